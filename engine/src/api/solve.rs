@@ -1,0 +1,257 @@
+//! Solving and counting, and their results.
+
+use super::{Board, Context, Options, notation};
+use crate::engines::{self, Engine};
+use crate::error::{Error, ErrorKind, Result};
+use crate::game::Over;
+use crate::search::{self, Aim, Answer, Ending, Failure, Found, Limit, Plan, Setup, Watch};
+
+/// How a search for the best solution ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The solution is proven best.
+    Solved,
+    /// Every reachable state was expanded, and none wins.
+    Unsolvable,
+    /// There is no win within the bound on moves, and some state at the bound is still in play.
+    NoneWithinMoves,
+    /// A limit stopped the search: see [`Solution::limit`].
+    Unknown,
+}
+
+impl std::fmt::Display for Outcome {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(["solved", "unsolvable", "none-within-moves", "unknown"][*self as usize])
+    }
+}
+
+/// The result of [`Board::solve`].
+#[derive(Debug)]
+pub struct Solution {
+    pub(crate) answer: Answer,
+    engine: Engine,
+    setup: Vec<String>,
+    moves: Vec<String>,
+}
+
+impl Solution {
+    /// How the search ended.
+    pub fn outcome(&self) -> Outcome {
+        match self.answer.ending {
+            Ending::Solved => Outcome::Solved,
+            Ending::Unsolvable => Outcome::Unsolvable,
+            Ending::NoneWithinMoves => Outcome::NoneWithinMoves,
+            Ending::Stopped(_) => Outcome::Unknown,
+        }
+    }
+
+    /// The limit that stopped the search, if one did.
+    pub fn limit(&self) -> Option<Limit> {
+        if let Ending::Stopped(limit) = self.answer.ending { Some(limit) } else { None }
+    }
+
+    pub(crate) fn proven(&self) -> Option<&Found> {
+        self.answer.best.as_ref().filter(|_| self.answer.ending == Ending::Solved)
+    }
+
+    /// How many moves or turns the solution takes, if the board was solved.
+    pub fn length(&self) -> Option<usize> {
+        self.proven().map(|found| found.moves.len())
+    }
+
+    /// The solution's score, if the board was solved and the rules have one.
+    pub fn score(&self) -> Option<i64> {
+        self.proven()?.score
+    }
+
+    /// The solution's setup: an entry for each `Place`.
+    pub fn setup(&self) -> &[String] {
+        &self.setup
+    }
+
+    /// The solution's moves. A simulation has none.
+    pub fn moves(&self) -> &[String] {
+        &self.moves
+    }
+
+    /// After a limit: no solution has fewer moves than this.
+    pub fn at_least(&self) -> Option<usize> {
+        self.limit().map(|_| self.answer.depth as usize)
+    }
+
+    /// How many states were visited. Engines may differ in this.
+    pub fn states(&self) -> u64 {
+        self.answer.states
+    }
+
+    /// The engine that searched.
+    pub fn engine(&self) -> Engine {
+        self.engine
+    }
+}
+
+/// The result of [`Board::count`].
+#[derive(Clone, Debug)]
+pub struct Count {
+    tally: search::Tally,
+    engine: Engine,
+}
+
+impl Count {
+    /// How many states were reached, with the starts and the won and lost ones.
+    pub fn states(&self) -> u64 {
+        self.tally.depths.iter().sum()
+    }
+
+    /// How many states are at distance 0, 1, 2 and so on from the start.
+    pub fn depths(&self) -> &[u64] {
+        &self.tally.depths
+    }
+
+    /// False if a bound or a limit left states unexpanded.
+    pub fn is_complete(&self) -> bool {
+        self.tally.complete
+    }
+
+    /// The limit that stopped the count, if one did.
+    pub fn limit(&self) -> Option<Limit> {
+        self.tally.limit
+    }
+
+    /// The engine that counted.
+    pub fn engine(&self) -> Engine {
+        self.engine
+    }
+}
+
+impl Board {
+    /// Finds the fewest moves to a win or, where the rules have a score, the best score.
+    pub fn solve(&self, options: &Options) -> Result<Solution> {
+        self.solve_from(None, options)
+    }
+
+    /// Counts the reachable states.
+    ///
+    /// ```
+    /// let board = gridwright::Rules::shipped("marble-escape")?.board("1 5\nOR.B.")?;
+    /// assert_eq!(board.count(&gridwright::Options::new())?.depths(), [1, 2]);
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
+    pub fn count(&self, options: &Options) -> Result<Count> {
+        let (plan, watch) = (self.exploring(options)?, options.watch());
+        let (tally, model) = engines::search(self, options, &watch, |space, watch| {
+            search::count(space, &plan, watch)
+        })?;
+        Ok(Count { tally: tally.map_err(|failure| self.explain(failure))?, engine: model.engine() })
+    }
+
+    pub(crate) fn aim(&self) -> Option<Aim> {
+        let goal = &self.stage.game.goal;
+        let by_score = goal
+            .score
+            .as_ref()
+            .map(|score| if score.most { Aim::MostScore } else { Aim::LeastScore });
+        by_score.or(goal.win.as_ref().map(|_| Aim::FewestMoves))
+    }
+
+    pub(crate) fn move_bound(&self, options: &Options) -> Option<u32> {
+        options.max_moves.unwrap_or(self.stage.game.goal.moves)
+    }
+
+    /// The plan of a count or a graph.
+    pub(crate) fn exploring(&self, options: &Options) -> Result<Plan> {
+        Ok(Plan {
+            choices: self.stage.game.placed().count(),
+            setup: None,
+            labels: self.move_space()?.size(),
+            max_moves: options.max_moves.flatten(),
+            past_goal: options.past_goal,
+            threads: options.thread_count(),
+        })
+    }
+
+    /// Solves with every setup, or with the given one.
+    pub(crate) fn solve_from(&self, setup: Option<Setup>, options: &Options) -> Result<Solution> {
+        let (answer, engine) = self.answer(setup, options)?;
+        let mut solution = Solution { answer, engine, setup: Vec::new(), moves: Vec::new() };
+        if let Some(found) = solution.proven() {
+            (solution.setup, solution.moves) =
+                (notation::spell_setup(&self.stage, &found.setup), self.spell_moves(found)?);
+        }
+        Ok(solution)
+    }
+
+    /// The best solution, not yet spelt.
+    pub(crate) fn answer(
+        &self,
+        setup: Option<Setup>,
+        options: &Options,
+    ) -> Result<(Answer, Engine)> {
+        let Some(aim) = self.aim() else {
+            let message = format!(
+                "there is nothing to solve: {} has no `win` or `score`",
+                self.stage.game.name
+            );
+            return Err(Error::request(message).help("to watch it, use `run`"));
+        };
+        let (max_moves, watch) = (self.move_bound(options), options.watch());
+        if let Some(answer) = engines::solve_natively(self, options, setup.is_some(), &watch)? {
+            return Ok((answer, Engine::Native));
+        }
+        let plan = Plan { setup, max_moves, past_goal: false, ..self.exploring(options)? };
+        let (answer, model) = engines::search(self, options, &watch, |space, watch| {
+            search::solve(space, &plan, watch, aim)
+        })?;
+        Ok((answer.map_err(|failure| self.explain(failure))?, model.engine()))
+    }
+
+    fn spell_moves(&self, found: &Found) -> Result<Vec<String>> {
+        let game = &*self.stage.game;
+        let lettered = |over: &Over| matches!(over, Over::Pieces(kinds) if kinds.iter().any(|&it| game.kinds[it].rigid));
+        if game.is_simulation() {
+            Ok(Vec::new())
+        } else if game
+            .actions
+            .iter()
+            .flat_map(|action| &action.choices)
+            .any(|(_, over)| lettered(over))
+        {
+            // Search forgets which piece is which, so the letters take a replay.
+            Ok(self.replay(found)?.history)
+        } else {
+            let moves = self.move_space()?;
+            Ok(found
+                .moves
+                .iter()
+                .map(|&label| notation::spell_move(&self.stage, &moves.decode(label), None))
+                .collect())
+        }
+    }
+
+    fn replay(&self, way: &Found) -> Result<super::Position> {
+        let watch = &Watch::unlimited();
+        let mut position = self.set_up(&way.setup, Context { watch, log: None })?;
+        for &label in &way.moves {
+            // A count may have gone on past a win.
+            position.status = crate::Status::Playing;
+            position.play(&position.move_space.decode(label), Context { watch, log: None })?;
+        }
+        Ok(position)
+    }
+
+    /// Engines only say where a search failed. The reference engine goes there, and says why.
+    pub(crate) fn explain(&self, failure: Failure) -> Error {
+        let (way, otherwise) = match failure {
+            Failure::Fault(way) => (
+                way,
+                "an engine met a fault that the reference engine does not; this is a bug in gridwright",
+            ),
+            Failure::NoSetup => (Found::default(), "no setup is legal on this board"),
+        };
+        match self.replay(&way).and_then(|position| position.score()) {
+            Err(why) if why.kind() != ErrorKind::Move => why,
+            _ => self.diagnose(otherwise).fail(ErrorKind::Board),
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! The commands and their flags.
+
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+
+use crate::{Engine, Options};
+
+/// Play, solve and map grid games that are described in a page of rules.
+#[derive(Parser)]
+#[command(
+    name = "gridwright",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  gridwright run marble-escape      watch a shipped game being solved
+  gridwright list                   see the others"
+)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// List the shipped rule sets and scenarios
+    #[command(after_help = "Examples:\n  gridwright list\n  gridwright list --json")]
+    List(List),
+    /// Show a game move by move: the best solution, or the moves given
+    #[command(after_help = "\
+Examples:
+  gridwright run castle-defense
+  gridwright run marble-escape --level 2 --moves \"down; left\" --trace
+  gridwright run castle-defense --setup \"archer 5,0 5,2 5,4\" --turns 2")]
+    Run(Run),
+    /// Find the best solution of every board
+    #[command(after_help = "\
+Examples:
+  gridwright solve marble-escape --max-moves none
+  gridwright solve - --rules castle-defense --answer < input.txt
+  gridwright solve levels.txt --rules my-game.ron --json --timeout 10")]
+    Solve(Solve),
+    /// Count the reachable states, by distance from the start
+    #[command(after_help = "\
+Examples:
+  gridwright count marble-escape --level 1
+  gridwright count levels.txt --rules my-game.ron --past-goal --json")]
+    Count(Count),
+    /// Run scenarios against their expected results
+    #[command(after_help = "\
+Examples:
+  gridwright test                       every shipped scenario
+  gridwright test my-game.ron
+  gridwright test my-game.ron --bless   write the results into the scenario")]
+    Test(Test),
+}
+
+#[derive(Args)]
+pub(super) struct List {
+    /// One JSON object per game
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// Which boards, under which rules.
+#[derive(Args)]
+pub(super) struct Input {
+    /// A shipped game, a scenario or rule file (.ron), or a board file (- for standard input)
+    pub source: String,
+    /// The rules for a board file: a shipped game or a rule file
+    #[arg(long, value_name = "NAME|FILE")]
+    pub rules: Option<String>,
+    /// Only the Nth board, from 1
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub level: Option<u64>,
+    /// Set a param to a number, or a table to numbers with commas between
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, Vec<i64>)>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Search")]
+pub(super) struct Engines {
+    /// The engine that searches or simulates
+    #[arg(long, default_value = "auto", value_parser = engine())]
+    pub engine: Engine,
+    /// How many threads to use [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Search")]
+pub(super) struct Search {
+    #[command(flatten)]
+    pub engines: Engines,
+    /// Replace the rules' bound on moves
+    #[arg(long, value_name = "N|none", value_parser = bound)]
+    pub max_moves: Option<Bound>,
+    /// Stop a board's search after this many states
+    #[arg(long, value_name = "N")]
+    pub max_states: Option<u64>,
+    /// Stop it at this much memory, such as 500M or 2G [default: most of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub max_memory: Option<usize>,
+    /// Stop it after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
+}
+
+#[derive(Args)]
+pub(super) struct Run {
+    #[command(flatten)]
+    pub input: Input,
+    /// Play these moves, separated by `;`, or as LURD letters
+    #[arg(long, value_name = "TEXT", conflicts_with = "turns", allow_hyphen_values = true)]
+    pub moves: Option<String>,
+    /// Start from this setup, its entries separated by `;`
+    #[arg(long, value_name = "TEXT")]
+    pub setup: Option<String>,
+    /// Run a simulation for N turns, or until it ends
+    #[arg(long, value_name = "N")]
+    pub turns: Option<u32>,
+    /// Explain each step by its line in the rule file
+    #[arg(long, conflicts_with = "json")]
+    pub trace: bool,
+    /// Print the end of every board as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Args)]
+pub(super) struct Solve {
+    #[command(flatten)]
+    pub input: Input,
+    /// One JSON object per board
+    #[arg(long)]
+    pub json: bool,
+    /// One number per board: the score or the moves, or -1 for no solution
+    #[arg(long, conflicts_with = "json")]
+    pub answer: bool,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Args)]
+pub(super) struct Count {
+    #[command(flatten)]
+    pub input: Input,
+    /// Go on from winning states as well
+    #[arg(long)]
+    pub past_goal: bool,
+    /// One JSON object per board
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Args)]
+pub(super) struct Test {
+    /// Shipped games, scenarios or rule files [default: all shipped]
+    #[arg(value_name = "SOURCE")]
+    pub sources: Vec<String>,
+    /// Write the actual results into the scenario files, keeping their comments and layout
+    #[arg(long, requires = "sources")]
+    pub bless: bool,
+    #[command(flatten)]
+    pub engines: Engines,
+}
+
+impl Engines {
+    pub fn options(&self) -> Options {
+        let options = Options::new().engine(self.engine);
+        let Some(threads) = self.threads.map(usize::from) else { return options };
+        if threads > 1 {
+            // Without a pool of this size, rayon's own does the work.
+            let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+        }
+        options.threads(threads)
+    }
+}
+
+impl Search {
+    pub fn options(&self) -> Options {
+        let mut options = self.engines.options();
+        (options.max_moves, options.timeout) = (self.max_moves.map(|bound| bound.0), self.timeout);
+        (options.max_states, options.max_memory) = (self.max_states, self.max_memory);
+        options
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Bound(pub Option<u32>);
+
+pub(super) fn bound(text: &str) -> Result<Bound, &'static str> {
+    match text {
+        "none" => Ok(Bound(None)),
+        _ => text
+            .parse()
+            .map(|moves| Bound(Some(moves)))
+            .map_err(|_| "expected a number of moves, or `none`"),
+    }
+}
+
+fn engine() -> impl TypedValueParser<Value = Engine> {
+    const ALL: [Engine; 4] = [Engine::Auto, Engine::Reference, Engine::Compiled, Engine::Native];
+    let named = |name: String| {
+        ALL.into_iter().find(|engine| engine.to_string() == name).unwrap_or_default()
+    };
+    PossibleValuesParser::new(["auto", "reference", "compiled", "native"]).map(named)
+}
+
+fn assignment(text: &str) -> Result<(String, Vec<i64>), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    let numbers =
+        value.trim_matches(['[', ']', ' ']).split(',').map(|number| number.trim().parse());
+    Ok((
+        name.trim().into(),
+        numbers
+            .collect::<Result<_, _>>()
+            .map_err(|_| "the value is a whole number, or several with commas between")?,
+    ))
+}
+
+fn size(text: &str) -> Result<usize, &'static str> {
+    let upper = text.to_uppercase();
+    let number = upper.trim_end_matches(['B', 'I']);
+    let power =
+        ['K', 'M', 'G', 'T'].iter().position(|&unit| number.ends_with(unit)).map_or(0, |it| it + 1);
+    let number = number[..number.len() - power.min(1)]
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .filter(|it| it.is_finite() && *it > 0.0);
+    number
+        .map(|number| (number * 1024f64.powi(power as i32)) as usize)
+        .ok_or("expected a size such as 500M or 2G")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds")
+}

@@ -1,0 +1,151 @@
+//! Answers many boards, side by side where they are small, and prints them in order.
+
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use super::console::{self, Console};
+use super::source::{Level, Levels};
+use super::{Done, Exit};
+use crate::{Board, Error, ErrorKind, Limit, Options, Result};
+
+/// A board that needs more than this gets all the threads and all the memory to itself.
+const SMALL_STATES: u64 = 1 << 19;
+const SMALL_BYTES: usize = 64 << 20;
+
+/// A command that has something to say about each board.
+pub(super) trait Job: Sync {
+    /// Writes the answer to `out`, and returns the limit that cut it short, if one did.
+    fn answer(
+        &self,
+        level: u64,
+        board: &Board,
+        options: &Options,
+        out: &mut String,
+    ) -> Result<Option<Limit>>;
+
+    /// Writes what stands for the answer of a board that has none.
+    fn failure(&self, level: u64, error: &Error, out: &mut String);
+}
+
+/// The answers to consecutive boards.
+#[derive(Default)]
+struct Answers {
+    text: String,
+    /// Errors, with where in the text each belongs.
+    errors: Vec<(usize, Error)>,
+    limited: bool,
+    /// How many boards are answered. The next, if there is one, is too large to share the machine.
+    count: usize,
+}
+
+pub(super) fn each_board(
+    mut levels: Levels,
+    job: &dyn Job,
+    options: Options,
+    console: &mut Console,
+) -> Done {
+    const MOST_CELLS: usize = 1 << 18;
+    let options = console::monitored(options);
+    let threads = options.thread_count();
+    let (mut exit, mut size) = (Exit::Answered, threads);
+    let mut chunk: Vec<Level> = Vec::new();
+    while !console::interrupted() {
+        chunk.clear();
+        let mut cells = 0;
+        for level in levels.by_ref() {
+            cells += level.board.as_ref().map_or(1, |board| board.sheet.entries.len());
+            chunk.push(level);
+            if chunk.len() >= size || cells >= MOST_CELLS {
+                break;
+            }
+        }
+        if chunk.is_empty() {
+            return Ok(exit);
+        }
+        let began = Instant::now();
+        exit = exit.max(answer_chunk(&chunk, job, &options, console)?);
+        // Chunks grow while they are quick, and slow ones are shown at once.
+        if began.elapsed() < Duration::from_millis(20) {
+            size = (size * 2).min(if threads > 1 { 4096 } else { 256 });
+        } else {
+            size = (size / 2).max(4 * threads - 3);
+            console.flush()?;
+        }
+    }
+    Ok(exit.max(Exit::Limited))
+}
+
+fn answer_chunk(chunk: &[Level], job: &dyn Job, options: &Options, console: &mut Console) -> Done {
+    let threads = options.thread_count();
+    let alone =
+        |levels: &[Level]| console::searching(|| answer_in_turn(levels, job, options, false));
+    if threads == 1 || chunk.len() == 1 {
+        return print(alone(chunk), console);
+    }
+    let mut small = options
+        .clone()
+        .threads(1)
+        .max_states(options.max_states.map_or(SMALL_STATES, |it| it.min(SMALL_STATES)));
+    small = small
+        .max_memory(options.max_memory.map_or(SMALL_BYTES, |it| SMALL_BYTES.min(it / threads)));
+    let share = chunk.len().div_ceil(8 * threads);
+    let shared: Vec<_> = console::searching(|| {
+        chunk.par_chunks(share).map(|levels| answer_in_turn(levels, job, &small, true)).collect()
+    });
+    let mut exit = Exit::Answered;
+    for (levels, answers) in chunk.chunks(share).zip(shared) {
+        let rest = &levels[answers.count..];
+        exit = exit.max(print(answers, console)?);
+        for level in rest {
+            exit = exit.max(print(alone(std::slice::from_ref(level)), console)?);
+            console.flush()?;
+        }
+    }
+    Ok(exit)
+}
+
+/// If `options` are `tight`, they are not the user's, and a board that they stop ends the run.
+fn answer_in_turn(levels: &[Level], job: &dyn Job, options: &Options, tight: bool) -> Answers {
+    let mut answers = Answers::default();
+    for Level { number, board } in levels {
+        let before = answers.text.len();
+        match board
+            .as_ref()
+            .map_err(Error::clone)
+            .and_then(|board| job.answer(*number, board, options, &mut answers.text))
+        {
+            Ok(Some(Limit::States | Limit::Memory)) if tight => {
+                answers.text.truncate(before);
+                break;
+            }
+            Err(error) if tight && error.kind() == ErrorKind::Limit => break,
+            Ok(limit) => answers.limited |= limit.is_some(),
+            Err(error) => {
+                job.failure(*number, &error, &mut answers.text);
+                answers.errors.push((before, error));
+            }
+        }
+        answers.count += 1;
+    }
+    answers
+}
+
+fn print(answers: Answers, console: &mut Console) -> Done {
+    let (mut exit, mut written) = (if answers.limited { Exit::Limited } else { Exit::Answered }, 0);
+    for (at, error) in &answers.errors {
+        console.write(&answers.text[std::mem::replace(&mut written, *at)..*at])?;
+        exit = exit.max(console.complain(error));
+    }
+    console.write(&answers.text[written..])?;
+    Ok(exit)
+}
+
+/// The JSON line of a board that has no answer. `keys` are those of one that has.
+pub(super) fn failure_json(level: u64, error: &Error, keys: &[&str]) -> String {
+    let status = if error.kind() == ErrorKind::Limit { "unknown" } else { "error" };
+    let mut line = serde_json::json!({"level": level, "status": status});
+    keys.iter().for_each(|key| line[key] = serde_json::Value::Null);
+    line["error"] = error.to_string().into();
+    format!("{line}\n")
+}

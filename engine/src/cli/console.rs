@@ -1,0 +1,111 @@
+//! Standard output and error, Ctrl-C, and the progress line.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{LazyLock, Once};
+use std::time::{Duration, Instant};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::Style;
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
+
+use super::Exit;
+use crate::error::printable;
+use crate::{Error, Monitor, Options};
+
+/// Set while Ctrl-C should stop a search, and not the program.
+static SEARCHING: AtomicBool = AtomicBool::new(false);
+static MONITOR: LazyLock<Monitor> = LazyLock::new(Monitor::default);
+
+pub(super) struct Console {
+    out: BufWriter<Box<dyn Write>>,
+    pub color: bool,
+}
+
+impl Console {
+    pub fn new() -> Self {
+        let color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        let out: Box<dyn Write> =
+            if color { Box::new(AutoStream::always(io::stdout())) } else { Box::new(io::stdout()) };
+        Self { out: BufWriter::with_capacity(1 << 16, out), color }
+    }
+
+    pub fn write(&mut self, text: &str) -> io::Result<()> {
+        self.out.write_all(text.as_bytes())
+    }
+
+    /// Writes a line that may hold users' text.
+    pub fn line(&mut self, style: Style, text: &str) -> io::Result<()> {
+        let style = if self.color { style } else { Style::new() };
+        writeln!(self.out, "{style}{}{style:#}", printable(text))
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
+    pub fn complain(&mut self, error: &Error) -> Exit {
+        self.remark(&error.report(true));
+        Exit::of(error)
+    }
+
+    /// Writes to standard error, after whatever is waiting for standard output.
+    pub fn remark(&mut self, text: &str) {
+        // There is nowhere left to report a failure to report.
+        let _ = self.flush();
+        let _ = writeln!(anstream::stderr(), "{text}");
+    }
+}
+
+/// `options`, with searches that Ctrl-C stops and the progress line shows.
+pub(super) fn monitored(options: Options) -> Options {
+    static HANDLER: Once = Once::new();
+    HANDLER.call_once(|| {
+        // Without the handler, Ctrl-C ends the program as usual.
+        let _ = ctrlc::set_handler(|| match SEARCHING.load(Relaxed) && !interrupted() {
+            true => MONITOR.cancel(),
+            false => std::process::exit(130),
+        });
+    });
+    options.monitor(MONITOR.clone())
+}
+
+pub(super) fn interrupted() -> bool {
+    MONITOR.is_cancelled()
+}
+
+/// Does `work`, and after a second shows its progress on a terminal.
+pub(super) fn searching<T>(work: impl FnOnce() -> T) -> T {
+    static ON_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stderr().is_terminal());
+    SEARCHING.store(true, Relaxed);
+    let result = std::thread::scope(|scope| {
+        let (_running, ended) = channel::<()>();
+        if *ON_TERMINAL {
+            scope.spawn(move || {
+                let (began, mut bar) = (Instant::now(), None);
+                let pause = |shown: bool| Duration::from_millis(if shown { 100 } else { 1000 });
+                while ended.recv_timeout(pause(bar.is_some())) == Err(RecvTimeoutError::Timeout) {
+                    bar.get_or_insert_with(spinner).set_message(progress(began.elapsed()));
+                }
+                bar.inspect(ProgressBar::finish_and_clear);
+            });
+        }
+        work()
+    });
+    SEARCHING.store(false, Relaxed);
+    result
+}
+
+fn spinner() -> ProgressBar {
+    ProgressBar::new_spinner().with_style(
+        ProgressStyle::with_template("{wide_msg}")
+            .unwrap_or_else(|_| ProgressStyle::default_spinner()),
+    )
+}
+
+fn progress(elapsed: Duration) -> String {
+    let (states, memory) = (MONITOR.states(), HumanBytes(MONITOR.memory() as u64));
+    let rate = HumanCount((states as f64 / elapsed.as_secs_f64()) as u64);
+    format!("depth {}, {} states, {rate} a second, {memory}", MONITOR.depth(), HumanCount(states))
+}

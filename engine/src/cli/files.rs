@@ -1,0 +1,32 @@
+//! Writes files so that a failure loses nothing.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use crate::error::{Error, Result};
+
+/// Writes a temporary file and renames it to `path`, so that the old file stays whole until then.
+pub(super) fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<()> {
+    let attempt = || {
+        let path = path.canonicalize().unwrap_or_else(|_| path.into());
+        let folder =
+            path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        // A plain create, so that the file gets the usual permissions and not a temporary file's.
+        let mut file =
+            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        if let Ok(old) = path.metadata() {
+            if !old.is_file() {
+                return Err(io::Error::other("it is not a plain file"));
+            }
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        let mut buffered = BufWriter::new(file.as_file_mut());
+        write(&mut buffered)?;
+        buffered.into_inner()?.sync_all()?;
+        file.persist(path).map(drop).map_err(io::Error::from)
+    };
+    attempt().map_err(|why| Error::io(format!("cannot write {}", path.display()), &why))
+}

@@ -1,0 +1,85 @@
+//! The command line. It holds no game logic.
+
+mod args;
+mod batch;
+mod bless;
+mod console;
+mod expect;
+mod files;
+mod list;
+mod run;
+mod scenario;
+mod script;
+mod search;
+mod source;
+mod test;
+
+use std::process::ExitCode;
+
+use args::Command;
+use clap::Parser;
+use console::Console;
+
+use crate::error::{Error, ErrorKind};
+
+/// How a command went. Of several, the greatest counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Answered,
+    Limited,
+    Failed,
+    Misused,
+}
+
+/// Why a command ended early.
+#[derive(Debug)]
+enum Abort {
+    Error(Error),
+    Usage(Error),
+    Output(std::io::Error),
+}
+
+type Done<T = Exit> = Result<T, Abort>;
+
+impl From<Error> for Abort {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl From<std::io::Error> for Abort {
+    fn from(error: std::io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+impl Exit {
+    fn of(error: &Error) -> Self {
+        if error.kind() == ErrorKind::Limit { Self::Limited } else { Self::Failed }
+    }
+}
+
+/// Runs the `gridwright` command. It is public only so that the binary can reach it.
+pub fn main() -> ExitCode {
+    let command = args::Arguments::parse().command;
+    let mut console = Console::new();
+    let outcome = dispatch(command, &mut console);
+    let exit = match console.flush().map_err(Abort::from).and(outcome) {
+        Ok(exit) => exit,
+        Err(Abort::Output(why)) if why.kind() == std::io::ErrorKind::BrokenPipe => Exit::Answered,
+        Err(Abort::Output(why)) => console.complain(&Error::io("cannot write the output", &why)),
+        Err(Abort::Error(why)) => console.complain(&why),
+        Err(Abort::Usage(why)) => console.complain(&why).max(Exit::Misused),
+    };
+    ExitCode::from([0, 3, 1, 2][exit as usize])
+}
+
+fn dispatch(command: Command, console: &mut Console) -> Done {
+    match command {
+        Command::List(arguments) => list::list(&arguments, console),
+        Command::Run(arguments) => run::run(&arguments, console),
+        Command::Solve(arguments) => search::solve(&arguments, console),
+        Command::Count(arguments) => search::count(&arguments, console),
+        Command::Test(arguments) => test::test(&arguments, console),
+    }
+}

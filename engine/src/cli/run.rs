@@ -1,0 +1,177 @@
+//! `run`.
+
+use anstyle::{AnsiColor, Style};
+use serde_json::{Map, Value, json};
+
+use super::batch::{self, Job};
+use super::script::{Frame, Script, Wish};
+use super::{Console, Done, Exit, args, console, search, source};
+use crate::error::plural;
+use crate::game::Type;
+use crate::views::paint::{self, Line};
+use crate::views::story::{self, Names};
+use crate::views::trace;
+use crate::{Board, Error, Limit, Options, Position, Result, Solution, Status};
+
+/// Past this many cells, a board is too large to follow move by move.
+const MOST_CELLS_SHOWN: usize = 100 * 100;
+
+pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
+    if arguments.json {
+        return batch::each_board(
+            source::levels(&arguments.input)?,
+            arguments,
+            arguments.search.options(),
+            console,
+        );
+    }
+    let (level, board) = source::one_level(&arguments.input)?;
+    let options = console::monitored(arguments.search.options());
+    let script = console::searching(|| Script::new(&board, arguments.wish(), &options))?;
+    let game = &*board.stage.game;
+    console
+        .line(Style::new().bold(), &format!("{}: {}", game.name, search::heading(level, &board)))?;
+    if !game.about.is_empty() {
+        console.line(Style::new().dimmed(), &game.about)?;
+    }
+    let end = if board.stage.geometry.cells() <= MOST_CELLS_SHOWN || arguments.trace {
+        script.play(&mut |frame| show(&frame, arguments, console))?
+    } else {
+        let end = console::searching(|| script.finish())?;
+        let (rows, cols) = board.size();
+        console.write(&format!(
+            "\nThe board has {rows} by {cols} cells, so only the end is told; `--json` prints it.\n"
+        ))?;
+        end
+    };
+    console.write("\n")?;
+    conclude(&board, &end, script.solution.as_ref(), &options, console)
+}
+
+impl args::Run {
+    fn wish(&self) -> Wish<'_> {
+        Wish { setup: self.setup.as_deref(), moves: self.moves.as_deref(), turns: self.turns }
+    }
+}
+
+fn show(frame: &Frame, arguments: &args::Run, console: &mut Console) -> Done<()> {
+    let Position { stage, world, setup, played, .. } = frame.position;
+    let number = played + u32::from(frame.failed);
+    let title = match frame.spelt {
+        None if setup.is_empty() => "Start".into(),
+        None => format!("Setup: {}", setup.join("; ")),
+        Some("") => format!("Turn {number}"),
+        Some(spelt) => format!("Move {number}: {spelt}"),
+    };
+    let names = Names { stage, world };
+    let lines = match frame.spelt {
+        _ if arguments.trace => trace::trace(&names, frame.events),
+        _ if frame.failed => trace::hindrance(&names, frame.events).into_iter().collect(),
+        None => Vec::new(),
+        Some(_) => Some(story::tell(&names, frame.events))
+            .filter(|it| !it.is_empty())
+            .unwrap_or_else(|| {
+                ["nothing changes".into()]
+                    .into_iter()
+                    .chain(trace::hindrance(&names, frame.events))
+                    .collect()
+            }),
+    };
+    console.write("\n")?;
+    console.line(Style::new().bold(), &title)?;
+    let (board, lines) = (
+        paint::board(stage, world, console.color),
+        lines.iter().map(|line| Line::plain(line)).collect(),
+    );
+    if board[0].width <= 48 && !arguments.trace {
+        return Ok(console.write(&paint::side_by_side(&[board, lines]))?);
+    }
+    Ok(console.write(&(paint::side_by_side(&[lines]) + &paint::side_by_side(&[board])))?)
+}
+
+fn conclude(
+    board: &Board,
+    end: &Position,
+    solution: Option<&Solution>,
+    options: &Options,
+    console: &mut Console,
+) -> Done {
+    let game = &*board.stage.game;
+    let length = plural(end.played, if game.is_simulation() { "turn" } else { "move" });
+    let (color, outcome) = match end.status() {
+        Status::Won => (AnsiColor::Green, format!("Won in {length}")),
+        Status::Lost => (AnsiColor::Red, format!("Lost after {length}")),
+        _ if game.goal.win.is_some() => {
+            (AnsiColor::Yellow, format!("Still playing after {length}"))
+        }
+        _ => (AnsiColor::Green, format!("After {length}")),
+    };
+    let score = end.score().ok().flatten();
+    let detail = match score {
+        Some(score) => format!(", with a score of {score}"),
+        None if board.aim().is_some() => String::new(),
+        None => format!(
+            ": {}",
+            end.counts()
+                .iter()
+                .map(|(kind, count)| format!("{count} {kind}"))
+                .collect::<Vec<_>>()
+                .join(", ")
+        ),
+    };
+    let proof = match solution {
+        Some(solution) if solution.length() == Some(end.played as usize) => {
+            " That is the best there is.".into()
+        }
+        Some(solution) => {
+            format!(" The search says: {}.", search::verdict(board, solution, options))
+        }
+        None => String::new(),
+    };
+    console.line(color.on_default().bold(), &format!("{outcome}{detail}.{proof}"))?;
+    Ok(if solution.and_then(Solution::limit).is_some() { Exit::Limited } else { Exit::Answered })
+}
+
+impl Job for args::Run {
+    fn answer(
+        &self,
+        level: u64,
+        board: &Board,
+        options: &Options,
+        out: &mut String,
+    ) -> Result<Option<Limit>> {
+        let script = Script::new(board, self.wish(), options)?;
+        let end = script.finish()?;
+        let counters =
+            end.stage.game.counters.iter().zip(&end.world.counters).map(|(counter, &value)| {
+                (
+                    counter.name.clone(),
+                    if counter.ty == Type::Direction {
+                        counter.ty.spell(value).into()
+                    } else {
+                        value.into()
+                    },
+                )
+            });
+        let line = json!({
+            "level": level,
+            "status": end.status().to_string(),
+            "moves": end.played,
+            "score": end.score().ok().flatten(),
+            "board": end.rows(),
+            "counts": end.counts().into_iter().map(|(kind, count)| (kind.into(), count.into())).collect::<Map<_, _>>(),
+            "counters": counters.collect::<Map<_, Value>>(),
+            "search": script.solution.as_ref().map(|solution| solution.outcome().to_string()),
+        });
+        *out += &format!("{line}\n");
+        Ok(script.solution.as_ref().and_then(Solution::limit))
+    }
+
+    fn failure(&self, level: u64, error: &Error, out: &mut String) {
+        *out += &batch::failure_json(
+            level,
+            error,
+            &["moves", "score", "board", "counts", "counters", "search"],
+        );
+    }
+}

@@ -1,0 +1,126 @@
+//! Finds the rules and the boards that SOURCE means.
+
+use std::path::{Path, PathBuf};
+
+use super::args::Input;
+use super::scenario::Scenario;
+use super::{Abort, Done};
+use crate::api::shipped;
+use crate::error::{Error, Result, plural};
+use crate::syntax::Source;
+use crate::{Board, Rules};
+
+pub(super) struct Level {
+    /// From 1.
+    pub number: u64,
+    pub board: Result<Board>,
+}
+
+pub(super) type Levels = Box<dyn Iterator<Item = Level>>;
+
+/// The boards that `input` names, read as they are needed.
+pub(super) fn levels(input: &Input) -> Done<Levels> {
+    let rules = input.rules.as_deref().map(|name| rules(name, Path::new(""))).transpose()?;
+    let source = &*input.source;
+    let boards: Box<dyn Iterator<Item = Result<Board>>> = match rules {
+        _ if !is_board_file(source, rules.is_some()) => {
+            Box::new(scenario(source, rules)?.levels(&input.set)?.into_iter().flatten())
+        }
+        None => {
+            let mistake =
+                Error::request(format!("`{source}` is a board file, which needs `--rules`"));
+            return Err(Abort::Usage(
+                mistake.help("add `--rules NAME` for a shipped game, or `--rules FILE.ron`"),
+            ));
+        }
+        Some(mut rules) => {
+            input.set.iter().try_for_each(|(name, value)| rules.set_param(name, value))?;
+            Box::new(if source == "-" {
+                rules.boards("<stdin>", std::io::stdin())
+            } else {
+                rules.open_boards(source)?
+            })
+        }
+    };
+    let mut levels = boards.zip(1..).map(|(board, number)| Level { number, board });
+    let Some(wanted) = input.level else { return Ok(Box::new(levels)) };
+    let mut count = 0;
+    let level =
+        levels.by_ref().inspect(|level| count = level.number).find(|level| level.number == wanted);
+    let missing = || {
+        Error::request(format!(
+            "there is no level {wanted}: `{source}` has {}",
+            plural(count, "board")
+        ))
+    };
+    Ok(Box::new(std::iter::once(level.ok_or_else(missing)?)))
+}
+
+/// The one board of a command that shows one: the first, unless `--level` says otherwise.
+pub(super) fn one_level(input: &Input) -> Done<(u64, Board)> {
+    let level = levels(input)?
+        .next()
+        .ok_or_else(|| Error::request(format!("`{}` has no levels", input.source)))?;
+    Ok((level.number, level.board?))
+}
+
+fn is_ron(name: &str) -> bool {
+    Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+}
+
+fn is_board_file(source: &str, has_rules: bool) -> bool {
+    let (path, shipped) = (Path::new(source), shipped::find(source).is_ok());
+    source == "-"
+        || !is_ron(source)
+            && if shipped { has_rules && path.is_file() } else { has_rules || path.is_file() }
+}
+
+/// A shipped game, or a rule file at a path from `folder`.
+pub(super) fn rules(name: &str, folder: &Path) -> Result<Rules> {
+    let path = folder.join(name);
+    let is_file = is_ron(name) || path.is_file() && shipped::find(name).is_err();
+    if is_file { Rules::open(path) } else { Rules::shipped(name) }
+}
+
+/// The scenario that `name` means. `rules` replace its own.
+pub(super) fn scenario(name: &str, rules: Option<Rules>) -> Result<Scenario> {
+    if !is_ron(name) {
+        return Scenario::load(shipped::find(name)?.scenario()?, None, rules);
+    }
+    let (path, source) = (Path::new(name), Source::open(Path::new(name))?);
+    if is_scenario(&source) {
+        return Scenario::load(source, Some(path), rules);
+    }
+    let own = Rules::from_source(source)?;
+    let shipped = shipped::find(own.name());
+    let rules = rules.or(Some(own));
+    match (scenario_beside(path), shipped) {
+        (Some(path), _) => Scenario::load(Source::open(&path)?, Some(&path), rules),
+        (None, Ok(shipped)) => Scenario::load(shipped.scenario()?, None, rules),
+        (None, Err(_)) => {
+            let mistake =
+                Error::request(format!("{name} has no scenario, so there is no board to play"));
+            let own = path.with_extension("scenario.ron");
+            Err(mistake.help(format!(
+                "type `gridwright solve BOARD_FILE --rules {name}`, or write {}",
+                own.display()
+            )))
+        }
+    }
+}
+
+pub(super) fn is_scenario(source: &Source) -> bool {
+    source.head().starts_with("Scenario")
+        || source.head().starts_with('(') && source.text.contains("levels:")
+}
+
+/// Where a rule file's own scenario is, if it has one.
+pub(super) fn scenario_beside(rules: &Path) -> Option<PathBuf> {
+    let (folder, name) = (rules.parent()?, rules.file_name()?);
+    let places = [
+        rules.with_extension("scenario.ron"),
+        folder.join("scenarios").join(name),
+        folder.join("../scenarios").join(name),
+    ];
+    places.into_iter().find(|path| path.is_file())
+}

@@ -1,0 +1,235 @@
+//! The checked form of a rule file, and the values that every engine shares. Nothing here runs.
+
+mod direction;
+mod expr;
+mod format;
+mod moves;
+mod step;
+mod world;
+
+use std::sync::Arc;
+
+pub(crate) use direction::Dir;
+pub(crate) use expr::{Expr, Op, Reduce, Type};
+pub(crate) use format::{Entry, Format, Pattern, RunLength, Sets, Validity};
+pub(crate) use moves::{Domain, Move, MoveSpace, Pick};
+use serde::Deserialize;
+use smallvec::SmallVec;
+pub(crate) use step::{Does, Motion, Preference, Rounds, Selection, Step, Targeting, Thing};
+pub(crate) use world::{Entity, Geometry, World};
+
+use crate::syntax::{Source, Span};
+
+pub(crate) type KindId = usize;
+pub(crate) type FieldId = usize;
+pub(crate) type VarId = usize;
+
+/// The most cells on a board, padding included.
+pub(crate) const MAX_CELLS: usize = 1 << 24;
+/// The most rounds of one `Repeat` or `Slide`.
+pub(crate) const MAX_ROUNDS: u32 = 1 << 24;
+/// The distance where there is no way.
+pub(crate) const FAR: i64 = 1_000_000_000;
+/// The variable `it` of the legend.
+pub(crate) const IT: VarId = 0;
+
+/// A rule file with every name resolved and every type checked.
+#[derive(Debug)]
+pub(crate) struct Game {
+    pub source: Source,
+    pub name: String,
+    pub about: String,
+    pub params: Vec<Param>,
+    pub counters: Vec<Store>,
+    pub kinds: Vec<Kind>,
+    /// The fields of all kinds.
+    pub fields: Vec<Store>,
+    pub layers: usize,
+    /// The names of all variables.
+    pub vars: Vec<String>,
+    pub edge: Edge,
+    pub format: Format,
+    pub setup: Vec<Step>,
+    /// A simulation has one action, with no name, choices or steps.
+    pub actions: Vec<Action>,
+    pub turn: Vec<Step>,
+    pub goal: Goal,
+}
+
+impl Game {
+    pub fn is_simulation(&self) -> bool {
+        self.actions[0].name.is_empty()
+    }
+
+    pub fn rigid_kinds(&self) -> Vec<KindId> {
+        (0..self.kinds.len()).filter(|&kind| self.kinds[kind].rigid).collect()
+    }
+
+    /// What each `Place` of the setup puts down.
+    pub fn placed(&self) -> impl Iterator<Item = &Thing> {
+        self.setup.iter().filter_map(|step| match &step.does {
+            Does::Place { thing, .. } => Some(thing),
+            _ => None,
+        })
+    }
+
+    /// Calls `visit` on every step, nested ones included.
+    pub fn visit_steps<'a>(&'a self, visit: &mut impl FnMut(&'a Step)) {
+        let actions = self.actions.iter().flat_map(|action| &action.steps);
+        self.setup.iter().chain(actions).chain(&self.turn).for_each(|step| step.visit(visit));
+    }
+
+    /// For each kind, whether any step could add, remove, move or alter one.
+    pub fn changing_kinds(&self) -> Vec<bool> {
+        let mut changes = vec![false; self.kinds.len()];
+        self.visit_steps(&mut |step| {
+            let layer_of = |kind: KindId| {
+                let beside = |other: &KindId| self.kinds[*other].layer == self.kinds[kind].layer;
+                (0..self.kinds.len()).filter(beside).collect()
+            };
+            let kinds = match &step.does {
+                Does::Move(motion) => [&motion.who.kinds[..], &motion.push].concat(),
+                Does::Remove(who) | Does::SetField { who, .. } => who.kinds.clone(),
+                Does::Place { thing, .. } => vec![thing.kind],
+                Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => layer_of(thing.kind),
+                _ => Vec::new(),
+            };
+            kinds.into_iter().for_each(|kind| changes[kind] = true);
+        });
+        changes
+    }
+}
+
+/// A param's value: one number, or the entries of a table.
+pub(crate) type Numbers = SmallVec<[i64; 1]>;
+
+#[derive(Debug)]
+pub(crate) struct Param {
+    pub name: String,
+    pub default: Numbers,
+    pub table: bool,
+}
+
+/// A counter or a field. Its formulas are constant for a board.
+#[derive(Debug)]
+pub(crate) struct Store {
+    pub name: String,
+    pub ty: Type,
+    pub min: Expr,
+    pub max: Expr,
+    pub start: Expr,
+}
+
+/// A [`Store`]'s values for one board. For a direction they bound the rows and the columns.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounds {
+    pub min: i64,
+    pub max: i64,
+    pub start: i64,
+}
+
+impl Bounds {
+    pub fn hold(self, ty: Type, value: i64) -> bool {
+        let within = |value: i64| (self.min..=self.max).contains(&value);
+        match (ty, Dir::unpack(value)) {
+            (Type::Direction, dir) => within(dir.rows.into()) && within(dir.cols.into()),
+            _ => within(value),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Kind {
+    pub name: String,
+    pub layer: usize,
+    pub fields: Vec<FieldId>,
+    pub rigid: bool,
+    pub count: Option<Expr>,
+    pub color: [u8; 3],
+    pub shape: Shape,
+}
+
+/// How views draw a kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub(crate) enum Shape {
+    /// The whole cell.
+    Tile,
+    Square,
+    Circle,
+    Ring,
+    Diamond,
+    Triangle,
+    Dot,
+}
+
+/// What happens at the edge of the board.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub(crate) enum Edge {
+    #[default]
+    Block,
+    Drop,
+    Wrap,
+}
+
+#[derive(Debug)]
+pub(crate) struct Action {
+    pub name: String,
+    pub choices: Vec<(VarId, Over)>,
+    pub steps: Vec<Step>,
+}
+
+/// What one choice of an action ranges over.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Over {
+    Directions,
+    Cells,
+    Pieces(Vec<KindId>),
+    Range(Expr, Expr),
+    Walks(Expr),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Goal {
+    pub win: Option<Expr>,
+    pub lose: Option<Expr>,
+    pub score: Option<Preference>,
+    pub moves: Option<u32>,
+}
+
+/// Where a game stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[non_exhaustive]
+pub enum Status {
+    /// Neither won nor lost.
+    #[default]
+    Playing,
+    /// The goal's `win` holds, and its `lose` does not.
+    Won,
+    /// The goal's `lose` holds.
+    Lost,
+}
+
+impl std::fmt::Display for Status {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(["playing", "won", "lost"][*self as usize])
+    }
+}
+
+/// A game with the constants of one board: all that a formula needs besides the state.
+#[derive(Clone, Debug)]
+pub(crate) struct Stage {
+    pub game: Arc<Game>,
+    pub geometry: Geometry,
+    pub params: Vec<Numbers>,
+    pub counters: Vec<Bounds>,
+    pub fields: Vec<Bounds>,
+}
+
+/// A failure of the rules at run time.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub span: Span,
+    pub message: String,
+    /// The step that was running.
+    pub step: Option<(&'static str, Span)>,
+}

@@ -1,0 +1,159 @@
+//! Limits on a search, and its progress.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::{Arc, LazyLock};
+use std::time::Instant;
+
+/// What stopped a search before it had an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// [`Options::max_states`](crate::Options::max_states).
+    States,
+    /// [`Options::max_memory`](crate::Options::max_memory).
+    Memory,
+    /// [`Options::timeout`](crate::Options::timeout).
+    Time,
+    /// [`Monitor::cancel`].
+    Cancelled,
+}
+
+impl std::fmt::Display for Limit {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let limits =
+            ["the limit on states", "the limit on memory", "the limit on time", "an interrupt"];
+        out.write_str(limits[*self as usize])
+    }
+}
+
+/// Lets another thread see how far a search is, and stop it. Clones watch the same search.
+#[derive(Clone, Debug, Default)]
+pub struct Monitor(Arc<Progress>);
+
+#[derive(Debug, Default)]
+struct Progress {
+    cancelled: AtomicBool,
+    depth: AtomicU32,
+    states: AtomicU64,
+    bytes: AtomicUsize,
+}
+
+impl Monitor {
+    /// Stops every search that has this monitor, now and later.
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.cancelled.load(Relaxed)
+    }
+
+    /// How many moves deep the search is.
+    pub fn depth(&self) -> u32 {
+        self.0.depth.load(Relaxed)
+    }
+
+    /// How many states it has visited.
+    pub fn states(&self) -> u64 {
+        self.0.states.load(Relaxed)
+    }
+
+    /// How many bytes it holds.
+    pub fn memory(&self) -> usize {
+        self.0.bytes.load(Relaxed)
+    }
+}
+
+/// The limits of one search, which engines look at as they work.
+pub(crate) struct Watch {
+    pub max_states: u64,
+    /// `None` is most of the free memory.
+    max_bytes: Option<usize>,
+    deadline: Option<Instant>,
+    monitor: Option<Monitor>,
+    /// What the search holds beside the engine.
+    held: AtomicUsize,
+}
+
+impl Watch {
+    pub fn new(
+        max_states: u64,
+        max_bytes: Option<usize>,
+        deadline: Option<Instant>,
+        monitor: Option<Monitor>,
+    ) -> Self {
+        Self { max_states, max_bytes, deadline, monitor, held: AtomicUsize::new(0) }
+    }
+
+    pub fn unlimited() -> Self {
+        Self::new(u64::MAX, None, None, None)
+    }
+
+    /// The same limits, with no more states than this.
+    pub fn capped(&self, states: u64) -> Self {
+        Self::new(self.max_states.min(states), self.max_bytes, self.deadline, self.monitor.clone())
+    }
+
+    /// Fails once the time is up or the search is cancelled.
+    pub fn check(&self) -> Result<(), Limit> {
+        if self.monitor.as_ref().is_some_and(Monitor::is_cancelled) {
+            return Err(Limit::Cancelled);
+        }
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Limit::Time)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Publishes progress, and fails if it is past a limit.
+    pub fn report(&self, depth: u32, states: u64, bytes: usize) -> Result<(), Limit> {
+        // Small searches run side by side, and would fight over the monitor's cache line.
+        if let Some(Monitor(progress)) = self.monitor.as_ref().filter(|_| states > 500) {
+            progress.depth.store(depth, Relaxed);
+            progress.states.store(states, Relaxed);
+            progress.bytes.store(bytes, Relaxed);
+        }
+        if states > self.max_states {
+            return Err(Limit::States);
+        }
+        self.room_for(bytes)?;
+        self.check()
+    }
+
+    pub fn hold(&self, bytes: usize) {
+        self.held.store(bytes, Relaxed);
+    }
+
+    /// Fails unless an engine can have this many bytes, beside those that the search holds.
+    pub fn afford(&self, bytes: usize) -> Result<(), Limit> {
+        self.room_for(bytes.saturating_add(self.held.load(Relaxed)))
+    }
+
+    fn room_for(&self, bytes: usize) -> Result<(), Limit> {
+        const SURELY_FREE: usize = 16 << 20;
+        static MOST_OF_FREE: LazyLock<usize> =
+            LazyLock::new(|| free_memory().map_or(u32::MAX as usize, |it| it / 5 * 4));
+        let limit = self
+            .max_bytes
+            .unwrap_or_else(|| if bytes < SURELY_FREE { SURELY_FREE } else { *MOST_OF_FREE });
+        if bytes > limit { Err(Limit::Memory) } else { Ok(()) }
+    }
+}
+
+/// Known on Linux, with a container's limit taken into account.
+fn free_memory() -> Option<usize> {
+    let read = |path| std::fs::read_to_string(path).ok();
+    let available = read("/proc/meminfo")?
+        .split_once("MemAvailable:")?
+        .1
+        .split_whitespace()
+        .next()?
+        .parse::<usize>()
+        .ok()?;
+    let container = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
+    let limits = container.into_iter().filter_map(|path| read(path)?.trim().parse().ok());
+    limits.chain([available.saturating_mul(1024)]).min()
+}

@@ -1,0 +1,204 @@
+//! The one reader of boards, configured by a rule file. It streams: a board at a time.
+
+mod bare;
+mod headed;
+mod lines;
+mod run_length;
+mod tokens;
+
+use std::io::Read;
+use std::sync::Arc;
+
+use lines::Lines;
+use smallvec::SmallVec;
+use tokens::{Cell, Lexer};
+
+use super::decode::Decoder;
+use crate::error::{Diagnostic, Error, ErrorKind, Result, grouped};
+use crate::game::{Game, MAX_CELLS};
+
+/// A board as written: a rectangle of legend entries.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sheet {
+    pub rows: usize,
+    pub cols: usize,
+    pub entries: Vec<u8>,
+    /// The value of `it` by cell. It ends after the last that is not 0.
+    its: Vec<i64>,
+    /// The params that the header sets.
+    pub params: SmallVec<[(usize, i64); 2]>,
+}
+
+impl Sheet {
+    pub fn cell(&self, cell: usize) -> Cell {
+        (self.entries[cell], self.its.get(cell).copied().unwrap_or(0))
+    }
+
+    fn push(&mut self, (entry, it): Cell) {
+        if it != 0 {
+            self.its.resize(self.entries.len(), 0);
+            self.its.push(it);
+        }
+        self.entries.push(entry);
+    }
+
+    /// Adds lines above, below, left and right: for each side, how many and of which entry.
+    pub fn surround(&mut self, [above, below, left, right]: [(usize, u8); 4]) {
+        let cols = left.0 + self.cols + right.0;
+        if above.0 + left.0 + right.0 > 0 {
+            let inner = Self {
+                entries: std::mem::take(&mut self.entries),
+                its: std::mem::take(&mut self.its),
+                ..self.clone()
+            };
+            self.entries.resize(above.0 * cols, above.1);
+            for row in 0..inner.rows {
+                self.entries.resize(self.entries.len() + left.0, left.1);
+                (0..inner.cols).for_each(|col| self.push(inner.cell(row * inner.cols + col)));
+                self.entries.resize(self.entries.len() + right.0, right.1);
+            }
+        }
+        (self.rows, self.cols) = (above.0 + self.rows + below.0, cols);
+        self.entries.resize(self.rows * self.cols, below.1);
+    }
+}
+
+/// Where text stands in a larger file: how many lines precede it, and the indentation cut from it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Origin {
+    pub file: Arc<str>,
+    pub lines_before: usize,
+    pub indent: usize,
+}
+
+pub(crate) struct Reader<'a> {
+    origin: Origin,
+    lexer: Lexer,
+    lines: Lines<'a>,
+    /// The index of the next line to read.
+    next: usize,
+    /// The line on which the last board starts, and that of each of its rows if they are plain.
+    start: usize,
+    row_lines: Vec<usize>,
+    /// The last board was bad, so the next one's start must be beyond doubt.
+    recovering: bool,
+    title: Option<usize>,
+    any_read: bool,
+}
+
+type Reading<T = Sheet> = Result<T, Diagnostic>;
+
+impl<'a> Reader<'a> {
+    pub fn new(game: Arc<Game>, origin: Origin, input: impl Read + Send + 'a) -> Self {
+        let (lexer, lines) = (Lexer::new(game), Lines::new(Decoder::new(input)));
+        let row_lines = Vec::new();
+        Self {
+            origin,
+            lexer,
+            lines,
+            next: 0,
+            start: 0,
+            row_lines,
+            recovering: false,
+            title: None,
+            any_read: false,
+        }
+    }
+
+    pub fn read(&mut self) -> Option<Result<Sheet>> {
+        self.row_lines.clear();
+        self.title = None;
+        let sheet = if self.lexer.format().header.is_empty() {
+            self.read_bare()
+        } else {
+            self.read_headed()
+        };
+        let first = !std::mem::replace(&mut self.any_read, true);
+        if let Some(why) = self.lines.take_failure() {
+            self.next = usize::MAX / 2;
+            return Some(Err(Error::io(format!("cannot read {}", self.origin.file), &why)));
+        }
+        let sheet = sheet.or_else(|| first.then(|| Err(self.no_board())))?;
+        self.recovering = sheet.is_err();
+        Some(sheet.map_err(|why| why.fail(ErrorKind::Board)))
+    }
+
+    /// The line in the file on which the last board starts, from 1.
+    pub fn line(&self) -> usize {
+        self.origin.lines_before + self.start + 1
+    }
+
+    /// The title or comment above the last board.
+    pub fn title(&self) -> Option<&str> {
+        let marks = |c: char| !c.is_alphanumeric() && !"'\"([".contains(c);
+        self.title
+            .map(|line| self.lines.get(line).trim_start_matches(marks))
+            .filter(|it| !it.is_empty())
+    }
+
+    /// Points at a cell of the last board, or else at the board's start.
+    pub fn locate(&self, message: Diagnostic, cell: Option<(usize, usize)>) -> Diagnostic {
+        let row = cell.and_then(|(row, col)| Some((*self.row_lines.get(row)?, col)));
+        let Some((index, col)) = row else { return self.at_line(message, self.start) };
+        let line = self.lines.get(index);
+        let tokens = match self.lexer.tokens(line)[..] {
+            [word] if col > 0 => tokens::characters(word).collect(),
+            ref tokens => tokens.to_vec(),
+        };
+        self.at(message, index, tokens.get(col).unwrap_or(&line))
+    }
+
+    /// Points at `part`, a slice of the line at `index`.
+    fn at(&self, message: Diagnostic, index: usize, part: &str) -> Diagnostic {
+        let line = self.lines.get(index);
+        let start = part.as_ptr().addr().saturating_sub(line.as_ptr().addr()) + self.origin.indent;
+        let line = " ".repeat(self.origin.indent) + line;
+        message.at(
+            &self.origin.file,
+            self.origin.lines_before + index + 1,
+            &line,
+            start..start + part.len(),
+        )
+    }
+
+    fn at_line(&self, message: Diagnostic, index: usize) -> Diagnostic {
+        self.at(message, index, self.lines.get(index).trim_start())
+    }
+
+    fn tokens_help(&self) -> String {
+        let tokens: Vec<_> =
+            self.lexer.format().legend.iter().map(|it| it.pattern.to_string()).collect();
+        format!("a cell is {}", crate::error::one_of(&tokens))
+    }
+
+    fn unknown_token(&self, index: usize, token: &str) -> Diagnostic {
+        let shown: String = token.chars().take(40).collect();
+        let message = if token.is_empty() {
+            "a cell is empty".into()
+        } else {
+            format!("`{shown}` is not in the legend")
+        };
+        self.at(Diagnostic::new(message).help(self.tokens_help()), index, token)
+    }
+
+    fn no_board(&self) -> Diagnostic {
+        let place = self.origin.lines_before + 1;
+        let mistake = Diagnostic::new("there is no board here").on_line(&self.origin.file, place);
+        match self.lexer.format().header.len() {
+            0 => mistake.help(self.tokens_help()),
+            _ => mistake.help(self.header_help()),
+        }
+    }
+
+    /// Refuses a size past the limit, before anything is allocated for it.
+    fn check_size(&self, rows: usize, cols: usize, index: usize) -> Reading<()> {
+        match rows.saturating_mul(cols) <= MAX_CELLS {
+            true => Ok(()),
+            false => Err(self.at_line(too_large(), index)),
+        }
+    }
+}
+
+pub(crate) fn too_large() -> Diagnostic {
+    Diagnostic::new(format!("the board is too large: the most is {} cells", grouped(MAX_CELLS)))
+}

@@ -1,0 +1,174 @@
+//! The text of a RON file, and places in it.
+
+use std::io::Read;
+use std::path::Path;
+
+use ron::error::{Error as Ron, SpannedError};
+use ron::extensions::Extensions;
+use serde::Deserialize;
+
+use super::decode::Decoder;
+use crate::error::{Diagnostic, Error, ErrorKind, Result, one_of};
+
+/// The most bytes in a rule file or a scenario.
+const MAX_BYTES: usize = 4 << 20;
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn to(self, last: Self) -> Self {
+        Self { start: self.start, end: last.end }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn open(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let file = std::fs::File::open(path);
+        Self::read(&name, file.map_err(|why| Error::io(format!("cannot read {name}"), &why))?)
+    }
+
+    pub fn read(name: &str, input: impl Read + Send) -> Result<Self> {
+        let (mut decoder, mut text) = (Decoder::new(input), String::new());
+        let unreadable = |why| Error::io(format!("cannot read {name}"), &why);
+        while decoder.read(&mut text).map_err(unreadable)? && text.len() <= MAX_BYTES {}
+        if text.len() > MAX_BYTES {
+            let message = format!("{name} is over {} MB, the most for a RON file", MAX_BYTES >> 20);
+            return Err(Diagnostic::new(message).fail(ErrorKind::Rules));
+        }
+        let source = Self { name: name.into(), text };
+        let Some(start) = source.text.find('\u{fffd}') else { return Ok(source) };
+        let mistake =
+            source.diagnose(Span { start, end: start + 3 }, "this character is not UTF-8");
+        Err(mistake.help("save the file as UTF-8").fail(ErrorKind::Rules))
+    }
+
+    /// The span of `part`, which must be a slice of the text.
+    pub fn span_of(&self, part: &str) -> Span {
+        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
+        Span { start, end: start + part.len() }
+    }
+
+    /// The number of the line on which `span` starts, from 1.
+    pub fn line(&self, span: Span) -> usize {
+        memchr::memchr_iter(b'\n', &self.text.as_bytes()[..span.start]).count() + 1
+    }
+
+    pub fn excerpt(&self, span: Span) -> &str {
+        &self.text[span.start..span.end]
+    }
+
+    pub fn diagnose(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        let first = self.text[..span.start].rfind('\n').map_or(0, |at| at + 1);
+        let line = self.text[first..].lines().next().unwrap_or("");
+        let marked = span.start - first..span.end - first;
+        Diagnostic::new(message).at(&self.name, self.line(span), line, marked)
+    }
+
+    /// The text from the first thing that is no comment or attribute: it tells rules from scenarios.
+    pub fn head(&self) -> &str {
+        let mut rest = self.text.trim_start();
+        while let Some(end) = [("//", "\n"), ("/*", "*/"), ("#!", "]")]
+            .into_iter()
+            .find_map(|(start, end)| rest.starts_with(start).then_some(end))
+        {
+            rest = rest.split_once(end).map_or(&rest[rest.len()..], |it| it.1).trim_start();
+        }
+        rest
+    }
+
+    pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
+        let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+        options.from_str(&self.text).map_err(|why| self.explain(&why).fail(ErrorKind::Rules))
+    }
+
+    /// Restates an error of the RON reader in the author's terms.
+    fn explain(&self, error: &SpannedError) -> Diagnostic {
+        let offset = |at: ron::error::Position| {
+            let first: usize =
+                self.text.split_inclusive('\n').take(at.line - 1).map(str::len).sum();
+            first + self.text[first..].chars().take(at.col - 1).map(char::len_utf8).sum::<usize>()
+        };
+        let end = offset(error.span.end);
+        let span = Span { start: offset(error.span.start).min(end), end };
+        let (before, after) = (self.text[..end].trim_end(), self.text[end..].trim_start());
+        let start = self.text.len() - after.len();
+        let next = Span { start, end: start + after.chars().next().map_or(0, char::len_utf8) };
+        let of = |outer: &Option<String>| {
+            outer.as_ref().map_or(String::new(), |it| format!(" in `{it}`"))
+        };
+        match &error.code {
+            Ron::NoSuchStructField { expected, found, outer } => self
+                .diagnose(span, format!("there is no `{found}`{}", of(outer)))
+                .suggest(found, expected.iter().copied()),
+            Ron::NoSuchEnumVariant { expected, found, .. } => {
+                self.diagnose(span, format!("unknown `{found}`")).suggest(found, expected.iter().copied())
+            }
+            Ron::MissingStructField { field, outer } => self
+                .diagnose(next, format!("`{field}` is missing{}", of(outer)))
+                .help(format!("add `{field}: ...` before this bracket")),
+            Ron::DuplicateStructField { field, outer } => {
+                self.diagnose(span, format!("`{field}` is given twice{}", of(outer)))
+            }
+            Ron::ExceededRecursionLimit => self.diagnose(next, "brackets are nested too deeply"),
+            Ron::ExpectedDifferentStructName { expected, found } => self
+                .diagnose(span, format!("expected `{expected}(`, found `{found}`")),
+            _ if self.head().is_empty() => self.diagnose(Span::default(), "the file is empty"),
+            _ if after.is_empty() => self
+                .diagnose(Span { start: before.len(), end: before.len() }, "the file ends too soon")
+                .help("a bracket or a quote before this is not closed"),
+            _ if after.starts_with(['“', '”', '‘', '’', '\'']) => {
+                self.diagnose(next, "text goes in plain double quotes").help("replace this with \"")
+            }
+            _ if after.starts_with('#') && !before.ends_with('"') => {
+                self.diagnose(next, "unexpected `#`").help("a comment starts with `//`")
+            }
+            Ron::ExpectedComma => self.explain_missing_comma(before, next),
+            Ron::ExpectedMapColon => self.diagnose(next, "expected `:` between a name and its value"),
+            Ron::ExpectedArray => self.diagnose(next, "expected a list").help("put it in `[` and `]`"),
+            Ron::ExpectedMap => self
+                .diagnose(next, "expected names and values in braces")
+                .help("write `{\"name\": value}`"),
+            Ron::ExpectedStructLike | Ron::ExpectedNamedStructLike(_) => self
+                .diagnose(next, "expected named values in round brackets")
+                .help("write `(name: value)`, or `()` for none"),
+            Ron::ExpectedIdentifier if after.starts_with('"') => self
+                .diagnose(next, "expected a name without quotes")
+                .help("a step's arguments are named, as in `Require(that: \"...\")`; `Min(\"...\")` and `Max(\"...\")` wrap a preference or a score"),
+            other => self.diagnose(next, other.to_string()),
+        }
+    }
+
+    fn explain_missing_comma(&self, before: &str, next: Span) -> Diagnostic {
+        let found = self.excerpt(next);
+        let same_line = !self.text[before.len()..next.start].contains('\n');
+        let bare = same_line && !before.ends_with(['"', ']', '}']);
+        if [")", "]", "}"].contains(&found) {
+            self.diagnose(next, format!("this `{found}` does not match the bracket that is open"))
+        } else if found == "#" {
+            self.diagnose(next, "the text ends at the quote before this")
+                .help(format!("quote a board that holds \"# with {}", one_of(&["r##\" ... \"##"])))
+        } else if bare
+            && !self.text[next.start..]
+                .split([',', '(', '\n'])
+                .next()
+                .is_some_and(|it| it.contains(':'))
+        {
+            self.diagnose(next, "expected a comma")
+                .help("if this is a formula or a list of names, put all of it in double quotes")
+        } else {
+            self.diagnose(next, "a comma is missing before this")
+        }
+    }
+}

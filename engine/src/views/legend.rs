@@ -1,0 +1,94 @@
+//! Writes a state in the tokens of its legend.
+
+use std::collections::HashMap;
+
+use smallvec::SmallVec;
+
+use crate::game::{Entry, KindId, Op, Stage, World};
+use crate::reference::constant;
+
+/// The kinds on a cell, the top one last, then the values of their fields.
+type Contents = (SmallVec<[KindId; 4]>, SmallVec<[i64; 4]>);
+
+pub(crate) struct Legend<'a> {
+    stage: &'a Stage,
+    known: HashMap<Contents, String, foldhash::fast::RandomState>,
+}
+
+impl<'a> Legend<'a> {
+    pub fn new(stage: &'a Stage) -> Self {
+        Self { stage, known: HashMap::default() }
+    }
+
+    /// The rows as a board file has them, without a header.
+    pub fn rows(&mut self, world: &World) -> Vec<String> {
+        let (geometry, words) = (self.stage.geometry, self.stage.game.format.words);
+        let mut rows = vec![String::new(); geometry.rows];
+        for (index, row) in rows.iter_mut().enumerate() {
+            for col in 0..geometry.cols {
+                row.extend((words && col > 0).then_some(' '));
+                row.push_str(self.token(world, index * geometry.cols + col));
+            }
+        }
+        rows
+    }
+
+    /// A piece's letter; else the first token for just what is on the cell; else one for its top entity.
+    pub fn token<'s>(&'s mut self, world: &'s World, cell: usize) -> &'s str {
+        let (stage, game) = (self.stage, &*self.stage.game);
+        let kinds: SmallVec<_> =
+            (0..game.layers).filter_map(|layer| world.kind_at(layer, cell)).collect();
+        let letter = kinds.last().and_then(|&top: &KindId| {
+            world.letters.get(world.id_at(game.kinds[top].layer, cell)? as usize)
+        });
+        if let Some(letter) = letter {
+            return letter;
+        }
+        let fields = kinds
+            .iter()
+            .flat_map(|&kind| &game.kinds[kind].fields)
+            .map(|&field| world.fields[field][cell])
+            .collect();
+        self.known.entry((kinds, fields)).or_insert_with_key(|(kinds, _)| {
+            let find = |kinds: &[KindId], exact| {
+                let same_kinds = |entry: &&Entry| {
+                    entry.things.len() == kinds.len()
+                        && entry.things.iter().all(|it| kinds.contains(&it.kind))
+                };
+                let mut entries = game.format.legend.iter().filter(same_kinds);
+                entries.find_map(|entry| {
+                    if exact {
+                        matching(stage, entry, world, cell)
+                    } else {
+                        entry.pattern.values().next()
+                    }
+                    .map(|it| entry.pattern.write(it))
+                })
+            };
+            let top = &kinds[kinds.len().saturating_sub(1)..];
+            let initial = || {
+                top.first()
+                    .map_or(".".into(), |&kind| game.kinds[kind].name.chars().take(1).collect())
+            };
+            find(kinds, true)
+                .or_else(|| find(top, true))
+                .or_else(|| find(top, false))
+                .unwrap_or_else(initial)
+        })
+    }
+}
+
+/// The value of `it` with which `entry` gives the fields on `cell`.
+fn matching(stage: &Stage, entry: &Entry, world: &World, cell: usize) -> Option<i64> {
+    const MOST_TRIED: usize = 1000;
+    let fields = || entry.things.iter().flat_map(|thing| &thing.fields);
+    let plain = fields()
+        .find(|(_, value)| matches!(value.op, Op::Var(_)))
+        .map(|&(field, _)| world.fields[field][cell]);
+    let candidates = plain.filter(|it| entry.pattern.values().contains(it)).into_iter();
+    candidates.chain(entry.pattern.values().take(MOST_TRIED)).find(|&it| {
+        fields().all(|(field, value)| {
+            constant(stage, value, it).is_ok_and(|value| value == world.fields[*field][cell])
+        })
+    })
+}
