@@ -1,1 +1,3 @@
+//! The integration tests. They are one binary, which keeps builds short.
 
+mod support;
