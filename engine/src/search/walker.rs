@@ -388,7 +388,9 @@ impl Piece {
         [&mut children.keys, &mut self.fresh, &mut self.fresh_keys, &mut self.numbers]
             .into_iter()
             .for_each(Vec::clear);
-        (children.sources.clear(), verdicts.statuses.clear(), verdicts.scores.clear());
+        children.sources.clear();
+        verdicts.statuses.clear();
+        verdicts.scores.clear();
         children.fault = None;
     }
 
