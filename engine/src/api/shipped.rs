@@ -19,7 +19,21 @@ macro_rules! shipped {
     };
 }
 
-pub(crate) const ALL: &[Shipped] = shipped!["castle-defense", "marble-escape", "sokoban", "rush-hour", "klotski", "sliding-tiles", "lights-out", "peg-solitaire", "2048", "life", "laboratory", "baby-shark", "tower-defense"];
+pub(crate) const ALL: &[Shipped] = shipped![
+    "castle-defense",
+    "marble-escape",
+    "sokoban",
+    "rush-hour",
+    "klotski",
+    "sliding-tiles",
+    "lights-out",
+    "peg-solitaire",
+    "2048",
+    "life",
+    "laboratory",
+    "baby-shark",
+    "tower-defense"
+];
 
 pub(crate) fn find(name: &str) -> Result<&'static Shipped> {
     ALL.iter().find(|game| game.name == name).ok_or_else(|| {

@@ -1,0 +1,98 @@
+//! The games that come with gridwright, and the engine's ignorance of them.
+
+use std::path::{Path, PathBuf};
+
+use gridwright::Rules;
+
+use crate::support::{gridwright, project_file, project_path};
+
+/// The files in and below `folder`.
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+}
+
+#[test]
+fn every_scenario_passes_on_the_fastest_engine() {
+    let report = gridwright("test", "").exits(0).stdout;
+    assert!(!report.contains("expects nothing"), "{report}");
+    Rules::shipped_names().for_each(|name| assert!(report.contains(name), "{name} was not run"));
+}
+
+#[test]
+fn every_scenario_passes_on_the_reference_engine() {
+    gridwright("test --engine reference", "").exits(0);
+}
+
+#[test]
+fn every_game_is_listed_and_has_its_two_files() {
+    let mut names: Vec<_> = Rules::shipped_names().collect();
+    let listed = gridwright("list --json", "").exits(0).json();
+    assert_eq!(listed.iter().map(|game| game["name"].as_str().unwrap()).collect::<Vec<_>>(), names);
+    names.sort_unstable();
+    for folder in ["rules", "scenarios"] {
+        let paths = files(&project_path(folder));
+        let mut found: Vec<_> = paths.iter().filter_map(|it| it.file_stem()?.to_str()).collect();
+        found.sort_unstable();
+        assert_eq!(found, names, "in {folder}");
+    }
+}
+
+#[test]
+fn every_game_loads_without_warnings_and_has_something_to_show() {
+    for name in Rules::shipped_names() {
+        assert!(Rules::shipped(name).unwrap().warnings().is_empty(), "{name}");
+        let output = gridwright(&format!("run {name}"), "").exits(0);
+        assert!(output.stdout.lines().count() > 5 && output.stderr.is_empty(), "{output:?}");
+    }
+}
+
+#[test]
+fn only_native_solvers_name_a_game() {
+    let source = project_path("engine/src");
+    let exempt = ["native", "api/shipped.rs"].map(|path| source.join(path));
+    let names: Vec<_> = Rules::shipped_names().chain(["castle", "marble", "archer"]).collect();
+    for path in files(&source) {
+        let is_rust = path.extension().is_some_and(|extension| extension == "rs");
+        if !is_rust || exempt.iter().any(|exempt| path.starts_with(exempt)) {
+            continue;
+        }
+        let text = std::fs::read_to_string(&path).unwrap().to_lowercase();
+        let code = text.lines().take_while(|line| *line != "#[cfg(test)]");
+        // Doc examples, and the example commands of the help text, may name one.
+        let marks = ["///", "//!", "  gridwright "];
+        for line in code.filter(|line| !marks.iter().any(|mark| line.contains(mark))) {
+            let mut words = line.split(|it: char| !it.is_alphanumeric() && it != '-');
+            assert!(!words.any(|word| names.contains(&word)), "{}: {line}", path.display());
+        }
+    }
+}
+
+#[test]
+fn the_readme_shows_a_shipped_rule_file() {
+    let block = format!("```ron\n{}```", project_file("rules/marble-escape.ron"));
+    assert!(project_file("README.md").contains(&block));
+}
+
+#[test]
+fn the_commands_in_the_readme_work() {
+    let readme = project_file("README.md");
+    let commands = readme.lines().filter_map(|line| {
+        line.strip_prefix("gridwright ").or(line.strip_prefix("cargo run --release -- "))
+    });
+    let commands: Vec<_> = commands.filter_map(|line| line.split(['#', '<']).next()).collect();
+    assert!(!commands.is_empty());
+    // `test` has tests of its own, above.
+    for command in commands.into_iter().filter(|command| command.trim() != "test") {
+        gridwright(command, "1 3 1\n1 0 1\n").exits(0);
+    }
+}
+
+/// The figures of Huarong Dao: 81 moves (Martin Gardner, 1964), and 25,955 positions.
+#[test]
+#[ignore = "slow on the reference engine"]
+fn classic_klotski_has_its_published_figures() {
+    assert_eq!(gridwright("solve klotski --level 2 --set steps=2 --answer", "").stdout, "81\n");
+    let count = gridwright("count klotski --level 2 --past-goal --json", "").json();
+    assert_eq!(count[0]["states"], 25_955);
+}
