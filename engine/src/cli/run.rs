@@ -99,6 +99,9 @@ fn conclude(
     let game = &*board.stage.game;
     let length = plural(end.played, if game.is_simulation() { "turn" } else { "move" });
     let (color, outcome) = match end.status() {
+        Status::Playing if end.played == 0 && solution.is_some_and(|it| it.length().is_none()) => {
+            (AnsiColor::Yellow, "Only the start is shown".into())
+        }
         Status::Won => (AnsiColor::Green, format!("Won in {length}")),
         Status::Lost => (AnsiColor::Red, format!("Lost after {length}")),
         _ if game.goal.win.is_some() => {

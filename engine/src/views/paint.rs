@@ -85,7 +85,10 @@ fn style(stage: &Stage, world: &World, cell: usize) -> Style {
             continue;
         };
         style = if kind.rigid {
-            Style::new().bg_color(Some(nearest(kind.color))).fg_color(Some(nearest([0; 3]))).bold()
+            // Pieces of a kind take turns at paler shades, so that neighbours stand apart.
+            let paler = world.id_at(layer, cell).filter(|_| kind.count.is_none()).unwrap_or(0) % 4;
+            let shade = kind.color.map(|it| it + (255 - it) / 4 * paler as u8);
+            Style::new().bg_color(Some(nearest(shade))).fg_color(Some(nearest([0; 3]))).bold()
         } else if kind.shape == Shape::Tile {
             Style::new()
                 .bg_color(Some(nearest(kind.color.map(|it| it / 2))))
