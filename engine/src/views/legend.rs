@@ -10,6 +10,14 @@ use crate::reference::constant;
 /// The kinds on a cell, the top one last, then the values of their fields.
 type Contents = (SmallVec<[KindId; 4]>, SmallVec<[i64; 4]>);
 
+/// How much of a cell an entry of the legend must get right.
+#[derive(Clone, Copy)]
+enum Fit {
+    AllFields,
+    NamedFields,
+    Kinds,
+}
+
 pub(crate) struct Legend<'a> {
     stage: &'a Stage,
     known: HashMap<Contents, String, foldhash::fast::RandomState>,
@@ -50,17 +58,17 @@ impl<'a> Legend<'a> {
             .map(|&field| world.fields[field][cell])
             .collect();
         self.known.entry((kinds, fields)).or_insert_with_key(|(kinds, _)| {
-            let find = |kinds: &[KindId], exact| {
+            let find = |kinds: &[KindId], fit| {
                 let same_kinds = |entry: &&Entry| {
                     entry.things.len() == kinds.len()
                         && entry.things.iter().all(|it| kinds.contains(&it.kind))
                 };
                 let mut entries = game.format.legend.iter().filter(same_kinds);
                 entries.find_map(|entry| {
-                    if exact {
-                        matching(stage, entry, world, cell)
-                    } else {
-                        entry.pattern.values().next()
+                    match fit {
+                        Fit::AllFields if !others_at_start(stage, entry, world, cell) => None,
+                        Fit::AllFields | Fit::NamedFields => matching(stage, entry, world, cell),
+                        Fit::Kinds => entry.pattern.values().next(),
                     }
                     .map(|it| entry.pattern.write(it))
                 })
@@ -70,12 +78,24 @@ impl<'a> Legend<'a> {
                 top.first()
                     .map_or(".".into(), |&kind| game.kinds[kind].name.chars().take(1).collect())
             };
-            find(kinds, true)
-                .or_else(|| find(top, true))
-                .or_else(|| find(top, false))
+            let closest =
+                |kinds| find(kinds, Fit::AllFields).or_else(|| find(kinds, Fit::NamedFields));
+            closest(kinds)
+                .or_else(|| closest(top))
+                .or_else(|| find(top, Fit::Kinds))
                 .unwrap_or_else(initial)
         })
     }
+}
+
+/// Whether the fields that `entry` does not name have their `start` on `cell`.
+fn others_at_start(stage: &Stage, entry: &Entry, world: &World, cell: usize) -> bool {
+    entry.things.iter().all(|thing| {
+        stage.game.kinds[thing.kind].fields.iter().all(|&field| {
+            thing.fields.iter().any(|named| named.0 == field)
+                || world.fields[field][cell] == stage.fields[field].start
+        })
+    })
 }
 
 /// The value of `it` with which `entry` gives the fields on `cell`.
