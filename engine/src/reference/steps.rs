@@ -156,8 +156,14 @@ impl<'a> Machine<'a> {
             });
         }
         for entity in made {
-            if let Some(occupant) = self.world.entity_at(self.game, kind.layer, entity.cells[0]) {
-                self.remove(occupant);
+            match self.world.entity_at(self.game, kind.layer, entity.cells[0]) {
+                // To replace an entity with its like is no news.
+                Some(old) if (old.kind, &old.fields) == (entity.kind, &entity.fields) => {
+                    self.world.put(self.game, &entity);
+                    continue;
+                }
+                Some(old) => self.remove(old),
+                None => {}
             }
             self.world.put(self.game, &entity);
             self.emit(|_| Happened::Spawned(entity));
