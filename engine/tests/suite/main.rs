@@ -2,6 +2,8 @@
 
 mod command_line;
 mod edited_rules;
+mod language;
+mod movement;
 mod native;
 mod shipped;
 mod support;

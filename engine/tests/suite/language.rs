@@ -1,0 +1,176 @@
+//! Runs the examples of docs/language.md and docs/examples.
+
+use gridwright::{ErrorKind, Options, Position, Result, Rules};
+
+use crate::support::{gridwright, project_file, project_path};
+
+const PAGE: &str = include_str!("../../../docs/language.md");
+
+/// The page's fenced blocks with this tag.
+fn blocks(tag: &str) -> Vec<&'static str> {
+    let fenced = PAGE.split("```").skip(1).step_by(2);
+    let found: Vec<_> = fenced.filter_map(|it| it.strip_prefix(tag)?.strip_prefix('\n')).collect();
+    assert!(!found.is_empty(), "the page has no `{tag}` block");
+    found
+}
+
+/// The rest of an example's line `// key: ...`.
+fn note<'a>(example: &'a str, key: &str) -> Option<&'a str> {
+    example.lines().find_map(|line| line.strip_prefix(&format!("// {key}: ")))
+}
+
+/// Plays one move in the sandbox, with `example` as its turn or as a section of its own.
+fn play(example: &str, board: &str) -> Result<Position> {
+    let is_section = note(example, "move").or(note(example, "setup")).is_some();
+    let section = if is_section { example.into() } else { format!("turn: [\n{example}\n]") };
+    let edge = note(example, "edge").unwrap_or("Block");
+    let text = blocks("ron")[1].replace("board: (", &format!("{section},\nboard: (edge: {edge}, "));
+    let board = Rules::parse("sandbox.ron", &text)?.board(board)?;
+    let mut position = board.start_with(note(example, "setup").unwrap_or(""))?;
+    position.apply(note(example, "move").unwrap_or(""))?;
+    Ok(position)
+}
+
+fn assert_holds(condition: &str, board: &str) {
+    if let Err(error) = play(&format!("Require(that: \"{condition}\")"), board) {
+        panic!("`{condition}` fails on\n{board}\n{}", error.report(false));
+    }
+}
+
+/// The text of `source` from `start` to `end`.
+fn between(source: &'static str, start: &str, end: &str) -> &'static str {
+    source.split_once(start).unwrap().1.split_once(end).unwrap().0
+}
+
+#[test]
+fn the_first_game_can_be_won() {
+    let rules = Rules::parse("coin-run.ron", blocks("ron")[0]).unwrap();
+    assert!(rules.warnings().is_empty());
+    let solution = rules.board("$@E").unwrap().solve(&Options::new()).unwrap();
+    assert_eq!(solution.moves(), ["left", "right", "right"]);
+}
+
+#[test]
+fn steps_give_the_boards_shown() {
+    for block in blocks("step") {
+        let (example, pictures) = block.split_once("\n\n").unwrap();
+        let lines: Vec<Vec<_>> =
+            pictures.lines().map(|it| it.split_whitespace().collect()).collect();
+        let picture =
+            |index: usize| lines.iter().map(|it| it[index]).collect::<Vec<_>>().join("\n");
+        for before in (0..lines[0].len()).step_by(3) {
+            let after = match play(example, &picture(before)) {
+                Ok(position) => position.rows().join("\n"),
+                Err(error) if error.kind() == ErrorKind::Move => "illegal".into(),
+                Err(error) if error.kind() == ErrorKind::Fault => "fault".into(),
+                Err(error) => error.report(false),
+            };
+            assert_eq!(after, picture(before + 2), "{example}\non\n{}", picture(before));
+        }
+    }
+}
+
+#[test]
+fn formulas_give_the_grids_shown() {
+    for block in blocks("grid") {
+        let columns =
+            |line: &'static str| line.split("   ").map(str::trim).filter(|it| !it.is_empty());
+        let lines: Vec<Vec<_>> = block.lines().map(|line| columns(line).collect()).collect();
+        let (formulas, rows) = lines.split_first().unwrap();
+        let board = rows.iter().map(|row| row[0]).collect::<Vec<_>>().join("\n");
+        for (index, formula) in formulas.iter().enumerate().skip(1) {
+            let has_arrows = rows.iter().any(|row| row[index].contains(['^', 'v', '<', '>']));
+            for (row, line) in rows.iter().enumerate() {
+                assert_eq!(line[index].split_whitespace().count(), line[0].len(), "{formula}");
+                for (col, shown) in line[index].split_whitespace().enumerate() {
+                    let value = match shown {
+                        "." if has_arrows => "stay",
+                        "." => "false",
+                        "x" => "true",
+                        "^" => "up",
+                        "v" => "down",
+                        "<" => "left",
+                        ">" => "right",
+                        number => number,
+                    };
+                    let cell = format!("row == {row} and col == {col}");
+                    assert_holds(&format!("first({formula}, where: {cell}) == {value}"), &board);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn formulas_give_the_values_shown() {
+    for block in blocks("value") {
+        let lines: Vec<_> = block.lines().map(|line| line.split_once("   ").unwrap()).collect();
+        let board = lines.iter().map(|line| line.0).collect::<Vec<_>>().join("\n");
+        for (formula, value) in lines.iter().map(|line| line.1.split_once('→').unwrap()) {
+            assert_holds(&format!("({formula}) == ({value})"), board.trim_end());
+        }
+    }
+}
+
+#[test]
+fn every_step_has_a_section_and_an_example() {
+    let steps = between(include_str!("../../src/syntax/rules.rs"), "enum Step<'a> {", "\n}");
+    let steps: Vec<_> = steps.lines().filter_map(|line| line.trim().strip_suffix(" {")).collect();
+    assert!(steps.contains(&"Move"));
+    let examples = blocks("step").concat();
+    for step in steps {
+        assert!(PAGE.contains(&format!("### {step}\n")), "`{step}` has no section");
+        assert!(examples.contains(&format!("{step}(")), "`{step}` has no example");
+    }
+}
+
+#[test]
+fn every_function_and_operator_has_an_example() {
+    let quoted = |source, name| between(source, name, "\n];").split('"').skip(1).step_by(2);
+    let functions = quoted(include_str!("../../src/check/functions.rs"), "const SIGNATURES")
+        .map(|signature| format!(" {}(", signature.split_once('(').unwrap().0));
+    let operators = quoted(include_str!("../../src/syntax/formula.rs"), "const OPERATORS")
+        .map(|operator| format!(" {operator} "));
+    let wanted: Vec<_> = functions.chain(operators).collect();
+    assert!(wanted.contains(&" look(".into()) && wanted.contains(&" xor ".into()));
+    let headings = blocks("grid").into_iter().filter_map(|block| block.lines().next());
+    let examples: String = headings.chain(blocks("value")).collect();
+    for name in wanted {
+        assert!(examples.contains(&name), "`{}` has no example", name.trim());
+    }
+}
+
+#[test]
+fn example_games_are_linked_and_pass_their_scenarios() {
+    let folder = project_path("docs/examples");
+    let files = folder.read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
+    let games: Vec<_> =
+        files.filter(|it| it.ends_with(".ron") && !it.contains(".scenario")).collect();
+    assert!(!games.is_empty());
+    for game in games {
+        assert!(PAGE.contains(&format!("(examples/{game})")), "{game} is not linked");
+        assert!(Rules::open(folder.join(&game)).unwrap().warnings().is_empty(), "{game}");
+        let scenario = folder.join(game.replace(".ron", ".scenario.ron"));
+        gridwright(&format!("test \"{}\"", scenario.display()), "").exits(0);
+    }
+}
+
+#[test]
+fn a_token_that_names_no_field_prints_only_where_no_other_fits() {
+    let text = r#"Rules(format: 1, name: "ages", entities: {"tree": (fields: {"age": (max: 9)})},
+        board: (legend: {"t": "tree", "T": "tree(age: 1)"}),
+        turn: [Set(name: "tree.age", to: "col")])"#;
+    let mut position =
+        Rules::parse("ages.ron", text).unwrap().board("ttt").unwrap().start().unwrap();
+    position.apply("").unwrap();
+    assert_eq!(position.rows(), ["tTt"]);
+}
+
+#[test]
+fn rule_files_stay_short_and_narrow() {
+    for name in Rules::shipped_names() {
+        let text = project_file(&format!("rules/{name}.ron"));
+        assert!(text.lines().count() <= if name == "sokoban" { 21 } else { 50 }, "{name}");
+        assert!(text.lines().all(|line| line.chars().count() <= 100), "{name}");
+    }
+}
