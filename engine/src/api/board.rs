@@ -128,6 +128,7 @@ impl Board {
             &Over::Directions => Ok(Domain::Directions),
             Over::Cells | Over::Pieces(_) => Ok(Domain::Cells(self.stage.geometry.cells())),
             Over::Range(low, high) => Ok(Domain::Numbers(number(low)?, number(high)?)),
+            Over::Among(names) => Ok(Domain::Numbers(0, names.len() as i64 - 1)),
             Over::Walks(steps) => Ok(Domain::Walks(number(steps)?.clamp(0, 30) as u32)),
         };
         let actions = self

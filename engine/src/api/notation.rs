@@ -21,6 +21,7 @@ pub(super) fn spell_move(stage: &Stage, chosen: &Move, world: Option<&World>) ->
             }
             (&Pick::Cell(cell), _) => words.push(stage.geometry.spell(cell)),
             (Pick::Dir(dir), _) => words.push(dir.to_string()),
+            (&Pick::Number(index), Over::Among(names)) => words.push(names[index as usize].clone()),
             (Pick::Number(number), _) => words.push(number.to_string()),
             (Pick::Walk(walk), _) => words.extend(walk.iter().map(Dir::to_string)),
         }
@@ -114,6 +115,7 @@ fn read_words(
             Over::Pieces(kinds) if game.kinds[kinds[0]].rigid => "LETTER",
             Over::Cells | Over::Pieces(_) => "ROW,COL",
             Over::Range(..) => "NUMBER",
+            Over::Among(_) => "NAME",
             Over::Walks(_) => "DIRECTION...",
         });
         let form = name.into_iter().chain(parts).collect::<Vec<_>>().join(" ");
@@ -147,6 +149,13 @@ fn read_words(
                 )
             }
             Over::Range(..) => Pick::Number(word.parse().map_err(|_| misshapen())?),
+            Over::Among(names) => {
+                let unknown = || {
+                    Diagnostic::new(format!("`{word}` is not one of the choices"))
+                        .suggest(word, names.iter().map(String::as_str))
+                };
+                Pick::Number(names.iter().position(|it| it == word).ok_or_else(unknown)? as i64)
+            }
             Over::Walks(_) => Pick::Walk(
                 [word].into_iter().chain(words.by_ref()).map(read_dir).collect::<Result<_, _>>()?,
             ),

@@ -77,18 +77,21 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn expr(&mut self, formula: &Formula) -> Option<Expr> {
-        self.found.size += 1;
-        if self.found.size > MAX_SIZE {
+    /// Counts more operations, and reports the one time that they pass the limit.
+    fn grow(&mut self, operations: usize, span: Span) -> Option<()> {
+        let before = self.found.size;
+        self.found.size += operations;
+        if before <= MAX_SIZE && self.found.size > MAX_SIZE {
             let message = format!(
                 "with each `define` written out, the formulas have over {MAX_SIZE} operations"
             );
-            return if self.found.size == MAX_SIZE + 1 {
-                self.error(formula.span, message)
-            } else {
-                None
-            };
+            return self.error(span, message);
         }
+        (self.found.size <= MAX_SIZE).then_some(())
+    }
+
+    pub(super) fn expr(&mut self, formula: &Formula) -> Option<Expr> {
+        self.grow(1, formula.span)?;
         if self.scope.depth >= MAX_DEPTH {
             let message =
                 format!("with each `define` written out, this is over {MAX_DEPTH} operations deep");
@@ -178,6 +181,11 @@ impl Checker<'_> {
                 Some(Expr { grid, ..leaf(Op::Var(var), ty)? })
             }
             Some(Meaning::Cell(var) | Meaning::Entity(var, _)) => Some(cells_of(var, span)),
+            Some(Meaning::Among(value)) => {
+                let mut size = 0;
+                value.visit(&mut |_| size += 1);
+                self.grow(size, span).map(|()| value)
+            }
             Some(Meaning::Walk(_)) => {
                 let help = format!("follow it with `Repeat(along: \"{word}\", steps: [...])`");
                 self.error_with(span, format!("`{word}` is a whole walk"), help)

@@ -1,5 +1,6 @@
 //! Resolves names and types into a [`Game`]. Every mistake in a rule file is found here.
 
+mod actions;
 mod declarations;
 mod format;
 mod formula;
@@ -9,7 +10,7 @@ mod looks;
 mod steps;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
-use crate::game::{Action, Game, Goal, Kind, KindId, Over, Param, Store, Type, VarId};
+use crate::game::{Expr, Game, Goal, Kind, KindId, Param, Store, Type, VarId};
 use crate::syntax::formula::{Formula, is_name};
 use crate::syntax::{Entries, Literal, Source, Span, Text, rules as tree};
 
@@ -89,6 +90,8 @@ enum Meaning {
     /// One entity, of one of these kinds.
     Entity(VarId, Vec<KindId>),
     Walk(VarId),
+    /// The formula that finds the value of an `Among` from its index.
+    Among(Expr),
     /// Its declaration had a mistake, so its uses say nothing more.
     Broken,
 }
@@ -126,70 +129,6 @@ impl Checker<'_> {
         };
         self.warn_of_unused(&game);
         Some(game)
-    }
-
-    fn actions(&mut self, tree: &Entries<tree::Action>) -> Option<Vec<Action>> {
-        if tree.0.is_empty() {
-            return Some(vec![Action {
-                name: String::new(),
-                choices: Vec::new(),
-                steps: Vec::new(),
-            }]);
-        }
-        let entries = self.entries(tree);
-        self.each(entries, |this, (name, action)| {
-            if name.value.is_empty() || name.value.contains(|c: char| c.is_whitespace() || c == ';')
-            {
-                this.error::<()>(
-                    name.span,
-                    "an action's name is one word, as it is typed in moves",
-                );
-            }
-            this.scoped(|this| {
-                let choices = this.entries(&action.each);
-                let last = choices.last().map(|(name, _)| name.span);
-                let choices = this.each(choices, |this, (name, over)| {
-                    let choice = this.choice(&name, over, last == Some(name.span));
-                    choice.or_else(|| this.declare_broken(&name))
-                });
-                let steps = this.steps(&action.steps);
-                Some(Action { name: name.value, choices: choices?, steps: steps? })
-            })
-        })
-    }
-
-    fn choice(&mut self, name: &Text, over: &tree::Over, last: bool) -> Option<(VarId, Over)> {
-        let var = self.new_var(name);
-        let value = |ty| Meaning::Value { var, ty, grid: false };
-        let (meaning, over) = match *over {
-            tree::Over::Directions => (value(Type::Direction), Over::Directions),
-            tree::Over::Cells => (Meaning::Cell(var), Over::Cells),
-            tree::Over::Pieces(who) => {
-                let kinds = self.kinds(who)?;
-                if kinds
-                    .iter()
-                    .any(|&it| self.found.kinds[it].layer != self.found.kinds[kinds[0]].layer)
-                {
-                    return self.error(
-                        self.source.span_of(who.0),
-                        "the kinds of `Pieces` must share a layer",
-                    );
-                }
-                (Meaning::Entity(var, kinds.clone()), Over::Pieces(kinds))
-            }
-            tree::Over::Range(low, high) => {
-                let [low, high] = [low, high].map(|it| self.constant(it, Type::Number));
-                (value(Type::Number), Over::Range(low?, high?))
-            }
-            tree::Over::Walks(_) if !last => {
-                return self.error(name.span, "a walk must be the last choice");
-            }
-            tree::Over::Walks(steps) => {
-                (Meaning::Walk(var), Over::Walks(self.constant(steps, Type::Number)?))
-            }
-        };
-        self.declare(name, meaning);
-        Some((var, over))
     }
 
     fn goal(&mut self, tree: &tree::Goal) -> Option<Goal> {

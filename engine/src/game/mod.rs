@@ -186,6 +186,8 @@ pub(crate) enum Over {
     Pieces(Vec<KindId>),
     Range(Expr, Expr),
     Walks(Expr),
+    /// An index into these names. The checker has written their values into the formulas.
+    Among(Vec<String>),
 }
 
 #[derive(Debug, Default)]

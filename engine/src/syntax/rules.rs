@@ -126,6 +126,7 @@ pub(crate) enum Over<'a> {
     Pieces(Literal<'a>),
     Range(Literal<'a>, Literal<'a>),
     Walks(Literal<'a>),
+    Among(Entries<'a, Literal<'a>>),
 }
 
 #[derive(Default, Deserialize)]
