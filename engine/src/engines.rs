@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::api::{Board, Options};
-use crate::error::{Error, Result};
-use crate::game::World;
+use crate::api::{Board, Options, Position, Rules};
+use crate::compiled::{Circuit, Compiled, Wide};
+use crate::error::{Error, Result, plural};
+use crate::game::{Status, World};
 use crate::reference::Reference;
-use crate::search::{Answer, Failure, Space, Watch};
+use crate::search::{Answer, Failure, Limit, Space, Watch};
 
 /// An engine that searches or simulates. They all give the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,9 +30,23 @@ impl std::fmt::Display for Engine {
     }
 }
 
+/// How the compiled engine runs its program. Only tests choose.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(not(test), expect(dead_code))]
+pub(crate) enum Backend {
+    #[default]
+    Auto,
+    Wide,
+    Circuit,
+    PortableCircuit,
+}
+
 /// A space whose keys can be turned back into boards.
 pub(crate) trait Model: Space {
     fn engine(&self) -> Engine;
+
+    /// How it works, in a few words.
+    fn method(&self) -> String;
 
     fn world(&self, key: &[u32]) -> World;
 }
@@ -58,7 +73,15 @@ pub(crate) fn solve_natively(
     };
     match answer {
         Err(why) if options.engine == Engine::Native => Err(declined(Engine::Native, why)),
-        answer => Ok(answer.ok()),
+        answer => {
+            options.note(|| {
+                answer.as_ref().map_or_else(
+                    |why| format!("not the native engine: {why}"),
+                    |_| "native engine".into(),
+                )
+            });
+            Ok(answer.ok())
+        }
     }
 }
 
@@ -71,26 +94,110 @@ pub(crate) fn search<T>(
     watch: &Watch,
     job: impl Fn(&dyn Space, &Watch) -> Searched<T>,
 ) -> Result<(Searched<T>, Box<dyn Model>)> {
-    match options.engine {
-        Engine::Native => return Err(declined(Engine::Native, "native solvers only solve")),
-        Engine::Compiled => return Err(declined(Engine::Compiled, "this build has none")),
-        Engine::Auto | Engine::Reference => {}
+    let (stage, moves) = (Arc::new(board.stage.clone()), board.move_space()?);
+    let finish = |model: Box<dyn Model>| {
+        options.note(|| format!("{} engine: {}", model.engine(), model.method()));
+        Ok((job(&*model, watch), model))
+    };
+    let Some(compiled) =
+        compile(options, || Compiled::new(stage.clone(), moves.clone(), board.world()))?
+    else {
+        return finish(Box::new(Reference::new(stage, moves, board.world())));
+    };
+    let has_setup = stage.game.placed().next().is_some();
+    if options.backend == Backend::Wide
+        || options.backend == Backend::Auto && stage.game.is_simulation() && !has_setup
+    {
+        return finish(Box::new(Wide::new(compiled, isize::MAX)));
     }
-    let model = Reference::new(Arc::new(board.stage.clone()), board.move_space()?, board.world());
-    Ok((job(&model, watch), Box::new(model)))
+    if options.backend == Backend::Auto && !has_setup {
+        // A search that ends in a fraction of the time that a circuit takes to build needs none.
+        let trial = Wide::new(compiled.clone(), compiled.unrolling_effort() / 8);
+        let result = job(&trial, watch);
+        if !trial.is_out_of_fuel() {
+            options.note(|| format!("compiled engine: {}", trial.method()));
+            return Ok((result, Box::new(trial)));
+        }
+    }
+    // If a limit stopped the building, the search stops at once, and says so.
+    match Circuit::new(compiled.clone(), watch, options.backend == Backend::PortableCircuit) {
+        Ok(circuit) => finish(Box::new(circuit)),
+        Err(_) => finish(Box::new(Wide::new(compiled, isize::MAX))),
+    }
+}
+
+/// The compiled game, or `None` where the reference engine is to run it.
+fn compile(
+    options: &Options,
+    build: impl FnOnce() -> Result<Compiled, String>,
+) -> Result<Option<Arc<Compiled>>> {
+    match options.engine {
+        Engine::Native => Err(declined(Engine::Native, "native solvers only solve")),
+        Engine::Reference => Ok(None),
+        Engine::Compiled => {
+            build().map(|it| Some(it.into())).map_err(|why| declined(Engine::Compiled, &why))
+        }
+        Engine::Auto => Ok(build()
+            .inspect_err(|why| options.note(|| format!("the compiler declines: {why}")))
+            .ok()
+            .map(Arc::new)),
+    }
 }
 
 /// Runs a simulation for as many of `turns` as a faster engine will. The reference engine does the
-/// rest: all of them, or just the one that faults.
+/// rest: all of them, or from the one that fails.
 pub(crate) fn simulate(
-    _position: &mut crate::Position,
-    _turns: u32,
+    position: &mut Position,
+    turns: u32,
     options: &Options,
-    _watch: &Watch,
+    watch: &Watch,
 ) -> Result<()> {
-    match options.engine {
-        Engine::Native => Err(declined(Engine::Native, "native solvers only solve")),
-        Engine::Compiled => Err(declined(Engine::Compiled, "this build has none")),
-        Engine::Auto | Engine::Reference => Ok(()),
+    let build = || {
+        Compiled::new(
+            position.stage.clone(),
+            (*position.move_space).clone(),
+            position.world.clone(),
+        )
+    };
+    let Some(compiled) = compile(options, build)?.filter(|_| position.status == Status::Playing)
+    else {
+        return Ok(());
+    };
+    let wide = Wide::new(compiled, isize::MAX);
+    options.note(|| format!("compiled engine: {}", wide.method()));
+    let stopped = |(limit, played): (Limit, u32)| {
+        position.explain(limit.into(), &format!("turn {}", played + 1), None)
+    };
+    (position.world, position.status, position.played) =
+        wide.simulate(&position.world, turns, watch).map_err(stopped)?;
+    Ok(())
+}
+
+/// Which engine will run a game, and why. The compiler needs a board to be sure.
+pub(crate) fn describe(rules: &Rules, board: Option<&Board>) -> String {
+    let compiled = match board.map(Board::compile) {
+        Some(Err(why)) => format!("the reference engine, as the compiler declines it: {why}"),
+        Some(Ok(compiled)) => format!(
+            "the compiled engine, as {} on bit planes",
+            plural(compiled.size(), "operation")
+        ),
+        None => "the compiled engine, on any board that the compiler accepts".into(),
+    };
+    match rules.native {
+        Some(_) => format!(
+            "is solved by the native engine, which implements these very rules, and otherwise runs on {compiled}"
+        ),
+        None => format!("runs on {compiled}; no native solver implements these rules"),
+    }
+}
+
+impl Board {
+    /// The error says why the compiler declines.
+    pub(crate) fn compile(&self) -> Result<Compiled, String> {
+        Compiled::new(
+            Arc::new(self.stage.clone()),
+            self.move_space().map_err(|why| why.to_string())?,
+            self.world(),
+        )
     }
 }

@@ -24,6 +24,7 @@ mod api;
 mod check;
 #[cfg(feature = "cli")]
 mod cli;
+mod compiled;
 mod engines;
 mod error;
 mod game;

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use crate::engines::Engine;
+use crate::engines::{Backend, Engine};
 use crate::search::{Monitor, Watch};
 
 /// How to search. By default: the fastest engine, all cores, and most of the free memory.
@@ -23,6 +23,9 @@ pub struct Options {
     threads: Option<usize>,
     pub(crate) timeout: Option<Duration>,
     monitor: Option<Monitor>,
+    pub(crate) backend: Backend,
+    /// Is told which engine runs, and why.
+    pub(crate) notes: Option<fn(&str)>,
 }
 
 impl Options {
@@ -75,6 +78,10 @@ impl Options {
         static CORES: LazyLock<usize> =
             LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
         self.threads.unwrap_or_else(|| *CORES)
+    }
+
+    pub(crate) fn note(&self, text: impl FnOnce() -> String) {
+        self.notes.inspect(|tell| tell(&text()));
     }
 
     /// Starts the clock.

@@ -71,6 +71,10 @@ pub(super) fn monitored(options: Options) -> Options {
     options.monitor(MONITOR.clone())
 }
 
+pub(super) fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "note: {}", printable(text));
+}
+
 pub(super) fn interrupted() -> bool {
     MONITOR.is_cancelled()
 }

@@ -39,6 +39,11 @@ impl Geometry {
         Dir::new(axis(from / self.cols, to / self.cols), axis(from % self.cols, to % self.cols))
     }
 
+    /// The offset of each of an entity's cells from its first.
+    pub fn outline(self, entity: &Entity) -> Vec<Dir> {
+        entity.cells.iter().map(|&cell| self.offset(entity.cells[0], cell)).collect()
+    }
+
     pub fn spell(self, cell: usize) -> String {
         format!("{},{}", cell / self.cols, cell % self.cols)
     }
@@ -127,7 +132,7 @@ impl World {
         let mut pieces = vec![None::<usize>; self.letters.len()];
         for &kind in kinds {
             let (layer, fields) = (game.kinds[kind].layer, &game.kinds[kind].fields);
-            for cell in memchr::memchr_iter(kind as u8 + 1, &self.kinds[layer]) {
+            for cell in self.cells_of(game, kind) {
                 let id = self.ids[layer][cell];
                 match pieces.get_mut(id as usize) {
                     Some(Some(index)) => found[*index].cells.push(cell),
@@ -143,12 +148,14 @@ impl World {
         found
     }
 
+    pub fn cells_of(&self, game: &Game, kind: KindId) -> impl Iterator<Item = usize> {
+        memchr::memchr_iter(kind as u8 + 1, &self.kinds[game.kinds[kind].layer])
+    }
+
     pub fn count(&self, game: &Game, kind: KindId) -> usize {
         match game.kinds[kind].rigid {
             true => self.entities(game, &[kind]).len(),
-            false => {
-                memchr::memchr_iter(kind as u8 + 1, &self.kinds[game.kinds[kind].layer]).count()
-            }
+            false => self.cells_of(game, kind).count(),
         }
     }
 
@@ -196,9 +203,7 @@ impl World {
     /// letter that `start` has on a piece like it.
     pub fn restore(&mut self, stage: &Stage, start: &World, entities: Vec<Entity>) {
         let game = &*stage.game;
-        let outline = |piece: &Entity| -> Vec<Dir> {
-            piece.cells.iter().map(|&cell| stage.geometry.offset(piece.cells[0], cell)).collect()
-        };
+        let outline = |piece: &Entity| stage.geometry.outline(piece);
         let mut unused = start.entities(game, &game.rigid_kinds());
         for mut entity in entities {
             let unlikeness = |piece: &Entity| {

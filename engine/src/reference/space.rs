@@ -41,6 +41,10 @@ impl Model for Reference {
         Engine::Reference
     }
 
+    fn method(&self) -> String {
+        "each step evaluated cell by cell".into()
+    }
+
     fn world(&self, key: &[u32]) -> World {
         let (mut world, mut entities) = (self.scenery.clone(), Vec::new());
         let mut numbers = self.states.numbers(key[0]).into_iter();

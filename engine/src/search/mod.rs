@@ -10,6 +10,7 @@ mod watch;
 
 pub(crate) use interner::Interner;
 pub(crate) use jobs::{Aim, Map, Tally, count, map, solve};
+pub(crate) use table::by_width;
 pub(crate) use watch::Watch;
 pub use watch::{Limit, Monitor};
 

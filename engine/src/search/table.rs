@@ -45,7 +45,7 @@ macro_rules! by_width {
         }
     };
 }
-pub(super) use by_width;
+pub(crate) use by_width;
 
 impl Table {
     pub fn new(width: usize, numbered: bool, threads: usize) -> Result<Self, Limit> {

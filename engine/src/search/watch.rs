@@ -91,11 +91,6 @@ impl Watch {
         Self::new(u64::MAX, None, None, None)
     }
 
-    /// The same limits, with no more states than this.
-    pub fn capped(&self, states: u64) -> Self {
-        Self::new(self.max_states.min(states), self.max_bytes, self.deadline, self.monitor.clone())
-    }
-
     /// Fails once the time is up or the search is cancelled.
     pub fn check(&self) -> Result<(), Limit> {
         if self.monitor.as_ref().is_some_and(Monitor::is_cancelled) {

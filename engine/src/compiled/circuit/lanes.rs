@@ -1,0 +1,237 @@
+//! Takes a batch of keys through a circuit: into lanes, through the gates, and back to keys.
+
+use super::machine::{Block, Code, FIRST_INPUT, LANES, Row, Tap, transpose};
+use super::{Circuit, Transitions};
+use crate::compiled::program::signed;
+use crate::game::Status;
+use crate::search::{Children, Limit, Offered, Setup, Verdicts, Watch, Worker, by_width};
+
+pub(super) struct Lanes<'a> {
+    circuit: &'a Circuit,
+    watch: &'a Watch,
+    registers: Vec<Row>,
+    spare: Vec<Row>,
+    /// For each 32 transitions, a word a lane that says which are legal.
+    legal: Vec<Block>,
+    /// Each computed word of a key, for every lane. The first is all zeros.
+    computed: Vec<Block>,
+}
+
+/// What a batch is taken through.
+enum Pass<'a> {
+    Only(&'a Code),
+    Children(&'a Transitions, &'a mut Children),
+}
+
+impl<'a> Lanes<'a> {
+    pub fn new(circuit: &'a Circuit, watch: &'a Watch) -> Self {
+        Self {
+            circuit,
+            watch,
+            registers: Vec::new(),
+            spare: Vec::new(),
+            legal: Vec::new(),
+            computed: Vec::new(),
+        }
+    }
+
+    fn prepare(&mut self, code: &Code) {
+        self.registers.resize(self.registers.len().max(code.registers), Row::default());
+    }
+
+    /// Spare lanes repeat the first, so that they never keep a loop going.
+    fn choose(&mut self, setups: &[Setup]) {
+        self.prepare(&self.circuit.setup.code);
+        for (place, offer) in self.circuit.offers.iter().enumerate() {
+            offer
+                .cells
+                .iter()
+                .for_each(|&(_, _, input)| self.registers[FIRST_INPUT + input] = Row::default());
+            for lane in 0..LANES {
+                for cell in setups.get(lane).unwrap_or(&setups[0]).get(place).into_iter().flatten()
+                {
+                    if let Ok(at) = offer.cells.binary_search_by_key(cell, |it| it.0) {
+                        self.registers[FIRST_INPUT + offer.cells[at].2].set(lane);
+                    }
+                }
+            }
+        }
+    }
+
+    fn take_through(&mut self, keys: &[u32], pass: Pass) -> Result<(), Limit> {
+        #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+        fn with_vectors(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Result<(), Limit> {
+            by_width!(lanes.circuit.layout.words(), run(lanes, keys, pass))
+        }
+        match self.circuit.portable {
+            true => run::<0>(self, keys, pass),
+            false => with_vectors(self, keys, pass),
+        }
+    }
+
+    fn holds(&self, tap: Tap, lane: usize) -> bool {
+        tap.get(&self.registers, lane)
+    }
+}
+
+/// Everything here is inlined, so that it is compiled for the caller's instruction set.
+#[inline(always)]
+fn run<const N: usize>(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Result<(), Limit> {
+    let width = if N == 0 { lanes.circuit.layout.words() } else { N };
+    let code = match pass {
+        Pass::Only(code) | Pass::Children(Transitions { code, .. }, _) => code,
+    };
+    lanes.prepare(code);
+    let blocks: &mut [Block] =
+        bytemuck::cast_slice_mut(&mut lanes.registers[FIRST_INPUT..][..32 * width]);
+    for (word, block) in blocks.iter_mut().enumerate() {
+        let (used, spare) =
+            bytemuck::cast_slice_mut::<_, u32>(block).split_at_mut(keys.len() / width);
+        used.iter_mut().zip(keys.chunks_exact(width)).for_each(|(lane, key)| *lane = key[word]);
+        spare.fill(keys[word]);
+        transpose(block);
+    }
+    code.run(&mut lanes.registers, &mut lanes.spare, lanes.watch)?;
+    if let Pass::Children(transitions, out) = pass {
+        gather(lanes, transitions);
+        emit::<N>(lanes, transitions, keys, out);
+    }
+    Ok(())
+}
+
+/// Turns the outputs from a row a wire into a word a lane.
+#[inline(always)]
+fn gather(lanes: &mut Lanes, transitions: &Transitions) {
+    let Lanes { registers, legal, computed, .. } = lanes;
+    legal.resize(transitions.legal.len().div_ceil(64) * 2, Block::default());
+    for (index, block) in legal.iter_mut().enumerate() {
+        let taps = transitions.legal.chunks(32).nth(index).unwrap_or(&[]);
+        block.iter_mut().zip(taps).for_each(|(row, tap)| *row = tap.read(registers));
+        block[taps.len()..].fill(Row::default());
+        if !taps.is_empty() {
+            transpose(block);
+        }
+    }
+    computed.resize(computed.len().max(transitions.computed.len() + 1), Block::default());
+    for (block, (transition, bits)) in computed[1..].iter_mut().zip(&transitions.computed) {
+        if transitions.legal[*transition].read(registers).any() {
+            *block = Block::default();
+            bits.iter().for_each(|&(bit, tap)| block[bit] = tap.read(registers));
+            transpose(block);
+        }
+    }
+}
+
+/// Writes each lane's children, in canonical order.
+#[inline(always)]
+fn emit<const N: usize>(
+    lanes: &Lanes,
+    transitions: &Transitions,
+    keys: &[u32],
+    out: &mut Children,
+) {
+    let width = if N == 0 { lanes.circuit.layout.words() } else { N };
+    let (legal, computed): (&[u32], &[u32]) =
+        (bytemuck::cast_slice(&lanes.legal), bytemuck::cast_slice(&lanes.computed));
+    // A setup's parent is a blank key, which it may well leave as it is.
+    let keep_unchanged = std::ptr::eq(transitions, &lanes.circuit.setup);
+    let most = legal
+        .chunks_exact(LANES)
+        .flat_map(|group| &group[..keys.len() / width])
+        .map(|word| word.count_ones() as usize)
+        .sum();
+    out.keys.resize(most * width, 0);
+    out.sources.resize(most, (0, 0));
+    let mut count = 0;
+    for (lane, parent) in keys.chunks_exact(width).enumerate() {
+        for (group, words) in legal.chunks_exact(2 * LANES).enumerate() {
+            let mut left =
+                u64::from(words[lane % LANES]) | u64::from(words[LANES + lane % LANES]) << 32;
+            while left != 0 {
+                let index = group * 64 + left.trailing_zeros() as usize;
+                left &= left - 1;
+                let (child, patches) = (
+                    &mut out.keys[count * width..][..width],
+                    &transitions.patches[index * width..][..width],
+                );
+                let mut changed = 0;
+                for word in 0..width {
+                    let patch = patches[word];
+                    child[word] = (parent[word] & patch.keep ^ patch.flip)
+                        | computed[patch.computed as usize * LANES + lane];
+                    changed |= child[word] ^ parent[word];
+                }
+                out.sources[count] = (lane as u32, transitions.labels[index]);
+                count += usize::from((changed != 0) | keep_unchanged);
+            }
+        }
+    }
+    let faults = transitions.faults.iter().filter(|(_, tap)| tap.read(&lanes.registers).any());
+    let first_lane = |tap: Tap| (0..keys.len() / width).position(|lane| lanes.holds(tap, lane));
+    out.fault = faults
+        .filter_map(|&(index, tap)| Some((first_lane(tap)? as u32, transitions.labels[index])))
+        .min();
+    let count = out
+        .fault
+        .map_or(count, |fault| out.sources[..count].partition_point(|&source| source < fault));
+    out.keys.truncate(count * width);
+    out.sources.truncate(count);
+}
+
+impl Worker for Lanes<'_> {
+    fn offer(&mut self, chosen: &Setup) -> Result<Offered, Limit> {
+        let (circuit, offer) = (self.circuit, &self.circuit.offers[chosen.len()]);
+        self.watch.check()?;
+        self.choose(std::slice::from_ref(chosen));
+        self.take_through(&vec![0; circuit.layout.words()], Pass::Only(&circuit.setup.code))?;
+        let options =
+            offer.cells.iter().filter(|cell| self.holds(cell.1, 0)).map(|cell| cell.0).collect();
+        Ok(match (self.holds(offer.fault, 0), self.holds(offer.legal, 0)) {
+            (true, _) => Offered::Fault,
+            (_, true) => Offered::Some {
+                options,
+                count: circuit.compiled.program.offers[chosen.len()].count,
+            },
+            _ => Offered::Nothing,
+        })
+    }
+
+    fn start(&mut self, setups: &[Setup], out: &mut Children) -> Result<(), Limit> {
+        self.choose(setups);
+        self.take_through(
+            &vec![0; setups.len() * self.circuit.layout.words()],
+            Pass::Children(&self.circuit.setup, out),
+        )
+    }
+
+    fn expand(&mut self, keys: &[u32], out: &mut Children) -> Result<(), Limit> {
+        self.take_through(keys, Pass::Children(&self.circuit.moves, out))
+    }
+
+    fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Result<(), Limit> {
+        let (goal, width) = (&self.circuit.goal, self.circuit.layout.words());
+        for keys in keys.chunks(LANES * width) {
+            self.take_through(keys, Pass::Only(&goal.code))?;
+            let (first, count) = (out.statuses.len(), keys.len() / width);
+            out.statuses.resize(first + count, Status::Playing);
+            let [won, lost, fault, scored] = goal.flags.map(|flag| flag.read(&self.registers));
+            for (row, status) in [(won, Status::Won), (lost, Status::Lost)] {
+                row.lanes()
+                    .filter(|&lane| lane < count)
+                    .for_each(|lane| out.statuses[first + lane] = status);
+            }
+            let sound = fault.lanes().fold(count, usize::min);
+            for lane in (0..sound * usize::from(scored.any())).filter(|&lane| scored.get(lane)) {
+                out.scores.push((
+                    (first + lane) as u32,
+                    signed(goal.score.iter().map(|&digit| self.holds(digit, lane))),
+                ));
+            }
+            if sound < count {
+                out.statuses.truncate(first + sound);
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,233 @@
+//! Gates, and the passes over them.
+
+use std::ops::{Deref, DerefMut};
+
+use crate::compiled::logic::{Lit, Logic, Node, ONE, ZERO};
+
+/// What there is besides AND, XOR and NOT.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Wire {
+    Input(u32),
+    /// A wire that a loop carries, by its index in `latches`. A loop begins with its latches.
+    Latch(u32),
+    /// The end of a loop, which goes round again if this holds for any state.
+    Again(Lit),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Latch {
+    pub node: usize,
+    pub first: Lit,
+    pub next: Lit,
+    /// The node at which its loop ends.
+    pub end: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Netlist {
+    logic: Logic<Wire>,
+    pub latches: Vec<Latch>,
+}
+
+impl Deref for Netlist {
+    type Target = Logic<Wire>;
+
+    fn deref(&self) -> &Logic<Wire> {
+        &self.logic
+    }
+}
+
+impl DerefMut for Netlist {
+    fn deref_mut(&mut self) -> &mut Logic<Wire> {
+        &mut self.logic
+    }
+}
+
+/// Whenever `guard` can hold, the node `target` can take the value of `source`.
+pub(super) struct Feedback {
+    pub guard: Lit,
+    pub source: Lit,
+    pub target: usize,
+}
+
+/// The values that a wire can have: a bit for 0, and a bit for 1.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Possible(u8);
+
+impl Possible {
+    const EITHER: Self = Self(3);
+
+    fn new(zero: bool, one: bool) -> Self {
+        Self(u8::from(zero) | u8::from(one) << 1)
+    }
+
+    fn of(all: &[Self], lit: Lit) -> (bool, bool) {
+        let bits = all[lit.node()].0;
+        (bits >> u8::from(lit.is_negated()) & 1 == 1, bits >> u8::from(!lit.is_negated()) & 1 == 1)
+    }
+
+    pub fn constant(self) -> Option<Lit> {
+        (self != Self::EITHER).then_some(Lit::from(self.0 == 2))
+    }
+}
+
+impl Netlist {
+    pub fn latch(&mut self, first: Lit) -> Lit {
+        let wire = self.logic.push(Wire::Latch(self.latches.len() as u32));
+        self.latches.push(Latch { node: wire.node(), first, next: first, end: 0 });
+        wire
+    }
+
+    /// Ends a loop, given each of its latches with its next value.
+    pub fn close(&mut self, carried: impl IntoIterator<Item = (Lit, Lit)>, again: Lit) {
+        let end = self.push(Wire::Again(again)).node();
+        for (wire, next) in carried {
+            if let Node::Other(Wire::Latch(index)) = self.nodes[wire.node()] {
+                self.latches[index as usize] = Latch { next, end, ..self.latches[index as usize] };
+            }
+        }
+    }
+
+    /// The nodes that `roots` depend on, in order, not looking behind those that are `settled`.
+    pub fn needed(
+        &self,
+        roots: impl IntoIterator<Item = Lit>,
+        settled: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
+        let (mut needed, mut stack) =
+            (vec![false; self.nodes.len()], roots.into_iter().map(Lit::node).collect::<Vec<_>>());
+        while let Some(node) = stack.pop() {
+            match self.nodes[node] {
+                _ if std::mem::replace(&mut needed[node], true) || settled(node) => {}
+                Node::And(a, b) | Node::Xor(a, b) => stack.extend([a.node(), b.node()]),
+                Node::Other(Wire::Latch(index)) => {
+                    let Latch { first, next, end, .. } = self.latches[index as usize];
+                    stack.extend([first.node(), next.node(), end]);
+                }
+                Node::Other(Wire::Again(again)) => stack.push(again.node()),
+                _ => {}
+            }
+        }
+        (0..needed.len()).filter(|&node| needed[node]).collect()
+    }
+
+    /// What each of the `needed` nodes can be in any reachable state. `free` inputs can be anything;
+    /// the others are only what `feedback` brings them.
+    pub fn possible(
+        &self,
+        needed: &[usize],
+        free: &[Lit],
+        mut feedback: Vec<Feedback>,
+    ) -> Vec<Possible> {
+        /// On a long winding board, past this many rounds everything is taken to be possible.
+        const PATIENCE: usize = 200;
+        let mut all = vec![Possible::default(); self.nodes.len()];
+        all[ZERO.node()] = Possible::new(true, false);
+        free.iter().for_each(|input| all[input.node()] = Possible::EITHER);
+        let mut open = needed.to_vec();
+        for &node in needed {
+            if let Node::Other(Wire::Latch(index)) = self.nodes[node] {
+                feedback.push(Feedback {
+                    guard: ONE,
+                    source: self.latches[index as usize].next,
+                    target: node,
+                });
+            }
+        }
+        for round in 0.. {
+            open.retain(|&node| {
+                let (zero, one) = match self.nodes[node] {
+                    Node::And(a, b) => match (Possible::of(&all, a), Possible::of(&all, b)) {
+                        ((a0, a1), (b0, b1)) => (a0 & (b0 | b1) | b0 & (a0 | a1), a1 & b1),
+                    },
+                    Node::Xor(a, b) => match (Possible::of(&all, a), Possible::of(&all, b)) {
+                        ((a0, a1), (b0, b1)) => (a0 & b0 | a1 & b1, a0 & b1 | a1 & b0),
+                    },
+                    Node::Other(Wire::Latch(index)) => {
+                        Possible::of(&all, self.latches[index as usize].first)
+                    }
+                    Node::Other(Wire::Again(_)) => (true, true),
+                    _ => return false,
+                };
+                all[node].0 |= Possible::new(zero, one).0;
+                all[node] != Possible::EITHER
+            });
+            let mut grew = false;
+            feedback.retain(|&Feedback { guard, source, target }| {
+                let ((zero, one), before) = (Possible::of(&all, source), all[target]);
+                if round == PATIENCE || Possible::of(&all, guard).1 {
+                    all[target].0 |=
+                        Possible::new(zero || round == PATIENCE, one || round == PATIENCE).0;
+                }
+                grew |= all[target] != before;
+                all[target] != Possible::EITHER
+            });
+            if !grew {
+                break;
+            }
+        }
+        all
+    }
+
+    /// Copies `nodes` into `copy`, folding as it goes. `renamed` has each node's wire there: given
+    /// for inputs and constants, and filled in for the rest.
+    pub fn copy_into(&self, copy: &mut Self, nodes: &[usize], renamed: &mut [Option<Lit>]) {
+        let mut open: Vec<(Lit, Latch)> = Vec::new();
+        for &node in nodes {
+            let new = |lit: Lit| renamed[lit.node()].unwrap_or(ZERO).negated_if(lit.is_negated());
+            renamed[node] = Some(match self.nodes[node] {
+                _ if renamed[node].is_some() => continue,
+                Node::And(a, b) => copy.and(new(a), new(b)),
+                Node::Xor(a, b) => copy.xor(new(a), new(b)),
+                Node::Other(Wire::Latch(index)) => {
+                    let latch = self.latches[index as usize];
+                    open.push((copy.latch(new(latch.first)), latch));
+                    open[open.len() - 1].0
+                }
+                Node::Other(Wire::Again(again)) => {
+                    let own = open.split_off(
+                        open.iter().rposition(|it| it.1.end != node).map_or(0, |at| at + 1),
+                    );
+                    copy.close(
+                        own.into_iter().map(|(wire, latch)| (wire, new(latch.next))),
+                        new(again),
+                    );
+                    ZERO
+                }
+                Node::Zero | Node::Other(Wire::Input(_)) => ZERO,
+            });
+        }
+    }
+
+    /// The wires that hold whenever `guard` does, as far as its ANDs show.
+    pub fn implied_by(&self, guard: Lit) -> Vec<Lit> {
+        const MOST: usize = 64;
+        let mut implied = vec![guard];
+        for index in 0..MOST {
+            match implied.get(index).map(|it| (it.is_negated(), self.nodes[it.node()])) {
+                Some((false, Node::And(a, b))) => implied.extend([a, b]),
+                Some(_) => {}
+                None => break,
+            }
+        }
+        implied
+    }
+
+    /// The value of `wire` when all of `facts` hold, if a look `depth` gates back tells.
+    pub fn given(&self, facts: &[Lit], wire: Lit, depth: u32) -> Option<bool> {
+        let known = wire
+            .constant()
+            .or_else(|| facts.iter().find(|it| it.node() == wire.node()).map(|&fact| fact == wire));
+        let back = |lit| self.given(facts, lit, depth - 1);
+        let value = match self.nodes[wire.node()] {
+            _ if known.is_some() || depth == 0 => return known,
+            Node::And(a, b) => match (back(a), back(b)) {
+                (Some(false), _) | (_, Some(false)) => false,
+                (a, b) => a? & b?,
+            },
+            Node::Xor(a, b) => back(a)? ^ back(b)?,
+            _ => return None,
+        };
+        Some(value != wire.is_negated())
+    }
+}

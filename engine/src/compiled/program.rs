@@ -1,0 +1,225 @@
+//! The intermediate form: a game and a board as operations on planes, with one bit per cell.
+//! A number is several planes, and a single value is a plane that is the same everywhere.
+
+use std::fmt;
+
+use super::bits::Bits;
+use super::logic::{Lit, Logic, Node};
+use crate::game::{Dir, Geometry};
+
+/// What there is besides AND, XOR and NOT.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Op {
+    /// A plane that never changes.
+    Fixed(u32),
+    /// A plane of the state.
+    Slot(u32),
+    /// The cell that a move chose, or the cells that a setup did.
+    Choice(u32),
+    /// Moves every bit by an offset. What leaves the board is lost.
+    Shift(Lit, Dir),
+    /// Everywhere, whether any bit is set.
+    Any(Lit),
+    /// The first set bit in reading order.
+    First(Lit),
+    /// Has parts: the binary digits of how many bits are set.
+    Count(Lit),
+    /// Has parts: the planes that it carries, after its last round.
+    Loop(u32),
+    /// A loop's plane as a round begins.
+    Carried(u32, u32),
+    Part(Lit, u32),
+}
+
+/// Runs a round, and then more while `again` holds. A further round changes nothing that is
+/// used, so states that need different numbers of rounds can be run together.
+#[derive(Default)]
+pub(super) struct Loop {
+    pub first: Vec<Lit>,
+    pub next: Vec<Lit>,
+    /// For each plane, whether it is a single value.
+    pub single: Vec<bool>,
+    pub again: Lit,
+}
+
+/// What a node's value lasts for: these, or `LOOP + n` for a round of loop `n`.
+pub(super) mod scope {
+    pub const BOARD: u32 = 0;
+    pub const STATE: u32 = 1;
+    pub const CHOICE: u32 = 2;
+    pub const LOOP: u32 = 3;
+}
+
+/// A plane of the state.
+pub(super) struct Slot {
+    pub name: String,
+    /// A bit of a counter, with no cells.
+    pub single: bool,
+    /// It never has more than one bit set, and no move picks that one out by its cell.
+    pub lone: bool,
+    /// The cells that scenery leaves free for it.
+    pub room: Lit,
+}
+
+/// What some steps make of a state.
+pub(super) struct Effect {
+    pub legal: Lit,
+    pub fault: Lit,
+    pub slots: Vec<Lit>,
+}
+
+/// The moves of an action that choose their cells among the same planes.
+pub(super) struct Family {
+    pub action: usize,
+    /// For each [`Op::Choice`], which of the action's choices it is and where it may fall.
+    pub cells: Vec<(usize, Lit)>,
+    /// For each way to make the other choices, their indices and the effect.
+    pub variants: Vec<(Vec<u32>, Effect)>,
+}
+
+/// A `Place`, and how the setup stands when it is reached.
+pub(super) struct Offer {
+    pub cells: Lit,
+    pub count: usize,
+    pub legal: Lit,
+    pub fault: Lit,
+}
+
+pub(super) struct Goal {
+    pub won: Lit,
+    pub lost: Lit,
+    pub fault: Lit,
+    /// Whether a best solution could end here.
+    pub scored: Lit,
+    /// In two's complement, the least digit first; the last is the sign.
+    pub score: Vec<Lit>,
+}
+
+pub(super) struct Program {
+    pub geometry: Geometry,
+    pub logic: Logic<Op>,
+    pub scopes: Vec<u32>,
+    pub fixed: Vec<(String, Bits)>,
+    pub loops: Vec<Loop>,
+    pub slots: Vec<Slot>,
+    pub offers: Vec<Offer>,
+    pub setup: Effect,
+    pub families: Vec<Family>,
+    pub goal: Goal,
+}
+
+impl Program {
+    /// The nodes that some result needs.
+    pub fn used(&self) -> Vec<bool> {
+        let effects = self
+            .families
+            .iter()
+            .flat_map(|family| &family.variants)
+            .map(|(_, effect)| effect)
+            .chain([&self.setup]);
+        let mut stack: Vec<_> = effects
+            .flat_map(|it| [it.legal, it.fault].into_iter().chain(it.slots.iter().copied()))
+            .collect();
+        stack.extend(self.offers.iter().flat_map(|offer| [offer.cells, offer.legal, offer.fault]));
+        stack.extend(
+            [self.goal.won, self.goal.lost, self.goal.fault, self.goal.scored]
+                .iter()
+                .chain(&self.goal.score),
+        );
+        let mut used = vec![false; self.logic.nodes.len()];
+        while let Some(lit) = stack.pop() {
+            match self.logic.nodes[lit.node()] {
+                _ if std::mem::replace(&mut used[lit.node()], true) => {}
+                Node::And(a, b) | Node::Xor(a, b) => stack.extend([a, b]),
+                Node::Other(
+                    Op::Shift(a, _) | Op::Any(a) | Op::First(a) | Op::Count(a) | Op::Part(a, _),
+                ) => stack.push(a),
+                Node::Other(Op::Loop(index)) => {
+                    let Loop { first, next, again, .. } = &self.loops[index as usize];
+                    stack.extend(first.iter().chain(next).chain([again]));
+                }
+                _ => {}
+            }
+        }
+        used
+    }
+
+    fn write_effect(&self, out: &mut fmt::Formatter, effect: &Effect) -> fmt::Result {
+        writeln!(out, "legal {}, fault {}", effect.legal, effect.fault)?;
+        for ((slot, &value), index) in self.slots.iter().zip(&effect.slots).zip(0..) {
+            if value.is_negated() || self.logic.nodes[value.node()] != Node::Other(Op::Slot(index))
+            {
+                writeln!(out, "    {} = {value}", slot.name)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The number with these digits in two's complement, the least first.
+pub(super) fn signed(digits: impl DoubleEndedIterator<Item = bool>) -> i64 {
+    digits
+        .rev()
+        .map(i64::from)
+        .enumerate()
+        .fold(0, |value, (at, digit)| if at == 0 { -digit } else { value << 1 | digit })
+}
+
+fn list(lits: &[Lit]) -> String {
+    lits.iter().map(Lit::to_string).collect::<Vec<_>>().join(" ")
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        for (index, _) in self.used().into_iter().enumerate().skip(1).filter(|(_, used)| *used) {
+            let text = match self.logic.nodes[index] {
+                Node::Zero => "0".into(),
+                Node::And(a, b) => format!("{a} & {b}"),
+                Node::Xor(a, b) => format!("{a} ^ {b}"),
+                Node::Other(Op::Fixed(plane)) => format!("fixed {}", self.fixed[plane as usize].0),
+                Node::Other(Op::Slot(slot)) => format!("state {}", self.slots[slot as usize].name),
+                Node::Other(Op::Choice(choice)) => format!("choice {choice}"),
+                Node::Other(Op::Shift(a, dir)) => format!("shift {a} {dir}"),
+                Node::Other(Op::Any(a)) => format!("any {a}"),
+                Node::Other(Op::First(a)) => format!("first {a}"),
+                Node::Other(Op::Count(a)) => format!("count {a}"),
+                Node::Other(Op::Carried(owner, plane)) => format!("plane {plane} of loop {owner}"),
+                Node::Other(Op::Part(a, part)) => format!("part {part} of {a}"),
+                Node::Other(Op::Loop(owner)) => {
+                    let Loop { first, next, again, .. } = &self.loops[owner as usize];
+                    format!("loop {owner} from [{}] to [{}] while {again}", list(first), list(next))
+                }
+            };
+            writeln!(out, "v{index} = {text}")?;
+        }
+        for offer in &self.offers {
+            writeln!(out, "place {} on {}", offer.count, offer.cells)?;
+        }
+        write!(out, "setup: ")?;
+        self.write_effect(out, &self.setup)?;
+        for family in &self.families {
+            for (indices, effect) in &family.variants {
+                let cell = |choice| {
+                    family.cells.iter().find(|it| it.0 == choice).map(|it| format!("in {}", it.1))
+                };
+                let choices = indices
+                    .iter()
+                    .enumerate()
+                    .map(|(choice, index)| cell(choice).unwrap_or_else(|| index.to_string()));
+                write!(
+                    out,
+                    "action {} ({}): ",
+                    family.action,
+                    choices.collect::<Vec<_>>().join(", ")
+                )?;
+                self.write_effect(out, effect)?;
+            }
+        }
+        let Goal { won, lost, fault, scored, score } = &self.goal;
+        writeln!(
+            out,
+            "goal: won {won}, lost {lost}, fault {fault}, score [{}] if {scored}",
+            list(score)
+        )
+    }
+}
