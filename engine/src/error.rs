@@ -160,6 +160,10 @@ impl Diagnostic {
         }
     }
 
+    pub(crate) fn or_help(self, help: &str) -> Self {
+        if self.help.is_empty() { self.help(help) } else { self }
+    }
+
     /// Says what was being done.
     pub(crate) fn within(self, context: &str) -> Self {
         Self { message: format!("{context}: {}", self.message), ..self }

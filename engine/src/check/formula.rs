@@ -217,6 +217,9 @@ impl Checker<'_> {
                 "a choice lasts for its action's steps, and a `Let` for the rest of its list of steps".into()
             }
             None if super::functions::is_function(word) => format!("`{word}` is a function: write `{word}(...)`"),
+            None if ["north", "south", "west", "east"].contains(&word) => {
+                "the directions are `up`, `down`, `left` and `right`".into()
+            }
             None => return self.unknown("name", name, |_| true, &BUILTINS),
         };
         self.error_with(name.span, format!("unknown name `{word}`"), help)

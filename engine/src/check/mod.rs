@@ -188,10 +188,16 @@ impl Checker<'_> {
         items.into_iter().map(|item| check(self, item)).collect::<Vec<_>>().into_iter().collect()
     }
 
+    /// A key that only lacks its quotes still counts, so that its uses are not reported as well.
+    fn key(&mut self, key: Literal) -> Option<Text> {
+        let bare = Text { value: key.0.into(), span: self.source.span_of(key.0) };
+        self.text(key).or(is_name(key.0).then_some(bare))
+    }
+
     /// The entries of a map, without those whose keys repeat.
     fn entries<'t, T>(&mut self, map: &'t Entries<T>) -> Vec<(Text, &'t T)> {
         let mut seen = std::collections::HashSet::new();
-        let unique = |(key, value): &'t (Literal, T)| match self.text(*key)? {
+        let unique = |(key, value): &'t (Literal, T)| match self.key(*key)? {
             key if seen.insert(key.value.clone()) => Some((key, value)),
             key => self.error(key.span, format!("`{}` is given twice", key.value)),
         };
@@ -225,6 +231,9 @@ impl Checker<'_> {
                 self.source.line(earlier.name.span)
             );
             self.error_with::<()>(name.span, message, "choose another name");
+            if self.scope.names.len() < MAX_NAMES {
+                self.bind(name.clone(), Meaning::Broken);
+            }
         } else if self.scope.names.len() >= MAX_NAMES {
             self.error::<()>(name.span, format!("a rule file can have at most {MAX_NAMES} names"));
         } else {
@@ -257,6 +266,7 @@ impl Checker<'_> {
     ) -> Option<T> {
         let own = self.scope.names.iter().filter(|it| fits(&it.meaning)).map(|it| &*it.name.value);
         let mistake = self.source.diagnose(name.span, format!("unknown {what} `{}`", name.value));
-        self.report(mistake.suggest(&name.value, own.chain(builtins.iter().copied())))
+        let mistake = mistake.suggest(&name.value, own.chain(builtins.iter().copied()));
+        self.report(mistake.or_help("declare it in `entities`, `params`, `counters` or `define`"))
     }
 }

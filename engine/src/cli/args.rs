@@ -16,7 +16,8 @@ use crate::{Engine, Options};
     after_help = "\
 Examples:
   gridwright run marble-escape      watch a shipped game being solved
-  gridwright list                   see the others"
+  gridwright list                   see the others
+  gridwright new my-game            start one of your own"
 )]
 pub(super) struct Arguments {
     #[command(subcommand)]
@@ -48,6 +49,19 @@ Examples:
   gridwright count marble-escape --level 1
   gridwright count levels.txt --rules my-game.ron --past-goal --json")]
     Count(Count),
+    /// Start a rule file, and a scenario for it
+    #[command(after_help = "\
+Examples:
+  gridwright new my-game                    a small game to build on
+  gridwright new my-game --from sokoban     a copy of a shipped game
+  gridwright new harder --from my-game.ron")]
+    New(New),
+    /// Find the mistakes in rule files and scenarios, and say which engine will run them
+    #[command(after_help = "\
+Examples:
+  gridwright check my-game.ron   the rules, and the boards of their scenario
+  gridwright check *.ron")]
+    Check(Check),
     /// Run scenarios against their expected results
     #[command(after_help = "\
 Examples:
@@ -55,6 +69,16 @@ Examples:
   gridwright test my-game.ron
   gridwright test my-game.ron --bless   write the results into the scenario")]
     Test(Test),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "\
+Examples:
+  source <(gridwright completions bash)
+  gridwright completions zsh > ~/.zfunc/_gridwright
+  gridwright completions fish > ~/.config/fish/completions/gridwright.fish")]
+    Completions {
+        /// The shell that is to read the script
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
@@ -68,9 +92,10 @@ pub(super) struct List {
 #[derive(Args)]
 pub(super) struct Input {
     /// A shipped game, a scenario or rule file (.ron), or a board file (- for standard input)
+    #[arg(value_hint = clap::ValueHint::FilePath)]
     pub source: String,
     /// The rules for a board file: a shipped game or a rule file
-    #[arg(long, value_name = "NAME|FILE")]
+    #[arg(long, value_name = "NAME|FILE", value_hint = clap::ValueHint::FilePath)]
     pub rules: Option<String>,
     /// Only the Nth board, from 1
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
@@ -165,9 +190,25 @@ pub(super) struct Count {
 }
 
 #[derive(Args)]
+pub(super) struct New {
+    /// The game's name: NAME.ron and NAME.scenario.ron are written, never overwritten
+    pub name: String,
+    /// Copy a shipped game or a rule file, with its scenario
+    #[arg(long, value_name = "RULES", value_hint = clap::ValueHint::FilePath)]
+    pub from: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct Check {
+    /// Rule files, scenarios or shipped games
+    #[arg(value_name = "FILE", required = true, value_hint = clap::ValueHint::FilePath)]
+    pub files: Vec<String>,
+}
+
+#[derive(Args)]
 pub(super) struct Test {
     /// Shipped games, scenarios or rule files [default: all shipped]
-    #[arg(value_name = "SOURCE")]
+    #[arg(value_name = "SOURCE", value_hint = clap::ValueHint::FilePath)]
     pub sources: Vec<String>,
     /// Write the actual results into the scenario files, keeping their comments and layout
     #[arg(long, requires = "sources")]

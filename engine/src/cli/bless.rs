@@ -25,6 +25,23 @@ impl<'a> Edits<'a> {
         self.changes.push((span, self.spell(actual, span)));
     }
 
+    /// Takes out the argument `name: written`, which no longer applies, and puts `claims` there.
+    pub fn withdraw(&mut self, name: &str, written: Literal, claims: &[&Claim]) {
+        let (text, mut span) = (&self.source.text, self.source.span_of(written.0));
+        let mut names = text[..span.start].rmatch_indices(name).map(|(at, _)| at);
+        let is_key = |&at: &usize| text[at + name.len()..].trim_start().starts_with(':');
+        span.start = names.find(is_key).unwrap_or(span.start);
+        if claims.is_empty() {
+            let (before, after) = (&text[..span.start], text[span.end..].trim_start());
+            if let Some(rest) = after.strip_prefix(',') {
+                span.end = text.len() - rest.trim_start().len();
+            } else if before.ends_with(", ") {
+                span.start -= 2;
+            }
+        }
+        self.changes.push((span, self.arguments(claims, span)));
+    }
+
     /// Adds `claims` to the expectation written as `call`.
     pub fn complete(&mut self, call: Literal, claims: &[&Claim]) {
         let span = self.source.span_of(call.0);
@@ -50,7 +67,7 @@ impl<'a> Edits<'a> {
         let call = format!("{name}({})", self.arguments(claims, span));
         let (at, text) = match list {
             Some(_) => (span.start + 1, call),
-            None if board.0.contains('\n') => {
+            None if board.0.contains('\n') || self.ends_line(span) => {
                 (span.end, format!(",\n{}expect: [{call}]", self.indent(span)))
             }
             None => (span.end, format!(", expect: [{call}]")),
@@ -64,6 +81,10 @@ impl<'a> Edits<'a> {
             .map(|claim| format!("{}: {}", claim.name, self.spell(&claim.actual, near)))
             .collect::<Vec<_>>()
             .join(", ")
+    }
+
+    fn ends_line(&self, span: Span) -> bool {
+        self.source.text[span.end..].starts_with(",\n")
     }
 
     fn indent(&self, span: Span) -> &str {
@@ -89,7 +110,12 @@ impl<'a> Edits<'a> {
     pub fn save(mut self, path: &Path) -> Result<()> {
         let mut text = self.source.text.clone();
         self.changes.sort_by_key(|(span, _)| std::cmp::Reverse(*span));
-        self.changes.iter().for_each(|(span, new)| text.replace_range(span.start..span.end, new));
+        let mut untouched = text.len();
+        for (span, new) in &self.changes {
+            // Neighbours that are both withdrawn each claim the comma between them.
+            text.replace_range(span.start..span.end.min(untouched), new);
+            untouched = span.start;
+        }
         Source { name: self.source.name.clone(), text: text.clone() }
             .parse::<super::scenario::Tree>()?;
         let old = std::fs::read(path)

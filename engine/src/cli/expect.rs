@@ -1,6 +1,6 @@
 //! Works out what a scenario's expectation is about, and compares.
 
-use super::scenario::{Scenario, dedent};
+use super::scenario::{Scenario, Tree, dedent};
 use super::script::{Script, Wish};
 use crate::error::{Diagnostic, ErrorKind};
 use crate::syntax::scenario::Expect;
@@ -79,6 +79,67 @@ impl Claim<'_> {
 fn tidy(text: &str) -> Vec<String> {
     let rows = dedent(text).0.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
     rows.trim_matches('\n').lines().map(String::from).collect()
+}
+
+/// Finds the results that no run could give, so that they are neither compared nor blessed away.
+pub(super) fn check_spelling(scenario: &Scenario, tree: &Tree) -> Result<()> {
+    let (source, game) = (&scenario.source, &*scenario.rules.game);
+    let at =
+        |literal: Literal, message: String| source.diagnose(source.span_of(literal.0), message);
+    let number = |written: Option<Literal>, help: &str| {
+        let wrong = written.filter(|it| ron::from_str::<i64>(it.0).is_err())?;
+        Some(at(wrong, "expected a whole number".into()).help(help))
+    };
+    let word = |written: Option<Literal>, known: &[&str]| {
+        let wrong = written.filter(|it| !known.contains(&it.0))?;
+        let mistake = at(wrong, format!("`{}` is not a status", wrong.0));
+        Some(mistake.suggest(wrong.0.trim_matches('"'), known.iter().copied()))
+    };
+    let text = |written: Option<Literal>| written?.text(source).err();
+    let name = |written: Literal, what: &str, known: Vec<&str>| match written.text(source) {
+        Ok(name) if known.contains(&&*name.value) => None,
+        Ok(name) => Some(
+            at(written, format!("unknown {what} `{}`", name.value)).suggest(&name.value, known),
+        ),
+        Err(why) => Some(why),
+    };
+    const BARE: &str = "write it without quotes";
+    let mut mistakes = Vec::new();
+    for expect in tree.levels.iter().flat_map(|level| level.expect.iter().flatten()) {
+        match *expect {
+            Expect::Solve { status, moves, score, setup, solution, .. } => mistakes.extend([
+                word(status, &["Solved", "Unsolvable", "NoneWithinMoves"]),
+                number(moves, "`moves` is how many; the moves themselves go in `solution`"),
+                number(score, BARE),
+                text(setup),
+                text(solution),
+            ]),
+            Expect::Count { states, depths, .. } => {
+                let wrong = depths.filter(|it| ron::from_str::<Vec<u64>>(it.0).is_err());
+                mistakes.push(number(states, BARE));
+                mistakes.push(wrong.map(|it| at(it, "expected a list such as `[1, 4, 8]`".into())));
+            }
+            Expect::Run {
+                setup, moves, status, score, board, ref counts, ref counters, ..
+            } => {
+                mistakes.extend([setup, moves, board].map(text));
+                mistakes.extend([word(status, &["Playing", "Won", "Lost"]), number(score, BARE)]);
+                for &(kind, count) in &counts.0 {
+                    let kinds = game.kinds.iter().map(|it| &*it.name).collect();
+                    mistakes.extend([name(kind, "kind", kinds), number(Some(count), BARE)]);
+                }
+                for &(counter, value) in &counters.0 {
+                    let known = game.counters.iter().map(|it| &*it.name).collect();
+                    let help = "a flag is 0 or 1 here";
+                    mistakes.extend([name(counter, "counter", known), number(Some(value), help)]);
+                }
+            }
+            Expect::Illegal { setup, moves } => mistakes.extend([setup, Some(moves)].map(text)),
+        }
+    }
+    let mut mistakes: Vec<_> = mistakes.into_iter().flatten().collect();
+    mistakes.sort_by_key(|it| it.location().map(|(_, line, column)| (line, column)));
+    if mistakes.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Rules, mistakes)) }
 }
 
 /// Runs what `expect` is about, and returns every result that it could state.

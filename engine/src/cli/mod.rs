@@ -3,10 +3,12 @@
 mod args;
 mod batch;
 mod bless;
+mod check;
 mod console;
 mod expect;
 mod files;
 mod list;
+mod new;
 mod run;
 mod scenario;
 mod script;
@@ -17,7 +19,7 @@ mod test;
 use std::process::ExitCode;
 
 use args::Command;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use console::Console;
 
 use crate::error::{Error, ErrorKind};
@@ -81,5 +83,16 @@ fn dispatch(command: Command, console: &mut Console) -> Done {
         Command::Solve(arguments) => search::solve(&arguments, console),
         Command::Count(arguments) => search::count(&arguments, console),
         Command::Test(arguments) => test::test(&arguments, console),
+        Command::New(arguments) => new::new(&arguments, console),
+        Command::Check(arguments) => check::check(&arguments, console),
+        Command::Completions { shell } => completions(shell, console),
     }
+}
+
+fn completions(shell: clap_complete::Shell, console: &mut Console) -> Done {
+    // Into memory first, as the generator panics where it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut args::Arguments::command(), "gridwright", &mut script);
+    console.write(&String::from_utf8_lossy(&script))?;
+    Ok(Exit::Answered)
 }

@@ -52,6 +52,11 @@ impl Scenario {
         levels.collect()
     }
 
+    /// Where the files that it names are.
+    pub fn folder(&self) -> &Path {
+        folder(self.path.as_deref())
+    }
+
     pub fn text(&self, literal: Literal) -> Result<Text> {
         literal.text(&self.source).map_err(bad)
     }
@@ -103,7 +108,7 @@ impl Scenario {
             }
         };
         let name = self.text(file)?;
-        let boards = rules.open_boards(folder(self.path.as_deref()).join(&name.value));
+        let boards = rules.open_boards(self.folder().join(&name.value));
         let mut boards: Vec<_> =
             boards.map_err(|why| why.or_at(&self.source, name.span))?.collect();
         let has = format!("{} has {}", name.value, plural(boards.len(), "board"));

@@ -11,12 +11,16 @@ use crate::search::Ending;
 use crate::{Board, Error, Limit, Options, Result, Solution};
 
 pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
-    batch::each_board(
-        source::levels(&arguments.input)?,
-        arguments,
-        arguments.search.options(),
-        console,
-    )
+    let (mut levels, options) =
+        (source::levels(&arguments.input)?.peekable(), arguments.search.options());
+    // Scripts still get their line for each board; a person is told once.
+    if let Some(Ok(board)) = levels.peek().map(|level| &level.board)
+        && board.aim().is_none()
+        && !(arguments.json || arguments.answer)
+    {
+        board.answer(None, &options)?;
+    }
+    batch::each_board(Box::new(levels), arguments, options, console)
 }
 
 pub(super) fn count(arguments: &args::Count, console: &mut Console) -> Done {

@@ -64,7 +64,7 @@ pub(super) fn one_level(input: &Input) -> Done<(u64, Board)> {
     Ok((level.number, level.board?))
 }
 
-fn is_ron(name: &str) -> bool {
+pub(super) fn is_ron(name: &str) -> bool {
     Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
 }
 
@@ -79,13 +79,26 @@ fn is_board_file(source: &str, has_rules: bool) -> bool {
 pub(super) fn rules(name: &str, folder: &Path) -> Result<Rules> {
     let path = folder.join(name);
     let is_file = is_ron(name) || path.is_file() && shipped::find(name).is_err();
-    if is_file { Rules::open(path) } else { Rules::shipped(name) }
+    if is_file {
+        return Rules::open(path);
+    }
+    Rules::shipped(name).map_err(|why| with_extension_hint(why, name, folder))
+}
+
+/// A game's own name is easily typed for that of its file.
+fn with_extension_hint(unknown: Error, name: &str, folder: &Path) -> Error {
+    match folder.join(format!("{name}.ron")).is_file() {
+        true => Error::request(format!("`{name}` is not a shipped game"))
+            .help(format!("for your own file, write `{name}.ron`")),
+        false => unknown,
+    }
 }
 
 /// The scenario that `name` means. `rules` replace its own.
 pub(super) fn scenario(name: &str, rules: Option<Rules>) -> Result<Scenario> {
     if !is_ron(name) {
-        return Scenario::load(shipped::find(name)?.scenario()?, None, rules);
+        let game = shipped::find(name).map_err(|why| with_extension_hint(why, name, Path::new("")));
+        return Scenario::load(game?.scenario()?, None, rules);
     }
     let (path, source) = (Path::new(name), Source::open(Path::new(name))?);
     if is_scenario(&source) {
@@ -101,10 +114,14 @@ pub(super) fn scenario(name: &str, rules: Option<Rules>) -> Result<Scenario> {
             let mistake =
                 Error::request(format!("{name} has no scenario, so there is no board to play"));
             let own = path.with_extension("scenario.ron");
-            Err(mistake.help(format!(
-                "type `gridwright solve BOARD_FILE --rules {name}`, or write {}",
-                own.display()
-            )))
+            let file = path.file_name().unwrap_or_default().display();
+            let levels = r#"levels: [(board: "...")]"#;
+            Err(mistake.help(format!("type `gridwright solve BOARD_FILE --rules {name}`")).help(
+                format!(
+                    "or write {}: `Scenario(format: 1, rules: \"{file}\", {levels})`",
+                    own.display()
+                ),
+            ))
         }
     }
 }

@@ -58,6 +58,7 @@ impl Tester<'_> {
             .into());
         }
         let tree: Tree = source.parse()?;
+        expect::check_spelling(scenario, &tree)?;
         let calls: tree::Scenario<Vec<Literal>> = source.parse()?;
         let lists: tree::Scenario<Literal> = source.parse()?;
         let (mut edits, mut number) = (Edits::new(source), 0);
@@ -90,7 +91,8 @@ impl Tester<'_> {
                         setup: None,
                         solution: None,
                     };
-                    let claims = expect::claims(scenario, &board, &solve, &self.options)?;
+                    let claims = expect::claims(scenario, &board, &solve, &self.options);
+                    let Ok(claims) = claims.inspect_err(|why| self.fail(why)) else { continue };
                     edits.add(lists.levels[index].expect, place, "Solve", &usual(&claims));
                     self.verdict(Verdict::Blessed, &format!("{heading}: Solve"))?;
                 }
@@ -140,7 +142,18 @@ impl Tester<'_> {
             if empty {
                 edits.complete(call, &usual(&claims));
             }
-            wrong.iter().for_each(|(claim, written, _)| edits.replace(*written, &claim.actual));
+            // An expectation must not end up stating nothing.
+            let states_more =
+                claims.iter().any(|it| it.written.is_some() && it.actual != Value::Absent);
+            let mut stand_ins = if states_more { Vec::new() } else { usual(&claims) };
+            for (claim, written, _) in wrong {
+                match claim.actual {
+                    Value::Absent => {
+                        edits.withdraw(&claim.name, written, &std::mem::take(&mut stand_ins))
+                    }
+                    _ => edits.replace(written, &claim.actual),
+                }
+            }
             return self.verdict(Verdict::Blessed, &title);
         }
         self.verdict(
@@ -149,6 +162,15 @@ impl Tester<'_> {
         )?;
         if empty {
             self.console.write("        it states no result; `--bless` fills them in\n")?;
+        }
+        let unsolved = claims.iter().find(|it| {
+            matches!(expect, Expect::Solve { .. })
+                && it.name == "status"
+                && it.usual
+                && it.written.is_none()
+        });
+        if let Some(status) = unsolved.filter(|_| !empty) {
+            self.console.write(&format!("        status: got {}\n", status.actual))?;
         }
         wrong.into_iter().try_for_each(|(claim, _, expected)| self.difference(claim, &expected))
     }

@@ -1,9 +1,12 @@
 //! The integration tests. They are one binary, which keeps builds short.
 
+mod authoring;
 mod command_line;
 mod edited_rules;
 mod language;
+mod mistakes;
 mod movement;
 mod native;
 mod shipped;
 mod support;
+mod tutorial;

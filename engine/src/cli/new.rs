@@ -1,0 +1,108 @@
+//! `new`.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::{Component, Path, PathBuf};
+
+use anstyle::Style;
+
+use super::scenario::{Scenario, Tree};
+use super::{Abort, Console, Done, Exit, args, source};
+use crate::Rules;
+use crate::error::{Error, Result};
+use crate::syntax::{Literal, Source, rules as tree};
+
+pub(super) fn new(arguments: &args::New, console: &mut Console) -> Done {
+    let stem = arguments.name.strip_suffix(".ron").unwrap_or(&arguments.name);
+    let name = stem.rsplit(std::path::is_separator).next().unwrap_or("");
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
+    if !is_plain || !name.starts_with(char::is_alphanumeric) {
+        let mistake = Error::request(format!("`{}` cannot name a game", arguments.name));
+        return Err(Abort::Usage(
+            mistake.help("use letters, digits, `-` and `_`, as in `my-game`"),
+        ));
+    }
+    let model = arguments.from.as_deref().map_or_else(starter, |it| source::scenario(it, None))?;
+    let [rules, scenario] = [format!("{stem}.ron"), format!("{stem}.scenario.ron")];
+    let folder = Path::new(stem).parent().unwrap_or(Path::new(""));
+    create_all(&[
+        (&rules, renamed_rules(&model.rules.game.source, name)?),
+        (&scenario, renamed_scenario(&model, name, folder)?),
+    ])?;
+    console.line(Style::new().bold(), &format!("Wrote {rules} and {scenario}. Next:"))?;
+    let file = if rules.contains(' ') { format!("\"{rules}\"") } else { rules };
+    for (command, purpose) in [
+        ("play ", "play it; saving the file reloads it"),
+        ("run  ", "watch it, move by move"),
+        ("check", "find the mistakes after an edit"),
+        ("test ", "compare with the scenario's results"),
+    ] {
+        console.line(Style::new(), &format!("  gridwright {command} {file}   # {purpose}"))?;
+    }
+    Ok(Exit::Answered)
+}
+
+fn starter() -> Result<Scenario> {
+    let rules = Rules::parse("rules.ron", include_str!("starter/rules.ron"))?;
+    let scenario = Source::read("scenario.ron", &include_bytes!("starter/scenario.ron")[..])?;
+    Scenario::load(scenario, None, Some(rules))
+}
+
+fn renamed_rules(source: &Source, name: &str) -> Result<String> {
+    let tree: tree::Rules = source.parse()?;
+    Ok(with_strings(source, vec![(tree.name, name.into())]))
+}
+
+/// The text of `model` for a file in `folder`, from where it still finds its board files.
+fn renamed_scenario(model: &Scenario, name: &str, folder: &Path) -> Result<String> {
+    let tree: Tree = model.source.parse()?;
+    let mut changes = vec![(tree.rules, format!("{name}.ron"))];
+    for file in tree.levels.iter().filter_map(|level| level.file) {
+        let path = model.folder().join(model.text(file)?.value);
+        changes.push((file, path_between(folder, &path)?.display().to_string()));
+    }
+    Ok(with_strings(&model.source, changes))
+}
+
+fn with_strings(source: &Source, mut changes: Vec<(Literal, String)>) -> String {
+    changes.sort_by_key(|(old, _)| std::cmp::Reverse(source.span_of(old.0)));
+    let mut text = source.text.clone();
+    for (old, new) in changes {
+        let span = source.span_of(old.0);
+        text.replace_range(span.start..span.end, &format!("{new:?}"));
+    }
+    text
+}
+
+fn path_between(folder: &Path, file: &Path) -> Result<PathBuf> {
+    let real = |path: &Path| {
+        let found = Path::new(".").join(path).canonicalize();
+        found.map_err(|why| Error::io(format!("cannot find {}", path.display()), &why))
+    };
+    let (folder, file) = (real(folder)?, real(file)?);
+    let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    Ok(up.chain(file.components().skip(shared)).collect())
+}
+
+/// Creates all of the files, or none.
+fn create_all(files: &[(&str, String)]) -> Result<()> {
+    let mut created = Vec::new();
+    let outcome = files.iter().try_for_each(|(path, text)| {
+        let written = File::create_new(path).and_then(|mut file| {
+            created.push(path);
+            file.write_all(text.as_bytes())
+        });
+        written.map_err(|why| match why.kind() {
+            ErrorKind::AlreadyExists => {
+                Error::request(format!("{path} already exists, so nothing was written"))
+                    .help("choose another name, or move that file away")
+            }
+            _ => Error::io(format!("cannot write {path}"), &why),
+        })
+    });
+    if outcome.is_err() {
+        created.into_iter().for_each(|path| drop(std::fs::remove_file(path)));
+    }
+    outcome
+}
