@@ -201,11 +201,3 @@ impl Board {
         )
     }
 }
-
-/// A sentence on which engine `auto` takes for `rules`, on `board` if there is one, and why.
-pub(crate) fn describe(rules: &crate::Rules, _board: Option<&Board>) -> String {
-    match rules.native {
-        Some(_) => "A native solver solves it: the rules are those that it was written for.".into(),
-        None => "The reference engine runs it: no native solver implements these rules.".into(),
-    }
-}
