@@ -113,11 +113,11 @@ impl Findings {
         console.line(Style::new().bold(), &format!("{name}: {}", parts.join(", ")))?;
         for (sentence, levels) in self.engines.iter().filter(|_| errors == 0) {
             let which = match levels[..] {
-                _ if self.engines.len() == 1 => String::new(),
-                [only] => format!("Level {only}: "),
-                _ => format!("Level {} and {} more: ", levels[0], levels.len() - 1),
+                _ if self.engines.len() == 1 => "It".into(),
+                [only] => format!("Level {only}"),
+                _ => format!("Level {}, like {} more,", levels[0], levels.len() - 1),
             };
-            console.line(Style::new(), &format!("  {which}{sentence}"))?;
+            console.line(Style::new(), &format!("  {which} {sentence}."))?;
         }
         Ok(())
     }
