@@ -130,6 +130,14 @@ impl Diagnostic {
         self
     }
 
+    /// Moves a place beyond the first `lines` lines into a file of its own.
+    pub(crate) fn split_off(mut self, lines: usize, file: &str) -> Self {
+        if let Some(place) = self.place.as_mut().filter(|place| place.line > lines) {
+            (place.file, place.line) = (printable(file), place.line - lines);
+        }
+        self
+    }
+
     /// Points at a line whose text is no longer at hand.
     pub(crate) fn on_line(mut self, file: &str, line: usize) -> Self {
         self.place =

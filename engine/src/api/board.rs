@@ -24,6 +24,8 @@ pub struct Board {
     pub(crate) title: Option<String>,
     file: Arc<str>,
     line: usize,
+    /// The state to start from, in place of the sheet's.
+    resumed: Option<World>,
 }
 
 /// The boards of a file. A bad one is an error, and those after it follow where their start is plain.
@@ -82,7 +84,7 @@ impl<'a> Boards<'a> {
         };
         let (title, file, line) =
             (self.reader.title().map(String::from), self.file.clone(), self.reader.line());
-        let mut board = Board { stage, sheet, native: *native, title, file, line };
+        let mut board = Board { stage, sheet, native: *native, title, file, line, resumed: None };
         let mut corner = (0, 0);
         let checked = board.pad().and_then(|added| {
             corner = added;
@@ -115,7 +117,17 @@ impl Board {
 
     /// The board before its setup.
     pub(crate) fn world(&self) -> World {
-        self.build_world().unwrap_or_else(|_| unreachable!("the board was validated"))
+        let world = self.resumed.clone().map_or_else(|| self.build_world(), Ok);
+        world.unwrap_or_else(|_| unreachable!("the board was validated"))
+    }
+
+    /// A board that starts at `position`, under the same rules without their setup.
+    pub(crate) fn resume(&self, position: &super::Position) -> Result<Self> {
+        let (mut game, _) = crate::check::check(self.stage.game.source.clone())?;
+        game.setup.clear();
+        let stage = Stage { game: Arc::new(game), ..self.stage.clone() };
+        // Native solvers read the sheet.
+        Ok(Self { stage, native: None, resumed: Some(position.world.clone()), ..self.clone() })
     }
 
     pub(crate) fn move_space(&self) -> Result<MoveSpace> {

@@ -18,13 +18,7 @@ pub(crate) use declarations::{check_format, param_value};
 
 /// Checks a rule file. On success, also returns its warnings.
 pub(crate) fn check(source: Source) -> Result<(Game, Vec<Diagnostic>)> {
-    let mut checker = Checker {
-        source: &source,
-        found: Found::default(),
-        scope: Scope::default(),
-        errors: Vec::new(),
-        warnings: Vec::new(),
-    };
+    let mut checker = Checker::new(&source);
     let game = checker.game(&source.parse()?);
     let in_order = |mut list: Vec<Diagnostic>| {
         list.sort_by_key(|it| it.location().map(|(_, line, column)| (line, column)));
@@ -36,6 +30,22 @@ pub(crate) fn check(source: Source) -> Result<(Game, Vec<Diagnostic>)> {
         Some(game) => Ok((game, in_order(checker.warnings))),
         None => Err(Error::new(ErrorKind::Rules, in_order(checker.errors))),
     }
+}
+
+/// Checks a formula from outside a rule file, with the file's names. Messages call it `file`.
+pub(crate) fn check_formula(rules: &Source, file: &str, formula: &str) -> Result<Expr> {
+    // One source holds both, so that spans in the rules' `define`s stay true.
+    let joined = Source { name: rules.name.clone(), text: format!("{}\n{formula}", rules.text) };
+    let span = Span { start: rules.text.len() + 1, end: joined.text.len() };
+    let mut checker = Checker::new(rules);
+    checker.declarations(&rules.parse()?);
+    checker.source = &joined;
+    let parsed = crate::syntax::formula::parse(&joined, &Text { value: formula.into(), span });
+    let expr = checker.accept(parsed).and_then(|parsed| checker.expr(&parsed));
+    expr.filter(|_| checker.errors.is_empty()).ok_or_else(|| {
+        let errors = checker.errors.into_iter().map(|it| it.split_off(joined.line(span) - 1, file));
+        Error::new(ErrorKind::Rules, errors.collect())
+    })
 }
 
 /// A method that returns `None` has reported why; its caller goes on, to find more mistakes.
@@ -96,10 +106,14 @@ enum Meaning {
     Broken,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    fn new(source: &'a Source) -> Self {
+        let found = Found { vars: vec!["it".into()], ..Found::default() };
+        Self { source, found, scope: Scope::default(), errors: Vec::new(), warnings: Vec::new() }
+    }
+
     fn game(&mut self, tree: &tree::Rules) -> Option<Game> {
         self.accept(check_format(self.source, tree.format));
-        self.found.vars.push("it".into());
         let name = self.text(tree.name);
         let about = self.optional(tree.about, Self::text);
         let layers = self.declarations(tree);

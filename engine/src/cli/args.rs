@@ -34,8 +34,17 @@ pub(super) enum Command {
 Examples:
   gridwright run castle-defense
   gridwright run marble-escape --level 2 --moves \"down; left\" --trace
-  gridwright run castle-defense --setup \"archer 5,0 5,2 5,4\" --turns 2")]
+  gridwright run castle-defense --setup \"archer 5,0 5,2 5,4\" --turns 2
+  gridwright run tower-defense --show to_go --show \"count(creep)\"
+  gridwright run rush-hour -o solution.gif")]
     Run(Run),
+    /// Play in the terminal, with undo and hints; a saved rule file is reloaded
+    #[command(after_help = "\
+Examples:
+  gridwright play sokoban
+  gridwright play rush-hour --level 2
+  gridwright play levels.txt --rules my-game.ron")]
+    Play(Input),
     /// Find the best solution of every board
     #[command(after_help = "\
 Examples:
@@ -154,6 +163,12 @@ pub(super) struct Run {
     /// Explain each step by its line in the rule file
     #[arg(long, conflicts_with = "json")]
     pub trace: bool,
+    /// Print a formula's grid, or its value, beside the board; may be repeated
+    #[arg(long, value_name = "FORMULA", conflicts_with = "json", allow_hyphen_values = true)]
+    pub show: Vec<String>,
+    /// Record the game as an animated GIF
+    #[arg(short, long, value_name = "FILE.gif", conflicts_with = "json", value_parser = gif)]
+    pub output: Option<std::path::PathBuf>,
     /// Print the end of every board as one JSON object
     #[arg(long)]
     pub json: bool,
@@ -258,6 +273,12 @@ fn engine() -> impl TypedValueParser<Value = Engine> {
         ALL.into_iter().find(|engine| engine.to_string() == name).unwrap_or_default()
     };
     PossibleValuesParser::new(["auto", "reference", "compiled", "native"]).map(named)
+}
+
+fn gif(text: &str) -> Result<std::path::PathBuf, &'static str> {
+    let path = std::path::PathBuf::from(text);
+    let is_gif = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("gif"));
+    is_gif.then_some(path).ok_or("a recording is a GIF, so its name ends in .gif")
 }
 
 fn assignment(text: &str) -> Result<(String, Vec<i64>), &'static str> {

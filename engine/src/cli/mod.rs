@@ -9,6 +9,7 @@ mod expect;
 mod files;
 mod list;
 mod new;
+mod play;
 mod run;
 mod scenario;
 mod script;
@@ -80,6 +81,7 @@ fn dispatch(command: Command, console: &mut Console) -> Done {
     match command {
         Command::List(arguments) => list::list(&arguments, console),
         Command::Run(arguments) => run::run(&arguments, console),
+        Command::Play(input) => play::play(input, console),
         Command::Solve(arguments) => search::solve(&arguments, console),
         Command::Count(arguments) => search::count(&arguments, console),
         Command::Test(arguments) => test::test(&arguments, console),

@@ -5,10 +5,12 @@ use serde_json::{Map, Value, json};
 
 use super::batch::{self, Job};
 use super::script::{Frame, Script, Wish};
-use super::{Console, Done, Exit, args, console, search, source};
+use super::{Console, Done, Exit, args, console, files, search, source};
 use crate::error::plural;
 use crate::game::Type;
+use crate::views::film::Film;
 use crate::views::paint::{self, Line};
+use crate::views::probe::{self, Probe};
 use crate::views::story::{self, Names};
 use crate::views::trace;
 use crate::{Board, Error, Limit, Options, Position, Result, Solution, Status};
@@ -27,24 +29,43 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
     }
     let (level, board) = source::one_level(&arguments.input)?;
     let options = console::monitored(arguments.search.options());
-    let script = console::searching(|| Script::new(&board, arguments.wish(), &options))?;
     let game = &*board.stage.game;
+    let probes = arguments.show.iter().map(|formula| Probe::new(game, formula));
+    let probes = probes.collect::<Result<Vec<_>>>()?;
+    let unrecorded = |why| Error::io("cannot record the game", &why);
+    let film = arguments.output.as_ref().map(|_| Film::new(&board.stage));
+    let mut film = film.transpose().map_err(unrecorded)?;
+    let script = console::searching(|| Script::new(&board, arguments.wish(), &options))?;
     console
         .line(Style::new().bold(), &format!("{}: {}", game.name, search::heading(level, &board)))?;
     if !game.about.is_empty() {
         console.line(Style::new().dimmed(), &game.about)?;
     }
-    let end = if board.stage.geometry.cells() <= MOST_CELLS_SHOWN || arguments.trace {
-        script.play(&mut |frame| show(&frame, arguments, console))?
+    let shown =
+        board.stage.geometry.cells() <= MOST_CELLS_SHOWN || arguments.trace || !probes.is_empty();
+    let end = if shown || film.is_some() {
+        script.play(&mut |frame| {
+            if let Some(film) = film.as_mut().filter(|_| !frame.failed) {
+                let Position { world, played, status, .. } = frame.position;
+                film.add(world, frame.events, *played, *status).map_err(unrecorded)?;
+            }
+            if shown { show(&frame, arguments, &probes, console) } else { Ok(()) }
+        })?
     } else {
-        let end = console::searching(|| script.finish())?;
+        console::searching(|| script.finish())?
+    };
+    if !shown {
         let (rows, cols) = board.size();
         console.write(&format!(
             "\nThe board has {rows} by {cols} cells, so only the end is told; `--json` prints it.\n"
         ))?;
-        end
-    };
+    }
     console.write("\n")?;
+    if let Some((film, path)) = film.zip(arguments.output.as_ref()) {
+        let bytes = film.finish().map_err(unrecorded)?;
+        files::replace(path, |file| file.write_all(&bytes))?;
+        console.line(Style::new(), &format!("Recorded in {}.", path.display()))?;
+    }
     conclude(&board, &end, script.solution.as_ref(), &options, console)
 }
 
@@ -54,7 +75,7 @@ impl args::Run {
     }
 }
 
-fn show(frame: &Frame, arguments: &args::Run, console: &mut Console) -> Done<()> {
+fn show(frame: &Frame, arguments: &args::Run, probes: &[Probe], console: &mut Console) -> Done<()> {
     let Position { stage, world, setup, played, .. } = frame.position;
     let number = played + u32::from(frame.failed);
     let title = match frame.spelt {
@@ -83,10 +104,11 @@ fn show(frame: &Frame, arguments: &args::Run, console: &mut Console) -> Done<()>
         paint::board(stage, world, console.color),
         lines.iter().map(|line| Line::plain(line)).collect(),
     );
-    if board[0].width <= 48 && !arguments.trace {
+    if board[0].width <= 48 && !arguments.trace && probes.is_empty() {
         return Ok(console.write(&paint::side_by_side(&[board, lines]))?);
     }
-    Ok(console.write(&(paint::side_by_side(&[lines]) + &paint::side_by_side(&[board])))?)
+    let columns = probe::beside(board, probes, frame.position, &arguments.search.options().watch());
+    Ok(console.write(&(paint::side_by_side(&[lines]) + &paint::side_by_side(&columns)))?)
 }
 
 fn conclude(

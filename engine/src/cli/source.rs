@@ -1,5 +1,6 @@
 //! Finds the rules and the boards that SOURCE means.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::args::Input;
@@ -20,6 +21,11 @@ pub(super) type Levels = Box<dyn Iterator<Item = Level>>;
 
 /// The boards that `input` names, read as they are needed.
 pub(super) fn levels(input: &Input) -> Done<Levels> {
+    levels_from(input, std::io::stdin())
+}
+
+/// The same, with `stdin` for what `-` means.
+pub(super) fn levels_from(input: &Input, stdin: impl Read + Send + 'static) -> Done<Levels> {
     let rules = input.rules.as_deref().map(|name| rules(name, Path::new(""))).transpose()?;
     let source = &*input.source;
     let boards: Box<dyn Iterator<Item = Result<Board>>> = match rules {
@@ -36,7 +42,7 @@ pub(super) fn levels(input: &Input) -> Done<Levels> {
         Some(mut rules) => {
             input.set.iter().try_for_each(|(name, value)| rules.set_param(name, value))?;
             Box::new(if source == "-" {
-                rules.boards("<stdin>", std::io::stdin())
+                rules.boards("<stdin>", stdin)
             } else {
                 rules.open_boards(source)?
             })

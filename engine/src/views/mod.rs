@@ -1,8 +1,12 @@
 //! How states and events are shown. No game logic lives here.
 
+#[cfg(feature = "cli")]
+pub(crate) mod film;
 mod legend;
 #[cfg(feature = "cli")]
 pub(crate) mod paint;
+#[cfg(feature = "cli")]
+pub(crate) mod probe;
 #[cfg(feature = "cli")]
 pub(crate) mod story;
 #[cfg(feature = "cli")]

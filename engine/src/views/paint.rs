@@ -78,7 +78,7 @@ pub(crate) fn side_by_side(columns: &[Vec<Line>]) -> String {
 }
 
 /// Tiles and rigid pieces colour the background; other kinds colour their token.
-fn style(stage: &Stage, world: &World, cell: usize) -> Style {
+pub(crate) fn style(stage: &Stage, world: &World, cell: usize) -> Style {
     let mut style = Style::new().dimmed();
     for layer in 0..stage.game.layers {
         let Some(kind) = world.kind_at(layer, cell).map(|kind| &stage.game.kinds[kind]) else {

@@ -68,6 +68,10 @@ fn describe(names: &Names, event: &Event) -> Vec<String> {
         }
         Happened::Spawned(who) => format!("{} appears", names.entity(who)),
         Happened::Removed(who) => format!("{} is removed", names.entity(who)),
+        &Happened::Counter { counter, from, to } if from == to => {
+            let counter = &game.counters[counter];
+            format!("{} stays {}", counter.name, counter.ty.spell(to))
+        }
         &Happened::Counter { counter, from, to } => {
             let counter = &game.counters[counter];
             format!(

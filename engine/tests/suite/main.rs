@@ -7,6 +7,7 @@ mod language;
 mod mistakes;
 mod movement;
 mod native;
+mod recording;
 mod shipped;
 mod support;
 mod tutorial;

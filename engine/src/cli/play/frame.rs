@@ -1,0 +1,292 @@
+//! What a session looks like.
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::Session;
+use super::adviser::Advice;
+use super::choosing::Asking;
+use super::line::report;
+use crate::Status;
+use crate::cli::search::heading;
+use crate::error::{plural, printable};
+use crate::game::Pick;
+use crate::views::Legend;
+use crate::views::paint::{self, Line};
+
+const PLAIN: Style = Style::new();
+const FAINT: Style = Style::new().dimmed();
+const GOOD: Style = AnsiColor::Green.on_default().bold();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+const WARY: Style = AnsiColor::Yellow.on_default();
+const HINT: Style = AnsiColor::Cyan.on_default().bold();
+const COMMON_KEYS: &str = "u undo   r restart   n/p level   ? hint   : type a move   q quit";
+/// The lines kept for a note, so that the board does not jump as notes come and go.
+const NOTE_LINES: usize = 3;
+
+type Text = Vec<(Style, String)>;
+
+/// Lines of at most `width` columns, broken at spaces where there are any.
+fn wrap(text: Text, width: usize) -> Text {
+    let mut lines = Vec::new();
+    for (style, line) in text {
+        let line = printable(&line);
+        let mut rest = &*line;
+        while rest.width() > width {
+            let mut used = 0;
+            let fits = |c: &char| {
+                used += c.width().unwrap_or(0);
+                used <= width
+            };
+            let end = rest.chars().take_while(fits).map(char::len_utf8).sum();
+            let end = rest[..end].rfind(' ').filter(|&at| at > end / 2).unwrap_or(end);
+            if end == 0 {
+                break;
+            }
+            lines.push((style, rest[..end].trim_end().into()));
+            rest = rest[end..].trim_start();
+        }
+        lines.push((style, rest.into()));
+    }
+    lines
+}
+
+impl Session {
+    /// Exactly `height` lines for a window of `width` columns.
+    pub fn frame(&mut self, width: usize, height: usize, color: bool) -> Vec<String> {
+        let game = &*self.line.board.stage.game;
+        let level = heading(self.level as u64 + 1, &self.line.board);
+        let title = format!("{}: {level} of {}", game.name, self.library.count());
+        let mut head = wrap(vec![(PLAIN.bold(), title), (FAINT, game.about.clone())], width);
+        let mut foot = wrap(vec![(PLAIN, self.tally()), self.verdict()], width);
+        let mut keys = wrap(self.keys(), width);
+        let mut notes = wrap(self.notes(), width);
+        if height < 16 {
+            head.truncate(1);
+            keys.truncate(1);
+        }
+        let free = height.saturating_sub(head.len() + foot.len() + keys.len() + 2);
+        let urgent = self.broken.is_some() || self.note.is_trouble;
+        let wanted = if urgent { notes.len().max(NOTE_LINES) } else { NOTE_LINES };
+        let (board, place) = self.board(width, free - wanted.min(free * 2 / 3), color);
+        notes.truncate(free.saturating_sub(board.len()));
+        head.push(Default::default());
+        foot.insert(0, (FAINT, place));
+        foot.extend(notes);
+        let styled = |text: Text| {
+            text.into_iter().map(move |(style, line)| match color && !line.is_empty() {
+                true => format!("{style}{line}{style:#}"),
+                false => line,
+            })
+        };
+        let mut lines: Vec<_> = styled(head).chain(board).chain(styled(foot)).collect();
+        lines.resize(height.saturating_sub(keys.len()).max(lines.len()), String::new());
+        lines.extend(styled(keys));
+        lines.truncate(height);
+        lines
+    }
+
+    /// The part of the board that fits, and which part that is.
+    fn board(&mut self, width: usize, height: usize, color: bool) -> (Vec<String>, String) {
+        let geometry = self.line.board.stage.geometry;
+        let size = [geometry.rows, geometry.cols];
+        let scene = self.scene.take().map(|cell| [cell / geometry.cols, cell % geometry.cols]);
+        let mut widest = 1;
+        // How many columns fit depends on the tokens in view.
+        let cells = loop {
+            self.window = [height, width.saturating_sub(1) / (widest + 2)];
+            for (axis, size) in size.into_iter().enumerate() {
+                let shown = self.window[axis].clamp(1, size);
+                let (margin, mut first) = (shown / 4, self.corner[axis]);
+                if let Some(at) = scene.map(|scene| scene[axis]) {
+                    first = first.min(at.saturating_sub(margin));
+                    first = first.max((at + margin + 1).saturating_sub(shown));
+                }
+                (self.window[axis], self.corner[axis]) = (shown, first.min(size - shown));
+            }
+            let cells = self.visible();
+            match cells.iter().map(|(_, token)| token.width()).max() {
+                Some(needed) if needed > widest => widest = needed,
+                _ => break cells,
+            }
+        };
+        let row = |cells: &[(usize, String)]| {
+            let mut line = Line::plain(" ");
+            for (cell, token) in cells {
+                let ([open, close], style) = self.adorn(*cell);
+                let padding = " ".repeat(widest - token.width());
+                line.push(
+                    &format!("{open}{padding}{token}{close}"),
+                    if color { style } else { PLAIN },
+                );
+            }
+            line.text
+        };
+        let span = |axis: usize| {
+            let (first, shown) = (self.corner[axis], self.window[axis]);
+            format!("{first} to {} of {}", first + shown - 1, size[axis])
+        };
+        let place = match self.window == size {
+            true => String::new(),
+            false => format!("rows {}, columns {}; Shift and arrows scroll", span(0), span(1)),
+        };
+        (cells.chunks(self.window[1]).map(row).collect(), place.chars().take(width).collect())
+    }
+
+    /// Each cell in the window, with its token.
+    fn visible(&self) -> Vec<(usize, String)> {
+        let (stage, world) = (&self.line.board.stage, &self.line.position.world);
+        let range = |axis: usize| self.corner[axis]..self.corner[axis] + self.window[axis];
+        let cells = range(0).flat_map(|row| range(1).map(move |it| row * stage.geometry.cols + it));
+        let mut legend = Legend::new(stage);
+        cells.map(|cell| (cell, printable(legend.token(world, cell)))).collect()
+    }
+
+    /// The marks on either side of a cell, which need no colour, and its style.
+    fn adorn(&self, cell: usize) -> ([char; 2], Style) {
+        let (line, hand) = (&self.line, &self.hand);
+        let style = paint::style(&line.board.stage, &line.position.world, cell);
+        let chosen = line.marked().contains(&(cell as u32))
+            || hand.picks.contains(&Pick::Cell(cell))
+            || hand.held.as_ref().is_some_and(|piece| piece.cells.contains(&cell));
+        let pointed = cell == hand.cursor && self.asking().has_cursor();
+        let lit = AnsiColor::Black.on(AnsiColor::BrightWhite);
+        match (chosen, pointed) {
+            _ if line.is_over() => ([' '; 2], style),
+            (true, true) => (['{', '}'], AnsiColor::Black.on(AnsiColor::BrightYellow)),
+            (true, false) => (['(', ')'], AnsiColor::Black.on(AnsiColor::Yellow)),
+            (false, true) => (['[', ']'], lit),
+            (false, false) => ([' '; 2], style),
+        }
+    }
+
+    /// The moves so far, the counters and the score.
+    fn tally(&self) -> String {
+        let (line, position) = (&self.line, &self.line.position);
+        let game = &*position.stage.game;
+        if let Some(offer) = &line.offer {
+            let (kind, done) = (line.placing(), line.marked().len());
+            return format!("Setup: place `{kind}`, {done} of {} chosen", offer.count);
+        }
+        let mut parts = vec![match game.goal.moves {
+            Some(most) => format!("{} of {}", position.played, plural(most, line.unit())),
+            None => plural(position.played, line.unit()),
+        }];
+        parts.extend(position.history.last().map(|last| format!("last `{last}`")));
+        let counters = game.counters.iter().zip(&position.world.counters);
+        parts.extend(counters.map(|(it, &value)| format!("{} {}", it.name, it.ty.spell(value))));
+        parts.extend(position.score().ok().flatten().map(|score| format!("score {score}")));
+        parts.join("   ")
+    }
+
+    /// How the game stands. Only a finished search may say that it cannot be won.
+    fn verdict(&self) -> (Style, String) {
+        let line = &self.line;
+        let (played, winnable) = (line.position.played, line.board.stage.game.goal.win.is_some());
+        let length = plural(played, line.unit());
+        match (line.position.status, &self.adviser.advice) {
+            (Status::Won, _) if self.level + 1 < self.library.count() => {
+                (GOOD, format!("Won in {length}! Press n for the next level."))
+            }
+            (Status::Won, _) => (GOOD, format!("Won in {length}!")),
+            (Status::Lost, _) => (BAD, format!("Lost after {length}.")),
+            _ if line.is_over() => {
+                (if winnable { BAD } else { GOOD }, format!("No {}s are left.", line.unit()))
+            }
+            (_, Advice::None) => Default::default(),
+            (_, Advice::Searching) => (FAINT, "Searching...".into()),
+            (_, Advice::Hopeless { within_bound }) => {
+                let what = if played == 0 && line.position.setup.is_empty() {
+                    "This level cannot be won"
+                } else {
+                    "This can no longer be won"
+                };
+                let bound = format!(" in the {}s that are left", line.unit());
+                (BAD, format!("{what}{}.", if *within_bound { &bound } else { "" }))
+            }
+            (_, Advice::Unknown(limit)) => {
+                let what = if self.wants_hint { "No hint" } else { "The outcome is unknown" };
+                (FAINT, format!("{what}: the search was stopped by {limit}."))
+            }
+            (_, Advice::Failed(why)) => (WARY, format!("The search failed: {why}")),
+            (_, Advice::Best { setup, next, length, score }) if self.wants_hint => {
+                let steps = plural(length, line.unit());
+                let gain = score.map_or(format!("wins in {steps}"), |score| {
+                    format!("scores {score} in {steps}")
+                });
+                let first = match next {
+                    _ if line.offer.is_some() => format!("`{}`", setup.join("; ")),
+                    _ if *length == 0 => {
+                        return (HINT, "Hint: stop here; nothing is better.".into());
+                    }
+                    Some(next) => format!("`{next}`"),
+                    None => "going on".into(),
+                };
+                (HINT, format!("Hint: {first}, which {gain}. Press ? to play it."))
+            }
+            (_, Advice::Best { .. }) if winnable => (FAINT, "This can be won.".into()),
+            (_, Advice::Best { .. }) => Default::default(),
+        }
+    }
+
+    fn notes(&self) -> Text {
+        let style = if self.note.is_trouble { WARY } else { PLAIN };
+        let note = self.note.lines.iter().map(|line| (style, line.clone()));
+        let Some(error) = &self.broken else { return note.collect() };
+        let lead = (BAD, "The saved file has a mistake, so the old rules stay.".into());
+        let lines = report(error).into_iter().map(|line| (WARY, line));
+        [lead].into_iter().chain(lines).chain(note).collect()
+    }
+
+    fn keys(&self) -> Text {
+        if let Some(typed) = &self.typed {
+            return vec![
+                (PLAIN, format!(": {typed}_")),
+                (FAINT, "Enter plays it   Esc cancels".into()),
+            ];
+        }
+        let (game, hand, name) = (&*self.line.board.stage.game, &self.hand, self.choice_name());
+        let mut own = match self.asking() {
+            Asking::Setup => "arrows point   Tab next free cell   Space places or removes".into(),
+            Asking::Go if game.is_simulation() => "Space next turn".into(),
+            Asking::Go => format!("Space {}", game.actions[hand.action].name),
+            Asking::Direction if hand.held.is_some() => "arrows move it".into(),
+            Asking::Direction => format!("arrows {}", game.actions[hand.action].name),
+            Asking::Cell => "arrows point   Space chooses the cell".into(),
+            Asking::Piece if self.line.position.world.letters.is_empty() => {
+                "arrows point   Tab next piece   Space takes it".into()
+            }
+            Asking::Piece => "arrows point   Tab next piece   Space or its letter takes it".into(),
+            Asking::Number(low, high) => {
+                format!(
+                    "{name} = {}   arrows change it, {low} to {high}   Space chooses",
+                    hand.number
+                )
+            }
+            Asking::Name(count) => {
+                let names = self.names(hand.picks.len()).unwrap_or_default();
+                let (chosen, place) = (&names[hand.number as usize], hand.number + 1);
+                format!("{name} = {chosen} ({place} of {count})   arrows change it   Space chooses")
+            }
+            Asking::Walk(most) => format!("arrows walk, up to {} a move", plural(most, "step")),
+            Asking::Slide(..) => "arrows slide it".into(),
+        };
+        match (&hand.held, self.asking()) {
+            (Some(_), Asking::Direction | Asking::Walk(_) | Asking::Slide(..)) => {
+                own += "   Tab next piece   Space lets go";
+            }
+            (None, Asking::Walk(_)) => own += "   Space ends the walk",
+            _ if !hand.picks.is_empty() => own += "   Esc starts over",
+            _ => {}
+        }
+        let mut keys = vec![(PLAIN, own), (FAINT, COMMON_KEYS.into())];
+        if game.actions.len() > 1 && self.line.offer.is_none() {
+            let actions = game.actions.iter().zip(1..=9).map(|(action, key)| match &action.name {
+                name if key == hand.action + 1 => format!("{key} [{name}]"),
+                name => format!("{key} {name}"),
+            });
+            keys.insert(1, (PLAIN, actions.collect::<Vec<_>>().join("   ")));
+        }
+        keys
+    }
+}

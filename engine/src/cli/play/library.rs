@@ -1,0 +1,80 @@
+//! The levels on offer, read again when their files change.
+
+use std::io::{Cursor, Read};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use crate::cli::{Abort, Done, args::Input, source};
+use crate::error::plural;
+use crate::{Board, Error, Result};
+
+/// When a file was saved, and its length.
+type Stamp = Option<(SystemTime, u64)>;
+
+pub(super) struct Library {
+    input: Input,
+    /// Standard input, which can be read only once.
+    piped: Arc<[u8]>,
+    levels: Vec<Result<Board>>,
+    watched: Vec<(String, Stamp)>,
+    /// The index of the level to start on.
+    pub first: usize,
+}
+
+fn stamp(path: &str) -> Stamp {
+    let file = std::fs::metadata(path).ok().filter(|it| it.is_file())?;
+    Some((file.modified().ok()?, file.len()))
+}
+
+impl Library {
+    pub fn open(mut input: Input, mut stdin: impl Read) -> Done<Self> {
+        let mut piped = Vec::new();
+        if input.source == "-" && input.rules.is_some() {
+            stdin.read_to_end(&mut piped).map_err(|why| Error::io("cannot read <stdin>", &why))?;
+        }
+        let first = input.level.take().map_or(0, |level| level as usize - 1);
+        let mut library =
+            Self { input, piped: piped.into(), levels: Vec::new(), watched: Vec::new(), first };
+        library.read()?;
+        Ok(library)
+    }
+
+    fn read(&mut self) -> Done<()> {
+        let levels = source::levels_from(&self.input, Cursor::new(self.piped.clone()))?;
+        self.levels = levels.map(|level| level.board).collect();
+        let rules = self.levels.iter().flatten().next().map(|it| it.stage.game.source.name.clone());
+        for path in rules.into_iter().chain([self.input.source.clone()]) {
+            if self.watched.iter().all(|(known, _)| *known != path) {
+                self.watched.extend(stamp(&path).map(|stamp| (path, Some(stamp))));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn count(&self) -> usize {
+        self.levels.len()
+    }
+
+    pub fn board(&self, index: usize) -> Result<Board> {
+        self.levels.get(index).cloned().unwrap_or_else(|| {
+            let (source, has) = (&self.input.source, plural(self.count(), "board"));
+            Err(Error::request(format!("there is no level {}: `{source}` has {has}", index + 1)))
+        })
+    }
+
+    /// If a file was saved, reads everything again. After an error the levels are as they were.
+    pub fn refresh(&mut self) -> Option<Result<()>> {
+        let mut saved = false;
+        for (path, known) in &mut self.watched {
+            let now = stamp(path);
+            // Some editors take a file away for a moment as they save it.
+            saved |= now.is_some() && std::mem::replace(known, now) != now;
+        }
+        saved.then(|| {
+            self.read().map_err(|abort| match abort {
+                Abort::Error(why) | Abort::Usage(why) => why,
+                Abort::Output(why) => Error::io("cannot reload", &why),
+            })
+        })
+    }
+}

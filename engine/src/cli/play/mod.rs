@@ -1,0 +1,43 @@
+//! `play`. A [`Session`] takes keys and gives frames; only `terminal` knows the terminal.
+
+mod adviser;
+mod choosing;
+mod frame;
+mod keys;
+mod library;
+mod line;
+mod session;
+mod terminal;
+#[cfg(test)]
+mod tests;
+
+use std::io::IsTerminal;
+
+use keys::Key;
+use library::Library;
+use session::Session;
+use terminal::Terminal;
+
+use super::{Console, Done, Exit, args};
+use crate::Error;
+
+pub(super) fn play(input: args::Input, console: &mut Console) -> Done {
+    if !std::io::stdout().is_terminal() {
+        let mistake = Error::request("`play` needs a terminal, but its output goes elsewhere");
+        return Err(mistake.help("to play moves from a script, use `run --moves`").into());
+    }
+    let mut session = Session::new(Library::open(input, std::io::stdin())?)?;
+    let unusable = |why| Error::io("cannot use the terminal", &why);
+    let mut terminal = Terminal::enter().map_err(unusable)?;
+    loop {
+        session.tick();
+        let (width, height) = terminal.size();
+        terminal.draw(session.frame(width, height, console.color))?;
+        for key in terminal.keys().map_err(unusable)? {
+            if session.quits_on(key) {
+                return Ok(Exit::Answered);
+            }
+            session.press(key);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! A game as an animated GIF.
+
+mod canvas;
+mod picture;
+
+use std::collections::HashMap;
+use std::io;
+
+use canvas::{Canvas, Rgb};
+use picture::{Painter, Shifts};
+
+use crate::game::{Dir, Geometry, Stage, Status, World};
+use crate::reference::{Event, Happened};
+
+/// How long frames stay, in hundredths of a second.
+const FIRST: u16 = 90;
+const AFTER_MOVE: u16 = 28;
+const IN_MOTION: u16 = 3;
+const LAST: u16 = 250;
+/// The most rows or columns of a board.
+const LONGEST_SIDE: usize = 4096;
+
+pub(crate) struct Film<'a> {
+    stage: &'a Stage,
+    painter: Painter<'a>,
+    encoder: gif::Encoder<Vec<u8>>,
+    world: Option<World>,
+    shown: Option<Canvas>,
+    /// Held back, as the last frame stays longer.
+    pending: Option<gif::Frame<'static>>,
+}
+
+impl<'a> Film<'a> {
+    pub fn new(stage: &'a Stage) -> io::Result<Self> {
+        if stage.geometry.rows.max(stage.geometry.cols) > LONGEST_SIDE {
+            let why = format!("the board has over {LONGEST_SIDE} rows or columns");
+            return Err(io::Error::other(why));
+        }
+        let painter = Painter::new(stage);
+        let [width, height] = painter.size().map(|pixels| pixels as u16);
+        let mut encoder =
+            gif::Encoder::new(Vec::new(), width, height, &[]).map_err(io::Error::other)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+        Ok(Self { stage, painter, encoder, world: None, shown: None, pending: None })
+    }
+
+    /// Adds the state after `played` moves, and before it the aims and motion that `events` tell of.
+    pub fn add(
+        &mut self,
+        world: &World,
+        events: &[Event],
+        played: u32,
+        status: Status,
+    ) -> io::Result<()> {
+        let before = self.world.replace(world.clone());
+        let aims = |event: &Event| matches!(event.what, Happened::Picked { pick: Some(_), .. });
+        if let Some(before) = before.as_ref().filter(|_| events.iter().any(aims)) {
+            let mut canvas = self.painter.paint(before, &Shifts::new(), played, Status::Playing);
+            for event in events {
+                if let Happened::Picked { who, pick: Some(cell), .. } = &event.what {
+                    self.painter.aim(&mut canvas, who, *cell);
+                }
+            }
+            self.show(canvas, AFTER_MOVE)?;
+        }
+        let journeys = straight_journeys(self.stage.geometry, events);
+        let longest = journeys.values().map(|way| way.rows.abs().max(way.cols.abs())).max();
+        if let (Some(before), Some(longest), true) = (&before, longest, self.painter.is_roomy()) {
+            let steps = (3 + 2 * longest).min(12);
+            for step in 1..steps {
+                let time = step as f32 / steps as f32;
+                let eased = time * time * (3.0 - 2.0 * time);
+                let shift = |way: &Dir| [way.cols as f32 * eased, way.rows as f32 * eased];
+                let shifts = journeys.iter().map(|(&id, way)| (id, shift(way))).collect();
+                self.show(self.painter.paint(before, &shifts, played, Status::Playing), IN_MOTION)?;
+            }
+        }
+        let delay = if before.is_some() { AFTER_MOVE } else { FIRST };
+        self.show(self.painter.paint(world, &Shifts::new(), played, status), delay)
+    }
+
+    /// The bytes of the file.
+    pub fn finish(mut self) -> io::Result<Vec<u8>> {
+        if let Some(last) = self.pending.take() {
+            self.encoder
+                .write_frame(&gif::Frame { delay: LAST, ..last })
+                .map_err(io::Error::other)?;
+        }
+        self.encoder.into_inner().map_err(io::Error::other)
+    }
+
+    fn show(&mut self, canvas: Canvas, delay: u16) -> io::Result<()> {
+        let frame = gif::Frame { delay, ..difference(self.shown.as_ref(), &canvas) };
+        self.shown = Some(canvas);
+        let Some(earlier) = self.pending.replace(frame) else { return Ok(()) };
+        self.encoder.write_frame(&earlier).map_err(io::Error::other)
+    }
+}
+
+/// How far each entity went that went just one way, and across no edge.
+fn straight_journeys(geometry: Geometry, events: &[Event]) -> HashMap<u32, Dir> {
+    let mut journeys = HashMap::new();
+    for event in events {
+        let Happened::Moved { who, dir, to, .. } = &event.what else { continue };
+        let (first, so_far) = journeys.entry(who.id).or_insert((*dir, Some(Dir::STAY)));
+        let step = to.map_or(*dir, |to| geometry.offset(who.cells[0], to));
+        let forward =
+            i64::from(step.rows) * i64::from(dir.rows) + i64::from(step.cols) * i64::from(dir.cols);
+        *so_far = so_far.filter(|_| first == dir && forward > 0).and_then(|it| it.plus(1, step));
+    }
+    journeys.into_iter().filter_map(|(id, (_, way))| Some((id, way?))).collect()
+}
+
+/// The smallest part of `new` that covers all that differs from `old`.
+fn difference(old: Option<&Canvas>, new: &Canvas) -> gif::Frame<'static> {
+    let differs = |&at: &usize| old.is_none_or(|old| old.pixels[at] != new.pixels[at]);
+    let (mut left, mut top, mut right, mut bottom) = (new.width - 1, new.height - 1, 0, 0);
+    for at in (0..new.pixels.len()).filter(differs) {
+        let (x, y) = (at % new.width, at / new.width);
+        (left, top, right, bottom) = (left.min(x), top.min(y), right.max(x), bottom.max(y));
+    }
+    (right, bottom) = (right.max(left), bottom.max(top));
+    let rows = (top..=bottom).map(|y| &new.pixels[y * new.width..][left..=right]);
+    let (palette, indices) = index(&rows.collect::<Vec<_>>().concat());
+    gif::Frame {
+        left: left as u16,
+        top: top as u16,
+        width: (right - left + 1) as u16,
+        height: (bottom - top + 1) as u16,
+        palette: Some(palette.concat()),
+        buffer: indices.into(),
+        dispose: gif::DisposalMethod::Keep,
+        ..Default::default()
+    }
+}
+
+/// The 256 commonest colours, which stay exact, and the nearest of them for each pixel.
+fn index(pixels: &[Rgb]) -> (Vec<Rgb>, Vec<u8>) {
+    let runs = || pixels.chunk_by(|a, b| a == b);
+    let mut counts = foldhash::HashMap::<Rgb, usize>::default();
+    runs().for_each(|run| *counts.entry(run[0]).or_default() += run.len());
+    let mut palette: Vec<_> = counts.keys().copied().collect();
+    palette.sort_by_key(|color| (std::cmp::Reverse(counts[color]), *color));
+    palette.truncate(256);
+    let nearest = |color: Rgb| {
+        let distance =
+            |other: Rgb| (0..3).map(move |it| u32::from(color[it].abs_diff(other[it])).pow(2));
+        (0..palette.len()).min_by_key(|&it| distance(palette[it]).sum::<u32>()).unwrap_or(0) as u8
+    };
+    let known: foldhash::HashMap<_, _> = counts.keys().map(|&it| (it, nearest(it))).collect();
+    let indices = runs().flat_map(|run| std::iter::repeat_n(known[&run[0]], run.len())).collect();
+    (palette, indices)
+}

@@ -1,0 +1,230 @@
+//! One state, in the colours and shapes of its kinds.
+
+use std::collections::HashMap;
+
+use super::canvas::{Canvas, Point, Rgb, length, mix, path, slab, text_width};
+use crate::game::{Dir, Entity, Kind, Shape, Stage, Status, Type, World};
+
+const PAPER: Rgb = [0x16, 0x1a, 0x21];
+const FLOOR: Rgb = [0x25, 0x2b, 0x36];
+const LIGHT: Rgb = [0xf5, 0xf7, 0xfa];
+const MUTED: Rgb = [0x9a, 0xa4, 0xb2];
+const WON: Rgb = [0x4a, 0xd2, 0x82];
+const LOST: Rgb = [0xf2, 0x64, 0x5a];
+/// In pixels: around the board, and under it for the number of the move.
+const MARGIN: usize = 12;
+const FOOTER: usize = 24;
+
+/// By id, how many cells to the right and down an entity is drawn from where it stands.
+pub(super) type Shifts = HashMap<u32, Point>;
+
+pub(super) struct Painter<'a> {
+    stage: &'a Stage,
+    /// The side of a cell, in pixels.
+    cell: usize,
+}
+
+impl<'a> Painter<'a> {
+    pub fn new(stage: &'a Stage) -> Self {
+        let side = stage.geometry.rows.max(stage.geometry.cols);
+        Self { stage, cell: (900 / side).clamp(1, 48) }
+    }
+
+    pub fn size(&self) -> [usize; 2] {
+        let geometry = self.stage.geometry;
+        [geometry.cols * self.cell + 2 * MARGIN, geometry.rows * self.cell + 2 * MARGIN + FOOTER]
+    }
+
+    /// Whether cells are large enough for grid lines, digits and motion.
+    pub fn is_roomy(&self) -> bool {
+        self.cell >= 14
+    }
+
+    pub fn paint(&self, world: &World, shifts: &Shifts, played: u32, status: Status) -> Canvas {
+        let (game, mut canvas) = (&*self.stage.game, Canvas::new(self.size(), PAPER));
+        for cell in 0..self.stage.geometry.cells() {
+            self.tile(&mut canvas, self.centre(cell, [0.0; 2]), FLOOR);
+        }
+        let mut entities = world.entities(game, &Vec::from_iter(0..game.kinds.len()));
+        entities.sort_by_key(|it| (game.kinds[it.kind].layer, shifts.contains_key(&it.id)));
+        for entity in &entities {
+            self.entity(
+                &mut canvas,
+                world,
+                entity,
+                shifts.get(&entity.id).copied().unwrap_or_default(),
+            );
+        }
+        // A box on a goal must look different from one that is not.
+        for entity in entities.iter().filter(|it| !shifts.contains_key(&it.id)) {
+            self.peek(&mut canvas, world, shifts, entity);
+        }
+        let color = match status {
+            Status::Won => WON,
+            Status::Lost => LOST,
+            Status::Playing => MUTED,
+        };
+        let (width, height) = (canvas.width as f32, canvas.height as f32);
+        let centre = [width / 2.0, height - (MARGIN + FOOTER) as f32 / 2.0];
+        canvas.write(centre, 12.0, color, &played.to_string());
+        if status != Status::Playing {
+            let half = [width / 2.0, height / 2.0];
+            canvas.fill(half, half, color, |at| (slab(at, half, 10.0) + 4.0).abs() - 1.0);
+        }
+        canvas
+    }
+
+    /// A beam from `who` to the cell that it targets, and a ring around that.
+    pub fn aim(&self, canvas: &mut Canvas, who: &Entity, cell: usize) {
+        let [from, to] = [who.cells[0], cell].map(|cell| self.centre(cell, [0.0; 2]));
+        let (back, size) = ([from[0] - to[0], from[1] - to[1]], self.cell as f32);
+        let (radius, pen) = (0.45 * size, (size / 32.0).max(0.5));
+        let shape = |at| {
+            let outside = length(at) - radius;
+            let beam = if from == to { f32::MAX } else { path(at, &[[0.0; 2], back]) };
+            outside.abs().min(beam.max(-outside)) - pen
+        };
+        let color = mix(self.stage.game.kinds[who.kind].color, LIGHT, 0.45);
+        canvas.fill(to, back.map(|it| it.abs() + size), color, shape);
+    }
+
+    fn centre(&self, cell: usize, shift: Point) -> Point {
+        let cols = self.stage.geometry.cols;
+        let place = [cell % cols, cell / cols];
+        [0, 1].map(|it| MARGIN as f32 + (place[it] as f32 + 0.5 + shift[it]) * self.cell as f32)
+    }
+
+    fn tile(&self, canvas: &mut Canvas, centre: Point, color: Rgb) {
+        let half = self.cell as f32 / 2.0;
+        let (gap, radius) = if self.is_roomy() { (1.0, half / 6.0) } else { (0.0, 0.0) };
+        canvas.fill(centre, [half; 2], color, |at| slab(at, [half - gap; 2], radius));
+    }
+
+    fn entity(&self, canvas: &mut Canvas, world: &World, entity: &Entity, shift: Point) {
+        let (kind, size) = (&self.stage.game.kinds[entity.kind], self.cell as f32);
+        let color = self.color(kind, entity);
+        for &cell in &entity.cells {
+            let centre = self.centre(cell, shift);
+            if kind.rigid {
+                self.body(canvas, world, entity, cell, centre, color);
+            } else if kind.shape == Shape::Tile || self.cell < 5 {
+                self.tile(canvas, centre, color);
+            } else {
+                let shape = |at: Point| outline(kind.shape, at.map(|it| it / size)) * size;
+                canvas.fill(centre, [size / 2.0; 2], color, shape);
+            }
+        }
+        if self.is_roomy() {
+            let centre = self.centre(entity.cells[entity.cells.len() / 2], shift);
+            self.fields(canvas, entity, centre, color);
+        }
+    }
+
+    /// Rigid pieces of one kind take turns at a few shades.
+    fn color(&self, kind: &Kind, entity: &Entity) -> Rgb {
+        match kind.rigid && kind.count.is_none() {
+            true => mix(kind.color, LIGHT, (entity.id % 4) as f32 * 0.12),
+            false => kind.color,
+        }
+    }
+
+    /// One cell's share of a rigid piece: the cell, and the boxes that join it to its neighbours.
+    fn body(
+        &self,
+        canvas: &mut Canvas,
+        world: &World,
+        piece: &Entity,
+        cell: usize,
+        centre: Point,
+        color: Rgb,
+    ) {
+        let (kind, size) = (&self.stage.game.kinds[piece.kind], self.cell as f32);
+        let joins = |rows, cols| {
+            let next = self.stage.geometry.step(cell, Dir::new(rows, cols));
+            next.is_some_and(|next| world.id_at(kind.layer, next) == Some(piece.id))
+        };
+        let radius = size * if kind.shape == Shape::Circle { 0.42 } else { 0.16 };
+        let mut parts = Vec::new();
+        for (rows, cols) in (-1..=1).flat_map(|rows| (-1..=1).map(move |cols| (rows, cols))) {
+            if joins(rows, 0) && joins(0, cols) && joins(rows, cols) {
+                parts.push([cols, rows].map(|it| it as f32 * size / 2.0));
+            }
+        }
+        let part = |[x, y]: Point, middle: &Point| {
+            slab([x - middle[0], y - middle[1]], middle.map(|it| it.abs() + 0.43 * size), radius)
+        };
+        let shape = |at| parts.iter().map(|middle| part(at, middle)).fold(f32::MAX, f32::min);
+        canvas.fill(centre, [size / 2.0; 2], color, shape);
+    }
+
+    /// Numbers as digits, directions as arrows and true flags as dots, one under another.
+    fn fields(&self, canvas: &mut Canvas, entity: &Entity, centre: Point, color: Rgb) {
+        let (game, size) = (&*self.stage.game, self.cell as f32);
+        let (kind, lines) = (&game.kinds[entity.kind], entity.fields.len() as f32);
+        let [red, green, blue] = color.map(f32::from);
+        let pale = 0.3 * red + 0.6 * green + 0.1 * blue > 140.0;
+        let ink = if pale && !is_slight(kind.shape) { PAPER } else { LIGHT };
+        let (room, drop) = match kind.shape {
+            Shape::Triangle => (0.36 * size, 0.1 * size),
+            Shape::Diamond | Shape::Ring => (0.44 * size, 0.0),
+            _ => (0.62 * size, 0.0),
+        };
+        let tallest = (room / lines * 0.72).min(0.36 * size);
+        for (index, (&field, &value)) in kind.fields.iter().zip(&entity.fields).enumerate() {
+            let down = drop + (index as f32 + 0.5 - lines / 2.0) * room / lines;
+            let centre = [centre[0], centre[1] + down];
+            match game.fields[field].ty {
+                Type::Number => {
+                    let text = value.to_string();
+                    canvas.write(centre, tallest.min(room / text_width(&text)), ink, &text);
+                }
+                Type::Direction if value != 0 => {
+                    let dir = Dir::unpack(value);
+                    let way = [dir.cols as f32, dir.rows as f32];
+                    let [x, y] = way.map(|it| it / length(way) * tallest * 0.55);
+                    let barb = |side: f32| [0.2 * x + side * y, 0.2 * y - side * x];
+                    let arrow = [[-x, -y], [x, y], barb(0.75), [x, y], barb(-0.75)];
+                    let shape = |at| path(at, &arrow) - (tallest * 0.1).max(0.6);
+                    canvas.fill(centre, [tallest; 2], ink, shape);
+                }
+                Type::Flag if value != 0 => {
+                    canvas.fill(centre, [tallest; 2], ink, |at| length(at) - tallest * 0.3);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Outlines a cell in the colour of a small thing that something above it hides.
+    fn peek(&self, canvas: &mut Canvas, world: &World, shifts: &Shifts, entity: &Entity) {
+        let (game, cell, half) = (&*self.stage.game, entity.cells[0], self.cell as f32 / 2.0);
+        let kind = &game.kinds[entity.kind];
+        let rests = |layer| world.id_at(layer, cell).is_some_and(|id| !shifts.contains_key(&id));
+        if kind.shape != Shape::Tile && !kind.rigid && (kind.layer + 1..game.layers).any(rests) {
+            let pen = (half / 14.0).max(0.5);
+            let shape = |at| slab(at, [half - pen - 0.5; 2], half / 3.5).abs() - pen;
+            canvas.fill(self.centre(cell, [0.0; 2]), [half; 2], kind.color, shape);
+        }
+    }
+}
+
+/// Whether the floor shows where the shape's fields are written.
+fn is_slight(shape: Shape) -> bool {
+    matches!(shape, Shape::Ring | Shape::Dot)
+}
+
+/// A shape in a cell of side 1.
+fn outline(shape: Shape, [x, y]: Point) -> f32 {
+    match shape {
+        Shape::Tile | Shape::Square => slab([x, y], [0.39; 2], 0.1),
+        Shape::Circle => length([x, y]) - 0.38,
+        Shape::Ring => (length([x, y]) - 0.33).abs() - 0.06,
+        Shape::Dot => length([x, y]) - 0.14,
+        Shape::Diamond => slab([x + y, x - y].map(|it| it / 2f32.sqrt()), [0.32; 2], 0.06),
+        Shape::Triangle => {
+            let corners = [[0.0, -0.29], [0.32, 0.28], [-0.32, 0.28], [0.0, -0.29]];
+            let inside = y < 0.28 && x.abs() < (y + 0.29) * 0.32 / 0.57;
+            path([x, y], &corners) * if inside { -1.0 } else { 1.0 } - 0.06
+        }
+    }
+}
