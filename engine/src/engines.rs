@@ -32,7 +32,7 @@ impl std::fmt::Display for Engine {
 
 /// How the compiled engine runs its program. Only tests choose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(not(test), expect(dead_code))]
+#[cfg_attr(not(test), allow(dead_code))]
 pub(crate) enum Backend {
     #[default]
     Auto,

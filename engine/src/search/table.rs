@@ -1,12 +1,17 @@
-//! The visited states: open addressing over exact keys, in shards that grow one at a time.
+//! The visited states: exact keys in buckets of eight, in shards that grow one at a time.
+//!
+//! A bucket has a vector for each word of a key, so that one comparison tries all its slots and
+//! a probe has no branch to mispredict. It fills in order; a full one overflows into the next.
 
 use memmap2::MmapMut;
+use wide::u32x8;
 
 use super::Limit;
 
-/// A shard grows when it is this many sixteenths full.
-const LOAD: usize = 12;
-/// How many keys ahead a slot is prefetched.
+const SLOTS: usize = 8;
+/// A shard grows when its buckets have this many keys on average.
+const LOAD: f64 = 6.5;
+/// How many keys ahead a bucket is prefetched.
 const AHEAD: usize = 16;
 
 pub(super) struct Table {
@@ -24,9 +29,9 @@ pub(super) struct Shape {
 }
 
 pub(super) struct Shard {
-    /// All zeros is an empty slot.
-    slots: Slots,
-    capacity: usize,
+    /// A key of all zeros is an empty slot.
+    vectors: Vectors,
+    buckets: usize,
     /// Keys that it takes before it must grow.
     room: usize,
     /// The number of the key that is all zeros, which is kept here so that no key is reserved.
@@ -40,7 +45,6 @@ macro_rules! by_width {
             1 => $function::<1>($($argument),*),
             2 => $function::<2>($($argument),*),
             3 => $function::<3>($($argument),*),
-            4 => $function::<4>($($argument),*),
             _ => $function::<0>($($argument),*),
         }
     };
@@ -51,25 +55,21 @@ impl Table {
     pub fn new(width: usize, numbered: bool, threads: usize) -> Result<Self, Limit> {
         let shape = Shape { width, numbered, shards: threads * 8usize.div_ceil(threads) };
         // Sizes are staggered so that shards double at different times, and memory grows smoothly.
-        let capacity = |index: usize| (32.0 * (index as f64 / shape.shards as f64).exp2()) as usize;
-        let shards = (0..shape.shards).map(|index| Shard::new(capacity(index), shape));
+        let buckets = |index: usize| (16.0 * (index as f64 / shape.shards as f64).exp2()) as usize;
+        let shards = (0..shape.shards).map(|index| Shard::new(buckets(index), shape));
         Ok(Self { shards: shards.collect::<Result<_, _>>()?, shape })
     }
 
     /// The most bytes that it takes while `more` keys are added.
     pub fn peak_bytes(&self, more: usize) -> usize {
         let share = more / self.shards.len() * 9 / 8;
-        let after = |shard: &Shard| {
-            if shard.room > share { shard.capacity } else { (shard.capacity * 2).max(share * 3) }
-        };
-        let moving = self
-            .shards
-            .iter()
-            .filter(|it| it.room <= share)
-            .map(|it| it.capacity)
-            .max()
-            .unwrap_or(0);
-        (self.shards.iter().map(after).sum::<usize>() + moving) * self.shape.stride() * 4
+        let growing =
+            || self.shards.iter().filter(|shard| shard.room <= share).map(|shard| shard.buckets);
+        let added = growing().map(|buckets| buckets.max(share / 3)).sum::<usize>()
+            + growing().max().unwrap_or(0);
+        (self.shards.iter().map(|shard| shard.buckets).sum::<usize>() + added)
+            * self.shape.stride()
+            * size_of::<u32x8>()
     }
 }
 
@@ -78,186 +78,235 @@ impl Shape {
         self.width + usize::from(self.numbered)
     }
 
-    #[inline]
-    pub fn shard(self, hash: u64) -> usize {
-        (((hash >> 32) * self.shards as u64) >> 32) as usize
+    /// A key's shard, and the rest of its hash.
+    #[inline(always)]
+    pub fn shard(self, key: &[u32]) -> (usize, u64) {
+        let hash = key.chunks(2).fold(0x243f_6a88_85a3_08d3, |hash: u64, pair| {
+            let word = pair.iter().rfold(0, |word, &half| word << 32 | u64::from(half));
+            let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
+            product as u64 ^ (product >> 64) as u64
+        });
+        scale(hash, self.shards)
     }
 }
 
-#[inline]
-pub(super) fn hash(key: &[u32]) -> u64 {
-    key.chunks(2).fold(0x243f_6a88_85a3_08d3, |hash: u64, pair| {
-        let word = pair.iter().rfold(0, |word, &half| word << 32 | u64::from(half));
-        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
-        (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93)
-    })
+/// Takes `hash` for a fraction of `size`. Returns the whole part, and the fraction that is left.
+#[inline(always)]
+fn scale(hash: u64, size: usize) -> (usize, u64) {
+    let product = u128::from(hash) * size as u128;
+    ((product >> 64) as usize, product as u64)
 }
 
-#[inline]
-fn home(hash: u64, capacity: usize) -> usize {
-    ((u64::from((hash >> 20) as u32) * capacity as u64) >> 32) as usize
+/// What became of some keys.
+pub(super) struct Inserted<'a> {
+    /// The indices of the new ones.
+    pub fresh: &'a mut Vec<u32>,
+    /// In a numbered table, the number of each key. New ones are numbered from `next`.
+    pub numbers: &'a mut Vec<u32>,
+    pub next: u32,
 }
 
-/// Adds `keys`, all of which belong to `shards`, the table's from index `first` on. Notes the
-/// indices of the new ones in `fresh`. A numbered table numbers them from `next`, and notes the
-/// number of every key in `numbers`.
+/// Adds `keys`, all of which belong to `shards`, the table's from index `first` on.
 pub(super) fn insert(
     shards: &mut [Shard],
     first: usize,
     shape: Shape,
     keys: &[u32],
-    out: Inserted,
+    mut out: Inserted,
 ) -> Result<(), Limit> {
-    by_width!(shape.width, insert_fixed(shards, first, shape, keys, out))
+    let count = keys.len() / shape.width;
+    out.fresh.resize(count, 0);
+    out.numbers.resize(if shape.numbered { count } else { 0 }, 0);
+    let mut progress = Progress::default();
+    while progress.done < count {
+        progress = by_width!(
+            shape.width,
+            insert_until_full(shards, first, shape, keys, &mut out, progress)
+        );
+        for shard in shards.iter_mut().filter(|shard| shard.room == 0) {
+            by_width!(shape.width, grow(shard, shape))?;
+        }
+    }
+    out.fresh.truncate(progress.fresh);
+    Ok(())
 }
 
-pub(super) struct Inserted<'a> {
-    pub fresh: &'a mut Vec<u32>,
-    pub numbers: &'a mut Vec<u32>,
-    pub next: u32,
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    done: usize,
+    fresh: usize,
 }
 
-fn insert_fixed<const N: usize>(
+fn insert_until_full<const N: usize>(
     shards: &mut [Shard],
     first: usize,
     shape: Shape,
     keys: &[u32],
-    out: Inserted,
-) -> Result<(), Limit> {
+    out: &mut Inserted,
+    from: Progress,
+) -> Progress {
     let width = if N == 0 { shape.width } else { N };
     let stride = width + usize::from(shape.numbered);
-    let count = keys.len() / width;
-    let key = |index: usize| &keys[index * width..][..width];
-    let mut hashes = [0; AHEAD];
-    for ahead in 0..count + AHEAD {
-        let current = hashes[ahead % AHEAD];
-        if ahead < count {
-            let hash = hash(key(ahead));
-            let shard = &shards[shape.shard(hash) - first];
-            prefetch(shard.slots.as_ptr().wrapping_add(home(hash, shard.capacity) * stride));
-            hashes[ahead % AHEAD] = hash;
+    let views = shards
+        .iter_mut()
+        .map(|shard| (&mut *shard.vectors, shard.buckets, &mut shard.room, &mut shard.zero));
+    let mut views: smallvec::SmallVec<[_; 8]> = views.collect();
+    let (views, fresh, Progress { mut done, fresh: mut found }) =
+        (&mut views[..], &mut out.fresh[..], from);
+    let locate = |views: &[(&mut [u32x8], usize, _, _)], key: &[u32]| {
+        let (shard, hash) = shape.shard(key);
+        let (vectors, buckets, ..) = &views[shard - first];
+        let at = scale(hash, *buckets).0 * stride;
+        prefetch(vectors.as_ptr().wrapping_add(at));
+        if N == 0 || stride > 2 {
+            prefetch(vectors.as_ptr().wrapping_add(at + stride - 1));
         }
-        let Some(index) = ahead.checked_sub(AHEAD) else { continue };
-        let shard = &mut shards[shape.shard(current) - first];
-        let next = out.next.wrapping_add(out.fresh.len() as u32);
-        let (new, number) = shard.insert(key(index), current, stride, next);
-        if new {
-            out.fresh.push(index as u32);
-            if shard.room == 0 {
-                shard.grow::<N>(shape)?;
-            }
+        (shard - first, at)
+    };
+    let rest = keys[done * width..].chunks_exact(width);
+    let (mut later, mut homes) = (rest.clone(), [(0, 0); AHEAD]);
+    (done..done + AHEAD)
+        .zip(&mut later)
+        .for_each(|(index, key)| homes[index % AHEAD] = locate(views, key));
+    for key in rest {
+        let (shard, at) = homes[done % AHEAD];
+        if let Some(key) = later.next() {
+            homes[done % AHEAD] = locate(views, key);
         }
+        let ((vectors, _, room, zero), next) =
+            (&mut views[shard], out.next.wrapping_add(found as u32));
+        let (new, number) = match key.iter().all(|&word| word == 0) {
+            true => (zero.is_none(), *zero.get_or_insert(next)),
+            false => place(vectors, at, key, shape.numbered.then_some(next)),
+        };
         if shape.numbered {
-            out.numbers.push(number);
+            out.numbers[done] = number;
+        }
+        fresh[found] = done as u32;
+        (done, found, **room) = (done + 1, found + usize::from(new), **room - usize::from(new));
+        if **room == 0 {
+            break;
         }
     }
-    Ok(())
+    Progress { done, fresh: found }
+}
+
+/// Finds or stores `key`, from the bucket at vector `at` on. Returns whether it is new, and its number.
+#[inline(always)]
+fn place(vectors: &mut [u32x8], mut at: usize, key: &[u32], number: Option<u32>) -> (bool, u32) {
+    let stride = key.len() + usize::from(number.is_some());
+    loop {
+        let (mut differ, mut used) = (u32x8::ZERO, u32x8::ZERO);
+        for (&stored, &word) in vectors[at..at + key.len()].iter().zip(key) {
+            (differ, used) = (differ | stored ^ u32x8::splat(word), used | stored);
+        }
+        let [equal, empty] = [differ, used].map(|bits| bits.simd_eq(u32x8::ZERO).to_bitmask());
+        if equal | empty != 0 {
+            let slot = (equal | empty).trailing_zeros() as usize % SLOTS;
+            // Writing a key over itself costs less than a branch.
+            vectors[at..at + key.len()]
+                .iter_mut()
+                .zip(key)
+                .for_each(|(stored, &word)| stored.as_mut_array()[slot] = word);
+            let Some(number) = number else { return (equal == 0, 0) };
+            let stored = &mut vectors[at + key.len()].as_mut_array()[slot];
+            *stored = if equal == 0 { number } else { *stored };
+            return (equal == 0, *stored);
+        }
+        at = if at + stride == vectors.len() { 0 } else { at + stride };
+    }
 }
 
 impl Shard {
-    fn new(capacity: usize, shape: Shape) -> Result<Self, Limit> {
+    fn new(buckets: usize, shape: Shape) -> Result<Self, Limit> {
         Ok(Self {
-            slots: Slots::zeroed(capacity * shape.stride())?,
-            capacity,
-            room: capacity * LOAD / 16,
+            vectors: Vectors::zeroed(buckets * shape.stride())?,
+            buckets,
+            room: (buckets as f64 * LOAD) as usize,
             zero: None,
         })
     }
+}
 
-    /// Whether `key` is new, and its number: `next` if it is new.
-    #[inline(always)]
-    fn insert(&mut self, key: &[u32], hash: u64, stride: usize, next: u32) -> (bool, u32) {
-        if is_zero(key) {
-            return (self.zero.is_none(), *self.zero.get_or_insert(next));
-        }
-        let slots = &mut *self.slots;
-        let mut at = home(hash, self.capacity) * stride;
-        loop {
-            let (stored, number) = slots[at..at + stride].split_at_mut(key.len());
-            if stored.iter().zip(key).fold(0, |differ, (a, b)| differ | (a ^ b)) == 0 {
-                return (false, number.first().copied().unwrap_or(0));
+fn grow<const N: usize>(shard: &mut Shard, shape: Shape) -> Result<(), Limit> {
+    let (width, stride) = (if N == 0 { shape.width } else { N }, shape.stride());
+    let mut grown = Shard { zero: shard.zero, ..Shard::new(shard.buckets * 2, shape)? };
+    let (vectors, mut filled) = (&mut *grown.vectors, vec![0u8; grown.buckets]);
+    let mut key = vec![0; width];
+    for bucket in shard.vectors.chunks_exact(stride) {
+        let used = bucket[..width].iter().fold(u32x8::ZERO, |used, &words| used | words);
+        for slot in
+            0..(used.simd_eq(u32x8::ZERO).to_bitmask() | 1 << SLOTS).trailing_zeros() as usize
+        {
+            key[..width]
+                .iter_mut()
+                .zip(bucket)
+                .for_each(|(word, stored)| *word = stored.as_array()[slot % SLOTS]);
+            let mut home = scale(shape.shard(&key[..width]).1, grown.buckets).0;
+            while usize::from(filled[home]) == SLOTS {
+                home = (home + 1) % grown.buckets;
             }
-            if is_zero(stored) {
-                stored.copy_from_slice(key);
-                number.first_mut().into_iter().for_each(|number| *number = next);
-                self.room -= 1;
-                return (true, next);
+            for (to, from) in vectors[home * stride..].iter_mut().zip(bucket) {
+                to.as_mut_array()[usize::from(filled[home]) % SLOTS] =
+                    from.as_array()[slot % SLOTS];
             }
-            at = if at + stride == slots.len() { 0 } else { at + stride };
+            (filled[home], grown.room) = (filled[home] + 1, grown.room - 1);
         }
     }
-
-    #[cold]
-    fn grow<const N: usize>(&mut self, shape: Shape) -> Result<(), Limit> {
-        let width = if N == 0 { shape.width } else { N };
-        let mut grown = Self { zero: self.zero, ..Self::new(self.capacity * 2, shape)? };
-        for slot in self.slots.chunks_exact(shape.stride()) {
-            let key = &slot[..width];
-            if !is_zero(key) {
-                grown.insert(key, hash(key), slot.len(), slot[slot.len() - 1]);
-            }
-        }
-        *self = grown;
-        Ok(())
-    }
+    *shard = grown;
+    Ok(())
 }
 
-#[inline(always)]
-fn is_zero(key: &[u32]) -> bool {
-    key.iter().fold(0, |bits, word| bits | word) == 0
+/// Zeroed vectors. Many of them ask for huge pages, without which most probes would miss the TLB.
+enum Vectors {
+    Few(Vec<u32x8>),
+    Many(MmapMut, usize),
 }
 
-/// Zeroed words. Large ones ask for huge pages, without which most probes would miss the TLB.
-enum Slots {
-    Small(Vec<u32>),
-    Large(MmapMut, usize),
-}
-
-impl Slots {
-    fn zeroed(words: usize) -> Result<Self, Limit> {
+impl Vectors {
+    fn zeroed(count: usize) -> Result<Self, Limit> {
         const HUGE_PAGE: usize = 2 << 20;
-        if words * 4 < HUGE_PAGE / 2 {
-            return Ok(Self::Small(vec![0; words]));
+        let bytes = count * size_of::<u32x8>();
+        if bytes < HUGE_PAGE / 2 {
+            return Ok(Self::Few(vec![u32x8::ZERO; count]));
         }
-        let map = MmapMut::map_anon((words * 4).next_multiple_of(HUGE_PAGE))
-            .map_err(|_| Limit::Memory)?;
+        let map =
+            MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).map_err(|_| Limit::Memory)?;
         // Only advice: the table works without it.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Self::Large(map, words))
+        Ok(Self::Many(map, bytes))
     }
 }
 
-impl std::ops::Deref for Slots {
-    type Target = [u32];
+impl std::ops::Deref for Vectors {
+    type Target = [u32x8];
 
-    #[inline]
-    fn deref(&self) -> &[u32] {
+    fn deref(&self) -> &[u32x8] {
         match self {
-            Self::Small(words) => words,
-            Self::Large(map, words) => bytemuck::cast_slice(&map[..words * 4]),
+            Self::Few(vectors) => vectors,
+            Self::Many(map, bytes) => bytemuck::cast_slice(&map[..*bytes]),
         }
     }
 }
 
-impl std::ops::DerefMut for Slots {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut [u32] {
+impl std::ops::DerefMut for Vectors {
+    fn deref_mut(&mut self) -> &mut [u32x8] {
         match self {
-            Self::Small(words) => words,
-            Self::Large(map, words) => bytemuck::cast_slice_mut(&mut map[..*words * 4]),
+            Self::Few(vectors) => vectors,
+            Self::Many(map, bytes) => bytemuck::cast_slice_mut(&mut map[..*bytes]),
         }
     }
 }
 
 #[inline(always)]
-fn prefetch(slot: *const u32) {
+fn prefetch(vector: *const u32x8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing and cannot fault. It hides the cache miss of each probe,
-    // which is most of a large search's time.
+    // which would be most of a large search's time.
     unsafe {
-        std::arch::x86_64::_mm_prefetch(slot.cast(), std::arch::x86_64::_MM_HINT_T0);
+        std::arch::x86_64::_mm_prefetch(vector.cast(), std::arch::x86_64::_MM_HINT_T0);
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = slot;
+    let _ = vector;
 }

@@ -420,12 +420,11 @@ fn sort_into_bins<const N: usize>(piece: &mut Piece, shape: Shape, threads: usiz
         .iter_mut()
         .map(|bin| bin.get_mut().unwrap_or_else(PoisonError::into_inner))
         .collect();
-    bins.iter_mut().for_each(|bin| {
-        [&mut bin.keys, &mut bin.children, &mut bin.fresh].into_iter().for_each(Vec::clear)
-    });
+    bins.iter_mut()
+        .for_each(|bin| [&mut bin.keys, &mut bin.children].into_iter().for_each(Vec::clear));
     let owners = Shape { shards: threads, ..shape };
     for (key, child) in piece.children.keys.chunks_exact(width).zip(0..) {
-        let bin = &mut bins[owners.shard(table::hash(key))];
+        let bin = &mut bins[owners.shard(key).0];
         bin.keys.extend_from_slice(key);
         bin.children.push(child);
     }

@@ -15,6 +15,8 @@ pub(super) struct Lanes<'a> {
     legal: Vec<Block>,
     /// Each computed word of a key, for every lane. The first is all zeros.
     computed: Vec<Block>,
+    /// The lane and the index of each legal transition.
+    listed: Vec<(u32, u32)>,
 }
 
 /// What a batch is taken through.
@@ -32,6 +34,7 @@ impl<'a> Lanes<'a> {
             spare: Vec::new(),
             legal: Vec::new(),
             computed: Vec::new(),
+            listed: Vec::new(),
         }
     }
 
@@ -122,49 +125,68 @@ fn gather(lanes: &mut Lanes, transitions: &Transitions) {
     }
 }
 
+/// Lists each lane's legal transitions, in canonical order. Returns how many there are.
+#[inline(always)]
+fn list_legal(legal: &[Block], lanes: usize, listed: &mut Vec<(u32, u32)>) -> usize {
+    /// So many are written whether or not they are there, as a branch on each would be mispredicted.
+    const BLIND: usize = 4;
+    let legal: &[u32] = bytemuck::cast_slice(legal);
+    let total = legal
+        .chunks_exact(LANES)
+        .map(|words| words[..lanes].iter().map(|word| word.count_ones()).sum::<u32>() as usize)
+        .sum();
+    listed.resize(listed.len().max(total + BLIND), (0, 0));
+    let (listed, mut count) = (&mut listed[..], 0);
+    for lane in 0..lanes.min(LANES) {
+        for (words, first) in legal.chunks_exact(2 * LANES).zip((0..).step_by(64)) {
+            let mut left = u64::from(words[lane]) | u64::from(words[LANES + lane]) << 32;
+            let mut at = count;
+            count += left.count_ones() as usize;
+            loop {
+                for entry in &mut listed[at..at + BLIND] {
+                    *entry = (lane as u32, first + left.trailing_zeros());
+                    left &= left.wrapping_sub(1);
+                }
+                if left == 0 {
+                    break;
+                }
+                at += BLIND;
+            }
+        }
+    }
+    total
+}
+
 /// Writes each lane's children, in canonical order.
 #[inline(always)]
 fn emit<const N: usize>(
-    lanes: &Lanes,
+    lanes: &mut Lanes,
     transitions: &Transitions,
     keys: &[u32],
     out: &mut Children,
 ) {
     let width = if N == 0 { lanes.circuit.layout.words() } else { N };
-    let (legal, computed): (&[u32], &[u32]) =
-        (bytemuck::cast_slice(&lanes.legal), bytemuck::cast_slice(&lanes.computed));
+    let most = list_legal(&lanes.legal, keys.len() / width, &mut lanes.listed);
     // A setup's parent is a blank key, which it may well leave as it is.
     let keep_unchanged = std::ptr::eq(transitions, &lanes.circuit.setup);
-    let most = legal
-        .chunks_exact(LANES)
-        .flat_map(|group| &group[..keys.len() / width])
-        .map(|word| word.count_ones() as usize)
-        .sum();
     out.keys.resize(most * width, 0);
     out.sources.resize(most, (0, 0));
-    let mut count = 0;
-    for (lane, parent) in keys.chunks_exact(width).enumerate() {
-        for (group, words) in legal.chunks_exact(2 * LANES).enumerate() {
-            let mut left =
-                u64::from(words[lane % LANES]) | u64::from(words[LANES + lane % LANES]) << 32;
-            while left != 0 {
-                let index = group * 64 + left.trailing_zeros() as usize;
-                left &= left - 1;
-                let (child, patches) = (
-                    &mut out.keys[count * width..][..width],
-                    &transitions.patches[index * width..][..width],
-                );
-                let mut changed = 0;
-                for word in 0..width {
-                    let patch = patches[word];
-                    child[word] = (parent[word] & patch.keep ^ patch.flip)
-                        | computed[patch.computed as usize * LANES + lane];
-                    changed |= child[word] ^ parent[word];
-                }
-                out.sources[count] = (lane as u32, transitions.labels[index]);
-                count += usize::from((changed != 0) | keep_unchanged);
-            }
+    let (children, sources, mut count) = (&mut out.keys[..], &mut out.sources[..], 0);
+    let (computed, patches, labels): (&[u32], _, _) =
+        (bytemuck::cast_slice(&lanes.computed), &transitions.patches[..], &transitions.labels[..]);
+    for &(lane, index) in &lanes.listed[..most] {
+        let (lane, index) = (lane as usize, index as usize);
+        let (parent, patches) =
+            (&keys[lane * width..(lane + 1) * width], &patches[index * width..(index + 1) * width]);
+        let (child, mut changed) = (&mut children[count * width..(count + 1) * width], 0);
+        for word in 0..width {
+            let patch = patches[word];
+            child[word] = (parent[word] & patch.keep ^ patch.flip)
+                | computed[patch.computed as usize * LANES + lane];
+            changed |= child[word] ^ parent[word];
         }
+        sources[count] = (lane as u32, labels[index]);
+        count += usize::from((changed != 0) | keep_unchanged);
     }
     let faults = transitions.faults.iter().filter(|(_, tap)| tap.read(&lanes.registers).any());
     let first_lane = |tap: Tap| (0..keys.len() / width).position(|lane| lanes.holds(tap, lane));

@@ -137,12 +137,14 @@ impl Netlist {
         for round in 0.. {
             open.retain(|&node| {
                 let (zero, one) = match self.nodes[node] {
-                    Node::And(a, b) => match (Possible::of(&all, a), Possible::of(&all, b)) {
-                        ((a0, a1), (b0, b1)) => (a0 & (b0 | b1) | b0 & (a0 | a1), a1 & b1),
-                    },
-                    Node::Xor(a, b) => match (Possible::of(&all, a), Possible::of(&all, b)) {
-                        ((a0, a1), (b0, b1)) => (a0 & b0 | a1 & b1, a0 & b1 | a1 & b0),
-                    },
+                    Node::And(a, b) => {
+                        let ((a0, a1), (b0, b1)) = (Possible::of(&all, a), Possible::of(&all, b));
+                        (a0 | b0, a1 & b1)
+                    }
+                    Node::Xor(a, b) => {
+                        let ((a0, a1), (b0, b1)) = (Possible::of(&all, a), Possible::of(&all, b));
+                        (a0 & b0 | a1 & b1, a0 & b1 | a1 & b0)
+                    }
                     Node::Other(Wire::Latch(index)) => {
                         Possible::of(&all, self.latches[index as usize].first)
                     }
