@@ -12,6 +12,8 @@ mod evaluate;
 mod logic;
 mod lower;
 mod program;
+#[cfg(test)]
+mod tests;
 mod wide;
 
 use std::sync::Arc;

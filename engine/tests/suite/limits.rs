@@ -1,0 +1,185 @@
+//! Limits, interrupts, threads and the choice of engine. Each job that is to be stopped would
+//! otherwise run for days, so no test needs a clock.
+
+use crate::support::{Folder, gridwright};
+
+const ENGINES: [&str; 2] = ["reference", "compiled"];
+
+const ENDLESS: &str = r#"Repeat(times: 16000000, steps: [
+    Repeat(times: 16000000, steps: [Set(name: "n", to: "(n + 1) % 7")]),
+])"#;
+
+/// A folder with `game.ron`, which has these sections and is never won.
+fn game(sections: &str) -> Folder {
+    let rules = format!(
+        r#"Rules(format: 1, name: "game", counters: {{"n": (max: 9)}}, entities: {{"a": ()}},
+        board: (legend: {{".": "", "a": "a"}}), goal: (win: "n == 9"), {sections})"#
+    );
+    Folder::with(&[("game.ron", &rules)])
+}
+
+fn filled(cell: &str, side: usize) -> String {
+    (cell.repeat(side) + "\n").repeat(side)
+}
+
+#[test]
+fn every_limit_ends_a_search_with_what_was_learned() {
+    let limits =
+        [("--max-states 200", "states"), ("--max-memory 1M", "memory"), ("--timeout 0.05", "time")];
+    for (engine, (flag, limit)) in ENGINES.iter().flat_map(|it| limits.map(|limit| (it, limit))) {
+        let run = |command: &str| {
+            let line = format!("{command} - --rules lights-out --engine {engine} {flag}");
+            gridwright(&line, &filled("1", 7)).exits(3)
+        };
+        assert!(run("solve").stdout.contains(&format!("unknown, stopped by the limit on {limit}")));
+        assert_eq!(run("count --json").json()[0]["complete"], false);
+    }
+    for engine in ENGINES {
+        let line = format!("solve - --rules lights-out --engine {engine} --max-states 200 --json");
+        let answer = &gridwright(&line, &filled("1", 7)).exits(3).json()[0];
+        // There are 1 + 49 states within one move.
+        assert_eq!(answer["status"], "unknown");
+        assert_eq!((&answer["states"], &answer["at_least"]), (&200.into(), &2.into()));
+    }
+}
+
+#[test]
+fn time_runs_out_within_a_step() {
+    let games = [
+        format!("setup: [{ENDLESS}]"),
+        format!("turn: [{ENDLESS}]"),
+        format!(r#"setup: [Place(who: "a")], actions: {{"go": (steps: [{ENDLESS}])}}"#),
+    ];
+    for (sections, engine) in games.iter().flat_map(|it| ENGINES.map(|engine| (it, engine))) {
+        let line = format!("solve - --rules game.ron --engine {engine} --timeout 0.05 --answer");
+        assert_eq!(game(sections).run(&line, "a..").exits(3).stdout, "unknown\n");
+    }
+}
+
+#[test]
+fn limits_hold_among_billions_of_setups() {
+    let legal = game(r#"setup: [Place(who: "a", count: 12)]"#);
+    let illegal = game(r#"setup: [Place(who: "a", count: 12), Require(that: "none(a)")]"#);
+    let jobs = [
+        (&legal, "solve --max-states 100"),
+        (&legal, "count --max-memory 1M"),
+        (&illegal, "solve --timeout 0.05"),
+    ];
+    for ((folder, job), engine) in jobs.iter().flat_map(|it| ENGINES.map(|engine| (it, engine))) {
+        let line = format!("{job} - --rules game.ron --engine {engine}");
+        assert!(folder.run(&line, &filled(".", 8)).exits(3).stdout.contains("stopped by"));
+    }
+}
+
+#[test]
+fn time_runs_out_on_a_large_board_and_in_a_native_solver() {
+    for engine in ENGINES {
+        let line = format!("solve - --rules lights-out --engine {engine} --timeout 0.05 --answer");
+        assert_eq!(gridwright(&line, &filled("1", 300)).exits(3).stdout, "unknown\n");
+    }
+    let board = format!("60 60 9\n{}", filled("1 ", 60));
+    let line = "solve - --rules castle-defense --set archers=12 --engine native --timeout 0.05 --answer";
+    assert_eq!(gridwright(line, &board).exits(3).stdout, "unknown\n");
+}
+
+#[test]
+fn limits_stop_a_simulation() {
+    for engine in ENGINES {
+        let run = |limit: &str| {
+            let line = format!("run - --rules life --turns 4000000000 --json --engine {engine} {limit}");
+            gridwright(&line, "...\nOOO\n...\n").exits(3)
+        };
+        run("--timeout 0.05").complains("was stopped by the limit on time");
+        run("--max-states 10").complains("turn 12 was stopped by the limit on states");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_ends_a_search_like_a_limit() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    let folder = game(&format!(r#"setup: [Place(who: "a")], turn: [{ENDLESS}]"#));
+    std::fs::write(folder.path("board.txt"), "a..").unwrap();
+    for engine in ENGINES {
+        let mut child = Command::new(env!("CARGO_BIN_EXE_gridwright"))
+            .args(["solve", "board.txt", "--rules", "game.ron", "--verbose", "--engine", engine])
+            .current_dir(folder.path(""))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        // The note on the engine comes once the search has begun.
+        let mut notes = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+        assert!(notes.any(|note| note.starts_with(&format!("note: {engine} engine"))));
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(3));
+        assert!(String::from_utf8_lossy(&output.stdout).contains("unknown, stopped by an interrupt"));
+    }
+}
+
+#[test]
+fn output_is_the_same_for_any_number_of_threads() {
+    let jobs = [
+        ("solve klotski --json", String::new()),
+        ("count - --rules lights-out --max-states 30000 --json", filled("1", 5)),
+        ("count - --rules lights-out --max-states 500 --engine reference", filled("1", 4)),
+        ("solve laboratory --engine compiled --json", String::new()),
+    ];
+    for (job, board) in jobs {
+        let [one, many] = [1, 5].map(|threads| gridwright(&format!("{job} --threads {threads}"), &board));
+        assert!(one.stdout.contains("states"), "{one:?}");
+        assert_eq!(one, many);
+    }
+}
+
+#[test]
+fn auto_falls_back_on_what_the_compiler_declines_and_says_why() {
+    let folder = game(r#"turn: [Set(name: "n", to: "min(9, 1 + n * far * far * 2)")]"#);
+    let why = "could pass 64 bits";
+    let output = folder.run("solve - --rules game.ron --verbose --json", "a").exits(0);
+    let answer = &output.complains("the compiler declines").complains(why).json()[0];
+    assert_eq!((&answer["engine"], &answer["moves"]), (&"reference".into(), &2.into()));
+    let forced = folder.run("solve - --rules game.ron --engine compiled", "a");
+    assert_ne!(forced.complains(why).code, 0);
+}
+
+/// A square board of `ground`, with the cells of `corner` in its top left.
+fn large(header: &str, corner: &[&[&str]], ground: &str) -> String {
+    const SIDE: usize = 100;
+    let row = |row: usize| {
+        let cell = |col| corner.get(row).and_then(|it| it.get(col)).copied().unwrap_or(ground);
+        (0..SIDE).map(cell).collect::<String>() + "\n"
+    };
+    header.replace('N', &SIDE.to_string()) + &(0..SIDE).map(row).collect::<String>()
+}
+
+#[test]
+fn every_shipped_game_compiles_on_a_large_board() {
+    let tiles = |row: usize| (0..20).map(|col| format!("{} ", row * 20 + col)).collect::<String>() + "\n";
+    for game in gridwright::Rules::shipped_names() {
+        let board = match game {
+            "2048" => large("N\n", &[&["2 ", "2 "]], "0 "),
+            "baby-shark" => large("N\n", &[&["9 ", "0 ", "1 "]], "0 "),
+            "castle-defense" => large("N N 3\n", &[&["1 "]], "0 "),
+            "klotski" => large("", &[&["A", "A", "B"], &["A", "A", "B"]], "."),
+            "laboratory" => large("N N\n", &[&["2 ", "0 ", "0 ", "0 "], &["0 "]], "1 "),
+            "life" => large("", &[&[], &["O", "O", "O"]], "."),
+            "lights-out" => large("", &[&["1"]], "0"),
+            "marble-escape" => large("N N\n", &[&["R", "B", "#", "O"]], "."),
+            "peg-solitaire" => large("", &[&["o", "o"]], "."),
+            "rush-hour" => large("", &[&["A", "A", "B"], &[".", ".", "B"]], "."),
+            "sliding-tiles" => (0..20).map(tiles).collect(),
+            "sokoban" => large("", &[&["#", "@", "$", "-", "."]], "#"),
+            "tower-defense" => large("", &[&["3", ".", ".", "E"], &["_", "_", "_"]], "#"),
+            other => panic!("{other} has no large board"),
+        };
+        let line = format!("count - --rules {game} --engine compiled --max-moves 0 --max-states 1 --json");
+        let output = gridwright(&line, &board);
+        assert!(output.stderr.is_empty(), "{game}: {}", output.stderr);
+        let count = &output.json()[0];
+        assert_eq!((&count["engine"], &count["states"]), (&"compiled".into(), &1.into()), "{game}");
+    }
+}
