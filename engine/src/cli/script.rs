@@ -155,6 +155,13 @@ impl<'a> Script<'a> {
         };
         let mut events = Vec::new();
         while let Some(chosen) = self.next_move(&position, &spelt)? {
+            // A search has already paid for its solution, but turns can be asked for without end.
+            if self.is_simulation() && self.solution.is_none() {
+                let (played, next) = (position.played, || format!("turn {}", position.played + 1));
+                watch
+                    .report(played, played.into(), 0)
+                    .map_err(|limit| position.explain(limit.into(), &next(), None))?;
+            }
             let spelt = position.spell(&chosen);
             let outcome = position
                 .play(&chosen, Context { watch, log: view.is_some().then_some(&mut events) });
