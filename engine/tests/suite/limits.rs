@@ -78,7 +78,8 @@ fn time_runs_out_on_a_large_board_and_in_a_native_solver() {
         assert_eq!(gridwright(&line, &filled("1", 300)).exits(3).stdout, "unknown\n");
     }
     let board = format!("60 60 9\n{}", filled("1 ", 60));
-    let line = "solve - --rules castle-defense --set archers=12 --engine native --timeout 0.05 --answer";
+    let line =
+        "solve - --rules castle-defense --set archers=12 --engine native --timeout 0.05 --answer";
     assert_eq!(gridwright(line, &board).exits(3).stdout, "unknown\n");
 }
 
@@ -86,7 +87,8 @@ fn time_runs_out_on_a_large_board_and_in_a_native_solver() {
 fn limits_stop_a_simulation() {
     for engine in ENGINES {
         let run = |limit: &str| {
-            let line = format!("run - --rules life --turns 4000000000 --json --engine {engine} {limit}");
+            let line =
+                format!("run - --rules life --turns 4000000000 --json --engine {engine} {limit}");
             gridwright(&line, "...\nOOO\n...\n").exits(3)
         };
         run("--timeout 0.05").complains("was stopped by the limit on time");
@@ -116,7 +118,9 @@ fn an_interrupt_ends_a_search_like_a_limit() {
         Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(3));
-        assert!(String::from_utf8_lossy(&output.stdout).contains("unknown, stopped by an interrupt"));
+        assert!(
+            String::from_utf8_lossy(&output.stdout).contains("unknown, stopped by an interrupt")
+        );
     }
 }
 
@@ -129,7 +133,8 @@ fn output_is_the_same_for_any_number_of_threads() {
         ("solve laboratory --engine compiled --json", String::new()),
     ];
     for (job, board) in jobs {
-        let [one, many] = [1, 5].map(|threads| gridwright(&format!("{job} --threads {threads}"), &board));
+        let [one, many] =
+            [1, 5].map(|threads| gridwright(&format!("{job} --threads {threads}"), &board));
         assert!(one.stdout.contains("states"), "{one:?}");
         assert_eq!(one, many);
     }
@@ -158,7 +163,8 @@ fn large(header: &str, corner: &[&[&str]], ground: &str) -> String {
 
 #[test]
 fn every_shipped_game_compiles_on_a_large_board() {
-    let tiles = |row: usize| (0..20).map(|col| format!("{} ", row * 20 + col)).collect::<String>() + "\n";
+    let tiles =
+        |row: usize| (0..20).map(|col| format!("{} ", row * 20 + col)).collect::<String>() + "\n";
     for game in gridwright::Rules::shipped_names() {
         let board = match game {
             "2048" => large("N\n", &[&["2 ", "2 "]], "0 "),
@@ -176,7 +182,8 @@ fn every_shipped_game_compiles_on_a_large_board() {
             "tower-defense" => large("", &[&["3", ".", ".", "E"], &["_", "_", "_"]], "#"),
             other => panic!("{other} has no large board"),
         };
-        let line = format!("count - --rules {game} --engine compiled --max-moves 0 --max-states 1 --json");
+        let line =
+            format!("count - --rules {game} --engine compiled --max-moves 0 --max-states 1 --json");
         let output = gridwright(&line, &board);
         assert!(output.stderr.is_empty(), "{game}: {}", output.stderr);
         let count = &output.json()[0];

@@ -4,6 +4,7 @@ mod authoring;
 mod command_line;
 mod edited_rules;
 mod language;
+mod limits;
 mod mistakes;
 mod movement;
 mod native;

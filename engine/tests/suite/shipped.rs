@@ -90,7 +90,6 @@ fn the_commands_in_the_readme_work() {
 
 /// The figures of Huarong Dao: 81 moves (Martin Gardner, 1964), and 25,955 positions.
 #[test]
-#[ignore = "slow on the reference engine"]
 fn classic_klotski_has_its_published_figures() {
     assert_eq!(gridwright("solve klotski --level 2 --set steps=2 --answer", "").stdout, "81\n");
     let count = gridwright("count klotski --level 2 --past-goal --json", "").json();
