@@ -21,6 +21,13 @@ use crate::game::{Status, World};
 use crate::search::{self, Answer, Ending, Failure, Map, Plan, Tally, Watch};
 
 const SEEDS: Range<u64> = 0..300;
+/// What takes effect too seldom for the default seeds, and is required only of many cases.
+#[rustfmt::skip]
+const RARE: &[&str] = &[
+    "outside its range", "rounds are over the limit", "Move: NoLongerPushed", "Slide: pushed",
+    "Negate", "Abs", "Rotate", "Reduce(Sum)", "Reduce(Min)", "Reduce(Max)", "Reduce(First)",
+];
+const MANY_CASES: u64 = 5000;
 /// A search goes about as deep as this many states allow.
 const STATES: u64 = 60;
 const TURNS: u32 = 12;
@@ -49,7 +56,9 @@ fn compiled_games_do_what_the_reference_engine_does() {
     println!("the compiler declined {declined} of {cases} games");
     if cases >= SEEDS.end {
         assert!(declined <= cases / 10, "too many were declined");
-        assert_eq!(coverage.missing(), [""; 0], "these never took effect");
+        let mut missing = coverage.missing();
+        missing.retain(|it| cases >= MANY_CASES || !RARE.contains(it));
+        assert!(missing.is_empty(), "these never took effect: {missing:?}");
     }
 }
 
