@@ -28,17 +28,19 @@ mod compiled;
 mod engines;
 mod error;
 mod game;
+mod graph;
 mod native;
 mod reference;
 mod search;
 mod syntax;
 mod views;
 
-pub use api::{Board, Boards, Count, Options, Outcome, Position, Rules, Solution};
+pub use api::{Board, Boards, Count, Node, Options, Outcome, Position, Rules, Solution};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use engines::Engine;
 pub use error::{Diagnostic, Error, ErrorKind, Result};
 pub use game::Status;
+pub use graph::Graph;
 pub use search::{Limit, Monitor};

@@ -1,7 +1,8 @@
 //! The public types. They are opaque, so that the rooms behind them can be rebuilt.
 
 mod board;
-mod notation;
+mod graph;
+pub(crate) mod notation;
 mod options;
 mod position;
 mod rules;
@@ -9,6 +10,7 @@ pub(crate) mod shipped;
 mod solve;
 
 pub use board::{Board, Boards};
+pub use graph::Node;
 pub use options::Options;
 pub(crate) use position::Context;
 pub use position::Position;

@@ -5,7 +5,7 @@ use crate::game::{Dir, Domain, Game, Geometry, Move, MoveSpace, Over, Pick, Stag
 use crate::search::Setup;
 
 /// `world` is the state before the move. It is needed only where rigid pieces are chosen.
-pub(super) fn spell_move(stage: &Stage, chosen: &Move, world: Option<&World>) -> String {
+pub(crate) fn spell_move(stage: &Stage, chosen: &Move, world: Option<&World>) -> String {
     let (game, action) = (&*stage.game, &stage.game.actions[chosen.action]);
     let mut words = Vec::new();
     if is_named(game, chosen.action) {
@@ -176,7 +176,7 @@ fn read_words(
     words.next().map_or(Ok(Move { action, picks }), |_| Err(misshapen()))
 }
 
-pub(super) fn spell_setup(stage: &Stage, setup: &Setup) -> Vec<String> {
+pub(crate) fn spell_setup(stage: &Stage, setup: &Setup) -> Vec<String> {
     let entry = |(thing, cells): (&crate::game::Thing, &Vec<u32>)| {
         let name = stage.game.kinds[thing.kind].name.clone();
         cells.iter().fold(name, |entry, &cell| entry + " " + &stage.geometry.spell(cell as usize))

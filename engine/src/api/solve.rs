@@ -206,7 +206,7 @@ impl Board {
         Ok((answer.map_err(|failure| self.explain(failure))?, model.engine()))
     }
 
-    fn spell_moves(&self, found: &Found) -> Result<Vec<String>> {
+    pub(crate) fn spell_moves(&self, found: &Found) -> Result<Vec<String>> {
         let game = &*self.stage.game;
         let lettered = |over: &Over| matches!(over, Over::Pieces(kinds) if kinds.iter().any(|&it| game.kinds[it].rigid));
         if game.is_simulation() {
