@@ -53,6 +53,12 @@ impl Rules {
         })
     }
 
+    /// The rules of `stage`, with its params.
+    pub(crate) fn of(stage: &crate::game::Stage) -> Self {
+        let params = stage.params.iter().map(|value| (value.clone(), false)).collect();
+        Self { game: stage.game.clone(), native: None, params, warnings: Arc::default() }
+    }
+
     /// The game's name.
     pub fn name(&self) -> &str {
         &self.game.name

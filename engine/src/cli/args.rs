@@ -58,6 +58,14 @@ Examples:
   gridwright count marble-escape --level 1
   gridwright count levels.txt --rules my-game.ron --past-goal --json")]
     Count(Count),
+    /// Analyse the state graph, export it, or explore it in a browser
+    #[command(after_help = "\
+Examples:
+  gridwright graph sokoban                     dead states, bottlenecks, the hardest start
+  gridwright graph klotski -o klotski.html     a page to explore
+  gridwright graph marble-escape -o - --format dot | dot -Tsvg > graph.svg
+  gridwright graph levels.txt --rules my-game.ron --json")]
+    Graph(Graph),
     /// Start a rule file, and a scenario for it
     #[command(after_help = "\
 Examples:
@@ -202,6 +210,34 @@ pub(super) struct Count {
     pub json: bool,
     #[command(flatten)]
     pub search: Search,
+}
+
+#[derive(Args)]
+pub(super) struct Graph {
+    #[command(flatten)]
+    pub input: Input,
+    /// Write the graph to a .html, .dot, .graphml or .json file (- for standard output)
+    #[arg(short, long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    pub output: Option<std::path::PathBuf>,
+    /// The format to write [default: by the file's extension]
+    #[arg(long, requires = "output")]
+    pub format: Option<Format>,
+    /// Go on from winning states as well
+    #[arg(long)]
+    pub past_goal: bool,
+    /// The report as one JSON object per board
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum Format {
+    Html,
+    Dot,
+    Graphml,
+    Json,
 }
 
 #[derive(Args)]

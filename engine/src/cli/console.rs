@@ -35,6 +35,10 @@ impl Console {
         self.out.write_all(text.as_bytes())
     }
 
+    pub fn stream(&mut self) -> &mut dyn Write {
+        &mut self.out
+    }
+
     /// Writes a line that may hold users' text.
     pub fn line(&mut self, style: Style, text: &str) -> io::Result<()> {
         let style = if self.color { style } else { Style::new() };

@@ -7,6 +7,7 @@ mod check;
 mod console;
 mod expect;
 mod files;
+mod graph;
 mod list;
 mod new;
 mod play;
@@ -84,6 +85,7 @@ fn dispatch(command: Command, console: &mut Console) -> Done {
         Command::Play(input) => play::play(input, console),
         Command::Solve(arguments) => search::solve(&arguments, console),
         Command::Count(arguments) => search::count(&arguments, console),
+        Command::Graph(arguments) => graph::graph(&arguments, console),
         Command::Test(arguments) => test::test(&arguments, console),
         Command::New(arguments) => new::new(&arguments, console),
         Command::Check(arguments) => check::check(&arguments, console),

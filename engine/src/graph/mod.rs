@@ -24,7 +24,7 @@ pub struct Graph {
     pub(crate) tally: Tally,
     /// The score of the wins, where the rules have one.
     pub(crate) best_score: Option<i64>,
-    move_space: MoveSpace,
+    pub(crate) move_space: MoveSpace,
     keys: Vec<u32>,
     statuses: Vec<Status>,
     setups: Vec<crate::search::Setup>,
@@ -190,12 +190,11 @@ impl Graph {
         self.tally.complete.then(|| self.links.between_components())
     }
 
-    /// The first of the states that are farthest from a win.
+    /// The first of the states that are farthest from a win. Only a complete graph can tell.
     pub(crate) fn hardest(&self) -> Option<u32> {
-        self.states()
-            .rev()
-            .max_by_key(|&it| self.to_win(it))
-            .filter(|&it| self.to_win(it).is_some())
+        let farthest = self.states().filter_map(|state| self.to_win(state)).max();
+        let farthest = farthest.filter(|_| self.tally.complete)?;
+        self.states().find(|&state| self.to_win(state) == Some(farthest))
     }
 
     pub(crate) fn all_edges(&self) -> &[[u32; 3]] {

@@ -1,0 +1,219 @@
+//! `graph`: the report, and the exports.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use clap::ValueEnum;
+use serde_json::json;
+
+use super::args::{self, Format};
+use super::batch::{self, Job};
+use super::search::{heading, histogram};
+use super::{Abort, Console, Done, Exit, console, files, source};
+use crate::error::{grouped, plural, printable};
+use crate::views::{Legend, board_file, explorer, export};
+use crate::{Board, Error, Graph, Limit, Options, Result};
+
+pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
+    let options = arguments.search.options().past_goal(arguments.past_goal);
+    let output = arguments.output.as_deref();
+    let export = output.map(|path| format(arguments, path).map(|format| (path, format)));
+    let export = export.transpose().map_err(Abort::Usage)?;
+    if arguments.json && export.is_none() {
+        return batch::each_board(source::levels(&arguments.input)?, arguments, options, console);
+    }
+    let (level, board) = source::one_level(&arguments.input)?;
+    let graph = console::searching(|| board.graph(&console::monitored(options)))?;
+    let exit = if graph.limit().is_some() { Exit::Limited } else { Exit::Answered };
+    if let Some((_, format)) = export.filter(|(path, _)| *path == Path::new("-")) {
+        write(&graph, format, console.stream())?;
+        if let Some(limit) = graph.limit() {
+            console.remark(&format!("note: the graph is cut short by {limit}"));
+        }
+        return Ok(exit);
+    }
+    let text = if arguments.json { json_line(level, &graph) } else { report(level, &graph)? };
+    // The file is wanted even if nobody reads the report.
+    let reported = console.write(&text).and_then(|()| console.flush());
+    if let Some((path, format)) = export {
+        files::replace(path, |out| write(&graph, format, out))?;
+        console.remark(&format!("wrote {}", printable(&path.to_string_lossy())));
+    }
+    Ok(reported.map(|()| exit)?)
+}
+
+/// The format to write to `path`. It is settled before the search, which may be long.
+fn format(arguments: &args::Graph, path: &Path) -> Result<Format> {
+    let is_output = |input: &String| {
+        Path::new(input).canonicalize().is_ok_and(|it| path.canonicalize().is_ok_and(|to| to == it))
+    };
+    let by_extension = || Format::from_str(path.extension()?.to_str()?, true).ok();
+    if path == Path::new("-") {
+        if arguments.json {
+            return Err(Error::request("`--json` and `-o -` both write to standard output")
+                .help("for the graph itself as JSON, use `--format json`"));
+        }
+        let missing = || Error::request("`-o -` needs `--format` html, dot, graphml or json");
+        return arguments.format.ok_or_else(missing);
+    }
+    if arguments.input.rules.iter().chain([&arguments.input.source]).any(is_output) {
+        return Err(Error::request(format!("`{}` is both read and written", path.display())));
+    }
+    arguments.format.or_else(by_extension).ok_or_else(|| {
+        Error::request(format!("cannot tell the format of `{}`", path.display()))
+            .help("end its name in .html, .dot, .graphml or .json, or add `--format`")
+    })
+}
+
+fn write(graph: &Graph, format: Format, out: &mut dyn Write) -> io::Result<()> {
+    match format {
+        Format::Html => explorer::write(graph, out),
+        Format::Dot => export::dot::write(graph, out),
+        Format::Graphml => export::graphml::write(graph, out),
+        Format::Json => export::node_link::write(graph, out),
+    }
+}
+
+impl Job for args::Graph {
+    fn answer(
+        &self,
+        level: u64,
+        board: &Board,
+        options: &Options,
+        out: &mut String,
+    ) -> Result<Option<Limit>> {
+        let graph = board.graph(options)?;
+        *out += &json_line(level, &graph);
+        Ok(graph.limit())
+    }
+
+    fn failure(&self, level: u64, error: &Error, out: &mut String) {
+        let keys = "states edges wins losses dead moves score shortest_solutions irreversible \
+            bottlenecks hardest_moves hardest_board depths complete engine";
+        *out += &batch::failure_json(level, error, &keys.split(' ').collect::<Vec<_>>());
+    }
+}
+
+fn json_line(level: u64, graph: &Graph) -> String {
+    let hardest = graph.hardest();
+    let line = json!({
+        "level": level,
+        "states": graph.state_count(),
+        "edges": graph.edge_count(),
+        "wins": graph.win_count(),
+        "losses": graph.loss_count(),
+        "dead": graph.has_goal().then(|| graph.dead_count()),
+        "moves": graph.solution_length(),
+        "score": graph.best_score,
+        "shortest_solutions": graph.shortest_solutions(),
+        "irreversible": graph.irreversible_moves(),
+        "bottlenecks": graph.solution().map(|solution| graph.bottlenecks(&solution)),
+        "hardest_moves": hardest.and_then(|state| graph.to_win(state)),
+        "hardest_board": hardest.and_then(|state| board_file::starting_at(graph, state)),
+        "depths": graph.depths(),
+        "complete": graph.is_complete(),
+        "engine": graph.engine().to_string(),
+    });
+    format!("{line}\n")
+}
+
+fn unit(graph: &Graph) -> &'static str {
+    if graph.stage().game.is_simulation() { "turn" } else { "move" }
+}
+
+fn report(level: u64, graph: &Graph) -> Result<String> {
+    let (states, edges) = (graph.state_count(), graph.edge_count());
+    let cut = match graph.limit() {
+        Some(limit) => format!(", cut short by {limit}"),
+        None if graph.is_complete() => String::new(),
+        None => format!(", cut short at {}", plural(graph.depths().len() - 1, unit(graph))),
+    };
+    let mut text = format!(
+        "{}: {} and {}{cut} ({} engine)\n",
+        heading(level, &graph.board),
+        plural(states, "state"),
+        plural(edges, "edge"),
+        graph.engine()
+    );
+    let share = |part: usize, whole: usize| match part {
+        0 => "0".into(),
+        // Rounding must not make "some" look like "none" or "all".
+        _ if part * 100 < whole => format!("{} (under 1%)", grouped(part)),
+        _ => format!("{} ({}%)", grouped(part), part * 100 / whole),
+    };
+    let (so_far, at_least) = if graph.is_complete() { ("", "") } else { (" so far", "at least ") };
+    let wins = grouped(graph.win_count());
+    let mut rows = Vec::new();
+    match graph.best_score {
+        Some(score) => rows.push(("best states", format!("{wins}, with score {score}{so_far}"))),
+        None if graph.has_goal() => rows.push(("wins", format!("{wins}{so_far}"))),
+        None => {}
+    }
+    if graph.stage().game.goal.lose.is_some() {
+        rows.push(("losses", format!("{}{so_far}", grouped(graph.loss_count()))));
+    }
+    if graph.has_goal() {
+        rows.push(("dead states", format!("{at_least}{}", share(graph.dead_count(), states))));
+    }
+    rows.extend(graph.irreversible_moves().map(|it| ("irreversible edges", share(it, edges))));
+    rows.extend(solution_rows(graph)?);
+    for (name, value) in rows {
+        text += &format!("  {name:<20}{}\n", printable(&value));
+    }
+    Ok(format!("{text}\n{}{}", histogram(graph.depths()), hardest_start(graph)))
+}
+
+fn solution_rows(graph: &Graph) -> Result<Vec<(&'static str, String)>> {
+    let Some(solution) = graph.solution() else {
+        let none = if graph.is_complete() { "none" } else { "none so far" };
+        return Ok(Vec::from_iter(graph.has_goal().then(|| ("solutions", none.into()))));
+    };
+    let moves = solution.labels.len();
+    let is_final = graph.is_complete()
+        || graph.best_score.is_none()
+            && (graph.limit().is_none() || moves + 1 < graph.depths().len());
+    let (count, so_far) = (grouped(graph.count_shortest()), if is_final { "" } else { " so far" });
+    let mut rows =
+        vec![("shortest solutions", format!("{count}{so_far}, of {}", plural(moves, unit(graph))))];
+    let bottlenecks = graph.bottlenecks(&solution);
+    let depths = bottlenecks.iter().map(|&state| graph.depth(state).to_string());
+    let at_least = if graph.is_complete() { "" } else { "at least " };
+    rows.push(match bottlenecks.len() {
+        0 => ("bottlenecks", format!("{at_least}0")),
+        count => {
+            let depths = abridged(depths, ", ", 8);
+            ("bottlenecks", format!("{at_least}{}, at depth {depths}", grouped(count)))
+        }
+    });
+    let lists =
+        [("setup", graph.setup(solution.states[0])), ("moves", graph.spell_path(&solution)?)];
+    for (name, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
+        rows.push((name, abridged(list.into_iter(), "; ", 12)));
+    }
+    Ok(rows)
+}
+
+fn abridged(items: impl ExactSizeIterator<Item = String>, gap: &str, most: usize) -> String {
+    let more = items.len().saturating_sub(most);
+    let shown = items.take(most).collect::<Vec<_>>().join(gap);
+    if more == 0 { shown } else { format!("{shown} and {} more", grouped(more)) }
+}
+
+/// The board is not indented, so that it can be copied into a file.
+fn hardest_start(graph: &Graph) -> String {
+    let Some((state, moves @ 1..)) = graph.hardest().and_then(|it| Some((it, graph.to_win(it)?)))
+    else {
+        return String::new();
+    };
+    let goal = if graph.best_score.is_some() { "the best score" } else { "a win" };
+    let mut text = format!("\nThe hardest start is {} from {goal}", plural(moves, unit(graph)));
+    let setup = if graph.starts().contains(&state) { graph.setup(state) } else { Vec::new() };
+    if !setup.is_empty() {
+        text += &format!(", with the setup `{}`", setup.join("; "));
+    }
+    let board = board_file::starting_at(graph, state).unwrap_or_else(|| {
+        text += ", but no board file can hold all of its state";
+        Legend::new(graph.stage()).rows(&graph.world(state)).join("\n")
+    });
+    format!("{text}:\n{board}").lines().map(|line| printable(line) + "\n").collect()
+}

@@ -1,0 +1,67 @@
+//! A state graph in the formats of other programs. Each is written a state at a time.
+
+pub(crate) mod dot;
+pub(crate) mod graphml;
+pub(crate) mod node_link;
+
+use std::io;
+
+use super::Legend;
+use crate::game::Status;
+use crate::graph::Graph;
+
+/// What every format says about a state.
+struct Record {
+    id: u32,
+    board: Vec<String>,
+    /// The counters, which tell apart states that have one board.
+    counters: Vec<(String, i64)>,
+    /// Empty, but for the starts of a game with a setup.
+    setup: Vec<String>,
+    depth: u32,
+    status: Status,
+    to_win: Option<u32>,
+    dead: bool,
+    open: bool,
+}
+
+fn records(graph: &Graph) -> impl Iterator<Item = Record> {
+    let mut legend = Legend::new(graph.stage());
+    graph.states().map(move |id| {
+        let world = graph.world(id);
+        let counters = graph.stage().game.counters.iter().zip(&world.counters);
+        Record {
+            id,
+            board: legend.rows(&world),
+            counters: counters
+                .filter(|it| it.0.ty != crate::game::Type::Direction)
+                .map(|(counter, &value)| (counter.name.clone(), value))
+                .collect(),
+            setup: if graph.starts().contains(&id) { graph.setup(id) } else { Vec::new() },
+            depth: graph.depth(id),
+            status: graph.status(id),
+            to_win: graph.to_win(id),
+            dead: graph.is_dead(id),
+            open: graph.is_open(id),
+        }
+    })
+}
+
+impl Record {
+    fn counters_text(&self) -> String {
+        let counters = self.counters.iter().map(|(name, value)| format!("{name} = {value}"));
+        counters.collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// Shows `write` the source, the target and the move of every edge.
+fn each_edge(
+    graph: &Graph,
+    mut write: impl FnMut(u32, u32, &str) -> io::Result<()>,
+) -> io::Result<()> {
+    graph.states().filter(|&state| graph.edges(state).len() > 0).try_for_each(|source| {
+        let world = graph.world(source);
+        let mut edges = graph.edges(source);
+        edges.try_for_each(|(target, label)| write(source, target, &graph.spell(&world, label)))
+    })
+}
