@@ -3,6 +3,7 @@
 mod authoring;
 mod command_line;
 mod edited_rules;
+mod explorer;
 mod language;
 mod limits;
 mod mistakes;

@@ -1,0 +1,252 @@
+//! A graph as the page reads it: JSON tables, and one Base64 string for all the states.
+//!
+//! That string holds LEB128 numbers. A state is: its id less the one before, its flags, its depth,
+//! its distance to a win plus one (0 for none), its number of moves, a label and a target for each,
+//! and its board. A target is 0 beyond the page, else the zigzag of its offset plus one. A board is
+//! its length in bytes, a caption, and for each entity the step to its cell and a look.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use serde_json::{Value, json};
+use smallvec::SmallVec;
+
+use crate::error::{grouped, plural};
+use crate::game::{Dir, Entity, KindId, Over, Pick, Status, Type, World};
+use crate::graph::Graph;
+
+/// The most that a page holds: so many states, and about so many bytes before Base64.
+const MOST_STATES: usize = 250_000;
+const MOST_BYTES: usize = 24 << 20;
+
+type Table<T> = IndexSet<T, RandomState>;
+
+/// An entity, but for its place.
+#[derive(PartialEq, Eq, Hash)]
+struct Look {
+    kind: KindId,
+    outline: SmallVec<[Dir; 4]>,
+    fields: SmallVec<[i64; 2]>,
+}
+
+struct Packer<'a> {
+    graph: &'a Graph,
+    changing: Vec<KindId>,
+    looks: Table<Look>,
+    labels: Table<u32>,
+    captions: Table<String>,
+}
+
+/// `graph` must have a state.
+pub(super) fn pack(graph: &Graph) -> Value {
+    let (stage, game, start) = (graph.stage(), &*graph.stage().game, graph.world(0));
+    let changes = game.changing_kinds();
+    let (changing, fixed): (Vec<_>, Vec<_>) =
+        (0..game.kinds.len()).partition(|&kind| changes[kind] || game.kinds[kind].rigid);
+    let mut packer = Packer {
+        graph,
+        changing,
+        looks: Table::default(),
+        labels: Table::default(),
+        captions: Table::default(),
+    };
+    let solution = graph.solution().map(|path| path.states).unwrap_or_default();
+    let held = packer.choose(&solution);
+    let place = |state: u32| held.binary_search_by_key(&state, |it| it.0).ok();
+    let states = packer.states(&held, place);
+    let scenery = start.entities(game, &fixed).into_iter();
+    let scenery =
+        Vec::from_iter(scenery.map(|it| json!({"cell": it.cells[0], "look": packer.look(&it)})));
+    let mut pieces = start.entities(game, &game.rigid_kinds());
+    pieces.sort_by_key(|piece| piece.id);
+    let letters = pieces.iter().filter_map(|piece| {
+        let (letter, layer) = (start.letters.get(piece.id as usize)?, game.kinds[piece.kind].layer);
+        Some(json!({"letter": letter, "layer": layer, "cell": piece.cells[0]}))
+    });
+    let kinds = game.kinds.iter().map(|kind| {
+        json!({
+            "color": kind.color,
+            "shape": format!("{:?}", kind.shape),
+            "layer": kind.layer,
+            "rigid": kind.rigid,
+            "unique": kind.count.is_some(),
+        })
+    });
+    // On an empty board, a move names a piece by its cell. The page puts in the letter.
+    let empty = World::empty(stage, Default::default());
+    json!({
+        "title": graph.title(),
+        "about": game.about,
+        "goal": graph.has_goal().then_some(if game.goal.score.is_some() { "best" } else { "win" }),
+        "notices": notices(graph, held.len(), !solution.is_empty()),
+        "total": graph.states().len(),
+        "size": held.len(),
+        "edges": held.iter().map(|it| graph.edges(it.0).len()).sum::<usize>(),
+        "rows": stage.geometry.rows,
+        "cols": stage.geometry.cols,
+        "kinds": Vec::from_iter(kinds),
+        "looks": Vec::from_iter(packer.looks.iter().map(|look| describe_look(graph, look))),
+        "labels": Vec::from_iter(packer.labels.iter().map(|&it| describe_move(graph, &empty, it))),
+        "captions": Vec::from_iter(packer.captions),
+        "scenery": scenery,
+        "letters": Vec::from_iter(letters),
+        "solution": Vec::from_iter(solution.iter().map_while(|&state| place(state))),
+        "states": base64(&states),
+    })
+}
+
+impl Packer<'_> {
+    /// The states that fit, in order, each with its board. Those nearest `solution` come first.
+    fn choose(&mut self, solution: &[u32]) -> Vec<(u32, Vec<u8>)> {
+        let graph = self.graph;
+        let mut queue = Table::from_iter(solution.iter().copied());
+        if solution.is_empty() {
+            queue.extend(graph.starts());
+        }
+        let (mut held, mut bytes) = (Vec::new(), 0);
+        while held.len() < MOST_STATES && bytes < MOST_BYTES {
+            if held.len() == queue.len() {
+                queue.extend(graph.starts());
+            }
+            let Some(&state) = queue.get_index(held.len()) else { break };
+            queue.extend(graph.edges(state).map(|(target, _)| target));
+            let board = self.board(state);
+            bytes += board.len() + 4 * graph.edges(state).len();
+            held.push((state, board));
+        }
+        held.sort_unstable_by_key(|it| it.0);
+        held
+    }
+
+    fn states(&mut self, held: &[(u32, Vec<u8>)], place: impl Fn(u32) -> Option<usize>) -> Vec<u8> {
+        let (graph, mut out, mut previous) = (self.graph, Vec::new(), 0);
+        for (index, &(state, ref board)) in held.iter().enumerate() {
+            let status = graph.status(state);
+            let flags = u32::from(status == Status::Won)
+                | u32::from(status == Status::Lost) << 1
+                | u32::from(graph.is_dead(state)) << 2
+                | u32::from(graph.is_open(state)) << 3;
+            let to_win = graph.to_win(state).map_or(0, |moves| moves + 1);
+            for number in [state - previous, flags, graph.depth(state), to_win] {
+                push(&mut out, number as usize);
+            }
+            push(&mut out, graph.edges(state).len());
+            for (target, label) in graph.edges(state) {
+                push(&mut out, self.labels.insert_full(label).0);
+                let offset = |to: usize| 2 * to.abs_diff(index) + usize::from(to >= index);
+                push(&mut out, place(target).map_or(0, offset));
+            }
+            push(&mut out, board.len());
+            out.extend(board);
+            previous = state;
+        }
+        out
+    }
+
+    fn board(&mut self, state: u32) -> Vec<u8> {
+        let (graph, world) = (self.graph, self.graph.world(state));
+        let game = &*graph.stage().game;
+        let counters = game.counters.iter().zip(&world.counters).map(|(counter, &value)| {
+            let value = match counter.ty {
+                Type::Number => value.to_string(),
+                Type::Flag => (value != 0).to_string(),
+                Type::Direction => Dir::unpack(value).to_string(),
+            };
+            format!("{} = {value}", counter.name)
+        });
+        let mut caption = Vec::from_iter(counters).join(", ");
+        if graph.starts().contains(&state) && !game.setup.is_empty() {
+            caption = format!("{caption}\n{}", graph.setup(state).join("; ")).trim().into();
+        }
+        let (mut out, mut previous) = (Vec::new(), 0);
+        push(&mut out, self.captions.insert_full(caption).0);
+        for entity in world.entities(game, &self.changing) {
+            push(&mut out, entity.cells[0] - previous);
+            push(&mut out, self.look(&entity));
+            previous = entity.cells[0];
+        }
+        out
+    }
+
+    fn look(&mut self, entity: &Entity) -> usize {
+        let geometry = self.graph.stage().geometry;
+        let outline = entity.cells.iter().map(|&cell| geometry.offset(entity.cells[0], cell));
+        let look =
+            Look { kind: entity.kind, outline: outline.collect(), fields: entity.fields.clone() };
+        self.looks.insert_full(look).0
+    }
+}
+
+fn describe_look(graph: &Graph, look: &Look) -> Value {
+    let game = &*graph.stage().game;
+    let pair = |dir: Dir| json!([dir.rows, dir.cols]);
+    let field = |(&field, &value): (&usize, &i64)| match game.fields[field].ty {
+        // JavaScript's numbers would round a large one.
+        Type::Number => json!(value.to_string()),
+        Type::Flag => json!(value != 0),
+        Type::Direction => pair(Dir::unpack(value)),
+    };
+    json!({
+        "kind": look.kind,
+        "outline": Vec::from_iter(look.outline.iter().copied().map(pair)),
+        "fields": Vec::from_iter(game.kinds[look.kind].fields.iter().zip(&look.fields).map(field)),
+    })
+}
+
+/// A move's text, and what a click or an arrow key may know it by.
+fn describe_move(graph: &Graph, empty: &World, label: u32) -> Value {
+    let (game, chosen) = (&*graph.stage().game, graph.move_space.decode(label));
+    let (mut pieces, mut cells, mut arrow) = (Vec::new(), Vec::new(), None);
+    for ((_, over), pick) in game.actions[chosen.action].choices.iter().zip(&chosen.picks) {
+        match (pick, over) {
+            (Pick::Cell(cell), Over::Pieces(kinds)) => {
+                pieces.push(json!({"layer": game.kinds[kinds[0]].layer, "cell": cell}));
+            }
+            (Pick::Cell(cell), _) => cells.push(cell),
+            (Pick::Dir(dir), _) => arrow = arrow.or(Some(dir)),
+            (Pick::Walk(walk), _) if walk.len() == 1 => arrow = arrow.or(walk.first()),
+            _ => {}
+        }
+    }
+    let (text, arrow) = (graph.spell(empty, label), arrow.map(Dir::to_string));
+    json!({"text": text, "pieces": pieces, "cells": cells, "arrow": arrow})
+}
+
+/// What the reader must know about states that are missing.
+fn notices(graph: &Graph, held: usize, solved: bool) -> Vec<String> {
+    let mut notices = Vec::new();
+    if !graph.is_complete() {
+        let cause = match graph.limit() {
+            Some(limit) => format!("by {limit}"),
+            None => format!("at {}", plural(graph.depths().len() - 1, "move")),
+        };
+        notices.push(format!(
+            "This graph is cut short {cause}. Distances count only the moves that were explored."
+        ));
+    }
+    if held < graph.states().len() {
+        notices.push(format!(
+            "The graph is too large for a page. These are the {} states nearest to the {}.",
+            grouped(held),
+            if solved { "solution" } else { "start" }
+        ));
+    }
+    notices
+}
+
+fn push(out: &mut Vec<u8>, mut number: usize) {
+    while number > 127 {
+        out.push(number as u8 | 128);
+        number >>= 7;
+    }
+    out.push(number as u8);
+}
+
+/// Without padding, which browsers do not need.
+fn base64(bytes: &[u8]) -> String {
+    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let digits = bytes.chunks(3).flat_map(|chunk| {
+        let bits = (0..3).fold(0, |bits, at| bits << 8 | usize::from(*chunk.get(at).unwrap_or(&0)));
+        (0..=chunk.len()).map(move |at| char::from(DIGITS[bits >> (18 - 6 * at) & 63]))
+    });
+    digits.collect()
+}

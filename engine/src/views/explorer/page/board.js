@@ -1,0 +1,172 @@
+// One state, in the colours and shapes of its kinds. It looks like a frame of a recording.
+
+import { css, mix } from "./theme.js";
+/** @import { Field, Graph, Kind } from "./data.js" */
+/** @import { Theme } from "./theme.js" */
+/** @import { Piece } from "./walk.js" */
+/** @typedef {CanvasRenderingContext2D} Pen */
+
+const DARK_INK = [22, 26, 33];
+const LIGHT_INK = [245, 247, 250];
+/** From this side of a cell on, in pixels, there is room for grid lines and writing. */
+const ROOMY = 12;
+/** Shapes are drawn in a cell of this side about the origin. Browsers set tiny fonts badly. */
+const SIDE = 100;
+
+/**
+ * Draws a board with its top left corner at the origin.
+ * @param {Pen} pen
+ * @param {Graph} graph
+ * @param {Theme} theme
+ * @param {Piece[]} pieces
+ * @param {number} size The side of a cell.
+ * @param {{progress?: number, held?: string}} options How far the last move has got, and the
+ *   letter of the piece that the arrow keys move.
+ */
+export function drawBoard(pen, graph, theme, pieces, size, { progress = 1, held } = {}) {
+  const { rows, cols, looks, scenery, letters } = graph.packed;
+  const roomy = size >= ROOMY;
+  const centre = (/** @type {number} */ cell) => [cell % cols, Math.floor(cell / cols)];
+  /** @type {(place: number[], draw: () => void) => void} */
+  const at = ([x, y], draw) => {
+    pen.save();
+    pen.translate((x + 0.5) * size, (y + 0.5) * size);
+    pen.scale(size / SIDE, size / SIDE);
+    pen.beginPath();
+    draw();
+    pen.restore();
+  };
+  pen.fillStyle = css(theme.floor);
+  if (!roomy) pen.fillRect(0, 0, cols * size, rows * size);
+  for (let cell = 0; roomy && cell < rows * cols; cell++) {
+    at(centre(cell), () => fillShape(pen, "Tile", roomy));
+  }
+  /** @type {Piece[]} */
+  const all = [...scenery, ...pieces].sort((a, b) => graph.kindOf(a).layer - graph.kindOf(b).layer);
+  const topmost = new Map(all.map((piece) => [piece.cell, piece]));
+  for (const piece of all) {
+    const [kind, look] = [graph.kindOf(piece), looks[piece.look]];
+    const [from, to] = [centre(piece.from ?? piece.cell), centre(piece.cell)];
+    const place = to.map((value, axis) => from[axis] + (value - from[axis]) * progress);
+    // Rigid pieces of one kind take turns at a few shades.
+    const turn = letters.findIndex((it) => it.letter === piece.letter);
+    const color = mix(kind.color, LIGHT_INK, kind.unique ? 0 : (Math.max(turn, 0) % 4) * 0.12);
+    at(place, () => {
+      pen.fillStyle = pen.strokeStyle = css(color);
+      if (kind.rigid) fillBody(pen, kind, look.outline);
+      else fillShape(pen, size < 4 ? "Tile" : kind.shape, roomy);
+      if (!roomy) return;
+      const pale = 0.3 * color[0] + 0.6 * color[1] + 0.1 * color[2] > 140;
+      const slight = !kind.rigid && ["Ring", "Dot"].includes(kind.shape);
+      pen.fillStyle = pen.strokeStyle = css(slight ? theme.ink : pale ? DARK_INK : LIGHT_INK);
+      const [down, right] = middleOf(look.outline);
+      pen.translate(right * SIDE, down * SIDE);
+      writeFields(pen, kind, piece.letter ? [piece.letter, ...look.fields] : look.fields);
+      if (held && piece.letter === held) {
+        pen.beginPath();
+        pen.lineWidth = 3;
+        pen.arc(0, 0, 30, 0, 2 * Math.PI);
+        pen.stroke();
+      }
+    });
+  }
+  // A box on a goal must look different from one that is not.
+  for (const piece of all) {
+    const kind = graph.kindOf(piece);
+    if (kind.shape === "Tile" || kind.rigid || topmost.get(piece.cell) === piece) continue;
+    at(centre(piece.cell), () => {
+      pen.strokeStyle = css(kind.color);
+      pen.lineWidth = 7;
+      pen.roundRect(-45, -45, 90, 90, 14);
+      pen.stroke();
+    });
+  }
+}
+
+/**
+ * The middle of a piece, or one of its cells if it is not a rectangle.
+ * @param {number[][]} outline
+ */
+function middleOf(outline) {
+  const [rows, cols] = outline[outline.length - 1];
+  const full = (rows + 1) * (cols + 1) === outline.length && outline.every(([, col]) => col >= 0);
+  return full ? [rows / 2, cols / 2] : outline[outline.length >> 1];
+}
+
+/**
+ * @param {Pen} pen
+ * @param {string} shape
+ * @param {boolean} roomy
+ */
+function fillShape(pen, shape, roomy) {
+  if (shape === "Tile" && roomy) pen.roundRect(-47.5, -47.5, 95, 95, 8);
+  else if (shape === "Tile") pen.rect(-50, -50, SIDE, SIDE);
+  else if (shape === "Square") pen.roundRect(-39, -39, 78, 78, 10);
+  else if (shape === "Diamond") {
+    pen.rotate(Math.PI / 4);
+    pen.roundRect(-32, -32, 64, 64, 6);
+    pen.rotate(-Math.PI / 4);
+  } else if (shape === "Triangle") {
+    pen.moveTo(0, -29);
+    pen.lineTo(32, 28);
+    pen.lineTo(-32, 28);
+    pen.closePath();
+    pen.lineWidth = 12;
+    pen.lineJoin = "round";
+    pen.stroke();
+  } else {
+    pen.arc(0, 0, shape === "Dot" ? 14 : 38, 0, 2 * Math.PI);
+    if (shape === "Ring") pen.arc(0, 0, 27, 2 * Math.PI, 0, true);
+  }
+  pen.fill();
+}
+
+/**
+ * A rigid piece as one body: each cell, and the boxes that join it to its neighbours.
+ * @param {Pen} pen
+ * @param {Kind} kind
+ * @param {number[][]} outline
+ */
+function fillBody(pen, kind, outline) {
+  const cells = new Set(outline.map(String));
+  for (const [row, col] of outline) {
+    for (let corner = 0; corner < 4; corner++) {
+      const [down, right] = [corner >> 1, corner & 1];
+      const others = [
+        `${row + down},${col}`,
+        `${row},${col + right}`,
+        `${row + down},${col + right}`,
+      ];
+      if (!others.every((cell) => cells.has(cell))) continue;
+      const radius = kind.shape === "Circle" ? 42 : 16;
+      pen.roundRect(col * SIDE - 43, row * SIDE - 43, 86 + right * SIDE, 86 + down * SIDE, radius);
+    }
+  }
+  pen.fill();
+}
+
+/**
+ * Numbers as digits, directions as arrows and true flags as dots, one under another.
+ * @param {Pen} pen
+ * @param {Kind} kind
+ * @param {Field[]} fields
+ */
+function writeFields(pen, kind, fields) {
+  const shape = kind.rigid ? "Square" : kind.shape;
+  const room = shape === "Triangle" ? 36 : ["Diamond", "Ring"].includes(shape) ? 44 : 62;
+  const height = Math.min(room / fields.length, kind.rigid ? 34 : 46);
+  fields.forEach((field, index) => {
+    const offset = ((index + 0.5 - fields.length / 2) * room) / fields.length;
+    pen.save();
+    pen.translate(0, offset + (shape === "Triangle" ? 10 : 0));
+    pen.font = `600 ${height}px system-ui, sans-serif`;
+    pen.textAlign = "center";
+    if (typeof field === "string") pen.fillText(field, 0, 0.36 * height, room);
+    else if (field === true) pen.fillText("•", 0, 0.36 * height);
+    else if (field && (field[0] || field[1])) {
+      pen.rotate(Math.atan2(field[0], field[1]));
+      pen.fillText("→", 0, 0.32 * height);
+    }
+    pen.restore();
+  });
+}

@@ -1,0 +1,194 @@
+// Ties the page together: the buttons, the keys and the address.
+
+import { Graph, NONE } from "./data.js";
+import { layOutLayers } from "./layers.js";
+import { GraphMap } from "./map.js";
+import { Panel, byId, describeGraph } from "./panel.js";
+import { layOutShape } from "./shape.js";
+import { Slices } from "./slices.js";
+import { readTheme } from "./theme.js";
+import { Walk } from "./walk.js";
+/** @import { Move } from "./data.js" */
+/** @import { Layout } from "./layers.js" */
+
+const PLAY_MS = 260;
+
+const graph = new Graph(JSON.parse(byId("data").textContent ?? ""));
+const start = graph.packed.solution[0] ?? 0;
+const walk = new Walk(graph);
+const darkness = matchMedia("(prefers-color-scheme: dark)");
+setDark(darkness.matches);
+describeGraph(graph);
+walk.jump(start);
+
+const mapCanvas = /** @type {HTMLCanvasElement} */ (byId("map"));
+const aspect = Math.max(0.5, mapCanvas.clientWidth / mapCanvas.clientHeight || 1);
+/** @type {{layers: Layout, shape?: Layout}} */
+const layouts = { layers: layOutLayers(graph, aspect) };
+const map = new GraphMap(mapCanvas, walk, layouts.layers, pick);
+const panel = new Panel(walk, take, (state) => map.hover(state));
+const shaping = new Slices();
+/** @type {"layers" | "shape"} */
+let view = "layers";
+/** @type {number | undefined} The timer, while the solution plays. */
+let playing;
+
+/** @param {boolean} dark */
+function setDark(dark) {
+  document.documentElement.classList.toggle("dark", dark);
+}
+
+/** @param {boolean} dark */
+function changeTheme(dark) {
+  setDark(dark);
+  map.theme = readTheme();
+  map.redraw();
+  panel.paint();
+}
+
+function refresh(moved = false) {
+  panel.show(moved);
+  map.hover(NONE);
+  map.follow();
+  writeAddress();
+}
+
+function writeAddress() {
+  const suffix = view === "shape" ? "&view=shape" : "";
+  history.replaceState(null, "", `#state=${graph.ids[walk.state]}${suffix}`);
+}
+
+function readAddress() {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const state = graph.ids.indexOf(parseInt(fields.get("state") ?? "", 10));
+  setView(fields.get("view") === "shape" ? "shape" : "layers");
+  jump(state === NONE ? start : state);
+}
+
+/** @param {"layers" | "shape"} next */
+function setView(next) {
+  view = next;
+  for (const name of ["layers", "shape"]) byId(name).ariaPressed = String(name === view);
+  if (view === "shape" && !layouts.shape && !shaping.work) shaping.start(findShape());
+  const layout = layouts[view];
+  if (layout && layout !== map.layout) map.show(layout);
+  byId("busy").hidden = view !== "shape" || !shaping.work;
+}
+
+function* findShape() {
+  for (const layout of layOutShape(graph)) {
+    if (layout) layouts.shape = layout;
+    if (layout) setView(view);
+    yield;
+  }
+  byId("busy").hidden = true;
+}
+
+/** @param {number} state */
+function jump(state) {
+  stop();
+  walk.jump(state);
+  refresh();
+}
+
+/**
+ * A click on a neighbour carries the walk on. Any other state is reached afresh.
+ * @param {number} state
+ */
+function pick(state) {
+  if (state === walk.state) return;
+  const move = graph.moves(walk.state).find((it) => it.to === state);
+  if (move) take(move);
+  else jump(state);
+}
+
+/** @param {Move | undefined} move */
+function take(move) {
+  if (!move || move.to === NONE) return;
+  stop();
+  panel.held = walk.chosen(move)[0];
+  walk.take(move);
+  refresh(true);
+}
+
+function back() {
+  stop();
+  walk.back();
+  refresh();
+}
+
+function stop() {
+  clearInterval(playing);
+  playing = undefined;
+  byId("play").textContent = "Play solution";
+}
+
+function togglePlay() {
+  if (playing || !graph.bestMove(walk.state)) return stop();
+  const advance = () => {
+    const move = graph.bestMove(walk.state);
+    if (move) walk.take(move);
+    if (!graph.bestMove(walk.state)) stop();
+    refresh(true);
+  };
+  panel.held = undefined;
+  byId("play").textContent = "Pause";
+  playing = setInterval(advance, PLAY_MS);
+  advance();
+}
+
+/**
+ * Plays a move in that direction: the held piece's, if it has one. In a game without directions,
+ * right goes on and left goes back.
+ * @param {string} arrow
+ */
+function steer(arrow) {
+  const moves = graph.moves(walk.state);
+  if (graph.packed.labels.some((label) => label.arrow)) {
+    const along = moves.filter((move) => move.label.arrow === arrow);
+    take(along.find((move) => panel.held && walk.chosen(move)[0] === panel.held) ?? along[0]);
+  } else if (arrow === "right") take(graph.bestMove(walk.state) ?? moves[0]);
+  else if (arrow === "left") back();
+}
+
+/** @type {Record<string, () => void>} By the id of a button. */
+const commands = {
+  layers: () => (setView("layers"), writeAddress()),
+  shape: () => (setView("shape"), writeAddress()),
+  "zoom-in": () => map.zoom(1.6),
+  "zoom-out": () => map.zoom(1 / 1.6),
+  fit: () => map.fit(),
+  theme: () => changeTheme(!document.documentElement.classList.contains("dark")),
+  restart: () => jump(start),
+  back,
+  play: togglePlay,
+};
+
+/** @type {Record<string, () => void>} */
+const keys = {
+  ArrowUp: () => steer("up"),
+  ArrowDown: () => steer("down"),
+  ArrowLeft: () => steer("left"),
+  ArrowRight: () => steer("right"),
+  Backspace: back,
+  Home: commands.restart,
+  n: () => take(graph.bestMove(walk.state)),
+  p: togglePlay,
+  v: () => commands[view === "shape" ? "layers" : "shape"](),
+  f: commands.fit,
+  "+": commands["zoom-in"],
+  "=": commands["zoom-in"],
+  "-": commands["zoom-out"],
+};
+
+for (const [id, command] of Object.entries(commands)) byId(id).addEventListener("click", command);
+addEventListener("keydown", (event) => {
+  if (event.altKey || event.ctrlKey || event.metaKey || !Object.hasOwn(keys, event.key)) return;
+  event.preventDefault();
+  keys[event.key]();
+});
+addEventListener("hashchange", readAddress);
+addEventListener("resize", () => panel.paint());
+darkness.addEventListener("change", () => changeTheme(darkness.matches));
+map.fit();
+readAddress();

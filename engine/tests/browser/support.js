@@ -1,0 +1,96 @@
+// Writes pages with the built binary, and opens them in Chromium.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { after } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+/** @import { Page } from "playwright-core" */
+
+const binary =
+  process.env.GRIDWRIGHT ??
+  fileURLToPath(new URL("../../../target/debug/gridwright", import.meta.url));
+const executablePath =
+  process.env.CHROMIUM ??
+  process.env.PATH.split(path.delimiter)
+    .map((folder) => path.join(folder, "chromium"))
+    .find(existsSync);
+assert(executablePath, "put `chromium` on PATH, or set CHROMIUM to a browser's path");
+
+const folder = mkdtempSync(path.join(tmpdir(), "gridwright-"));
+const browser = await chromium.launch({
+  executablePath,
+  args: ["--disable-gpu", "--disable-quic"],
+});
+after(async () => {
+  await browser.close();
+  rmSync(folder, { recursive: true });
+});
+
+/**
+ * @param {string} name
+ * @param {string} text
+ */
+export function writeFile(name, text) {
+  writeFileSync(path.join(folder, name), text);
+}
+
+/** @param {string[]} words */
+export function gridwright(...words) {
+  const run = spawnSync(binary, words, { cwd: folder, encoding: "utf8" });
+  assert.ifError(run.error);
+  return run;
+}
+
+/**
+ * Opens the page of `gridwright graph WORDS`, offline. Any error or request fails the test.
+ * @param {string} words
+ * @param {(page: Page) => Promise<void>} use
+ */
+export async function explore(words, use, { fragment = "", colorScheme = "light" } = {}) {
+  assert.match(gridwright("graph", ...words.split(" "), "-o", "page.html").stderr, /wrote/);
+  const page = await browser.newPage({ offline: true, colorScheme });
+  const trouble = [];
+  page.on("console", (message) => message.type() === "error" && trouble.push(message.text()));
+  page.on("pageerror", (error) => trouble.push(error.stack));
+  page.on("request", (request) => request.isNavigationRequest() || trouble.push(request.url()));
+  try {
+    await page.goto(pathToFileURL(path.join(folder, "page.html")) + fragment);
+    await drawn(page);
+    await use(page);
+  } finally {
+    await page.close();
+    assert.deepEqual(trouble, []);
+  }
+}
+
+/** @param {Page} page */
+export async function drawn(page) {
+  await page.waitForSelector("#busy", { state: "hidden" });
+  await page.waitForSelector("#map[aria-busy=false]");
+}
+
+/**
+ * Where a canvas has the colour of a CSS variable: the middle of those pixels, and their number.
+ * @param {Page} page
+ * @param {string} variable
+ */
+export function find(page, variable) {
+  return page.evaluate(async (variable) => {
+    await new Promise(requestAnimationFrame);
+    const canvas = document.getElementById("map");
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const hex = getComputedStyle(canvas).getPropertyValue(variable).trim();
+    const color = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+    let [x, y, count] = [0, 0, 0];
+    for (let pixel = 0; pixel < data.length / 4; pixel++) {
+      if (color.some((value, at) => data[4 * pixel + at] !== value)) continue;
+      [x, y, count] = [x + (pixel % canvas.width), y + Math.floor(pixel / canvas.width), count + 1];
+    }
+    return { x: x / count, y: y / count, count };
+  }, variable);
+}
