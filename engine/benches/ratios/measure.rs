@@ -1,0 +1,38 @@
+//! Times a process.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+pub struct Run {
+    /// From start to exit: the best of several runs.
+    pub time: Duration,
+    pub output: String,
+}
+
+impl Run {
+    /// A number in the one line of JSON that it printed.
+    pub fn number(&self, key: &str) -> u64 {
+        let line: serde_json::Value = serde_json::from_str(&self.output).expect("a line of JSON");
+        line[key].as_u64().unwrap_or_else(|| panic!("no `{key}` in {line}"))
+    }
+}
+
+pub fn gridwright(arguments: &str, input: &str) -> Run {
+    run(Command::new(env!("CARGO_BIN_EXE_gridwright")).args(arguments.split(' ')), input)
+}
+
+/// Runs it at least twice, and a quick one many times.
+pub fn run(command: &mut Command, input: &str) -> Run {
+    const LIMITED: i32 = 3;
+    let file = tempfile::NamedTempFile::new().expect("a temporary file");
+    std::fs::write(&file, input).expect("room for the input");
+    let (began, mut runs) = (Instant::now(), Vec::new());
+    while runs.len() < 2 || runs.len() < 30 && began.elapsed() < Duration::from_millis(500) {
+        let start = Instant::now();
+        let ended = command.stdin(file.reopen().expect("the input")).output().expect("a process");
+        let time = start.elapsed();
+        assert!(matches!(ended.status.code(), Some(0 | LIMITED)), "{command:?}: {}", String::from_utf8_lossy(&ended.stderr));
+        runs.push(Run { time, output: String::from_utf8_lossy(&ended.stdout).into() });
+    }
+    runs.into_iter().min_by_key(|run| run.time).expect("two runs")
+}

@@ -1,0 +1,65 @@
+//! Sokoban from its rule file, beside the search that one would write with the `pathfinding` crate.
+
+use std::process::Command;
+
+use gridwright::{Options, Rules};
+
+use crate::{boards, measure, millis, ratio};
+
+/// The most boxes on a board here.
+const BOXES: usize = 5;
+
+pub fn against_pathfinding() {
+    println!("| Board | States | gridwright | Times faster | Bytes a state | `pathfinding`'s |\n|---|--:|--:|--:|--:|--:|");
+    for (name, board) in boards::SOKOBAN {
+        let program = std::env::current_exe().expect("this program's path");
+        let [ours, theirs] = ["gridwright", "pathfinding"].map(|solver| measure::run(Command::new(&program).args(["child", solver]), board));
+        assert_eq!(ours.number("moves"), theirs.number("moves"));
+        let states = ours.number("states");
+        let [own, other] = [&ours, &theirs].map(|run| run.number("bytes") / states);
+        println!("| {name} | {states} | {} | {} | {own} | {other} |", millis(ours.time), ratio(&theirs, &ours));
+    }
+}
+
+/// Solves the board on standard input, in a process of its own so that its peak memory is known.
+pub fn child(solver: &str) {
+    let text = std::io::read_to_string(std::io::stdin()).expect("a board");
+    let (moves, states) = if solver == "pathfinding" {
+        (with_pathfinding(&text), None)
+    } else {
+        let board = Rules::shipped("sokoban").and_then(|rules| rules.board(&text));
+        let solution = board.and_then(|board| board.solve(&Options::new().threads(1))).expect("a good board");
+        (solution.length(), Some(solution.states()))
+    };
+    println!("{}", serde_json::json!({"moves": moves, "states": states, "bytes": peak_memory().unwrap_or(0)}));
+}
+
+/// Known on Linux.
+fn peak_memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+}
+
+/// A state is the player's cell and the sorted cells of the boxes, with nothing on the heap.
+fn with_pathfinding(text: &str) -> Option<usize> {
+    let cols = text.lines().map(str::len).max()?;
+    let cells: Vec<u8> = text.lines().flat_map(|row| format!("{row:cols$}").into_bytes()).collect();
+    let find = |glyphs: &[u8]| {
+        let mut found = (0..cells.len()).filter(|&cell| glyphs.contains(&cells[cell]));
+        std::array::from_fn::<u16, BOXES, _>(|_| found.next().map_or(u16::MAX, |cell| cell as u16))
+    };
+    let (start, goals) = ((find(b"@+")[0], find(b"$*")), find(b".*+"));
+    let is_wall = |cell: u16| cells[usize::from(cell)] == b'#';
+    let successors = |&(player, boxes): &(u16, [u16; BOXES])| {
+        [-(cols as i16), cols as i16, -1, 1].into_iter().filter_map(move |step| {
+            let (to, mut boxes) = (player.wrapping_add_signed(step), boxes);
+            if let Some(pushed) = boxes.iter().position(|&cell| cell == to) {
+                let beyond = to.wrapping_add_signed(step);
+                boxes[pushed] = Some(beyond).filter(|cell| !is_wall(*cell) && !boxes.contains(cell))?;
+                boxes.sort_unstable();
+            }
+            (!is_wall(to)).then_some((to, boxes))
+        })
+    };
+    pathfinding::directed::bfs::bfs(&start, successors, |state| state.1 == goals).map(|path| path.len() - 1)
+}
