@@ -56,30 +56,76 @@ pub fn workloads() -> [(&'static str, &'static str, &'static str, String); 13] {
     const SOLVE: &str = "solve --answer";
     const COUNT: &str = "count --past-goal --json";
     let mut rng = Rng::with_seed(1);
-    let mut random = |count: usize, header: &str, side: usize, cells: &[&str], once: &[&str]| -> String {
-        (0..count).map(|_| format!("{header}\n{}", grid(&mut rng, side, cells, once, " "))).collect()
-    };
-    let towers = "9.8.7.6.5.\n_########.\n.4.5.6.7..\n._#_#_#_#_\n.3.2.9.8..\n_#_#_#_#_.\nE.........\n";
+    let mut random =
+        |count: usize, header: &str, side: usize, cells: &[&str], once: &[&str]| -> String {
+            (0..count)
+                .map(|_| format!("{header}\n{}", grid(&mut rng, side, cells, once, " ")))
+                .collect()
+        };
+    let towers =
+        "9.8.7.6.5.\n_########.\n.4.5.6.7..\n._#_#_#_#_\n.3.2.9.8..\n_#_#_#_#_.\nE.........\n";
     [
-        ("castle-defense", "solve 3 boards of 15 by 15", SOLVE, random(3, "15 15 6", 15, &["0", "0", "1"], &[])),
+        (
+            "castle-defense",
+            "solve 3 boards of 15 by 15",
+            SOLVE,
+            random(3, "15 15 6", 15, &["0", "0", "1"], &[]),
+        ),
         ("marble-escape", "solve 500 boards of 10 by 10", SOLVE, marbles(500, 10)),
-        ("sokoban", "count three boxes in a room", COUNT, "#######\n#     #\n# $ $ #\n#  @  #\n#. $ .#\n#  .  #\n#######".into()),
-        ("rush-hour", "count nine vehicles", COUNT, "BBoCoo\noooCoD\nAAoEoD\nFooEoo\nFGGooH\noooIIH".into()),
+        (
+            "sokoban",
+            "count three boxes in a room",
+            COUNT,
+            "#######\n#     #\n# $ $ #\n#  @  #\n#. $ .#\n#  .  #\n#######".into(),
+        ),
+        (
+            "rush-hour",
+            "count nine vehicles",
+            COUNT,
+            "BBoCoo\noooCoD\nAAoEoD\nFooEoo\nFGGooH\noooIIH".into(),
+        ),
         ("klotski", "count a board of six blocks", COUNT, "BAAC\nBAAC\n.DD.\nE..F\n....".into()),
         ("sliding-tiles", "count the 8-puzzle", COUNT, "1 2 3\n4 5 6\n7 8 0".into()),
         ("lights-out", "count 3 by 5", COUNT, "00000\n00000\n00000".into()),
-        ("peg-solitaire", "count 4 by 5 without corners", COUNT, "#ooo#\noo.oo\nooooo\n#ooo#".into()),
-        ("2048", "solve 10 boards of 6 by 6", SOLVE, random(10, "6", 6, &["0", "2", "2", "4", "8"], &[])),
+        (
+            "peg-solitaire",
+            "count 4 by 5 without corners",
+            COUNT,
+            "#ooo#\noo.oo\nooooo\n#ooo#".into(),
+        ),
+        (
+            "2048",
+            "solve 10 boards of 6 by 6",
+            SOLVE,
+            random(10, "6", 6, &["0", "2", "2", "4", "8"], &[]),
+        ),
         ("life", "50 turns on 200 by 200", "run --json --turns 50", soup(200)),
-        ("laboratory", "solve 8 by 8", SOLVE, random(1, "8 8", 8, &["0", "0", "0", "0", "1"], &["2", "2"])),
-        ("baby-shark", "solve 5 boards of 20 by 20", SOLVE, random(5, "20", 20, &["0", "1", "1", "2", "3", "4"], &["9"])),
+        (
+            "laboratory",
+            "solve 8 by 8",
+            SOLVE,
+            random(1, "8 8", 8, &["0", "0", "0", "0", "1"], &["2", "2"]),
+        ),
+        (
+            "baby-shark",
+            "solve 5 boards of 20 by 20",
+            SOLVE,
+            random(5, "20", 20, &["0", "1", "1", "2", "3", "4"], &["9"]),
+        ),
         ("tower-defense", "solve with four towers", "solve --answer --set towers=4", towers.into()),
     ]
 }
 
 pub fn marbles(count: usize, side: usize) -> String {
     let mut rng = Rng::with_seed(2);
-    (0..count).map(|_| format!("{side} {side}\n{}", grid(&mut rng, side, &[".", ".", ".", "#"], &["R", "B", "O"], ""))).collect()
+    (0..count)
+        .map(|_| {
+            format!(
+                "{side} {side}\n{}",
+                grid(&mut rng, side, &[".", ".", ".", "#"], &["R", "B", "O"], "")
+            )
+        })
+        .collect()
 }
 
 pub fn soup(side: usize) -> String {
@@ -88,7 +134,10 @@ pub fn soup(side: usize) -> String {
 
 /// A square of random `cells`, with each of `once` somewhere.
 fn grid(rng: &mut Rng, side: usize, cells: &[&str], once: &[&str], between: &str) -> String {
-    let mut all: Vec<_> = (once.len()..side * side).map(|_| cells[rng.usize(..cells.len())]).chain(once.iter().copied()).collect();
+    let mut all: Vec<_> = (once.len()..side * side)
+        .map(|_| cells[rng.usize(..cells.len())])
+        .chain(once.iter().copied())
+        .collect();
     rng.shuffle(&mut all);
     all.chunks(side).map(|row| row.join(between) + "\n").collect()
 }

@@ -43,17 +43,36 @@ fn millis(time: Duration) -> String {
 
 /// Each game on each engine.
 fn engines() {
-    println!("| Game | Job | Reference | Compiled: times faster | Native: times faster |\n|---|---|--:|--:|--:|");
+    println!(
+        "| Game | Job | Reference | Compiled: times faster | Native: times faster |\n|---|---|--:|--:|--:|"
+    );
     for (game, job, command, boards) in boards::workloads() {
-        let on = |engine: &str| gridwright(&format!("{command} - --rules {game} --engine {engine} --threads 1"), &boards);
+        let on = |engine: &str| {
+            gridwright(
+                &format!("{command} - --rules {game} --engine {engine} --threads 1"),
+                &boards,
+            )
+        };
         let reference = on("reference");
         let faster = |engine: &str| {
             let run = on(engine);
-            assert_eq!(run.output.replace(engine, "reference"), reference.output, "{game}, {engine}");
+            assert_eq!(
+                run.output.replace(engine, "reference"),
+                reference.output,
+                "{game}, {engine}"
+            );
             format!("{:.0}", reference.time.div_duration_f64(run.time))
         };
-        let native = if ["castle-defense", "marble-escape"].contains(&game) { faster("native") } else { String::new() };
-        println!("| {game} | {job} | {} | {} | {native} |", millis(reference.time), faster("compiled"));
+        let native = if ["castle-defense", "marble-escape"].contains(&game) {
+            faster("native")
+        } else {
+            String::new()
+        };
+        println!(
+            "| {game} | {job} | {} | {} | {native} |",
+            millis(reference.time),
+            faster("compiled")
+        );
     }
 }
 
@@ -61,7 +80,9 @@ fn engines() {
 fn start() {
     println!("| Game | Reference | Compiled, over that |\n|---|--:|--:|");
     for (game, command, board) in boards::SMALL {
-        let [reference, compiled] = ["reference", "compiled"].map(|engine| gridwright(&format!("{command} - --rules {game} --engine {engine}"), board));
+        let [reference, compiled] = ["reference", "compiled"].map(|engine| {
+            gridwright(&format!("{command} - --rules {game} --engine {engine}"), board)
+        });
         println!("| {game} | {} | {} |", millis(reference.time), ratio(&compiled, &reference));
     }
 }
@@ -69,35 +90,79 @@ fn start() {
 fn pruning() {
     const CORNERED: &str = "any(box and not goal and (look(wall, up) or look(wall, down)) and (look(wall, left) or look(wall, right)))";
     let folder = tempfile::tempdir().expect("a temporary folder");
-    let rules = include_str!("../../../rules/sokoban.ron").replace("goal: (", &format!("goal: (lose: \"{CORNERED}\", "));
+    let rules = include_str!("../../../rules/sokoban.ron")
+        .replace("goal: (", &format!("goal: (lose: \"{CORNERED}\", "));
     let path = folder.path().join("pruned.ron");
     std::fs::write(&path, rules).expect("a temporary file");
-    let [plain, pruned] = ["sokoban".into(), path.display().to_string()]
-        .map(|rules| gridwright(&format!("solve - --rules {rules} --json --threads 1"), boards::SOKOBAN[0].1));
+    let [plain, pruned] = ["sokoban".into(), path.display().to_string()].map(|rules| {
+        gridwright(&format!("solve - --rules {rules} --json --threads 1"), boards::SOKOBAN[0].1)
+    });
     assert_eq!(plain.number("moves"), pruned.number("moves"));
     let (before, after) = (plain.number("states"), pruned.number("states"));
-    println!("Sokoban with a `lose`: {after} states for {before}, and {} times faster", ratio(&plain, &pruned));
+    println!(
+        "Sokoban with a `lose`: {after} states for {before}, and {} times faster",
+        ratio(&plain, &pruned)
+    );
 }
 
 fn scaling() {
     let count = |states: u32, threads: u32| {
-        gridwright(&format!("count - --rules sliding-tiles --json --max-states {states} --threads {threads}"), boards::FIFTEEN)
+        gridwright(
+            &format!(
+                "count - --rules sliding-tiles --json --max-states {states} --threads {threads}"
+            ),
+            boards::FIFTEEN,
+        )
     };
     let (million, ten_million) = (count(1_000_000, 1), count(10_000_000, 1));
-    println!("Ten million states over one million: {} times the time", ratio(&ten_million, &million));
-    println!("Ten million states on two threads: {} times faster", ratio(&ten_million, &count(10_000_000, 2)));
+    println!(
+        "Ten million states over one million: {} times the time",
+        ratio(&ten_million, &million)
+    );
+    println!(
+        "Ten million states on two threads: {} times faster",
+        ratio(&ten_million, &count(10_000_000, 2))
+    );
     let life = |side| gridwright("run - --rules life --turns 100 --json", &boards::soup(side));
     let (small, large) = (life(632), life(2000));
-    println!("Life on 2,000 by 2,000 over a tenth of that: {} times the time ({})", ratio(&large, &small), millis(large.time));
-    let maze = |side| gridwright("solve - --rules marble-escape --answer --engine compiled --threads 1", &boards::marbles(1, side));
+    println!(
+        "Life on 2,000 by 2,000 over a tenth of that: {} times the time ({})",
+        ratio(&large, &small),
+        millis(large.time)
+    );
+    let maze = |side| {
+        gridwright(
+            "solve - --rules marble-escape --answer --engine compiled --threads 1",
+            &boards::marbles(1, side),
+        )
+    };
     let (small, large) = (maze(316), maze(1000));
-    println!("A compiled marble maze of 1,000 by 1,000 over a tenth of that: {} times the time ({})", ratio(&large, &small), millis(large.time));
-    let file = |count| gridwright("solve - --rules marble-escape --answer --threads 1", &boards::marbles(count, 10));
+    println!(
+        "A compiled marble maze of 1,000 by 1,000 over a tenth of that: {} times the time ({})",
+        ratio(&large, &small),
+        millis(large.time)
+    );
+    let file = |count| {
+        gridwright(
+            "solve - --rules marble-escape --answer --threads 1",
+            &boards::marbles(count, 10),
+        )
+    };
     let (few, many) = (file(100_000), file(1_000_000));
-    println!("A file of a million boards over a tenth of that: {} times the time ({})", ratio(&many, &few), millis(many.time));
+    println!(
+        "A file of a million boards over a tenth of that: {} times the time ({})",
+        ratio(&many, &few),
+        millis(many.time)
+    );
 }
 
 fn graph() {
-    let [count, graph] = ["count", "graph"].map(|command| gridwright(&format!("{command} - --rules sliding-tiles"), "8 6 7\n2 5 4\n3 0 1"));
-    println!("The 8-puzzle's `graph` report over its `count`: {} times the time ({})", ratio(&graph, &count), millis(graph.time));
+    let [count, graph] = ["count", "graph"].map(|command| {
+        gridwright(&format!("{command} - --rules sliding-tiles"), "8 6 7\n2 5 4\n3 0 1")
+    });
+    println!(
+        "The 8-puzzle's `graph` report over its `count`: {} times the time ({})",
+        ratio(&graph, &count),
+        millis(graph.time)
+    );
 }

@@ -31,7 +31,11 @@ pub fn run(command: &mut Command, input: &str) -> Run {
         let start = Instant::now();
         let ended = command.stdin(file.reopen().expect("the input")).output().expect("a process");
         let time = start.elapsed();
-        assert!(matches!(ended.status.code(), Some(0 | LIMITED)), "{command:?}: {}", String::from_utf8_lossy(&ended.stderr));
+        assert!(
+            matches!(ended.status.code(), Some(0 | LIMITED)),
+            "{command:?}: {}",
+            String::from_utf8_lossy(&ended.stderr)
+        );
         runs.push(Run { time, output: String::from_utf8_lossy(&ended.stdout).into() });
     }
     runs.into_iter().min_by_key(|run| run.time).expect("two runs")

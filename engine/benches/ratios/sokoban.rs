@@ -10,14 +10,21 @@ use crate::{boards, measure, millis, ratio};
 const BOXES: usize = 5;
 
 pub fn against_pathfinding() {
-    println!("| Board | States | gridwright | Times faster | Bytes a state | `pathfinding`'s |\n|---|--:|--:|--:|--:|--:|");
+    println!(
+        "| Board | States | gridwright | Times faster | Bytes a state | `pathfinding`'s |\n|---|--:|--:|--:|--:|--:|"
+    );
     for (name, board) in boards::SOKOBAN {
         let program = std::env::current_exe().expect("this program's path");
-        let [ours, theirs] = ["gridwright", "pathfinding"].map(|solver| measure::run(Command::new(&program).args(["child", solver]), board));
+        let [ours, theirs] = ["gridwright", "pathfinding"]
+            .map(|solver| measure::run(Command::new(&program).args(["child", solver]), board));
         assert_eq!(ours.number("moves"), theirs.number("moves"));
         let states = ours.number("states");
         let [own, other] = [&ours, &theirs].map(|run| run.number("bytes") / states);
-        println!("| {name} | {states} | {} | {} | {own} | {other} |", millis(ours.time), ratio(&theirs, &ours));
+        println!(
+            "| {name} | {states} | {} | {} | {own} | {other} |",
+            millis(ours.time),
+            ratio(&theirs, &ours)
+        );
     }
 }
 
@@ -28,10 +35,14 @@ pub fn child(solver: &str) {
         (with_pathfinding(&text), None)
     } else {
         let board = Rules::shipped("sokoban").and_then(|rules| rules.board(&text));
-        let solution = board.and_then(|board| board.solve(&Options::new().threads(1))).expect("a good board");
+        let solution =
+            board.and_then(|board| board.solve(&Options::new().threads(1))).expect("a good board");
         (solution.length(), Some(solution.states()))
     };
-    println!("{}", serde_json::json!({"moves": moves, "states": states, "bytes": peak_memory().unwrap_or(0)}));
+    println!(
+        "{}",
+        serde_json::json!({"moves": moves, "states": states, "bytes": peak_memory().unwrap_or(0)})
+    );
 }
 
 /// Known on Linux.
@@ -55,11 +66,13 @@ fn with_pathfinding(text: &str) -> Option<usize> {
             let (to, mut boxes) = (player.wrapping_add_signed(step), boxes);
             if let Some(pushed) = boxes.iter().position(|&cell| cell == to) {
                 let beyond = to.wrapping_add_signed(step);
-                boxes[pushed] = Some(beyond).filter(|cell| !is_wall(*cell) && !boxes.contains(cell))?;
+                boxes[pushed] =
+                    Some(beyond).filter(|cell| !is_wall(*cell) && !boxes.contains(cell))?;
                 boxes.sort_unstable();
             }
             (!is_wall(to)).then_some((to, boxes))
         })
     };
-    pathfinding::directed::bfs::bfs(&start, successors, |state| state.1 == goals).map(|path| path.len() - 1)
+    pathfinding::directed::bfs::bfs(&start, successors, |state| state.1 == goals)
+        .map(|path| path.len() - 1)
 }

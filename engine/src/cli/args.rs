@@ -254,6 +254,9 @@ pub(super) struct Check {
     /// Rule files, scenarios or shipped games
     #[arg(value_name = "FILE", required = true, value_hint = clap::ValueHint::FilePath)]
     pub files: Vec<String>,
+    /// Print the program that the rules compile to for the first board
+    #[arg(long)]
+    pub program: bool,
 }
 
 #[derive(Args)]

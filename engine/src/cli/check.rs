@@ -17,6 +17,7 @@ struct Findings {
     errors: Vec<Error>,
     warnings: Vec<Diagnostic>,
     boards: usize,
+    first: Option<Board>,
     /// Each sentence on an engine, with the levels that it is true of.
     engines: Vec<(String, Vec<usize>)>,
 }
@@ -29,6 +30,9 @@ pub(super) fn check(arguments: &args::Check, console: &mut Console) -> Done {
             findings.errors.push(why);
         }
         findings.print(name, console)?;
+        if let Some(board) = findings.first.as_ref().filter(|_| arguments.program) {
+            console.write(&board.compile().map_or(String::new(), |program| program.to_string()))?;
+        }
         if !findings.errors.is_empty() {
             exit = Exit::Failed;
         }
@@ -78,6 +82,7 @@ impl Findings {
     }
 
     fn board(&mut self, rules: &Rules, board: &Board, may_be_won: bool) -> Result<()> {
+        self.first.get_or_insert_with(|| board.clone());
         let sentence = engines::describe(rules, Some(board));
         match self.engines.iter_mut().find(|it| it.0 == sentence) {
             Some((_, levels)) => levels.push(self.boards),

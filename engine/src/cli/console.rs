@@ -107,8 +107,7 @@ pub(super) fn searching<T>(work: impl FnOnce() -> T) -> T {
 
 fn spinner() -> ProgressBar {
     ProgressBar::new_spinner().with_style(
-        ProgressStyle::with_template("{wide_msg}")
-            .unwrap_or_else(|_| ProgressStyle::default_spinner()),
+        ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_spinner()),
     )
 }
 

@@ -107,10 +107,7 @@ impl Bits {
     /// The set cells, in order.
     pub fn cells(&self, cells: usize) -> impl Iterator<Item = usize> + use<> {
         self.words(cells).into_iter().flat_map(|(index, word)| {
-            let rests = std::iter::successors(Some(word), |&rest| {
-                Some(rest & (rest - 1)).filter(|&it| it != 0)
-            });
-            rests.map(move |rest| index as usize * 64 + rest.trailing_zeros() as usize)
+            crate::search::set_bits(word).map(move |bit| index as usize * 64 + bit as usize)
         })
     }
 

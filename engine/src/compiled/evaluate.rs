@@ -25,6 +25,7 @@ pub(super) trait Algebra {
     fn xor(&mut self, a: &Self::Plane, b: &Self::Plane) -> Self::Plane;
     fn shift(&mut self, plane: &Self::Plane, dir: Dir) -> Self::Plane;
     fn any(&mut self, plane: &Self::Plane) -> Self::Plane;
+    fn at(&mut self, cell: &Self::Plane, plane: &Self::Plane) -> Self::Plane;
     fn first(&mut self, plane: &Self::Plane) -> Self::Plane;
     fn count(&mut self, plane: &Self::Plane, digits: usize) -> Vec<Self::Plane>;
     /// Called as `new` is stored over `old`. It may stop the work.
@@ -191,6 +192,9 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
                 }
                 Op::Shift(a, dir) => self.need(a).map(|a| self.algebra.shift(&a, dir)),
                 Op::Any(a) => self.need(a).map(|a| self.algebra.any(&a)),
+                Op::At(a, b) => {
+                    self.need(a).and_then(|a| self.need(b).map(|b| self.algebra.at(&a, &b)))
+                }
                 Op::First(a) => self.need(a).map(|a| self.algebra.first(&a)),
                 Op::Part(whole, part) => {
                     self.need(whole).map(|_| self.parts[&whole.node()][part as usize].clone())

@@ -80,6 +80,11 @@ impl<Other> Default for Logic<Other> {
 }
 
 impl<Other: Copy + Eq + Hash> Logic<Other> {
+    pub fn reserve(&mut self, gates: usize) {
+        self.nodes.reserve(gates);
+        self.gates.reserve(gates);
+    }
+
     /// A node that is shared with no other.
     pub fn push(&mut self, other: Other) -> Lit {
         self.nodes.push(Node::Other(other));

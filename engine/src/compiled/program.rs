@@ -20,6 +20,8 @@ pub(super) enum Op {
     Shift(Lit, Dir),
     /// Everywhere, whether any bit is set.
     Any(Lit),
+    /// Everywhere, the second plane's bit on the one cell of the first; anything if that has none.
+    At(Lit, Lit),
     /// The first set bit in reading order.
     First(Lit),
     /// Has parts: the binary digits of how many bits are set.
@@ -130,7 +132,9 @@ impl Program {
         while let Some(lit) = stack.pop() {
             match self.logic.nodes[lit.node()] {
                 _ if std::mem::replace(&mut used[lit.node()], true) => {}
-                Node::And(a, b) | Node::Xor(a, b) => stack.extend([a, b]),
+                Node::And(a, b) | Node::Xor(a, b) | Node::Other(Op::At(a, b)) => {
+                    stack.extend([a, b])
+                }
                 Node::Other(
                     Op::Shift(a, _) | Op::Any(a) | Op::First(a) | Op::Count(a) | Op::Part(a, _),
                 ) => stack.push(a),
@@ -144,11 +148,15 @@ impl Program {
         used
     }
 
+    /// Whether `plane` is just what a slot held.
+    pub fn is_slot(&self, plane: Lit, slot: usize) -> bool {
+        !plane.is_negated() && self.logic.nodes[plane.node()] == Node::Other(Op::Slot(slot as u32))
+    }
+
     fn write_effect(&self, out: &mut fmt::Formatter, effect: &Effect) -> fmt::Result {
         writeln!(out, "legal {}, fault {}", effect.legal, effect.fault)?;
         for ((slot, &value), index) in self.slots.iter().zip(&effect.slots).zip(0..) {
-            if value.is_negated() || self.logic.nodes[value.node()] != Node::Other(Op::Slot(index))
-            {
+            if !self.is_slot(value, index) {
                 writeln!(out, "    {} = {value}", slot.name)?;
             }
         }
@@ -181,6 +189,7 @@ impl fmt::Display for Program {
                 Node::Other(Op::Choice(choice)) => format!("choice {choice}"),
                 Node::Other(Op::Shift(a, dir)) => format!("shift {a} {dir}"),
                 Node::Other(Op::Any(a)) => format!("any {a}"),
+                Node::Other(Op::At(a, b)) => format!("{b} at {a}"),
                 Node::Other(Op::First(a)) => format!("first {a}"),
                 Node::Other(Op::Count(a)) => format!("count {a}"),
                 Node::Other(Op::Carried(owner, plane)) => format!("plane {plane} of loop {owner}"),

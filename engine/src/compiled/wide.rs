@@ -214,6 +214,10 @@ impl Algebra for Known<'_> {
         Bits::filled(plane.any(self.geometry.cells()))
     }
 
+    fn at(&mut self, cell: &Bits, plane: &Bits) -> Bits {
+        Bits::filled(cell.and(plane, self.geometry.cells()).any(self.geometry.cells()))
+    }
+
     fn first(&mut self, plane: &Bits) -> Bits {
         plane.first(self.geometry.cells())
     }

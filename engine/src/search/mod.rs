@@ -1,8 +1,10 @@
 //! Breadth-first search over any engine: fewest moves, best score, counting and mapping.
 //! It knows nothing of grids. A state is a few words, and a move is a number.
 
+mod bitmap;
 mod interner;
 mod jobs;
+mod memory;
 mod setups;
 mod table;
 mod walker;
@@ -23,6 +25,11 @@ pub(crate) type Setup = Vec<Vec<u32>>;
 pub(crate) trait Space: Send + Sync {
     /// The words in a state's key. Equal keys are one state.
     fn width(&self) -> usize;
+
+    /// How many bits of a key are used, the lowest first.
+    fn key_bits(&self) -> usize {
+        self.width() * 32
+    }
 
     /// How many states a worker likes at once.
     fn batch(&self) -> usize;
@@ -66,6 +73,8 @@ pub(crate) struct Children {
     pub keys: Vec<u32>,
     /// For each child, the index of its parent or setup, and the label of its move.
     pub sources: Vec<(u32, u32)>,
+    /// Unless this is set, an engine may leave `sources` empty.
+    pub traced: bool,
     /// The parent and the label of a move that faults, after all the children.
     pub fault: Option<(u32, u32)>,
 }
@@ -137,4 +146,10 @@ pub(crate) struct Answer {
     pub states: u64,
     /// When stopped, no solution has fewer moves than this.
     pub depth: u32,
+}
+
+/// The places of a word's set bits, from the lowest.
+pub(crate) fn set_bits(word: u64) -> impl Iterator<Item = u32> {
+    let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(u64::trailing_zeros)
 }

@@ -1,18 +1,20 @@
 //! The visited states: exact keys in buckets of eight, in shards that grow one at a time.
 //!
 //! A bucket has a vector for each word of a key, so that one comparison tries all its slots and
-//! a probe has no branch to mispredict. It fills in order; a full one overflows into the next.
+//! a lookup has no branch to mispredict. It fills in order; a full one overflows into the next.
 
-use memmap2::MmapMut;
 use wide::u32x8;
 
 use super::Limit;
+use super::memory::{Vectors, prefetch};
 
 const SLOTS: usize = 8;
 /// A shard grows when its buckets have this many keys on average.
 const LOAD: f64 = 6.5;
 /// How many keys ahead a bucket is prefetched.
 const AHEAD: usize = 16;
+/// Keys that are looked up together.
+const BLOCK: usize = 64;
 
 pub(super) struct Table {
     pub shards: Vec<Shard>,
@@ -53,20 +55,33 @@ pub(crate) use by_width;
 
 impl Table {
     pub fn new(width: usize, numbered: bool, threads: usize) -> Result<Self, Limit> {
-        let shape = Shape { width, numbered, shards: threads * 8usize.div_ceil(threads) };
-        // Sizes are staggered so that shards double at different times, and memory grows smoothly.
-        let buckets = |index: usize| (16.0 * (index as f64 / shape.shards as f64).exp2()) as usize;
+        let share = (8 / threads).max(4);
+        let shape = Shape { width, numbered, shards: threads * share };
+        // The sizes of a thread's shards are staggered, so that memory grows smoothly. Those of all
+        // threads are alike, so that they grow at the same time.
+        let buckets =
+            |index: usize| (16.0 * ((index % share) as f64 / share as f64).exp2()) as usize;
         let shards = (0..shape.shards).map(|index| Shard::new(buckets(index), shape));
         Ok(Self { shards: shards.collect::<Result<_, _>>()?, shape })
     }
 
+    /// Each key of a table whose keys are one word.
+    pub fn words(&self) -> impl Iterator<Item = u32> {
+        let stored = self
+            .shards
+            .iter()
+            .flat_map(|shard| shard.vectors.iter())
+            .flat_map(|vector| vector.to_array());
+        stored
+            .filter(|&key| key != 0)
+            .chain(self.shards.iter().find_map(|shard| shard.zero.map(|_| 0)))
+    }
+
     /// The most bytes that it takes while `more` keys are added.
     pub fn peak_bytes(&self, more: usize) -> usize {
-        let share = more / self.shards.len() * 9 / 8;
-        let growing =
-            || self.shards.iter().filter(|shard| shard.room <= share).map(|shard| shard.buckets);
-        let added = growing().map(|buckets| buckets.max(share / 3)).sum::<usize>()
-            + growing().max().unwrap_or(0);
+        let due = self.shards.iter().filter(|shard| shard.is_due(self.shape, more * 9 / 8));
+        let added: usize =
+            due.map(|shard| shard.grown_buckets().max(more / self.shards.len() / 2)).sum();
         (self.shards.iter().map(|shard| shard.buckets).sum::<usize>() + added)
             * self.shape.stride()
             * size_of::<u32x8>()
@@ -114,81 +129,113 @@ pub(super) fn insert(
     keys: &[u32],
     mut out: Inserted,
 ) -> Result<(), Limit> {
-    let count = keys.len() / shape.width;
-    out.fresh.resize(count, 0);
-    out.numbers.resize(if shape.numbered { count } else { 0 }, 0);
-    let mut progress = Progress::default();
-    while progress.done < count {
-        progress = by_width!(
-            shape.width,
-            insert_until_full(shards, first, shape, keys, &mut out, progress)
-        );
-        for shard in shards.iter_mut().filter(|shard| shard.room == 0) {
-            by_width!(shape.width, grow(shard, shape))?;
-        }
+    let mut done = 0;
+    out.fresh.clear();
+    out.numbers.resize(if shape.numbered { keys.len() / shape.width } else { 0 }, 0);
+    while done * shape.width < keys.len() {
+        done =
+            by_width!(shape.width, insert_until_full(shards, first, shape, keys, &mut out, done));
+        shards
+            .iter_mut()
+            .filter(|shard| shard.room < BLOCK)
+            .try_for_each(|shard| shard.grow(shape))?;
     }
-    out.fresh.truncate(progress.fresh);
     Ok(())
 }
 
-#[derive(Clone, Copy, Default)]
-struct Progress {
-    done: usize,
-    fresh: usize,
-}
-
+/// Adds keys from index `done` on, until a shard must grow. Returns how far it got.
+///
+/// Most keys are old, so a block is first only looked up. With nothing stored at an address that
+/// depends on a load, the processor overlaps those lookups.
 fn insert_until_full<const N: usize>(
     shards: &mut [Shard],
     first: usize,
     shape: Shape,
     keys: &[u32],
     out: &mut Inserted,
-    from: Progress,
-) -> Progress {
+    mut done: usize,
+) -> usize {
     let width = if N == 0 { shape.width } else { N };
     let stride = width + usize::from(shape.numbered);
     let views = shards
         .iter_mut()
         .map(|shard| (&mut *shard.vectors, shard.buckets, &mut shard.room, &mut shard.zero));
     let mut views: smallvec::SmallVec<[_; 8]> = views.collect();
-    let (views, fresh, Progress { mut done, fresh: mut found }) =
-        (&mut views[..], &mut out.fresh[..], from);
+    let views = &mut views[..];
     let locate = |views: &[(&mut [u32x8], usize, _, _)], key: &[u32]| {
         let (shard, hash) = shape.shard(key);
         let (vectors, buckets, ..) = &views[shard - first];
         let at = scale(hash, *buckets).0 * stride;
         prefetch(vectors.as_ptr().wrapping_add(at));
-        if N == 0 || stride > 2 {
+        if stride > 2 {
             prefetch(vectors.as_ptr().wrapping_add(at + stride - 1));
         }
         (shard - first, at)
     };
-    let rest = keys[done * width..].chunks_exact(width);
-    let (mut later, mut homes) = (rest.clone(), [(0, 0); AHEAD]);
+    let (mut later, mut homes) = (keys[done * width..].chunks_exact(width), [(0, 0); 2 * BLOCK]);
     (done..done + AHEAD)
         .zip(&mut later)
-        .for_each(|(index, key)| homes[index % AHEAD] = locate(views, key));
-    for key in rest {
-        let (shard, at) = homes[done % AHEAD];
-        if let Some(key) = later.next() {
-            homes[done % AHEAD] = locate(views, key);
+        .for_each(|(index, key)| homes[index % (2 * BLOCK)] = locate(views, key));
+    for block in keys[done * width..].chunks(BLOCK * width) {
+        let mut missing = 0u64;
+        for (index, key) in block.chunks_exact(width).enumerate() {
+            if let Some(key) = later.next() {
+                homes[(done + index + AHEAD) % (2 * BLOCK)] = locate(views, key);
+            }
+            let (shard, at) = homes[(done + index) % (2 * BLOCK)];
+            let equal = matches(&views[shard].0[at..at + width], key);
+            missing |= u64::from((equal == 0) | is_zero(key)) << index;
+            if shape.numbered {
+                out.numbers[done + index] =
+                    views[shard].0[at + width].as_array()[equal.trailing_zeros() as usize % SLOTS];
+            }
         }
-        let ((vectors, _, room, zero), next) =
-            (&mut views[shard], out.next.wrapping_add(found as u32));
-        let (new, number) = match key.iter().all(|&word| word == 0) {
-            true => (zero.is_none(), *zero.get_or_insert(next)),
-            false => place(vectors, at, key, shape.numbered.then_some(next)),
-        };
-        if shape.numbered {
-            out.numbers[done] = number;
+        while missing != 0 {
+            let index = done + missing.trailing_zeros() as usize;
+            missing &= missing - 1;
+            let (key, (shard, at)) = (&keys[index * width..][..width], homes[index % (2 * BLOCK)]);
+            let ((vectors, _, room, zero), next) =
+                (&mut views[shard], out.next.wrapping_add(out.fresh.len() as u32));
+            let (new, number) = match is_zero(key) {
+                true => (zero.is_none(), *zero.get_or_insert(next)),
+                false => place(vectors, at, key, shape.numbered.then_some(next)),
+            };
+            if shape.numbered {
+                out.numbers[index] = number;
+            }
+            if new {
+                out.fresh.push(index as u32);
+                **room -= 1;
+            }
         }
-        fresh[found] = done as u32;
-        (done, found, **room) = (done + 1, found + usize::from(new), **room - usize::from(new));
-        if **room == 0 {
+        done += block.len() / width;
+        if views.iter().any(|view| *view.2 < BLOCK) {
             break;
         }
     }
-    Progress { done, fresh: found }
+    done
+}
+
+#[inline(always)]
+fn is_zero(key: &[u32]) -> bool {
+    key.iter().fold(0, |bits, word| bits | word) == 0
+}
+
+/// A bit for each slot of `bucket` that holds `key`.
+#[inline(always)]
+fn matches(bucket: &[u32x8], key: &[u32]) -> u32 {
+    let differ = bucket
+        .iter()
+        .zip(key)
+        .fold(u32x8::ZERO, |differ, (&stored, &word)| differ | stored ^ u32x8::splat(word));
+    differ.simd_eq(u32x8::ZERO).to_bitmask()
+}
+
+/// How many slots of `bucket` are in use.
+#[inline(always)]
+fn filled(bucket: &[u32x8]) -> usize {
+    let used = bucket.iter().fold(u32x8::ZERO, |used, &stored| used | stored);
+    (used.simd_eq(u32x8::ZERO).to_bitmask() | 1 << SLOTS).trailing_zeros() as usize
 }
 
 /// Finds or stores `key`, from the bucket at vector `at` on. Returns whether it is new, and its number.
@@ -196,28 +243,45 @@ fn insert_until_full<const N: usize>(
 fn place(vectors: &mut [u32x8], mut at: usize, key: &[u32], number: Option<u32>) -> (bool, u32) {
     let stride = key.len() + usize::from(number.is_some());
     loop {
-        let (mut differ, mut used) = (u32x8::ZERO, u32x8::ZERO);
-        for (&stored, &word) in vectors[at..at + key.len()].iter().zip(key) {
-            (differ, used) = (differ | stored ^ u32x8::splat(word), used | stored);
-        }
-        let [equal, empty] = [differ, used].map(|bits| bits.simd_eq(u32x8::ZERO).to_bitmask());
-        if equal | empty != 0 {
-            let slot = (equal | empty).trailing_zeros() as usize % SLOTS;
-            // Writing a key over itself costs less than a branch.
-            vectors[at..at + key.len()]
+        let (bucket, numbers) = vectors[at..at + stride].split_at_mut(key.len());
+        let (equal, free) = (matches(bucket, key), filled(bucket));
+        if equal != 0 {
+            return (
+                false,
+                numbers
+                    .first()
+                    .map_or(0, |it| it.as_array()[equal.trailing_zeros() as usize % SLOTS]),
+            );
+        } else if free < SLOTS {
+            bucket
                 .iter_mut()
                 .zip(key)
-                .for_each(|(stored, &word)| stored.as_mut_array()[slot] = word);
-            let Some(number) = number else { return (equal == 0, 0) };
-            let stored = &mut vectors[at + key.len()].as_mut_array()[slot];
-            *stored = if equal == 0 { number } else { *stored };
-            return (equal == 0, *stored);
+                .for_each(|(stored, &word)| stored.as_mut_array()[free] = word);
+            numbers
+                .iter_mut()
+                .zip(number)
+                .for_each(|(stored, number)| stored.as_mut_array()[free] = number);
+            return (true, number.unwrap_or(0));
         }
         at = if at + stride == vectors.len() { 0 } else { at + stride };
     }
 }
 
 impl Shard {
+    /// A small shard grows faster, as its memory matters less than the time to move its keys.
+    fn grown_buckets(&self) -> usize {
+        self.buckets * if self.buckets < 128 { 4 } else { 2 }
+    }
+
+    /// Whether it would have to grow to take its part of `more` keys.
+    pub fn is_due(&self, shape: Shape, more: usize) -> bool {
+        self.room < more / shape.shards + BLOCK
+    }
+
+    pub fn grow(&mut self, shape: Shape) -> Result<(), Limit> {
+        by_width!(shape.width, grow(self, shape))
+    }
+
     fn new(buckets: usize, shape: Shape) -> Result<Self, Limit> {
         Ok(Self {
             vectors: Vectors::zeroed(buckets * shape.stride())?,
@@ -230,83 +294,30 @@ impl Shard {
 
 fn grow<const N: usize>(shard: &mut Shard, shape: Shape) -> Result<(), Limit> {
     let (width, stride) = (if N == 0 { shape.width } else { N }, shape.stride());
-    let mut grown = Shard { zero: shard.zero, ..Shard::new(shard.buckets * 2, shape)? };
-    let (vectors, mut filled) = (&mut *grown.vectors, vec![0u8; grown.buckets]);
-    let mut key = vec![0; width];
+    let mut grown = Shard { zero: shard.zero, ..Shard::new(shard.grown_buckets(), shape)? };
+    let (vectors, mut counts) = (&mut *grown.vectors, vec![0u8; grown.buckets]);
+    let (mut key, mut homes) = (vec![0; width], [0; SLOTS]);
     for bucket in shard.vectors.chunks_exact(stride) {
-        let used = bucket[..width].iter().fold(u32x8::ZERO, |used, &words| used | words);
-        for slot in
-            0..(used.simd_eq(u32x8::ZERO).to_bitmask() | 1 << SLOTS).trailing_zeros() as usize
-        {
+        for (slot, home) in homes.iter_mut().enumerate() {
             key[..width]
                 .iter_mut()
                 .zip(bucket)
-                .for_each(|(word, stored)| *word = stored.as_array()[slot % SLOTS]);
-            let mut home = scale(shape.shard(&key[..width]).1, grown.buckets).0;
-            while usize::from(filled[home]) == SLOTS {
+                .for_each(|(word, stored)| *word = stored.as_array()[slot]);
+            *home = scale(shape.shard(&key[..width]).1, grown.buckets).0;
+        }
+        let count = filled(&bucket[..width]);
+        for (slot, mut home) in homes.into_iter().enumerate().take(count) {
+            while usize::from(counts[home]) == SLOTS {
                 home = (home + 1) % grown.buckets;
             }
+            let free = usize::from(counts[home]) % SLOTS;
+            counts[home] += 1;
             for (to, from) in vectors[home * stride..].iter_mut().zip(bucket) {
-                to.as_mut_array()[usize::from(filled[home]) % SLOTS] =
-                    from.as_array()[slot % SLOTS];
+                to.as_mut_array()[free] = from.as_array()[slot];
             }
-            (filled[home], grown.room) = (filled[home] + 1, grown.room - 1);
         }
+        grown.room -= count;
     }
     *shard = grown;
     Ok(())
-}
-
-/// Zeroed vectors. Many of them ask for huge pages, without which most probes would miss the TLB.
-enum Vectors {
-    Few(Vec<u32x8>),
-    Many(MmapMut, usize),
-}
-
-impl Vectors {
-    fn zeroed(count: usize) -> Result<Self, Limit> {
-        const HUGE_PAGE: usize = 2 << 20;
-        let bytes = count * size_of::<u32x8>();
-        if bytes < HUGE_PAGE / 2 {
-            return Ok(Self::Few(vec![u32x8::ZERO; count]));
-        }
-        let map =
-            MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).map_err(|_| Limit::Memory)?;
-        // Only advice: the table works without it.
-        #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Self::Many(map, bytes))
-    }
-}
-
-impl std::ops::Deref for Vectors {
-    type Target = [u32x8];
-
-    fn deref(&self) -> &[u32x8] {
-        match self {
-            Self::Few(vectors) => vectors,
-            Self::Many(map, bytes) => bytemuck::cast_slice(&map[..*bytes]),
-        }
-    }
-}
-
-impl std::ops::DerefMut for Vectors {
-    fn deref_mut(&mut self) -> &mut [u32x8] {
-        match self {
-            Self::Few(vectors) => vectors,
-            Self::Many(map, bytes) => bytemuck::cast_slice_mut(&mut map[..*bytes]),
-        }
-    }
-}
-
-#[inline(always)]
-fn prefetch(vector: *const u32x8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch reads nothing and cannot fault. It hides the cache miss of each probe,
-    // which would be most of a large search's time.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch(vector.cast(), std::arch::x86_64::_MM_HINT_T0);
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = vector;
 }

@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use super::bitmap::Bitmap;
 use super::table::{self, Inserted, Shape, Table, by_width};
 use super::{Children, Found, Limit, Plan, Setup, Space, Verdicts, Watch, Worker};
 use crate::game::Status;
@@ -75,6 +76,8 @@ pub(super) struct Walker<'a> {
     pub stop_at_win: bool,
     workers: Vec<Mutex<Box<dyn Worker + 'a>>>,
     table: Table,
+    /// It takes the table's place once it would be no larger.
+    bitmap: Option<Bitmap>,
     pieces: Vec<Piece>,
     frontier: Layer,
     next: Layer,
@@ -132,6 +135,7 @@ impl<'a> Walker<'a> {
             stop_at_win: false,
             workers: vec![Mutex::new(space.worker(watch))],
             table: Table::new(space.width(), keep == Keep::Edges, plan.threads)?,
+            bitmap: None,
             pieces: Vec::new(),
             frontier: Layer::default(),
             next: Layer::default(),
@@ -188,9 +192,9 @@ impl<'a> Walker<'a> {
         produce: &Produce,
     ) -> Result<(), Stop> {
         /// Enough work in a wave to pay for waking the threads.
-        const PIECES_A_THREAD: usize = 16;
+        const PIECES_A_THREAD: usize = 40;
         let (batch, width, threads) = (self.space.batch(), self.space.width(), self.plan.threads);
-        let mut offset = 0;
+        let (mut offset, traced) = (0, self.keep >= Keep::Trail);
         while offset < parents {
             let left = (parents - offset).div_ceil(batch);
             let count =
@@ -201,9 +205,11 @@ impl<'a> Walker<'a> {
             wave.iter_mut()
                 .zip((offset..).step_by(batch))
                 .for_each(|(piece, offset)| piece.offset = offset);
-            let (shape, shared) = (self.table.shape, count > 1 && self.keep != Keep::Edges);
+            let (shape, shared) =
+                (self.table.shape, count > 1 && self.keep != Keep::Edges && self.bitmap.is_none());
             self.each_piece(wave, &|worker, piece| {
                 piece.clear();
+                piece.children.traced = traced;
                 produce(
                     worker,
                     piece.offset..parents.min(piece.offset + batch),
@@ -224,6 +230,7 @@ impl<'a> Walker<'a> {
                 worker.judge(&piece.fresh_keys, &mut piece.verdicts)
             })?;
             wave.iter_mut().try_for_each(|piece| self.commit(piece, setups, observe))?;
+            self.consider_bitmap()?;
             self.pieces = pieces;
             offset += count * batch;
         }
@@ -248,7 +255,8 @@ impl<'a> Walker<'a> {
 
     /// Checks the limits before a wave's children are taken in.
     fn report(&self, wave: &[Piece], frontier_words: usize) -> Result<(), Limit> {
-        let children: usize = wave.iter().map(|piece| piece.children.sources.len()).sum();
+        let children: usize =
+            wave.iter().map(|piece| piece.children.keys.len() / self.space.width()).sum();
         let buffers = children * (3 * self.space.width() + 5);
         let layers = frontier_words
             + self.frontier.numbers.len()
@@ -262,13 +270,34 @@ impl<'a> Walker<'a> {
         };
         let words =
             buffers + layers + map + self.trail.parents.len() + self.trail.setups.len() * 24;
-        let bytes = self.table.peak_bytes(children) + words * 4 + self.trail.labels.len();
+        let bytes =
+            self.bitmap.as_ref().map_or_else(|| self.table.peak_bytes(children), Bitmap::size)
+                + words * 4
+                + self.trail.labels.len();
         self.watch.hold(bytes);
         let interned = self.space.interner().map_or(0, |interner| interner.bytes());
         self.watch.report(self.depth(), self.earlier + self.states, bytes + interned)
     }
 
+    fn consider_bitmap(&mut self) -> Result<(), Limit> {
+        let wanted = self.bitmap.is_none() && self.keep != Keep::Edges;
+        let affordable = |&bytes: &usize| {
+            bytes <= self.table.peak_bytes(0) && self.watch.afford(2 * bytes).is_ok()
+        };
+        if let Some(bytes) =
+            Bitmap::bytes(self.space.key_bits()).filter(|_| wanted).filter(affordable)
+        {
+            self.bitmap = Some(Bitmap::from_table(&self.table, bytes)?);
+            self.table.shards.clear();
+        }
+        Ok(())
+    }
+
     fn insert_alone(&mut self, wave: &mut [Piece]) -> Result<(), Limit> {
+        if let Some(bitmap) = &mut self.bitmap {
+            wave.iter_mut().for_each(|piece| bitmap.insert(&piece.children.keys, &mut piece.fresh));
+            return Ok(());
+        }
         let mut next = self.states as u32;
         for piece in wave {
             let out = Inserted { fresh: &mut piece.fresh, numbers: &mut piece.numbers, next };
@@ -281,7 +310,16 @@ impl<'a> Walker<'a> {
     /// Each thread has its own shards, and meets their keys in canonical order.
     fn insert_shared(&mut self, wave: &[Piece]) -> Result<(), Limit> {
         let (shape, share) = (self.table.shape, self.table.shape.shards / self.plan.threads);
+        // A thread that grew a shard alone would keep the others waiting.
+        let more = wave.iter().map(|piece| piece.children.keys.len()).sum::<usize>() / shape.width;
+        let due: Vec<_> =
+            self.table.shards[..share].iter().map(|shard| shard.is_due(shape, more / 2)).collect();
         self.table.shards.par_chunks_mut(share).enumerate().try_for_each(|(thread, shards)| {
+            shards
+                .iter_mut()
+                .zip(&due)
+                .filter(|it| *it.1)
+                .try_for_each(|(shard, _)| shard.grow(shape))?;
             wave.iter().try_for_each(|piece| {
                 let bin = &mut *piece.bins[thread].lock().unwrap_or_else(PoisonError::into_inner);
                 let out = Inserted { fresh: &mut bin.fresh, numbers: &mut Vec::new(), next: 0 };
@@ -344,6 +382,7 @@ impl<'a> Walker<'a> {
         );
         let (index, label) = match piece.children.fault {
             _ if win.is_some() => return Err(Stop::Won),
+            _ if faulty && self.keep == Keep::Nothing => return Err(Stop::Fault(Found::default())),
             _ if faulty => piece.children.sources[piece.fresh[taken] as usize],
             _ if taken < piece.fresh.len() => return Err(Limit::States.into()),
             Some(source) => source,
@@ -396,18 +435,15 @@ impl Piece {
 
     /// Merges the bins' new states back into canonical order.
     fn gather_bins(&mut self) {
-        let mut is_fresh = vec![0u64; self.children.sources.len().div_ceil(64)];
+        let mut is_fresh = vec![0u64; self.children.keys.len().div_ceil(64)];
         for bin in &mut self.bins {
             let bin = bin.get_mut().unwrap_or_else(PoisonError::into_inner);
             for child in bin.fresh.iter().map(|&index| bin.children[index as usize]) {
                 is_fresh[child as usize / 64] |= 1 << (child % 64);
             }
         }
-        for (mut bits, first) in is_fresh.into_iter().zip((0..).step_by(64)) {
-            while bits != 0 {
-                self.fresh.push(first + bits.trailing_zeros());
-                bits &= bits - 1;
-            }
+        for (bits, first) in is_fresh.into_iter().zip((0..).step_by(64)) {
+            self.fresh.extend(super::set_bits(bits).map(|index| first + index));
         }
     }
 }

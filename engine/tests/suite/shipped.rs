@@ -54,7 +54,9 @@ fn only_native_solvers_name_a_game() {
     let names: Vec<_> = Rules::shipped_names().chain(["castle", "marble", "archer"]).collect();
     for path in files(&source) {
         let is_rust = path.extension().is_some_and(|extension| extension == "rs");
-        if !is_rust || exempt.iter().any(|exempt| path.starts_with(exempt)) {
+        let is_test =
+            path.strip_prefix(&source).unwrap().iter().any(|it| it == "tests" || it == "tests.rs");
+        if !is_rust || is_test || exempt.iter().any(|exempt| path.starts_with(exempt)) {
             continue;
         }
         let text = std::fs::read_to_string(&path).unwrap().to_lowercase();

@@ -167,37 +167,36 @@ fn emit<const N: usize>(
 ) {
     let width = if N == 0 { lanes.circuit.layout.words() } else { N };
     let most = list_legal(&lanes.legal, keys.len() / width, &mut lanes.listed);
-    // A setup's parent is a blank key, which it may well leave as it is.
-    let keep_unchanged = std::ptr::eq(transitions, &lanes.circuit.setup);
     out.keys.resize(most * width, 0);
-    out.sources.resize(most, (0, 0));
-    let (children, sources, mut count) = (&mut out.keys[..], &mut out.sources[..], 0);
-    let (computed, patches, labels): (&[u32], _, _) =
-        (bytemuck::cast_slice(&lanes.computed), &transitions.patches[..], &transitions.labels[..]);
-    for &(lane, index) in &lanes.listed[..most] {
+    let (computed, patches): (&[u32], _) =
+        (bytemuck::cast_slice(&lanes.computed), &transitions.patches[..]);
+    for (child, &(lane, index)) in out.keys.chunks_exact_mut(width).zip(&lanes.listed) {
         let (lane, index) = (lane as usize, index as usize);
         let (parent, patches) =
             (&keys[lane * width..(lane + 1) * width], &patches[index * width..(index + 1) * width]);
-        let (child, mut changed) = (&mut children[count * width..(count + 1) * width], 0);
         for word in 0..width {
             let patch = patches[word];
             child[word] = (parent[word] & patch.keep ^ patch.flip)
                 | computed[patch.computed as usize * LANES + lane];
-            changed |= child[word] ^ parent[word];
         }
-        sources[count] = (lane as u32, labels[index]);
-        count += usize::from((changed != 0) | keep_unchanged);
+    }
+    if out.traced || !transitions.faults.is_empty() {
+        out.sources.extend(
+            lanes.listed[..most]
+                .iter()
+                .map(|&(lane, index)| (lane, transitions.labels[index as usize])),
+        );
     }
     let faults = transitions.faults.iter().filter(|(_, tap)| tap.read(&lanes.registers).any());
     let first_lane = |tap: Tap| (0..keys.len() / width).position(|lane| lanes.holds(tap, lane));
     out.fault = faults
         .filter_map(|&(index, tap)| Some((first_lane(tap)? as u32, transitions.labels[index])))
         .min();
-    let count = out
-        .fault
-        .map_or(count, |fault| out.sources[..count].partition_point(|&source| source < fault));
-    out.keys.truncate(count * width);
-    out.sources.truncate(count);
+    if let Some(fault) = out.fault {
+        let sound = out.sources.partition_point(|&source| source < fault);
+        out.keys.truncate(sound * width);
+        out.sources.truncate(sound);
+    }
 }
 
 impl Worker for Lanes<'_> {

@@ -2,7 +2,7 @@
 
 use super::netlist::{Latch, Netlist, Wire};
 use crate::compiled::logic::{Lit, Node};
-use crate::search::{Limit, Watch};
+use crate::search::{Limit, Watch, set_bits};
 
 const WORDS: usize = 16;
 pub(super) const LANES: usize = 32 * WORDS;
@@ -35,10 +35,7 @@ impl Row {
     /// The lanes that are set, in no order.
     pub fn lanes(self) -> impl Iterator<Item = usize> {
         self.0.into_iter().enumerate().flat_map(|(index, word)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests
-                .take_while(|&rest| rest != 0)
-                .map(move |rest| rest.trailing_zeros() as usize * WORDS + index)
+            set_bits(word.into()).map(move |bit| bit as usize * WORDS + index)
         })
     }
 
@@ -131,19 +128,27 @@ impl Code {
     ) -> Self {
         let nodes = net.needed(outputs.clone(), |_| false);
         let last_use = lifetimes(net, &nodes, outputs);
-        let mut by_last_use = nodes.clone();
-        by_last_use.retain(|&node| {
-            !matches!(net.nodes[node], Node::Zero | Node::Other(Wire::Input(_) | Wire::Again(_)))
-        });
-        by_last_use.sort_unstable_by_key(|&node| std::cmp::Reverse(last_use[node]));
+        // For each node, a list of the nodes that it is the last to use, linked through `also`.
+        let (mut frees, mut also) = (vec![0; net.nodes.len()], vec![0; net.nodes.len()]);
+        for &node in &nodes {
+            let owns = !matches!(
+                net.nodes[node],
+                Node::Zero | Node::Other(Wire::Input(_) | Wire::Again(_))
+            );
+            if let Some(list) = frees.get_mut(last_use[node]).filter(|_| owns) {
+                also[node] = std::mem::replace(list, node as u32);
+            }
+        }
         let mut code = Self {
-            instructions: Vec::new(),
+            instructions: Vec::with_capacity(nodes.len()),
             jumps: Vec::new(),
             registers: FIRST_INPUT + inputs,
             homes: vec![0; net.nodes.len()],
         };
         let (mut free, mut open) = (Vec::new(), Vec::<(Latch, usize)>::new());
         for node in nodes {
+            let dead = std::iter::successors(Some(frees[node]), |&dead| Some(also[dead as usize]));
+            free.extend(dead.take_while(|&dead| dead != 0).map(|dead| code.homes[dead as usize]));
             let homes = |pair: [Lit; 2]| pair.map(|lit| code.homes[lit.node()]);
             let (operation, operands) = match net.nodes[node] {
                 Node::And(a, b) if a.is_negated() && b.is_negated() => {
@@ -188,9 +193,6 @@ impl Code {
                 }
                 Node::Zero => continue,
             };
-            while let Some(dead) = by_last_use.pop_if(|&mut dead| last_use[dead] <= node) {
-                free.push(code.homes[dead]);
-            }
             code.homes[node] = free.pop().unwrap_or_else(|| {
                 code.registers += 1;
                 code.registers as u32 - 1
@@ -220,7 +222,10 @@ impl Code {
     ) -> Result<(), Limit> {
         registers[1] = Row([u32::MAX; WORDS]);
         let (mut rest, mut work) = (self.instructions.iter(), 0);
-        while let Some(&Instruction { operation, result, operands }) = rest.next() {
+        // Fetching an instruction early lets its addresses be known before the last gate is stored.
+        let mut fetched = rest.next().copied();
+        while let Some(Instruction { operation, result, operands }) = fetched {
+            fetched = rest.next().copied();
             let mut gate = |operation: fn(u32, u32) -> u32| {
                 registers[result as usize] =
                     registers[operands[0] as usize].zip(registers[operands[1] as usize], operation);
@@ -241,6 +246,7 @@ impl Code {
                             .zip(&*spare)
                             .for_each(|(&(latch, _), &next)| registers[latch as usize] = next);
                         rest = self.instructions[*to..].iter();
+                        fetched = rest.next().copied();
                         work += 1;
                         if work % 64 == 0 {
                             watch.check()?;

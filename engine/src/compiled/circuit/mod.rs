@@ -106,7 +106,18 @@ impl Circuit {
         let setup = [pack(&vec![ZERO; wires.len()], &unrolled.setup)];
         let mut moves: Vec<_> =
             unrolled.moves.iter().map(|transition| pack(&wires, transition)).collect();
-        moves.retain(|it| it.fault != ZERO || it.legal != ZERO && !it.bits.is_empty());
+        // A move that changes nothing leads nowhere. Gates see that for less than a test of each key.
+        for Packed { legal, bits, .. } in &mut moves {
+            let facts = net.implied_by(*legal);
+            let changed = bits.iter().fold(ZERO, |changed, &(bit, after)| {
+                let before = net.shared(Wire::Input(bit as u32));
+                let before = net.given(&facts, before, 0).map_or(before, Lit::from);
+                let differs = net.xor(before, after);
+                net.or(changed, differs)
+            });
+            *legal = net.and(*legal, changed);
+        }
+        moves.retain(|it| (it.legal, it.fault) != (ZERO, ZERO));
 
         let (words, places) = (layout.words(), &unrolled.places);
         let inputs = words * 32 + places.iter().map(|place| place.cells.len()).sum::<usize>();
@@ -257,6 +268,10 @@ impl Model for Circuit {
 impl Space for Circuit {
     fn width(&self) -> usize {
         self.layout.words()
+    }
+
+    fn key_bits(&self) -> usize {
+        self.layout.key_bits
     }
 
     fn batch(&self) -> usize {

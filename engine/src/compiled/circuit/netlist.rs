@@ -175,6 +175,7 @@ impl Netlist {
     /// for inputs and constants, and filled in for the rest.
     pub fn copy_into(&self, copy: &mut Self, nodes: &[usize], renamed: &mut [Option<Lit>]) {
         let mut open: Vec<(Lit, Latch)> = Vec::new();
+        copy.reserve(nodes.len());
         for &node in nodes {
             let new = |lit: Lit| renamed[lit.node()].unwrap_or(ZERO).negated_if(lit.is_negated());
             renamed[node] = Some(match self.nodes[node] {

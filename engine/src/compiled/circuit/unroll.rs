@@ -59,19 +59,7 @@ pub(super) fn unroll(compiled: &Compiled, watch: &Watch) -> Result<Unrolled, Lim
         watch,
     };
     let mut planes = Evaluator::new(program, wires);
-    let (mut bits, mut state) = (Vec::new(), Vec::new());
-    for (slot, declared) in program.slots.iter().enumerate() {
-        let room = planes.value(declared.room)?;
-        let cells = if declared.single { vec![0] } else { planes.algebra.support(&room) };
-        let wires: Vec<_> = cells.into_iter().map(|cell| (cell, planes.algebra.input())).collect();
-        bits.extend(wires.iter().map(|&(cell, wire)| StateBit { slot, cell, wire }));
-        state.push(if declared.single {
-            Wires::filled(wires[0].1)
-        } else {
-            planes.algebra.plane(ZERO, wires)
-        });
-        planes.algebra.account(&room, &room)?;
-    }
+    planes.algebra.net.reserve(program.geometry.cells() * 50);
     let (mut places, mut choices) = (Vec::new(), Vec::new());
     for offer in &program.offers {
         let offered = planes.value(offer.cells)?;
@@ -79,7 +67,7 @@ pub(super) fn unroll(compiled: &Compiled, watch: &Watch) -> Result<Unrolled, Lim
             .algebra
             .support(&offered)
             .into_iter()
-            .map(|cell| (cell, planes.algebra.at(&offered, cell), planes.algebra.input()));
+            .map(|cell| (cell, planes.algebra.wire(&offered, cell), planes.algebra.input()));
         let cells: Vec<_> = cells.collect();
         places.push(Places {
             legal: planes.value(offer.legal)?.fill(),
@@ -90,6 +78,22 @@ pub(super) fn unroll(compiled: &Compiled, watch: &Watch) -> Result<Unrolled, Lim
             planes.algebra.plane(ZERO, cells.into_iter().map(|(cell, _, taken)| (cell, taken))),
         );
         planes.set_choices(choices.clone());
+    }
+    let effects = || program.families.iter().flat_map(|family| &family.variants).map(|it| &it.1);
+    let (mut bits, mut state) = (Vec::new(), Vec::new());
+    for (slot, declared) in program.slots.iter().enumerate() {
+        // What no move changes is only ever where the setup may put it.
+        let still = effects().all(|effect| program.is_slot(effect.slots[slot], slot));
+        let room = planes.value(if still { program.setup.slots[slot] } else { declared.room })?;
+        let cells = if declared.single { vec![0] } else { planes.algebra.support(&room) };
+        let wires: Vec<_> = cells.into_iter().map(|cell| (cell, planes.algebra.input())).collect();
+        bits.extend(wires.iter().map(|&(cell, wire)| StateBit { slot, cell, wire }));
+        state.push(if declared.single {
+            Wires::filled(wires[0].1)
+        } else {
+            planes.algebra.plane(ZERO, wires)
+        });
+        planes.algebra.account(&room, &room)?;
     }
     let nothing = vec![Wires::default(); state.len()];
     let setup = transition(&mut planes, &bits, &nothing, 0, &program.setup)?;
@@ -207,7 +211,7 @@ impl Wiring<'_> {
         }
     }
 
-    fn at(&self, plane: &Wires, cell: usize) -> Lit {
+    fn wire(&self, plane: &Wires, cell: usize) -> Lit {
         let listed = &self.listed[plane.range()];
         listed
             .binary_search_by_key(&cell, |it| it.0 as usize)
@@ -306,7 +310,7 @@ impl Algebra for Wiring<'_> {
         let start = self.listed.len();
         for index in few.range() {
             let (cell, own) = self.listed[index];
-            let other = self.at(many, cell as usize);
+            let other = self.wire(many, cell as usize);
             let wire = self.net.and(own.negated_if(few.negated), other);
             self.listed.extend((wire != ZERO).then_some((cell, wire)));
         }
@@ -342,6 +346,16 @@ impl Algebra for Wiring<'_> {
         Wires::filled(
             self.net.either(listed.iter().map(|it| it.1.negated_if(plane.negated)).chain([rest])),
         )
+    }
+
+    fn at(&mut self, cell: &Wires, plane: &Wires) -> Wires {
+        let mut values = self.support(cell).into_iter().map(|cell| self.wire(plane, cell));
+        let first = values.next().unwrap_or(ZERO);
+        if values.all(|value| value == first) {
+            return Wires::filled(first);
+        }
+        let both = self.and(cell, plane);
+        self.any(&both)
     }
 
     fn first(&mut self, plane: &Wires) -> Wires {

@@ -80,12 +80,12 @@ impl Builder {
         for node in &self.logic.nodes[self.facts.len()..] {
             let of = |lit: Lit| self.facts[lit.node()];
             self.facts.push(match *node {
-                Node::And(a, b) | Node::Xor(a, b) => {
+                Node::And(a, b) | Node::Xor(a, b) | Node::Other(Op::At(a, b)) => {
                     let (a, b) = (of(a), of(b));
                     Facts {
                         scope: a.scope.max(b.scope),
                         depends: a.depends | b.depends,
-                        grid: a.grid || b.grid,
+                        grid: (a.grid || b.grid) && !matches!(node, Node::Other(_)),
                     }
                 }
                 Node::Other(Op::Shift(a, _) | Op::First(a)) => Facts { grid: true, ..of(a) },
@@ -156,6 +156,11 @@ impl Builder {
     pub fn meet(&mut self, a: Lit, b: Lit) -> Lit {
         let both = self.and(a, b);
         self.any(both)
+    }
+
+    /// A plane's bit on the one cell of `cell`; anything if that has none.
+    pub fn at(&mut self, cell: Lit, plane: Lit) -> Lit {
+        if self.facts(plane).grid { self.shared(Op::At(cell, plane)) } else { plane }
     }
 
     pub fn first(&mut self, plane: Lit) -> Lit {

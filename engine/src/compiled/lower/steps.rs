@@ -252,11 +252,13 @@ impl Lowering<'_> {
                 .chain(aims)
                 .collect();
             let mut planes = self.repeat(first, |this, mut planes| {
-                let me = if most > 1 { this.b.first(planes[0]) } else { planes[0] };
+                // The AND keeps what is known of where choosers can be, which a loop forgets.
+                let waiting = this.b.and(planes[0], anchors);
+                let me = if most > 1 { this.b.first(waiting) } else { waiting };
                 this.fault = planes[1];
                 let (pick, amount) = this.pick(targeting, class, me)?;
                 let total = this.b.add(&Number::new(min, max, |digit| planes[2 + digit]), &amount);
-                (planes[0], planes[1]) = (this.b.and(planes[0], !me), this.fault);
+                (planes[0], planes[1]) = (this.b.and(waiting, !me), this.fault);
                 (0..digits).for_each(|digit| planes[2 + digit] = total.digit(digit));
                 let own = this.cover(class, me, Dir::STAY);
                 for (aim, offset) in planes[2 + digits..].iter_mut().zip(&offsets) {

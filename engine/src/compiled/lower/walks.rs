@@ -39,7 +39,7 @@ impl Lowering<'_> {
     fn straight_distance(&mut self, cell: Lit, diagonal: bool) -> Number {
         let [rows, cols] = [0, 1].map(|axis| {
             let all = self.coordinate(axis);
-            let own = all.map(|digit| self.b.meet(digit, cell));
+            let own = all.map(|digit| self.b.at(cell, digit));
             let offset = self.b.subtract(&all, &own);
             self.b.magnitude(&offset)
         });

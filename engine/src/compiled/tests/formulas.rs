@@ -58,6 +58,29 @@ const FORMS: [Forms; 3] = [
     },
 ];
 
+pub(super) fn all_forms() -> impl Iterator<Item = (Type, &'static str)> {
+    [Flag, Number, Direction].into_iter().zip(&FORMS).flat_map(|(ty, forms)| {
+        forms.anywhere.iter().chain(forms.grids).chain(forms.risky).map(move |&form| (ty, form))
+    })
+}
+
+/// A form with an `operand` for each of its letters, given the type and the mark after it.
+pub(super) fn fill(form: &str, mut operand: impl FnMut(Type, Option<char>) -> String) -> String {
+    let (mut text, mut form) = (String::new(), form.chars().peekable());
+    while let Some(letter) = form.next() {
+        match "FND".find(letter) {
+            Some(index) => {
+                text += &operand(
+                    [Flag, Number, Direction][index],
+                    form.next_if(|it| "'!".contains(*it)),
+                )
+            }
+            None => text.push(letter),
+        }
+    }
+    text
+}
+
 impl Author {
     pub fn formula(&mut self, ty: Type, extent: Extent) -> String {
         let depth = self.pick(&[0, 0, 0, 0, 1, 1, 1, 1, 2, 3]);
@@ -74,18 +97,12 @@ impl Author {
             Grid if self.chance(40) => forms.grids,
             _ => forms.anywhere,
         };
-        let (mut text, mut form) = (String::new(), self.pick(forms).chars().peekable());
-        while let Some(letter) = form.next() {
-            let Some(index) = "FND".find(letter) else {
-                text.push(letter);
-                continue;
-            };
-            let mark = form.next_if(|it| "'!".contains(*it));
+        let form = self.pick(forms);
+        fill(form, |ty, mark| {
             let extent = mark.map_or(extent, |it| if it == '!' { Single } else { Grid });
             let depth = self.rng.u32(0..depth);
-            text += &self.nested([Flag, Number, Direction][index], extent, depth);
-        }
-        text
+            self.nested(ty, extent, depth)
+        })
     }
 
     fn leaf(&mut self, ty: Type, extent: Extent) -> String {

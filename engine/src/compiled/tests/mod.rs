@@ -6,6 +6,7 @@
 mod coverage;
 mod formulas;
 mod games;
+mod probes;
 mod steps;
 
 use std::ops::Range;
@@ -21,13 +22,6 @@ use crate::game::{Status, World};
 use crate::search::{self, Answer, Ending, Failure, Map, Plan, Tally, Watch};
 
 const SEEDS: Range<u64> = 0..300;
-/// What takes effect too seldom for the default seeds, and is required only of many cases.
-#[rustfmt::skip]
-const RARE: &[&str] = &[
-    "outside its range", "rounds are over the limit", "Move: NoLongerPushed", "Slide: pushed",
-    "Negate", "Abs", "Rotate", "Reduce(Sum)", "Reduce(Min)", "Reduce(Max)", "Reduce(First)",
-];
-const MANY_CASES: u64 = 5000;
 /// A search goes about as deep as this many states allow.
 const STATES: u64 = 60;
 const TURNS: u32 = 12;
@@ -42,7 +36,7 @@ fn compiled_games_do_what_the_reference_engine_does() {
         first.parse().unwrap()..end.parse().unwrap()
     });
     let (mut coverage, mut declined, mut failed) = (Coverage::default(), 0, Vec::new());
-    for case in seeds.clone().map(Case::new) {
+    for case in seeds.clone().map(Case::new).chain(probes::all()) {
         match catch_unwind(AssertUnwindSafe(|| compare(&case, &mut coverage))) {
             Ok(compiled) => declined += u64::from(!compiled),
             Err(_) => {
@@ -56,8 +50,7 @@ fn compiled_games_do_what_the_reference_engine_does() {
     println!("the compiler declined {declined} of {cases} games");
     if cases >= SEEDS.end {
         assert!(declined <= cases / 10, "too many were declined");
-        let mut missing = coverage.missing();
-        missing.retain(|it| cases >= MANY_CASES || !RARE.contains(it));
+        let missing = coverage.missing();
         assert!(missing.is_empty(), "these never took effect: {missing:?}");
     }
 }
