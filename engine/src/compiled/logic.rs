@@ -85,10 +85,14 @@ impl<Other: Copy + Eq + Hash> Logic<Other> {
         self.gates.reserve(gates);
     }
 
+    pub fn unshared(&mut self, node: Node<Other>) -> Lit {
+        self.nodes.push(node);
+        Lit::of(self.nodes.len() - 1)
+    }
+
     /// A node that is shared with no other.
     pub fn push(&mut self, other: Other) -> Lit {
-        self.nodes.push(Node::Other(other));
-        Lit::of(self.nodes.len() - 1)
+        self.unshared(Node::Other(other))
     }
 
     pub fn shared(&mut self, other: Other) -> Lit {

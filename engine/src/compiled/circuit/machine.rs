@@ -1,5 +1,7 @@
 //! Runs gates on many states at once. A register holds one wire's value in every lane.
 
+use std::ops::Range;
+
 use super::netlist::{Latch, Netlist, Wire};
 use crate::compiled::logic::{Lit, Node};
 use crate::search::{Limit, Watch, set_bits};
@@ -84,26 +86,31 @@ impl Tap {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Operation {
     And,
     AndNot,
     Nor,
     Xor,
-    /// Its first operand is the index of a [`Jump`].
-    Again,
 }
 
 #[derive(Clone, Copy)]
 struct Instruction {
-    operation: Operation,
     result: u32,
     operands: [u32; 2],
+}
+
+/// Some instructions that are all of one operation, or else the end of a loop.
+/// A plane's gates are alike, so runs are long, and most gates need no dispatch.
+enum Part {
+    Gates(Operation, Range<usize>),
+    Again(Jump),
 }
 
 /// The end of a loop: if `again` holds in any lane, the latches are set and the round starts anew.
 struct Jump {
     again: Tap,
+    /// The index of the part that a round starts with.
     to: usize,
     latches: Vec<(u32, Tap)>,
 }
@@ -113,7 +120,7 @@ pub(super) const FIRST_INPUT: usize = 2;
 
 pub(super) struct Code {
     instructions: Vec<Instruction>,
-    jumps: Vec<Jump>,
+    parts: Vec<Part>,
     pub registers: usize,
     /// The register of each node, which outputs keep to the end.
     homes: Vec<u32>,
@@ -141,11 +148,12 @@ impl Code {
         }
         let mut code = Self {
             instructions: Vec::with_capacity(nodes.len()),
-            jumps: Vec::new(),
+            parts: Vec::new(),
             registers: FIRST_INPUT + inputs,
             homes: vec![0; net.nodes.len()],
         };
         let (mut free, mut open) = (Vec::new(), Vec::<(Latch, usize)>::new());
+        let mut last_latch_of = None;
         for node in nodes {
             let dead = std::iter::successors(Some(frees[node]), |&dead| Some(also[dead as usize]));
             free.extend(dead.take_while(|&dead| dead != 0).map(|dead| code.homes[dead as usize]));
@@ -161,7 +169,7 @@ impl Code {
                 Node::Xor(a, b) => (Operation::Xor, homes([a, b])),
                 Node::Other(Wire::Latch(index)) => {
                     let latch = net.latches[index as usize];
-                    open.push((latch, code.instructions.len() + 1));
+                    open.push((latch, 0));
                     (
                         Operation::Xor,
                         [code.homes[latch.first.node()], latch.first.is_negated().into()],
@@ -175,16 +183,11 @@ impl Code {
                         .iter()
                         .map(|(latch, _)| (code.homes[latch.node], code.tap(latch.next)))
                         .collect();
-                    code.jumps.push(Jump {
+                    code.parts.push(Part::Again(Jump {
                         again: code.tap(again),
                         to: own[own.len() - 1].1,
                         latches,
-                    });
-                    code.instructions.push(Instruction {
-                        operation: Operation::Again,
-                        result: 0,
-                        operands: [code.jumps.len() as u32 - 1, 0],
-                    });
+                    }));
                     continue;
                 }
                 Node::Other(Wire::Input(input)) => {
@@ -197,7 +200,21 @@ impl Code {
                 code.registers += 1;
                 code.registers as u32 - 1
             });
-            code.instructions.push(Instruction { operation, result: code.homes[node], operands });
+            // A round must start at a part, so the latches of each loop have their own.
+            let latch_of =
+                matches!(net.nodes[node], Node::Other(_)).then(|| open[open.len() - 1].0.end);
+            let index = code.instructions.len();
+            code.instructions.push(Instruction { result: code.homes[node], operands });
+            match code.parts.last_mut() {
+                Some(Part::Gates(last, run)) if *last == operation && latch_of == last_latch_of => {
+                    run.end += 1
+                }
+                _ => code.parts.push(Part::Gates(operation, index..index + 1)),
+            }
+            last_latch_of = latch_of;
+            if let Some((_, round)) = open.last_mut().filter(|_| latch_of.is_some()) {
+                *round = code.parts.len();
+            }
         }
         code
     }
@@ -221,41 +238,42 @@ impl Code {
         watch: &Watch,
     ) -> Result<(), Limit> {
         registers[1] = Row([u32::MAX; WORDS]);
-        let (mut rest, mut work) = (self.instructions.iter(), 0);
-        // Fetching an instruction early lets its addresses be known before the last gate is stored.
-        let mut fetched = rest.next().copied();
-        while let Some(Instruction { operation, result, operands }) = fetched {
-            fetched = rest.next().copied();
-            let mut gate = |operation: fn(u32, u32) -> u32| {
-                registers[result as usize] =
-                    registers[operands[0] as usize].zip(registers[operands[1] as usize], operation);
-            };
-            match operation {
-                Operation::And => gate(|a, b| a & b),
-                Operation::AndNot => gate(|a, b| a & !b),
-                Operation::Nor => gate(|a, b| !(a | b)),
-                Operation::Xor => gate(|a, b| a ^ b),
-                Operation::Again => {
-                    let Jump { again, to, latches } = &self.jumps[operands[0] as usize];
-                    if again.read(registers).any() {
-                        // Through a copy, as one latch may be the next value of another.
-                        spare.clear();
-                        spare.extend(latches.iter().map(|(_, next)| next.read(registers)));
-                        latches
-                            .iter()
-                            .zip(&*spare)
-                            .for_each(|(&(latch, _), &next)| registers[latch as usize] = next);
-                        rest = self.instructions[*to..].iter();
-                        fetched = rest.next().copied();
-                        work += 1;
-                        if work % 64 == 0 {
-                            watch.check()?;
-                        }
+        let (mut rest, mut rounds) = (self.parts.iter(), 0u32);
+        while let Some(part) = rest.next() {
+            match part {
+                Part::Gates(operation, run) => {
+                    let run = &self.instructions[run.clone()];
+                    match operation {
+                        Operation::And => apply(run, registers, |a, b| a & b),
+                        Operation::AndNot => apply(run, registers, |a, b| a & !b),
+                        Operation::Nor => apply(run, registers, |a, b| !(a | b)),
+                        Operation::Xor => apply(run, registers, |a, b| a ^ b),
                     }
                 }
+                Part::Again(Jump { again, to, latches }) if again.read(registers).any() => {
+                    // Through a copy, as one latch may be the next value of another.
+                    spare.clear();
+                    spare.extend(latches.iter().map(|(_, next)| next.read(registers)));
+                    latches
+                        .iter()
+                        .zip(&*spare)
+                        .for_each(|(&(latch, _), &next)| registers[latch as usize] = next);
+                    (rest, rounds) = (self.parts[*to..].iter(), rounds.wrapping_add(1));
+                    if rounds.is_multiple_of(64) {
+                        watch.check()?;
+                    }
+                }
+                Part::Again(_) => {}
             }
         }
         Ok(())
+    }
+}
+
+#[inline(always)]
+fn apply(run: &[Instruction], registers: &mut [Row], operation: impl Fn(u32, u32) -> u32) {
+    for &Instruction { result, operands: [a, b] } in run {
+        registers[result as usize] = registers[a as usize].zip(registers[b as usize], &operation);
     }
 }
 

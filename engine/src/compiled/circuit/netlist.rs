@@ -94,18 +94,28 @@ impl Netlist {
         roots: impl IntoIterator<Item = Lit>,
         settled: impl Fn(usize) -> bool,
     ) -> Vec<usize> {
-        let (mut needed, mut stack) =
-            (vec![false; self.nodes.len()], roots.into_iter().map(Lit::node).collect::<Vec<_>>());
-        while let Some(node) = stack.pop() {
-            match self.nodes[node] {
-                _ if std::mem::replace(&mut needed[node], true) || settled(node) => {}
-                Node::And(a, b) | Node::Xor(a, b) => stack.extend([a.node(), b.node()]),
-                Node::Other(Wire::Latch(index)) => {
-                    let Latch { first, next, end, .. } = self.latches[index as usize];
-                    stack.extend([first.node(), next.node(), end]);
+        let (mut needed, mut end) = (vec![false; self.nodes.len()], self.nodes.len());
+        roots.into_iter().for_each(|root| needed[root.node()] = true);
+        // Operands come before their gates, so only a latch can call for another sweep.
+        while end > 0 {
+            for node in (0..std::mem::take(&mut end)).rev() {
+                match self.nodes[node] {
+                    _ if !needed[node] || settled(node) => {}
+                    Node::And(a, b) | Node::Xor(a, b) => {
+                        (needed[a.node()], needed[b.node()]) = (true, true)
+                    }
+                    Node::Other(Wire::Latch(index)) => {
+                        let latch = self.latches[index as usize];
+                        needed[latch.first.node()] = true;
+                        for later in [latch.next.node(), latch.end] {
+                            if !std::mem::replace(&mut needed[later], true) {
+                                end = end.max(later + 1);
+                            }
+                        }
+                    }
+                    Node::Other(Wire::Again(again)) => needed[again.node()] = true,
+                    _ => {}
                 }
-                Node::Other(Wire::Again(again)) => stack.push(again.node()),
-                _ => {}
             }
         }
         (0..needed.len()).filter(|&node| needed[node]).collect()
@@ -175,11 +185,15 @@ impl Netlist {
     /// for inputs and constants, and filled in for the rest.
     pub fn copy_into(&self, copy: &mut Self, nodes: &[usize], renamed: &mut [Option<Lit>]) {
         let mut open: Vec<(Lit, Latch)> = Vec::new();
-        copy.reserve(nodes.len());
+        // A gate on operands that nothing was folded into is as unique as it was, and needs no lookup.
+        let mut intact = vec![false; self.nodes.len()];
         for &node in nodes {
             let new = |lit: Lit| renamed[lit.node()].unwrap_or(ZERO).negated_if(lit.is_negated());
+            let before = copy.nodes.len();
+            let unique = |a: Lit, b: Lit| intact[a.node()] && intact[b.node()];
             renamed[node] = Some(match self.nodes[node] {
                 _ if renamed[node].is_some() => continue,
+                Node::And(a, b) if unique(a, b) => copy.unshared(Node::And(new(a), new(b))),
                 Node::And(a, b) => copy.and(new(a), new(b)),
                 Node::Xor(a, b) => copy.xor(new(a), new(b)),
                 Node::Other(Wire::Latch(index)) => {
@@ -199,6 +213,7 @@ impl Netlist {
                 }
                 Node::Zero | Node::Other(Wire::Input(_)) => ZERO,
             });
+            intact[node] = copy.nodes.len() > before;
         }
     }
 

@@ -6,7 +6,7 @@ use super::values::{Value, limit_ways};
 use super::{Lowered, Lowering, Var};
 use crate::compiled::logic::{Lit, ZERO};
 use crate::compiled::program::{Op, scope};
-use crate::game::{Dir, Does, Expr, FieldId, KindId, Selection, Step, Targeting, Thing};
+use crate::game::{self, Dir, Does, Expr, FieldId, KindId, Selection, Step, Targeting, Thing};
 
 /// Some entities: for each class, their anchors.
 pub(super) type Selected = Vec<(usize, Lit)>;
@@ -286,6 +286,19 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    /// The most that `key` can be where `flag` holds, as in `key <= range and ...`. A smaller
+    /// number has fewer digits to compare.
+    fn ceiling(&mut self, flag: &Expr, key: &Expr) -> Lowered<i128> {
+        Ok(match (flag.op, &flag.args[..]) {
+            (game::Op::And, [a, b]) => self.ceiling(a, key)?.min(self.ceiling(b, key)?),
+            (game::Op::Less, [own, bound]) if own == key => self.number(bound, ZERO)?.max - 1,
+            (game::Op::Not, [over]) if over.op == game::Op::Greater && over.args[0] == *key => {
+                self.number(&over.args[1], ZERO)?.max
+            }
+            _ => i128::MAX,
+        })
+    }
+
     /// The cell that the chooser anchored at `me` picks, and its amount there.
     fn pick(&mut self, targeting: &Targeting, class: usize, me: Lit) -> Lowered<(Lit, Number)> {
         let rigid = self.schema.classes[class].shape.len() > 1;
@@ -294,7 +307,9 @@ impl Lowering<'_> {
         let present = self.b.any(me);
         let mut best = self.narrow(present, &targeting.pick)?;
         for preference in &targeting.prefer {
-            let ranks = self.number(&preference.key, best)?.ranks(preference.most);
+            let key = self.number(&preference.key, best)?;
+            let most = self.ceiling(&targeting.pick, &preference.key)?.clamp(key.min, key.max);
+            let ranks = key.within(key.min, most).ranks(preference.most);
             self.b.keep_best(std::slice::from_mut(&mut best), &[ranks]);
         }
         let pick = self.b.first(best);
