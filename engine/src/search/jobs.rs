@@ -9,6 +9,10 @@ use crate::game::Status;
 /// the same number, so that they all meet the same fault first.
 const SETUPS_AT_ONCE: usize = 4096;
 
+/// Where nothing is chosen after the setup, states never multiply, and the table is needed only to
+/// end a cycle. Most such games are over within this many turns, which therefore do without it.
+const UNCHECKED_TURNS: u32 = 32;
+
 /// Which solution is best.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Aim {
@@ -57,6 +61,9 @@ fn solve_into(
         space.interner().inspect(|interner| interner.clear());
         let mut walker = Walker::new(space, plan, watch, Keep::Trail)?;
         (walker.earlier, walker.stop_at_win) = (answer.states, aim == Aim::FewestMoves);
+        if plan.labels == 1 && plan.max_moves.is_none() && batch.len() > 1 {
+            walker.first_checked = UNCHECKED_TURNS;
+        }
         let mut to_beat = answer.best.as_ref().map(|best| rank(best.score, best.moves.len()));
         let mut best = None;
         let mut observe = |depth: u32, reached: Reached| {

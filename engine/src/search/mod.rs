@@ -5,6 +5,7 @@ mod bitmap;
 mod interner;
 mod jobs;
 mod memory;
+mod piece;
 mod setups;
 mod table;
 mod walker;

@@ -6,7 +6,8 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::bitmap::Bitmap;
-use super::table::{self, Inserted, Shape, Table, by_width};
+use super::piece::{Piece, gather_fresh, sort_into_bins};
+use super::table::{self, Inserted, Table, by_width};
 use super::{Children, Found, Limit, Plan, Setup, Space, Verdicts, Watch, Worker};
 use crate::game::Status;
 
@@ -40,27 +41,6 @@ pub(super) struct Reached<'a> {
     pub verdicts: &'a Verdicts,
 }
 
-/// A batch of states to expand, and what becomes of their children.
-#[derive(Default)]
-struct Piece {
-    /// The index in the frontier of its first state.
-    offset: usize,
-    children: Children,
-    /// The children of each thread's shards.
-    bins: Vec<Mutex<Bin>>,
-    fresh: Vec<u32>,
-    fresh_keys: Vec<u32>,
-    numbers: Vec<u32>,
-    verdicts: Verdicts,
-}
-
-#[derive(Default)]
-struct Bin {
-    keys: Vec<u32>,
-    children: Vec<u32>,
-    fresh: Vec<u32>,
-}
-
 /// States still to expand: their keys and, with a trail, their numbers.
 #[derive(Default)]
 struct Layer {
@@ -74,6 +54,8 @@ pub(super) struct Walker<'a> {
     watch: &'a Watch,
     keep: Keep,
     pub stop_at_win: bool,
+    /// In layers before this one, every child is taken to be new.
+    pub first_checked: u32,
     workers: Vec<Mutex<Box<dyn Worker + 'a>>>,
     table: Table,
     /// It takes the table's place once it would be no larger.
@@ -133,6 +115,7 @@ impl<'a> Walker<'a> {
             watch,
             keep,
             stop_at_win: false,
+            first_checked: 0,
             workers: vec![Mutex::new(space.worker(watch))],
             table: Table::new(space.width(), keep == Keep::Edges, plan.threads)?,
             bitmap: None,
@@ -205,8 +188,13 @@ impl<'a> Walker<'a> {
             wave.iter_mut()
                 .zip((offset..).step_by(batch))
                 .for_each(|(piece, offset)| piece.offset = offset);
-            let (shape, shared) =
-                (self.table.shape, count > 1 && self.keep != Keep::Edges && self.bitmap.is_none());
+            let (shape, shared) = (
+                self.table.shape,
+                count > 1
+                    && self.keep != Keep::Edges
+                    && self.bitmap.is_none()
+                    && self.depth() >= self.first_checked,
+            );
             self.each_piece(wave, &|worker, piece| {
                 piece.clear();
                 piece.children.traced = traced;
@@ -294,6 +282,12 @@ impl<'a> Walker<'a> {
     }
 
     fn insert_alone(&mut self, wave: &mut [Piece]) -> Result<(), Limit> {
+        if self.depth() < self.first_checked {
+            wave.iter_mut().for_each(|piece| {
+                piece.fresh.extend(0..(piece.children.keys.len() / self.space.width()) as u32)
+            });
+            return Ok(());
+        }
         if let Some(bitmap) = &mut self.bitmap {
             wave.iter_mut().for_each(|piece| bitmap.insert(&piece.children.keys, &mut piece.fresh));
             return Ok(());
@@ -420,56 +414,3 @@ impl<'a> Walker<'a> {
 type Produce<'p> =
     dyn Fn(&mut dyn Worker, std::ops::Range<usize>, &mut Children) -> Result<(), Limit> + Sync + 'p;
 type Work<'w> = dyn Fn(&mut dyn Worker, &mut Piece) -> Result<(), Limit> + Sync + 'w;
-
-impl Piece {
-    fn clear(&mut self) {
-        let Self { children, verdicts, .. } = self;
-        [&mut children.keys, &mut self.fresh, &mut self.fresh_keys, &mut self.numbers]
-            .into_iter()
-            .for_each(Vec::clear);
-        children.sources.clear();
-        verdicts.statuses.clear();
-        verdicts.scores.clear();
-        children.fault = None;
-    }
-
-    /// Merges the bins' new states back into canonical order.
-    fn gather_bins(&mut self) {
-        let mut is_fresh = vec![0u64; self.children.keys.len().div_ceil(64)];
-        for bin in &mut self.bins {
-            let bin = bin.get_mut().unwrap_or_else(PoisonError::into_inner);
-            for child in bin.fresh.iter().map(|&index| bin.children[index as usize]) {
-                is_fresh[child as usize / 64] |= 1 << (child % 64);
-            }
-        }
-        for (bits, first) in is_fresh.into_iter().zip((0..).step_by(64)) {
-            self.fresh.extend(super::set_bits(bits).map(|index| first + index));
-        }
-    }
-}
-
-fn sort_into_bins<const N: usize>(piece: &mut Piece, shape: Shape, threads: usize) {
-    let width = if N == 0 { shape.width } else { N };
-    piece.bins.resize_with(threads, Mutex::default);
-    let mut bins: Vec<_> = piece
-        .bins
-        .iter_mut()
-        .map(|bin| bin.get_mut().unwrap_or_else(PoisonError::into_inner))
-        .collect();
-    bins.iter_mut()
-        .for_each(|bin| [&mut bin.keys, &mut bin.children].into_iter().for_each(Vec::clear));
-    let owners = Shape { shards: threads, ..shape };
-    for (key, child) in piece.children.keys.chunks_exact(width).zip(0..) {
-        let bin = &mut bins[owners.shard(key).0];
-        bin.keys.extend_from_slice(key);
-        bin.children.push(child);
-    }
-}
-
-fn gather_fresh<const N: usize>(piece: &mut Piece, width: usize) {
-    let width = if N == 0 { width } else { N };
-    piece.fresh_keys.resize(piece.fresh.len() * width, 0);
-    for (key, &child) in piece.fresh_keys.chunks_exact_mut(width).zip(&piece.fresh) {
-        key.copy_from_slice(&piece.children.keys[child as usize * width..][..width]);
-    }
-}
