@@ -59,6 +59,6 @@ board: (legend: {{".": "", "o": "box", "^": "bot", "v": "bot(way: down)", "<": "
 turn: [{step}(who: "bot", dir: "bot.way", push: "box", {options}), Set(name: "bot.way", to: "rotate(bot.way)")])"#
     );
     // In the first two rows, a pusher and another want the cell of what is pushed.
-    let mut row = || (0..4).filter_map(|_| rng.choice("...ooo^v<>".chars())).collect::<String>();
+    let mut row = || (0..4).map(|_| char::from(b"...ooo^v<>"[rng.usize(..10)])).collect::<String>();
     Case { seed, rules, board: format!(">o..\n.^o.\n{}\n{}", row(), row()) }
 }
