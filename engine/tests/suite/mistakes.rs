@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use snapbox::prelude::*;
 use snapbox::{assert_data_eq, file};
 
 use crate::support::Folder;

@@ -236,7 +236,7 @@ impl Author {
                 }
                 cell = match self.rng.u32(0..3) {
                     _ if !kind.rigid => self.rng.usize(..cells.len()),
-                    0 if cell % cols > 0 => cell - 1,
+                    0 if !cell.is_multiple_of(cols) => cell - 1,
                     1 if cell % cols + 1 < cols => cell + 1,
                     _ if cell + cols < cells.len() => cell + cols,
                     _ => cell,
