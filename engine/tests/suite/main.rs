@@ -4,6 +4,7 @@ mod authoring;
 mod command_line;
 mod edited_rules;
 mod explorer;
+mod fuzz;
 mod graph;
 mod language;
 mod limits;
