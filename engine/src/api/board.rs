@@ -46,7 +46,10 @@ impl Iterator for Boards<'_> {
     type Item = Result<Board>;
 
     fn next(&mut self) -> Option<Result<Board>> {
-        Some(self.reader.read()?.and_then(|sheet| self.admit(sheet)))
+        Some(self.reader.read()?.and_then(|mut sheet| {
+            let otherwise = sheet.otherwise.take();
+            self.admit(sheet).or_else(|why| otherwise.map_or(Err(why), |it| self.admit(*it)))
+        }))
     }
 }
 

@@ -87,7 +87,7 @@ impl<'a> Decoder<'a> {
             }
             '\n' | '\u{85}' | '\u{2028}' | '\u{2029}' => text.push('\n'),
             // Byte order marks, marks of no width, and the end-of-file mark of DOS.
-            '\u{feff}' | '\u{200b}' | '\u{200e}' | '\u{2060}' | '\x1a' => {}
+            '\u{feff}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\x1a' => {}
             c if c.is_whitespace() && c != '\t' => text.push(' '),
             c => text.push(c),
         }

@@ -11,6 +11,7 @@ mod limits;
 mod mistakes;
 mod movement;
 mod native;
+mod reading;
 mod recording;
 mod shipped;
 mod support;

@@ -1,21 +1,8 @@
-//! Boards without a header, which must be told from the titles and notes around them.
+//! Boards without a header.
 
 use super::tokens::characters;
 use super::{Reader, Reading, Sheet};
-use crate::error::{Diagnostic, plural};
-use crate::game::MAX_CELLS;
-
-/// How much a line looks like a row.
-#[derive(Clone, Copy, Default)]
-struct Likeness {
-    width: usize,
-    /// More than half of its tokens are in the legend.
-    row: bool,
-    /// Some are, and it does not read like a title.
-    damaged: bool,
-    /// Its first and last are.
-    framed: bool,
-}
+use crate::error::{Diagnostic, one_of, plural};
 
 impl Reader<'_> {
     pub(super) fn read_bare(&mut self) -> Option<Reading> {
@@ -26,12 +13,12 @@ impl Reader<'_> {
                 return None;
             }
             let line = self.lines.get(self.start);
-            let sheet = if self.lexer.is_blank(line) {
+            let sheet = if self.lexer.is_blank(line) || self.lexer.is_fence(line) {
                 None
             } else if !self.lexer.is_comment(line) && self.starts_run_length(line) {
                 Some(self.read_run_length())
-            } else if self.is_row_at(self.start, None) {
-                Some(self.read_block())
+            } else if let Some(width) = self.row_width(self.start, None) {
+                Some(self.read_block(width))
             } else {
                 self.title = Some(self.start);
                 None
@@ -49,145 +36,177 @@ impl Reader<'_> {
         self.lexer.demands_entities() && sheet.entries.iter().all(empty)
     }
 
-    /// `12.` is a level's number, and not twelve of something.
-    fn is_numbering(&self, line: &str) -> bool {
-        let number = line.trim().strip_suffix('.').is_some_and(|it| it.parse::<u32>().is_ok());
-        number && self.lexer.format().run_length.is_some()
+    fn read_block(&mut self, first_width: usize) -> Reading {
+        self.gather_rows(first_width)?;
+        if self.rows_have_runs() {
+            return match self.lexer.format().run_length.as_ref().and_then(|runs| runs.end) {
+                Some(_) => self.read_run_length(),
+                None => self.decode_runs(self.start..self.next, None),
+            };
+        }
+        let mut sheet = self.read_words_or_rows()?;
+        let lengths = &self.lexer.format().one_line;
+        if sheet.rows == 1 && lengths.contains(&sheet.cols) {
+            self.row_lines.clear();
+            (sheet.rows, sheet.cols) = (sheet.cols.isqrt(), sheet.cols.isqrt());
+        } else if sheet.rows == 1 && lengths.iter().any(|it| it.abs_diff(sheet.cols) < it.isqrt()) {
+            let lengths: Vec<_> = lengths.iter().map(usize::to_string).collect();
+            let message =
+                format!("a board on one line has {} cells, not {}", one_of(&lengths), sheet.cols);
+            return Err(self.at_line(Diagnostic::new(message), self.start));
+        }
+        Ok(sheet)
     }
 
-    fn likeness(&mut self, index: usize) -> Likeness {
-        self.lines.load(index);
-        let line = self.lines.get(index);
-        if self.lexer.is_blank(line) || self.lexer.is_comment(line) || self.is_numbering(line) {
-            return Likeness::default();
-        }
-        if line.len() > MAX_CELLS
-            && !self.lexer.format().words
-            && line.chars().filter(|&c| !self.lexer.is_separator(c)).count() > MAX_CELLS
-        {
-            return Likeness { width: line.len(), row: true, ..Likeness::default() };
-        }
-        let mut tokens = self.lexer.tokens(line);
-        if tokens.len() == 1 && self.lexer.lookup(tokens[0]).is_none() {
-            tokens = characters(tokens[0]).collect();
-        }
-        let width = tokens.len();
-        // Spaces and repeat counts say nothing: prose is full of them.
-        let counts = self.lexer.format().run_length.is_some() && self.has_runs(line);
-        tokens.retain(|it| !(it.trim().is_empty() || counts && self.is_run_mark(it)));
-        let known = |token: &&str| self.lexer.lookup(token).is_some();
-        let hits = tokens.iter().filter(|it| known(it)).count();
-        Likeness {
-            width,
-            row: hits * 2 > tokens.len(),
-            damaged: hits > 0 && !starts_with_word(line),
-            framed: tokens.first().is_some_and(known) && tokens.last().is_some_and(known),
-        }
-    }
-
-    /// Whether the line at `index` is a row, given the width of the row above it.
-    fn is_row_at(&mut self, index: usize, above: Option<usize>) -> bool {
-        let line = self.likeness(index);
-        if line.row || line.width == 0 {
-            return line.row;
-        }
-        let below = Some(self.likeness(index + 1)).filter(|it| it.row).map(|it| it.width);
-        let fits = [above, below].map(|width| width == Some(line.width));
-        let between = above.is_some() && below.is_some();
-        fits == [true; 2] || line.damaged && (fits.contains(&true) || between && line.framed)
-    }
-
-    fn read_block(&mut self) -> Reading {
-        let (whole_file, first_width) =
-            (self.lexer.format().whole_file, self.likeness(self.start).width);
-        let one_line = self.lexer.format().one_line.contains(&first_width);
-        let (mut width, mut widest, mut stray) = (first_width, 0, None);
+    /// Finds the lines of the board that starts here, and moves past them.
+    fn gather_rows(&mut self, first_width: usize) -> Reading<()> {
+        let whole_file = self.lexer.format().whole_file;
+        let (mut width, mut widest, mut size) = (first_width, 0, Ok(()));
         while self.lines.load(self.next) {
-            let (index, line) = (self.next, self.lines.get(self.next));
-            let (blank, comment) = (self.lexer.is_blank(line), self.lexer.is_comment(line));
-            let row = index == self.start || self.is_row_at(index, Some(width));
-            if !whole_file && (!row || one_line && index > self.start) {
+            let (index, first) = (self.next, self.next == self.start);
+            let row = if first { Some(width) } else { self.row_width(index, Some(width)) };
+            let alone = |width| self.lexer.format().one_line.contains(&width);
+            if !whole_file && !first && row.is_none_or(|row| alone(row) || alone(first_width)) {
                 break;
             }
             self.next += 1;
-            if row {
-                width = self.likeness(index).width;
-                widest = widest.max(width);
-                stray = stray.or(self.check_size(self.row_lines.len() + 1, widest, index).err());
+            if let Some(row) = row {
+                (width, widest) = (row, widest.max(row));
+                size = size.and_then(|()| self.check_size(self.row_lines.len() + 1, widest, index));
             }
-            if !comment && stray.is_none() && (row || blank || whole_file) {
+            if size.is_ok() && !self.lexer.is_comment(self.lines.get(index)) {
                 self.row_lines.push(index);
             }
         }
-        stray.map_or(Ok(()), Err)?;
         while self.row_lines.pop_if(|&mut last| self.lexer.is_blank(self.lines.get(last))).is_some()
         {
         }
-        if self.row_lines.iter().any(|&index| self.has_runs(self.lines.get(index))) {
-            return self.decode_runs(self.start..self.next, None);
-        }
-        let mut sheet = self.read_rows()?;
-        if one_line {
-            self.row_lines.clear();
-            (sheet.rows, sheet.cols) = (first_width.isqrt(), first_width.isqrt());
-        }
-        Ok(sheet)
+        size
     }
 
-    fn read_rows(&self) -> Reading {
-        let lines = || self.row_lines.iter().map(|&index| (index, self.lines.get(index)));
-        // Words run together are told from a single column by their equal lengths.
-        let length = self.lines.get(self.start).trim().len();
-        let joined = lines().all(|(_, line)| self.lexer.words(line).map(str::len).eq([length]));
-        let tokens = |line| match joined {
-            true => self.lexer.words(line).flat_map(characters).collect(),
-            false => self.lexer.tokens(line),
+    fn rows(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.row_lines.iter().map(|&index| (index, self.lines.get(index)))
+    }
+
+    /// Lone words of equal length may be rows that are run together, or a column.
+    fn read_words_or_rows(&self) -> Reading {
+        let lexer = &self.lexer;
+        let length = lexer.words(self.lines.get(self.start)).next().map_or(0, str::len);
+        let lone = |(_, line)| lexer.words(line).map(str::len).eq([length]);
+        if !lexer.format().words || length == 1 || !self.rows().all(lone) {
+            return self.read_rows(false);
+        }
+        match (self.read_rows(false), self.read_rows(true)) {
+            (Ok(column), Ok(joined)) => Ok(Sheet { otherwise: Some(Box::new(joined)), ..column }),
+            (column, joined) => column.or(joined),
+        }
+    }
+
+    fn read_rows(&self, joined: bool) -> Reading {
+        let (lexer, margin) = (&self.lexer, self.margin()?);
+        let tokens = |line| {
+            let split = joined.then(|| lexer.words(line).flat_map(characters));
+            let whole = (!joined).then(|| lexer.tokens(line).skip(margin));
+            split.into_iter().flatten().chain(whole.into_iter().flatten())
         };
-        let fill = self.lexer.format().fill;
-        let widths: Vec<_> = lines().map(|(_, line)| tokens(line).len()).collect();
-        let cols = if fill.is_some() {
-            widths.iter().copied().max().unwrap_or(0)
-        } else {
-            commonest(&widths)
+        let width = |line| if lexer.is_plain(line) { line.len() } else { tokens(line).count() };
+        let widths: Vec<_> = self.rows().map(|(_, line)| width(line)).collect();
+        let fill = lexer.format().fill;
+        let cols = match fill {
+            Some(_) => widths.iter().copied().max().unwrap_or(0),
+            None => commonest(&widths),
         };
         self.check_size(widths.len(), cols, self.start)?;
         let mut sheet = Sheet { rows: widths.len(), cols, ..Sheet::default() };
-        let tabs = |line: &str| line.len() - line.trim_start_matches('\t').len();
-        for (index, line) in lines() {
-            let tokens = tokens(line);
-            let aligned =
-                line.split('\t').any(|field| field.chars().count() > 1) && line.contains('\t');
-            if self.lexer.spaced
-                && aligned
-                && (line.trim_start().contains('\t') || lines().any(|it| tabs(it.1) != tabs(line)))
-            {
-                let mistake = Diagnostic::new("this tab could be any number of cells wide");
-                let tab = line.matches('\t').next().unwrap_or(line);
-                return Err(self.at(mistake.help("replace it with spaces"), index, tab));
-            }
-            for &token in &tokens {
-                let cell = self.lexer.lookup(token).or_else(|| self.lexer.empty_cell(token));
-                sheet.push(cell.ok_or_else(|| self.unknown_token(index, token))?);
+        for ((index, line), width) in self.rows().zip(widths) {
+            if width > 0 && !lexer.read_plain(line, width, &mut sheet.entries) {
+                for token in tokens(line) {
+                    let cell = lexer.lookup(token).or_else(|| lexer.empty_cell(token));
+                    sheet.push(cell.ok_or_else(|| self.unknown_token(index, token))?);
+                }
             }
             if let Some(fill) = fill {
-                (tokens.len()..cols).for_each(|_| sheet.push((fill, 0)));
-            } else if tokens.len() != cols {
-                let message = format!(
-                    "this row has {}, but the others have {cols}",
-                    plural(tokens.len(), "cell")
-                );
+                sheet.entries.resize(sheet.entries.len() + cols - width, fill);
+            } else if width != cols {
+                let message =
+                    format!("this row has {}, but the others have {cols}", plural(width, "cell"));
                 return Err(self.at_line(Diagnostic::new(message), index));
             }
         }
-        Ok(sheet)
+        self.refuse_gaps().map(|()| sheet)
     }
-}
 
-/// A capital and two small letters, as a title begins.
-fn starts_with_word(line: &str) -> bool {
-    let mut letters = line.trim_start().chars();
-    letters.next().is_some_and(char::is_uppercase)
-        && letters.take(2).filter(|c| c.is_lowercase()).count() == 2
+    /// How many empty tokens before every row are no cells: indentation, or unused columns.
+    fn margin(&self) -> Reading<usize> {
+        let filled = || self.rows().filter(|(_, line)| !self.lexer.is_blank(line));
+        let margin = || filled().map(|(_, line)| self.lexer.margin(line)).min().unwrap_or(0);
+        if self.lexer.empty_cell("").is_none() {
+            return Ok(margin());
+        }
+        // A spreadsheet has one cell between two tabs.
+        let aligned = |line: &str| {
+            line.contains('\t')
+                && line.split('\t').any(|field| self.lexer.tokens(field).nth(1).is_some())
+        };
+        let Some((index, line)) = filled().find(|(_, line)| aligned(line)) else { return Ok(0) };
+        let tabs = |line: &str| line.len() - line.trim_start_matches('\t').len();
+        let inner = filled().find(|(_, line)| line.trim_start_matches('\t').contains('\t'));
+        if inner.is_none() && filled().all(|(_, other)| tabs(other) == tabs(line)) {
+            return Ok(tabs(line));
+        }
+        let (index, line) = inner.unwrap_or((index, line));
+        let mistake = Diagnostic::new("this tab could be any number of cells wide");
+        let tab = line.matches('\t').next().unwrap_or(line);
+        Err(self.at(mistake.help("replace it with spaces"), index, tab))
+    }
+
+    /// Where rows may be short, spaces that stand for cells would shift the rest of a row unseen.
+    fn refuse_gaps(&self) -> Reading<()> {
+        let (lexer, format) = (&self.lexer, self.lexer.format());
+        let typed = || self.rows().filter(|(_, line)| lexer.divider(line).is_none());
+        if format.fill.is_none() || format.words || lexer.spaced {
+            return Ok(());
+        }
+        let Some((spaced, _)) = self.rows().find(|(_, line)| line.contains(' ')) else {
+            return Ok(());
+        };
+        let mut columns = Vec::new();
+        for (index, line) in typed() {
+            let cells = characters(line).enumerate().filter(|(_, it)| !lexer.is_blank(it));
+            for (col, (column, token)) in cells.enumerate() {
+                columns.extend((col == columns.len()).then_some(column));
+                if columns[col] != column {
+                    let mistake = Diagnostic::new("this cell is out of line with those above it");
+                    let help = format!(
+                        "a space, as on line {}, is not a cell: {}",
+                        self.origin.lines_before + spaced + 1,
+                        self.tokens_help()
+                    );
+                    return Err(self.at(mistake.help(help), index, token));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the rows are in run lengths. A digit among rows that are spelt out is a typo.
+    fn rows_have_runs(&self) -> bool {
+        let Some(runs) = &self.lexer.format().run_length else { return false };
+        let lines = || self.rows().map(|(_, line)| line.trim_start());
+        let coded: Vec<_> = lines().filter(|line| self.has_runs(line)).take(2).collect();
+        let spelt_out = |line: &str| {
+            line.as_bytes().chunk_by(|a, b| a == b).any(|run| run.len() > 3 && run[0] != b' ')
+        };
+        match coded[..] {
+            [] => false,
+            _ if lines().any(|line| self.has_row_marks(line)) => true,
+            _ if runs.end.is_some() => false,
+            [line] if line.trim_start_matches(|c: char| c.is_ascii_digit()).len() > 1 => {
+                !lines().any(spelt_out)
+            }
+            _ => true,
+        }
+    }
 }
 
 /// The most frequent width, the greatest of those that tie.

@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::tokens::characters;
 use super::{Reader, Reading, Sheet};
 use crate::error::{Diagnostic, plural};
 use crate::game::Sets;
@@ -24,16 +23,20 @@ impl Reader<'_> {
             if let Some(numbers) = self.plain_header(line).filter(|_| !self.recovering) {
                 return Some(self.read_board(&numbers, false));
             }
-            if self.lexer.is_blank(line) {
+            if self.lexer.is_blank(line) || self.lexer.is_fence(line) {
                 continue;
             }
             let wanted = self.lexer.format().header.len();
             let numbers: Numbers = self.lexer.words(line).map_while(integer).take(wanted).collect();
             let words = self.lexer.words(line).count();
-            let cells_follow = words > wanted && self.is_row(self.after_header(line));
+            let cells_follow = words > wanted && self.resembles_row(self.after_header(line));
             if self.recovering {
-                if numbers.len() == wanted && words == wanted && !self.is_row(line) {
-                    return Some(self.read_board(&numbers, false));
+                let whole = || self.holds_all_cells(line, &numbers);
+                if numbers.len() == wanted
+                    && (words == wanted || cells_follow && whole())
+                    && !self.is_row(line)
+                {
+                    return Some(self.read_board(&numbers, cells_follow));
                 }
             } else if numbers.len() == wanted && (words == wanted || cells_follow) {
                 return Some(self.read_board(&numbers, cells_follow));
@@ -42,9 +45,9 @@ impl Reader<'_> {
                 return Some(Err(
                     self.at_line(Diagnostic::new(message).help(self.header_help()), self.start)
                 ));
-            } else if self.lexer.is_comment(line) || !self.is_row(line) {
+            } else if self.lexer.is_comment(line) || !self.resembles_row(line) {
                 (rowlike, self.title) = (0, Some(self.start));
-            } else if std::mem::replace(&mut rowlike, 1) == 1 {
+            } else if std::mem::replace(&mut rowlike, 1) == 1 || self.follows_bad_header(line) {
                 // One such line may be an ornament; two are a board whose header is damaged.
                 let mistake = Diagnostic::new("these rows have no header").help(self.header_help());
                 return Some(Err(self.at_line(mistake, self.start - 1)));
@@ -80,27 +83,64 @@ impl Reader<'_> {
         first.map_or("", |first| &line[first.as_ptr().addr() - line.as_ptr().addr()..])
     }
 
-    fn is_row(&self, line: &str) -> bool {
-        self.lexer.tokens(line).iter().all(|token| self.lexer.lookup(token).is_some())
+    fn holds_all_cells(&self, line: &str, numbers: &[i64]) -> bool {
+        let cells = self.lexer.tokens(self.after_header(line)).count();
+        self.read_header(numbers).is_ok_and(|sheet| sheet.rows * sheet.cols == cells)
     }
 
-    fn read_board(&mut self, numbers: &[i64], cells_follow: bool) -> Reading {
+    /// The tokens of a line that are not empty, with a lone word taken apart.
+    fn cells<'a>(&self, line: &'a str) -> impl Iterator<Item = &'a str> {
+        let lone = self.lexer.words(line).nth(1).is_none();
+        let tokens = self.lexer.tokens(line).filter(|token| !token.is_empty());
+        tokens.flat_map(move |token| {
+            let apart = lone && self.lexer.lookup(token).is_none();
+            token.split_inclusive(move |_| apart)
+        })
+    }
+
+    fn is_row(&self, line: &str) -> bool {
+        self.lexer.tokens(line).all(|it| it.is_empty() || self.lexer.lookup_any_case(it).is_some())
+    }
+
+    /// Whether `line` is a row, but for a few typos.
+    fn resembles_row(&self, line: &str) -> bool {
+        let known = self.cells(line).filter(|it| self.lexer.lookup(it).is_some()).count();
+        known * 3 >= self.cells(line).count() * 2 || self.is_row(line)
+    }
+
+    /// Whether `line` is a board's only row, under a header with a typo.
+    fn follows_bad_header(&self, line: &str) -> bool {
+        let above = self.title.filter(|title| title + 1 == self.start);
+        above.is_some_and(|above| self.lines.get(above).contains(|c: char| c.is_ascii_digit()))
+            && self.is_row(line)
+            && self.cells(line).zip(self.cells(line).skip(1)).any(|(left, right)| left != right)
+    }
+
+    /// A sheet without its cells.
+    fn read_header(&self, numbers: &[i64]) -> Reading {
+        let refuse = |message| Err(self.at_line(Diagnostic::new(message), self.start));
         let mut sheet = Sheet::default();
         for (sets, &number) in self.lexer.format().header.iter().zip(numbers) {
             for set in sets {
                 match *set {
+                    Sets::Param(param) if number == i64::MAX || number == i64::MIN => {
+                        return refuse(format!("`{}` is too large", self.lexer.param_name(param)));
+                    }
                     Sets::Param(param) => sheet.params.push((param, number)),
                     _ if number < 1 => {
-                        let message = format!("a board's size must be at least 1, not {number}");
-                        return Err(self.at_line(Diagnostic::new(message), self.start));
+                        return refuse(format!("a board's size must be at least 1, not {number}"));
                     }
                     Sets::Rows => sheet.rows = number as usize,
                     Sets::Cols => sheet.cols = number as usize,
                 }
             }
         }
+        self.check_size(sheet.rows, sheet.cols, self.start).map(|()| sheet)
+    }
+
+    fn read_board(&mut self, numbers: &[i64], cells_follow: bool) -> Reading {
+        let mut sheet = self.read_header(numbers)?;
         let (rows, cols) = (sheet.rows, sheet.cols);
-        self.check_size(rows, cols, self.start)?;
         // With room for padding.
         sheet.entries.reserve((rows + 1) * cols);
         if cells_follow {
@@ -150,40 +190,51 @@ impl Reader<'_> {
 
     /// A row right under the last is no title: the header is too small.
     fn refuse_extra_row(&mut self, rows: usize, cols: usize) -> Reading<()> {
-        self.lines.load(self.next);
-        let line = self.lines.get(self.next);
+        // The rows may have blank lines between them.
+        let index = match self.row_lines[..] {
+            [.., above, last] if last - above == 2 => self.next + 1,
+            _ => self.next,
+        };
+        self.lines.load(index);
+        let index = if self.lexer.is_blank(self.lines.get(self.next)) { index } else { self.next };
+        let line = self.lines.get(index);
         let header = || self.lexer.words(line).map(integer).collect::<Option<Numbers>>();
         let starts_board =
             |numbers: Numbers| numbers.len() == self.lexer.format().header.len() && numbers[0] > 0;
         if line.is_empty() || self.plain_header(line).or_else(header).is_some_and(starts_board) {
             return Ok(());
         }
-        if self.lexer.tokens(line).len() != cols || !self.is_row(line) {
+        if self.cells(line).count() != cols
+            || self.lexer.is_comment(line)
+            || !self.resembles_row(line)
+        {
             return Ok(());
         }
         let message = format!("the header promises {}, but here is one more", plural(rows, "row"));
-        Err(self.at_line(Diagnostic::new(message), self.next))
+        Err(self.at_line(Diagnostic::new(message), index))
     }
 
     fn read_row(&self, index: usize, line: &str, cols: usize, sheet: &mut Sheet) -> Reading<()> {
-        let mut tokens = self.lexer.tokens(line);
-        if tokens.len() == 1 && tokens[0].chars().count() == cols {
-            tokens = characters(tokens[0]).collect();
-        }
-        for &token in &tokens {
+        // Indentation and unused columns are as deep as the header's.
+        let margin = self.lexer.margin(line);
+        let margin = margin.min(self.lexer.margin(self.lines.get(self.start)));
+        let tokens = || self.lexer.tokens(line).skip(margin);
+        let joined = tokens().map(|token| token.chars().count()).eq([cols]);
+        let mut found = 0;
+        for token in tokens().flat_map(|token| token.split_inclusive(move |_| joined)) {
             let cell = self.lexer.lookup_any_case(token).or_else(|| self.lexer.empty_cell(token));
-            sheet.push(cell.ok_or_else(|| self.unknown_token(index, token))?);
+            let cell = cell.ok_or_else(|| self.unknown_token(index, token))?;
+            found += 1;
+            if found <= cols {
+                sheet.push(cell);
+            }
         }
         match self.lexer.format().fill {
-            _ if tokens.len() == cols => {}
-            Some(fill) if tokens.len() < cols => {
-                (tokens.len()..cols).for_each(|_| sheet.push((fill, 0)))
-            }
+            _ if found == cols => {}
+            Some(fill) if found < cols => (found..cols).for_each(|_| sheet.push((fill, 0))),
             _ => {
-                let message = format!(
-                    "found {}, but the header promises {cols}",
-                    plural(tokens.len(), "cell")
-                );
+                let message =
+                    format!("found {}, but the header promises {cols}", plural(found, "cell"));
                 return Err(self.at(Diagnostic::new(message), index, line.trim_start()));
             }
         }

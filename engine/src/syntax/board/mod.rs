@@ -2,6 +2,7 @@
 
 mod bare;
 mod headed;
+mod likeness;
 mod lines;
 mod run_length;
 mod tokens;
@@ -27,6 +28,8 @@ pub(crate) struct Sheet {
     its: Vec<i64>,
     /// The params that the header sets.
     pub params: SmallVec<[(usize, i64); 2]>,
+    /// Another reading of the same text, for when the rules refuse this one.
+    pub otherwise: Option<Box<Self>>,
 }
 
 impl Sheet {
@@ -141,11 +144,10 @@ impl<'a> Reader<'a> {
         let row = cell.and_then(|(row, col)| Some((*self.row_lines.get(row)?, col)));
         let Some((index, col)) = row else { return self.at_line(message, self.start) };
         let line = self.lines.get(index);
-        let tokens = match self.lexer.tokens(line)[..] {
-            [word] if col > 0 => tokens::characters(word).collect(),
-            ref tokens => tokens.to_vec(),
-        };
-        self.at(message, index, tokens.get(col).unwrap_or(&line))
+        let unused = if self.lexer.empty_cell("").is_none() { self.lexer.margin(line) } else { 0 };
+        let token = self.lexer.tokens(line).nth(unused + col);
+        let joined = || self.lexer.words(line).flat_map(tokens::characters).nth(col);
+        self.at(message, index, token.or_else(joined).unwrap_or(line))
     }
 
     /// Points at `part`, a slice of the line at `index`.

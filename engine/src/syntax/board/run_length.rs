@@ -2,10 +2,51 @@
 
 use std::ops::Range;
 
-use super::tokens::{Cell, characters};
+use super::tokens::characters;
 use super::{Reader, Reading, Sheet};
 use crate::error::{Diagnostic, one_of};
 use crate::game::{MAX_CELLS, RunLength, Sets};
+
+const MAX_BRACKETS: usize = 64;
+
+/// The measure of a stretch of runs, known without expanding them.
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    row_ends: usize,
+    /// The cells before the first row end, after the last, and in the widest row.
+    first: usize,
+    last: usize,
+    widest: usize,
+}
+
+impl Extent {
+    const CELL: Self = Self { row_ends: 0, first: 1, last: 1, widest: 1 };
+    const ROW_END: Self = Self { row_ends: 1, first: 0, last: 0, widest: 0 };
+
+    fn then(self, next: Self) -> Self {
+        let joined = self.last.saturating_add(next.first);
+        Self {
+            row_ends: self.row_ends.saturating_add(next.row_ends),
+            first: if self.row_ends == 0 { joined } else { self.first },
+            last: if next.row_ends == 0 { joined } else { next.last },
+            widest: self.widest.max(next.widest).max(joined),
+        }
+    }
+
+    fn times(self, times: usize) -> Self {
+        let (row_ends, cells) =
+            (self.row_ends.saturating_mul(times), self.first.saturating_mul(times));
+        match row_ends {
+            _ if times == 1 => self,
+            0 => Self { row_ends, first: cells, last: cells, widest: cells },
+            _ => Self { row_ends, ..self.then(self) },
+        }
+    }
+
+    fn rows(self) -> usize {
+        self.row_ends.saturating_add(usize::from(self.last > 0))
+    }
+}
 
 impl Reader<'_> {
     /// Whether `token` belongs to the notation, and not to the legend.
@@ -23,7 +64,14 @@ impl Reader<'_> {
     pub(super) fn has_runs(&self, line: &str) -> bool {
         self.lexer.format().run_length.is_some()
             && !line.ends_with(|c: char| c.is_ascii_digit())
+            && !self.lexer.is_plain(line)
             && characters(line).any(|token| self.is_run_mark(token))
+    }
+
+    /// Whether `line` has the mark that ends a row, or the one that ends the board.
+    pub(super) fn has_row_marks(&self, line: &str) -> bool {
+        let runs = self.lexer.format().run_length.as_ref();
+        runs.is_some_and(|runs| line.contains([runs.row_end, runs.end.unwrap_or(runs.row_end)]))
     }
 
     /// Whether a board that runs to an end mark starts here, with or without its `key = value` line.
@@ -94,32 +142,32 @@ impl Reader<'_> {
     /// Expands `lines`, for a board of the given size where it is known.
     pub(super) fn decode_runs(&mut self, lines: Range<usize>, size: Option<[usize; 2]>) -> Reading {
         self.row_lines.clear();
-        let cells = self.expand(lines)?;
-        let rows: Vec<_> =
-            cells.strip_suffix(&[None]).unwrap_or(&cells).split(Option::is_none).collect();
-        let found = [rows.len(), rows.iter().map(|row| row.len()).max().unwrap_or(0)];
+        let extent = self.expand(lines.clone(), None)?;
+        let found = [extent.rows(), extent.widest];
         let [height, width] =
             [0, 1].map(|axis| size.map(|it| it[axis]).filter(|&it| it > 0).unwrap_or(found[axis]));
         let refuse = |message: &str| Err(self.at_line(Diagnostic::new(message), self.start));
-        if rows.iter().skip(height).any(|row| !row.is_empty()) || found[1] > width {
+        if height == 0 || width == 0 {
+            return refuse("the board has no cells");
+        }
+        self.check_size(height, width, self.start)?;
+        let mut text = String::new();
+        self.expand(lines, Some(&mut text))?;
+        let mut rows = text.split('\n');
+        if rows.clone().skip(height).any(|row| !row.is_empty()) || found[1] > width {
             return refuse(&format!(
                 "the rows need {} by {} cells, more than the size given",
                 found[0], found[1]
             ));
         }
-        self.check_size(height, width, self.start)?;
         let mut sheet = Sheet { rows: height, cols: width, ..Sheet::default() };
-        for row in 0..height {
-            rows.get(row)
-                .into_iter()
-                .copied()
-                .flatten()
-                .flatten()
-                .for_each(|&cell| sheet.push(cell));
+        for row in 1..=height {
+            let cells =
+                characters(rows.next().unwrap_or("")).filter_map(|it| self.lexer.lookup(it));
+            cells.for_each(|cell| sheet.push(cell));
             match self.lexer.format().fill {
-                _ if width == 0 => return refuse("the board has no cells"),
-                Some(fill) => sheet.entries.resize((row + 1) * width, fill),
-                None if sheet.entries.len() < (row + 1) * width => {
+                Some(fill) => sheet.entries.resize(row * width, fill),
+                None if sheet.entries.len() < row * width => {
                     return refuse("the rows differ in length");
                 }
                 None => {}
@@ -128,12 +176,12 @@ impl Reader<'_> {
         Ok(sheet)
     }
 
-    /// The cells in order, with `None` for the end of a row.
-    fn expand(&self, lines: Range<usize>) -> Reading<Vec<Option<Cell>>> {
-        let mut cells = Vec::new();
-        let Some(runs) = &self.lexer.format().run_length else { return Ok(cells) };
-        // For each open bracket, where its group starts and how often it repeats.
-        let mut groups: Vec<(usize, usize)> = Vec::new();
+    /// Measures the runs. With `text`, also writes them out there, a row on each line.
+    fn expand(&self, lines: Range<usize>, mut text: Option<&mut String>) -> Reading<Extent> {
+        let mut extent = Extent::default();
+        let Some(runs) = &self.lexer.format().run_length else { return Ok(extent) };
+        // For each open bracket: what precedes it, where its text starts and how often it repeats.
+        let mut groups: Vec<(Extent, usize, usize)> = Vec::new();
         let mut count = None::<usize>;
         let last = lines.end.saturating_sub(1);
         'lines: for index in lines {
@@ -144,40 +192,54 @@ impl Reader<'_> {
                 continue;
             }
             for (token, c) in characters(line).zip(line.chars()) {
-                let (mut start, mut times) = (cells.len(), count.unwrap_or(1));
-                match (self.lexer.lookup(token), c.to_digit(10)) {
-                    (Some(cell), _) => cells.push(Some(cell)),
+                let refuse = |message: String| Err(self.at(Diagnostic::new(message), index, token));
+                let (mut start, mut times) =
+                    (text.as_ref().map_or(0, |text| text.len()), count.unwrap_or(1));
+                let (part, written) = match (self.lexer.lookup(token), c.to_digit(10)) {
+                    (Some(_), _) => (Extent::CELL, token),
+                    (_, Some(0)) if count.is_none() => return Err(self.unknown_token(index, token)),
                     (_, Some(digit)) => {
-                        count = Some(
-                            count.unwrap_or(0).saturating_mul(10).saturating_add(digit as usize),
-                        );
+                        let tens = count.unwrap_or(0).saturating_mul(10);
+                        count = Some(tens.saturating_add(digit as usize));
                         continue;
                     }
-                    _ if c == ' ' => continue,
-                    _ if c == runs.row_end => cells.push(None),
+                    _ if c == runs.row_end => (Extent::ROW_END, "\n"),
                     _ if Some(c) == runs.end => break 'lines,
-                    _ if c == '(' => groups.push((start, std::mem::replace(&mut times, 1))),
+                    _ if c == ' ' || c == '\t' && !self.lexer.spaced => continue,
+                    _ if c == '(' && groups.len() == MAX_BRACKETS => {
+                        return refuse(format!("brackets nest more than {MAX_BRACKETS} deep"));
+                    }
+                    _ if c == '(' => {
+                        groups.push((std::mem::take(&mut extent), start, times));
+                        count = None;
+                        continue;
+                    }
                     _ if c == ')' && count.is_none() && !groups.is_empty() => {
-                        (start, times) = groups.pop().unwrap_or_default()
+                        let group = extent;
+                        (extent, start, times) = groups.pop().unwrap_or_default();
+                        (group, "")
                     }
                     _ => return Err(self.unknown_token(index, token)),
-                }
-                count = None;
-                let end = (cells.len() - start).saturating_mul(times).saturating_add(start);
-                if end > 2 * MAX_CELLS {
+                };
+                (extent, count) = (extent.then(part.times(times)), None);
+                if extent.rows().saturating_mul(extent.widest.max(1)) > MAX_CELLS {
                     return Err(self.at(super::too_large(), index, token));
                 }
-                cells.truncate(end);
-                while cells.len() < end {
-                    cells.extend_from_within(start..cells.len().min(start + end - cells.len()));
+                if let Some(text) = &mut text {
+                    text.push_str(written);
+                    let end = start + (text.len() - start) * times;
+                    while text.len() < end {
+                        text.extend_from_within(start..text.len().min(start + end - text.len()));
+                    }
                 }
             }
-            if runs.end.is_none() && cells.last() != Some(&None) {
-                cells.push(None);
+            if runs.end.is_none() && extent.last > 0 {
+                extent = extent.then(Extent::ROW_END);
+                text.iter_mut().for_each(|text| text.push('\n'));
             }
         }
         match count.is_none() && groups.is_empty() {
-            true => Ok(cells),
+            true => Ok(extent),
             false => {
                 Err(self.at_line(Diagnostic::new("a count or a bracket is left unfinished"), last))
             }

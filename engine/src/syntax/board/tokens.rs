@@ -51,9 +51,10 @@ impl Lexer {
         self.game.kinds.iter().any(|kind| kind.count.is_some())
     }
 
-    /// A spreadsheet's empty cell is a space, where the legend has one.
+    /// A spreadsheet's empty cell is a space where the legend has one, or else what fills short rows.
     pub fn empty_cell(&self, token: &str) -> Option<Cell> {
-        self.lookup(" ").filter(|_| token.is_empty())
+        let filler = || self.lookup(" ").or(self.format().fill.map(|fill| (fill, 0)));
+        token.is_empty().then(filler).flatten()
     }
 
     pub fn is_separator(&self, c: char) -> bool {
@@ -65,7 +66,13 @@ impl Lexer {
     }
 
     pub fn is_comment(&self, line: &str) -> bool {
-        self.format().comments.iter().any(|mark| line.trim_start().starts_with(mark))
+        self.is_fence(line)
+            || self.format().comments.iter().any(|mark| line.trim_start().starts_with(mark))
+    }
+
+    /// Markdown's line above and below a block of code.
+    pub fn is_fence(&self, line: &str) -> bool {
+        line.trim_start().starts_with("```") && self.plain[usize::from(b'`')] == ODD
     }
 
     pub fn lookup(&self, token: &str) -> Option<Cell> {
@@ -84,6 +91,22 @@ impl Lexer {
                 [token.to_lowercase(), token.to_uppercase()].map(|it| self.lookup(&it));
             lower.xor(upper)
         })
+    }
+
+    /// Whether `token` is a cell in the other letter case, or is often typed for one.
+    pub fn resembles_cell(&self, token: &str) -> bool {
+        let twins: &[_] = match token {
+            "O" | "o" => &["0"],
+            "0" => &["O", "o"],
+            "l" | "I" => &["1"],
+            _ => &[],
+        };
+        twins.iter().any(|it| self.lookup(it).is_some()) || self.lookup_any_case(token).is_some()
+    }
+
+    /// Whether every byte of `line` is a cell.
+    pub fn is_plain(&self, line: &str) -> bool {
+        !self.format().words && line.bytes().all(|byte| self.plain[usize::from(byte)] != ODD)
     }
 
     /// The fast way for the usual row: `cols` one-byte tokens, side by side or a space apart.
@@ -110,31 +133,27 @@ impl Lexer {
         line.split(|c| self.is_separator(c)).filter(|word| !word.is_empty())
     }
 
+    /// The mark between the fields of a spreadsheet's row.
+    pub fn divider(&self, line: &str) -> Option<char> {
+        ['\t', ',', ';'].into_iter().find(|&c| self.is_separator(c) && line.contains(c))
+    }
+
     /// The tokens of a row, each a slice of it. A spreadsheet's empty cell is an empty token.
-    pub fn tokens<'a>(&self, line: &'a str) -> Vec<&'a str> {
-        let divider =
-            ['\t', ',', ';'].into_iter().find(|&c| self.is_separator(c) && line.contains(c));
-        let Some(divider) = divider else { return self.undivided(line) };
-        let line = line.trim_end_matches(|c| self.is_separator(c) && c != '"');
-        let fields = line.split(divider).map(|field| self.undivided_or_empty(field));
-        let mut tokens = fields.flatten().collect::<Vec<_>>();
+    pub fn tokens<'a>(&self, line: &'a str) -> impl Iterator<Item = &'a str> {
+        let (divider, words) = (self.divider(line), self.format().words);
         // Tabs also indent and align, unless an empty cell has a meaning.
-        if divider == '\t' && !self.spaced {
-            tokens.retain(|token| !token.is_empty());
-        }
-        tokens
+        let keeps_empty = divider.is_some_and(|c| c != '\t' || self.empty_cell("").is_some());
+        let line = line.trim_end_matches(|c| self.is_separator(c) && c != '"');
+        line.split(move |c| Some(c) == divider).flat_map(move |field| {
+            let empty = (keeps_empty && self.is_blank(field)).then(|| &field[..0]);
+            let tokens = self.words(field).flat_map(move |it| it.split_inclusive(move |_| !words));
+            empty.into_iter().chain(tokens)
+        })
     }
 
-    fn undivided_or_empty<'a>(&self, field: &'a str) -> Vec<&'a str> {
-        let tokens = self.undivided(field);
-        if tokens.is_empty() { vec![&field[..0]] } else { tokens }
-    }
-
-    fn undivided<'a>(&self, text: &'a str) -> Vec<&'a str> {
-        match self.format().words {
-            true => self.words(text).collect(),
-            false => self.words(text).flat_map(characters).collect(),
-        }
+    /// How many empty cells a row starts with.
+    pub fn margin(&self, line: &str) -> usize {
+        self.tokens(line).take_while(|token| token.is_empty()).count()
     }
 }
 
