@@ -63,9 +63,12 @@ pub(super) fn sort_into_bins<const N: usize>(piece: &mut Piece, shape: Shape, th
         .collect();
     bins.iter_mut()
         .for_each(|bin| [&mut bin.keys, &mut bin.children].into_iter().for_each(Vec::clear));
-    let owners = Shape { shards: threads, ..shape };
-    for (key, child) in piece.children.keys.chunks_exact(width).zip(0..) {
-        let bin = &mut bins[owners.shard(key).0];
+    // Hashing apart from sorting lets the processor overlap the hashes.
+    let (keys, by_thread) =
+        (piece.children.keys.chunks_exact(width), Shape { shards: threads, ..shape });
+    let owners: Vec<_> = keys.clone().map(|key| by_thread.shard(key).0 as u16).collect();
+    for ((key, owner), child) in keys.zip(owners).zip(0..) {
+        let bin = &mut bins[usize::from(owner)];
         bin.keys.extend_from_slice(key);
         bin.children.push(child);
     }

@@ -188,13 +188,9 @@ impl<'a> Walker<'a> {
             wave.iter_mut()
                 .zip((offset..).step_by(batch))
                 .for_each(|(piece, offset)| piece.offset = offset);
-            let (shape, shared) = (
-                self.table.shape,
-                count > 1
-                    && self.keep != Keep::Edges
-                    && self.bitmap.is_none()
-                    && self.depth() >= self.first_checked,
-            );
+            let in_table = self.bitmap.is_none() && self.depth() >= self.first_checked;
+            let (shape, shared) =
+                (self.table.shape, in_table && count > 1 && self.keep != Keep::Edges);
             self.each_piece(wave, &|worker, piece| {
                 piece.clear();
                 piece.children.traced = traced;

@@ -56,10 +56,13 @@ test("a state can be clicked, also after a pan and a zoom", () =>
     await drawn(page);
     const start = await find(page, "--walk");
     assert(Math.hypot(start.x - before.x - 100, start.y - before.y - 30) < 3);
-    await page.click("#play");
-    await won(page);
+    await page.keyboard.press("n");
+    assert.doesNotMatch(await text(page, "where"), /^State 0 /);
     await page.mouse.click(box.x + start.x, box.y + start.y);
     assert.match(await text(page, "where"), /^State 0 /);
+    // Last, as the camera follows a solution that leaves the window.
+    await page.click("#play");
+    await won(page);
   }));
 
 test("a walk keeps its letters, so that `run` can replay it", () =>

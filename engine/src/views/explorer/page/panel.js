@@ -120,7 +120,7 @@ export class Panel {
       .sort((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict));
     byId("moves").replaceChildren(...moves.map((move) => this.button(move)));
     if (focused) byId("moves").querySelector("button")?.focus();
-    byId("trail").textContent = this.walk.spellAll().join("; ");
+    byId("trail").textContent = this.walk.spellAll().filter(Boolean).join("; ");
     byId("trail").scrollTop = byId("trail").scrollHeight;
     byId("trail-name").textContent = `Your walk: ${plural(steps.length - 1, "move")}`;
     byId("back").toggleAttribute("disabled", steps.length === 1);
