@@ -109,7 +109,7 @@ fn scaling() {
     let count = |states: u32, threads: u32| {
         gridwright(
             &format!(
-                "count - --rules sliding-tiles --json --max-states {states} --threads {threads}"
+                "count - --rules sliding-tiles --past-goal --json --max-states {states} --threads {threads}"
             ),
             boards::FIFTEEN,
         )

@@ -66,19 +66,39 @@ impl Links {
     }
 
     /// How many edges join two strongly connected components.
-    pub fn between_components(&self) -> usize {
-        let components = self.components();
+    pub fn between_components(&self, starts: usize) -> usize {
+        let components = self.components(starts);
         let crosses =
             |edge: &&[u32; 3]| components[edge[0] as usize] != components[edge[1] as usize];
         self.edges.iter().filter(crosses).count()
     }
 
+    /// Which states can go back to state 0, if a few sweeps settle that. They do where most moves
+    /// can be undone, and are much quicker than a search in depth.
+    fn returning(&self) -> Option<Vec<bool>> {
+        let mut returns: Vec<_> = (0..self.states()).map(|state| state == 0).collect();
+        let mut sweep = || {
+            self.edges.iter().fold(false, |grew, &[source, target, _]| {
+                let new = returns[target as usize] && !returns[source as usize];
+                returns[source as usize] |= new;
+                grew | new
+            })
+        };
+        (0..3).any(|_| !sweep()).then_some(returns)
+    }
+
     /// A number for each state's strongly connected component, by Pearce's form of Tarjan's algorithm.
-    fn components(&self) -> Vec<u32> {
+    fn components(&self, starts: usize) -> Vec<u32> {
         // 0 until a state is met; then the earliest visit that it is known to reach; at last its
         // component. Those count down from the top, and so never pass for an early visit.
         let mut marks = vec![0; self.states()];
-        let (mut visits, mut component) = (0, u32::MAX);
+        // A lone start reaches every state, so those that return to it are its component.
+        let returning = (starts == 1).then(|| self.returning()).flatten().unwrap_or_default();
+        marks
+            .iter_mut()
+            .zip(returning)
+            .for_each(|(mark, returns)| *mark = if returns { u32::MAX } else { 0 });
+        let (mut visits, mut component) = (0, u32::MAX - 1);
         let (mut trail, mut waiting) = (Vec::new(), Vec::<u32>::new());
         for root in 0..self.states() as u32 {
             if marks[root as usize] != 0 {

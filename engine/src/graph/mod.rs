@@ -187,7 +187,7 @@ impl Graph {
 
     /// How many moves cannot be taken back by any others. Only a complete graph can tell.
     pub(crate) fn irreversible_moves(&self) -> Option<usize> {
-        self.tally.complete.then(|| self.links.between_components())
+        self.tally.complete.then(|| self.links.between_components(self.starts().len()))
     }
 
     /// The first of the states that are farthest from a win. Only a complete graph can tell.

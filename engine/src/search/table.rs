@@ -185,6 +185,14 @@ fn insert_until_full<const N: usize>(
             let (shard, at) = homes[(done + index) % (2 * BLOCK)];
             let equal = matches(&views[shard].0[at..at + width], key);
             missing |= u64::from((equal == 0) | is_zero(key)) << index;
+            // A key that is not in a full bucket will be looked for in the next.
+            let overflows = (equal == 0) & (filled(&views[shard].0[at..at + width]) == SLOTS);
+            prefetch(
+                views[shard]
+                    .0
+                    .as_ptr()
+                    .wrapping_add(at + usize::from(overflows) * (2 * stride - 1)),
+            );
             if shape.numbered {
                 out.numbers[done + index] =
                     views[shard].0[at + width].as_array()[equal.trailing_zeros() as usize % SLOTS];

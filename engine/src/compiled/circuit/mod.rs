@@ -185,8 +185,14 @@ fn fold(compiled: &Compiled, unrolled: &Unrolled) -> (Layout, Netlist, Vec<Lit>,
         target: bits[bit].wire.node(),
     });
     let taken: Vec<_> = places.iter().flat_map(|place| &place.cells).map(|cell| cell.2).collect();
-    let possible =
-        net.possible(&net.needed(roots(&|_| true), |_| false), &taken, feedback.collect());
+    // An entity spreads a cell a round; only a long winding board or a growing number takes longer.
+    let patience = (compiled.program.geometry.cells() + 20).min(200);
+    let possible = net.possible(
+        &net.needed(roots(&|_| true), |_| false),
+        &taken,
+        feedback.collect(),
+        patience,
+    );
 
     let (layout, mut folded) =
         (Layout::new(&compiled.program, bits, &possible), Netlist::default());

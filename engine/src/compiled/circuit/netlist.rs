@@ -122,15 +122,14 @@ impl Netlist {
     }
 
     /// What each of the `needed` nodes can be in any reachable state. `free` inputs can be anything;
-    /// the others are only what `feedback` brings them.
+    /// the others are only what `feedback` brings them, or after `patience` rounds, anything.
     pub fn possible(
         &self,
         needed: &[usize],
         free: &[Lit],
         mut feedback: Vec<Feedback>,
+        patience: usize,
     ) -> Vec<Possible> {
-        /// On a long winding board, past this many rounds everything is taken to be possible.
-        const PATIENCE: usize = 200;
         let mut all = vec![Possible::default(); self.nodes.len()];
         all[ZERO.node()] = Possible::new(true, false);
         free.iter().for_each(|input| all[input.node()] = Possible::EITHER);
@@ -167,9 +166,9 @@ impl Netlist {
             let mut grew = false;
             feedback.retain(|&Feedback { guard, source, target }| {
                 let ((zero, one), before) = (Possible::of(&all, source), all[target]);
-                if round == PATIENCE || Possible::of(&all, guard).1 {
+                if round == patience || Possible::of(&all, guard).1 {
                     all[target].0 |=
-                        Possible::new(zero || round == PATIENCE, one || round == PATIENCE).0;
+                        Possible::new(zero || round == patience, one || round == patience).0;
                 }
                 grew |= all[target] != before;
                 all[target] != Possible::EITHER
