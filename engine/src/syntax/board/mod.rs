@@ -133,7 +133,7 @@ impl<'a> Reader<'a> {
 
     /// The title or comment above the last board.
     pub fn title(&self) -> Option<&str> {
-        let marks = |c: char| c.is_whitespace() || ";:#!%*=-/".contains(c);
+        let marks = |c: char| c.is_whitespace() || ";:#!%*=-/`~_>".contains(c);
         self.title
             .map(|line| self.lines.get(line).trim_start_matches(marks))
             .filter(|it| !it.is_empty())
