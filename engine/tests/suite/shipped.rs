@@ -97,3 +97,19 @@ fn classic_klotski_has_its_published_figures() {
     let count = gridwright("count klotski --level 2 --past-goal --json", "").json();
     assert_eq!(count[0]["states"], 25_955);
 }
+
+#[test]
+fn the_manuals_lose_formula_prunes_and_keeps_the_answer() {
+    let page = project_file("docs/performance.md");
+    let lose = page.lines().find(|line| line.starts_with("lose: ")).unwrap();
+    let plain = project_file("rules/sokoban.ron");
+    let pruned = plain.replace("goal: (", &format!("goal: ({lose}"));
+    let [plain, pruned] = [plain, pruned].map(|text| {
+        let rules = Rules::parse("sokoban.ron", &text).unwrap();
+        let board = rules.board("#######\n#     #\n# $@$ #\n#.   .#\n#######").unwrap();
+        board.solve(&gridwright::Options::new()).unwrap()
+    });
+    assert!(plain.length().is_some());
+    assert_eq!(pruned.moves(), plain.moves());
+    assert!(pruned.states() < plain.states());
+}
