@@ -61,7 +61,7 @@ fn engines() {
                 reference.output,
                 "{game}, {engine}"
             );
-            format!("{:.0}", reference.time.div_duration_f64(run.time))
+            format!("{:.1}", reference.time.div_duration_f64(run.time))
         };
         let native = if ["castle-defense", "marble-escape"].contains(&game) {
             faster("native")
