@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::api::{Board, Options, Position, Rules};
 use crate::compiled::{Circuit, Compiled, Wide};
 use crate::error::{Error, Result, plural};
-use crate::game::{Status, World};
+use crate::game::{Stage, Status, Type, World};
 use crate::reference::Reference;
 use crate::search::{Answer, Failure, Limit, Space, Watch};
 
@@ -13,7 +13,7 @@ use crate::search::{Answer, Failure, Limit, Space, Watch};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// The fastest that applies.
+    /// A native solver if one applies, or else the compiled engine, or else the reference engine.
     #[default]
     Auto,
     /// The plain evaluator, which runs every game.
@@ -53,7 +53,7 @@ pub(crate) trait Model: Space {
 
 fn declined(engine: Engine, why: &str) -> Error {
     Error::request(format!("the {engine} engine does not apply: {why}"))
-        .help("`--engine auto` takes the fastest that does")
+        .help("`--engine auto` takes one that does")
 }
 
 /// A native solver's answer, if one applies and may be used.
@@ -94,7 +94,44 @@ pub(crate) fn search<T>(
     watch: &Watch,
     job: impl Fn(&dyn Space, &Watch) -> Searched<T>,
 ) -> Result<(Searched<T>, Box<dyn Model>)> {
-    let (stage, moves) = (Arc::new(board.stage.clone()), board.move_space()?);
+    let may_narrow = options.engine != Engine::Reference && options.backend == Backend::Auto;
+    if let Some(stage) = may_narrow.then(|| narrowed(board)).flatten()
+        && let Ok(searched @ (Ok(_), _)) = search_on(stage, board, options, watch, &job)
+    {
+        return Ok(searched);
+    }
+    search_on(board.stage.clone(), board, options, watch, &job)
+}
+
+/// The board's stage, with fields that are declared far wider than its values cut down to those and
+/// some room to grow. Every digit costs a plane. A value that outgrows the room is a fault, after
+/// which the search is done again as declared.
+fn narrowed(board: &Board) -> Option<Stage> {
+    const ROOM: u32 = 3;
+    const WIDE: i64 = 1 << 16;
+    let mut stage =
+        board.stage.fields.iter().any(|it| it.max > WIDE).then(|| board.stage.clone())?;
+    let mut changed = false;
+    for (field, values) in board.world().fields.iter().enumerate() {
+        let bounds = &mut stage.fields[field];
+        let digits = values.iter().fold(bounds.start.max(1), |most, &it| most.max(it)).ilog2() + 1;
+        let is_number = stage.game.fields[field].ty == Type::Number;
+        if is_number && bounds.max > WIDE && 2 * (digits + ROOM) <= bounds.max.ilog2() {
+            (bounds.max, changed) = ((1 << (digits + ROOM)) - 1, true);
+        }
+    }
+    changed.then_some(stage)
+}
+
+fn search_on<T>(
+    stage: Stage,
+    board: &Board,
+    options: &Options,
+    watch: &Watch,
+    job: &impl Fn(&dyn Space, &Watch) -> Searched<T>,
+) -> Result<(Searched<T>, Box<dyn Model>)> {
+    let stage = Arc::new(stage);
+    let moves = board.move_space()?;
     let finish = |model: Box<dyn Model>| {
         options.note(|| format!("{} engine: {}", model.engine(), model.method()));
         Ok((job(&*model, watch), model))

@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use crate::search::set_bits;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Bits {
     /// The plane is the complement of its words.
@@ -107,7 +109,7 @@ impl Bits {
     /// The set cells, in order.
     pub fn cells(&self, cells: usize) -> impl Iterator<Item = usize> + use<> {
         self.words(cells).into_iter().flat_map(|(index, word)| {
-            crate::search::set_bits(word).map(move |bit| index as usize * 64 + bit as usize)
+            set_bits(word).map(move |bit| index as usize * 64 + bit as usize)
         })
     }
 
@@ -143,15 +145,23 @@ impl Bits {
     }
 
     pub fn and(&self, other: &Self, cells: usize) -> Self {
-        let (Some(a), Some(b)) = (self.words.as_deref(), other.words.as_deref()) else {
-            let (plain, rest) = if self.words.is_none() { (self, other) } else { (other, self) };
-            return if plain.inverted { rest.clone() } else { Self::default() };
-        };
-        match (self.inverted, other.inverted) {
-            (false, false) => combine(a, b, cells, |a, b| a & b),
-            (false, true) => combine(a, b, cells, |a, b| a & !b),
-            (true, false) => combine(b, a, cells, |a, b| a & !b),
-            (true, true) => combine(a, b, cells, |a, b| a | b).negated_if(true),
+        self.and_negated(other, [false; 2], cells)
+    }
+
+    /// The AND of two planes, of which those marked are negated first.
+    #[inline]
+    pub fn and_negated(&self, other: &Self, negate: [bool; 2], cells: usize) -> Self {
+        let inverted = (self.inverted != negate[0], other.inverted != negate[1]);
+        match ((&self.words, &other.words), inverted) {
+            ((None, _), (false, _)) | ((_, None), (_, false)) => Self::default(),
+            ((None, words), (_, inverted)) | ((words, None), (inverted, _)) => {
+                Self { inverted, words: words.clone() }
+            }
+            ((Some(a), Some(b)), (false, false)) => combine(a, b, cells, |a, b| a & b),
+            ((Some(a), Some(b)), (false, true)) | ((Some(b), Some(a)), (true, false)) => {
+                combine(a, b, cells, |a, b| a & !b)
+            }
+            ((Some(a), Some(b)), _) => combine(a, b, cells, |a, b| a | b).negated_if(true),
         }
     }
 
@@ -167,8 +177,9 @@ impl Bits {
 
     /// Moves every bit `by` cells on in reading order.
     pub fn slide(&self, by: i64, cells: usize) -> Self {
-        let (whole, part, length) =
-            (by.div_euclid(64), by.rem_euclid(64) as u32, cells.div_ceil(64) as i64);
+        let whole = by.div_euclid(64);
+        let part = by.rem_euclid(64) as u32;
+        let length = cells.div_ceil(64) as i64;
         let carried = |word: u64| word >> 1 >> (63 - part);
         match self.upright(cells).words.as_deref() {
             None => Self::default(),
@@ -192,8 +203,8 @@ impl Bits {
             Some(Words::Dense(words)) => {
                 let mut moved = vec![0; words.len()];
                 let mut lay = |offset: i64, change: &dyn Fn(&mut [u64], &[u64])| {
-                    let (to, from) =
-                        (offset.clamp(0, length) as usize, (-offset).clamp(0, length) as usize);
+                    let to = offset.clamp(0, length) as usize;
+                    let from = (-offset).clamp(0, length) as usize;
                     change(&mut moved[to..], &words[from..]);
                 };
                 lay(whole, &|to, from| {

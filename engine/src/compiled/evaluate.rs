@@ -21,15 +21,20 @@ pub(super) trait Algebra {
     /// The cells that may be set.
     fn support(&self, plane: &Self::Plane) -> Vec<usize>;
     fn cell(&mut self, cell: usize) -> Self::Plane;
-    fn and(&mut self, a: &Self::Plane, b: &Self::Plane) -> Self::Plane;
+    /// Those marked are negated first, which saves a copy of each.
+    fn and(&mut self, a: &Self::Plane, b: &Self::Plane, negate: [bool; 2]) -> Self::Plane;
     fn xor(&mut self, a: &Self::Plane, b: &Self::Plane) -> Self::Plane;
     fn shift(&mut self, plane: &Self::Plane, dir: Dir) -> Self::Plane;
     fn any(&mut self, plane: &Self::Plane) -> Self::Plane;
     fn at(&mut self, cell: &Self::Plane, plane: &Self::Plane) -> Self::Plane;
     fn first(&mut self, plane: &Self::Plane) -> Self::Plane;
     fn count(&mut self, plane: &Self::Plane, digits: usize) -> Vec<Self::Plane>;
-    /// Called as `new` is stored over `old`. It may stop the work.
-    fn account(&mut self, old: &Self::Plane, new: &Self::Plane) -> Result<(), Limit>;
+    /// What a plane holds on the heap.
+    fn bytes(_plane: &Self::Plane) -> usize {
+        0
+    }
+    /// Called as a plane of `taken` bytes replaces one of `freed`. It may stop the work.
+    fn account(&mut self, freed: usize, taken: usize) -> Result<(), Limit>;
 
     /// For a loop whose rounds cannot be counted now: replaces its planes by what any round sees.
     fn open_loop(&mut self, _planes: &mut [Self::Plane], _single: &[bool]) {}
@@ -85,15 +90,12 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
     }
 
     pub fn value(&mut self, lit: Lit) -> Result<A::Plane, Limit> {
-        // An explicit stack, as a chain of operations can be very long.
+        /// A chain of operations can be very long, so recursion hands over to an explicit stack.
+        const DEPTH: u32 = 24;
         let base = self.stack.len();
         self.stack.push(lit.node());
         while let Some(&node) = self.stack[base..].last() {
-            if self.is_ready(node) {
-                self.stack.pop();
-            } else if let Some(plane) = self.attempt(node)? {
-                self.algebra.account(&self.values[node].0, &plane)?;
-                self.values[node] = (plane, self.epochs[self.program.scopes[node] as usize]);
+            if self.prepare(node, DEPTH)? {
                 self.stack.pop();
             }
         }
@@ -157,61 +159,89 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
         A::negated_if(self.values[lit.node()].0.clone(), lit.is_negated())
     }
 
-    /// An operand, or `None` after asking for it.
-    fn need(&mut self, lit: Lit) -> Option<A::Plane> {
-        if self.is_ready(lit.node()) {
-            return Some(self.get(lit));
-        }
-        self.stack.push(lit.node());
-        None
+    /// Makes a node ready, unless it needs one over `depth` operands away, which is then stacked.
+    #[inline]
+    fn prepare(&mut self, node: usize, depth: u32) -> Result<bool, Limit> {
+        if self.is_ready(node) { Ok(true) } else { self.evaluate(node, depth) }
     }
 
-    /// A node's value, or `None` if an operand must be evaluated first.
-    fn attempt(&mut self, node: usize) -> Result<Option<A::Plane>, Limit> {
-        let is_zero = |lit: Lit| {
-            self.is_ready(lit.node())
-                && A::known(&self.values[lit.node()].0) == Some(lit.is_negated())
+    fn evaluate(&mut self, node: usize, depth: u32) -> Result<bool, Limit> {
+        let Some(depth) = depth.checked_sub(1) else {
+            self.stack.push(node);
+            return Ok(false);
         };
-        Ok(match self.program.logic.nodes[node] {
-            Node::Zero => Some(A::Plane::default()),
-            Node::And(a, b) if is_zero(a) || is_zero(b) => Some(A::Plane::default()),
+        let operation = self.program.logic.nodes[node];
+        let is_zero = |this: &Self, lit: Lit| {
+            this.is_ready(lit.node())
+                && A::known(&this.values[lit.node()].0) == Some(lit.is_negated())
+        };
+        match operation {
             Node::And(a, b) => {
-                self.need(a).and_then(|a| self.need(b).map(|b| self.algebra.and(&a, &b)))
+                for operand in [a, b] {
+                    if is_zero(self, a) || is_zero(self, b) {
+                        return self.store(node, A::Plane::default());
+                    } else if !self.prepare(operand.node(), depth)? {
+                        return Ok(false);
+                    }
+                }
+                let left = &self.values[a.node()].0;
+                let right = &self.values[b.node()].0;
+                let plane = self.algebra.and(left, right, [a.is_negated(), b.is_negated()]);
+                self.store(node, plane)
             }
-            Node::Xor(a, b) => {
-                self.need(a).and_then(|a| self.need(b).map(|b| self.algebra.xor(&a, &b)))
+            _ => {
+                for operand in operation.operands().into_iter().flatten() {
+                    if !self.prepare(operand.node(), depth)? {
+                        return Ok(false);
+                    }
+                }
+                self.apply(node, operation)
             }
+        }
+    }
+
+    #[inline(always)]
+    fn store(&mut self, node: usize, plane: A::Plane) -> Result<bool, Limit> {
+        let (value, epoch) = &mut self.values[node];
+        let freed = A::bytes(value);
+        (*value, *epoch) = (plane, self.epochs[self.program.scopes[node] as usize]);
+        self.algebra.account(freed, A::bytes(value)).map(|()| true)
+    }
+
+    /// Evaluates a node other than an AND, whose operands are ready.
+    fn apply(&mut self, node: usize, operation: Node<Op>) -> Result<bool, Limit> {
+        let algebra = &mut self.algebra;
+        let values = &self.values;
+        let get = |lit: Lit| A::negated_if(values[lit.node()].0.clone(), lit.is_negated());
+        let plane = match operation {
+            Node::Zero | Node::And(..) => A::Plane::default(),
+            // The operands of a XOR are never negated.
+            Node::Xor(a, b) => algebra.xor(&values[a.node()].0, &values[b.node()].0),
             Node::Other(op) => match op {
-                Op::Fixed(plane) => Some(self.algebra.fixed(&self.program.fixed[plane as usize].1)),
-                Op::Slot(slot) => Some(self.slots[slot as usize].clone()),
+                Op::Fixed(plane) => algebra.fixed(&self.program.fixed[plane as usize].1),
+                Op::Slot(slot) => self.slots[slot as usize].clone(),
                 Op::Choice(choice) => {
-                    Some(self.choices.get(choice as usize).cloned().unwrap_or_default())
+                    self.choices.get(choice as usize).cloned().unwrap_or_default()
                 }
-                Op::Carried(owner, plane) => {
-                    Some(self.carried[owner as usize][plane as usize].clone())
-                }
-                Op::Shift(a, dir) => self.need(a).map(|a| self.algebra.shift(&a, dir)),
-                Op::Any(a) => self.need(a).map(|a| self.algebra.any(&a)),
-                Op::At(a, b) => {
-                    self.need(a).and_then(|a| self.need(b).map(|b| self.algebra.at(&a, &b)))
-                }
-                Op::First(a) => self.need(a).map(|a| self.algebra.first(&a)),
-                Op::Part(whole, part) => {
-                    self.need(whole).map(|_| self.parts[&whole.node()][part as usize].clone())
-                }
-                Op::Count(a) => self.need(a).map(|a| {
-                    let digits =
-                        self.algebra.count(&a, self.program.geometry.cells().ilog2() as usize + 1);
-                    self.parts.insert(node, digits);
+                Op::Carried(owner, plane) => self.carried[owner as usize][plane as usize].clone(),
+                Op::Shift(a, dir) => algebra.shift(&get(a), dir),
+                Op::Any(a) => algebra.any(&get(a)),
+                Op::At(a, b) => algebra.at(&get(a), &get(b)),
+                Op::First(a) => algebra.first(&get(a)),
+                Op::Part(whole, part) => self.parts[&whole.node()][part as usize].clone(),
+                Op::Count(a) => {
+                    let digits = self.program.geometry.cells().ilog2() as usize + 1;
+                    self.parts.insert(node, algebra.count(&get(a), digits));
                     A::Plane::default()
-                }),
+                }
                 Op::Loop(owner) => {
                     let planes = self.run_loop(owner)?;
                     self.parts.insert(node, planes);
-                    Some(A::Plane::default())
+                    A::Plane::default()
                 }
             },
-        })
+        };
+        self.store(node, plane)
     }
 
     fn run_loop(&mut self, owner: u32) -> Result<Vec<A::Plane>, Limit> {

@@ -157,7 +157,8 @@ impl<Other: Copy + Eq + Hash> Logic<Other> {
         if then == otherwise {
             return then;
         }
-        let (then, otherwise) = (self.and(condition, then), self.and(!condition, otherwise));
+        let then = self.and(condition, then);
+        let otherwise = self.and(!condition, otherwise);
         self.or(then, otherwise)
     }
 
@@ -179,7 +180,8 @@ impl<Other: Copy + Eq + Hash> Logic<Other> {
         } else {
             (a, b, c)
         };
-        let (half, both) = (self.xor(a, b), self.and(a, b));
+        let half = self.xor(a, b);
+        let both = self.and(a, b);
         let carry = if c == ONE { self.or(a, b) } else { self.and(half, c) };
         (self.xor(half, c), if c == ONE { carry } else { self.or(both, carry) })
     }

@@ -33,6 +33,19 @@ pub(super) enum Op {
     Part(Lit, u32),
 }
 
+impl Node<Op> {
+    /// What it is made from. A loop's are in its [`Loop`].
+    pub fn operands(self) -> [Option<Lit>; 2] {
+        match self {
+            Self::And(a, b) | Self::Xor(a, b) | Self::Other(Op::At(a, b)) => [Some(a), Some(b)],
+            Self::Other(
+                Op::Shift(a, _) | Op::Any(a) | Op::First(a) | Op::Count(a) | Op::Part(a, _),
+            ) => [Some(a), None],
+            _ => [None; 2],
+        }
+    }
+}
+
 /// Runs a round, and then more while `again` holds. A further round changes nothing that is
 /// used, so states that need different numbers of rounds can be run together.
 #[derive(Default)]
@@ -132,17 +145,11 @@ impl Program {
         while let Some(lit) = stack.pop() {
             match self.logic.nodes[lit.node()] {
                 _ if std::mem::replace(&mut used[lit.node()], true) => {}
-                Node::And(a, b) | Node::Xor(a, b) | Node::Other(Op::At(a, b)) => {
-                    stack.extend([a, b])
-                }
-                Node::Other(
-                    Op::Shift(a, _) | Op::Any(a) | Op::First(a) | Op::Count(a) | Op::Part(a, _),
-                ) => stack.push(a),
                 Node::Other(Op::Loop(index)) => {
                     let Loop { first, next, again, .. } = &self.loops[index as usize];
                     stack.extend(first.iter().chain(next).chain([again]));
                 }
-                _ => {}
+                node => stack.extend(node.operands().into_iter().flatten()),
             }
         }
         used

@@ -11,6 +11,7 @@ use super::evaluate::{Algebra, Evaluator};
 use super::logic::Lit;
 use super::program::Effect;
 use crate::engines::{Engine, Model};
+use crate::error::grouped;
 use crate::game::{Dir, Geometry, Status, World};
 use crate::search::{Children, Interner, Limit, Offered, Setup, Space, Verdicts, Watch, Worker};
 
@@ -39,8 +40,10 @@ impl Wide {
         watch: &Watch,
     ) -> Result<(World, Status, u32), (Limit, u32)> {
         let Compiled { stage, schema, program, .. } = &*self.compiled;
-        let (mut runner, mut slots) = (self.runner(watch), schema.read(stage, world));
-        let (mut status, mut played) = (Status::Playing, 0);
+        let mut runner = self.runner(watch);
+        let mut slots = schema.read(stage, world);
+        let mut status = Status::Playing;
+        let mut played = 0;
         runner.planes.set_state(slots.clone());
         while let Some((_, turn)) = program.families[0]
             .variants
@@ -67,13 +70,15 @@ impl Wide {
     }
 
     fn key(&self, slots: &[Bits], watch: &Watch) -> Result<u32, Limit> {
-        let (program, mut numbers) = (&self.compiled.program, Vec::new());
+        let program = &self.compiled.program;
+        let mut numbers = Vec::new();
         for (slot, bits) in program.slots.iter().zip(slots) {
             if slot.single {
                 numbers.push(bits.get(0).into());
                 continue;
             }
-            let (words, mut last) = (bits.words(program.geometry.cells()), 0);
+            let words = bits.words(program.geometry.cells());
+            let mut last = 0;
             numbers.push(words.len() as i64);
             for (index, word) in words {
                 numbers
@@ -84,7 +89,8 @@ impl Wide {
     }
 
     fn slots(&self, key: u32) -> Vec<Bits> {
-        let (program, mut numbers) = (&self.compiled.program, self.states.numbers(key).into_iter());
+        let program = &self.compiled.program;
+        let mut numbers = self.states.numbers(key).into_iter();
         let mut next = || numbers.next().unwrap_or(0);
         let slots = program.slots.iter().map(|slot| {
             let (length, mut index) = (next(), 0);
@@ -105,10 +111,7 @@ impl Model for Wide {
     }
 
     fn method(&self) -> String {
-        format!(
-            "{} operations on bit planes, a state at a time",
-            crate::error::grouped(self.compiled.size())
-        )
+        format!("{} operations on bit planes, a state at a time", grouped(self.compiled.size()))
     }
 
     fn world(&self, key: &[u32]) -> World {
@@ -117,14 +120,6 @@ impl Model for Wide {
 }
 
 impl Space for Wide {
-    fn width(&self) -> usize {
-        1
-    }
-
-    fn batch(&self) -> usize {
-        32
-    }
-
     fn interner(&self) -> Option<&Interner> {
         Some(&self.states)
     }
@@ -187,8 +182,9 @@ impl Algebra for Known<'_> {
         Bits::from_cells([cell], self.geometry.cells())
     }
 
-    fn and(&mut self, a: &Bits, b: &Bits) -> Bits {
-        a.and(b, self.geometry.cells())
+    #[inline]
+    fn and(&mut self, a: &Bits, b: &Bits, negate: [bool; 2]) -> Bits {
+        a.and_negated(b, negate, self.geometry.cells())
     }
 
     fn xor(&mut self, a: &Bits, b: &Bits) -> Bits {
@@ -196,10 +192,8 @@ impl Algebra for Known<'_> {
     }
 
     fn shift(&mut self, plane: &Bits, dir: Dir) -> Bits {
-        let (cells, by) = (
-            self.geometry.cells(),
-            i64::from(dir.rows) * self.geometry.cols as i64 + i64::from(dir.cols),
-        );
+        let cells = self.geometry.cells();
+        let by = i64::from(dir.rows) * self.geometry.cols as i64 + i64::from(dir.cols);
         let (stored, inverted) = plane.as_stored();
         let kept = if dir.cols == 0 {
             stored
@@ -227,11 +221,16 @@ impl Algebra for Known<'_> {
         (0..digits).map(|digit| Bits::filled(count >> digit & 1 == 1)).collect()
     }
 
-    fn account(&mut self, old: &Bits, new: &Bits) -> Result<(), Limit> {
+    fn bytes(plane: &Bits) -> usize {
+        plane.bytes()
+    }
+
+    #[inline]
+    fn account(&mut self, freed: usize, taken: usize) -> Result<(), Limit> {
         /// An operation on small planes takes as long as one on this many bytes.
         const OVERHEAD: usize = 256;
-        self.bytes = self.bytes + new.bytes() - old.bytes();
-        self.work += OVERHEAD + new.bytes();
+        self.bytes = self.bytes + taken - freed;
+        self.work += OVERHEAD + taken;
         if self.work < 256 * OVERHEAD {
             return Ok(());
         }
@@ -339,14 +338,14 @@ impl Worker for Runner<'_> {
         for (&key, parent) in keys.iter().zip(0..) {
             self.planes.set_state(space.slots(key));
             self.planes.each_move(&space.compiled.moves, &mut |planes, label, effect| {
-                match outcome(planes, effect)? {
-                    Outcome::State(slots) => {
-                        children.push((label, Some(space.key(&slots, planes.algebra.watch)?)))
-                    }
-                    Outcome::Fault => children.push((label, None)),
-                    Outcome::Illegal => {}
-                }
-                Ok(())
+                let watch = planes.algebra.watch;
+                let child = match outcome(planes, effect)? {
+                    Outcome::State(slots) => Some(space.key(&slots, watch)?),
+                    Outcome::Fault => None,
+                    Outcome::Illegal => return Ok(()),
+                };
+                children.push((label, child));
+                watch.check_children(children.iter().map(|it| it.1.unwrap_or(key)))
             })?;
             children.sort_unstable();
             for (label, child) in children.drain(..).filter(|it| it.1 != Some(key)) {

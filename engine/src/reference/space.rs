@@ -61,14 +61,6 @@ impl Model for Reference {
 }
 
 impl Space for Reference {
-    fn width(&self) -> usize {
-        1
-    }
-
-    fn batch(&self) -> usize {
-        32
-    }
-
     fn interner(&self) -> Option<&Interner> {
         Some(&self.states)
     }
@@ -130,11 +122,15 @@ impl Worker for Explorer<'_> {
 
     fn expand(&mut self, keys: &[u32], out: &mut Children) -> Result<(), Limit> {
         for (parent, &key) in keys.iter().enumerate() {
-            let world = self.space.world(&[key]);
+            let (world, first) = (self.space.world(&[key]), out.keys.len());
             self.machine(world.clone()).try_moves(&self.space.moves, &mut |label, outcome| {
-                match outcome {
-                    Ok(child) if child.same_state(&self.space.stage.game, &world) => Ok(()),
-                    outcome => self.add(outcome, parent, label, out),
+                let (before, game) = (out.keys.len(), &self.space.stage.game);
+                if !outcome.as_ref().is_ok_and(|child| child.same_state(game, &world)) {
+                    self.add(outcome, parent, label, out)?;
+                }
+                match out.keys.len() > before {
+                    true => self.watch.check_children(out.keys[first..].iter().copied()),
+                    false => Ok(()),
                 }
             })?;
         }

@@ -8,6 +8,7 @@ mod memory;
 mod piece;
 mod setups;
 mod table;
+mod trail;
 mod walker;
 mod watch;
 
@@ -22,10 +23,13 @@ use crate::game::Status;
 /// For each choice of the setup, the options taken, in order.
 pub(crate) type Setup = Vec<Vec<u32>>;
 
-/// The states of one board, as an engine presents them.
+/// The states of one board, as an engine presents them. The defaults suit one that takes a state at
+/// a time, and interns them.
 pub(crate) trait Space: Send + Sync {
     /// The words in a state's key. Equal keys are one state.
-    fn width(&self) -> usize;
+    fn width(&self) -> usize {
+        1
+    }
 
     /// How many bits of a key are used, the lowest first.
     fn key_bits(&self) -> usize {
@@ -33,12 +37,12 @@ pub(crate) trait Space: Send + Sync {
     }
 
     /// How many states a worker likes at once.
-    fn batch(&self) -> usize;
+    fn batch(&self) -> usize {
+        32
+    }
 
     /// Where the states are, if keys only stand for them.
-    fn interner(&self) -> Option<&Interner> {
-        None
-    }
+    fn interner(&self) -> Option<&Interner>;
 
     fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a>;
 }
@@ -139,7 +143,7 @@ pub(crate) enum Ending {
     Stopped(Limit),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Answer {
     pub ending: Ending,
     /// When stopped, the best so far.

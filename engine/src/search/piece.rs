@@ -64,8 +64,8 @@ pub(super) fn sort_into_bins<const N: usize>(piece: &mut Piece, shape: Shape, th
     bins.iter_mut()
         .for_each(|bin| [&mut bin.keys, &mut bin.children].into_iter().for_each(Vec::clear));
     // Hashing apart from sorting lets the processor overlap the hashes.
-    let (keys, by_thread) =
-        (piece.children.keys.chunks_exact(width), Shape { shards: threads, ..shape });
+    let keys = piece.children.keys.chunks_exact(width);
+    let by_thread = Shape { shards: threads, ..shape };
     let owners: Vec<_> = keys.clone().map(|key| by_thread.shard(key).0 as u16).collect();
     for ((key, owner), child) in keys.zip(owners).zip(0..) {
         let bin = &mut bins[usize::from(owner)];

@@ -202,8 +202,8 @@ fn insert_until_full<const N: usize>(
             let index = done + missing.trailing_zeros() as usize;
             missing &= missing - 1;
             let (key, (shard, at)) = (&keys[index * width..][..width], homes[index % (2 * BLOCK)]);
-            let ((vectors, _, room, zero), next) =
-                (&mut views[shard], out.next.wrapping_add(out.fresh.len() as u32));
+            let (vectors, _, room, zero) = &mut views[shard];
+            let next = out.next.wrapping_add(out.fresh.len() as u32);
             let (new, number) = match is_zero(key) {
                 true => (zero.is_none(), *zero.get_or_insert(next)),
                 false => place(vectors, at, key, shape.numbered.then_some(next)),

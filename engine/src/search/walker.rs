@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::bitmap::Bitmap;
 use super::piece::{Piece, gather_fresh, sort_into_bins};
 use super::table::{self, Inserted, Table, by_width};
+use super::trail::Trail;
 use super::{Children, Found, Limit, Plan, Setup, Space, Verdicts, Watch, Worker};
 use crate::game::Status;
 
@@ -75,30 +76,6 @@ pub(super) struct Walker<'a> {
     pub expanded: u32,
 }
 
-/// How each state was first reached.
-#[derive(Default)]
-pub(super) struct Trail {
-    /// The setup of each start. The starts are the first states.
-    pub setups: Vec<Setup>,
-    parents: Vec<u32>,
-    /// `label_size` bytes for each state.
-    labels: Vec<u8>,
-    label_size: usize,
-}
-
-impl Trail {
-    pub fn way_to(&self, mut state: u32) -> Found {
-        let mut moves = Vec::new();
-        while state as usize >= self.setups.len() {
-            let bytes = &self.labels[state as usize * self.label_size..][..self.label_size];
-            moves.push(bytes.iter().rfold(0, |label, &byte| label << 8 | u32::from(byte)));
-            state = self.parents[state as usize];
-        }
-        moves.reverse();
-        Found { setup: self.setups[state as usize].clone(), moves, score: None }
-    }
-}
-
 type Observer<'o> = dyn FnMut(u32, Reached) + 'o;
 
 impl<'a> Walker<'a> {
@@ -108,7 +85,6 @@ impl<'a> Walker<'a> {
         watch: &'a Watch,
         keep: Keep,
     ) -> Result<Self, Limit> {
-        let label_size = (plan.labels.next_power_of_two().ilog2() as usize).div_ceil(8);
         Ok(Self {
             space,
             plan,
@@ -125,7 +101,7 @@ impl<'a> Walker<'a> {
             earlier: 0,
             states: 0,
             depths: vec![0],
-            trail: Trail { label_size, ..Trail::default() },
+            trail: Trail::new(plan.labels),
             edges: Vec::new(),
             expanded: 0,
         })
@@ -189,8 +165,8 @@ impl<'a> Walker<'a> {
                 .zip((offset..).step_by(batch))
                 .for_each(|(piece, offset)| piece.offset = offset);
             let in_table = self.bitmap.is_none() && self.depth() >= self.first_checked;
-            let (shape, shared) =
-                (self.table.shape, in_table && count > 1 && self.keep != Keep::Edges);
+            let shape = self.table.shape;
+            let shared = in_table && count > 1 && self.keep != Keep::Edges;
             self.each_piece(wave, &|worker, piece| {
                 piece.clear();
                 piece.children.traced = traced;
@@ -252,12 +228,9 @@ impl<'a> Walker<'a> {
         } else {
             0
         };
-        let words =
-            buffers + layers + map + self.trail.parents.len() + self.trail.setups.len() * 24;
-        let bytes =
-            self.bitmap.as_ref().map_or_else(|| self.table.peak_bytes(children), Bitmap::size)
-                + words * 4
-                + self.trail.labels.len();
+        let visited =
+            self.bitmap.as_ref().map_or_else(|| self.table.peak_bytes(children), Bitmap::size);
+        let bytes = visited + (buffers + layers + map) * 4 + self.trail.bytes();
         self.watch.hold(bytes);
         let interned = self.space.interner().map_or(0, |interner| interner.bytes());
         self.watch.report(self.depth(), self.earlier + self.states, bytes + interned)
@@ -349,10 +322,7 @@ impl<'a> Walker<'a> {
             for &child in &piece.fresh[..taken] {
                 let (index, label) = piece.children.sources[child as usize];
                 self.trail.setups.extend(setups.get(piece.offset + index as usize).cloned());
-                self.trail.parents.push(if setups.is_empty() { parent(self, index) } else { 0 });
-                self.trail
-                    .labels
-                    .extend(label.to_le_bytes().into_iter().take(self.trail.label_size));
+                self.trail.push(if setups.is_empty() { parent(self, index) } else { 0 }, label);
             }
         }
         self.states += taken as u64;

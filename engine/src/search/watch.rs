@@ -118,6 +118,18 @@ impl Watch {
         self.check()
     }
 
+    /// Fails if the interned `children` of one state are past the limit on their own, so that a
+    /// state with a vast number of moves need not be expanded to its end.
+    pub fn check_children(
+        &self,
+        children: impl ExactSizeIterator<Item = u32>,
+    ) -> Result<(), Limit> {
+        let count = children.len();
+        let due = count >= 1024 && count.is_power_of_two() && count as u64 > self.max_states;
+        let distinct = || children.collect::<foldhash::HashSet<_>>().len() as u64;
+        if due && distinct() > self.max_states { Err(Limit::States) } else { Ok(()) }
+    }
+
     pub fn hold(&self, bytes: usize) {
         self.held.store(bytes, Relaxed);
     }

@@ -136,7 +136,8 @@ fn list_legal(legal: &[Block], lanes: usize, listed: &mut Vec<(u32, u32)>) -> us
         .map(|words| words[..lanes].iter().map(|word| word.count_ones()).sum::<u32>() as usize)
         .sum();
     listed.resize(listed.len().max(total + BLIND), (0, 0));
-    let (listed, mut count) = (&mut listed[..], 0);
+    let listed = &mut listed[..];
+    let mut count = 0;
     for lane in 0..lanes.min(LANES) {
         for (words, first) in legal.chunks_exact(2 * LANES).zip((0..).step_by(64)) {
             let mut left = u64::from(words[lane]) | u64::from(words[LANES + lane]) << 32;
@@ -171,9 +172,10 @@ fn emit<const N: usize>(
     let (computed, patches): (&[u32], _) =
         (bytemuck::cast_slice(&lanes.computed), &transitions.patches[..]);
     for (child, &(lane, index)) in out.keys.chunks_exact_mut(width).zip(&lanes.listed) {
-        let (lane, index) = (lane as usize, index as usize);
-        let (parent, patches) =
-            (&keys[lane * width..(lane + 1) * width], &patches[index * width..(index + 1) * width]);
+        let lane = lane as usize;
+        let index = index as usize;
+        let parent = &keys[lane * width..(lane + 1) * width];
+        let patches = &patches[index * width..(index + 1) * width];
         for word in 0..width {
             let patch = patches[word];
             child[word] = (parent[word] & patch.keep ^ patch.flip)
@@ -201,7 +203,8 @@ fn emit<const N: usize>(
 
 impl Worker for Lanes<'_> {
     fn offer(&mut self, chosen: &Setup) -> Result<Offered, Limit> {
-        let (circuit, offer) = (self.circuit, &self.circuit.offers[chosen.len()]);
+        let circuit = self.circuit;
+        let offer = &self.circuit.offers[chosen.len()];
         self.watch.check()?;
         self.choose(std::slice::from_ref(chosen));
         self.take_through(&vec![0; circuit.layout.words()], Pass::Only(&circuit.setup.code))?;
@@ -230,10 +233,12 @@ impl Worker for Lanes<'_> {
     }
 
     fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Result<(), Limit> {
-        let (goal, width) = (&self.circuit.goal, self.circuit.layout.words());
+        let goal = &self.circuit.goal;
+        let width = self.circuit.layout.words();
         for keys in keys.chunks(LANES * width) {
             self.take_through(keys, Pass::Only(&goal.code))?;
-            let (first, count) = (out.statuses.len(), keys.len() / width);
+            let first = out.statuses.len();
+            let count = keys.len() / width;
             out.statuses.resize(first + count, Status::Playing);
             let [won, lost, fault, scored] = goal.flags.map(|flag| flag.read(&self.registers));
             for (row, status) in [(won, Status::Won), (lost, Status::Lost)] {

@@ -136,7 +136,8 @@ impl Code {
         let nodes = net.needed(outputs.clone(), |_| false);
         let last_use = lifetimes(net, &nodes, outputs);
         // For each node, a list of the nodes that it is the last to use, linked through `also`.
-        let (mut frees, mut also) = (vec![0; net.nodes.len()], vec![0; net.nodes.len()]);
+        let mut frees = vec![0; net.nodes.len()];
+        let mut also = vec![0; net.nodes.len()];
         for &node in &nodes {
             let owns = !matches!(
                 net.nodes[node],
@@ -152,7 +153,8 @@ impl Code {
             registers: FIRST_INPUT + inputs,
             homes: vec![0; net.nodes.len()],
         };
-        let (mut free, mut open) = (Vec::new(), Vec::<(Latch, usize)>::new());
+        let mut free = Vec::new();
+        let mut open = Vec::<(Latch, usize)>::new();
         let mut last_latch_of = None;
         for node in nodes {
             let dead = std::iter::successors(Some(frees[node]), |&dead| Some(also[dead as usize]));
@@ -238,7 +240,8 @@ impl Code {
         watch: &Watch,
     ) -> Result<(), Limit> {
         registers[1] = Row([u32::MAX; WORDS]);
-        let (mut rest, mut rounds) = (self.parts.iter(), 0u32);
+        let mut rest = self.parts.iter();
+        let mut rounds = 0u32;
         while let Some(part) = rest.next() {
             match part {
                 Part::Gates(operation, run) => {

@@ -21,7 +21,7 @@ use super::logic::{Lit, ONE, ZERO};
 use crate::engines::{Engine, Model};
 use crate::error::{grouped, plural};
 use crate::game::World;
-use crate::search::{Limit, Space, Watch, Worker};
+use crate::search::{Interner, Limit, Space, Watch, Worker};
 
 /// On a larger board, most gates would be idle in any one state.
 pub(super) const MAX_CELLS: usize = 4096;
@@ -119,7 +119,8 @@ impl Circuit {
         }
         moves.retain(|it| (it.legal, it.fault) != (ZERO, ZERO));
 
-        let (words, places) = (layout.words(), &unrolled.places);
+        let words = layout.words();
+        let places = &unrolled.places;
         let inputs = words * 32 + places.iter().map(|place| place.cells.len()).sum::<usize>();
         let offered = places
             .iter()
@@ -139,8 +140,8 @@ impl Circuit {
         });
         let offers = offers.collect();
         let super::program::Goal { won, lost, fault, scored, score } = &unrolled.goal;
-        let (flags, score) =
-            ([*won, *lost, *fault, *scored].map(new), score.iter().copied().map(new));
+        let flags = [*won, *lost, *fault, *scored].map(new);
+        let score = score.iter().copied().map(new);
         let code = Code::assemble(&net, words * 32, flags.into_iter().chain(score.clone()));
         let goal = Goal {
             flags: flags.map(|flag| code.tap(flag)),
@@ -194,10 +195,10 @@ fn fold(compiled: &Compiled, unrolled: &Unrolled) -> (Layout, Netlist, Vec<Lit>,
         patience,
     );
 
-    let (layout, mut folded) =
-        (Layout::new(&compiled.program, bits, &possible), Netlist::default());
-    let (wires, mut renamed) =
-        (layout.unpack(&mut folded), possible.iter().map(|it| it.constant()).collect::<Vec<_>>());
+    let layout = Layout::new(&compiled.program, bits, &possible);
+    let mut folded = Netlist::default();
+    let wires = layout.unpack(&mut folded);
+    let mut renamed = possible.iter().map(|it| it.constant()).collect::<Vec<_>>();
     let can_happen = |it: &Transition| {
         renamed[it.legal.node()].is_none_or(|value| value.negated_if(it.legal.is_negated()) == ONE)
     };
@@ -226,7 +227,8 @@ impl Transitions {
         let mut computed: Vec<(usize, Vec<_>)> = Vec::new();
         for (index, transition) in all.iter().enumerate() {
             for &(bit, wire) in &transition.bits {
-                let (patch, mask) = (&mut patches[index * words + bit / 32], 1 << (bit % 32));
+                let patch = &mut patches[index * words + bit / 32];
+                let mask = 1 << (bit % 32);
                 let own =
                     net.nodes[wire.node()] == super::logic::Node::Other(Wire::Input(bit as u32));
                 if own || wire.constant().is_some() {
@@ -283,6 +285,10 @@ impl Space for Circuit {
     fn batch(&self) -> usize {
         const MOST_WORDS: usize = 1 << 21;
         (MOST_WORDS / self.moves.patches.len().max(1)).clamp(1, LANES)
+    }
+
+    fn interner(&self) -> Option<&Interner> {
+        None
     }
 
     fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a> {

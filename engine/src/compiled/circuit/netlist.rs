@@ -94,7 +94,8 @@ impl Netlist {
         roots: impl IntoIterator<Item = Lit>,
         settled: impl Fn(usize) -> bool,
     ) -> Vec<usize> {
-        let (mut needed, mut end) = (vec![false; self.nodes.len()], self.nodes.len());
+        let mut needed = vec![false; self.nodes.len()];
+        let mut end = self.nodes.len();
         roots.into_iter().for_each(|root| needed[root.node()] = true);
         // Operands come before their gates, so only a latch can call for another sweep.
         while end > 0 {
@@ -147,11 +148,13 @@ impl Netlist {
             open.retain(|&node| {
                 let (zero, one) = match self.nodes[node] {
                     Node::And(a, b) => {
-                        let ((a0, a1), (b0, b1)) = (Possible::of(&all, a), Possible::of(&all, b));
+                        let (a0, a1) = Possible::of(&all, a);
+                        let (b0, b1) = Possible::of(&all, b);
                         (a0 | b0, a1 & b1)
                     }
                     Node::Xor(a, b) => {
-                        let ((a0, a1), (b0, b1)) = (Possible::of(&all, a), Possible::of(&all, b));
+                        let (a0, a1) = Possible::of(&all, a);
+                        let (b0, b1) = Possible::of(&all, b);
                         (a0 & b0 | a1 & b1, a0 & b1 | a1 & b0)
                     }
                     Node::Other(Wire::Latch(index)) => {
@@ -165,7 +168,8 @@ impl Netlist {
             });
             let mut grew = false;
             feedback.retain(|&Feedback { guard, source, target }| {
-                let ((zero, one), before) = (Possible::of(&all, source), all[target]);
+                let (zero, one) = Possible::of(&all, source);
+                let before = all[target];
                 if round == patience || Possible::of(&all, guard).1 {
                     all[target].0 |=
                         Possible::new(zero || round == patience, one || round == patience).0;

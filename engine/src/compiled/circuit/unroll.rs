@@ -93,7 +93,7 @@ pub(super) fn unroll(compiled: &Compiled, watch: &Watch) -> Result<Unrolled, Lim
         } else {
             planes.algebra.plane(ZERO, wires)
         });
-        planes.algebra.account(&room, &room)?;
+        planes.algebra.account(0, 0)?;
     }
     let nothing = vec![Wires::default(); state.len()];
     let setup = transition(&mut planes, &bits, &nothing, 0, &program.setup)?;
@@ -129,22 +129,26 @@ fn transition(
 ) -> Result<Transition, Limit> {
     /// How far back from a new value to look for what a legal move makes sure of.
     const DEPTH: u32 = 4;
-    let (legal, fault, mut changes) =
-        (planes.value(effect.legal)?.fill(), planes.value(effect.fault)?.fill(), Vec::new());
+    let legal = planes.value(effect.legal)?.fill();
+    let fault = planes.value(effect.fault)?.fill();
+    let mut changes = Vec::new();
     let facts = planes.algebra.net.implied_by(legal);
     for (slot, (&lit, before)) in
         effect.slots.iter().zip(before).enumerate().filter(|_| legal != ZERO)
     {
-        let (after, wiring) = (planes.value(lit)?, &mut planes.algebra);
+        let after = planes.value(lit)?;
+        let wiring = &mut planes.algebra;
         if after == *before {
             continue;
         }
         let own = bits.partition_point(|bit| bit.slot < slot)
             ..bits.partition_point(|bit| bit.slot <= slot);
         wiring.work += own.len();
-        let (mut old, mut new) = (wiring.cursor(before), wiring.cursor(&after));
+        let mut old = wiring.cursor(before);
+        let mut new = wiring.cursor(&after);
         for index in own {
-            let (old, new) = (old(bits[index].cell), new(bits[index].cell));
+            let old = old(bits[index].cell);
+            let new = new(bits[index].cell);
             if new != old {
                 changes.push((index, wiring.net.given(&facts, new, DEPTH).map_or(new, Lit::from)));
             }
@@ -221,7 +225,8 @@ impl Wiring<'_> {
 
     /// Gives the wires of cells that are asked for in order.
     fn cursor(&self, plane: &Wires) -> impl FnMut(usize) -> Lit {
-        let (mut rest, plane) = (self.listed[plane.range()].iter().peekable(), *plane);
+        let mut rest = self.listed[plane.range()].iter().peekable();
+        let plane = *plane;
         move |cell| {
             while rest.next_if(|it| (it.0 as usize) < cell).is_some() {}
             rest.peek()
@@ -253,7 +258,8 @@ impl Wiring<'_> {
         b: &Wires,
         gate: impl Fn(&mut Netlist, Lit, Lit) -> Lit,
     ) -> Wires {
-        let (start, fill) = (self.listed.len(), gate(&mut self.net, a.fill(), b.fill()));
+        let start = self.listed.len();
+        let fill = gate(&mut self.net, a.fill(), b.fill());
         let (mut left, mut right) = (a.range(), b.range());
         while !left.is_empty() || !right.is_empty() {
             let head = |range: &std::ops::Range<usize>| {
@@ -298,7 +304,9 @@ impl Algebra for Wiring<'_> {
         self.plane(ZERO, [(cell, ONE)])
     }
 
-    fn and(&mut self, a: &Wires, b: &Wires) -> Wires {
+    fn and(&mut self, a: &Wires, b: &Wires, negate: [bool; 2]) -> Wires {
+        let a = &Self::negated_if(*a, negate[0]);
+        let b = &Self::negated_if(*b, negate[1]);
         let (few, many) = if a.length <= b.length { (a, b) } else { (b, a) };
         if few.fill() != ZERO || few.length * 4 > many.length {
             return if Self::known(few) == Some(true) {
@@ -354,12 +362,13 @@ impl Algebra for Wiring<'_> {
         if values.all(|value| value == first) {
             return Wires::filled(first);
         }
-        let both = self.and(cell, plane);
+        let both = self.and(cell, plane, [false; 2]);
         self.any(&both)
     }
 
     fn first(&mut self, plane: &Wires) -> Wires {
-        let (mut wires, mut earlier) = (self.set(plane), ZERO);
+        let mut wires = self.set(plane);
+        let mut earlier = ZERO;
         for (_, wire) in &mut wires {
             (*wire, earlier) = (self.net.and(*wire, !earlier), self.net.or(earlier, *wire));
         }
@@ -372,7 +381,7 @@ impl Algebra for Wiring<'_> {
         self.net.add_columns(columns).into_iter().map(Wires::filled).collect()
     }
 
-    fn account(&mut self, _: &Wires, _: &Wires) -> Result<(), Limit> {
+    fn account(&mut self, _: usize, _: usize) -> Result<(), Limit> {
         self.work += 4;
         if self.net.nodes.len() > MAX_GATES || self.work + self.listed.len() > MAX_WORK {
             return Err(Limit::Memory);

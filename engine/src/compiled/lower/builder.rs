@@ -104,7 +104,8 @@ impl Builder {
 
     /// A node with no operands, which lasts for the open scope at `depth`.
     pub fn leaf(&mut self, op: Op, depth: u32, grid: bool) -> Lit {
-        let (lit, scope) = (self.shared(op), self.open[depth as usize]);
+        let lit = self.shared(op);
+        let scope = self.open[depth as usize];
         *self.facts(lit) = Facts { scope, depends: 1 << depth, grid };
         lit
     }
@@ -121,13 +122,15 @@ impl Builder {
 
     /// Moves a plane by `dir`, round the board if it wraps.
     pub fn shift(&mut self, plane: Lit, dir: Dir) -> Lit {
-        let (rows, cols) = (self.geometry.rows as i32, self.geometry.cols as i32);
+        let rows = self.geometry.rows as i32;
+        let cols = self.geometry.cols as i32;
         if !self.geometry.wraps {
             return self.shift_flat(plane, dir);
         } else if !self.facts(plane).grid {
             return plane;
         }
-        let (down, right) = (dir.rows.rem_euclid(rows), dir.cols.rem_euclid(cols));
+        let down = dir.rows.rem_euclid(rows);
+        let right = dir.cols.rem_euclid(cols);
         let parts = [(0, 0), (rows, 0), (0, cols), (rows, cols)]
             .map(|(up, left)| self.shift_flat(plane, Dir::new(down - up, right - left)));
         self.either(parts)
@@ -193,7 +196,8 @@ impl Builder {
     }
 
     pub fn open_round(&mut self, draft: &mut Draft) -> Lowered {
-        let (owner, depth) = (self.loops.len() as u32, self.open.len() as u32);
+        let owner = self.loops.len() as u32;
+        let depth = self.open.len() as u32;
         if depth >= u32::BITS {
             return Err("its loops are nested too deeply".into());
         }
@@ -240,8 +244,8 @@ impl Builder {
         let depends = inputs.fold(0, |depends, &lit| depends | self.facts(lit).depends)
             & !(1 << self.open.len());
         self.loops[owner as usize] = body;
-        let (whole, scope) =
-            (self.push(Op::Loop(owner)), self.open[(depends | 1).ilog2() as usize]);
+        let whole = self.push(Op::Loop(owner));
+        let scope = self.open[(depends | 1).ilog2() as usize];
         *self.facts(whole) = Facts { scope, depends, grid: false };
         let mut last = next;
         for (&index, part) in carried.iter().zip(0..) {

@@ -36,7 +36,8 @@ impl Lowering<'_> {
 
     pub(super) fn value(&mut self, expr: &Expr, care: Lit) -> Lowered<Value> {
         self.check_size()?;
-        let (args, geometry) = (&expr.args[..], self.stage.geometry);
+        let args = &expr.args[..];
+        let geometry = self.stage.geometry;
         let value = match expr.op {
             Op::Const(value) => Value::constant(expr.ty, value),
             Op::Param(param) => Value::constant(expr.ty, self.stage.params[param][0]),
@@ -70,8 +71,8 @@ impl Lowering<'_> {
             Op::If => {
                 let condition = self.flag(&args[0], care)?;
                 let cares = [condition, !condition].map(|side| self.b.and(care, side));
-                let (then, otherwise) =
-                    (self.value(&args[1], cares[0])?, self.value(&args[2], cares[1])?);
+                let then = self.value(&args[1], cares[0])?;
+                let otherwise = self.value(&args[2], cares[1])?;
                 self.either_value(condition, then, otherwise)?
             }
             Op::Look => self.look(args, care)?,
@@ -108,10 +109,8 @@ impl Lowering<'_> {
         if let (Value::Number(then), Value::Number(otherwise)) = (&then, &otherwise) {
             return Ok(Value::Number(self.b.choose(condition, then, otherwise)));
         }
-        let (then, otherwise) = (
-            then.map(|it| self.b.and(it, condition)),
-            otherwise.map(|it| self.b.and(it, !condition)),
-        );
+        let then = then.map(|it| self.b.and(it, condition));
+        let otherwise = otherwise.map(|it| self.b.and(it, !condition));
         self.b.overlay(then, otherwise)
     }
 
@@ -137,7 +136,8 @@ impl Lowering<'_> {
 
     fn field(&mut self, field: FieldId) -> Lowered<Value> {
         let owner = self.game.kinds.iter().position(|kind| kind.fields.contains(&field));
-        let (classes, code) = (self.classes(owner.as_slice()), &self.schema.fields[field]);
+        let classes = self.classes(owner.as_slice());
+        let code = &self.schema.fields[field];
         let digits: Vec<_> = code
             .digits
             .clone()
@@ -174,7 +174,8 @@ impl Lowering<'_> {
             Op::Multiply => self.b.multiply(&a, &b),
             Op::Least | Op::Most => self.extreme(expr.op == Op::Most, &a, &b),
             Op::Divide | Op::Remainder => {
-                let (zero, (quotient, remainder)) = (self.b.is(&b, 0), self.b.divide(&a, &b));
+                let zero = self.b.is(&b, 0);
+                let (quotient, remainder) = self.b.divide(&a, &b);
                 self.fault_if(care, zero);
                 if expr.op == Op::Divide { quotient } else { remainder }
             }
@@ -183,7 +184,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn extreme(&mut self, most: bool, a: &Number, b: &Number) -> Number {
-        let (less, pick) = (self.b.less(a, b), if most { i128::max } else { i128::min });
+        let less = self.b.less(a, b);
+        let pick = if most { i128::max } else { i128::min };
         self.b.choose(less.negated_if(most), a, b).within(pick(a.min, b.min), pick(a.max, b.max))
     }
 
@@ -200,8 +202,8 @@ impl Lowering<'_> {
             Op::Negate => vec![(Dir::STAY, -1, ONE)],
             Op::Rotate => vec![(Dir::STAY, 1, ONE)],
             op => {
-                let (first, sign) =
-                    (self.direction(&expr.args[0], care)?, if op == Op::Add { 1 } else { -1 });
+                let first = self.direction(&expr.args[0], care)?;
+                let sign = if op == Op::Add { 1 } else { -1 };
                 self.b
                     .with_stay(&first)
                     .into_iter()
@@ -224,8 +226,10 @@ impl Lowering<'_> {
     }
 
     fn same_direction(&mut self, args: &[Expr], care: Lit) -> Lowered<Lit> {
-        let (a, b) = (self.direction(&args[0], care)?, self.direction(&args[1], care)?);
-        let (a, b) = (self.b.with_stay(&a), self.b.with_stay(&b));
+        let a = self.direction(&args[0], care)?;
+        let b = self.direction(&args[1], care)?;
+        let a = self.b.with_stay(&a);
+        let b = self.b.with_stay(&b);
         let agree: Vec<_> = a
             .iter()
             .filter_map(|a| b.iter().find(|b| a.0 == b.0).map(|b| self.b.and(a.1, b.1)))
@@ -272,7 +276,8 @@ impl Lowering<'_> {
         if how == Reduce::First && !self.is_one_cell(&args[1]) {
             cells = self.b.first(cells);
         }
-        let (read, some) = (self.b.and(care, cells), self.b.any(cells));
+        let read = self.b.and(care, cells);
+        let some = self.b.any(cells);
         let values = self.value(&args[0], read)?;
         match (how, &values) {
             (Reduce::Sum, Value::Number(number)) => {

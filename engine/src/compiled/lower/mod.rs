@@ -102,7 +102,8 @@ pub(super) fn lower(stage: &Stage, moves: &MoveSpace, start: &World) -> Lowered<
 
 impl Lowering<'_> {
     fn count_population(&mut self) -> Lowered {
-        let (mut made, cells) = (Vec::new(), self.stage.geometry.cells());
+        let mut made = Vec::new();
+        let cells = self.stage.geometry.cells();
         self.game.visit_steps(&mut |step| match &step.does {
             Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => {
                 made.push((thing.kind, None))
@@ -150,7 +151,8 @@ impl Lowering<'_> {
 
     /// Makes the state the board as it is written.
     fn load(&mut self, start: &World) {
-        let (planes, names) = (self.schema.planes(self.stage, start), self.names());
+        let planes = self.schema.planes(self.stage, start);
+        let names = self.names();
         let mut fix = |planes: Vec<_>, names: Vec<String>| {
             planes
                 .into_iter()

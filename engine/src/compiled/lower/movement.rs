@@ -113,8 +113,9 @@ impl Lowering<'_> {
     fn intentions<'m>(&mut self, motion: &'m Motion, selected: &Selected) -> Lowered<Movement<'m>> {
         let strength = motion.strength.as_ref().map(|it| self.number(it, self.live)).transpose()?;
         let care = self.b.either(selected.iter().map(|it| it.1));
-        let (mut groups, mut willing, pushable) =
-            (Vec::new(), Vec::new(), self.classes(&motion.push));
+        let mut groups = Vec::new();
+        let mut willing = Vec::new();
+        let pushable = self.classes(&motion.push);
         for (dir, cells) in self.direction(&motion.dir, care)? {
             for (class, declared) in self.schema.classes.iter().enumerate() {
                 let own = selected
@@ -184,7 +185,8 @@ impl Lowering<'_> {
             }
         };
         let mut planes = [&vec![ZERO; count], pushers].concat();
-        let (cells, strength) = (self.stage.geometry.cells() as i128, movement.strength.as_ref());
+        let cells = self.stage.geometry.cells() as i128;
+        let strength = movement.strength.as_ref();
         match strength.and_then(Number::value) {
             _ if movement.motion.push.is_empty() => {}
             Some(strength) if strength <= UNROLLED as i128 => {
@@ -194,10 +196,8 @@ impl Lowering<'_> {
                 planes.extend(vec![ZERO; strength.map_or(0, |_| width(0, cells))]);
                 planes = self.repeat(planes, |this, mut planes| {
                     let line = Number::unsigned(&planes[2 * count..]);
-                    let (strong, longer) = (
-                        strength.map_or(ONE, |it| this.b.less(&line, it)),
-                        this.b.add(&line, &Number::constant(1)),
-                    );
+                    let strong = strength.map_or(ONE, |it| this.b.less(&line, it));
+                    let longer = this.b.add(&line, &Number::constant(1));
                     extend(this, &mut planes, strong);
                     planes[2 * count..]
                         .iter_mut()

@@ -69,7 +69,8 @@ impl Number {
 
     /// Changes each digit's plane in a way that may also leave 0.
     pub fn map(&self, mut change: impl FnMut(Lit) -> Lit) -> Self {
-        let (min, max) = (self.min.min(0), self.max.max(0));
+        let min = self.min.min(0);
+        let max = self.max.max(0);
         Self::new(min, max, |digit| change(self.digit(digit)))
     }
 
@@ -117,10 +118,8 @@ impl Builder {
 
     pub fn multiply(&mut self, a: &Number, b: &Number) -> Number {
         let corners = [a.min * b.min, a.min * b.max, a.max * b.min, a.max * b.max];
-        let (min, max) = (
-            corners.into_iter().fold(i128::MAX, i128::min),
-            corners.into_iter().fold(i128::MIN, i128::max),
-        );
+        let min = corners.into_iter().fold(i128::MAX, i128::min);
+        let max = corners.into_iter().fold(i128::MIN, i128::max);
         let rows: Vec<_> = (0..width(min, max))
             .map(|power| (a.map(|digit| self.and(digit, b.digit(power))), power))
             .collect();
@@ -143,8 +142,10 @@ impl Builder {
 
     /// The floor of the quotient, and the remainder, by long division.
     pub fn divide(&mut self, a: &Number, b: &Number) -> (Number, Number) {
-        let (dividend, divisor) = (self.magnitude(a), self.magnitude(b));
-        let (mut rest, mut digits) = (Number::constant(0), vec![ZERO; dividend.digits.len()]);
+        let dividend = self.magnitude(a);
+        let divisor = self.magnitude(b);
+        let mut rest = Number::constant(0);
+        let mut digits = vec![ZERO; dividend.digits.len()];
         for digit in (0..digits.len()).rev() {
             let next = Number::new(0, rest.max * 2 + 1, |at| {
                 at.checked_sub(1).map_or(dividend.digit(digit), |at| rest.digit(at))
@@ -156,10 +157,11 @@ impl Builder {
                 .within(0, next.max.min(divisor.max - 1).max(0));
         }
         let quotient = Number::unsigned(&digits).within(0, dividend.max / divisor.min.max(1));
-        let (opposite, inexact) = (self.xor(a.sign(), b.sign()), self.either(rest.digits.clone()));
+        let opposite = self.xor(a.sign(), b.sign());
+        let inexact = self.either(rest.digits.clone());
         let rounds = self.and(opposite, inexact);
-        let (quotient, complement) =
-            (self.add(&quotient, &Number::flag(rounds)), self.subtract(&divisor, &rest));
+        let quotient = self.add(&quotient, &Number::flag(rounds));
+        let complement = self.subtract(&divisor, &rest);
         let rest = self.choose(rounds, &complement, &rest).within(0, (divisor.max - 1).max(0));
         (self.negate_where(opposite, &quotient), self.negate_where(b.sign(), &rest))
     }
@@ -171,9 +173,10 @@ impl Builder {
         let digits = width(a.min.min(b.min), a.max.max(b.max));
         (0..digits).fold(ZERO, |less, digit| {
             let is_sign = digit + 1 == digits && a.min.min(b.min) < 0;
-            let (low, high) =
-                (a.digit(digit).negated_if(!is_sign), b.digit(digit).negated_if(is_sign));
-            let (decides, allows) = (self.and(low, high), self.or(low, high));
+            let low = a.digit(digit).negated_if(!is_sign);
+            let high = b.digit(digit).negated_if(is_sign);
+            let decides = self.and(low, high);
+            let allows = self.or(low, high);
             let kept = self.and(allows, less);
             self.or(decides, kept)
         })
@@ -194,10 +197,8 @@ impl Builder {
     }
 
     pub fn outside(&mut self, number: &Number, min: i64, max: i64) -> Lit {
-        let (under, over) = (
-            self.less(number, &Number::constant(min.into())),
-            self.less(&Number::constant(max.into()), number),
-        );
+        let under = self.less(number, &Number::constant(min.into()));
+        let over = self.less(&Number::constant(max.into()), number);
         self.or(under, over)
     }
 

@@ -57,7 +57,8 @@ impl Lowering<'_> {
         extra: Vec<Lit>,
         mut body: impl FnMut(&mut Self, Vec<Lit>) -> Round,
     ) -> Lowered {
-        let (live, first) = (self.live, [self.carried_planes(), extra].concat());
+        let live = self.live;
+        let first = [self.carried_planes(), extra].concat();
         let last = self.repeat(first, |this, planes| {
             let extra = this.restore(planes);
             let (extra, again) = body(this, extra)?;
@@ -85,11 +86,12 @@ impl Lowering<'_> {
             .collect();
         self.repeat_steps(extra, |this, extra| {
             let (before, milestone) = extra.split_at(digits);
-            let (changed, count) =
-                (round(this)?, this.b.add(&Number::unsigned(before), &Number::constant(1)));
+            let changed = round(this)?;
+            let count = this.b.add(&Number::unsigned(before), &Number::constant(1));
             let state: Vec<_> = this.state_planes().map(|plane| *plane).collect();
             let endless = [!this.b.differ(&state, milestone), count.digit(digits - 1)];
-            let (endless, going) = (this.b.either(endless), this.b.and(this.live, changed));
+            let endless = this.b.either(endless);
+            let going = this.b.and(this.live, changed);
             this.fault_if(going, endless);
             let shared: Vec<_> = before
                 .iter()
@@ -141,8 +143,8 @@ impl Lowering<'_> {
         if let Some(times @ ..=UNROLLED) = times.value() {
             return (0..times).try_for_each(|_| self.run(steps));
         }
-        let (live, too_many) =
-            (self.live, self.b.less(&Number::constant(MAX_ROUNDS.into()), times));
+        let live = self.live;
+        let too_many = self.b.less(&Number::constant(MAX_ROUNDS.into()), times);
         self.fault_if(live, too_many);
         let some = self.b.less(&Number::constant(0), times);
         self.live = self.b.and(live, some);
@@ -188,7 +190,8 @@ impl Lowering<'_> {
     ) -> Lowered {
         let selected = self.select(who)?;
         let care = self.b.either(selected.iter().map(|it| it.1));
-        let (ranks, waiting) = (self.ranks(order, care, true)?, self.add_mark(&selected));
+        let ranks = self.ranks(order, care, true)?;
+        let waiting = self.add_mark(&selected);
         for &rank in &ranks {
             let marked: Vec<_> = selected
                 .iter()
@@ -208,7 +211,8 @@ impl Lowering<'_> {
             let (mut vacant, mut chosen) = (this.live, Vec::new());
             for (&(class, _), best) in selected.iter().zip(best) {
                 let best = this.b.and(best, vacant);
-                let (queue, taken) = (*this.mark(class, waiting), this.b.any(best));
+                let queue = *this.mark(class, waiting);
+                let taken = this.b.any(best);
                 (*this.mark(class, waiting), vacant) =
                     (this.b.and(queue, !best), this.b.and(vacant, !taken));
                 chosen.push((class, best));

@@ -35,7 +35,8 @@ impl Code {
     }
 
     pub fn write(&self, value: i64) -> u128 {
-        let (Dir { rows, cols }, half) = (Dir::unpack(value), self.digits.len() / 2);
+        let Dir { rows, cols } = Dir::unpack(value);
+        let half = self.digits.len() / 2;
         if self.ty == Type::Direction {
             rows as u128 & ((1 << half) - 1) | (cols as u128) << half
         } else {
@@ -90,7 +91,8 @@ impl Schema {
         };
         let counters =
             codes(&mut game.counters.iter().map(|it| it.ty).zip(stage.counters.iter().copied()));
-        let (mut fields, mut classes) = (Vec::new(), Vec::<Class>::new());
+        let mut fields = Vec::new();
+        let mut classes = Vec::<Class>::new();
         for ((index, kind), changes) in game.kinds.iter().enumerate().zip(game.changing_kinds()) {
             let own = codes(
                 &mut kind.fields.iter().map(|&field| (game.fields[field].ty, stage.fields[field])),
@@ -130,7 +132,8 @@ impl Schema {
     }
 
     pub(super) fn planes(&self, stage: &Stage, world: &World) -> Planes<Bits> {
-        let (game, cells) = (&*stage.game, stage.geometry.cells());
+        let game = &*stage.game;
+        let cells = stage.geometry.cells();
         let mut planes = Planes::default();
         for class in &self.classes {
             let kind = &game.kinds[class.kind];
@@ -185,7 +188,8 @@ impl Schema {
 
     /// The world with these slots, and with the scenery and the letters of `start`.
     pub fn world(&self, stage: &Stage, start: &World, slots: Vec<Bits>) -> World {
-        let (game, cells) = (&*stage.game, stage.geometry.cells());
+        let game = &*stage.game;
+        let cells = stage.geometry.cells();
         let mut planes = Planes {
             anchors: vec![Bits::default(); self.classes.len()],
             cargo: (0..self.classes.len())

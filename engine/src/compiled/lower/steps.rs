@@ -35,7 +35,8 @@ impl Lowering<'_> {
                 .into_iter()
                 .for_each(|(class, anchors)| self.remove(class, anchors)),
             Does::SetCounter { counter, to } => {
-                let (code, value) = (&self.schema.counters[*counter], self.value(to, live)?);
+                let code = &self.schema.counters[*counter];
+                let value = self.value(to, live)?;
                 for (digit, new) in code.digits.clone().zip(self.store(code, &value, live)) {
                     self.state.counters[digit] =
                         self.b.select(live, new, self.state.counters[digit]);
@@ -43,10 +44,12 @@ impl Lowering<'_> {
             }
             Does::SetField { who, fields, to } => self.set_field(who, fields, to)?,
             Does::SetKind { thing, at, to } => {
-                let (class, cells) = (self.classes(&[thing.kind])[0], self.narrow(live, at)?);
-                let (wanted, present) = (self.flag(to, cells)?, self.state.anchors[class]);
-                let (gone, new) =
-                    (self.b.and(cells, !wanted), self.b.all([cells, wanted, !present]));
+                let class = self.classes(&[thing.kind])[0];
+                let cells = self.narrow(live, at)?;
+                let wanted = self.flag(to, cells)?;
+                let present = self.state.anchors[class];
+                let gone = self.b.and(cells, !wanted);
+                let new = self.b.all([cells, wanted, !present]);
                 self.remove(class, gone);
                 self.spawn(thing, new, true)?;
                 self.state.anchors[class] = self.b.select(cells, wanted, present);
@@ -185,11 +188,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn spawn(&mut self, thing: &Thing, cells: Lit, replacing: bool) -> Lowered {
-        let (kind, own) = (&self.game.kinds[thing.kind], self.classes(&[thing.kind])[0]);
+        let kind = &self.game.kinds[thing.kind];
+        let own = self.classes(&[thing.kind])[0];
         let mut digits = Vec::new();
         for &field in &kind.fields {
-            let (code, given) =
-                (&self.schema.fields[field], thing.fields.iter().find(|it| it.0 == field));
+            let code = &self.schema.fields[field];
+            let given = thing.fields.iter().find(|it| it.0 == field);
             let value = given.map_or(Ok(Value::constant(code.ty, code.bounds.start)), |it| {
                 self.value(&it.1, cells)
             })?;
@@ -227,7 +231,8 @@ impl Lowering<'_> {
 
     /// The choosers of each class take turns, and their results are added up.
     fn target(&mut self, targeting: &Targeting) -> Lowered {
-        let (rows, cols) = (self.stage.geometry.rows as i32, self.stage.geometry.cols as i32);
+        let rows = self.stage.geometry.rows as i32;
+        let cols = self.stage.geometry.cols as i32;
         let mut offsets = Vec::new();
         if targeting.aim.is_some() {
             limit_ways(i128::from(2 * rows - 1) * i128::from(2 * cols - 1))?;
@@ -236,15 +241,16 @@ impl Lowering<'_> {
                     .flat_map(|down| (1 - cols..cols).map(move |right| Dir::new(down, right))),
             );
         }
-        let (mut hits, mut aims) = (Number::constant(0), vec![ZERO; offsets.len()]);
+        let mut hits = Number::constant(0);
+        let mut aims = vec![ZERO; offsets.len()];
         for (class, anchors) in self.select(&targeting.by)? {
             let most = if targeting.by.only.is_some() { 1 } else { self.population[class] };
             // A trial with a chooser that could be anywhere, to learn the range of the amount.
-            let (fault, anyone) =
-                (self.fault, self.b.leaf(Op::Choice(u32::MAX), scope::CHOICE, true));
+            let fault = self.fault;
+            let anyone = self.b.leaf(Op::Choice(u32::MAX), scope::CHOICE, true);
             let (_, amount) = self.pick(targeting, class, anyone)?;
-            let (min, max) =
-                (hits.min + amount.min * most as i128, hits.max + amount.max * most as i128);
+            let min = hits.min + amount.min * most as i128;
+            let max = hits.max + amount.max * most as i128;
             let digits = width(min, max);
             let first = [anchors, fault]
                 .into_iter()
@@ -265,8 +271,8 @@ impl Lowering<'_> {
                     let opposite = this.b.shift(pick, offset.reversed());
                     let inside = this.b.unwrapped(*offset);
                     let aiming = this.b.all([opposite, inside, me]);
-                    let (aiming, others) =
-                        (this.cover(class, aiming, Dir::STAY), this.b.and(*aim, !own));
+                    let aiming = this.cover(class, aiming, Dir::STAY);
+                    let others = this.b.and(*aim, !own);
                     *aim = this.b.or(others, aiming);
                 }
                 let again = this.b.any(planes[0]);

@@ -9,8 +9,8 @@ use crate::game::{Dir, Expr, FAR, Op};
 impl Lowering<'_> {
     pub(super) fn walk(&mut self, expr: &Expr, care: Lit) -> Lowered<Value> {
         let care = self.b.any(care);
-        let (from, through) =
-            (self.flag(&expr.args[0], care)?, self.flag(&expr.args[expr.args.len() - 1], care)?);
+        let from = self.flag(&expr.args[0], care)?;
+        let through = self.flag(&expr.args[expr.args.len() - 1], care)?;
         Ok(match expr.op {
             Op::Ray => Value::flag(self.ray(from, &expr.args[1], through, care)?),
             Op::Flood => Value::flag(self.spread(expr.op, from, through)?[0]),

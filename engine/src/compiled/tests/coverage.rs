@@ -71,8 +71,10 @@ impl Coverage {
 
     /// Plays every move from `worlds`, all of which the engines expanded.
     pub fn add_moves(&mut self, board: &Board, worlds: &[World]) {
-        let (game, moves) = (&*board.stage.game, board.move_space().unwrap());
-        let (watch, mut began) = (Watch::unlimited(), BTreeSet::new());
+        let game = &*board.stage.game;
+        let moves = board.move_space().unwrap();
+        let watch = Watch::unlimited();
+        let mut began = BTreeSet::new();
         for world in worlds {
             let mut machine = Machine::new(&board.stage, world.clone(), &watch);
             machine.log = Some(Vec::new());

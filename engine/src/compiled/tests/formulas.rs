@@ -66,7 +66,8 @@ pub(super) fn all_forms() -> impl Iterator<Item = (Type, &'static str)> {
 
 /// A form with an `operand` for each of its letters, given the type and the mark after it.
 pub(super) fn fill(form: &str, mut operand: impl FnMut(Type, Option<char>) -> String) -> String {
-    let (mut text, mut form) = (String::new(), form.chars().peekable());
+    let mut text = String::new();
+    let mut form = form.chars().peekable();
     while let Some(letter) = form.next() {
         match "FND".find(letter) {
             Some(index) => {
@@ -131,14 +132,16 @@ impl Author {
 
     /// A formula whose value `store` can hold, unless it takes a risk.
     pub fn value_for(&mut self, store: &Store, extent: Extent) -> String {
-        let (value, &Store { min, max, .. }) = (self.formula(store.ty, extent), store);
+        let value = self.formula(store.ty, extent);
+        let &Store { min, max, .. } = store;
         match store.ty {
             Flag => value,
             _ if self.takes_risk() => value,
             Number if self.chance(30) => format!("max({min}, min({max}, {value}))"),
             Number => format!("{value} % {} + {min}", max - min + 1),
             Direction => {
-                let (flag, last) = (self.formula(Flag, extent), self.constant(Direction));
+                let flag = self.formula(Flag, extent);
+                let last = self.constant(Direction);
                 format!("if({value} == up, {max} * left, if({flag}, {last}, down))")
             }
         }

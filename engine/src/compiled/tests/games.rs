@@ -64,11 +64,13 @@ impl Case {
         let mut author = Author { rng: fastrand::Rng::with_seed(seed), ..Author::default() };
         (author.risk, author.large) = (author.pick(&[0, 0, 0, 5, 25]), seed >= FIRST_LARGE_SEED);
         let edge = author.pick(&["Block", "Block", "Drop", "Wrap"]);
-        let (entities, counters) = (author.declare_kinds(edge), author.declare_counters());
-        let (size, table) =
-            (author.rng.i64(-1..4), author.list(4..=4, |it| it.rng.i64(-6..9).to_string()));
+        let entities = author.declare_kinds(edge);
+        let counters = author.declare_counters();
+        let size = author.rng.i64(-1..4);
+        let table = author.list(4..=4, |it| it.rng.i64(-6..9).to_string());
         let (legend, board) = author.board();
-        let (setup, actions) = (author.setup(), author.actions());
+        let setup = author.setup();
+        let actions = author.actions();
         let turn = author.steps(if actions.is_empty() { 1..=3 } else { 0..=1 }, 0);
         let rules = format!(
             r#"Rules(format: 1, name: "random",
@@ -130,7 +132,9 @@ impl Author {
 
     /// Forgets the names that `write` declares.
     pub fn scoped(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {
-        let (names, entities, has_walk) = (self.names.len(), self.entities.clone(), self.has_walk);
+        let names = self.names.len();
+        let entities = self.entities.clone();
+        let has_walk = self.has_walk;
         let text = write(self);
         self.names.truncate(names);
         (self.entities, self.has_walk) = (entities, has_walk);
@@ -138,8 +142,8 @@ impl Author {
     }
 
     fn store(&mut self, name: String) -> Store {
-        let (ty, min) =
-            (self.pick(&[Flag, Number, Number, Direction]), self.pick(&[0, 0, 1, 2, -1, -5]));
+        let ty = self.pick(&[Flag, Number, Number, Direction]);
+        let min = self.pick(&[0, 0, 1, 2, -1, -5]);
         let max = if ty == Direction {
             1 + i64::from(self.large && self.rng.bool())
         } else {
@@ -177,9 +181,11 @@ impl Author {
     }
 
     fn declare_kinds(&mut self, edge: &str) -> String {
-        let (mut text, layers) = (String::new(), self.pick(&[1, 1, 2, 2, 3]));
+        let mut text = String::new();
+        let layers = self.pick(&[1, 1, 2, 2, 3]);
         for index in 0..self.rng.usize(2..=4) {
-            let (name, layer) = (format!("k{index}"), self.rng.usize(..layers));
+            let name = format!("k{index}");
+            let layer = self.rng.usize(..layers);
             let rigid = index > 0 && self.chance(if edge == "Wrap" { 2 } else { 25 });
             let count = self.pick(&[0, 0, 1, 1, 2]);
             let fields: Vec<_> = (0..count).map(|field| self.store(format!("f{field}"))).collect();
@@ -219,7 +225,8 @@ impl Author {
         };
         let (mut legend, mut cells) = (String::from(r#"".": """#), vec!['.'; rows * cols]);
         self.cells = cells.len();
-        let (kinds, most) = (self.kinds.clone(), (rows * cols).div_ceil(self.pick(&[4, 6, 12])));
+        let kinds = self.kinds.clone();
+        let most = (rows * cols).div_ceil(self.pick(&[4, 6, 12]));
         for (token, kind) in ('A'..='Z').zip(kinds.iter().chain(&kinds).rev()) {
             let mut things = self.thing(kind, Self::content);
             let other = self.pick(&kinds);
@@ -255,7 +262,8 @@ impl Author {
                     return this.step(1);
                 }
                 places += 1;
-                let (who, at) = (this.new_thing(), this.formula(Flag, Grid));
+                let who = this.new_thing();
+                let at = this.formula(Flag, Grid);
                 let count =
                     if this.takes_risk() { -1 } else { this.pick(&[0, 1, 1, 1, 3 - places]) };
                 let at =
@@ -266,7 +274,8 @@ impl Author {
     }
 
     fn actions(&mut self) -> String {
-        let (count, mut index) = (self.pick(&[0, 0, 1, 1, 1, 1, 2, 2]), 0);
+        let count = self.pick(&[0, 0, 1, 1, 1, 1, 2, 2]);
+        let mut index = 0;
         self.list(count..=count, |this| {
             index += 1;
             this.scoped(|this| {
@@ -280,7 +289,8 @@ impl Author {
     }
 
     fn choices(&mut self) -> String {
-        let (mut text, count) = (String::new(), self.pick(&[0, 1, 1, 1, 1, 2]));
+        let mut text = String::new();
+        let count = self.pick(&[0, 1, 1, 1, 1, 2]);
         for index in 0..count {
             let name = format!("x{index}");
             let over = match self.rng.u32(0..10) {
@@ -324,8 +334,8 @@ impl Author {
         for (key, percent) in [("win", 60), ("lose", 25)] {
             if self.chance(percent) {
                 // Most conditions that hold at all would hold at the start.
-                let (flag, cells) =
-                    (self.formula(Flag, Single), self.pick(&self.kinds.clone()).name);
+                let flag = self.formula(Flag, Single);
+                let cells = self.pick(&self.kinds.clone()).name;
                 let rest = self.rng.u32(0..3);
                 text += &format!(
                     "{key}: \"sum(1 + row + col, where: {cells}) % 3 == {rest} and {flag}\", "

@@ -35,7 +35,9 @@ fn compiled_games_do_what_the_reference_engine_does() {
         let (first, end) = range.split_once("..").expect("a range such as 0..1000");
         first.parse().unwrap()..end.parse().unwrap()
     });
-    let (mut coverage, mut declined, mut failed) = (Coverage::default(), 0, Vec::new());
+    let mut coverage = Coverage::default();
+    let mut declined = 0;
+    let mut failed = Vec::new();
     for case in seeds.clone().map(Case::new).chain(probes::all()) {
         match catch_unwind(AssertUnwindSafe(|| compare(&case, &mut coverage))) {
             Ok(compiled) => declined += u64::from(!compiled),
@@ -66,8 +68,8 @@ fn compare(case: &Case, coverage: &mut Coverage) -> bool {
         gates if gates <= most => &[Backend::Wide, BACKENDS[1 + (case.seed / 2 % 2) as usize]],
         _ => &[Backend::Wide],
     };
-    let (reference, compiled) =
-        (Options::new().engine(Engine::Reference), Options::new().engine(Engine::Compiled));
+    let reference = Options::new().engine(Engine::Reference);
+    let compiled = Options::new().engine(Engine::Compiled);
     let plans = plans(&board, &reference, case.seed.is_multiple_of(2));
     let expected = Findings::of(&board, &reference, &plans, &[1]);
     for &backend in backends {
@@ -121,7 +123,8 @@ impl Findings {
             .iter()
             .flat_map(|&threads| plans.iter().map(move |plan| Plan { threads, ..plan.clone() }));
         let explain = |failure: Failure| {
-            let (way, is_fault) = (format!("{failure:?}"), matches!(failure, Failure::Fault(_)));
+            let way = format!("{failure:?}");
+            let is_fault = matches!(failure, Failure::Fault(_));
             let error = board.explain(failure);
             assert!(
                 !is_fault || error.kind() == ErrorKind::Fault,

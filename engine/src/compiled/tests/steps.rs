@@ -38,8 +38,8 @@ impl Author {
             12 => format!("Remove({})", self.selection(90).0),
             13..=17 => self.set(),
             18 | 19 => {
-                let (ty, extent) =
-                    (self.pick(&[Flag, Number, Direction]), self.pick(&[Single, Grid]));
+                let ty = self.pick(&[Flag, Number, Direction]);
+                let extent = self.pick(&[Single, Grid]);
                 let be = self.formula(ty, extent);
                 format!(
                     "Let(name: \"{}\", be: \"{be}\"), {}",
@@ -53,7 +53,8 @@ impl Author {
                 self.formula(Flag, Single)
             ),
             21 | 22 => {
-                let (when, then) = (self.formula(Flag, Single), self.inner_steps(depth));
+                let when = self.formula(Flag, Single);
+                let then = self.inner_steps(depth);
                 format!(
                     "If(when: \"{when}\", then: [{then}], else: [{}])",
                     self.steps(0..=1, depth + 1)
@@ -93,7 +94,8 @@ impl Author {
     pub fn some_kinds(&mut self, one_layer: bool) -> (String, Vec<Store>) {
         let kinds = self.kinds.clone();
         let first = self.pick(&kinds);
-        let (mut names, mut fields) = (first.name.clone(), first.fields);
+        let mut names = first.name.clone();
+        let mut fields = first.fields;
         for other in kinds.iter().filter(|it| it.name != first.name) {
             if (other.layer == first.layer || !one_layer) && self.chance(30) {
                 names += &format!(" {}", other.name);

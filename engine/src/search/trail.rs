@@ -1,0 +1,45 @@
+//! The way back from each state to a start.
+
+use super::{Found, Setup};
+
+/// How each state was first reached.
+#[derive(Default)]
+pub(super) struct Trail {
+    /// The setup of each start. The starts are the first states.
+    pub setups: Vec<Setup>,
+    parents: Vec<u32>,
+    /// `label_size` bytes for each state.
+    labels: Vec<u8>,
+    label_size: usize,
+}
+
+impl Trail {
+    /// A trail for moves that have so many labels.
+    pub fn new(labels: u64) -> Self {
+        let label_size = (labels.next_power_of_two().ilog2() as usize).div_ceil(8);
+        Self { label_size, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn push(&mut self, parent: u32, label: u32) {
+        self.parents.push(parent);
+        self.labels.extend(label.to_le_bytes().into_iter().take(self.label_size));
+    }
+
+    pub fn bytes(&self) -> usize {
+        /// A setup's lists of cells, roughly.
+        const SETUP: usize = 96;
+        size_of_val(&self.parents[..]) + self.labels.len() + self.setups.len() * SETUP
+    }
+
+    pub fn way_to(&self, mut state: u32) -> Found {
+        let mut moves = Vec::new();
+        while state as usize >= self.setups.len() {
+            let bytes = &self.labels[state as usize * self.label_size..][..self.label_size];
+            moves.push(bytes.iter().rfold(0, |label, &byte| label << 8 | u32::from(byte)));
+            state = self.parents[state as usize];
+        }
+        moves.reverse();
+        Found { setup: self.setups[state as usize].clone(), moves, score: None }
+    }
+}
