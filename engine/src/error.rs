@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
+use crate::search::Limit;
 use crate::syntax::{Source, Span};
 
 /// The result of anything in this crate that can fail.
@@ -35,15 +36,22 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     diagnostics: Vec<Diagnostic>,
+    limit: Option<Limit>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, diagnostics: Vec<Diagnostic>) -> Self {
-        Self { kind, diagnostics }
+        Self { kind, diagnostics, limit: None }
     }
 
     pub(crate) fn io(what: impl fmt::Display, cause: &std::io::Error) -> Self {
         Diagnostic::new(format!("{what}: {cause}")).fail(ErrorKind::Io)
+    }
+
+    /// `what` is the work that was cut short.
+    pub(crate) fn stopped(what: &str, limit: Limit) -> Self {
+        let message = format!("{what} was stopped by {limit}");
+        Self { limit: Some(limit), ..Diagnostic::new(message).fail(ErrorKind::Limit) }
     }
 
     pub(crate) fn request(message: impl Into<String>) -> Self {
@@ -68,6 +76,11 @@ impl Error {
     /// What the error is about.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// For [`ErrorKind::Limit`], which one it was.
+    pub fn limit(&self) -> Option<Limit> {
+        self.limit
     }
 
     /// Each mistake, in the order of the file.

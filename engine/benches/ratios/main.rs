@@ -98,7 +98,8 @@ fn pruning() {
         gridwright(&format!("solve - --rules {rules} --json --threads 1"), boards::SOKOBAN[0].1)
     });
     assert_eq!(plain.number("moves"), pruned.number("moves"));
-    let (before, after) = (plain.number("states"), pruned.number("states"));
+    let before = plain.number("states");
+    let after = pruned.number("states");
     println!(
         "Sokoban with a `lose`: {after} states for {before}, and {} times faster",
         ratio(&plain, &pruned)
@@ -114,7 +115,8 @@ fn scaling() {
             boards::FIFTEEN,
         )
     };
-    let (million, ten_million) = (count(1_000_000, 1), count(10_000_000, 1));
+    let million = count(1_000_000, 1);
+    let ten_million = count(10_000_000, 1);
     println!(
         "Ten million states over one million: {} times the time",
         ratio(&ten_million, &million)
@@ -148,7 +150,8 @@ fn scaling() {
             &boards::marbles(count, 10),
         )
     };
-    let (few, many) = (file(100_000), file(1_000_000));
+    let few = file(100_000);
+    let many = file(1_000_000);
     println!(
         "A file of a million boards over a tenth of that: {} times the time ({})",
         ratio(&many, &few),

@@ -26,7 +26,8 @@ pub fn run(command: &mut Command, input: &str) -> Run {
     const LIMITED: i32 = 3;
     let file = tempfile::NamedTempFile::new().expect("a temporary file");
     std::fs::write(&file, input).expect("room for the input");
-    let (began, mut runs) = (Instant::now(), Vec::new());
+    let began = Instant::now();
+    let mut runs = Vec::new();
     while runs.len() < 2 || runs.len() < 30 && began.elapsed() < Duration::from_millis(500) {
         let start = Instant::now();
         let ended = command.stdin(file.reopen().expect("the input")).output().expect("a process");

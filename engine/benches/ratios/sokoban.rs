@@ -59,11 +59,13 @@ fn with_pathfinding(text: &str) -> Option<usize> {
         let mut found = (0..cells.len()).filter(|&cell| glyphs.contains(&cells[cell]));
         std::array::from_fn::<u16, BOXES, _>(|_| found.next().map_or(u16::MAX, |cell| cell as u16))
     };
-    let (start, goals) = ((find(b"@+")[0], find(b"$*")), find(b".*+"));
+    let start = (find(b"@+")[0], find(b"$*"));
+    let goals = find(b".*+");
     let is_wall = |cell: u16| cells[usize::from(cell)] == b'#';
     let successors = |&(player, boxes): &(u16, [u16; BOXES])| {
         [-(cols as i16), cols as i16, -1, 1].into_iter().filter_map(move |step| {
-            let (to, mut boxes) = (player.wrapping_add_signed(step), boxes);
+            let to = player.wrapping_add_signed(step);
+            let mut boxes = boxes;
             if let Some(pushed) = boxes.iter().position(|&cell| cell == to) {
                 let beyond = to.wrapping_add_signed(step);
                 boxes[pushed] =

@@ -28,7 +28,8 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn graph(&self, options: &Options) -> Result<Graph> {
-        let (plan, watch) = (self.exploring(options)?, options.watch());
+        let plan = self.exploring(options)?;
+        let watch = options.watch();
         let (map, model) = engines::search(self, options, &watch, |space, watch| {
             search::map(space, &plan, watch)
         })?;
@@ -101,7 +102,8 @@ impl Graph {
     /// If the edges are too many for petgraph's 32-bit indices.
     pub fn to_petgraph_0_8(&self) -> DiGraph<Node, String> {
         let mut copy = DiGraph::with_capacity(self.state_count(), self.edge_count());
-        let (mut legend, mut moves) = (Legend::new(self.stage()), Vec::new());
+        let mut legend = Legend::new(self.stage());
+        let mut moves = Vec::new();
         for state in self.states() {
             let world = self.world(state);
             moves.extend(self.edges(state).map(|(_, label)| self.spell(&world, label)));

@@ -8,6 +8,7 @@ mod position;
 mod rules;
 pub(crate) mod shipped;
 mod solve;
+mod validate;
 
 pub use board::{Board, Boards};
 pub use graph::Node;

@@ -1,12 +1,15 @@
 //! How moves and setups are spelt.
 
-use crate::error::{Diagnostic, ErrorKind, Result};
-use crate::game::{Dir, Domain, Game, Geometry, Move, MoveSpace, Over, Pick, Stage, World};
+use crate::error::{Diagnostic, ErrorKind, Result, plural};
+use crate::game::{
+    Action, Dir, Domain, Entity, Game, Geometry, Move, MoveSpace, Over, Pick, Stage, Thing, World,
+};
 use crate::search::Setup;
 
 /// `world` is the state before the move. It is needed only where rigid pieces are chosen.
 pub(crate) fn spell_move(stage: &Stage, chosen: &Move, world: Option<&World>) -> String {
-    let (game, action) = (&*stage.game, &stage.game.actions[chosen.action]);
+    let game = &*stage.game;
+    let action = &stage.game.actions[chosen.action];
     let mut words = Vec::new();
     if is_named(game, chosen.action) {
         words.push(action.name.clone());
@@ -103,8 +106,14 @@ fn read_words(
     let name = is_named(game, 0).then(|| words.next().unwrap_or(""));
     let action = name.map_or(Ok(0), |name| {
         let unknown = || {
-            Diagnostic::new(format!("there is no action `{name}`"))
-                .suggest(name, game.actions.iter().map(|it| &*it.name))
+            let mistake = Diagnostic::new(format!("there is no action `{name}`"));
+            let is_steered = |it: &&Action| matches!(it.choices[..], [(_, Over::Directions)]);
+            match game.actions.iter().find(is_steered).filter(|_| read_dir(name).is_ok()) {
+                Some(action) => {
+                    mistake.help(format!("name the action first: `{} {name}`", action.name))
+                }
+                None => mistake.suggest(name, game.actions.iter().map(|it| &*it.name)),
+            }
         };
         game.actions.iter().position(|action| action.name == name).ok_or_else(unknown)
     })?;
@@ -128,9 +137,9 @@ fn read_words(
             Over::Directions => Pick::Dir(read_dir(word)?),
             Over::Cells => Pick::Cell(read_cell(stage.geometry, word)?),
             Over::Pieces(kinds) => {
-                let (pieces, cell) =
-                    (world.entities(game, kinds), read_cell(stage.geometry, word).ok());
-                let lettered = |piece: &&crate::game::Entity| {
+                let pieces = world.entities(game, kinds);
+                let cell = read_cell(stage.geometry, word).ok();
+                let lettered = |piece: &&Entity| {
                     world.letters.get(piece.id as usize).is_some_and(|it| it == word)
                 };
                 let piece = pieces.iter().find(|piece| {
@@ -167,7 +176,7 @@ fn read_words(
             (None, Domain::Walks(steps)) => {
                 return Err(Diagnostic::new(format!(
                     "a walk has at most {}",
-                    crate::error::plural(steps, "step")
+                    plural(steps, "step")
                 )));
             }
             _ => picks.push(pick),
@@ -177,7 +186,7 @@ fn read_words(
 }
 
 pub(crate) fn spell_setup(stage: &Stage, setup: &Setup) -> Vec<String> {
-    let entry = |(thing, cells): (&crate::game::Thing, &Vec<u32>)| {
+    let entry = |(thing, cells): (&Thing, &Vec<u32>)| {
         let name = stage.game.kinds[thing.kind].name.clone();
         cells.iter().fold(name, |entry, &cell| entry + " " + &stage.geometry.spell(cell as usize))
     };

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::engines::{Backend, Engine};
 use crate::search::{Monitor, Watch};
 
-/// How to search. By default: the fastest engine, all cores, and most of the free memory.
+/// How to search. By default: [`Engine::Auto`], all cores, and most of the free memory.
 ///
 /// ```
 /// use std::time::Duration;

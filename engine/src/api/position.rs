@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use super::{Board, notation};
 use crate::error::{Diagnostic, Error, ErrorKind, Result, plural};
-use crate::game::{Move, MoveSpace, Stage, Status, World};
+use crate::game::{Move, MoveSpace, Stage, Status, Type, World};
 use crate::reference::{Event, Halt, Machine};
 use crate::search::{Setup, Watch};
 use crate::views::Legend;
 
-/// A state of a game, with the moves that led to it. To undo a move, keep a clone.
+/// A game in progress. To undo a move, keep a clone.
 ///
 /// ```
 /// let rules = gridwright::Rules::shipped("marble-escape")?;
 /// let mut position = rules.board("2 3\nR..\nB.O")?.start()?;
-/// assert_eq!(position.moves()?, ["right"]);
+/// assert_eq!(position.legal_moves()?, ["right"]);
 /// position.apply("right")?;
 /// assert_eq!(position.rows(), ["..R", "..O"]);
 /// assert_eq!(position.status(), gridwright::Status::Lost);
@@ -57,8 +57,9 @@ impl Board {
 
     /// The board before its setup has run.
     pub(crate) fn unprepared(&self) -> Result<Position> {
-        let (stage, move_space, world) =
-            (Arc::new(self.stage.clone()), Arc::new(self.move_space()?), self.world());
+        let stage = Arc::new(self.stage.clone());
+        let move_space = Arc::new(self.move_space()?);
+        let world = self.world();
         Ok(Position {
             stage,
             move_space,
@@ -135,14 +136,18 @@ impl Position {
     pub fn counters(&self) -> Vec<(&str, i64)> {
         let counters = self.stage.game.counters.iter().zip(&self.world.counters);
         counters
-            .filter(|it| it.0.ty != crate::game::Type::Direction)
+            .filter(|it| it.0.ty != Type::Direction)
             .map(|(counter, &value)| (&*counter.name, value))
             .collect()
     }
 
     /// The legal moves that change the state, in canonical order. A simulation's turn is `""`.
-    pub fn moves(&self) -> Result<Vec<String>> {
-        Ok(self.legal_moves(&Watch::unlimited())?.iter().map(|chosen| self.spell(chosen)).collect())
+    pub fn legal_moves(&self) -> Result<Vec<String>> {
+        Ok(self
+            .legal_choices(&Watch::unlimited())?
+            .iter()
+            .map(|chosen| self.spell(chosen))
+            .collect())
     }
 
     /// Plays one move, such as `left` or `B down 2`; for a simulation, `""` is a turn.
@@ -151,14 +156,15 @@ impl Position {
         self.play(&self.read_move(text)?, Context { watch: &Watch::unlimited(), log: None })
     }
 
-    pub(crate) fn legal_moves(&self, watch: &Watch) -> Result<Vec<Move>> {
+    pub(crate) fn legal_choices(&self, watch: &Watch) -> Result<Vec<Move>> {
         let (mut legal, mut failure) = (Vec::new(), None);
         let mut walks: HashMap<u32, Vec<World>> = HashMap::new();
         if self.status != Status::Playing {
             return Ok(legal);
         }
         let tried = self.machine(watch).try_moves(&self.move_space, &mut |label, outcome| {
-            let (chosen, game) = (self.move_space.decode(label), &*self.stage.game);
+            let chosen = self.move_space.decode(label);
+            let game = &*self.stage.game;
             match outcome {
                 Ok(world) if world.same_state(game, &self.world) => {}
                 Ok(world) => match self
@@ -260,10 +266,7 @@ impl Position {
                     .help(format!("this `{}` refuses it", source.excerpt(span)))
                     .fail(ErrorKind::Move);
             }
-            Halt::Stopped(limit) => {
-                return Diagnostic::new(format!("{what} was stopped by {limit}"))
-                    .fail(ErrorKind::Limit);
-            }
+            Halt::Stopped(limit) => return Error::stopped(what, limit),
         };
         let place = fault.step.map_or("the goal".into(), |(name, span)| {
             format!("the `{name}` on line {}", source.line(span))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Board, Boards, shipped};
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
-use crate::game::{Game, Numbers};
+use crate::game::{Game, Numbers, Stage};
 use crate::native::Native;
 use crate::syntax::Source;
 use crate::syntax::board::Origin;
@@ -54,7 +54,7 @@ impl Rules {
     }
 
     /// The rules of `stage`, with its params.
-    pub(crate) fn of(stage: &crate::game::Stage) -> Self {
+    pub(crate) fn of(stage: &Stage) -> Self {
         let params = stage.params.iter().map(|value| (value.clone(), false)).collect();
         Self { game: stage.game.clone(), native: None, params, warnings: Arc::default() }
     }

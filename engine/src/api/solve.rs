@@ -27,7 +27,7 @@ impl std::fmt::Display for Outcome {
 }
 
 /// The result of [`Board::solve`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Solution {
     pub(crate) answer: Answer,
     engine: Engine,
@@ -139,7 +139,8 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn count(&self, options: &Options) -> Result<Count> {
-        let (plan, watch) = (self.exploring(options)?, options.watch());
+        let plan = self.exploring(options)?;
+        let watch = options.watch();
         let (tally, model) = engines::search(self, options, &watch, |space, watch| {
             search::count(space, &plan, watch)
         })?;
@@ -195,7 +196,8 @@ impl Board {
             );
             return Err(Error::request(message).help("to watch it, use `run`"));
         };
-        let (max_moves, watch) = (self.move_bound(options), options.watch());
+        let max_moves = self.move_bound(options);
+        let watch = options.watch();
         if let Some(answer) = engines::solve_natively(self, options, setup.is_some(), &watch)? {
             return Ok((answer, Engine::Native));
         }
@@ -208,25 +210,20 @@ impl Board {
 
     pub(crate) fn spell_moves(&self, found: &Found) -> Result<Vec<String>> {
         let game = &*self.stage.game;
-        let lettered = |over: &Over| matches!(over, Over::Pieces(kinds) if kinds.iter().any(|&it| game.kinds[it].rigid));
+        let is_lettered = |(_, over): &(_, Over)| match over {
+            Over::Pieces(kinds) => kinds.iter().any(|&kind| game.kinds[kind].rigid),
+            _ => false,
+        };
         if game.is_simulation() {
-            Ok(Vec::new())
-        } else if game
-            .actions
-            .iter()
-            .flat_map(|action| &action.choices)
-            .any(|(_, over)| lettered(over))
-        {
-            // Search forgets which piece is which, so the letters take a replay.
-            Ok(self.replay(found)?.history)
-        } else {
-            let moves = self.move_space()?;
-            Ok(found
-                .moves
-                .iter()
-                .map(|&label| notation::spell_move(&self.stage, &moves.decode(label), None))
-                .collect())
+            return Ok(Vec::new());
         }
+        if game.actions.iter().flat_map(|action| &action.choices).any(is_lettered) {
+            // Search forgets which piece is which, so the letters take a replay.
+            return Ok(self.replay(found)?.history);
+        }
+        let moves = self.move_space()?;
+        let spell = |&label| notation::spell_move(&self.stage, &moves.decode(label), None);
+        Ok(found.moves.iter().map(spell).collect())
     }
 
     fn replay(&self, way: &Found) -> Result<super::Position> {
@@ -243,10 +240,7 @@ impl Board {
     /// Engines only say where a search failed. The reference engine goes there, and says why.
     pub(crate) fn explain(&self, failure: Failure) -> Error {
         let (way, otherwise) = match failure {
-            Failure::Fault(way) => (
-                way,
-                "an engine met a fault that the reference engine does not; this is a bug in gridwright",
-            ),
+            Failure::Fault(way) => (way, "the engines differ on a fault: a bug in gridwright"),
             Failure::NoSetup => (Found::default(), "no setup is legal on this board"),
         };
         match self.replay(&way).and_then(|position| position.score()) {

@@ -20,13 +20,15 @@ pub(crate) fn check_format(source: &Source, format: Literal) -> Result<(), Diagn
 /// A param's value, and whether it is a table.
 pub(crate) fn param_value(source: &Source, value: Literal) -> Result<(Numbers, bool), Diagnostic> {
     let number = ron::from_str(value.0).map(|number| (smallvec::smallvec![number], false));
-    number.or_else(|_| ron::from_str(value.0).map(|table: Vec<i64>| (table.into(), true))).map_err(
-        |_| {
-            let mistake = source
-                .diagnose(source.span_of(value.0), "a param is a whole number, or a list of them");
-            mistake.help("write it without quotes; a formula belongs in `define`")
-        },
-    )
+    let table = |_| ron::from_str(value.0).map(|table: Vec<i64>| (table.into(), true));
+    number.or_else(table).map_err(|_| {
+        let help = match value.0 {
+            "true" | "false" => "write 1 or 0",
+            _ => "write it without quotes; a formula belongs in `define`",
+        };
+        let message = "a param is a whole number, or a list of them";
+        source.diagnose(source.span_of(value.0), message).help(help)
+    })
 }
 
 impl Checker<'_> {

@@ -118,17 +118,19 @@ impl Checker<'_> {
     fn pattern(&mut self, token: &Text, words: bool) -> Option<Pattern> {
         let range = token.value.split_once("..").filter(|(low, _)| !low.is_empty() && *low != ".");
         let Some((low, high)) = range else {
-            let (length, spaced) =
-                (token.value.chars().count(), token.value.contains(char::is_whitespace));
+            let length = token.value.chars().count();
+            let spaced = token.value.contains(char::is_whitespace);
             return match words {
                 true if length == 0 || spaced => {
                     self.error(token.span, "a token of `Words` is a word without spaces")
                 }
-                false if length != 1 => self.error_with(
-                    token.span,
-                    "a token is one character",
-                    "for longer ones, add `cells: Words` to `board`",
-                ),
+                false if length != 1 => {
+                    let help = match token.value.split_once('-').filter(|_| length == 3) {
+                        Some((first, last)) => format!("for a range, write `{first}..{last}`"),
+                        None => "for longer ones, add `cells: Words` to `board`".into(),
+                    };
+                    self.error_with(token.span, "a token is one character", help)
+                }
                 _ => Some(Pattern::Exact(token.value.clone())),
             };
         };

@@ -330,12 +330,14 @@ impl Checker<'_> {
         let mistake = self
             .source
             .diagnose(name.span, format!("`{}` has no field `{}`", kind.name, name.value));
-        self.report(match kind.fields.is_empty() {
-            true => mistake.help(format!(
-                "declare it: `\"{}\": (fields: {{\"{}\": (max: 9)}})`",
-                kind.name, name.value
-            )),
-            false => mistake.suggest(&name.value, names),
+        let (owner, field) = (&kind.name, &*name.value);
+        self.report(match field {
+            "row" | "col" => {
+                mistake.help(format!("for its place, write `first({field}, where: {owner})`"))
+            }
+            _ if kind.fields.is_empty() => mistake
+                .help(format!("declare it: `\"{owner}\": (fields: {{\"{field}\": (max: 9)}})`")),
+            _ => mistake.suggest(field, names),
         })
     }
 }

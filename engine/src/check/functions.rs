@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::formula::{arithmetic, not};
+use crate::error::plural;
 use crate::game::{Expr, Op, Reduce, Type};
 use crate::syntax::formula::Argument;
 use crate::syntax::{Span, Text};
@@ -106,7 +107,7 @@ impl Checker<'_> {
         let required = parameters.iter().filter(|it| !it.ends_with(':')).count();
         let (unnamed, named): (Vec<_>, Vec<_>) = given.iter().partition(|it| it.name.is_none());
         if unnamed.len() != required {
-            let wanted = crate::error::plural(required, "unnamed argument");
+            let wanted = plural(required, "unnamed argument");
             return self.error_with(
                 span,
                 format!("`{function}` takes {wanted}, not {}", unnamed.len()),

@@ -10,7 +10,7 @@ mod looks;
 mod steps;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
-use crate::game::{Expr, Game, Goal, Kind, KindId, Param, Store, Type, VarId};
+use crate::game::{Expr, Game, Goal, Kind, KindId, Param, Preference, Store, Type, VarId};
 use crate::syntax::formula::{Formula, is_name};
 use crate::syntax::{Entries, Literal, Source, Span, Text, rules as tree};
 
@@ -150,7 +150,7 @@ impl<'a> Checker<'a> {
             .map(|it| self.optional(it, |this, it| this.single(it, Type::Flag)));
         let score = self.optional(tree.score.as_ref(), |this, score| {
             let score = this.preference(score)?;
-            Some(crate::game::Preference { key: this.expect_single(score.key)?, ..score })
+            Some(Preference { key: this.expect_single(score.key)?, ..score })
         });
         Some(Goal { win: win?, lose: lose?, score: score?, moves: tree.moves })
     }

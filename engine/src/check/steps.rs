@@ -113,8 +113,9 @@ impl Checker<'_> {
                 (Does::Let { var: var?, be: be? }, name)
             }
             Tree::If { when, ref then, ref otherwise } => {
-                let (flag, then, otherwise) =
-                    (self.single(when, Type::Flag), self.steps(then), self.steps(otherwise));
+                let flag = self.single(when, Type::Flag);
+                let then = self.steps(then);
+                let otherwise = self.steps(otherwise);
                 (Does::If { when: flag?, then: then?, otherwise: otherwise? }, when)
             }
             Tree::Repeat { times, along, ref steps } => {
@@ -126,8 +127,8 @@ impl Checker<'_> {
                 return Some((Does::Repeat { rounds, steps }, first));
             }
             Tree::Each { who, at, ref order, ref steps } => {
-                let (selection, order) =
-                    (self.selection(who, at), self.each(order, Self::preference));
+                let selection = self.selection(who, at);
+                let order = self.each(order, Self::preference);
                 let (me, steps) =
                     self.with_me(selection.as_ref(), |this, me| (me, this.steps(steps)));
                 (Does::Each { who: selection?, me, order: order?, steps: steps? }, who)

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
+use serde_json::{Value, json};
 
 use super::console::{self, Console};
 use super::source::{Level, Levels};
@@ -48,7 +49,8 @@ pub(super) fn each_board(
     const MOST_CELLS: usize = 1 << 18;
     let options = console::monitored(options);
     let threads = options.thread_count();
-    let (mut exit, mut size) = (Exit::Answered, threads);
+    let mut exit = Exit::Answered;
+    let mut size = threads;
     let mut chunk: Vec<Level> = Vec::new();
     while !console::interrupted() {
         chunk.clear();
@@ -122,6 +124,7 @@ fn answer_in_turn(levels: &[Level], job: &dyn Job, options: &Options, tight: boo
             Err(error) if tight && error.kind() == ErrorKind::Limit => break,
             Ok(limit) => answers.limited |= limit.is_some(),
             Err(error) => {
+                let error = on_level(error, *number);
                 job.failure(*number, &error, &mut answers.text);
                 answers.errors.push((before, error));
             }
@@ -131,8 +134,17 @@ fn answer_in_turn(levels: &[Level], job: &dyn Job, options: &Options, tight: boo
     answers
 }
 
+/// The way to a fault is of use only on the right board.
+fn on_level(error: Error, level: u64) -> Error {
+    match error.kind() {
+        ErrorKind::Fault if level > 1 => error.help(format!("that is with `--level {level}`")),
+        _ => error,
+    }
+}
+
 fn print(answers: Answers, console: &mut Console) -> Done {
-    let (mut exit, mut written) = (if answers.limited { Exit::Limited } else { Exit::Answered }, 0);
+    let mut exit = if answers.limited { Exit::Limited } else { Exit::Answered };
+    let mut written = 0;
     for (at, error) in &answers.errors {
         console.write(&answers.text[std::mem::replace(&mut written, *at)..*at])?;
         exit = exit.max(console.complain(error));
@@ -141,11 +153,28 @@ fn print(answers: Answers, console: &mut Console) -> Done {
     Ok(exit)
 }
 
-/// The JSON line of a board that has no answer. `keys` are those of one that has.
-pub(super) fn failure_json(level: u64, error: &Error, keys: &[&str]) -> String {
-    let status = if error.kind() == ErrorKind::Limit { "unknown" } else { "error" };
-    let mut line = serde_json::json!({"level": level, "status": status});
-    keys.iter().for_each(|key| line[key] = serde_json::Value::Null);
-    line["error"] = error.to_string().into();
+/// The JSON line of a board, with the keys that every command has.
+pub(super) fn json_line(level: u64, own: Value, limit: Option<Limit>) -> String {
+    let mut line = json!({"level": level, "status": null});
+    for (key, value) in own.as_object().into_iter().flatten() {
+        line[key] = value.clone();
+    }
+    let limit = limit.map(|limit| match limit {
+        Limit::States => "states",
+        Limit::Memory => "memory",
+        Limit::Time => "time",
+        Limit::Cancelled => "interrupt",
+    });
+    line["error"] = own["error"].clone();
+    line["limit"] = limit.into();
     format!("{line}\n")
+}
+
+/// The JSON line of a board that has no answer. `keys` are those of one that has.
+pub(super) fn failure_json(level: u64, error: &Error, keys: &str) -> String {
+    let limit = error.limit();
+    let mut own = json!({"status": if limit.is_some() { "unknown" } else { "error" }});
+    keys.split_whitespace().for_each(|key| own[key] = Value::Null);
+    own["error"] = error.to_string().into();
+    json_line(level, own, limit)
 }

@@ -27,12 +27,14 @@ impl<'a> Edits<'a> {
 
     /// Takes out the argument `name: written`, which no longer applies, and puts `claims` there.
     pub fn withdraw(&mut self, name: &str, written: Literal, claims: &[&Claim]) {
-        let (text, mut span) = (&self.source.text, self.source.span_of(written.0));
+        let text = &self.source.text;
+        let mut span = self.source.span_of(written.0);
         let mut names = text[..span.start].rmatch_indices(name).map(|(at, _)| at);
         let is_key = |&at: &usize| text[at + name.len()..].trim_start().starts_with(':');
         span.start = names.find(is_key).unwrap_or(span.start);
         if claims.is_empty() {
-            let (before, after) = (&text[..span.start], text[span.end..].trim_start());
+            let before = &text[..span.start];
+            let after = text[span.end..].trim_start();
             if let Some(rest) = after.strip_prefix(',') {
                 span.end = text.len() - rest.trim_start().len();
             } else if before.ends_with(", ") {
@@ -99,10 +101,8 @@ impl<'a> Edits<'a> {
         let fence = (1..)
             .map(|count| "#".repeat(count))
             .find(|fence| rows.iter().all(|row| !row.contains(&format!("\"{fence}"))));
-        let (fence, rows) = (
-            fence.unwrap_or_default(),
-            rows.iter().map(|row| format!("{indent}    {row}\n")).collect::<String>(),
-        );
+        let fence = fence.unwrap_or_default();
+        let rows = rows.iter().map(|row| format!("{indent}    {row}\n")).collect::<String>();
         format!("r{fence}\"\n{rows}{indent}\"{fence}")
     }
 

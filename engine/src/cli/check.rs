@@ -83,6 +83,7 @@ impl Findings {
 
     fn board(&mut self, rules: &Rules, board: &Board, may_be_won: bool) -> Result<()> {
         self.first.get_or_insert_with(|| board.clone());
+        self.warnings.extend_from_slice(board.warnings());
         let sentence = engines::describe(rules, Some(board));
         match self.engines.iter_mut().find(|it| it.0 == sentence) {
             Some((_, levels)) => levels.push(self.boards),

@@ -12,7 +12,7 @@ use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 
 use super::Exit;
 use crate::error::printable;
-use crate::{Error, Monitor, Options};
+use crate::{Diagnostic, Error, Monitor, Options};
 
 /// Set while Ctrl-C should stop a search, and not the program.
 static SEARCHING: AtomicBool = AtomicBool::new(false);
@@ -75,6 +75,10 @@ pub(super) fn monitored(options: Options) -> Options {
     options.monitor(MONITOR.clone())
 }
 
+pub(super) fn warn(warning: &Diagnostic) {
+    let _ = writeln!(anstream::stderr(), "{}\n", warning.report(true));
+}
+
 pub(super) fn note(text: &str) {
     let _ = writeln!(io::stderr(), "note: {}", printable(text));
 }
@@ -91,7 +95,8 @@ pub(super) fn searching<T>(work: impl FnOnce() -> T) -> T {
         let (_running, ended) = channel::<()>();
         if *ON_TERMINAL {
             scope.spawn(move || {
-                let (began, mut bar) = (Instant::now(), None);
+                let began = Instant::now();
+                let mut bar = None;
                 let pause = |shown: bool| Duration::from_millis(if shown { 100 } else { 1000 });
                 while ended.recv_timeout(pause(bar.is_some())) == Err(RecvTimeoutError::Timeout) {
                     bar.get_or_insert_with(spinner).set_message(progress(began.elapsed()));
@@ -112,7 +117,8 @@ fn spinner() -> ProgressBar {
 }
 
 fn progress(elapsed: Duration) -> String {
-    let (states, memory) = (MONITOR.states(), HumanBytes(MONITOR.memory() as u64));
+    let states = MONITOR.states();
+    let memory = HumanBytes(MONITOR.memory() as u64);
     let rate = HumanCount((states as f64 / elapsed.as_secs_f64()) as u64);
     format!("depth {}, {} states, {rate} a second, {memory}", MONITOR.depth(), HumanCount(states))
 }

@@ -2,7 +2,7 @@
 
 use super::scenario::{Scenario, Tree, dedent};
 use super::script::{Script, Wish};
-use crate::error::{Diagnostic, ErrorKind};
+use crate::error::ErrorKind;
 use crate::syntax::scenario::Expect;
 use crate::syntax::{Entries, Literal};
 use crate::{Board, Error, Options, Position, Result};
@@ -83,7 +83,8 @@ fn tidy(text: &str) -> Vec<String> {
 
 /// Finds the results that no run could give, so that they are neither compared nor blessed away.
 pub(super) fn check_spelling(scenario: &Scenario, tree: &Tree) -> Result<()> {
-    let (source, game) = (&scenario.source, &*scenario.rules.game);
+    let source = &scenario.source;
+    let game = &*scenario.rules.game;
     let at =
         |literal: Literal, message: String| source.diagnose(source.span_of(literal.0), message);
     let number = |written: Option<Literal>, help: &str| {
@@ -162,9 +163,7 @@ pub(super) fn claims<'a>(
     let claim =
         |name: &str, written, actual, usual| Claim { name: name.into(), written, actual, usual };
     let number = |number: Option<i64>| number.map_or(Value::Absent, Value::Number);
-    let stopped = |limit| {
-        Diagnostic::new(format!("the search was stopped by {limit}")).fail(ErrorKind::Limit)
-    };
+    let stopped = |limit| Error::stopped("the search", limit);
     Ok(match *expect {
         Expect::Solve { max_moves, status, moves, score, setup, solution } => {
             let found = board.solve(&bounded(max_moves)?)?;
@@ -221,11 +220,17 @@ pub(super) fn claims<'a>(
                 end.counts().iter().map(|&(kind, count)| (kind, count as i64)).collect(),
             )?);
             claims.extend(named(scenario, counters, end.counters())?);
+            if counters.0.is_empty() && !end.counters().is_empty() {
+                let entries =
+                    end.counters().into_iter().map(|(name, value)| format!("{name:?}: {value}"));
+                let map = format!("{{{}}}", entries.collect::<Vec<_>>().join(", "));
+                claims.insert(1, claim("counters", None, Value::Word(map), true));
+            }
             claims
         }
         Expect::Illegal { setup, moves } => {
-            let (mut position, spelt) =
-                (board.start_with(&text(setup)?.unwrap_or_default())?, scenario.text(moves)?.value);
+            let mut position = board.start_with(&text(setup)?.unwrap_or_default())?;
+            let spelt = scenario.text(moves)?.value;
             refuses_last(&mut position, &spelt).map(|()| Vec::new())?
         }
     })

@@ -90,14 +90,13 @@ impl Job for args::Graph {
     fn failure(&self, level: u64, error: &Error, out: &mut String) {
         let keys = "states edges wins losses dead moves score shortest_solutions irreversible \
             bottlenecks hardest_moves hardest_board depths complete engine";
-        *out += &batch::failure_json(level, error, &keys.split(' ').collect::<Vec<_>>());
+        *out += &batch::failure_json(level, error, keys);
     }
 }
 
 fn json_line(level: u64, graph: &Graph) -> String {
     let hardest = graph.hardest();
     let line = json!({
-        "level": level,
         "states": graph.state_count(),
         "edges": graph.edge_count(),
         "wins": graph.win_count(),
@@ -114,7 +113,7 @@ fn json_line(level: u64, graph: &Graph) -> String {
         "complete": graph.is_complete(),
         "engine": graph.engine().to_string(),
     });
-    format!("{line}\n")
+    batch::json_line(level, line, graph.limit())
 }
 
 fn unit(graph: &Graph) -> &'static str {
@@ -122,7 +121,8 @@ fn unit(graph: &Graph) -> &'static str {
 }
 
 fn report(level: u64, graph: &Graph) -> Result<String> {
-    let (states, edges) = (graph.state_count(), graph.edge_count());
+    let states = graph.state_count();
+    let edges = graph.edge_count();
     let cut = match graph.limit() {
         Some(limit) => format!(", cut short by {limit}"),
         None if graph.is_complete() => String::new(),
@@ -157,6 +157,11 @@ fn report(level: u64, graph: &Graph) -> Result<String> {
     }
     rows.extend(graph.irreversible_moves().map(|it| ("irreversible edges", share(it, edges))));
     rows.extend(solution_rows(graph)?);
+    let passed = |bound: &u32| graph.depths().len() > *bound as usize + 1;
+    if let Some(bound) = graph.stage().game.goal.moves.filter(passed) {
+        let note = format!("{}, which only `solve` obeys", plural(bound, unit(graph)));
+        rows.push(("the rules' bound", note));
+    }
     for (name, value) in rows {
         text += &format!("  {name:<20}{}\n", printable(&value));
     }
@@ -172,7 +177,8 @@ fn solution_rows(graph: &Graph) -> Result<Vec<(&'static str, String)>> {
     let is_final = graph.is_complete()
         || graph.best_score.is_none()
             && (graph.limit().is_none() || moves + 1 < graph.depths().len());
-    let (count, so_far) = (grouped(graph.count_shortest()), if is_final { "" } else { " so far" });
+    let count = grouped(graph.count_shortest());
+    let so_far = if is_final { "" } else { " so far" };
     let mut rows =
         vec![("shortest solutions", format!("{count}{so_far}, of {}", plural(moves, unit(graph))))];
     let bottlenecks = graph.bottlenecks(&solution);

@@ -10,17 +10,28 @@ pub(super) fn list(arguments: &args::List, console: &mut Console) -> Done {
     let width = Rules::shipped_names().map(str::len).max().unwrap_or(0);
     for name in Rules::shipped_names() {
         let scenario = source::scenario(name, None)?;
-        let (game, levels) = (&*scenario.rules.game, scenario.levels(&[])?.concat().len());
-        let params = game.params.iter().map(|param| {
-            (
-                param.name.clone(),
-                if param.table { json!(param.default[..]) } else { json!(param.default[0]) },
-            )
+        let game = &*scenario.rules.game;
+        let levels = scenario.levels(&[])?.concat().len();
+        if !arguments.json {
+            console.write(&format!(
+                "{name:width$}  {:8}  {}\n",
+                plural(levels, "level"),
+                game.about
+            ))?;
+            continue;
+        }
+        let params = game.params.iter().map(|param| match param.table {
+            true => (param.name.clone(), json!(param.default[..])),
+            false => (param.name.clone(), json!(param.default[0])),
         });
-        console.write(&match arguments.json {
-            true => format!("{}\n", json!({"level": null, "name": name, "about": game.about, "levels": levels, "params": params.collect::<Map<_, _>>()})),
-            false => format!("{name:width$}  {:8}  {}\n", plural(levels, "level"), game.about),
-        })?;
+        let line = json!({
+            "level": null,
+            "name": name,
+            "about": game.about,
+            "levels": levels,
+            "params": params.collect::<Map<_, _>>(),
+        });
+        console.write(&format!("{line}\n"))?;
     }
     if !arguments.json {
         console.write("\nEach is a rule set and a scenario. Try `gridwright run NAME`.\n")?;

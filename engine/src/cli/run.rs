@@ -7,7 +7,7 @@ use super::batch::{self, Job};
 use super::script::{Frame, Script, Wish};
 use super::{Console, Done, Exit, args, console, files, search, source};
 use crate::error::plural;
-use crate::game::Type;
+use crate::game::{Store, Type};
 use crate::views::film::Film;
 use crate::views::paint::{self, Line};
 use crate::views::probe::{self, Probe};
@@ -100,10 +100,8 @@ fn show(frame: &Frame, arguments: &args::Run, probes: &[Probe], console: &mut Co
     };
     console.write("\n")?;
     console.line(Style::new().bold(), &title)?;
-    let (board, lines) = (
-        paint::board(stage, world, console.color),
-        lines.iter().map(|line| Line::plain(line)).collect(),
-    );
+    let board = paint::board(stage, world, console.color);
+    let lines = lines.iter().map(|line| Line::plain(line)).collect();
     if board[0].width <= 48 && !arguments.trace && probes.is_empty() {
         return Ok(console.write(&paint::side_by_side(&[board, lines]))?);
     }
@@ -167,36 +165,27 @@ impl Job for args::Run {
     ) -> Result<Option<Limit>> {
         let script = Script::new(board, self.wish(), options)?;
         let end = script.finish()?;
-        let counters =
-            end.stage.game.counters.iter().zip(&end.world.counters).map(|(counter, &value)| {
-                (
-                    counter.name.clone(),
-                    if counter.ty == Type::Direction {
-                        counter.ty.spell(value).into()
-                    } else {
-                        value.into()
-                    },
-                )
-            });
+        let counter = |(counter, &value): (&Store, &i64)| match counter.ty {
+            Type::Direction => (counter.name.clone(), counter.ty.spell(value).into()),
+            _ => (counter.name.clone(), value.into()),
+        };
+        let counters = end.stage.game.counters.iter().zip(&end.world.counters).map(counter);
+        let counts = end.counts().into_iter().map(|(kind, count)| (kind.into(), count.into()));
+        let limit = script.solution.as_ref().and_then(Solution::limit);
         let line = json!({
-            "level": level,
             "status": end.status().to_string(),
             "moves": end.played,
             "score": end.score().ok().flatten(),
             "board": end.rows(),
-            "counts": end.counts().into_iter().map(|(kind, count)| (kind.into(), count.into())).collect::<Map<_, _>>(),
+            "counts": counts.collect::<Map<_, Value>>(),
             "counters": counters.collect::<Map<_, Value>>(),
             "search": script.solution.as_ref().map(|solution| solution.outcome().to_string()),
         });
-        *out += &format!("{line}\n");
-        Ok(script.solution.as_ref().and_then(Solution::limit))
+        *out += &batch::json_line(level, line, limit);
+        Ok(limit)
     }
 
     fn failure(&self, level: u64, error: &Error, out: &mut String) {
-        *out += &batch::failure_json(
-            level,
-            error,
-            &["moves", "score", "board", "counts", "counters", "search"],
-        );
+        *out += &batch::failure_json(level, error, "moves score board counts counters search");
     }
 }

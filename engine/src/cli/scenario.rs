@@ -67,8 +67,8 @@ impl Scenario {
 
     fn with_params(&self, mut rules: Rules, params: &Entries<Literal>) -> Result<Rules> {
         for (index, &(key, value)) in params.0.iter().enumerate() {
-            let (name, (value, _)) =
-                (self.text(key)?, param_value(&self.source, value).map_err(bad)?);
+            let name = self.text(key)?;
+            let (value, _) = param_value(&self.source, value).map_err(bad)?;
             if params.0[..index].iter().any(|(earlier, _)| earlier.0 == key.0) {
                 return Err(self.mistake(key, format!("`{}` is given twice", name.value)));
             }

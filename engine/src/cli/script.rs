@@ -89,13 +89,13 @@ impl<'a> Script<'a> {
             }
             (None, Some(setup)) => (setup, Moves::Labels(Vec::new())),
             (None, None) => {
-                let kind =
-                    if solution.limit().is_some() { ErrorKind::Limit } else { ErrorKind::Move };
-                let why = format!(
-                    "there is no best setup to show: {}",
-                    super::search::verdict(board, &solution, options)
-                );
-                return Err(Diagnostic::new(why).help("choose one with `--setup`").fail(kind));
+                let verdict = super::search::verdict(board, &solution, options);
+                let why = match solution.limit() {
+                    Some(limit) => Error::stopped("the search for the best setup", limit),
+                    None => Diagnostic::new(format!("there is no best setup to show: {verdict}"))
+                        .fail(ErrorKind::Move),
+                };
+                return Err(why.help("choose one with `--setup`"));
             }
         };
         Ok(Self { board, options, setup, moves: moves.unwrap_or(best), solution: Some(solution) })
@@ -124,7 +124,8 @@ impl<'a> Script<'a> {
         &self,
         view: &mut impl FnMut(Frame) -> Result<(), E>,
     ) -> Result<Position, E> {
-        let (watch, mut events) = (self.options.watch(), Vec::new());
+        let watch = self.options.watch();
+        let mut events = Vec::new();
         let start =
             self.board.set_up(&self.setup, Context { watch: &watch, log: Some(&mut events) });
         let shown = start.clone().or_else(|_| self.board.unprepared())?;
@@ -157,7 +158,8 @@ impl<'a> Script<'a> {
         while let Some(chosen) = self.next_move(&position, &spelt)? {
             // A search has already paid for its solution, but turns can be asked for without end.
             if self.is_simulation() && self.solution.is_none() {
-                let (played, next) = (position.played, || format!("turn {}", position.played + 1));
+                let played = position.played;
+                let next = || format!("turn {}", position.played + 1);
                 watch
                     .report(played, played.into(), 0)
                     .map_err(|limit| position.explain(limit.into(), &next(), None))?;

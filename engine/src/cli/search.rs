@@ -11,8 +11,8 @@ use crate::search::Ending;
 use crate::{Board, Error, Limit, Options, Result, Solution};
 
 pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
-    let (mut levels, options) =
-        (source::levels(&arguments.input)?.peekable(), arguments.search.options());
+    let mut levels = source::levels(&arguments.input)?.peekable();
+    let options = arguments.search.options();
     // Scripts still get their line for each board; a person is told once.
     if let Some(Ok(board)) = levels.peek().map(|level| &level.board)
         && board.aim().is_none()
@@ -43,7 +43,6 @@ impl Job for args::Solve {
         if self.json {
             let solved = |list| solution.length().map(|_| list);
             let line = json!({
-                "level": level,
                 "status": solution.outcome().to_string(),
                 "moves": solution.length(),
                 "score": solution.score(),
@@ -52,9 +51,8 @@ impl Job for args::Solve {
                 "states": solution.states(),
                 "engine": solution.engine().to_string(),
                 "at_least": solution.at_least(),
-                "error": null,
             });
-            *out += &format!("{line}\n");
+            *out += &batch::json_line(level, line, solution.limit());
             return Ok(solution.limit());
         }
         let effort =
@@ -77,7 +75,7 @@ impl Job for args::Solve {
             *out += &batch::failure_json(
                 level,
                 error,
-                &["moves", "score", "setup", "solution", "states", "engine", "at_least"],
+                "moves score setup solution states engine at_least",
             );
         } else if self.answer {
             *out += "error\n";
@@ -145,13 +143,12 @@ impl Job for args::Count {
         let count = board.count(options)?;
         if self.json {
             let line = json!({
-                "level": level,
                 "states": count.states(),
                 "depths": count.depths(),
                 "complete": count.is_complete(),
                 "engine": count.engine().to_string(),
             });
-            *out += &format!("{line}\n");
+            *out += &batch::json_line(level, line, count.limit());
             return Ok(count.limit());
         }
         let states = plural(count.states(), "state");
@@ -171,7 +168,7 @@ impl Job for args::Count {
 
     fn failure(&self, level: u64, error: &Error, out: &mut String) {
         if self.json {
-            *out += &batch::failure_json(level, error, &["states", "depths", "complete", "engine"]);
+            *out += &batch::failure_json(level, error, "states depths complete engine");
         }
     }
 }
@@ -191,8 +188,8 @@ pub(super) fn histogram(depths: &[u64]) -> String {
     });
     let bars: Vec<_> = bars.collect();
     let most = bars.iter().map(|bar| bar.1).max().unwrap_or(0);
-    let (labels, counts) =
-        (bars.iter().map(|bar| bar.0.len()).fold(5, usize::max), grouped(most).len().max(6));
+    let labels = bars.iter().map(|bar| bar.0.len()).fold(5, usize::max);
+    let counts = grouped(most).len().max(6);
     let mut text = format!("  {:>labels$}  {:>counts$}\n", "depth", "states");
     for (label, count) in bars {
         let bar = "█".repeat((count * LONGEST_BAR).div_ceil(most.max(LONGEST_BAR)) as usize);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::Input;
 use super::scenario::Scenario;
-use super::{Abort, Done};
+use super::{Abort, Done, console};
 use crate::api::shipped;
 use crate::error::{Error, Result, plural};
 use crate::syntax::Source;
@@ -19,18 +19,35 @@ pub(super) struct Level {
 
 pub(super) type Levels = Box<dyn Iterator<Item = Level>>;
 
-/// The boards that `input` names, read as they are needed.
+/// The boards that `input` names, read as they are needed. Warnings go to standard error.
 pub(super) fn levels(input: &Input) -> Done<Levels> {
-    levels_from(input, std::io::stdin())
+    const MOST_WARNINGS: usize = 5;
+    let (levels, rules) = levels_from(input, std::io::stdin())?;
+    rules.warnings().iter().for_each(console::warn);
+    let mut warned = 0;
+    Ok(Box::new(levels.inspect(move |level| {
+        for warning in level.board.iter().flat_map(Board::warnings) {
+            warned += 1;
+            if warned <= MOST_WARNINGS {
+                console::warn(warning);
+            } else if warned == MOST_WARNINGS + 1 {
+                console::note("further warnings on boards are left out");
+            }
+        }
+    })))
 }
 
-/// The same, with `stdin` for what `-` means.
-pub(super) fn levels_from(input: &Input, stdin: impl Read + Send + 'static) -> Done<Levels> {
+/// The same in silence, with their rules. `stdin` is what `-` means.
+pub(super) fn levels_from(
+    input: &Input,
+    stdin: impl Read + Send + 'static,
+) -> Done<(Levels, Rules)> {
     let rules = input.rules.as_deref().map(|name| rules(name, Path::new(""))).transpose()?;
     let source = &*input.source;
-    let boards: Box<dyn Iterator<Item = Result<Board>>> = match rules {
+    let (boards, rules): (Box<dyn Iterator<Item = Result<Board>>>, _) = match rules {
         _ if !is_board_file(source, rules.is_some()) => {
-            Box::new(scenario(source, rules)?.levels(&input.set)?.into_iter().flatten())
+            let scenario = scenario(source, rules)?;
+            (Box::new(scenario.levels(&input.set)?.into_iter().flatten()), scenario.rules)
         }
         None => {
             let mistake =
@@ -41,15 +58,15 @@ pub(super) fn levels_from(input: &Input, stdin: impl Read + Send + 'static) -> D
         }
         Some(mut rules) => {
             input.set.iter().try_for_each(|(name, value)| rules.set_param(name, value))?;
-            Box::new(if source == "-" {
-                rules.boards("<stdin>", stdin)
-            } else {
-                rules.open_boards(source)?
-            })
+            let boards = match source {
+                "-" => rules.boards("<stdin>", stdin),
+                path => rules.open_boards(path)?,
+            };
+            (Box::new(boards), rules)
         }
     };
     let mut levels = boards.zip(1..).map(|(board, number)| Level { number, board });
-    let Some(wanted) = input.level else { return Ok(Box::new(levels)) };
+    let Some(wanted) = input.level else { return Ok((Box::new(levels), rules)) };
     let mut count = 0;
     let level =
         levels.by_ref().inspect(|level| count = level.number).find(|level| level.number == wanted);
@@ -59,7 +76,7 @@ pub(super) fn levels_from(input: &Input, stdin: impl Read + Send + 'static) -> D
             plural(count, "board")
         ))
     };
-    Ok(Box::new(std::iter::once(level.ok_or_else(missing)?)))
+    Ok((Box::new(std::iter::once(level.ok_or_else(missing)?)), rules))
 }
 
 /// The one board of a command that shows one: the first, unless `--level` says otherwise.
@@ -75,7 +92,8 @@ pub(super) fn is_ron(name: &str) -> bool {
 }
 
 fn is_board_file(source: &str, has_rules: bool) -> bool {
-    let (path, shipped) = (Path::new(source), shipped::find(source).is_ok());
+    let path = Path::new(source);
+    let shipped = shipped::find(source).is_ok();
     source == "-"
         || !is_ron(source)
             && if shipped { has_rules && path.is_file() } else { has_rules || path.is_file() }
@@ -106,7 +124,8 @@ pub(super) fn scenario(name: &str, rules: Option<Rules>) -> Result<Scenario> {
         let game = shipped::find(name).map_err(|why| with_extension_hint(why, name, Path::new("")));
         return Scenario::load(game?.scenario()?, None, rules);
     }
-    let (path, source) = (Path::new(name), Source::open(Path::new(name))?);
+    let path = Path::new(name);
+    let source = Source::open(Path::new(name))?;
     if is_scenario(&source) {
         return Scenario::load(source, Some(path), rules);
     }
@@ -139,7 +158,8 @@ pub(super) fn is_scenario(source: &Source) -> bool {
 
 /// Where a rule file's own scenario is, if it has one.
 pub(super) fn scenario_beside(rules: &Path) -> Option<PathBuf> {
-    let (folder, name) = (rules.parent()?, rules.file_name()?);
+    let folder = rules.parent()?;
+    let name = rules.file_name()?;
     let places = [
         rules.with_extension("scenario.ron"),
         folder.join("scenarios").join(name),

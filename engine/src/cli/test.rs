@@ -5,7 +5,7 @@ use anstyle::{AnsiColor, Style};
 use super::bless::Edits;
 use super::expect::{self, Claim, Value};
 use super::scenario::{Scenario, Tree};
-use super::{Console, Done, Exit, args, search, source};
+use super::{Console, Done, Exit, args, console, search, source};
 use crate::syntax::Literal;
 use crate::syntax::scenario::{self as tree, Expect};
 use crate::views::paint::{self, Line};
@@ -28,11 +28,14 @@ pub(super) fn test(arguments: &args::Test, console: &mut Console) -> Done {
         failed: 0,
     };
     let all = Rules::shipped_names().filter(|_| arguments.sources.is_empty());
+    // A rule file and its scenario are one test.
+    let mut tested = std::collections::HashSet::new();
     for name in arguments.sources.iter().map(String::as_str).chain(all.map(|name| name as &str)) {
-        match source::scenario(name, None)
-            .map_err(Into::into)
-            .and_then(|scenario| tester.scenario(&scenario))
-        {
+        let outcome = source::scenario(name, None).map_err(Into::into).and_then(|scenario| {
+            let files = (scenario.path.clone(), scenario.rules.game.source.name.clone());
+            if tested.insert(files) { tester.scenario(&scenario) } else { Ok(()) }
+        });
+        match outcome {
             Err(super::Abort::Error(why)) => tester.fail(&why),
             other => other?,
         }
@@ -61,13 +64,18 @@ impl Tester<'_> {
         expect::check_spelling(scenario, &tree)?;
         let calls: tree::Scenario<Vec<Literal>> = source.parse()?;
         let lists: tree::Scenario<Literal> = source.parse()?;
-        let (mut edits, mut number) = (Edits::new(source), 0);
+        let mut edits = Edits::new(source);
+        let mut number = 0;
+        self.console.flush()?;
+        scenario.rules.warnings().iter().for_each(console::warn);
         self.console.line(Style::new().bold(), &source.name)?;
         for (index, boards) in scenario.levels(&[])?.into_iter().enumerate() {
-            let (level, several) = (&tree.levels[index], boards.len() > 1);
+            let level = &tree.levels[index];
+            let several = boards.len() > 1;
             for board in boards {
                 number += 1;
                 let Ok(board) = board.inspect_err(|why| self.fail(why)) else { continue };
+                board.warnings().iter().for_each(console::warn);
                 let expects =
                     level.expect.iter().flatten().zip(calls.levels[index].expect.iter().flatten());
                 let heading = search::heading(number, &board);
@@ -77,10 +85,10 @@ impl Tester<'_> {
                         .or(level.file)
                         .filter(|_| self.bless && !several && board.aim().is_some());
                     let Some(place) = place else {
-                        self.console.line(
-                            Style::new().dimmed(),
-                            &format!("  --    {heading} expects nothing"),
-                        )?;
+                        let hint =
+                            if several { "; to test it, choose it with `level:`" } else { "" };
+                        let line = format!("  --    {heading} expects nothing{hint}");
+                        self.console.line(Style::new().dimmed(), &line)?;
                         continue;
                     };
                     let solve = Expect::Solve {
@@ -115,7 +123,8 @@ impl Tester<'_> {
         heading: &str,
         edits: &mut Edits,
     ) -> Done<()> {
-        let (source, span) = (&scenario.source, scenario.source.span_of(call.0));
+        let source = &scenario.source;
+        let span = scenario.source.span_of(call.0);
         let title = format!("{heading}: {}", call.0.split('(').next().unwrap_or("").trim());
         // Native solvers only solve; the other expectations are still worth checking.
         let natively =

@@ -28,7 +28,8 @@ impl Geometry {
                 false => self.wraps.then(|| to.rem_euclid(size as i64) as usize),
             }
         };
-        let (cell, cols) = (cell as u32, self.cols as u32);
+        let cell = cell as u32;
+        let cols = self.cols as u32;
         let row = axis(cell / cols, dir.rows, self.rows)?;
         Some(row * self.cols + axis(cell % cols, dir.cols, self.cols)?)
     }
@@ -77,7 +78,8 @@ pub(crate) struct Entity {
 
 impl World {
     pub fn empty(stage: &Stage, letters: Arc<[String]>) -> Self {
-        let (cells, layers) = (stage.geometry.cells(), stage.game.layers);
+        let cells = stage.geometry.cells();
+        let layers = stage.game.layers;
         Self {
             kinds: (0..layers).map(|_| vec![0; cells]).collect(),
             ids: (0..layers).map(|_| vec![0; cells]).collect(),
@@ -101,7 +103,8 @@ impl World {
     }
 
     pub fn entity_at(&self, game: &Game, layer: usize, cell: usize) -> Option<Entity> {
-        let (kind, id) = (self.kind_at(layer, cell)?, self.ids[layer][cell]);
+        let kind = self.kind_at(layer, cell)?;
+        let id = self.ids[layer][cell];
         let cells = if game.kinds[kind].rigid {
             (0..self.ids[layer].len()).filter(|&at| self.id_at(layer, at) == Some(id)).collect()
         } else {
@@ -117,7 +120,8 @@ impl World {
 
     /// `entity` as it is now, if it is still there.
     pub fn find(&self, game: &Game, entity: &Entity) -> Option<Entity> {
-        let (layer, before) = (game.kinds[entity.kind].layer, entity.cells[0]);
+        let layer = game.kinds[entity.kind].layer;
+        let before = entity.cells[0];
         let unmoved = self.id_at(layer, before) == Some(entity.id);
         self.entity_at(
             game,
@@ -131,7 +135,8 @@ impl World {
         let mut found: Vec<Entity> = Vec::new();
         let mut pieces = vec![None::<usize>; self.letters.len()];
         for &kind in kinds {
-            let (layer, fields) = (game.kinds[kind].layer, &game.kinds[kind].fields);
+            let layer = game.kinds[kind].layer;
+            let fields = &game.kinds[kind].fields;
             for cell in self.cells_of(game, kind) {
                 let id = self.ids[layer][cell];
                 match pieces.get_mut(id as usize) {

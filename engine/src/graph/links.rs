@@ -18,7 +18,8 @@ pub(super) struct Sources {
 
 /// For each state, and one more, how many of `owners` are no greater.
 fn running_counts(states: usize, owners: impl Iterator<Item = u32>) -> Vec<usize> {
-    let (mut counts, mut sum) = (vec![0; states + 1], 0);
+    let mut counts = vec![0; states + 1];
+    let mut sum = 0;
     owners.for_each(|owner| counts[owner as usize] += 1);
     for count in &mut counts {
         sum += *count;
@@ -99,7 +100,8 @@ impl Links {
             .zip(returning)
             .for_each(|(mark, returns)| *mark = if returns { u32::MAX } else { 0 });
         let (mut visits, mut component) = (0, u32::MAX - 1);
-        let (mut trail, mut waiting) = (Vec::new(), Vec::<u32>::new());
+        let mut trail = Vec::new();
+        let mut waiting = Vec::<u32>::new();
         for root in 0..self.states() as u32 {
             if marks[root as usize] != 0 {
                 continue;

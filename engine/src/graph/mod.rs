@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 use crate::api::{Board, notation};
 use crate::engines::Model;
 use crate::game::{MoveSpace, Stage, Status, World};
-use crate::search::{Aim, Found, Map, Tally};
+use crate::search::{Aim, Found, Map, Setup, Tally};
 use links::Links;
 use paths::FAR;
 
@@ -27,7 +27,7 @@ pub struct Graph {
     pub(crate) move_space: MoveSpace,
     keys: Vec<u32>,
     statuses: Vec<Status>,
-    setups: Vec<crate::search::Setup>,
+    setups: Vec<Setup>,
     /// For each depth, the first state that is deeper.
     layer_ends: Vec<u32>,
     links: Links,

@@ -61,7 +61,8 @@ pub(super) fn solve(
                 let rank = (Some(kills), Reverse(turns));
                 if best.as_ref().is_none_or(|best| rank > (best.score, Reverse(best.moves.len()))) {
                     let cells = batch.columns(lane).map(|col| (field.len() + col) as u32);
-                    let (setup, moves) = (vec![cells.collect()], vec![0; turns]);
+                    let setup = vec![cells.collect()];
+                    let moves = vec![0; turns];
                     best = Some(Found { setup, moves, score: Some(kills) });
                 }
             }
@@ -239,7 +240,8 @@ impl Post {
         alive: &[Lanes],
         spared: &mut [Lanes],
     ) -> usize {
-        let (nearest, staying) = (field.row_starts[turn], field.row_starts[turn + 1]);
+        let nearest = field.row_starts[turn];
+        let staying = field.row_starts[turn + 1];
         let (mut aiming, mut next, mut work) = (self.manned, self.front, 1);
         let spared = &mut spared[..alive.len()]; // One bounds check then serves both.
         self.ring = self.ring.max(turn);
@@ -274,15 +276,18 @@ impl Post {
         if self.queue.len() < self.back + most {
             self.queue.resize(self.back + most, 0);
         }
-        let (cells, queue, mut back) = (&field.cells[..], &mut self.queue[..], self.back);
+        let cells = &field.cells[..];
+        let queue = &mut self.queue[..];
+        let mut back = self.back;
         // Writing every cell and keeping only the enemies avoids an unpredictable branch.
         let mut look = |cell: usize| {
             let enemy = cells[cell];
             queue[back] = enemy;
             back += usize::from(enemy != 0);
         };
-        let (apex, near, far) =
-            (ring * cols + col, (ring + 1).saturating_sub(field.rows), ring - turn);
+        let apex = ring * cols + col;
+        let near = (ring + 1).saturating_sub(field.rows);
+        let far = ring - turn;
         (near..far.min(col) + 1).rev().for_each(|aside| look(apex - aside * (cols + 1)));
         (near.max(1)..(far + 1).min(cols - col)).for_each(|aside| look(apex - aside * (cols - 1)));
         (self.back, self.ring) = (back, ring + 1);
@@ -360,7 +365,8 @@ fn least_set(vectors: &mut [Lanes], lanes: Lanes) -> (usize, Lanes) {
     let pairs = vectors.len() / 2;
     let mut odd = if vectors.len() % 2 == 1 { last } else { Lanes::NONE };
     for i in 0..pairs {
-        let (a, b) = (vectors[2 * i], vectors[2 * i + 1]);
+        let a = vectors[2 * i];
+        let b = vectors[2 * i + 1];
         vectors[i] = (a & b) | (odd & (a ^ b));
         odd = odd ^ a ^ b;
     }

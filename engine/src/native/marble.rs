@@ -61,7 +61,8 @@ pub(super) fn solve(
             answer
         } else {
             // A large board's memory is not kept for the next one.
-            let (stops, queue) = (&mut Vec::new(), &mut Vec::new());
+            let stops = &mut Vec::new();
+            let queue = &mut Vec::new();
             search(&Board::new(grid, stops), start, queue, &mut Pairs::default(), max_moves, watch)
         }
     }))
@@ -91,7 +92,9 @@ struct Board<'a> {
 
 impl<'a> Board<'a> {
     fn new(grid: &Grid, table: &'a mut Vec<[u32; 4]>) -> Self {
-        let (cells, cols, width) = (grid.cells, grid.cols, grid.cols as u32);
+        let cells = grid.cells;
+        let cols = grid.cols;
+        let width = grid.cols as u32;
         let behind = [width, width.wrapping_neg(), 1, 1u32.wrapping_neg()];
         // The table's tail is the sweeps' working space, which saves an allocation.
         table.resize(cells.len() + cols.div_ceil(4), [0; 4]);
@@ -104,8 +107,8 @@ impl<'a> Board<'a> {
 
     /// The places of red and blue after a tilt.
     fn tilt(&self, from: State, tilt: usize) -> (u32, u32) {
-        let (red, blue) =
-            (self.stops[from.red as usize][tilt], self.stops[from.blue as usize][tilt]);
+        let red = self.stops[from.red as usize][tilt];
+        let blue = self.stops[from.blue as usize][tilt];
         // Of two marbles bound for one cell, the one that started behind stops short.
         let gap = select_unpredictable((red == blue) & (blue != GONE), self.behind[tilt], 0);
         let red_leads = (from.red < from.blue) == matches!(tilt, UP | LEFT);
@@ -130,12 +133,14 @@ fn sweep<const BACKWARDS: bool>(
     let rows = cells.len() / cols;
     for row in 0..rows {
         let start = nth(row, rows) * cols;
-        let (cells, stops) = (&cells[start..][..cols], &mut stops[start..][..cols]);
+        let cells = &cells[start..][..cols];
+        let stops = &mut stops[start..][..cols];
         let mut across = (start + nth(0, cols)) as u32;
         for col in (0..cols).map(|col| nth(col, cols)) {
             let along = columns[col];
             (stops[col][vertical], stops[col][horizontal]) = (along, across);
-            let (at, cell) = ((start + col) as u32, cells[col]);
+            let at = (start + col) as u32;
+            let cell = cells[col];
             let carry = |stop: u32, tilt: usize| {
                 let stop = select_unpredictable(cell == WALL, at.wrapping_add(behind[tilt]), stop);
                 select_unpredictable(cell == HOLE, GONE, stop)

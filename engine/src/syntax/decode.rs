@@ -85,7 +85,7 @@ impl<'a> Decoder<'a> {
                 let why = "it is not text (save it as UTF-8, or as UTF-16 with a byte order mark)";
                 return Err(io::Error::new(io::ErrorKind::InvalidData, why));
             }
-            '\n' | '\u{85}' | '\u{2028}' | '\u{2029}' => text.push('\n'),
+            '\n' | '\x0b' | '\x0c' | '\u{85}' | '\u{2028}' | '\u{2029}' => text.push('\n'),
             // Byte order marks, marks of no width, and the end-of-file mark of DOS.
             '\u{feff}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\x1a' => {}
             c if c.is_whitespace() && c != '\t' => text.push(' '),

@@ -6,6 +6,7 @@ pub(crate) mod formula;
 mod literal;
 pub(crate) mod rules;
 pub(crate) mod scenario;
+mod slips;
 mod source;
 
 pub(crate) use literal::{Entries, Literal, Text};

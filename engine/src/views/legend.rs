@@ -30,7 +30,8 @@ impl<'a> Legend<'a> {
 
     /// The rows as a board file has them, without a header.
     pub fn rows(&mut self, world: &World) -> Vec<String> {
-        let (geometry, words) = (self.stage.geometry, self.stage.game.format.words);
+        let geometry = self.stage.geometry;
+        let words = self.stage.game.format.words;
         let mut rows = vec![String::new(); geometry.rows];
         for (index, row) in rows.iter_mut().enumerate() {
             for col in 0..geometry.cols {
@@ -43,7 +44,8 @@ impl<'a> Legend<'a> {
 
     /// A piece's letter; else the first token for just what is on the cell; else one for its top entity.
     pub fn token<'s>(&'s mut self, world: &'s World, cell: usize) -> &'s str {
-        let (stage, game) = (self.stage, &*self.stage.game);
+        let stage = self.stage;
+        let game = &*self.stage.game;
         let kinds: SmallVec<_> =
             (0..game.layers).filter_map(|layer| world.kind_at(layer, cell)).collect();
         let letter = kinds.last().and_then(|&top: &KindId| {
@@ -74,9 +76,13 @@ impl<'a> Legend<'a> {
                 })
             };
             let top = &kinds[kinds.len().saturating_sub(1)..];
+            // A kind without a token must not pass for another.
             let initial = || {
-                top.first()
-                    .map_or(".".into(), |&kind| game.kinds[kind].name.chars().take(1).collect())
+                let first = top.first().and_then(|&kind| game.kinds[kind].name.chars().next());
+                let letters = first.into_iter().flat_map(|it| [it, it.to_ascii_uppercase()]);
+                let marks = letters.chain(top.is_empty().then_some('.')).chain("?%&¤".chars());
+                let mut marks = marks.map(String::from);
+                marks.find(|mark| game.format.lookup(mark).is_none()).unwrap_or_else(|| "?".into())
             };
             let closest =
                 |kinds| find(kinds, Fit::AllFields).or_else(|| find(kinds, Fit::NamedFields));

@@ -1,7 +1,7 @@
 //! The values of `run --show`.
 
 use super::paint::{self, Line};
-use crate::game::{Dir, Expr, FAR, Type};
+use crate::game::{Dir, Expr, FAR, Game, Type};
 use crate::reference::Halt;
 use crate::search::Watch;
 use crate::{Position, Result};
@@ -13,14 +13,15 @@ pub(crate) struct Probe {
 }
 
 impl Probe {
-    pub fn new(game: &crate::game::Game, text: &str) -> Result<Self> {
+    pub fn new(game: &Game, text: &str) -> Result<Self> {
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
         Ok(Self { expr: crate::check::check_formula(&game.source, "--show", &text)?, text })
     }
 
     /// The formula above its grid, or one line with its single value.
     fn lines(&self, position: &Position, watch: &Watch) -> Vec<Line> {
-        let (mut machine, Self { text, expr }) = (position.machine(watch), self);
+        let mut machine = position.machine(watch);
+        let Self { text, expr } = self;
         let single = |value: &str| vec![Line::plain(&format!("{text} = {value}"))];
         let lines = match expr.grid {
             true => machine.values(expr).map(|values| {

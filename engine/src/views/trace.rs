@@ -43,10 +43,8 @@ fn describe(names: &Names, event: &Event) -> Vec<String> {
             };
             let listed: Vec<_> =
                 candidates.iter().take(SHOWN).map(|&cell| names.cell(cell)).collect();
-            let (count, more) = (
-                plural(candidates.len(), "candidate"),
-                if candidates.len() > SHOWN { " ..." } else { "" },
-            );
+            let count = plural(candidates.len(), "candidate");
+            let more = if candidates.len() > SHOWN { " ..." } else { "" };
             let mut lines = vec![format!(
                 "{} picks {} of {count}: {}{more}",
                 names.entity(who),

@@ -129,6 +129,22 @@ fn bless_keeps_what_it_cannot_make_true() {
 }
 
 #[test]
+fn bless_states_the_counters_and_a_scenario_is_tested_once() {
+    let rules = r#"Rules(format: 1, name: "g", counters: {"n": (max: 9)}, params: {"idle": 1},
+        entities: {"ghost": (), "gate": ()}, board: (legend: {".": "", "g": "gate"}),
+        turn: [Set(name: "n", to: "n + 2"), Spawn(who: "ghost", at: "not gate")])"#;
+    let levels = scenario(r#"(board: "g.", expect: [Run(turns: 1)])"#);
+    let folder = Folder::with(&[("g.ron", rules), ("g.scenario.ron", &levels)]);
+    folder.run("test g.ron --bless", "").exits(0).complains("`idle` is never used");
+    // The ghost has no token, and its initial is the gate's.
+    let blessed = read(&folder, "g.scenario.ron");
+    assert!(blessed.contains(r#"counters: {"n": 2}"#) && blessed.contains("gG\n"), "{blessed}");
+    let output = folder.run("test g.ron g.scenario.ron", "").exits(0);
+    assert!(output.stdout.ends_with("1 passed, 0 failed\n"), "{}", output.stdout);
+    folder.run("run g.ron --turns 1", "").exits(0).complains("`idle` is never used");
+}
+
+#[test]
 fn a_game_without_a_goal_is_refused_once() {
     assert_eq!(gridwright("solve life", "").exits(1).stderr.matches("nothing to solve").count(), 1);
 }

@@ -55,6 +55,20 @@ fn count_says_whether_it_is_complete() {
 }
 
 #[test]
+fn a_commands_objects_all_have_the_same_keys() {
+    let boards = "00\n\n0?1\n\n1111\n1101\n";
+    for command in ["solve", "run", "count", "graph"] {
+        let line = format!("{command} - --rules lights-out --json --max-states 5");
+        let lines = gridwright(&line, boards).exits(1).json();
+        let keys = |line: &Value| Vec::from_iter(line.as_object().unwrap().keys().cloned());
+        assert!(lines.iter().all(|line| keys(line) == keys(&lines[0])), "{lines:?}");
+        assert_holds(&lines[0], json!({"error": null, "limit": null}));
+        assert_holds(&lines[1], json!({"status": "error", "limit": null}));
+        assert_holds(&lines[2], json!({"error": null, "limit": "states"}));
+    }
+}
+
+#[test]
 fn answer_is_one_word_a_board_even_after_a_bad_one() {
     let boards = [ONE_TILT, BAD_TOKEN, HOPELESS].concat();
     let output = gridwright(&format!("{SOLVE_MARBLES} --answer"), &boards).exits(1);

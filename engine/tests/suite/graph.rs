@@ -180,7 +180,7 @@ fn every_edge_is_a_legal_move_on_its_nodes_board() {
         let position = rules.board(&network[node].rows().join("\n")).unwrap().start().unwrap();
         let mut moves: Vec<_> = network.edges(node).map(|edge| edge.weight().clone()).collect();
         moves.reverse();
-        assert_eq!(moves, position.moves().unwrap());
+        assert_eq!(moves, position.legal_moves().unwrap());
     }
 }
 

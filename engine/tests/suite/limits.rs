@@ -84,6 +84,25 @@ fn time_runs_out_on_a_large_board_and_in_a_native_solver() {
 }
 
 #[test]
+fn the_limit_on_states_holds_among_the_moves_of_one_state() {
+    let count = r#"Set(name: "a", to: "col + 1 == k % 60 or col == k / 60 % 60 + 60")"#;
+    let folder = game(&format!(
+        r#"actions: {{"go": (each: {{"k": Range(0, 4000000000)}}, steps: [{count}])}}"#
+    ));
+    let output = folder.run("count - --rules game.ron --max-states 100 --json", &".".repeat(120));
+    assert_eq!(output.exits(3).json()[0]["limit"], "states");
+}
+
+#[test]
+fn a_value_may_outgrow_those_on_the_board() {
+    let board = "4\n1 1 1 1\n1 1 1 1\n1 1 1 1\n1 1 1 1\n";
+    for (engine, moves) in ENGINES.iter().flat_map(|it| [3, 4].map(|moves| (it, moves))) {
+        let line = format!("solve - --rules 2048 --engine {engine} --max-moves {moves} --answer");
+        assert_eq!(gridwright(&line, board).exits(0).stdout, format!("{}\n", 1 << moves));
+    }
+}
+
+#[test]
 fn limits_stop_a_simulation() {
     for engine in ENGINES {
         let run = |limit: &str| {

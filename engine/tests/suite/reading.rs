@@ -6,10 +6,17 @@ use gridwright::{Board, Result, Rules};
 
 use crate::support::{Folder, project_file};
 
-/// A board's rows with `/` between them, or `LINE:COLUMN: message`.
+/// A board's rows with `/` between them and `?LINE` for each warning, or `LINE:COLUMN: message`.
 fn describe(board: Result<Board>) -> String {
     match board {
-        Ok(board) => board.start().unwrap().rows().join("/"),
+        Ok(board) => {
+            let warnings =
+                board.warnings().iter().map(|it| format!(" ?{}", it.location().unwrap().1));
+            // With a setup to choose, there is no start to show.
+            let rows =
+                board.start().map_or(format!("{:?}", board.size()), |it| it.rows().join("/"));
+            rows + &warnings.collect::<String>()
+        }
         Err(why) => {
             let mistake = &why.diagnostics()[0];
             let (_, line, column) = mistake.location().unwrap();
@@ -57,7 +64,7 @@ fn encodings_and_line_ends_change_nothing() {
     let rules = Rules::shipped("marble-escape").unwrap();
     // Long enough for a line end and a wide character to straddle the decoder's chunks.
     let clean = "Étage 😀\n2\u{a0}3\nR.O\u{200b}\n#B.\n".repeat(3000);
-    for end in ["\n", "\r\n", "\r", "\r\r\n"] {
+    for end in ["\n", "\r\n", "\r", "\r\r\n", "\x0b"] {
         let text = format!("\u{feff}{}\u{1a}", clean.replace('\n', end));
         let utf16 = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
         for bytes in [text.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
@@ -80,21 +87,158 @@ fn a_row_with_typos_is_never_taken_for_a_title() {
     ];
     assert_reads("lights-out", &lights);
     assert_reads("rush-hour", &[("bbccdd\nAA....", "1:1: `b`"), ("AA....\nbbccdd", "2:1: `b`")]);
-    assert_reads("peg-solitaire", &[("  OOO\n  o.o\nooooooo", "1:3: `O`")]);
     assert_reads("sokoban", &[("####\n#@$.#\n##xx", "3:3: `x`")]);
+    let pegs = [
+        ("  OOO\n  o.o\nooooooo", "1:3: `O`"),
+        ("ooooooo\nooo.ooo\n  op", "3:4: `p`"),
+        ("  xox\nooo.ooo", "1:3: `x`"),
+        ("  …\nooo.ooo", "1:3: `…`"),
+    ];
+    assert_reads("peg-solitaire", &pegs);
+    assert_reads("life", &[("!Glider\n.X\n..O\nOOO", "2:2: `X`"), ("0\n..O\nOOO", "1:1: `0`")]);
+    let klotski =
+        [("BAAC\nBAAC\nIooJ", "3:2: `o`"), ("Ixxx\nBAAC", "1:2: `x`"), ("baac\nbaac", "1:1: `b`")];
+    assert_reads("klotski", &klotski);
+    assert_reads(
+        "sliding-tiles",
+        &[("1 0 2\n3 4 5\n6. 7. 8.", "3:1: `6.`"), ("1 0 2\nthree 4 5", "2:1: `three`")],
+    );
+}
+
+#[test]
+fn a_row_of_unknown_tokens_is_never_taken_for_a_title() {
+    let lights = [
+        ("222\n010\n111", "1:1: `2`"),
+        ("010\n111\n~~~", "3:1: `~`"),
+        ("01010\nlllO\n01010", "2:1: `l`"),
+    ];
+    assert_reads("lights-out", &lights);
+    assert_reads("rush-hour", &[("______\nAA....", "1:1: `_`"), ("AA....\n……", "2:1: `…`")]);
+}
+
+#[test]
+fn a_row_with_a_label_or_a_note_is_never_taken_for_a_title() {
+    let lights = [
+        ("Input: 010\n111\n010", "1:1: `I`"),
+        ("```010\n111\n010\n```", "1:1: ```"),
+        ("111\n010</pre>", "2:4: `<`"),
+    ];
+    assert_reads("lights-out", &lights);
+    assert_reads("klotski", &[("BAAC  Level 1\nBAAC", "1:8: `e`")]);
+    assert_reads("peg-solitaire", &[("ooo.ooo\n  oooo  <- last", "2:9: `<`")]);
+    assert_reads(
+        "tower-defense",
+        &[("[code]#_#_\n3..E", "1:1: `[`"), ("3..E\n#_#_[/code]", "2:5: `[`")],
+    );
+    assert_reads("sokoban", &[("#####  Title: Corner\n#@$.###\n#######", "1:8: `T`")]);
+}
+
+#[test]
+fn no_single_typo_gives_a_board() {
+    let boards = [
+        ("lights-out", "01\n11\n10"),
+        ("lights-out", "0 1 0\n1 1 1"),
+        ("sliding-tiles", "1 2\n3 0"),
+        ("rush-hour", "ooB\nAAB\nCCo"),
+        ("klotski", "AA\nBC\n.."),
+        ("peg-solitaire", "  oo\noo.oo\n oo"),
+        ("sokoban", " ###\n##@#\n#.$#\n####"),
+        ("life", ".O\n..O\nOOO"),
+        ("tower-defense", "3._\n#._\nE.#"),
+        ("marble-escape", "2 3\nR.O\n#B."),
+        ("2048", "2\n2 4\n0 8"),
+    ];
+    for (game, text) in boards {
+        let rules = Rules::shipped(game).unwrap();
+        for (at, _) in text.match_indices(|c: char| !c.is_whitespace()) {
+            for typo in ["?", ",", "q", "/", "'", "é"] {
+                let text = format!("{}{typo}{}", &text[..at], &text[at + 1..]);
+                let found: Vec<_> = rules.boards("boards.txt", text.as_bytes()).collect();
+                assert!(found.iter().all(Result::is_err), "{game} reads {text:?}");
+            }
+        }
+    }
 }
 
 #[test]
 fn titles_and_notes_are_left_out() {
-    let titles = ["Level 1", "Easy", "a,b,c", "sep=,", "===", "# 1", "```"];
-    for title in titles {
-        assert_reads("lights-out", &[(&format!("{title}\n010\n111\n{title}"), "010/111")]);
-    }
-    for title in ["-- 1 --", "#12", "12.", "## Title", "; 3", "Solution: 3R", "* by me"] {
-        let text = format!("{title}\n#####\n#@$.#\n#####\n{title}");
-        assert_reads("sokoban", &[(&text, "#####/#@$.#/#####")]);
-    }
-    assert_reads("life", &[("```text\n.O\n\nOO\n```\n", ".O/../OO")]);
+    let around = |game, titles: &[&str], rows: &str| {
+        for title in titles {
+            assert_reads(game, &[(&format!("{title}\n{rows}\n{title}"), &rows.replace('\n', "/"))]);
+        }
+    };
+    let any =
+        ["Level 1", "LEVEL 1", "level one", "Hardest", "=======", "```", "예제 입력 1", "'A.K.K.'"];
+    around("lights-out", &any, "010\n111");
+    around("lights-out", &["sep=,", "# 1", "corner", "#123"], "010\n111");
+    around("sliding-tiles", &any, "1 2 3\n4 5 0");
+    around("sliding-tiles", &["# Level 1", "--- 1 ---"], "1 2\n3 0");
+    around("klotski", &["Level 1", "Hardest", "classic", "No. 1"], "BAAC\nBAAC");
+    around("peg-solitaire", &["Level 1", "corner", "The cross"], "ooo.o\noo.oo");
+    around("sokoban", &any, "#####\n#@$.#\n#####");
+    let titles =
+        ["-- 1 --", "#12", "12.", "1-2", "- 12 -", "## Title", "; 3", "Solution: 3R", "* by me"];
+    around("sokoban", &titles, "#####\n#@$.#\n#####");
+    let life = [
+        ("```text\n.O\n\nOO\n```\n", ".O/../OO"),
+        ("1.\n.O\nOO\n\nIt stays.", ".O/OO"),
+        ("x = 2, y = 1, rule = Life\n2o!\nIt dies.", "OO"),
+    ];
+    assert_reads("life", &life);
+    let level = "#####\n#@$.#\n#####";
+    let ruled = format!("*****\n\n{level}\n\n* * *\n\n{level}\n\n##########");
+    assert_reads("sokoban", &[(&ruled, "#####/#@$.#/##### ?1 & #####/#@$.#/##### ?7")]);
+}
+
+#[test]
+fn what_could_be_read_two_ways_draws_a_warning() {
+    let lights = [("a,b,c\n010\n111", "010/111 ?1"), ("010\n111\n===", "010/111 ?3")];
+    assert_reads("lights-out", &lights);
+    assert_reads("lights-out", &[("first 010\n111", "111 ?1")]);
+    assert_reads("klotski", &[("Easy\nBAAC", "BAAC ?1"), ("LEVEL 1\n\nBAAC", "BAAC")]);
+    assert_reads("sliding-tiles", &[("1\n\n1 0\n\n2", "1 0 ?1 & 5:1: ")]);
+    assert_reads("peg-solitaire", &[("o o o\no . o", "o#o#o/o#.#o ?1"), ("o,  , .", "o#.")]);
+    let output = Folder::with(&[]).run("solve - --rules klotski --answer", "Easy\nBAAC");
+    assert_eq!(output.exits(0).complains("warning: this could be a row").stdout, "0\n");
+}
+
+#[test]
+fn a_judges_counts_and_answers_are_no_headers() {
+    let marbles = [
+        ("2\n1 3\nRBO\n1 3\nROB\n", "RBO & ROB"),
+        ("Input\n1 3\nRBO\nOutput\n-1\nInput\n1 3\nROB\nOutput\n1", "RBO & ROB"),
+        ("1 3\n```\nRBO\n```", "RBO"),
+        ("3\nRBO", "1:1: the header has 1 number"),
+    ];
+    assert_reads("marble-escape", &marbles);
+    let tiles = [
+        ("2\n2\n2 4\n0 8\n1\n2", "2 4/0 8 & 2"),
+        ("2\n2 4\n0 8\nOutput\n8\nInput\n1\n2\nOutput\n2", "2 4/0 8 & 2"),
+        ("3\n2 2 2\n4 4 4\n128", "4:1: found 1 cell"),
+        ("2\n24\n08", "2 4/0 8"),
+    ];
+    assert_reads("2048", &tiles);
+    let line = format!("AA{}", "o".repeat(23));
+    let board = "AAooo/ooooo/ooooo/ooooo/ooooo";
+    assert_reads(
+        "rush-hour",
+        &[(&format!("1 {line} 4\n1 {line} 4"), &format!("{board} & {board}"))],
+    );
+}
+
+#[test]
+fn a_file_of_one_pattern_is_not_cut_short_or_joined_to_another() {
+    let life = [
+        (".O\n..O\nOOO!", "3:4: `!`"),
+        (".O.!\n..O\nOOO", "2:1: a second board"),
+        ("OO\nOO\n\n!Next\nOO\nOO", "5:1: a second board"),
+        ("x = 1, y = 1\no!\nx = 2, y = 1\n2o!", "3:1: a second board"),
+        ("#Life 1.05\n#P 0 0\n**\n#P 5 5\n**", "1:7: these rules do not read"),
+        ("#r 23/36\nx = 1, y = 1\no!", "1:4: `#r` is `23/36`"),
+        ("#r 23/3\n#R 0 0\nx = 1, y = 1\no!", "O"),
+        ("> x = 1, y = 1, rule = B36/S23\no!", "1:1: `> x` is not a setting"),
+    ];
+    assert_reads("life", &life);
 }
 
 #[test]
@@ -110,7 +254,13 @@ fn spreadsheets_and_indentation_are_read() {
         (" O\nO O", "2:1: this cell is out of line"),
     ];
     assert_reads("life", &life);
-    let sokoban = [("\t####\n\t#@$.#", "#### /#@$.#"), ("\t###\n#@$.#", "1:1: this tab")];
+    let sokoban = [
+        ("\t####\n\t#@$.#", "#### /#@$.#"),
+        ("\t###\n#@$.#", "1:1: this tab"),
+        (";;#;#\n#;@;$;.", "  ##/#@$."),
+        ("\"####\",\n\"#@$.\"", "####/#@$."),
+        ("#####\n#@$,#", "2:4: `,`"),
+    ];
     assert_reads("sokoban", &sokoban);
 }
 
@@ -130,6 +280,8 @@ fn a_digit_among_plain_rows_is_no_run_length() {
     let sokoban = [
         ("#####\n#@$.#\n##3##", "3:3: `3`"),
         ("#####\n#@$.#\n# 3 #\n#####", "3:3: `3`"),
+        ("######\n#@$ .#\n#3 # #\n# 3  #", "3:2: `3`"),
+        ("###\n#@#\n#$#\n#4#\n#.#", "4:2: `4`"),
         ("5#|#@$.0##|5#", "1:8: `0`"),
         ("#####\n#@$.#\n5#", "#####/#@$.#/#####"),
         ("5#\n#@$.#\n#3 #", "#####/#@$.#/#   #"),

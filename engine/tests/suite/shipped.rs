@@ -80,13 +80,17 @@ fn the_readme_shows_a_shipped_rule_file() {
 fn the_commands_in_the_readme_work() {
     let readme = project_file("README.md");
     let commands = readme.lines().filter_map(|line| {
-        line.strip_prefix("gridwright ").or(line.strip_prefix("cargo run --release -- "))
+        let (input, line) =
+            line.strip_prefix("echo ").and_then(|it| it.split_once(" | ")).unwrap_or(("", line));
+        let line =
+            line.strip_prefix("gridwright ").or(line.strip_prefix("cargo run --release -- "))?;
+        Some((line.split('#').next()?.trim(), input))
     });
-    let commands: Vec<_> = commands.filter_map(|line| line.split(['#', '<']).next()).collect();
-    assert!(!commands.is_empty());
+    let commands: Vec<_> = commands.collect();
+    assert!(commands.iter().any(|(_, input)| !input.is_empty()));
     // `test` has tests of its own, above.
-    for command in commands.into_iter().filter(|command| command.trim() != "test") {
-        gridwright(command, "1 3 1\n1 0 1\n").exits(0);
+    for (command, input) in commands.into_iter().filter(|(command, _)| *command != "test") {
+        gridwright(command, input).exits(0);
     }
 }
 

@@ -28,15 +28,13 @@ fn run(folder: &Folder, example: &str) {
     let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
     let fails = shown.starts_with("error") || shown.contains("FAIL");
     let output = folder.run(command.strip_prefix("gridwright ").unwrap(), "").exits(fails.into());
-    // The engine, and with it the number of states visited, may differ between machines.
-    let comparable = |text: &str| {
-        let lines = text.trim_end().lines().map(|line| match line.rsplit_once(" (") {
-            Some((result, _)) if line.ends_with(" engine)") => format!("{result}\n"),
-            _ => format!("{}\n", line.trim_end()),
-        });
-        lines.collect::<String>()
+    // A mistake comes before the report, and word of a written file after it.
+    let printed =
+        if fails { output.stderr + &output.stdout } else { output.stdout + &output.stderr };
+    let tidy = |text: &str| {
+        text.trim_end().lines().map(|it| format!("{}\n", it.trim_end())).collect::<String>()
     };
-    assert_data_eq!(comparable(&(output.stderr + &output.stdout)), comparable(shown));
+    assert_data_eq!(tidy(&printed), tidy(shown));
 }
 
 fn edit(folder: &Folder, file: &str, diff: &str) {

@@ -41,7 +41,8 @@ impl Adviser {
 
     /// Starts a search from `position`, or over every setup if there is none yet.
     pub fn start(board: Board, position: Option<Position>, options: Options) -> Self {
-        let (monitor, (send, answer)) = (Monitor::default(), channel());
+        let monitor = Monitor::default();
+        let (send, answer) = channel();
         let options = options.monitor(monitor.clone());
         std::thread::spawn(move || {
             let advice = advise(board, position, options);

@@ -94,7 +94,8 @@ impl Session {
 
     /// Puts the cursor, and the window, where the game begins.
     pub fn reach(&mut self) {
-        let (game, world) = (&*self.line.board.stage.game, &self.line.position.world);
+        let game = &*self.line.board.stage.game;
+        let world = &self.line.position.world;
         let changing = game.changing_kinds();
         let alone = (0..game.kinds.len()).filter(|&it| changing[it] && world.count(game, it) == 1);
         let alone = alone.min_by_key(|&it| game.kinds[it].count.is_none());
@@ -133,7 +134,8 @@ impl Session {
     }
 
     pub fn choose(&mut self, key: Key) -> Result<(), Refusal> {
-        let (asking, cursor) = (self.asking(), self.hand.cursor);
+        let asking = self.asking();
+        let cursor = self.hand.cursor;
         match (key, asking) {
             (Key::Escape, _) => self.release(),
             (Key::Tab, _) => self.next_stop()?,
@@ -222,7 +224,8 @@ impl Session {
     }
 
     fn take_piece(&mut self) -> Result<(), Refusal> {
-        let (made, cursor) = (self.hand.picks.len(), self.hand.cursor);
+        let made = self.hand.picks.len();
+        let cursor = self.hand.cursor;
         let piece = self.pieces(made).into_iter().find(|piece| piece.cells.contains(&cursor));
         let piece = piece.ok_or(vec!["There is no piece to choose here; Tab finds one.".into()])?;
         let pick = Pick::Cell(piece.cells[0]);

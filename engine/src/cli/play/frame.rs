@@ -97,7 +97,8 @@ impl Session {
             self.window = [height, width.saturating_sub(1) / (widest + 2)];
             for (axis, size) in size.into_iter().enumerate() {
                 let shown = self.window[axis].clamp(1, size);
-                let (margin, mut first) = (shown / 4, self.corner[axis]);
+                let margin = shown / 4;
+                let mut first = self.corner[axis];
                 if let Some(at) = scene.map(|scene| scene[axis]) {
                     first = first.min(at.saturating_sub(margin));
                     first = first.max((at + margin + 1).saturating_sub(shown));
@@ -123,7 +124,8 @@ impl Session {
             line.text
         };
         let span = |axis: usize| {
-            let (first, shown) = (self.corner[axis], self.window[axis]);
+            let first = self.corner[axis];
+            let shown = self.window[axis];
             format!("{first} to {} of {}", first + shown - 1, size[axis])
         };
         let place = match self.window == size {
@@ -135,7 +137,8 @@ impl Session {
 
     /// Each cell in the window, with its token.
     fn visible(&self) -> Vec<(usize, String)> {
-        let (stage, world) = (&self.line.board.stage, &self.line.position.world);
+        let stage = &self.line.board.stage;
+        let world = &self.line.position.world;
         let range = |axis: usize| self.corner[axis]..self.corner[axis] + self.window[axis];
         let cells = range(0).flat_map(|row| range(1).map(move |it| row * stage.geometry.cols + it));
         let mut legend = Legend::new(stage);
@@ -162,10 +165,12 @@ impl Session {
 
     /// The moves so far, the counters and the score.
     fn tally(&self) -> String {
-        let (line, position) = (&self.line, &self.line.position);
+        let line = &self.line;
+        let position = &self.line.position;
         let game = &*position.stage.game;
         if let Some(offer) = &line.offer {
-            let (kind, done) = (line.placing(), line.marked().len());
+            let kind = line.placing();
+            let done = line.marked().len();
             return format!("Setup: place `{kind}`, {done} of {} chosen", offer.count);
         }
         let mut parts = vec![match game.goal.moves {
@@ -182,7 +187,8 @@ impl Session {
     /// How the game stands. Only a finished search may say that it cannot be won.
     fn verdict(&self) -> (Style, String) {
         let line = &self.line;
-        let (played, winnable) = (line.position.played, line.board.stage.game.goal.win.is_some());
+        let played = line.position.played;
+        let winnable = line.board.stage.game.goal.win.is_some();
         let length = plural(played, line.unit());
         match (line.position.status, &self.adviser.advice) {
             (Status::Won, _) if self.level + 1 < self.library.count() => {
@@ -245,7 +251,9 @@ impl Session {
                 (FAINT, "Enter plays it   Esc cancels".into()),
             ];
         }
-        let (game, hand, name) = (&*self.line.board.stage.game, &self.hand, self.choice_name());
+        let game = &*self.line.board.stage.game;
+        let hand = &self.hand;
+        let name = self.choice_name();
         let mut own = match self.asking() {
             Asking::Setup => "arrows point   Tab next free cell   Space places or removes".into(),
             Asking::Go if game.is_simulation() => "Space next turn".into(),
@@ -265,7 +273,8 @@ impl Session {
             }
             Asking::Name(count) => {
                 let names = self.names(hand.picks.len()).unwrap_or_default();
-                let (chosen, place) = (&names[hand.number as usize], hand.number + 1);
+                let chosen = &names[hand.number as usize];
+                let place = hand.number + 1;
                 format!("{name} = {chosen} ({place} of {count})   arrows change it   Space chooses")
             }
             Asking::Walk(most) => format!("arrows walk, up to {} a move", plural(most, "step")),

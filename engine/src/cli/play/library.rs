@@ -40,7 +40,7 @@ impl Library {
     }
 
     fn read(&mut self) -> Done<()> {
-        let levels = source::levels_from(&self.input, Cursor::new(self.piped.clone()))?;
+        let (levels, _) = source::levels_from(&self.input, Cursor::new(self.piped.clone()))?;
         self.levels = levels.map(|level| level.board).collect();
         let rules = self.levels.iter().flatten().next().map(|it| it.stage.game.source.name.clone());
         for path in rules.into_iter().chain([self.input.source.clone()]) {
@@ -57,7 +57,8 @@ impl Library {
 
     pub fn board(&self, index: usize) -> Result<Board> {
         self.levels.get(index).cloned().unwrap_or_else(|| {
-            let (source, has) = (&self.input.source, plural(self.count(), "board"));
+            let source = &self.input.source;
+            let has = plural(self.count(), "board");
             Err(Error::request(format!("there is no level {}: `{source}` has {has}", index + 1)))
         })
     }

@@ -61,7 +61,8 @@ impl Line {
 
     /// The start after the finished entries of a setup.
     fn after_setup(board: Board, mut setup: Setup) -> Result<Self> {
-        let (mut position, watch) = (board.unprepared()?, watch());
+        let mut position = board.unprepared()?;
+        let watch = watch();
         let offer = loop {
             let mut machine = position.machine(&watch);
             let unmet = machine.set_up(&sorted(&setup));
@@ -133,11 +134,13 @@ impl Line {
 
     /// What `chosen` would do. A move that changes nothing is no move.
     pub fn try_move(&self, chosen: &Move) -> Result<Trial, Refusal> {
-        let (stage, world) = (&*self.position.stage, &self.position.world);
+        let stage = &*self.position.stage;
+        let world = &self.position.world;
         if self.is_over() {
             return Err(vec!["The game is over: u undoes a move, and r restarts.".into()]);
         }
-        let (mut position, mut events) = (self.position.clone(), Vec::new());
+        let mut position = self.position.clone();
+        let mut events = Vec::new();
         let outcome = position.play(chosen, Context { watch: &watch(), log: Some(&mut events) });
         let verdict = match outcome {
             Err(why) if why.kind() != ErrorKind::Move => return Err(report(&why)),

@@ -15,8 +15,13 @@ impl Reader<'_> {
             let line = self.lines.get(self.start);
             let sheet = if self.lexer.is_blank(line) || self.lexer.is_fence(line) {
                 None
-            } else if !self.lexer.is_comment(line) && self.starts_run_length(line) {
+            } else if self.lexer.is_comment(line) {
+                self.title = Some(self.start);
+                self.check_comment(self.start).err().map(Err)
+            } else if self.starts_run_length(line) {
                 Some(self.read_run_length())
+            } else if let Some(sheet) = self.read_listed() {
+                Some(sheet)
             } else if let Some(width) = self.row_width(self.start, None) {
                 Some(self.read_block(width))
             } else {
@@ -29,6 +34,23 @@ impl Reader<'_> {
                 None => self.next += 1,
             }
         }
+    }
+
+    /// A board on one line that has other words too, as in a list of boards with their results.
+    fn read_listed(&mut self) -> Option<Reading> {
+        let (lexer, line) = (&self.lexer, self.lines.get(self.start));
+        let is_board = |word: &&str| lexer.format().one_line.contains(&word.len());
+        let word = lexer.words(line).find(is_board).filter(|word| word.len() < line.len())?;
+        let side = word.len().isqrt();
+        let mut sheet = Sheet { rows: side, cols: side, ..Sheet::default() };
+        let read = characters(word).try_for_each(|token| {
+            sheet.push(lexer.lookup(token).ok_or_else(|| self.unknown_token(self.start, token))?);
+            Ok(())
+        });
+        let hits = characters(word).filter(|token| lexer.lookup(token).is_some()).count();
+        let sheet = (hits * 2 > word.len()).then(|| read.map(|()| sheet))?;
+        self.next += 1;
+        Some(sheet)
     }
 
     fn is_ornament(&self, sheet: &Sheet) -> bool {
@@ -45,11 +67,12 @@ impl Reader<'_> {
             };
         }
         let mut sheet = self.read_words_or_rows()?;
+        self.warn_of_spaced_cells();
         let lengths = &self.lexer.format().one_line;
         if sheet.rows == 1 && lengths.contains(&sheet.cols) {
             self.row_lines.clear();
             (sheet.rows, sheet.cols) = (sheet.cols.isqrt(), sheet.cols.isqrt());
-        } else if sheet.rows == 1 && lengths.iter().any(|it| it.abs_diff(sheet.cols) < it.isqrt()) {
+        } else if sheet.rows == 1 && self.is_about_one_line(sheet.cols) {
             let lengths: Vec<_> = lengths.iter().map(usize::to_string).collect();
             let message =
                 format!("a board on one line has {} cells, not {}", one_of(&lengths), sheet.cols);
@@ -58,34 +81,48 @@ impl Reader<'_> {
         Ok(sheet)
     }
 
+    fn is_about_one_line(&self, width: usize) -> bool {
+        self.lexer.format().one_line.iter().any(|cells| cells.abs_diff(width) < cells.isqrt())
+    }
+
     /// Finds the lines of the board that starts here, and moves past them.
     fn gather_rows(&mut self, first_width: usize) -> Reading<()> {
         let whole_file = self.lexer.format().whole_file;
-        let (mut width, mut widest, mut size) = (first_width, 0, Ok(()));
+        let (mut width, mut widest, mut outcome) = (first_width, 0, Ok(()));
+        // In a file of one board, text after a blank line ends it.
+        let (mut after_blank, mut ended) = (false, false);
         while self.lines.load(self.next) {
             let (index, first) = (self.next, self.next == self.start);
-            let row = if first { Some(width) } else { self.row_width(index, Some(width)) };
+            let above = (!after_blank).then_some(width);
+            let row = if first { Some(width) } else { self.row_width(index, above) };
             let alone = |width| self.lexer.format().one_line.contains(&width);
             if !whole_file && !first && row.is_none_or(|row| alone(row) || alone(first_width)) {
                 break;
             }
             self.next += 1;
+            let line = self.lines.get(index);
+            let is_blank = self.lexer.is_blank(line);
+            ended |= after_blank && row.is_none() && !is_blank;
+            after_blank = is_blank;
             if let Some(row) = row {
                 (width, widest) = (row, widest.max(row));
-                size = size.and_then(|()| self.check_size(self.row_lines.len() + 1, widest, index));
+                outcome = outcome.and_then(|()| match ended {
+                    true => Err(self.second_board(index)),
+                    false => self.check_size(self.row_lines.len() + 1, widest, index),
+                });
             }
-            if size.is_ok() && !self.lexer.is_comment(self.lines.get(index)) {
+            if outcome.is_ok() && !ended && !self.lexer.is_comment(line) {
                 self.row_lines.push(index);
             }
         }
-        while self.row_lines.pop_if(|&mut last| self.lexer.is_blank(self.lines.get(last))).is_some()
-        {
-        }
-        size
+        let is_blank = |last: &mut usize| self.lexer.is_blank(self.lines.get(*last));
+        while self.row_lines.pop_if(is_blank).is_some() {}
+        outcome
     }
 
-    fn rows(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.row_lines.iter().map(|&index| (index, self.lines.get(index)))
+    pub(super) fn second_board(&self, index: usize) -> Diagnostic {
+        let message = "a second board starts here, but these rules take one a file";
+        self.at_line(Diagnostic::new(message), index)
     }
 
     /// Lone words of equal length may be rows that are run together, or a column.
@@ -118,7 +155,7 @@ impl Reader<'_> {
         };
         self.check_size(widths.len(), cols, self.start)?;
         let mut sheet = Sheet { rows: widths.len(), cols, ..Sheet::default() };
-        for ((index, line), width) in self.rows().zip(widths) {
+        for ((index, line), &width) in self.rows().zip(&widths) {
             if width > 0 && !lexer.read_plain(line, width, &mut sheet.entries) {
                 for token in tokens(line) {
                     let cell = lexer.lookup(token).or_else(|| lexer.empty_cell(token));
@@ -127,85 +164,32 @@ impl Reader<'_> {
             }
             if let Some(fill) = fill {
                 sheet.entries.resize(sheet.entries.len() + cols - width, fill);
-            } else if width != cols {
-                let message =
-                    format!("this row has {}, but the others have {cols}", plural(width, "cell"));
-                return Err(self.at_line(Diagnostic::new(message), index));
             }
         }
-        self.refuse_gaps().map(|()| sheet)
-    }
-
-    /// How many empty tokens before every row are no cells: indentation, or unused columns.
-    fn margin(&self) -> Reading<usize> {
-        let filled = || self.rows().filter(|(_, line)| !self.lexer.is_blank(line));
-        let margin = || filled().map(|(_, line)| self.lexer.margin(line)).min().unwrap_or(0);
-        if self.lexer.empty_cell("").is_none() {
-            return Ok(margin());
+        let odd = self.rows().zip(widths).find(|&(_, width)| width != cols && fill.is_none());
+        if let Some(((index, _), width)) = odd {
+            let message =
+                format!("this row has {}, but the others have {cols}", plural(width, "cell"));
+            return Err(self.at_line(Diagnostic::new(message), index));
         }
-        // A spreadsheet has one cell between two tabs.
-        let aligned = |line: &str| {
-            line.contains('\t')
-                && line.split('\t').any(|field| self.lexer.tokens(field).nth(1).is_some())
-        };
-        let Some((index, line)) = filled().find(|(_, line)| aligned(line)) else { return Ok(0) };
-        let tabs = |line: &str| line.len() - line.trim_start_matches('\t').len();
-        let inner = filled().find(|(_, line)| line.trim_start_matches('\t').contains('\t'));
-        if inner.is_none() && filled().all(|(_, other)| tabs(other) == tabs(line)) {
-            return Ok(tabs(line));
-        }
-        let (index, line) = inner.unwrap_or((index, line));
-        let mistake = Diagnostic::new("this tab could be any number of cells wide");
-        let tab = line.matches('\t').next().unwrap_or(line);
-        Err(self.at(mistake.help("replace it with spaces"), index, tab))
-    }
-
-    /// Where rows may be short, spaces that stand for cells would shift the rest of a row unseen.
-    fn refuse_gaps(&self) -> Reading<()> {
-        let (lexer, format) = (&self.lexer, self.lexer.format());
-        let typed = || self.rows().filter(|(_, line)| lexer.divider(line).is_none());
-        if format.fill.is_none() || format.words || lexer.spaced {
-            return Ok(());
-        }
-        let Some((spaced, _)) = self.rows().find(|(_, line)| line.contains(' ')) else {
-            return Ok(());
-        };
-        let mut columns = Vec::new();
-        for (index, line) in typed() {
-            let cells = characters(line).enumerate().filter(|(_, it)| !lexer.is_blank(it));
-            for (col, (column, token)) in cells.enumerate() {
-                columns.extend((col == columns.len()).then_some(column));
-                if columns[col] != column {
-                    let mistake = Diagnostic::new("this cell is out of line with those above it");
-                    let help = format!(
-                        "a space, as on line {}, is not a cell: {}",
-                        self.origin.lines_before + spaced + 1,
-                        self.tokens_help()
-                    );
-                    return Err(self.at(mistake.help(help), index, token));
-                }
-            }
-        }
-        Ok(())
+        self.refuse_gaps().and_then(|()| self.refuse_stray_dividers()).map(|()| sheet)
     }
 
     /// Whether the rows are in run lengths. A digit among rows that are spelt out is a typo.
     fn rows_have_runs(&self) -> bool {
         let Some(runs) = &self.lexer.format().run_length else { return false };
         let lines = || self.rows().map(|(_, line)| line.trim_start());
-        let coded: Vec<_> = lines().filter(|line| self.has_runs(line)).take(2).collect();
-        let spelt_out = |line: &str| {
-            line.as_bytes().chunk_by(|a, b| a == b).any(|run| run.len() > 3 && run[0] != b' ')
+        let coded = || lines().filter(|line| self.has_runs(line));
+        let is_spelt_out = |line: &str| {
+            line.as_bytes().chunk_by(|a, b| a == b).any(|run| run.len() > 2 && run[0] != b' ')
         };
-        match coded[..] {
-            [] => false,
-            _ if lines().any(|line| self.has_row_marks(line)) => true,
-            _ if runs.end.is_some() => false,
-            [line] if line.trim_start_matches(|c: char| c.is_ascii_digit()).len() > 1 => {
-                !lines().any(spelt_out)
-            }
-            _ => true,
+        let is_one_run =
+            |line: &str| line.trim_start_matches(|c: char| c.is_ascii_digit()).len() < 2;
+        if coded().next().is_none() {
+            return false;
         }
+        lines().any(|line| line.contains(runs.row_end))
+            || runs.end.is_none() && (coded().all(is_one_run) || !lines().any(is_spelt_out))
     }
 }
 

@@ -19,6 +19,9 @@ impl Reader<'_> {
                 return None;
             }
             self.next += 1;
+            if self.is_tally() {
+                continue;
+            }
             let line = self.lines.get(self.start);
             if let Some(numbers) = self.plain_header(line).filter(|_| !self.recovering) {
                 return Some(self.read_board(&numbers, false));
@@ -53,6 +56,37 @@ impl Reader<'_> {
                 return Some(Err(self.at_line(mistake, self.start - 1)));
             }
         }
+    }
+
+    /// Whether the line at hand is a lone number with no rows of its own: how many boards follow,
+    /// or the answer to the last, as a judge's samples have them.
+    fn is_tally(&mut self) -> bool {
+        let line = self.lines.get(self.start);
+        if line.trim_start().contains(' ') || self.lone_number(self.start).is_none() {
+            return false;
+        }
+        let Some(next) = self.next_filled(self.next) else { return self.boards > 0 };
+        let after = self.next_filled(next + 1).map_or("", |after| self.lines.get(after));
+        let (wanted, below) = (self.lexer.format().header.len(), self.lines.get(next));
+        if wanted > 1 {
+            return !self.resembles_row(below)
+                || self.plain_header(below).is_some() && !self.is_row(below);
+        }
+        // A header is a lone number too, so only the rows that follow can tell.
+        let size = self.lone_number(next).filter(|&size| size > 1 && self.boards == 0);
+        size.is_some_and(|size| self.lexer.words(after).count() as i64 == size)
+            || self.boards > 0
+                && self
+                    .lexer
+                    .words(below)
+                    .next()
+                    .is_some_and(|it| !it.contains(|c: char| c.is_ascii_digit()))
+                && !self.resembles_row(below)
+    }
+
+    fn lone_number(&self, index: usize) -> Option<i64> {
+        let mut words = self.lexer.words(self.lines.get(index));
+        words.next().and_then(integer).filter(|_| words.next().is_none())
     }
 
     pub(super) fn header_help(&self) -> String {
@@ -149,7 +183,7 @@ impl Reader<'_> {
         }
         let mut outcome = Ok(());
         for row in 0..rows {
-            let Some(index) = self.next_filled() else {
+            let Some(index) = self.next_filled(self.next) else {
                 return outcome.and(Err(self.missing_rows(row, rows)));
             };
             let line = self.lines.get(index);
@@ -167,19 +201,27 @@ impl Reader<'_> {
             self.row_lines.push(index);
             self.next = index + 1;
         }
-        outcome.and_then(|()| self.refuse_extra_row(rows, cols)).map(|()| sheet)
+        outcome?;
+        self.refuse_split_word(cols)?;
+        self.refuse_stray_dividers()?;
+        self.refuse_extra_row(rows, cols).map(|()| sheet)
     }
 
-    /// The next line that is not blank.
-    fn next_filled(&mut self) -> Option<usize> {
-        let mut index = self.next;
-        while self.lines.load(index) {
-            if !self.lexer.is_blank(self.lines.get(index)) {
-                return Some(index);
-            }
-            index += 1;
+    /// Among rows with separators, a word of the legend is one cell, and not a row run together.
+    fn refuse_split_word(&self, cols: usize) -> Reading<()> {
+        let lexer = &self.lexer;
+        let is_lone = |line: &str| line.len() < 2 * cols - 1 && lexer.words(line).count() == 1;
+        let is_cell = |line| lexer.words(line).all(|word| lexer.lookup(word).is_some());
+        if !lexer.format().words || lexer.format().fill.is_some() {
+            return Ok(());
         }
-        None
+        match self.rows().find(|&(_, line)| is_lone(line) && is_cell(line)) {
+            Some((index, _)) if self.rows().any(|(_, line)| lexer.words(line).count() > 1) => {
+                let message = format!("found 1 cell, but the header promises {cols}");
+                Err(self.at_line(Diagnostic::new(message), index))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn missing_rows(&self, found: usize, rows: usize) -> Diagnostic {
@@ -204,9 +246,10 @@ impl Reader<'_> {
         if line.is_empty() || self.plain_header(line).or_else(header).is_some_and(starts_board) {
             return Ok(());
         }
+        let is_near = self.cells(line).all(|token| self.lexer.resembles_cell(token));
         if self.cells(line).count() != cols
             || self.lexer.is_comment(line)
-            || !self.resembles_row(line)
+            || !is_near && !self.resembles_row(line)
         {
             return Ok(());
         }

@@ -4,7 +4,9 @@ mod bare;
 mod headed;
 mod likeness;
 mod lines;
+mod prose;
 mod run_length;
+mod spacing;
 mod tokens;
 
 use std::io::Read;
@@ -15,7 +17,7 @@ use smallvec::SmallVec;
 use tokens::{Cell, Lexer};
 
 use super::decode::Decoder;
-use crate::error::{Diagnostic, Error, ErrorKind, Result, grouped};
+use crate::error::{Diagnostic, Error, ErrorKind, Result, grouped, one_of};
 use crate::game::{Game, MAX_CELLS};
 
 /// A board as written: a rectangle of legend entries.
@@ -86,8 +88,15 @@ pub(crate) struct Reader<'a> {
     /// The last board was bad, so the next one's start must be beyond doubt.
     recovering: bool,
     title: Option<usize>,
-    any_read: bool,
+    /// How many boards were read, the bad ones too.
+    boards: usize,
+    /// The last board turned out to be a title.
+    retracted: bool,
+    warnings: Vec<Diagnostic>,
 }
+
+/// The index of a line after the last.
+const END: usize = usize::MAX / 2;
 
 type Reading<T = Sheet> = Result<T, Diagnostic>;
 
@@ -104,24 +113,26 @@ impl<'a> Reader<'a> {
             row_lines,
             recovering: false,
             title: None,
-            any_read: false,
+            boards: 0,
+            retracted: false,
+            warnings: Vec::new(),
         }
     }
 
     pub fn read(&mut self) -> Option<Result<Sheet>> {
         self.row_lines.clear();
-        self.title = None;
+        self.title = std::mem::take(&mut self.retracted).then_some(self.start);
         let sheet = if self.lexer.format().header.is_empty() {
             self.read_bare()
         } else {
             self.read_headed()
         };
-        let first = !std::mem::replace(&mut self.any_read, true);
+        self.boards += 1;
         if let Some(why) = self.lines.take_failure() {
-            self.next = usize::MAX / 2;
+            self.next = END;
             return Some(Err(Error::io(format!("cannot read {}", self.origin.file), &why)));
         }
-        let sheet = sheet.or_else(|| first.then(|| Err(self.no_board())))?;
+        let sheet = sheet.or_else(|| (self.boards == 1).then(|| Err(self.no_board())))?;
         self.recovering = sheet.is_err();
         Some(sheet.map_err(|why| why.fail(ErrorKind::Board)))
     }
@@ -137,6 +148,54 @@ impl<'a> Reader<'a> {
         self.title
             .map(|line| self.lines.get(line).trim_start_matches(marks))
             .filter(|it| !it.is_empty())
+    }
+
+    /// What was read in one way, but may have been meant in another, since this was last called.
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    fn warn(&mut self, doubt: Diagnostic) {
+        const MOST: usize = 8;
+        let doubt = doubt.warning();
+        if self.warnings.len() < MOST && !self.warnings.contains(&doubt) {
+            self.warnings.push(doubt);
+        }
+    }
+
+    /// Takes the last board, which is bad, for a title instead, if it is no more than a ruler or
+    /// the number of a board that follows.
+    pub fn retract(&mut self) -> bool {
+        if !self.lexer.format().header.is_empty() || self.next != self.start + 1 {
+            return false;
+        }
+        let (is_last, line) = (self.next_filled(self.next).is_none(), self.lines.get(self.start));
+        let is_title = prose::is_level_number(line) && !is_last || prose::is_ruler(line);
+        if !is_title || is_last && self.boards == 1 {
+            return false;
+        }
+        let own = self.line();
+        self.warnings.retain(|it| it.location().is_some_and(|(_, line, _)| line != own));
+        let doubt = Diagnostic::new("this is not a valid board, so it is taken for a title");
+        self.warn(self.at_line(doubt, self.start));
+        (self.retracted, self.boards) = (true, self.boards - 1);
+        true
+    }
+
+    /// The first line from `index` on that is neither blank nor a fence.
+    fn next_filled(&mut self, mut index: usize) -> Option<usize> {
+        while self.lines.load(index) {
+            let line = self.lines.get(index);
+            if !self.lexer.is_blank(line) && !self.lexer.is_fence(line) {
+                return Some(index);
+            }
+            index += 1;
+        }
+        None
+    }
+
+    fn rows(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.row_lines.iter().map(|&index| (index, self.lines.get(index)))
     }
 
     /// Points at a cell of the last board, or else at the board's start.
@@ -170,7 +229,7 @@ impl<'a> Reader<'a> {
     fn tokens_help(&self) -> String {
         let tokens: Vec<_> =
             self.lexer.format().legend.iter().map(|it| it.pattern.to_string()).collect();
-        format!("a cell is {}", crate::error::one_of(&tokens))
+        format!("a cell is {}", one_of(&tokens))
     }
 
     fn unknown_token(&self, index: usize, token: &str) -> Diagnostic {
@@ -180,7 +239,11 @@ impl<'a> Reader<'a> {
         } else {
             format!("`{shown}` is not in the legend")
         };
-        self.at(Diagnostic::new(message).help(self.tokens_help()), index, token)
+        let help = match token.contains('\u{fffd}') {
+            true => "this is not UTF-8: save the file as UTF-8".into(),
+            false => self.tokens_help(),
+        };
+        self.at(Diagnostic::new(message).help(help), index, token)
     }
 
     fn no_board(&self) -> Diagnostic {

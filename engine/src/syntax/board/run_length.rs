@@ -34,8 +34,8 @@ impl Extent {
     }
 
     fn times(self, times: usize) -> Self {
-        let (row_ends, cells) =
-            (self.row_ends.saturating_mul(times), self.first.saturating_mul(times));
+        let row_ends = self.row_ends.saturating_mul(times);
+        let cells = self.first.saturating_mul(times);
         match row_ends {
             _ if times == 1 => self,
             0 => Self { row_ends, first: cells, last: cells, widest: cells },
@@ -81,7 +81,36 @@ impl Reader<'_> {
             return false;
         };
         let coded = |token| self.is_run_mark(token) || self.lexer.lookup(token).is_some();
-        is_settings(runs, line) || self.has_runs(line) && characters(line.trim()).all(coded)
+        is_settings(runs, line)
+            || self.has_runs(line)
+                && !self.is_list_number(line)
+                && characters(line.trim()).all(coded)
+    }
+
+    /// A comment that starts with a key of `accept` gives that setting. After a value that the
+    /// rules do not take, the rest of the file means something else.
+    pub(super) fn check_comment(&mut self, index: usize) -> Reading<()> {
+        let Some(runs) = &self.lexer.format().run_length else { return Ok(()) };
+        let (key, value) = self.lines.get(index).trim_start().split_once(' ').unwrap_or_default();
+        let Some((_, values)) = runs.accept.iter().find(|it| it.0 == key) else { return Ok(()) };
+        self.check_setting(index, key, value.trim(), values).inspect_err(|_| self.next = super::END)
+    }
+
+    fn check_setting(
+        &self,
+        index: usize,
+        key: &str,
+        value: &str,
+        values: &[String],
+    ) -> Reading<()> {
+        let message = match values {
+            _ if values.iter().any(|accepted| accepted.eq_ignore_ascii_case(value)) => {
+                return Ok(());
+            }
+            [] => format!("these rules do not read files of the kind `{key} {value}`"),
+            _ => format!("`{key}` is `{value}`, but these rules take {}", one_of(values)),
+        };
+        Err(self.at(Diagnostic::new(message), index, value))
     }
 
     pub(super) fn read_run_length(&mut self) -> Reading {
@@ -99,13 +128,32 @@ impl Reader<'_> {
         }
         let last = self.next;
         if self.lexer.format().whole_file {
-            // What follows the end mark is a note.
-            self.next = usize::MAX / 2;
+            self.skip_notes()?;
         }
         let size = settings.then(|| self.read_settings()).transpose()?;
         let sheet = self.decode_runs(first..last, size)?;
         let message = format!("the rows never end: `{end}` is missing");
         if ended { Ok(sheet) } else { Err(self.at_line(Diagnostic::new(message), last - 1)) }
+    }
+
+    /// What follows the end mark is a note, unless it is more of a board.
+    fn skip_notes(&mut self) -> Reading<()> {
+        let first = std::mem::replace(&mut self.next, super::END);
+        let mut index = first;
+        while self.lines.load(index) {
+            let (line, runs) = (self.lines.get(index), self.lexer.format().run_length.as_ref());
+            let goes_on = index == first && !line.is_empty() && self.lexer.is_plain(line);
+            let is_header = runs.is_some_and(|runs| is_settings(runs, line) && line.contains(','));
+            if goes_on || is_header && self.lines.load(index + 1) && self.is_coded(index + 1) {
+                return Err(self.second_board(index));
+            }
+            index += 1;
+        }
+        Ok(())
+    }
+
+    fn is_coded(&self, index: usize) -> bool {
+        self.starts_run_length(self.lines.get(index))
     }
 
     /// The rows and columns that the `key = value` line gives, 0 where it does not.
@@ -126,12 +174,7 @@ impl Reader<'_> {
             } else if let Some((_, values)) =
                 runs.accept.iter().find(|it| it.0.eq_ignore_ascii_case(key))
             {
-                if !values.iter().any(|accepted| accepted.eq_ignore_ascii_case(value)) {
-                    return refuse(
-                        format!("`{key}` is `{value}`, but these rules take {}", one_of(values)),
-                        value,
-                    );
-                }
+                self.check_setting(self.start, key, value, values)?;
             } else if !key.is_empty() {
                 return refuse(format!("`{key}` is not a setting of these rules"), key);
             }
@@ -193,8 +236,8 @@ impl Reader<'_> {
             }
             for (token, c) in characters(line).zip(line.chars()) {
                 let refuse = |message: String| Err(self.at(Diagnostic::new(message), index, token));
-                let (mut start, mut times) =
-                    (text.as_ref().map_or(0, |text| text.len()), count.unwrap_or(1));
+                let mut start = text.as_ref().map_or(0, |text| text.len());
+                let mut times = count.unwrap_or(1);
                 let (part, written) = match (self.lexer.lookup(token), c.to_digit(10)) {
                     (Some(_), _) => (Extent::CELL, token),
                     (_, Some(0)) if count.is_none() => return Err(self.unknown_token(index, token)),
@@ -247,8 +290,11 @@ impl Reader<'_> {
     }
 }
 
+/// Something else may stand before the first key, which is then a mistake and not a title.
 fn is_settings(runs: &RunLength, line: &str) -> bool {
     let mut keys = runs.sizes.iter().map(|it| &it.0).chain(runs.accept.iter().map(|it| &it.0));
-    line.split_once('=')
-        .is_some_and(|(key, _)| keys.any(|known| known.eq_ignore_ascii_case(key.trim())))
+    let Some((before, after)) = line.split_once('=') else { return false };
+    let last = before.trim_end().rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or("");
+    let key = if after.contains('=') { last } else { before.trim() };
+    keys.any(|known| known.eq_ignore_ascii_case(key))
 }

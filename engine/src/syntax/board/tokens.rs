@@ -66,13 +66,29 @@ impl Lexer {
     }
 
     pub fn is_comment(&self, line: &str) -> bool {
-        self.is_fence(line)
-            || self.format().comments.iter().any(|mark| line.trim_start().starts_with(mark))
+        let is_marked = |mark: &String| line.trim_start().starts_with(mark);
+        self.is_fence(line) || self.format().comments.iter().any(is_marked) && !self.is_export(line)
+    }
+
+    /// Whether `line` is a spreadsheet's row, which may start with a divider that also marks comments.
+    fn is_export(&self, line: &str) -> bool {
+        let is_cell = |token: &str| token.is_empty() || self.lookup(token).is_some();
+        self.divider(line).is_some_and(|c| line.starts_with(c) && line.matches(c).count() > 1)
+            && self.has_lone_fields(line)
+            && self.tokens(line).all(is_cell)
+    }
+
+    /// Whether no field of `line`, between dividers, has several tokens.
+    pub fn has_lone_fields(&self, line: &str) -> bool {
+        let divider = self.divider(line);
+        line.split(|c| Some(c) == divider).all(|field| self.tokens(field.trim()).nth(1).is_none())
     }
 
     /// Markdown's line above and below a block of code.
     pub fn is_fence(&self, line: &str) -> bool {
-        line.trim_start().starts_with("```") && self.plain[usize::from(b'`')] == ODD
+        let is_language = |it: &str| it.chars().all(|c| c.is_ascii_lowercase() || c == '`');
+        line.trim_start().strip_prefix("```").is_some_and(|rest| is_language(rest.trim()))
+            && self.plain[usize::from(b'`')] == ODD
     }
 
     pub fn lookup(&self, token: &str) -> Option<Cell> {
@@ -99,6 +115,8 @@ impl Lexer {
             "O" | "o" => &["0"],
             "0" => &["O", "o"],
             "l" | "I" => &["1"],
+            "…" | "·" => &["."],
+            "–" | "—" => &["-"],
             _ => &[],
         };
         twins.iter().any(|it| self.lookup(it).is_some()) || self.lookup_any_case(token).is_some()
@@ -145,6 +163,9 @@ impl Lexer {
         let keeps_empty = divider.is_some_and(|c| c != '\t' || self.empty_cell("").is_some());
         let line = line.trim_end_matches(|c| self.is_separator(c) && c != '"');
         line.split(move |c| Some(c) == divider).flat_map(move |field| {
+            // In `a, b` the space is no cell.
+            let padded = divider.is_some_and(|c| c != '\t') && field.trim().len() < 2;
+            let field = if padded { field.trim() } else { field };
             let empty = (keeps_empty && self.is_blank(field)).then(|| &field[..0]);
             let tokens = self.words(field).flat_map(move |it| it.split_inclusive(move |_| !words));
             empty.into_iter().chain(tokens)

@@ -38,7 +38,9 @@ struct Packer<'a> {
 
 /// `graph` must have a state.
 pub(super) fn pack(graph: &Graph) -> Value {
-    let (stage, game, start) = (graph.stage(), &*graph.stage().game, graph.world(0));
+    let stage = graph.stage();
+    let game = &*graph.stage().game;
+    let start = graph.world(0);
     let changes = game.changing_kinds();
     let (changing, fixed): (Vec<_>, Vec<_>) =
         (0..game.kinds.len()).partition(|&kind| changes[kind] || game.kinds[kind].rigid);
@@ -59,7 +61,8 @@ pub(super) fn pack(graph: &Graph) -> Value {
     let mut pieces = start.entities(game, &game.rigid_kinds());
     pieces.sort_by_key(|piece| piece.id);
     let letters = pieces.iter().filter_map(|piece| {
-        let (letter, layer) = (start.letters.get(piece.id as usize)?, game.kinds[piece.kind].layer);
+        let letter = start.letters.get(piece.id as usize)?;
+        let layer = game.kinds[piece.kind].layer;
         Some(json!({"letter": letter, "layer": layer, "cell": piece.cells[0]}))
     });
     let kinds = game.kinds.iter().map(|kind| {
@@ -143,7 +146,8 @@ impl Packer<'_> {
     }
 
     fn board(&mut self, state: u32) -> Vec<u8> {
-        let (graph, world) = (self.graph, self.graph.world(state));
+        let graph = self.graph;
+        let world = self.graph.world(state);
         let game = &*graph.stage().game;
         let counters = game.counters.iter().zip(&world.counters).map(|(counter, &value)| {
             let value = match counter.ty {
@@ -194,7 +198,8 @@ fn describe_look(graph: &Graph, look: &Look) -> Value {
 
 /// A move's text, and what a click or an arrow key may know it by.
 fn describe_move(graph: &Graph, empty: &World, label: u32) -> Value {
-    let (game, chosen) = (&*graph.stage().game, graph.move_space.decode(label));
+    let game = &*graph.stage().game;
+    let chosen = graph.move_space.decode(label);
     let (mut pieces, mut cells, mut arrow) = (Vec::new(), Vec::new(), None);
     for ((_, over), pick) in game.actions[chosen.action].choices.iter().zip(&chosen.picks) {
         match (pick, over) {
@@ -207,7 +212,8 @@ fn describe_move(graph: &Graph, empty: &World, label: u32) -> Value {
             _ => {}
         }
     }
-    let (text, arrow) = (graph.spell(empty, label), arrow.map(Dir::to_string));
+    let text = graph.spell(empty, label);
+    let arrow = arrow.map(Dir::to_string);
     json!({"text": text, "pieces": pieces, "cells": cells, "arrow": arrow})
 }
 

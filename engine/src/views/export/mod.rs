@@ -7,7 +7,7 @@ pub(crate) mod node_link;
 use std::io;
 
 use super::Legend;
-use crate::game::Status;
+use crate::game::{Status, Type};
 use crate::graph::Graph;
 
 /// What every format says about a state.
@@ -34,7 +34,7 @@ fn records(graph: &Graph) -> impl Iterator<Item = Record> {
             id,
             board: legend.rows(&world),
             counters: counters
-                .filter(|it| it.0.ty != crate::game::Type::Direction)
+                .filter(|it| it.0.ty != Type::Direction)
                 .map(|(counter, &value)| (counter.name.clone(), value))
                 .collect(),
             setup: if graph.starts().contains(&id) { graph.setup(id) } else { Vec::new() },

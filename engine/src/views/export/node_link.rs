@@ -34,7 +34,8 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
     write!(out, "\n],\"edges\":[")?;
     comma = "";
     each_edge(graph, |source, target, spelt| {
-        let (comma, spelt) = (std::mem::replace(&mut comma, ","), Value::from(spelt));
+        let comma = std::mem::replace(&mut comma, ",");
+        let spelt = Value::from(spelt);
         write!(out, "{comma}\n{{\"source\":{source},\"target\":{target},\"move\":{spelt}}}")
     })?;
     writeln!(out, "\n]}}")

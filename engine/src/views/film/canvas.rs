@@ -37,15 +37,16 @@ pub(super) fn length([x, y]: Point) -> f32 {
 
 /// A box about the origin, with round corners.
 pub(super) fn slab([x, y]: Point, half: Point, radius: f32) -> f32 {
-    let (x, y) = (x.abs() - half[0] + radius, y.abs() - half[1] + radius);
+    let x = x.abs() - half[0] + radius;
+    let y = y.abs() - half[1] + radius;
     length([x.max(0.0), y.max(0.0)]) + x.max(y).min(0.0) - radius
 }
 
 /// The line through `points`.
 pub(super) fn path([x, y]: Point, points: &[Point]) -> f32 {
     let segment = |ends: &[Point]| {
-        let ([x, y], way) =
-            ([x - ends[0][0], y - ends[0][1]], [ends[1][0] - ends[0][0], ends[1][1] - ends[0][1]]);
+        let [x, y] = [x - ends[0][0], y - ends[0][1]];
+        let way = [ends[1][0] - ends[0][0], ends[1][1] - ends[0][1]];
         let along = ((x * way[0] + y * way[1]) / length(way).powi(2)).clamp(0.0, 1.0);
         length([x - along * way[0], y - along * way[1]])
     };

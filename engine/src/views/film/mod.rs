@@ -114,9 +114,13 @@ fn straight_journeys(geometry: Geometry, events: &[Event]) -> HashMap<u32, Dir> 
 /// The smallest part of `new` that covers all that differs from `old`.
 fn difference(old: Option<&Canvas>, new: &Canvas) -> gif::Frame<'static> {
     let differs = |&at: &usize| old.is_none_or(|old| old.pixels[at] != new.pixels[at]);
-    let (mut left, mut top, mut right, mut bottom) = (new.width - 1, new.height - 1, 0, 0);
+    let mut left = new.width - 1;
+    let mut top = new.height - 1;
+    let mut right = 0;
+    let mut bottom = 0;
     for at in (0..new.pixels.len()).filter(differs) {
-        let (x, y) = (at % new.width, at / new.width);
+        let x = at % new.width;
+        let y = at / new.width;
         (left, top, right, bottom) = (left.min(x), top.min(y), right.max(x), bottom.max(y));
     }
     (right, bottom) = (right.max(left), bottom.max(top));

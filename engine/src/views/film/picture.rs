@@ -41,7 +41,8 @@ impl<'a> Painter<'a> {
     }
 
     pub fn paint(&self, world: &World, shifts: &Shifts, played: u32, status: Status) -> Canvas {
-        let (game, mut canvas) = (&*self.stage.game, Canvas::new(self.size(), PAPER));
+        let game = &*self.stage.game;
+        let mut canvas = Canvas::new(self.size(), PAPER);
         for cell in 0..self.stage.geometry.cells() {
             self.tile(&mut canvas, self.centre(cell, [0.0; 2]), FLOOR);
         }
@@ -64,7 +65,8 @@ impl<'a> Painter<'a> {
             Status::Lost => LOST,
             Status::Playing => MUTED,
         };
-        let (width, height) = (canvas.width as f32, canvas.height as f32);
+        let width = canvas.width as f32;
+        let height = canvas.height as f32;
         let centre = [width / 2.0, height - (MARGIN + FOOTER) as f32 / 2.0];
         canvas.write(centre, 12.0, color, &played.to_string());
         if status != Status::Playing {
@@ -77,8 +79,10 @@ impl<'a> Painter<'a> {
     /// A beam from `who` to the cell that it targets, and a ring around that.
     pub fn aim(&self, canvas: &mut Canvas, who: &Entity, cell: usize) {
         let [from, to] = [who.cells[0], cell].map(|cell| self.centre(cell, [0.0; 2]));
-        let (back, size) = ([from[0] - to[0], from[1] - to[1]], self.cell as f32);
-        let (radius, pen) = (0.45 * size, (size / 32.0).max(0.5));
+        let back = [from[0] - to[0], from[1] - to[1]];
+        let size = self.cell as f32;
+        let radius = 0.45 * size;
+        let pen = (size / 32.0).max(0.5);
         let shape = |at| {
             let outside = length(at) - radius;
             let beam = if from == to { f32::MAX } else { path(at, &[[0.0; 2], back]) };
@@ -101,7 +105,8 @@ impl<'a> Painter<'a> {
     }
 
     fn entity(&self, canvas: &mut Canvas, world: &World, entity: &Entity, shift: Point) {
-        let (kind, size) = (&self.stage.game.kinds[entity.kind], self.cell as f32);
+        let kind = &self.stage.game.kinds[entity.kind];
+        let size = self.cell as f32;
         let color = self.color(kind, entity);
         for &cell in &entity.cells {
             let centre = self.centre(cell, shift);
@@ -138,7 +143,8 @@ impl<'a> Painter<'a> {
         centre: Point,
         color: Rgb,
     ) {
-        let (kind, size) = (&self.stage.game.kinds[piece.kind], self.cell as f32);
+        let kind = &self.stage.game.kinds[piece.kind];
+        let size = self.cell as f32;
         let joins = |rows, cols| {
             let next = self.stage.geometry.step(cell, Dir::new(rows, cols));
             next.is_some_and(|next| world.id_at(kind.layer, next) == Some(piece.id))
@@ -159,8 +165,10 @@ impl<'a> Painter<'a> {
 
     /// Numbers as digits, directions as arrows and true flags as dots, one under another.
     fn fields(&self, canvas: &mut Canvas, entity: &Entity, centre: Point, color: Rgb) {
-        let (game, size) = (&*self.stage.game, self.cell as f32);
-        let (kind, lines) = (&game.kinds[entity.kind], entity.fields.len() as f32);
+        let game = &*self.stage.game;
+        let size = self.cell as f32;
+        let kind = &game.kinds[entity.kind];
+        let lines = entity.fields.len() as f32;
         let [red, green, blue] = color.map(f32::from);
         let pale = 0.3 * red + 0.6 * green + 0.1 * blue > 140.0;
         let ink = if pale && !is_slight(kind.shape) { PAPER } else { LIGHT };
@@ -197,7 +205,9 @@ impl<'a> Painter<'a> {
 
     /// Outlines a cell in the colour of a small thing that something above it hides.
     fn peek(&self, canvas: &mut Canvas, world: &World, shifts: &Shifts, entity: &Entity) {
-        let (game, cell, half) = (&*self.stage.game, entity.cells[0], self.cell as f32 / 2.0);
+        let game = &*self.stage.game;
+        let cell = entity.cells[0];
+        let half = self.cell as f32 / 2.0;
         let kind = &game.kinds[entity.kind];
         let rests = |layer| world.id_at(layer, cell).is_some_and(|id| !shifts.contains_key(&id));
         if kind.shape != Shape::Tile && !kind.rigid && (kind.layer + 1..game.layers).any(rests) {

@@ -1,0 +1,46 @@
+//! The shapes of titles and notes, whatever the legend.
+
+/// A capital and small letters, as a title begins. No word has a letter three times running.
+pub(super) fn starts_with_word(line: &str) -> bool {
+    let word: Vec<_> = line.trim_start().chars().take_while(|c| c.is_alphabetic()).collect();
+    let [first, rest @ ..] = &word[..] else { return false };
+    first.is_uppercase()
+        && rest.len() > 1
+        && rest[..2].iter().chain(rest.last()).all(|letter| letter.is_lowercase())
+        && rest.chunk_by(|a, b| a == b).all(|run| run.len() < 3)
+}
+
+/// Several words, mostly of letters.
+pub(super) fn is_phrase(line: &str) -> bool {
+    let letters = line.chars().filter(|c| c.is_alphabetic()).count();
+    let words = line.split_whitespace().filter(|word| word.contains(char::is_alphanumeric));
+    letters * 2 >= line.chars().filter(|c| !c.is_whitespace()).count() && words.count() > 1
+}
+
+/// `#12`, `(3)`, `1-2` or `v1.0`.
+pub(super) fn is_numbering(line: &str) -> bool {
+    line.contains(|c: char| c.is_ascii_digit())
+        && !line.trim_start().chars().skip(1).any(char::is_alphabetic)
+}
+
+/// A ruler, or something in quotes.
+pub(super) fn is_ornamental(line: &str) -> bool {
+    let line = line.trim_start();
+    let is_quoted = |quote| line.starts_with(quote) && line.matches(quote).count() == 2;
+    line.chars().all(|c| "-=* ".contains(c))
+        || line.contains(char::is_alphabetic) && (is_quoted('"') || is_quoted('\''))
+}
+
+/// One mark, three times or more.
+pub(super) fn is_ruler(line: &str) -> bool {
+    let marks = || line.chars().filter(|c| !c.is_whitespace());
+    marks().count() > 2
+        && marks().all(|mark| !mark.is_alphanumeric() && marks().next() == Some(mark))
+}
+
+/// `7`, `#7`, `7.` or `(7)`.
+pub(super) fn is_level_number(line: &str) -> bool {
+    let line = line.trim_start_matches([' ', '#']);
+    let number = line.strip_suffix(['.', ':']).unwrap_or(line).trim_matches(['(', ')', '[', ']']);
+    !number.starts_with('0') && number.parse::<u16>().is_ok()
+}

@@ -1,0 +1,95 @@
+//! Spaces, tabs and commas that could shift a row's cells unseen.
+
+use super::tokens::characters;
+use super::{Reader, Reading};
+use crate::error::Diagnostic;
+
+impl Reader<'_> {
+    /// How many empty tokens before every row are no cells: indentation, or unused columns.
+    pub(super) fn margin(&self) -> Reading<usize> {
+        let filled = || self.rows().filter(|(_, line)| !self.lexer.is_blank(line));
+        let margin = || filled().map(|(_, line)| self.lexer.margin(line)).min().unwrap_or(0);
+        if self.lexer.empty_cell("").is_none() {
+            return Ok(margin());
+        }
+        // A spreadsheet has one cell between two tabs.
+        let aligned = |line: &str| {
+            line.contains('\t')
+                && line.split('\t').any(|field| self.lexer.tokens(field).nth(1).is_some())
+        };
+        let Some((index, line)) = filled().find(|(_, line)| aligned(line)) else { return Ok(0) };
+        let tabs = |line: &str| line.len() - line.trim_start_matches('\t').len();
+        let inner = filled().find(|(_, line)| line.trim_start_matches('\t').contains('\t'));
+        if inner.is_none() && filled().all(|(_, other)| tabs(other) == tabs(line)) {
+            return Ok(tabs(line));
+        }
+        let (index, line) = inner.unwrap_or((index, line));
+        let mistake = Diagnostic::new("this tab could be any number of cells wide");
+        let tab = line.matches('\t').next().unwrap_or(line);
+        Err(self.at(mistake.help("replace it with spaces"), index, tab))
+    }
+
+    /// Where rows may be short, spaces that stand for cells would shift the rest of a row unseen.
+    pub(super) fn refuse_gaps(&self) -> Reading<()> {
+        let (lexer, format) = (&self.lexer, self.lexer.format());
+        let typed = || self.rows().filter(|(_, line)| lexer.divider(line).is_none());
+        if format.fill.is_none() || format.words || lexer.spaced {
+            return Ok(());
+        }
+        let Some((spaced, _)) = self.rows().find(|(_, line)| line.contains(' ')) else {
+            return Ok(());
+        };
+        let mut columns = Vec::new();
+        for (index, line) in typed() {
+            let cells = characters(line).enumerate().filter(|(_, it)| !lexer.is_blank(it));
+            for (col, (column, token)) in cells.enumerate() {
+                columns.extend((col == columns.len()).then_some(column));
+                if columns[col] != column {
+                    let mistake = Diagnostic::new("this cell is out of line with those above it");
+                    let help = format!(
+                        "a space, as on line {}, is not a cell: {}",
+                        self.origin.lines_before + spaced + 1,
+                        self.tokens_help()
+                    );
+                    return Err(self.at(mistake.help(help), index, token));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Where rows may be short, a comma that is typed for a cell would shift the rest of its row too.
+    pub(super) fn refuse_stray_dividers(&self) -> Reading<()> {
+        let (lexer, format) = (&self.lexer, self.lexer.format());
+        let is_divider = |c| matches!(c, ',' | ';') && lexer.is_separator(c);
+        let divided = || self.rows().filter(|(_, line)| line.contains([',', ';']));
+        let is_spreadsheet = || self.rows().all(|(_, line)| lexer.has_lone_fields(line));
+        if format.fill.is_none() || format.words || divided().next().is_none() || is_spreadsheet() {
+            return Ok(());
+        }
+        // A list in a program has one after each row.
+        let is_list = divided().count() > 1;
+        for (index, line) in divided() {
+            let is_item = is_list || line.contains('"');
+            let row = if is_item { line.trim_end_matches(is_divider) } else { line };
+            if let Some(mark) = row.matches(is_divider).next() {
+                return Err(self.unknown_token(index, mark));
+            }
+        }
+        Ok(())
+    }
+
+    /// Where a space is a cell, one between all the others was likely meant as a separator.
+    pub(super) fn warn_of_spaced_cells(&mut self) {
+        let is_spaced = |line: &str| line.chars().skip(1).step_by(2).all(|c| c == ' ');
+        if self.lexer.spaced
+            && self.rows().all(|(_, line)| is_spaced(line))
+            && self.rows().any(|(_, line)| line.trim_start().len() > 3)
+        {
+            let doubt =
+                Diagnostic::new("every second column is spaces, and a space is a cell here")
+                    .help("if they only separate the cells, take them out");
+            self.warn(self.at_line(doubt, self.start));
+        }
+    }
+}
