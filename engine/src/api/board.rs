@@ -31,18 +31,27 @@ pub struct Boards<'a> {
     reader: Reader<'a>,
 }
 
+impl std::fmt::Debug for Boards<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Boards").field("file", &self.file).finish_non_exhaustive()
+    }
+}
+
 impl Iterator for Boards<'_> {
     type Item = Result<Board>;
 
     fn next(&mut self) -> Option<Result<Board>> {
         loop {
-            let board = self.reader.read()?.and_then(|mut sheet| {
+            let mut board = self.reader.read()?.and_then(|mut sheet| {
                 let otherwise = sheet.otherwise.take();
                 self.admit(sheet).or_else(|why| otherwise.map_or(Err(why), |it| self.admit(*it)))
             });
             if board.is_ok() || !self.reader.retract() {
                 let warnings = self.reader.take_warnings();
-                return Some(board.map(|board| Board { warnings, ..board }));
+                if let Ok(board) = &mut board {
+                    board.warnings = warnings;
+                }
+                return Some(board);
             }
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Board, notation};
 use crate::error::{Diagnostic, Error, ErrorKind, Result, plural};
-use crate::game::{Move, MoveSpace, Stage, Status, Type, World};
+use crate::game::{Move, MoveSpace, Stage, Status, World};
 use crate::reference::{Event, Halt, Machine};
 use crate::search::{Setup, Watch};
 use crate::views::Legend;
@@ -134,11 +134,7 @@ impl Position {
 
     /// Each counter's name and value. A flag is 0 or 1; directions are left out.
     pub fn counters(&self) -> Vec<(&str, i64)> {
-        let counters = self.stage.game.counters.iter().zip(&self.world.counters);
-        counters
-            .filter(|it| it.0.ty != Type::Direction)
-            .map(|(counter, &value)| (&*counter.name, value))
-            .collect()
+        self.world.tallies(&self.stage.game)
     }
 
     /// The legal moves that change the state, in canonical order. A simulation's turn is `""`.

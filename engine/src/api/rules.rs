@@ -38,6 +38,22 @@ impl Rules {
     }
 
     /// Checks the text of a rule file. Messages call it `file`.
+    ///
+    /// ```
+    /// use gridwright::{ErrorKind, Rules};
+    ///
+    /// let text = r#"Rules(
+    ///     format: 1, name: "rain", entities: {"drop": ()},
+    ///     board: (legend: {".": "", "o": "drop"}, edge: Drop),
+    ///     turn: [Move(who: "drop", dir: "down")],
+    /// )"#;
+    /// assert_eq!(Rules::parse("rain.ron", text)?.name(), "rain");
+    ///
+    /// let error = Rules::parse("rain.ron", &text.replace("down", "dwon")).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Rules);
+    /// assert_eq!(error.diagnostics()[0].location(), Some(("rain.ron", 4, 36)));
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
     pub fn parse(file: &str, text: &str) -> Result<Self> {
         Self::from_source(Source::read(file, text.as_bytes())?)
     }
@@ -108,6 +124,16 @@ impl Rules {
     }
 
     /// Reads boards one after another, without holding the whole input. Messages call it `file`.
+    ///
+    /// ```
+    /// let rules = gridwright::Rules::shipped("lights-out")?;
+    /// let text = "Typo\n0l0\n\nCorner\n110\n100\n";
+    /// let mut boards = rules.boards("levels.txt", text.as_bytes());
+    /// assert!(boards.next().unwrap().unwrap_err().to_string().starts_with("levels.txt:2:2: "));
+    /// let board = boards.next().unwrap()?;
+    /// assert_eq!((board.title(), board.size()), (Some("Corner"), (2, 3)));
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
     pub fn boards<'a>(&self, file: &str, input: impl Read + Send + 'a) -> Boards<'a> {
         Boards::new(self.clone(), Origin { file: file.into(), ..Origin::default() }, input)
     }

@@ -127,6 +127,18 @@ impl Count {
 
 impl Board {
     /// Finds the fewest moves to a win or, where the rules have a score, the best score.
+    /// A limit is no error: the outcome is then unknown.
+    ///
+    /// ```
+    /// use gridwright::{Limit, Options, Outcome, Rules};
+    ///
+    /// let board = Rules::shipped("sliding-tiles")?.board("4 1 3\n0 2 5")?;
+    /// assert_eq!(board.solve(&Options::new())?.moves(), ["up", "right", "down", "right"]);
+    ///
+    /// let stopped = board.solve(&Options::new().max_states(3))?;
+    /// assert_eq!((stopped.outcome(), stopped.limit()), (Outcome::Unknown, Some(Limit::States)));
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
     pub fn solve(&self, options: &Options) -> Result<Solution> {
         self.solve_from(None, options)
     }

@@ -111,6 +111,9 @@ pub(super) struct Input {
     /// A shipped game, a scenario or rule file (.ron), or a board file (- for standard input)
     #[arg(value_hint = clap::ValueHint::FilePath)]
     pub source: String,
+    /// A second file is a slip that deserves its own message.
+    #[arg(hide = true)]
+    pub stray: Option<String>,
     /// The rules for a board file: a shipped game or a rule file
     #[arg(long, value_name = "NAME|FILE", value_hint = clap::ValueHint::FilePath)]
     pub rules: Option<String>,

@@ -42,6 +42,14 @@ pub(super) fn levels_from(
     input: &Input,
     stdin: impl Read + Send + 'static,
 ) -> Done<(Levels, Rules)> {
+    if let Some(stray) = &input.stray {
+        let (boards, rules) =
+            if is_ron(stray) { (&input.source, stray) } else { (stray, &input.source) };
+        let mistake = Error::request(format!("`{stray}` is a second source"));
+        return Err(Abort::Usage(
+            mistake.help(format!("for boards under rules, write `{boards} --rules {rules}`")),
+        ));
+    }
     let rules = input.rules.as_deref().map(|name| rules(name, Path::new(""))).transpose()?;
     let source = &*input.source;
     let (boards, rules): (Box<dyn Iterator<Item = Result<Board>>>, _) = match rules {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Dir, Game, KindId, Stage};
+use super::{Dir, Game, KindId, Stage, Type};
 
 /// The size of a board, and whether it is a torus. Cells are numbered in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,6 +162,13 @@ impl World {
             true => self.entities(game, &[kind]).len(),
             false => self.cells_of(game, kind).count(),
         }
+    }
+
+    /// Each counter's name and value, but for directions, which are no numbers.
+    pub fn tallies<'g>(&self, game: &'g Game) -> Vec<(&'g str, i64)> {
+        let counters = game.counters.iter().zip(&self.counters);
+        let numbers = counters.filter(|(counter, _)| counter.ty != Type::Direction);
+        numbers.map(|(counter, &value)| (&*counter.name, value)).collect()
     }
 
     /// An id that no other entity has.

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::bitmap::Bitmap;
-use super::piece::{Piece, gather_fresh, sort_into_bins};
+use super::piece::{Piece, Share, find_owners, gather_fresh, take_share};
 use super::table::{self, Inserted, Table, by_width};
 use super::trail::Trail;
 use super::{Children, Found, Limit, Plan, Setup, Space, Verdicts, Watch, Worker};
@@ -176,7 +176,7 @@ impl<'a> Walker<'a> {
                     &mut piece.children,
                 )?;
                 if shared {
-                    by_width!(width, sort_into_bins(piece, shape, threads));
+                    by_width!(width, find_owners(piece, shape, threads));
                 }
                 Ok(())
             })?;
@@ -184,7 +184,7 @@ impl<'a> Walker<'a> {
             if shared { self.insert_shared(wave) } else { self.insert_alone(wave) }?;
             self.each_piece(wave, &|worker, piece| {
                 if shared {
-                    piece.gather_bins();
+                    piece.merge_fresh();
                 }
                 by_width!(width, gather_fresh(piece, width));
                 worker.judge(&piece.fresh_keys, &mut piece.verdicts)
@@ -283,11 +283,14 @@ impl<'a> Walker<'a> {
                 .zip(&due)
                 .filter(|it| *it.1)
                 .try_for_each(|(shard, _)| shard.grow(shape))?;
-            wave.iter().try_for_each(|piece| {
-                let bin = &mut *piece.bins[thread].lock().unwrap_or_else(PoisonError::into_inner);
-                let out = Inserted { fresh: &mut bin.fresh, numbers: &mut Vec::new(), next: 0 };
-                table::insert(shards, thread * share, shape, &bin.keys, out)
-            })
+            let (mut own, mut fresh) = (Share::default(), Vec::new());
+            for piece in wave {
+                by_width!(shape.width, take_share(piece, thread, shape.width, &mut own));
+                let out = Inserted { fresh: &mut fresh, numbers: &mut Vec::new(), next: 0 };
+                table::insert(shards, thread * share, shape, &own.keys, out)?;
+                piece.note_fresh(thread, &own, &fresh);
+            }
+            Ok(())
         })
     }
 

@@ -125,7 +125,7 @@ impl Watch {
         children: impl ExactSizeIterator<Item = u32>,
     ) -> Result<(), Limit> {
         let count = children.len();
-        let due = count >= 1024 && count.is_power_of_two() && count as u64 > self.max_states;
+        let due = count >= 128 && count.is_power_of_two() && count as u64 > self.max_states;
         let distinct = || children.collect::<foldhash::HashSet<_>>().len() as u64;
         if due && distinct() > self.max_states { Err(Limit::States) } else { Ok(()) }
     }

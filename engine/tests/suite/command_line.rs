@@ -76,6 +76,15 @@ fn answer_is_one_word_a_board_even_after_a_bad_one() {
 }
 
 #[test]
+fn a_second_file_is_told_where_it_belongs() {
+    for files in ["game.ron levels.txt", "levels.txt game.ron"] {
+        gridwright(&format!("solve {files}"), "")
+            .exits(2)
+            .complains("`levels.txt --rules game.ron`");
+    }
+}
+
+#[test]
 fn level_picks_one_board() {
     let boards = [ONE_TILT, HOPELESS].concat();
     let pick = |level| gridwright(&format!("{SOLVE_MARBLES} --json --level {level}"), &boards);

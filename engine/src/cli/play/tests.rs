@@ -16,7 +16,8 @@ fn play(rules: &str, boards: &str) -> Player {
 }
 
 fn play_with(rules: &str, boards: &str, set: Vec<(String, Vec<i64>)>) -> Player {
-    let input = Input { source: "-".into(), rules: Some(rules.into()), level: None, set };
+    let input =
+        Input { source: "-".into(), stray: None, rules: Some(rules.into()), level: None, set };
     Player(Session::new(Library::open(input, boards.as_bytes()).unwrap()).unwrap())
 }
 

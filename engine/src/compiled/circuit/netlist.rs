@@ -44,31 +44,38 @@ impl DerefMut for Netlist {
 }
 
 /// Whenever `guard` can hold, the node `target` can take the value of `source`.
+#[derive(Clone, Copy)]
 pub(super) struct Feedback {
     pub guard: Lit,
     pub source: Lit,
     pub target: usize,
 }
 
-/// The values that a wire can have: a bit for 0, and a bit for 1.
+/// The values that a wire can have.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Possible(u8);
+pub(super) struct Possible {
+    /// Whether the wire can hold, and whether its negation can.
+    can: [bool; 2],
+}
 
 impl Possible {
-    const EITHER: Self = Self(3);
+    const EITHER: Self = Self { can: [true; 2] };
 
-    fn new(zero: bool, one: bool) -> Self {
-        Self(u8::from(zero) | u8::from(one) << 1)
-    }
-
-    fn of(all: &[Self], lit: Lit) -> (bool, bool) {
-        let bits = all[lit.node()].0;
-        (bits >> u8::from(lit.is_negated()) & 1 == 1, bits >> u8::from(!lit.is_negated()) & 1 == 1)
+    fn can_hold(all: &[Self], lit: Lit) -> bool {
+        all[lit.node()].can[usize::from(lit.is_negated())]
     }
 
     pub fn constant(self) -> Option<Lit> {
-        (self != Self::EITHER).then_some(Lit::from(self.0 == 2))
+        (self != Self::EITHER).then_some(Lit::from(self.can[0]))
     }
+}
+
+/// A gate whose wire is not yet known to vary.
+#[derive(Clone, Copy)]
+struct Open {
+    node: u32,
+    operands: [Lit; 2],
+    is_xor: bool,
 }
 
 impl Netlist {
@@ -132,51 +139,49 @@ impl Netlist {
         patience: usize,
     ) -> Vec<Possible> {
         let mut all = vec![Possible::default(); self.nodes.len()];
-        all[ZERO.node()] = Possible::new(true, false);
+        all[ZERO.node()].can = [false, true];
         free.iter().for_each(|input| all[input.node()] = Possible::EITHER);
-        let mut open = needed.to_vec();
+        let mut open = Vec::with_capacity(needed.len());
         for &node in needed {
-            if let Node::Other(Wire::Latch(index)) = self.nodes[node] {
-                feedback.push(Feedback {
-                    guard: ONE,
-                    source: self.latches[index as usize].next,
-                    target: node,
-                });
+            let mut gate =
+                |operands, is_xor| open.push(Open { node: node as u32, operands, is_xor });
+            match self.nodes[node] {
+                Node::And(a, b) => gate([a, b], false),
+                Node::Xor(a, b) => gate([a, b], true),
+                Node::Other(Wire::Latch(index)) => {
+                    let Latch { first, next, .. } = self.latches[index as usize];
+                    gate([first; 2], false);
+                    feedback.push(Feedback { guard: ONE, source: next, target: node });
+                }
+                Node::Other(Wire::Again(_)) => all[node] = Possible::EITHER,
+                Node::Zero | Node::Other(Wire::Input(_)) => {}
             }
         }
         for round in 0.. {
-            open.retain(|&node| {
-                let (zero, one) = match self.nodes[node] {
-                    Node::And(a, b) => {
-                        let (a0, a1) = Possible::of(&all, a);
-                        let (b0, b1) = Possible::of(&all, b);
-                        (a0 | b0, a1 & b1)
-                    }
-                    Node::Xor(a, b) => {
-                        let (a0, a1) = Possible::of(&all, a);
-                        let (b0, b1) = Possible::of(&all, b);
-                        (a0 & b0 | a1 & b1, a0 & b1 | a1 & b0)
-                    }
-                    Node::Other(Wire::Latch(index)) => {
-                        Possible::of(&all, self.latches[index as usize].first)
-                    }
-                    Node::Other(Wire::Again(_)) => (true, true),
-                    _ => return false,
-                };
-                all[node].0 |= Possible::new(zero, one).0;
-                all[node] != Possible::EITHER
-            });
-            let mut grew = false;
-            feedback.retain(|&Feedback { guard, source, target }| {
-                let (zero, one) = Possible::of(&all, source);
-                let before = all[target];
-                if round == patience || Possible::of(&all, guard).1 {
-                    all[target].0 |=
-                        Possible::new(zero || round == patience, one || round == patience).0;
-                }
-                grew |= all[target] != before;
-                all[target] != Possible::EITHER
-            });
+            // This loop is much of a small search's time, so it has no branch to mispredict.
+            let mut kept = 0;
+            for index in 0..open.len() {
+                let gate @ Open { node, operands: [a, b], is_xor } = open[index];
+                let [a1, a0, b1, b0] = [a, !a, b, !b].map(|lit| Possible::can_hold(&all, lit));
+                let [one, zero] = &mut all[node as usize].can;
+                *one |= is_xor & (a0 & b1 | a1 & b0) | !is_xor & a1 & b1;
+                *zero |= is_xor & (a0 & b0 | a1 & b1) | !is_xor & (a0 | b0);
+                open[kept] = gate;
+                kept += usize::from(!(*one & *zero));
+            }
+            open.truncate(kept);
+            let (mut grew, mut kept) = (false, 0);
+            for index in 0..feedback.len() {
+                let edge @ Feedback { guard, source, target } = feedback[index];
+                let [guard, one, zero] =
+                    [guard, source, !source].map(|lit| Possible::can_hold(&all, lit));
+                let (can, anything) = (&mut all[target].can, round == patience);
+                let now = [can[0] | guard & one | anything, can[1] | guard & zero | anything];
+                grew |= std::mem::replace(can, now) != now;
+                feedback[kept] = edge;
+                kept += usize::from(now != [true; 2]);
+            }
+            feedback.truncate(kept);
             if !grew {
                 break;
             }

@@ -62,7 +62,9 @@ impl Reader<'_> {
     /// or the answer to the last, as a judge's samples have them.
     fn is_tally(&mut self) -> bool {
         let line = self.lines.get(self.start);
-        if line.trim_start().contains(' ') || self.lone_number(self.start).is_none() {
+        if line.trim_ascii_start().as_bytes().contains(&b' ')
+            || self.lone_number(self.start).is_none()
+        {
             return false;
         }
         let Some(next) = self.next_filled(self.next) else { return self.boards > 0 };

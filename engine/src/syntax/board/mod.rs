@@ -183,6 +183,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The first line from `index` on that is neither blank nor a fence.
+    #[inline]
     fn next_filled(&mut self, mut index: usize) -> Option<usize> {
         while self.lines.load(index) {
             let line = self.lines.get(index);

@@ -85,9 +85,10 @@ impl Lexer {
     }
 
     /// Markdown's line above and below a block of code.
+    #[inline]
     pub fn is_fence(&self, line: &str) -> bool {
         let is_language = |it: &str| it.chars().all(|c| c.is_ascii_lowercase() || c == '`');
-        line.trim_start().strip_prefix("```").is_some_and(|rest| is_language(rest.trim()))
+        line.trim_ascii_start().strip_prefix("```").is_some_and(|rest| is_language(rest.trim()))
             && self.plain[usize::from(b'`')] == ODD
     }
 

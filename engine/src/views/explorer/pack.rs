@@ -147,7 +147,7 @@ impl Packer<'_> {
 
     fn board(&mut self, state: u32) -> Vec<u8> {
         let graph = self.graph;
-        let world = self.graph.world(state);
+        let world = graph.world(state);
         let game = &*graph.stage().game;
         let counters = game.counters.iter().zip(&world.counters).map(|(counter, &value)| {
             let value = match counter.ty {
@@ -172,10 +172,8 @@ impl Packer<'_> {
     }
 
     fn look(&mut self, entity: &Entity) -> usize {
-        let geometry = self.graph.stage().geometry;
-        let outline = entity.cells.iter().map(|&cell| geometry.offset(entity.cells[0], cell));
-        let look =
-            Look { kind: entity.kind, outline: outline.collect(), fields: entity.fields.clone() };
+        let outline = self.graph.stage().geometry.outline(entity).into();
+        let look = Look { kind: entity.kind, outline, fields: entity.fields.clone() };
         self.looks.insert_full(look).0
     }
 }

@@ -7,15 +7,15 @@ pub(crate) mod node_link;
 use std::io;
 
 use super::Legend;
-use crate::game::{Status, Type};
+use crate::game::Status;
 use crate::graph::Graph;
 
 /// What every format says about a state.
-struct Record {
+struct Record<'a> {
     id: u32,
     board: Vec<String>,
     /// The counters, which tell apart states that have one board.
-    counters: Vec<(String, i64)>,
+    counters: Vec<(&'a str, i64)>,
     /// Empty, but for the starts of a game with a setup.
     setup: Vec<String>,
     depth: u32,
@@ -25,18 +25,14 @@ struct Record {
     open: bool,
 }
 
-fn records(graph: &Graph) -> impl Iterator<Item = Record> {
+fn records(graph: &Graph) -> impl Iterator<Item = Record<'_>> {
     let mut legend = Legend::new(graph.stage());
     graph.states().map(move |id| {
         let world = graph.world(id);
-        let counters = graph.stage().game.counters.iter().zip(&world.counters);
         Record {
             id,
             board: legend.rows(&world),
-            counters: counters
-                .filter(|it| it.0.ty != Type::Direction)
-                .map(|(counter, &value)| (counter.name.clone(), value))
-                .collect(),
+            counters: world.tallies(&graph.stage().game),
             setup: if graph.starts().contains(&id) { graph.setup(id) } else { Vec::new() },
             depth: graph.depth(id),
             status: graph.status(id),
@@ -47,7 +43,7 @@ fn records(graph: &Graph) -> impl Iterator<Item = Record> {
     })
 }
 
-impl Record {
+impl Record<'_> {
     fn counters_text(&self) -> String {
         let counters = self.counters.iter().map(|(name, value)| format!("{name} = {value}"));
         counters.collect::<Vec<_>>().join(", ")

@@ -17,7 +17,8 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
     write!(out, r#"{{"directed":true,"multigraph":true,"graph":{about},"nodes":["#)?;
     let mut comma = "";
     for state in records(graph) {
-        let counters = state.counters.into_iter().map(|(name, value)| (name, Value::from(value)));
+        let counters =
+            state.counters.into_iter().map(|(name, value)| (name.into(), Value::from(value)));
         let node = json!({
             "id": state.id,
             "board": state.board,
