@@ -163,7 +163,13 @@ impl Board {
             Over::Cells | Over::Pieces(_) => Ok(Domain::Cells(self.stage.geometry.cells())),
             Over::Range(low, high) => Ok(Domain::Numbers(number(low)?, number(high)?)),
             Over::Among(names) => Ok(Domain::Numbers(0, names.len() as i64 - 1)),
-            Over::Walks(steps) => Ok(Domain::Walks(number(steps)?.clamp(0, 30) as u32)),
+            Over::Walks(steps) => match number(steps)? {
+                steps @ 0.. => Ok(Domain::Walks(steps.min(30) as u32)),
+                negative => {
+                    let message = format!("a walk cannot have {negative} steps");
+                    Err(self.stage.game.source.diagnose(steps.span, message).fail(ErrorKind::Board))
+                }
+            },
         };
         let actions = self
             .stage
@@ -179,6 +185,10 @@ impl Board {
             "the actions have over {} combinations of choices on this board",
             grouped(u32::MAX)
         );
-        Err(self.diagnose(message).fail(ErrorKind::Board))
+        let largest =
+            (0..moves.actions.len()).max_by_key(|&it| MoveSpace::action_size(&moves.actions[it]));
+        let name = &self.stage.game.actions[largest.unwrap_or(0)].name;
+        let help = format!("narrow the choices of `{name}`, or the params that they use");
+        Err(self.diagnose(message).help(help).fail(ErrorKind::Board))
     }
 }

@@ -33,7 +33,7 @@ impl Board {
         let (map, model) = engines::search(self, options, &watch, |space, watch| {
             search::map(space, &plan, watch)
         })?;
-        let map = map.map_err(|failure| self.explain(failure))?;
+        let map = map.map_err(|failure| self.explain(failure, &options.watch()))?;
         Ok(Graph::new(self.clone(), self.move_space()?, model, map, plan.past_goal))
     }
 }

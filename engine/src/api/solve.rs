@@ -2,7 +2,7 @@
 
 use super::{Board, Context, Options, notation};
 use crate::engines::{self, Engine};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, plural};
 use crate::game::Over;
 use crate::search::{self, Aim, Answer, Ending, Failure, Found, Limit, Plan, Setup, Watch};
 
@@ -156,7 +156,10 @@ impl Board {
         let (tally, model) = engines::search(self, options, &watch, |space, watch| {
             search::count(space, &plan, watch)
         })?;
-        Ok(Count { tally: tally.map_err(|failure| self.explain(failure))?, engine: model.engine() })
+        Ok(Count {
+            tally: tally.map_err(|failure| self.explain(failure, &options.watch()))?,
+            engine: model.engine(),
+        })
     }
 
     pub(crate) fn aim(&self) -> Option<Aim> {
@@ -217,7 +220,7 @@ impl Board {
         let (answer, model) = engines::search(self, options, &watch, |space, watch| {
             search::solve(space, &plan, watch, aim)
         })?;
-        Ok((answer.map_err(|failure| self.explain(failure))?, model.engine()))
+        Ok((answer.map_err(|failure| self.explain(failure, &options.watch()))?, model.engine()))
     }
 
     pub(crate) fn spell_moves(&self, found: &Found) -> Result<Vec<String>> {
@@ -231,17 +234,17 @@ impl Board {
         }
         if game.actions.iter().flat_map(|action| &action.choices).any(is_lettered) {
             // Search forgets which piece is which, so the letters take a replay.
-            return Ok(self.replay(found)?.history);
+            return Ok(self.replay(found, &Watch::unlimited())?.history);
         }
         let moves = self.move_space()?;
         let spell = |&label| notation::spell_move(&self.stage, &moves.decode(label), None);
         Ok(found.moves.iter().map(spell).collect())
     }
 
-    fn replay(&self, way: &Found) -> Result<super::Position> {
-        let watch = &Watch::unlimited();
+    fn replay(&self, way: &Found, watch: &Watch) -> Result<super::Position> {
         let mut position = self.set_up(&way.setup, Context { watch, log: None })?;
         for &label in &way.moves {
+            watch.check().map_err(|limit| Error::stopped("the replay", limit))?;
             // A count may have gone on past a win.
             position.status = crate::Status::Playing;
             position.play(&position.move_space.decode(label), Context { watch, log: None })?;
@@ -250,12 +253,18 @@ impl Board {
     }
 
     /// Engines only say where a search failed. The reference engine goes there, and says why.
-    pub(crate) fn explain(&self, failure: Failure) -> Error {
+    pub(crate) fn explain(&self, failure: Failure, watch: &Watch) -> Error {
         let (way, otherwise) = match failure {
             Failure::Fault(way) => (way, "the engines differ on a fault: a bug in gridwright"),
             Failure::NoSetup => (Found::default(), "no setup is legal on this board"),
         };
-        match self.replay(&way).and_then(|position| position.score()) {
+        match self.replay(&way, watch).and_then(|position| position.score()) {
+            Err(why) if why.kind() == ErrorKind::Limit => {
+                let message = format!("the rules fault after {}", plural(way.moves.len(), "move"));
+                self.diagnose(message)
+                    .help(format!("it cannot say why, as {why}"))
+                    .fail(ErrorKind::Fault)
+            }
             Err(why) if why.kind() != ErrorKind::Move => why,
             _ => self.diagnose(otherwise).fail(ErrorKind::Board),
         }

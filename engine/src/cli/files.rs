@@ -5,6 +5,16 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 
+/// Fails if `path` has no folder, which is better known before a long search than after it.
+pub(super) fn check_folder(path: &Path) -> Result<()> {
+    let found = folder_of(path).metadata();
+    found.map(drop).map_err(|why| Error::io(format!("cannot write {}", path.display()), &why))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// Writes a temporary file and renames it to `path`, so that the old file stays whole until then.
 pub(super) fn replace(
     path: &Path,
@@ -12,11 +22,9 @@ pub(super) fn replace(
 ) -> Result<()> {
     let attempt = || {
         let path = path.canonicalize().unwrap_or_else(|_| path.into());
-        let folder =
-            path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // A plain create, so that the file gets the usual permissions and not a temporary file's.
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        let mut file = tempfile::Builder::new()
+            .make_in(folder_of(&path), |path| std::fs::File::create_new(path))?;
         if let Ok(old) = path.metadata() {
             if !old.is_file() {
                 return Err(io::Error::other("it is not a plain file"));

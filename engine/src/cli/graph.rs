@@ -22,6 +22,7 @@ pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
     if arguments.json && export.is_none() {
         return batch::each_board(source::levels(&arguments.input)?, arguments, options, console);
     }
+    output.map_or(Ok(()), files::check_folder)?;
     let (level, board) = source::one_level(&arguments.input)?;
     let graph = console::searching(|| board.graph(&console::monitored(options)))?;
     let exit = if graph.limit().is_some() { Exit::Limited } else { Exit::Answered };

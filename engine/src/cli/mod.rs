@@ -65,9 +65,12 @@ impl Exit {
 
 /// Runs the `gridwright` command. It is public only so that the binary can reach it.
 pub fn main() -> ExitCode {
-    let command = args::Arguments::parse().command;
     let mut console = Console::new();
-    let outcome = dispatch(command, &mut console);
+    let outcome = match args::Arguments::try_parse() {
+        Ok(arguments) => dispatch(arguments.command, &mut console),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => help.print().map(|()| Exit::Answered).map_err(Abort::from),
+    };
     let exit = match console.flush().map_err(Abort::from).and(outcome) {
         Ok(exit) => exit,
         Err(Abort::Output(why)) if why.kind() == std::io::ErrorKind::BrokenPipe => Exit::Answered,

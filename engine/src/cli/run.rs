@@ -27,6 +27,7 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
             console,
         );
     }
+    arguments.output.as_deref().map_or(Ok(()), files::check_folder)?;
     let (level, board) = source::one_level(&arguments.input)?;
     let options = console::monitored(arguments.search.options());
     let game = &*board.stage.game;

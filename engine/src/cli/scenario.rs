@@ -1,15 +1,20 @@
 //! A scenario's rules and boards.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::check::{check_format, param_value};
 use crate::error::{Diagnostic, Error, ErrorKind, Result, plural};
+use crate::game::Numbers;
 use crate::syntax::board::Origin;
 use crate::syntax::scenario as tree;
 use crate::syntax::{Entries, Literal, Source, Text};
 use crate::{Board, Boards, Rules};
 
 pub(super) type Tree<'a> = tree::Scenario<'a, Vec<tree::Expect<'a>>>;
+
+/// The boards of each file under each choice of params, as many levels may pick from one file.
+type Files = HashMap<(String, Vec<Numbers>), Vec<Result<Board>>>;
 
 pub(super) struct Scenario {
     pub source: Source,
@@ -40,10 +45,15 @@ impl Scenario {
         let tree: Tree = self.source.parse()?;
         let mut rules = self.with_params(self.rules.clone(), &tree.params)?;
         set.iter().try_for_each(|(name, value)| rules.set_param(name, value))?;
+        let mut files = Files::new();
         let levels = tree.levels.iter().zip(1..).map(|(level, number)| {
             let name = level.name.map(|name| self.text(name)).transpose()?;
-            let mut boards =
-                self.boards(self.with_params(rules.clone(), &level.params)?, level, number)?;
+            let mut boards = self.boards(
+                self.with_params(rules.clone(), &level.params)?,
+                level,
+                number,
+                &mut files,
+            )?;
             for board in boards.iter_mut().flatten() {
                 board.title = name.as_ref().map(|name| name.value.clone()).or(board.title.take());
             }
@@ -86,6 +96,7 @@ impl Scenario {
         rules: Rules,
         level: &tree::Level<E>,
         number: usize,
+        files: &mut Files,
     ) -> Result<Vec<Result<Board>>> {
         let file = match (level.board, level.file) {
             (Some(board), None) if level.level.is_none() => {
@@ -108,19 +119,25 @@ impl Scenario {
             }
         };
         let name = self.text(file)?;
-        let boards = rules.open_boards(self.folder().join(&name.value));
-        let mut boards: Vec<_> =
-            boards.map_err(|why| why.or_at(&self.source, name.span))?.collect();
+        let params = rules.params.iter().map(|(value, _)| value.clone()).collect();
+        let boards = match files.entry((name.value.clone(), params)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let here = |why: Error| why.or_at(&self.source, name.span);
+                let boards = rules.open_boards(self.folder().join(&name.value)).map_err(here)?;
+                new.insert(boards.map(|board| board.map_err(here)).collect())
+            }
+        };
         let has = format!("{} has {}", name.value, plural(boards.len(), "board"));
         match level.level {
             Some(wanted) if (1..=boards.len()).contains(&wanted) => {
-                Ok(vec![boards.swap_remove(wanted - 1)])
+                Ok(vec![boards[wanted - 1].clone()])
             }
             Some(wanted) => Err(self.mistake(file, format!("there is no level {wanted}: {has}"))),
             None if boards.len() > 1 && level.expect.is_some() => Err(self
                 .mistake(file, format!("{has}, but `expect` is for one"))
                 .help("choose it with `level: 1`")),
-            None => Ok(boards),
+            None => Ok(boards.clone()),
         }
     }
 }

@@ -55,7 +55,11 @@ pub(super) fn levels_from(
     let (boards, rules): (Box<dyn Iterator<Item = Result<Board>>>, _) = match rules {
         _ if !is_board_file(source, rules.is_some()) => {
             let scenario = scenario(source, rules)?;
-            (Box::new(scenario.levels(&input.set)?.into_iter().flatten()), scenario.rules)
+            let levels = scenario.levels(&input.set)?;
+            if levels.is_empty() {
+                return Err(Error::request(format!("`{source}` has no levels")).into());
+            }
+            (Box::new(levels.into_iter().flatten()), scenario.rules)
         }
         None => {
             let mistake =

@@ -81,7 +81,7 @@ pub(crate) struct MoveSpace {
 }
 
 impl MoveSpace {
-    fn action_size(domains: &[Domain]) -> u64 {
+    pub fn action_size(domains: &[Domain]) -> u64 {
         domains.iter().fold(1, |size, domain| size.saturating_mul(domain.size()))
     }
 

@@ -36,7 +36,9 @@ impl Source {
             Ron::DuplicateStructField { field, outer } => {
                 self.diagnose(span, format!("`{field}` is given twice{}", of(outer)))
             }
-            Ron::ExceededRecursionLimit => self.diagnose(next, "brackets are nested too deeply"),
+            Ron::ExceededRecursionLimit => self
+                .diagnose(next, "brackets are nested too deeply")
+                .help("steps can be nested about 24 deep"),
             Ron::ExpectedDifferentStructName { expected, found } => {
                 self.diagnose(span, format!("expected `{expected}(`, found `{found}`"))
             }

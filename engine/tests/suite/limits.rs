@@ -94,6 +94,18 @@ fn the_limit_on_states_holds_among_the_moves_of_one_state() {
 }
 
 #[test]
+fn what_cannot_work_is_refused_before_the_search() {
+    gridwright("solve klotski --set steps=-1", "").exits(1).complains("cannot have -1 steps");
+    gridwright("solve klotski --set steps=99", "").exits(1).complains("narrow the choices of");
+    for job in ["graph -o absent/it.dot", "run -o absent/it.gif"] {
+        let line = format!("{job} - --rules lights-out");
+        gridwright(&line, &filled("1", 7)).exits(1).complains("cannot write absent");
+    }
+    let empty = Folder::with(&[("it.ron", r#"Scenario(format: 1, rules: "life", levels: [])"#)]);
+    empty.run("count it.ron", "").exits(1).complains("has no levels");
+}
+
+#[test]
 fn a_value_may_outgrow_those_on_the_board() {
     let board = "4\n1 1 1 1\n1 1 1 1\n1 1 1 1\n1 1 1 1\n";
     for (engine, moves) in ENGINES.iter().flat_map(|it| [3, 4].map(|moves| (it, moves))) {

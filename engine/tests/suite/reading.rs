@@ -79,6 +79,7 @@ fn encodings_and_line_ends_change_nothing() {
 fn a_row_with_typos_is_never_taken_for_a_title() {
     let lights = [
         ("11\nOl", "2:1: `O`"),
+        ("13\n10", "1:2: `3`"),
         ("l\n1\n0", "1:1: `l`"),
         ("0 1 0\n1 1 1\nO l O", "3:1: `O`"),
         ("0ll0\n111\n010", "1:2: `l`"),
@@ -117,9 +118,9 @@ fn a_row_of_unknown_tokens_is_never_taken_for_a_title() {
 }
 
 #[test]
-fn a_row_with_a_label_or_a_note_is_never_taken_for_a_title() {
+fn a_row_with_markup_or_a_note_is_never_taken_for_a_title() {
     let lights = [
-        ("Input: 010\n111\n010", "1:1: `I`"),
+        ("<pre>010\n111", "1:1: `<`"),
         ("```010\n111\n010\n```", "1:1: ```"),
         ("111\n010</pre>", "2:4: `<`"),
     ];
@@ -170,14 +171,28 @@ fn titles_and_notes_are_left_out() {
     let any =
         ["Level 1", "LEVEL 1", "level one", "Hardest", "=======", "```", "예제 입력 1", "'A.K.K.'"];
     around("lights-out", &any, "010\n111");
-    around("lights-out", &["sep=,", "# 1", "corner", "#123"], "010\n111");
+    around("lights-out", &["sep=,", "# 1", "corner", "#123", "II", "; 1"], "010\n111");
     around("sliding-tiles", &any, "1 2 3\n4 5 0");
     around("sliding-tiles", &["# Level 1", "--- 1 ---"], "1 2\n3 0");
-    around("klotski", &["Level 1", "Hardest", "classic", "No. 1"], "BAAC\nBAAC");
+    around(
+        "klotski",
+        &["Level 1", "LEVEL 1", "Hardest", "classic", "No. 1", "Good luck..."],
+        "BAAC\nBAAC",
+    );
     around("peg-solitaire", &["Level 1", "corner", "The cross"], "ooo.o\noo.oo");
     around("sokoban", &any, "#####\n#@$.#\n#####");
-    let titles =
-        ["-- 1 --", "#12", "12.", "1-2", "- 12 -", "## Title", "; 3", "Solution: 3R", "* by me"];
+    let titles = [
+        "-- 1 --",
+        "#12",
+        "12.",
+        "1-2",
+        "- 12 -",
+        "### Title",
+        "(c) 2001",
+        "; 3",
+        "Solution: 3R",
+        "* by me",
+    ];
     around("sokoban", &titles, "#####\n#@$.#\n#####");
     let life = [
         ("```text\n.O\n\nOO\n```\n", ".O/../OO"),
@@ -186,6 +201,8 @@ fn titles_and_notes_are_left_out() {
     ];
     assert_reads("life", &life);
     let level = "#####\n#@$.#\n#####";
+    let headed = format!("{level}\n-- Level 2 --\n{level}\n*** Level 3 ***\n{level}");
+    assert_reads("sokoban", &[(&headed, &["#####/#@$.#/#####"; 3].join(" & "))]);
     let ruled = format!("*****\n\n{level}\n\n* * *\n\n{level}\n\n##########");
     assert_reads("sokoban", &[(&ruled, "#####/#@$.#/##### ?1 & #####/#@$.#/##### ?7")]);
 }
@@ -194,7 +211,12 @@ fn titles_and_notes_are_left_out() {
 fn what_could_be_read_two_ways_draws_a_warning() {
     let lights = [("a,b,c\n010\n111", "010/111 ?1"), ("010\n111\n===", "010/111 ?3")];
     assert_reads("lights-out", &lights);
-    assert_reads("lights-out", &[("first 010\n111", "111 ?1")]);
+    let labels = [("Input: 010\n111", "111 ?1"), ("Lv.1\n111", "111 ?1"), ("3x3\n111", "111 ?1")];
+    assert_reads("lights-out", &labels);
+    assert_reads(
+        "sokoban",
+        &[("Difficulty: ****\n#@$.#", "#@$.# ?1"), ("#### First\n#@$.#", "#@$.# ?1")],
+    );
     assert_reads("klotski", &[("Easy\nBAAC", "BAAC ?1"), ("LEVEL 1\n\nBAAC", "BAAC")]);
     assert_reads("sliding-tiles", &[("1\n\n1 0\n\n2", "1 0 ?1 & 5:1: ")]);
     assert_reads("peg-solitaire", &[("o o o\no . o", "o#o#o/o#.#o ?1"), ("o,  , .", "o#.")]);
@@ -216,6 +238,10 @@ fn a_judges_counts_and_answers_are_no_headers() {
         ("2\n2 4\n0 8\nOutput\n8\nInput\n1\n2\nOutput\n2", "2 4/0 8 & 2"),
         ("3\n2 2 2\n4 4 4\n128", "4:1: found 1 cell"),
         ("2\n24\n08", "2 4/0 8"),
+        ("1\n2\nLevel 2\n1\n4", "2 & 4"),
+        ("; 1\n1\n2\n; 2\n1\n4", "2 & 4"),
+        ("1\n2\nNext\n2\n. 2\n. 4", "2 & 5:1: `.`"),
+        ("1\n2\n3", "2 & 3:1: the header promises 3 rows"),
     ];
     assert_reads("2048", &tiles);
     let line = format!("AA{}", "o".repeat(23));
@@ -343,4 +369,7 @@ fn a_closed_pipe_is_quiet_and_a_full_disk_is_an_error() {
     let full = solve(std::fs::File::create("/dev/full").unwrap().into());
     assert_eq!(full.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&full.stderr).contains("No space left"));
+    let mut help = std::process::Command::new(env!("CARGO_BIN_EXE_gridwright"));
+    help.arg("--help").stdout(std::fs::File::create("/dev/full").unwrap());
+    assert_eq!(help.output().unwrap().status.code(), Some(1));
 }

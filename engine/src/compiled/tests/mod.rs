@@ -125,7 +125,7 @@ impl Findings {
         let explain = |failure: Failure| {
             let way = format!("{failure:?}");
             let is_fault = matches!(failure, Failure::Fault(_));
-            let error = board.explain(failure);
+            let error = board.explain(failure, &Watch::unlimited());
             assert!(
                 !is_fault || error.kind() == ErrorKind::Fault,
                 "{:?}: {way}: {error}",

@@ -19,13 +19,14 @@ impl Reader<'_> {
                 return None;
             }
             self.next += 1;
-            if self.is_tally() {
+            let plain = self.plain_header(self.lines.get(self.start));
+            if plain.as_ref().is_none_or(|numbers| numbers.len() == 1) && self.is_tally() {
                 continue;
             }
-            let line = self.lines.get(self.start);
-            if let Some(numbers) = self.plain_header(line).filter(|_| !self.recovering) {
+            if let Some(numbers) = plain.filter(|_| !self.recovering) {
                 return Some(self.read_board(&numbers, false));
             }
+            let line = self.lines.get(self.start);
             if self.lexer.is_blank(line) || self.lexer.is_fence(line) {
                 continue;
             }
@@ -61,29 +62,30 @@ impl Reader<'_> {
     /// Whether the line at hand is a lone number with no rows of its own: how many boards follow,
     /// or the answer to the last, as a judge's samples have them.
     fn is_tally(&mut self) -> bool {
-        let line = self.lines.get(self.start);
-        if line.trim_ascii_start().as_bytes().contains(&b' ')
-            || self.lone_number(self.start).is_none()
-        {
+        if self.lone_number(self.start).is_none() {
             return false;
         }
-        let Some(next) = self.next_filled(self.next) else { return self.boards > 0 };
-        let after = self.next_filled(next + 1).map_or("", |after| self.lines.get(after));
-        let (wanted, below) = (self.lexer.format().header.len(), self.lines.get(next));
-        if wanted > 1 {
-            return !self.resembles_row(below)
-                || self.plain_header(below).is_some() && !self.is_row(below);
+        let next = self.next_filled(self.next);
+        let after = next.and_then(|next| self.next_filled(next + 1));
+        let [below, after] = [next, after].map(|line| line.map_or("", |it| self.lines.get(it)));
+        if self.lexer.is_comment(self.lines.get(self.start)) {
+            return true;
+        } else if self.lexer.format().header.len() > 1 {
+            let is_header = self.plain_header(below).is_some() && !self.is_row(below);
+            return if next.is_none() {
+                self.boards > 0
+            } else {
+                is_header || !self.resembles_row(below)
+            };
         }
-        // A header is a lone number too, so only the rows that follow can tell.
-        let size = self.lone_number(next).filter(|&size| size > 1 && self.boards == 0);
-        size.is_some_and(|size| self.lexer.words(after).count() as i64 == size)
-            || self.boards > 0
-                && self
-                    .lexer
-                    .words(below)
-                    .next()
-                    .is_some_and(|it| !it.contains(|c: char| c.is_ascii_digit()))
-                && !self.resembles_row(below)
+        // A header is a lone number too, so only the lines around it can tell.
+        if self.boards > 0 {
+            let is_text = below.split(|c: char| !c.is_alphabetic()).any(|word| word.len() > 2);
+            return self.title.is_some()
+                && (next.is_none() || is_text && !self.resembles_row(below));
+        }
+        let size = next.and_then(|next| self.lone_number(next)).filter(|&size| size > 1);
+        size == Some(self.lexer.words(after).count() as i64) && self.is_row(after)
     }
 
     fn lone_number(&self, index: usize) -> Option<i64> {

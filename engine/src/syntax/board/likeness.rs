@@ -4,7 +4,10 @@
 //! that lacks a row.
 
 use super::Reader;
-use super::prose::{is_numbering, is_ornamental, is_phrase, starts_with_word};
+use super::prose::{
+    is_heading, is_label, is_level_number, is_numbering, is_one_mark, is_ornamental, is_phrase,
+    starts_with_word,
+};
 use super::tokens::characters;
 use crate::error::Diagnostic;
 
@@ -31,14 +34,31 @@ struct Likeness {
     width: usize,
     /// It is one word, or each of its words is one token.
     compact: bool,
+    /// Some of its tokens are in the legend.
+    has_cells: bool,
     /// It starts and ends with a cell.
     framed: bool,
+}
+
+/// How a line's tokens compare with the legend.
+#[derive(Default)]
+struct Tally {
+    width: usize,
+    /// The tokens other than spaces and repeat counts, which prose is full of.
+    telling: usize,
+    /// Those of them that are in the legend.
+    hits: usize,
+    /// Each of them is in the legend, or is often typed for one that is.
+    is_near: bool,
+    /// Whether the first and the last of them are in the legend.
+    ends: [bool; 2],
+    strays: Letters,
 }
 
 impl Reader<'_> {
     /// The width of the line at `index` if it is a row, given the width of the row above it.
     pub(super) fn row_width(&mut self, index: usize, above: Option<usize>) -> Option<usize> {
-        let Likeness { seems, width, compact, framed } = self.likeness(index);
+        let Likeness { seems, width, compact, has_cells, framed } = self.likeness(index);
         if matches!(seems, Seems::Nothing | Seems::Row) {
             return (seems == Seems::Row).then_some(width);
         }
@@ -58,8 +78,8 @@ impl Reader<'_> {
         if is_row || touches && self.holds_row(line, beside) {
             return Some(width);
         }
-        let [head, tail] = self.cells_at_ends(line);
-        if fits && compact || touches && (head > 2) != (tail > 2) {
+        let is_near_miss = seems == Seems::Doubtful && compact && has_cells && !is_numbering(line);
+        if fits && compact || touches && (is_near_miss || self.may_hold_row(line)) {
             let doubt = Diagnostic::new("this could be a row, but is taken for a title")
                 .help("if it is a title, put a blank line between it and the board");
             self.warn(self.at_line(doubt, index));
@@ -67,7 +87,7 @@ impl Reader<'_> {
         None
     }
 
-    /// Whether `line` is a row with a note after it or, as the first, with a label before it.
+    /// Whether `line` is a row with a note after it or, as the first, with markup before it.
     fn holds_row(&self, line: &str, beside: [Option<usize>; 2]) -> bool {
         let lexer = &self.lexer;
         let is_clean = |text: &&str| lexer.tokens(text).all(|it| lexer.lookup(it).is_some());
@@ -79,12 +99,20 @@ impl Reader<'_> {
         let is_long = |row: &str| lexer.format().fill.is_some() && row.trim().len() > 3;
         let before = line.split(['<', '[']).next().unwrap_or(line);
         let clean: usize = before.split_inclusive(' ').take_while(is_clean).map(str::len).sum();
-        let row = &line[..clean];
+        let row = line[..clean].trim_end();
         let noted = fits(row) || is_long(row) && self.cells_at_ends(line)[1] == 0;
-        let after = line.rsplit_once([':', '>', ']', '`']).map(|(_, row)| row.trim_start());
-        let labelled =
-            after.filter(is_clean).is_some_and(|it| it.len() > 2 && fits(it) || is_long(it));
-        noted && !starts_with_word(line) || labelled && beside[0].is_none()
+        let after = line.rsplit_once(['>', ']', '`']).map(|(_, row)| row);
+        let marked_up = after.filter(is_clean).is_some_and(|row| fits(row) || is_long(row));
+        noted && !starts_with_word(line) && !is_heading(line) || marked_up && beside[0].is_none()
+    }
+
+    /// Whether several cells stand at one end of `line`, other than as a title often has them.
+    fn may_hold_row(&self, line: &str) -> bool {
+        let [head, tail] = self.cells_at_ends(line);
+        let in_capitals = line.trim_start().starts_with(char::is_uppercase);
+        let starts = head > 2 + usize::from(is_heading(line)) && !in_capitals;
+        let ends = tail > 2 && !line.ends_with("...");
+        starts && tail <= 2 || ends && head <= 2
     }
 
     /// How many characters that are cells `line` starts with, and ends with.
@@ -105,60 +133,69 @@ impl Reader<'_> {
             return Likeness { seems: Seems::Row, width: line.len(), ..Likeness::default() };
         }
         let mut tokens = lexer.tokens(line);
-        match (tokens.next(), tokens.next()) {
+        let tally = match (tokens.next(), tokens.next()) {
             (Some(word), None) if lexer.lookup(word).is_none() => {
-                self.judge(line, characters(word))
+                self.tally(line, characters(word))
             }
-            _ => self.judge(line, lexer.tokens(line)),
-        }
+            _ => self.tally(line, lexer.tokens(line)),
+        };
+        self.judge(line, tally)
     }
 
-    fn judge<'a>(&self, line: &str, tokens: impl Iterator<Item = &'a str>) -> Likeness {
-        let (lexer, has_runs) = (&self.lexer, self.has_runs(line));
-        let [mut width, mut telling, mut hits, mut look_alikes] = [0; 4];
-        let (mut ends, mut strays) = ([false; 2], Letters::default());
+    fn tally<'a>(&self, line: &str, tokens: impl Iterator<Item = &'a str>) -> Tally {
+        let has_runs = self.has_runs(line);
+        let mut tally = Tally { is_near: true, ..Tally::default() };
         for token in tokens {
-            width += 1;
-            // Spaces and repeat counts say nothing: prose is full of them.
+            tally.width += 1;
             if token.trim().is_empty() || has_runs && self.is_run_mark(token) {
                 continue;
             }
-            let known = lexer.lookup(token).is_some();
-            ends = [if telling == 0 { known } else { ends[0] }, known];
+            let known = self.lexer.lookup(token).is_some();
+            tally.ends = [if tally.telling == 0 { known } else { tally.ends[0] }, known];
+            tally.telling += 1;
             if known {
-                hits += 1;
+                tally.hits += 1;
             } else {
-                // After one token that is nothing like a cell, the rest need no look.
-                look_alikes +=
-                    usize::from(hits + look_alikes == telling && lexer.resembles_cell(token));
-                strays.add(token);
+                tally.is_near = tally.is_near && self.lexer.resembles_cell(token);
+                tally.strays.add(token);
             }
-            telling += 1;
         }
+        Tally { is_near: tally.is_near && tally.telling > 0, ..tally }
+    }
+
+    fn judge(&self, line: &str, tally: Tally) -> Likeness {
+        let Tally { width, telling, hits, is_near, ends, strays } = tally;
+        let lexer = &self.lexer;
         let words = || lexer.words(line).flat_map(str::split_whitespace);
         let is_token = |word: &str| word.chars().count() == 1 || lexer.lookup(word).is_some();
         let compact = words().count() == 1 || words().all(is_token);
-        let titled = starts_with_word(line);
-        // `-- 7 --` is a heading, and not seven spaces.
-        let is_heading = has_runs && self.has_lone_number(line);
+        // `-- 7 --` is a level's number, and not seven spaces.
+        let is_numbered = self.has_runs(line) && self.has_lone_number(line);
         // Where letters are cells, most of a title in capitals is.
         let is_text = !lexer.format().words && !compact && hits < telling && is_phrase(line);
-        let is_near = hits + look_alikes == telling && telling > 0;
-        let is_number = is_numbering(line);
-        let seems = if hits * 2 > telling && !is_heading && !is_text {
+        // `Ol` is no name, but a row in look-alikes.
+        let is_name = is_label(line) && (hits > 0 || !line.contains('l'))
+            || !is_near && is_numbering(line)
+            || is_numbered;
+        let are_numbers = || lexer.format().words && !compact && words().all(is_numbering);
+        let is_foreign_row = is_one_mark(line) || are_numbers();
+        let has_only_digits = line.trim_start().parse::<u16>().is_ok();
+        let is_level = is_level_number(line) && !(has_only_digits && (hits > 0 || is_foreign_row));
+        let seems = if hits * 2 > telling && !is_numbered && !is_text {
             Seems::Row
-        } else if titled || is_text || is_ornamental(line) {
+        } else if is_text || starts_with_word(line) || is_ornamental(line) || is_level {
             Seems::Text
         } else if strays.spell_a_word() {
             if is_near { Seems::Recased } else { Seems::Text }
-        } else if compact && !is_heading && (is_near || hits > 0 && !is_number) {
+        } else if compact && !is_name && (is_near || hits > 0) {
             Seems::Mistyped
-        } else if is_number && hits == 0 && lexer.format().fill.is_some() {
-            Seems::Text
-        } else {
+        } else if hits > 0 || is_near || is_foreign_row {
             Seems::Doubtful
+        } else {
+            Seems::Text
         };
-        Likeness { seems, width, compact, framed: ends == [true; 2] && !titled }
+        let framed = ends == [true; 2] && seems != Seems::Text;
+        Likeness { seems, width, compact, has_cells: hits > 0, framed }
     }
 
     /// `12.` is a level's number, and not twelve of something.

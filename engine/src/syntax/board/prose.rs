@@ -23,6 +23,26 @@ pub(super) fn is_numbering(line: &str) -> bool {
         && !line.trim_start().chars().skip(1).any(char::is_alphabetic)
 }
 
+/// `No.1`, `Go`, `IV` or `6x6`: too short to be surely a word.
+pub(super) fn is_label(line: &str) -> bool {
+    let line = line.trim_start();
+    let mut marks = line.chars();
+    let is_number = |text: &str| text.trim().parse::<u16>().is_ok();
+    marks.next().is_some_and(char::is_uppercase)
+        && marks.next().is_some_and(|c| c.is_lowercase() || c == '\'')
+        || line.chars().all(|c| "IVX".contains(c)) && line.contains(['I', 'V'])
+        || line.split_once('x').is_some_and(|(rows, cols)| is_number(rows) && is_number(cols))
+}
+
+/// `## Title` or `-- Title`.
+pub(super) fn is_heading(line: &str) -> bool {
+    line.split_once(' ').is_some_and(|(marks, title)| {
+        marks.starts_with(['#', '-', '=', '*'])
+            && is_one_mark(marks)
+            && title.starts_with(char::is_alphabetic)
+    })
+}
+
 /// A ruler, or something in quotes.
 pub(super) fn is_ornamental(line: &str) -> bool {
     let line = line.trim_start();
@@ -31,11 +51,15 @@ pub(super) fn is_ornamental(line: &str) -> bool {
         || line.contains(char::is_alphabetic) && (is_quoted('"') || is_quoted('\''))
 }
 
-/// One mark, three times or more.
-pub(super) fn is_ruler(line: &str) -> bool {
+/// One character, several times.
+pub(super) fn is_one_mark(line: &str) -> bool {
     let marks = || line.chars().filter(|c| !c.is_whitespace());
-    marks().count() > 2
-        && marks().all(|mark| !mark.is_alphanumeric() && marks().next() == Some(mark))
+    marks().count() > 1 && marks().all(|mark| marks().next() == Some(mark))
+}
+
+/// One sign, three times or more.
+pub(super) fn is_ruler(line: &str) -> bool {
+    is_one_mark(line) && line.trim().len() > 2 && !line.contains(char::is_alphanumeric)
 }
 
 /// `7`, `#7`, `7.` or `(7)`.

@@ -67,7 +67,12 @@ impl Lexer {
 
     pub fn is_comment(&self, line: &str) -> bool {
         let is_marked = |mark: &String| line.trim_start().starts_with(mark);
-        self.is_fence(line) || self.format().comments.iter().any(is_marked) && !self.is_export(line)
+        // A spreadsheet puts no space after a semicolon.
+        let is_remark =
+            line.starts_with("; ") && self.is_separator(';') && !line[1..].contains(';');
+        is_remark
+            || self.is_fence(line)
+            || self.format().comments.iter().any(is_marked) && !self.is_export(line)
     }
 
     /// Whether `line` is a spreadsheet's row, which may start with a divider that also marks comments.
