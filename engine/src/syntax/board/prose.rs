@@ -53,8 +53,9 @@ pub(super) fn is_ornamental(line: &str) -> bool {
 
 /// One character, several times.
 pub(super) fn is_one_mark(line: &str) -> bool {
-    let marks = || line.chars().filter(|c| !c.is_whitespace());
-    marks().count() > 1 && marks().all(|mark| marks().next() == Some(mark))
+    let mut marks = line.chars().filter(|c| !c.is_whitespace());
+    let first = marks.next();
+    first.is_some() && marks.next() == first && marks.all(|mark| Some(mark) == first)
 }
 
 /// One sign, three times or more.
