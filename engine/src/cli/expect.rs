@@ -219,13 +219,13 @@ pub(super) fn claims<'a>(
                 counts,
                 end.counts().iter().map(|&(kind, count)| (kind, count as i64)).collect(),
             )?);
-            claims.extend(named(scenario, counters, end.counters())?);
-            if counters.0.is_empty() && !end.counters().is_empty() {
-                let entries =
-                    end.counters().into_iter().map(|(name, value)| format!("{name:?}: {value}"));
+            let values = end.counters();
+            if counters.0.is_empty() && !values.is_empty() {
+                let entries = values.iter().map(|(name, value)| format!("{name:?}: {value}"));
                 let map = format!("{{{}}}", entries.collect::<Vec<_>>().join(", "));
                 claims.insert(1, claim("counters", None, Value::Word(map), true));
             }
+            claims.extend(named(scenario, counters, values)?);
             claims
         }
         Expect::Illegal { setup, moves } => {

@@ -7,8 +7,11 @@ use crate::error::{Error, Result};
 
 /// Fails if `path` has no folder, which is better known before a long search than after it.
 pub(super) fn check_folder(path: &Path) -> Result<()> {
-    let found = folder_of(path).metadata();
-    found.map(drop).map_err(|why| Error::io(format!("cannot write {}", path.display()), &why))
+    folder_of(path).metadata().map(drop).map_err(|why| cannot_write(path, &why))
+}
+
+fn cannot_write(path: &Path, why: &io::Error) -> Error {
+    Error::io(format!("cannot write {}", path.display()), why)
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -36,5 +39,5 @@ pub(super) fn replace(
         buffered.into_inner()?.sync_all()?;
         file.persist(path).map(drop).map_err(io::Error::from)
     };
-    attempt().map_err(|why| Error::io(format!("cannot write {}", path.display()), &why))
+    attempt().map_err(|why| cannot_write(path, &why))
 }

@@ -89,11 +89,13 @@ impl<'a> Script<'a> {
             }
             (None, Some(setup)) => (setup, Moves::Labels(Vec::new())),
             (None, None) => {
-                let verdict = super::search::verdict(board, &solution, options);
                 let why = match solution.limit() {
                     Some(limit) => Error::stopped("the search for the best setup", limit),
-                    None => Diagnostic::new(format!("there is no best setup to show: {verdict}"))
-                        .fail(ErrorKind::Move),
+                    None => {
+                        let verdict = super::search::verdict(board, &solution, options);
+                        Diagnostic::new(format!("there is no best setup to show: {verdict}"))
+                            .fail(ErrorKind::Move)
+                    }
                 };
                 return Err(why.help("choose one with `--setup`"));
             }

@@ -57,7 +57,7 @@ pub(super) fn levels_from(
             let scenario = scenario(source, rules)?;
             let levels = scenario.levels(&input.set)?;
             if levels.is_empty() {
-                return Err(Error::request(format!("`{source}` has no levels")).into());
+                return Err(no_levels(input).into());
             }
             (Box::new(levels.into_iter().flatten()), scenario.rules)
         }
@@ -93,10 +93,12 @@ pub(super) fn levels_from(
 
 /// The one board of a command that shows one: the first, unless `--level` says otherwise.
 pub(super) fn one_level(input: &Input) -> Done<(u64, Board)> {
-    let level = levels(input)?
-        .next()
-        .ok_or_else(|| Error::request(format!("`{}` has no levels", input.source)))?;
+    let level = levels(input)?.next().ok_or_else(|| no_levels(input))?;
     Ok((level.number, level.board?))
+}
+
+fn no_levels(input: &Input) -> Error {
+    Error::request(format!("`{}` has no levels", input.source))
 }
 
 pub(super) fn is_ron(name: &str) -> bool {
@@ -137,7 +139,7 @@ pub(super) fn scenario(name: &str, rules: Option<Rules>) -> Result<Scenario> {
         return Scenario::load(game?.scenario()?, None, rules);
     }
     let path = Path::new(name);
-    let source = Source::open(Path::new(name))?;
+    let source = Source::open(path)?;
     if is_scenario(&source) {
         return Scenario::load(source, Some(path), rules);
     }

@@ -41,16 +41,18 @@ impl Reader<'_> {
         let (lexer, line) = (&self.lexer, self.lines.get(self.start));
         let is_board = |word: &&str| lexer.format().one_line.contains(&word.len());
         let word = lexer.words(line).find(is_board).filter(|word| word.len() < line.len())?;
+        let hits = characters(word).filter(|token| lexer.lookup(token).is_some()).count();
+        if hits * 2 <= word.len() {
+            return None;
+        }
         let side = word.len().isqrt();
         let mut sheet = Sheet { rows: side, cols: side, ..Sheet::default() };
         let read = characters(word).try_for_each(|token| {
             sheet.push(lexer.lookup(token).ok_or_else(|| self.unknown_token(self.start, token))?);
             Ok(())
         });
-        let hits = characters(word).filter(|token| lexer.lookup(token).is_some()).count();
-        let sheet = (hits * 2 > word.len()).then(|| read.map(|()| sheet))?;
         self.next += 1;
-        Some(sheet)
+        Some(read.map(|()| sheet))
     }
 
     fn is_ornament(&self, sheet: &Sheet) -> bool {

@@ -250,10 +250,10 @@ impl Reader<'_> {
         if line.is_empty() || self.plain_header(line).or_else(header).is_some_and(starts_board) {
             return Ok(());
         }
-        let is_near = self.cells(line).all(|token| self.lexer.resembles_cell(token));
+        let is_near = || self.cells(line).all(|token| self.lexer.resembles_cell(token));
         if self.cells(line).count() != cols
             || self.lexer.is_comment(line)
-            || !is_near && !self.resembles_row(line)
+            || !is_near() && !self.resembles_row(line)
         {
             return Ok(());
         }
