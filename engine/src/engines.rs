@@ -159,7 +159,10 @@ fn search_on<T>(
     // If a limit stopped the building, the search stops at once, and says so.
     match Circuit::new(compiled.clone(), watch, options.backend == Backend::PortableCircuit) {
         Ok(circuit) => finish(Box::new(circuit)),
-        Err(_) => finish(Box::new(Wide::new(compiled, isize::MAX))),
+        Err(_) if options.backend == Backend::Auto => {
+            finish(Box::new(Wide::new(compiled, isize::MAX)))
+        }
+        Err(_) => Err(declined(Engine::Compiled, "the circuit would be too large")),
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use fastrand::Rng;
-use gridwright::{Board, Engine, ErrorKind, Options, Outcome, Position, Rules};
+use gridwright::{Board, Engine, ErrorKind, Options, Position, Rules};
 use harness::fuzz;
 use mutate::{BOARD_PARTS, FORMULA_PARTS, MOVE_PARTS, RULE_PARTS, RUN_PARTS, mutate, pick};
 
@@ -74,7 +74,7 @@ fn formulas() {
         };
         (pieces.join("\""), pick(rng, &seed.boards).clone())
     };
-    fuzz("formulas", 300, make, |(rules, board)| search(rules, board, &[Engine::Reference]));
+    fuzz("formulas", 300, make, |(rules, board)| search(rules, board));
 }
 
 #[test]
@@ -88,31 +88,39 @@ fn rule_files() {
         };
         (text, pick(rng, &seed.boards).clone())
     };
-    fuzz("rule_files", 200, make, |(rules, board)| {
-        search(rules, board, &[Engine::Reference, Engine::Auto])
-    });
+    fuzz("rule_files", 200, make, |(rules, board)| search(rules, board));
 }
 
-/// Takes a rule file to a bounded solve. The engines that reach an answer must agree on it.
-fn search(rules: &str, board: &str, engines: &[Engine]) -> bool {
+/// Takes a rule file to a bounded solve. The engines must agree on its answer or its error.
+fn search(rules: &str, board: &str) -> bool {
     let Some(rules) = reported(Rules::parse("fuzz.ron", rules)) else { return false };
     let Some(board) = reported(rules.board(board)).filter(is_small) else { return false };
-    let mut answers = Vec::new();
-    for &engine in engines {
-        let options = Options::new().engine(engine).threads(1).max_memory(64 << 20);
-        let options = options.max_states(60).timeout(Duration::from_millis(200));
-        match board.solve(&options) {
-            // There is no goal.
-            Err(why) if why.kind() == ErrorKind::Request => drop(reported(board.count(&options))),
-            solved => answers.extend(
-                reported(solved)
-                    .filter(|it| it.outcome() != Outcome::Unknown)
-                    .map(|it| (it.outcome(), it.length(), it.score())),
-            ),
-        }
+    if let [Some(expected), Some(found)] =
+        [Engine::Reference, Engine::Auto].map(|engine| answer(&board, engine))
+    {
+        assert_eq!(found, expected, "the engines differ");
     }
-    assert!(answers.windows(2).all(|pair| pair[0] == pair[1]), "the engines differ: {answers:?}");
     true
+}
+
+/// What an engine says of a board, unless a limit stops it. Without a goal, that is its count.
+fn answer(board: &Board, engine: Engine) -> Option<String> {
+    let options = Options::new().engine(engine).threads(1).max_memory(64 << 20);
+    let options = options.max_states(60).timeout(Duration::from_millis(200));
+    let said = match board.solve(&options) {
+        Err(why) if why.kind() == ErrorKind::Request => {
+            board.count(&options).map(|it| (it.limit(), format!("{:?}", it.depths())))
+        }
+        solved => solved.map(|it| {
+            (it.limit(), format!("{:?}", (it.outcome(), it.score(), it.setup(), it.moves())))
+        }),
+    };
+    match said {
+        Ok((limit, answer)) => limit.is_none().then_some(answer),
+        // The time can also run out on the way to a fault.
+        Err(why) if why.to_string().contains("the limit on time") => None,
+        Err(why) => Some(why.report(false)),
+    }
 }
 
 #[test]

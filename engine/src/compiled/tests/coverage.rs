@@ -30,7 +30,6 @@ const EFFECTS: &[&str] = &[
     "Repeat: again", "Each: TurnOf", "Require: true", "Require: refused", "Place: Spawned",
     "Directions", "Cells", "Pieces", "Range", "Walks", "Among", "Block", "Drop", "Wrap",
     "Solved", "Solved with a score", "Unsolvable", "NoneWithinMoves", "simulation",
-    "Wide", "Circuit", "PortableCircuit",
 ];
 
 #[rustfmt::skip]

@@ -6,9 +6,11 @@
 mod coverage;
 mod formulas;
 mod games;
+mod large;
 mod probes;
 mod steps;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -19,15 +21,19 @@ use crate::api::{Board, Context, Options, Rules};
 use crate::engines::{self, Backend, Engine, Model};
 use crate::error::ErrorKind;
 use crate::game::{Status, World};
-use crate::search::{self, Answer, Ending, Failure, Map, Plan, Tally, Watch};
+use crate::search::{self, Answer, Ending, Failure, Map, Plan, Space, Tally, Watch};
 
 const SEEDS: Range<u64> = 0..300;
 /// A search goes about as deep as this many states allow.
 const STATES: u64 = 60;
 const TURNS: u32 = 12;
-const BACKENDS: [Backend; 3] = [Backend::Wide, Backend::Circuit, Backend::PortableCircuit];
+const BACKENDS: [Backend; 4] =
+    [Backend::Wide, Backend::Auto, Backend::Circuit, Backend::PortableCircuit];
 /// Circuits take most of the time, so a game gets one only up to this many operations times cells.
 const MAX_GATES: usize = 20_000;
+
+/// How many games each back end really ran, and on what.
+type Runs = BTreeMap<String, u64>;
 
 #[test]
 fn compiled_games_do_what_the_reference_engine_does() {
@@ -36,56 +42,66 @@ fn compiled_games_do_what_the_reference_engine_does() {
         first.parse().unwrap()..end.parse().unwrap()
     });
     let mut coverage = Coverage::default();
-    let mut declined = 0;
+    let mut runs = Runs::new();
     let mut failed = Vec::new();
     for case in seeds.clone().map(Case::new).chain(probes::all()) {
-        match catch_unwind(AssertUnwindSafe(|| compare(&case, &mut coverage))) {
-            Ok(compiled) => declined += u64::from(!compiled),
-            Err(_) => {
-                eprintln!("{case}");
-                failed.push(case.seed);
-            }
+        if catch_unwind(AssertUnwindSafe(|| compare(&case, &mut coverage, &mut runs))).is_err() {
+            eprintln!("{case}");
+            failed.push(case.seed);
         }
     }
     assert!(failed.is_empty(), "the cases of these seeds failed: {failed:?}");
-    let cases = seeds.end - seeds.start;
-    println!("the compiler declined {declined} of {cases} games");
-    if cases >= SEEDS.end {
-        assert!(declined <= cases / 10, "too many were declined");
+    println!("{runs:#?}");
+    if seeds.end - seeds.start >= SEEDS.end {
+        let least = [
+            ("Wide on planes", 350),
+            ("Circuit on gates", 200),
+            ("PortableCircuit on gates", 200),
+            ("Auto on planes", 100),
+            ("Auto on gates", 50),
+        ];
+        for (way, least) in least {
+            assert!(runs.get(way) >= Some(&least), "under {least} games ran as {way}: {runs:?}");
+        }
         let missing = coverage.missing();
         assert!(missing.is_empty(), "these never took effect: {missing:?}");
     }
 }
 
-/// Returns whether the compiler accepted the game.
-fn compare(case: &Case, coverage: &mut Coverage) -> bool {
+fn compare(case: &Case, coverage: &mut Coverage, runs: &mut Runs) {
     let rules = Rules::parse("random.ron", &case.rules).unwrap_or_else(|why| panic!("{why}"));
     let board = rules.board(&case.board).unwrap_or_else(|why| panic!("{why}"));
-    let Ok(program) = board.compile() else { return false };
+    let Ok(program) = board.compile() else { return };
     let most = MAX_GATES * if case.is_large() { 20 } else { 1 };
     let backends = match program.size() * board.stage.geometry.cells() {
         gates if gates <= most / 4 => &BACKENDS[..],
-        gates if gates <= most => &[Backend::Wide, BACKENDS[1 + (case.seed / 2 % 2) as usize]],
+        gates if gates <= most => &[Backend::Wide, BACKENDS[2 + (case.seed / 2 % 2) as usize]],
         _ => &[Backend::Wide],
     };
     let reference = Options::new().engine(Engine::Reference);
-    let compiled = Options::new().engine(Engine::Compiled);
     let plans = plans(&board, &reference, case.seed.is_multiple_of(2));
-    let expected = Findings::of(&board, &reference, &plans, &[1]);
+    let expected = Findings::of(&board, &reference, &plans, &[1]).unwrap();
     for &backend in backends {
-        coverage.add(variant(&backend));
-        let mut options = compiled.clone();
-        options.backend = backend;
-        let found = Findings::of(&board, &options, &plans, &[1, 3]);
-        for (index, found) in found.iter().enumerate() {
-            found.assert_same(&expected[index % plans.len()], &board, backend);
+        let threads = if backend == Backend::Auto { &[3][..] } else { &[1, 3] };
+        let Some(found) = Findings::of(&board, &forcing(backend), &plans, threads) else {
+            *runs.entry(format!("{backend:?} declined")).or_default() += 1;
+            continue;
+        };
+        *runs.entry(format!("{backend:?} on {}", found[0].ran_on)).or_default() += 1;
+        for (found, expected) in found.iter().zip(expected.iter().cycle()) {
+            found.assert_same(expected, &board, backend);
         }
     }
     expected.iter().for_each(|findings| findings.cover(&board, coverage));
     if let (true, Ok(map)) = (board.stage.game.is_simulation(), &expected[plans.len() - 1].map) {
-        compare_simulations(&board, map, &compiled, coverage);
+        compare_simulations(&board, map, &forcing(Backend::Auto), coverage);
     }
-    true
+}
+
+fn forcing(backend: Backend) -> Options {
+    let mut options = Options::new().engine(Engine::Compiled);
+    options.backend = backend;
+    options
 }
 
 /// A search of few states. If it meets a fault, another stops short of that.
@@ -114,47 +130,68 @@ struct Findings {
     tally: Result<Tally, String>,
     map: Result<Map, String>,
     worlds: Vec<World>,
+    /// What made the map.
+    ran_on: &'static str,
+}
+
+type Job<'a, T> = &'a dyn Fn(&dyn Space, &Watch) -> Result<T, Failure>;
+
+/// Does jobs on one model where the engine is forced, and else as users' jobs are done.
+struct Runner<'a> {
+    board: &'a Board,
+    options: &'a Options,
+    model: Box<dyn Model>,
+}
+
+impl Runner<'_> {
+    fn run<T>(&mut self, job: Job<T>) -> Result<T, String> {
+        let Self { board, options, .. } = *self;
+        let watch = &Watch::unlimited();
+        let result = if options.backend == Backend::Auto {
+            let (result, model) = engines::search(board, options, watch, job).unwrap();
+            self.model = model;
+            result
+        } else {
+            job(&*self.model, watch)
+        };
+        result.map_err(|failure| {
+            let way = format!("{failure:?}");
+            let is_fault = matches!(failure, Failure::Fault(_));
+            let error = board.explain(failure, watch);
+            assert!(!is_fault || error.kind() == ErrorKind::Fault, "{options:?}: {way}: {error}");
+            format!("{way}: {error}")
+        })
+    }
+
+    fn findings(&mut self, plan: &Plan) -> Findings {
+        let solving = Plan { past_goal: false, ..plan.clone() };
+        let aim = self.board.aim();
+        let answer =
+            aim.map(|aim| self.run(&|space, watch| search::solve(space, &solving, watch, aim)));
+        let tally = self.run(&|space, watch| search::count(space, plan, watch));
+        let map = self.run(&|space, watch| search::map(space, plan, watch));
+        let keys = map.iter().flat_map(|map| map.keys.chunks(self.model.width()));
+        let worlds = keys.map(|key| self.model.world(key)).collect();
+        let ran_on = if self.model.method().contains("gates") { "gates" } else { "planes" };
+        Findings { answer, tally, map, worlds, ran_on }
+    }
 }
 
 impl Findings {
-    /// For each number of threads, for each plan.
-    fn of(board: &Board, options: &Options, plans: &[Plan], threads: &[usize]) -> Vec<Self> {
+    /// For each number of threads, for each plan. `None` if the engine declines.
+    fn of(
+        board: &Board,
+        options: &Options,
+        plans: &[Plan],
+        threads: &[usize],
+    ) -> Option<Vec<Self>> {
+        let (_, model) =
+            engines::search(board, options, &Watch::unlimited(), |_, _| Ok(())).ok()?;
+        let mut runner = Runner { board, options, model };
         let plans = threads
             .iter()
             .flat_map(|&threads| plans.iter().map(move |plan| Plan { threads, ..plan.clone() }));
-        let explain = |failure: Failure| {
-            let way = format!("{failure:?}");
-            let is_fault = matches!(failure, Failure::Fault(_));
-            let error = board.explain(failure, &Watch::unlimited());
-            assert!(
-                !is_fault || error.kind() == ErrorKind::Fault,
-                "{:?}: {way}: {error}",
-                options.backend
-            );
-            format!("{way}: {error}")
-        };
-        let searched = engines::search(board, options, &Watch::unlimited(), |space, watch| {
-            // Solving forgets what keys stand for, so it comes before all the maps.
-            let solve = |plan: Plan| {
-                let plan = Plan { past_goal: false, ..plan };
-                board.aim().map(|aim| search::solve(space, &plan, watch, aim).map_err(explain))
-            };
-            let answers: Vec<_> = plans.clone().map(solve).collect();
-            let findings = plans.clone().zip(answers).map(|(plan, answer)| Self {
-                answer,
-                tally: search::count(space, &plan, watch).map_err(explain),
-                map: search::map(space, &plan, watch).map_err(explain),
-                worlds: Vec::new(),
-            });
-            Ok(findings.collect::<Vec<_>>())
-        });
-        let (findings, model) = searched.unwrap();
-        findings.unwrap().into_iter().map(|it| it.with_worlds(&*model)).collect()
-    }
-
-    fn with_worlds(self, model: &dyn Model) -> Self {
-        let keys = self.map.iter().flat_map(|map| map.keys.chunks(model.width()));
-        Self { worlds: keys.map(|key| model.world(key)).collect(), ..self }
+        Some(plans.map(|plan| runner.findings(&plan)).collect())
     }
 
     fn assert_same(&self, expected: &Self, board: &Board, backend: Backend) {
