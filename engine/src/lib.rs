@@ -16,31 +16,56 @@
 //! assert_eq!(position.status(), Status::Won);
 //! # Ok::<(), gridwright::Error>(())
 //! ```
+//!
+//! A [`Play`] adds undo, hints and moves that are built from key presses. A [`Draft`] is a board
+//! that a program edits. A [`Scenario`] tests rules against expected results, and a [`Graph`] maps
+//! every state.
+//!
+//! The `cli` feature, which is the default, builds the command. It includes `views`, which exports
+//! graphs.
 
-// The command line is the only user of traces, scenarios and the colours of kinds.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+#![warn(missing_docs)]
 
-mod api;
-mod check;
+mod board;
+mod board_file;
 #[cfg(feature = "cli")]
 mod cli;
-mod compiled;
-mod engines;
+mod draft;
+mod entity;
 mod error;
-mod game;
 mod graph;
-mod native;
-mod reference;
-mod search;
-mod syntax;
+mod legend;
+mod notation;
+mod options;
+mod play;
+mod position;
+mod rules;
+mod scenario;
+mod script;
+mod shipped;
+mod solve;
+mod trace;
+#[cfg(feature = "views")]
 mod views;
 
-pub use api::{Board, Boards, Count, Node, Options, Outcome, Position, Rules, Solution};
+pub use board::{Board, Boards};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use engines::Engine;
-pub use error::{Diagnostic, Error, ErrorKind, Result};
-pub use game::Status;
-pub use graph::Graph;
-pub use search::{Limit, Monitor};
+pub use draft::Draft;
+pub use entity::{Entity, FieldValue};
+pub use error::{Error, Result};
+pub use graph::{Edge, Graph, Node};
+pub use gridwright_core::game::Status;
+pub use gridwright_core::{Diagnostic, ErrorKind};
+pub use gridwright_search::{Limit, Monitor};
+pub use gridwright_solve::Engine;
+pub use options::Options;
+pub use play::{Asking, Input, Play, Refusal};
+pub use position::Position;
+pub use rules::Rules;
+pub use scenario::{Finding, Scenario, Verdict};
+pub use solve::{Count, Outcome, Solution};
+pub use trace::Trace;
+#[cfg(feature = "views")]
+pub use views::GraphFormat;

@@ -5,7 +5,8 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
-use crate::{Engine, Options};
+use crate::scenario::tree::read_bound;
+use crate::{Engine, GraphFormat, Options};
 
 /// Play, solve and map grid games that are described in a page of rules.
 #[derive(Parser)]
@@ -243,6 +244,12 @@ pub(super) enum Format {
     Json,
 }
 
+impl From<Format> for GraphFormat {
+    fn from(format: Format) -> Self {
+        [Self::Html, Self::Dot, Self::Graphml, Self::Json][format as usize]
+    }
+}
+
 #[derive(Args)]
 pub(super) struct New {
     /// The game's name: NAME.ron and NAME.scenario.ron are written, never overwritten
@@ -290,8 +297,10 @@ impl Engines {
 impl Search {
     pub fn options(&self) -> Options {
         let mut options = self.engines.options();
-        (options.max_moves, options.timeout) = (self.max_moves.map(|bound| bound.0), self.timeout);
-        (options.max_states, options.max_memory) = (self.max_states, self.max_memory);
+        options.max_moves = self.max_moves.map(|Bound(moves)| moves);
+        options.max_states = self.max_states;
+        options.max_memory = self.max_memory;
+        options.timeout = self.timeout;
         options
     }
 }
@@ -299,14 +308,8 @@ impl Search {
 #[derive(Clone, Copy)]
 pub(super) struct Bound(pub Option<u32>);
 
-pub(super) fn bound(text: &str) -> Result<Bound, &'static str> {
-    match text {
-        "none" => Ok(Bound(None)),
-        _ => text
-            .parse()
-            .map(|moves| Bound(Some(moves)))
-            .map_err(|_| "expected a number of moves, or `none`"),
-    }
+fn bound(text: &str) -> Result<Bound, &'static str> {
+    read_bound(text).map(Bound)
 }
 
 fn engine() -> impl TypedValueParser<Value = Engine> {

@@ -56,7 +56,7 @@ pub(super) fn each_board(
         chunk.clear();
         let mut cells = 0;
         for level in levels.by_ref() {
-            cells += level.board.as_ref().map_or(1, |board| board.sheet.entries.len());
+            cells += level.board.as_ref().map_or(1, |board| board.inner.sheet.entries.len());
             chunk.push(level);
             if chunk.len() >= size || cells >= MOST_CELLS {
                 break;
@@ -159,14 +159,8 @@ pub(super) fn json_line(level: u64, own: Value, limit: Option<Limit>) -> String 
     for (key, value) in own.as_object().into_iter().flatten() {
         line[key] = value.clone();
     }
-    let limit = limit.map(|limit| match limit {
-        Limit::States => "states",
-        Limit::Memory => "memory",
-        Limit::Time => "time",
-        Limit::Cancelled => "interrupt",
-    });
     line["error"] = own["error"].clone();
-    line["limit"] = limit.into();
+    line["limit"] = limit.map(Limit::key).into();
     format!("{line}\n")
 }
 

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use anstyle::Style;
 
-use super::scenario::{Scenario, Tree};
-use super::{Console, Done, Exit, args, expect, source};
-use crate::error::{Diagnostic, Error, Result, plural};
-use crate::syntax::Source;
-use crate::syntax::scenario::Expect;
-use crate::{Board, Rules, Status, engines};
+use gridwright_core::wording::plural;
+use gridwright_solve::{Compiled, Problem};
+
+use super::{Console, Done, Exit, args, source};
+use crate::rules::{is_ron, read_source};
+use crate::{Board, Diagnostic, Error, Result, Rules, Scenario};
 
 /// What one file, with its rules or its scenario, turned out to hold.
 #[derive(Default)]
@@ -30,8 +30,10 @@ pub(super) fn check(arguments: &args::Check, console: &mut Console) -> Done {
             findings.errors.push(why);
         }
         findings.print(name, console)?;
-        if let Some(board) = findings.first.as_ref().filter(|_| arguments.program) {
-            console.write(&board.compile().map_or(String::new(), |program| program.to_string()))?;
+        if let Some(board) = &findings.first
+            && arguments.program
+        {
+            console.write(&compile(board).map_or(String::new(), |program| program.to_string()))?;
         }
         if !findings.errors.is_empty() {
             exit = Exit::Failed;
@@ -43,68 +45,50 @@ pub(super) fn check(arguments: &args::Check, console: &mut Console) -> Done {
 impl Findings {
     fn file(&mut self, name: &str) -> Result<()> {
         let path = Path::new(name);
-        if !path.is_file() && !source::is_ron(name) {
+        if !path.is_file() && !is_ron(name) {
             return self.scenario(&source::scenario(name, None)?);
         }
-        let text = Source::open(path)?;
+        let text = read_source(path)?;
         if source::is_scenario(&text) {
             let scenario = Scenario::load(text, Some(path), None)?;
             self.warnings.extend_from_slice(scenario.rules.warnings());
             return self.scenario(&scenario);
         }
-        let rules = Rules::from_source(text).map_err(|why| match source::is_ron(name) {
+        let rules = Rules::from_source(text).map_err(|why| match is_ron(name) {
             true => why,
             false => why.help("if this is a board file, name it in a scenario, and check that"),
         })?;
         self.warnings.extend_from_slice(rules.warnings());
         let Some(path) = source::scenario_beside(path) else {
-            self.engines.push((engines::describe(&rules, None), Vec::new()));
+            self.engines.push((describe_engine(&rules, None), Vec::new()));
             return Ok(());
         };
-        self.scenario(&Scenario::load(Source::open(&path)?, Some(&path), Some(rules))?)
+        self.scenario(&Scenario::load(read_source(&path)?, Some(&path), Some(rules))?)
     }
 
     fn scenario(&mut self, scenario: &Scenario) -> Result<()> {
-        let tree: Tree = scenario.source.parse()?;
-        self.errors.extend(expect::check_spelling(scenario, &tree).err());
-        for (level, boards) in tree.levels.iter().zip(scenario.levels(&[])?) {
-            let is_meant = level.expect.iter().flatten().any(allows_a_won_start);
-            for board in boards {
-                self.boards += 1;
-                let outcome = board.and_then(|it| self.board(&scenario.rules, &it, is_meant));
-                self.errors.extend(outcome.err());
+        self.errors.extend(scenario.check_spelling().err());
+        for board in scenario.check()? {
+            self.boards += 1;
+            match board {
+                Ok(board) => self.board(&scenario.rules, board),
+                Err(why) => self.errors.push(why),
             }
         }
         if self.boards == 0 {
-            self.engines.push((engines::describe(&scenario.rules, None), Vec::new()));
+            self.engines.push((describe_engine(&scenario.rules, None), Vec::new()));
         }
         Ok(())
     }
 
-    fn board(&mut self, rules: &Rules, board: &Board, may_be_won: bool) -> Result<()> {
-        self.first.get_or_insert_with(|| board.clone());
+    fn board(&mut self, rules: &Rules, board: Board) {
         self.warnings.extend_from_slice(board.warnings());
-        let sentence = engines::describe(rules, Some(board));
-        match self.engines.iter_mut().find(|it| it.0 == sentence) {
+        let sentence = describe_engine(rules, Some(&board));
+        match self.engines.iter_mut().find(|(known, _)| *known == sentence) {
             Some((_, levels)) => levels.push(self.boards),
             None => self.engines.push((sentence, vec![self.boards])),
         }
-        // With a setup to choose, there is no one start.
-        if rules.game.placed().next().is_some() {
-            return Ok(());
-        }
-        let (ending, key, flag) = match board.start()?.status() {
-            Status::Won if !may_be_won => ("won", "win", &rules.game.goal.win),
-            Status::Lost => ("lost", "lose", &rules.game.goal.lose),
-            _ => return Ok(()),
-        };
-        let source = &rules.game.source;
-        let line = flag.as_ref().map_or(1, |flag| source.line(flag.span));
-        let warning = board
-            .diagnose(format!("level {} is {ending} before the first move", self.boards))
-            .help(format!("`{key}`, at {}:{line}, already holds on this board", source.name));
-        self.warnings.push(warning.warning());
-        Ok(())
+        self.first.get_or_insert(board);
     }
 
     fn print(&self, name: &str, console: &mut Console) -> Done<()> {
@@ -129,10 +113,25 @@ impl Findings {
     }
 }
 
-fn allows_a_won_start(expect: &Expect) -> bool {
-    match expect {
-        Expect::Solve { moves, .. } => moves.is_some_and(|moves| moves.0 == "0"),
-        Expect::Count { past_goal, .. } => *past_goal,
-        _ => false,
+/// Which engine will run a game, and why. The compiler needs a board to be sure.
+fn describe_engine(rules: &Rules, board: Option<&Board>) -> String {
+    let compiled = match board.map(compile) {
+        Some(Err(why)) => format!("the reference engine, as the compiler declines it: {why}"),
+        Some(Ok(compiled)) => format!(
+            "the compiled engine, as {} on bit planes",
+            plural(compiled.size(), "operation")
+        ),
+        None => "the compiled engine, on any board that the compiler accepts".into(),
+    };
+    match rules.native {
+        Some(_) => format!(
+            "is solved by the native engine, which implements these very rules, and otherwise runs on {compiled}"
+        ),
+        None => format!("runs on {compiled}; no native solver implements these rules"),
     }
+}
+
+/// The error says why the compiler declines.
+fn compile(board: &Board) -> Result<Compiled, String> {
+    Compiled::new(Problem::new(&board.inner).map_err(|why| why.to_string())?)
 }

@@ -11,8 +11,8 @@ use anstyle::Style;
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 
 use super::Exit;
-use crate::error::printable;
 use crate::{Diagnostic, Error, Monitor, Options};
+use gridwright_core::wording::printable;
 
 /// Set while Ctrl-C should stop a search, and not the program.
 static SEARCHING: AtomicBool = AtomicBool::new(false);

@@ -41,3 +41,22 @@ pub(super) fn replace(
     };
     attempt().map_err(|why| cannot_write(path, &why))
 }
+
+/// Replaces a text file, with the encoding and the line ends that it has.
+pub(super) fn rewrite(path: &Path, mut text: String) -> Result<()> {
+    let old = std::fs::read(path)
+        .map_err(|why| Error::io(format!("cannot read {}", path.display()), &why))?;
+    if old.contains(&b'\r') {
+        text = text.replace('\n', "\r\n");
+    }
+    let wide = |unit: fn(u16) -> [u8; 2]| {
+        [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(unit).collect()
+    };
+    let bytes: Vec<u8> = match old[..] {
+        [0xff, 0xfe, ..] => wide(u16::to_le_bytes),
+        [0xfe, 0xff, ..] => wide(u16::to_be_bytes),
+        [0xef, 0xbb, 0xbf, ..] => format!("\u{feff}{text}").into(),
+        _ => text.into(),
+    };
+    replace(path, |file| file.write_all(&bytes))
+}

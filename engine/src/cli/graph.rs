@@ -1,6 +1,5 @@
 //! `graph`: the report, and the exports.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use clap::ValueEnum;
@@ -8,11 +7,11 @@ use serde_json::json;
 
 use super::args::{self, Format};
 use super::batch::{self, Job};
-use super::search::{heading, histogram};
+use super::search::histogram;
 use super::{Abort, Console, Done, Exit, console, files, source};
-use crate::error::{grouped, plural, printable};
-use crate::views::{Legend, board_file, explorer, export};
+use crate::legend::Legend;
 use crate::{Board, Error, Graph, Limit, Options, Result};
+use gridwright_core::wording::{grouped, plural, printable};
 
 pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
     let options = arguments.search.options().past_goal(arguments.past_goal);
@@ -27,7 +26,7 @@ pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
     let graph = console::searching(|| board.graph(&console::monitored(options)))?;
     let exit = if graph.limit().is_some() { Exit::Limited } else { Exit::Answered };
     if let Some((_, format)) = export.filter(|(path, _)| *path == Path::new("-")) {
-        write(&graph, format, console.stream())?;
+        graph.export(format.into(), console.stream())?;
         if let Some(limit) = graph.limit() {
             console.remark(&format!("note: the graph is cut short by {limit}"));
         }
@@ -37,7 +36,7 @@ pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
     // The file is wanted even if nobody reads the report.
     let reported = console.write(&text).and_then(|()| console.flush());
     if let Some((path, format)) = export {
-        files::replace(path, |out| write(&graph, format, out))?;
+        files::replace(path, |out| graph.export(format.into(), out))?;
         console.remark(&format!("wrote {}", printable(&path.to_string_lossy())));
     }
     Ok(reported.map(|()| exit)?)
@@ -66,15 +65,6 @@ fn format(arguments: &args::Graph, path: &Path) -> Result<Format> {
     })
 }
 
-fn write(graph: &Graph, format: Format, out: &mut dyn Write) -> io::Result<()> {
-    match format {
-        Format::Html => explorer::write(graph, out),
-        Format::Dot => export::dot::write(graph, out),
-        Format::Graphml => export::graphml::write(graph, out),
-        Format::Json => export::node_link::write(graph, out),
-    }
-}
-
 impl Job for args::Graph {
     fn answer(
         &self,
@@ -96,29 +86,25 @@ impl Job for args::Graph {
 }
 
 fn json_line(level: u64, graph: &Graph) -> String {
-    let hardest = graph.hardest();
+    let hardest = graph.inner.hardest();
     let line = json!({
         "states": graph.state_count(),
         "edges": graph.edge_count(),
         "wins": graph.win_count(),
         "losses": graph.loss_count(),
-        "dead": graph.has_goal().then(|| graph.dead_count()),
+        "dead": graph.inner.aim.is_some().then(|| graph.dead_count()),
         "moves": graph.solution_length(),
-        "score": graph.best_score,
+        "score": graph.inner.best_score,
         "shortest_solutions": graph.shortest_solutions(),
-        "irreversible": graph.irreversible_moves(),
-        "bottlenecks": graph.solution().map(|solution| graph.bottlenecks(&solution)),
-        "hardest_moves": hardest.and_then(|state| graph.to_win(state)),
-        "hardest_board": hardest.and_then(|state| board_file::starting_at(graph, state)),
+        "irreversible": graph.inner.irreversible_moves(),
+        "bottlenecks": graph.inner.solution().map(|solution| graph.inner.bottlenecks(&solution)),
+        "hardest_moves": hardest.and_then(|state| graph.inner.to_win(state)),
+        "hardest_board": hardest.and_then(|state| graph.board_text(state)),
         "depths": graph.depths(),
         "complete": graph.is_complete(),
         "engine": graph.engine().to_string(),
     });
     batch::json_line(level, line, graph.limit())
-}
-
-fn unit(graph: &Graph) -> &'static str {
-    if graph.stage().game.is_simulation() { "turn" } else { "move" }
 }
 
 fn report(level: u64, graph: &Graph) -> Result<String> {
@@ -127,11 +113,14 @@ fn report(level: u64, graph: &Graph) -> Result<String> {
     let cut = match graph.limit() {
         Some(limit) => format!(", cut short by {limit}"),
         None if graph.is_complete() => String::new(),
-        None => format!(", cut short at {}", plural(graph.depths().len() - 1, unit(graph))),
+        None => format!(
+            ", cut short at {}",
+            plural(graph.depths().len() - 1, graph.board.game().unit())
+        ),
     };
     let mut text = format!(
         "{}: {} and {}{cut} ({} engine)\n",
-        heading(level, &graph.board),
+        graph.board.heading(level),
         plural(states, "state"),
         plural(edges, "edge"),
         graph.engine()
@@ -145,22 +134,25 @@ fn report(level: u64, graph: &Graph) -> Result<String> {
     let (so_far, at_least) = if graph.is_complete() { ("", "") } else { (" so far", "at least ") };
     let wins = grouped(graph.win_count());
     let mut rows = Vec::new();
-    match graph.best_score {
+    match graph.inner.best_score {
         Some(score) => rows.push(("best states", format!("{wins}, with score {score}{so_far}"))),
-        None if graph.has_goal() => rows.push(("wins", format!("{wins}{so_far}"))),
+        None if graph.inner.aim.is_some() => rows.push(("wins", format!("{wins}{so_far}"))),
         None => {}
     }
     if graph.stage().game.goal.lose.is_some() {
         rows.push(("losses", format!("{}{so_far}", grouped(graph.loss_count()))));
     }
-    if graph.has_goal() {
+    if graph.inner.aim.is_some() {
         rows.push(("dead states", format!("{at_least}{}", share(graph.dead_count(), states))));
     }
-    rows.extend(graph.irreversible_moves().map(|it| ("irreversible edges", share(it, edges))));
+    rows.extend(
+        graph.inner.irreversible_moves().map(|it| ("irreversible edges", share(it, edges))),
+    );
     rows.extend(solution_rows(graph)?);
     let passed = |bound: &u32| graph.depths().len() > *bound as usize + 1;
     if let Some(bound) = graph.stage().game.goal.moves.filter(passed) {
-        let note = format!("{}, which only `solve` obeys", plural(bound, unit(graph)));
+        let note =
+            format!("{}, which only `solve` obeys", plural(bound, graph.board.game().unit()));
         rows.push(("the rules' bound", note));
     }
     for (name, value) in rows {
@@ -170,20 +162,22 @@ fn report(level: u64, graph: &Graph) -> Result<String> {
 }
 
 fn solution_rows(graph: &Graph) -> Result<Vec<(&'static str, String)>> {
-    let Some(solution) = graph.solution() else {
+    let Some(solution) = graph.inner.solution() else {
         let none = if graph.is_complete() { "none" } else { "none so far" };
-        return Ok(Vec::from_iter(graph.has_goal().then(|| ("solutions", none.into()))));
+        return Ok(Vec::from_iter(graph.inner.aim.is_some().then(|| ("solutions", none.into()))));
     };
-    let moves = solution.labels.len();
+    let moves = solution.way.moves.len();
     let is_final = graph.is_complete()
-        || graph.best_score.is_none()
+        || graph.inner.best_score.is_none()
             && (graph.limit().is_none() || moves + 1 < graph.depths().len());
-    let count = grouped(graph.count_shortest());
+    let count = grouped(graph.inner.count_shortest());
     let so_far = if is_final { "" } else { " so far" };
-    let mut rows =
-        vec![("shortest solutions", format!("{count}{so_far}, of {}", plural(moves, unit(graph))))];
-    let bottlenecks = graph.bottlenecks(&solution);
-    let depths = bottlenecks.iter().map(|&state| graph.depth(state).to_string());
+    let mut rows = vec![(
+        "shortest solutions",
+        format!("{count}{so_far}, of {}", plural(moves, graph.board.game().unit())),
+    )];
+    let bottlenecks = graph.inner.bottlenecks(&solution);
+    let depths = bottlenecks.iter().map(|&state| graph.inner.depth(state).to_string());
     let at_least = if graph.is_complete() { "" } else { "at least " };
     rows.push(match bottlenecks.len() {
         0 => ("bottlenecks", format!("{at_least}0")),
@@ -192,8 +186,10 @@ fn solution_rows(graph: &Graph) -> Result<Vec<(&'static str, String)>> {
             ("bottlenecks", format!("{at_least}{}, at depth {depths}", grouped(count)))
         }
     });
-    let lists =
-        [("setup", graph.setup(solution.states[0])), ("moves", graph.spell_path(&solution)?)];
+    let lists = [
+        ("setup", graph.setup(solution.states[0])),
+        ("moves", graph.board.spell_moves(&solution.way)?),
+    ];
     for (name, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
         rows.push((name, abridged(list.into_iter(), "; ", 12)));
     }
@@ -208,17 +204,19 @@ fn abridged(items: impl ExactSizeIterator<Item = String>, gap: &str, most: usize
 
 /// The board is not indented, so that it can be copied into a file.
 fn hardest_start(graph: &Graph) -> String {
-    let Some((state, moves @ 1..)) = graph.hardest().and_then(|it| Some((it, graph.to_win(it)?)))
+    let Some((state, moves @ 1..)) =
+        graph.inner.hardest().and_then(|it| Some((it, graph.inner.to_win(it)?)))
     else {
         return String::new();
     };
-    let goal = if graph.best_score.is_some() { "the best score" } else { "a win" };
-    let mut text = format!("\nThe hardest start is {} from {goal}", plural(moves, unit(graph)));
-    let setup = if graph.starts().contains(&state) { graph.setup(state) } else { Vec::new() };
+    let goal = if graph.inner.best_score.is_some() { "the best score" } else { "a win" };
+    let mut text =
+        format!("\nThe hardest start is {} from {goal}", plural(moves, graph.board.game().unit()));
+    let setup = graph.setup(state);
     if !setup.is_empty() {
         text += &format!(", with the setup `{}`", setup.join("; "));
     }
-    let board = board_file::starting_at(graph, state).unwrap_or_else(|| {
+    let board = graph.board_text(state).unwrap_or_else(|| {
         text += ", but no board file can hold all of its state";
         Legend::new(graph.stage()).rows(&graph.world(state)).join("\n")
     });

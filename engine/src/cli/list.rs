@@ -4,14 +4,14 @@ use serde_json::{Map, json};
 
 use super::{Console, Done, Exit, args, source};
 use crate::Rules;
-use crate::error::plural;
+use gridwright_core::wording::plural;
 
 pub(super) fn list(arguments: &args::List, console: &mut Console) -> Done {
     let width = Rules::shipped_names().map(str::len).max().unwrap_or(0);
     for name in Rules::shipped_names() {
         let scenario = source::scenario(name, None)?;
-        let game = &*scenario.rules.game;
-        let levels = scenario.levels(&[])?.concat().len();
+        let game = scenario.rules.game();
+        let levels = scenario.boards()?.len();
         if !arguments.json {
             console.write(&format!(
                 "{name:width$}  {:8}  {}\n",

@@ -2,18 +2,16 @@
 
 mod args;
 mod batch;
-mod bless;
 mod check;
 mod console;
-mod expect;
 mod files;
 mod graph;
 mod list;
 mod new;
+mod paint;
 mod play;
+mod probe;
 mod run;
-mod scenario;
-mod script;
 mod search;
 mod source;
 mod test;

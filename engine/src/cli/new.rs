@@ -2,15 +2,16 @@
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anstyle::Style;
 
-use super::scenario::{Scenario, Tree};
 use super::{Abort, Console, Done, Exit, args, source};
-use crate::Rules;
 use crate::error::{Error, Result};
-use crate::syntax::{Literal, Source, rules as tree};
+use crate::scenario::tree::Tree;
+use crate::{Rules, Scenario};
+use gridwright_core::syntax::{Literal, rules as tree};
+use gridwright_core::text::Source;
 
 pub(super) fn new(arguments: &args::New, console: &mut Console) -> Done {
     let stem = arguments.name.strip_suffix(".ron").unwrap_or(&arguments.name);
@@ -26,7 +27,7 @@ pub(super) fn new(arguments: &args::New, console: &mut Console) -> Done {
     let [rules, scenario] = [format!("{stem}.ron"), format!("{stem}.scenario.ron")];
     let folder = Path::new(stem).parent().unwrap_or(Path::new(""));
     create_all(&[
-        (&rules, renamed_rules(&model.rules.game.source, name)?),
+        (&rules, renamed_rules(&model.rules.game().source, name)?),
         (&scenario, renamed_scenario(&model, name, folder)?),
     ])?;
     console.line(Style::new().bold(), &format!("Wrote {rules} and {scenario}. Next:"))?;
@@ -44,8 +45,7 @@ pub(super) fn new(arguments: &args::New, console: &mut Console) -> Done {
 
 fn starter() -> Result<Scenario> {
     let rules = Rules::parse("rules.ron", include_str!("starter/rules.ron"))?;
-    let scenario = Source::read("scenario.ron", &include_bytes!("starter/scenario.ron")[..])?;
-    Scenario::load(scenario, None, Some(rules))
+    Scenario::parse("scenario.ron", include_str!("starter/scenario.ron"), rules)
 }
 
 fn renamed_rules(source: &Source, name: &str) -> Result<String> {
@@ -79,10 +79,8 @@ fn path_between(folder: &Path, file: &Path) -> Result<PathBuf> {
         let found = Path::new(".").join(path).canonicalize();
         found.map_err(|why| Error::io(format!("cannot find {}", path.display()), &why))
     };
-    let (folder, file) = (real(folder)?, real(file)?);
-    let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
-    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
-    Ok(up.chain(file.components().skip(shared)).collect())
+    let file = real(file)?;
+    Ok(pathdiff::diff_paths(&file, real(folder)?).unwrap_or(file))
 }
 
 /// Creates all of the files, or none.

@@ -4,19 +4,26 @@ use anstyle::{AnsiColor, Style};
 use serde_json::{Map, Value, json};
 
 use super::batch::{self, Job};
-use super::script::{Frame, Script, Wish};
-use super::{Console, Done, Exit, args, console, files, search, source};
-use crate::error::plural;
-use crate::game::{Store, Type};
+use super::paint::{self, Line};
+use super::probe::{self, Probe};
+use super::{Console, Done, Exit, args, console, files, source};
+use crate::script::{Script, Wish};
 use crate::views::film::Film;
-use crate::views::paint::{self, Line};
-use crate::views::probe::{self, Probe};
-use crate::views::story::{self, Names};
-use crate::views::trace;
-use crate::{Board, Error, Limit, Options, Position, Result, Solution, Status};
+use crate::{Board, Error, Limit, Options, Position, Result, Solution, Status, Trace};
+use gridwright_core::game::{Store, Type};
+use gridwright_core::wording::plural;
 
 /// Past this many cells, a board is too large to follow move by move.
 const MOST_CELLS_SHOWN: usize = 100 * 100;
+
+/// A position with the trace that led to it, or with that of a move from it that failed.
+struct Frame<'a> {
+    position: &'a Position,
+    /// The move as it is spelt; `None` for the setup.
+    spelt: Option<&'a str>,
+    trace: &'a Trace,
+    failed: bool,
+}
 
 pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
     if arguments.json {
@@ -30,25 +37,26 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
     arguments.output.as_deref().map_or(Ok(()), files::check_folder)?;
     let (level, board) = source::one_level(&arguments.input)?;
     let options = console::monitored(arguments.search.options());
-    let game = &*board.stage.game;
+    let game = board.game();
     let probes = arguments.show.iter().map(|formula| Probe::new(game, formula));
     let probes = probes.collect::<Result<Vec<_>>>()?;
     let unrecorded = |why| Error::io("cannot record the game", &why);
-    let film = arguments.output.as_ref().map(|_| Film::new(&board.stage));
+    let film = arguments.output.as_ref().map(|_| Film::new(board.stage()));
     let mut film = film.transpose().map_err(unrecorded)?;
     let script = console::searching(|| Script::new(&board, arguments.wish(), &options))?;
-    console
-        .line(Style::new().bold(), &format!("{}: {}", game.name, search::heading(level, &board)))?;
+    console.line(Style::new().bold(), &format!("{}: {}", game.name, board.heading(level)))?;
     if !game.about.is_empty() {
         console.line(Style::new().dimmed(), &game.about)?;
     }
     let shown =
-        board.stage.geometry.cells() <= MOST_CELLS_SHOWN || arguments.trace || !probes.is_empty();
+        board.stage().geometry.cells() <= MOST_CELLS_SHOWN || arguments.trace || !probes.is_empty();
     let end = if shown || film.is_some() {
-        script.play(&mut |frame| {
-            if let Some(film) = film.as_mut().filter(|_| !frame.failed) {
+        watch(&board, &script, &options, &mut |frame| {
+            if let Some(film) = &mut film
+                && !frame.failed
+            {
                 let Position { world, played, status, .. } = frame.position;
-                film.add(world, frame.events, *played, *status).map_err(unrecorded)?;
+                film.add(world, &frame.trace.events, *played, *status).map_err(unrecorded)?;
             }
             if shown { show(&frame, arguments, &probes, console) } else { Ok(()) }
         })?
@@ -70,6 +78,28 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
     conclude(&board, &end, script.solution.as_ref(), &options, console)
 }
 
+/// Shows `view` the setup and every move.
+fn watch(
+    board: &Board,
+    script: &Script,
+    options: &Options,
+    view: &mut dyn FnMut(Frame) -> Done<()>,
+) -> Done<Position> {
+    let watch = options.watch();
+    let before = board.unprepared()?;
+    let mut trace = Trace::new(&before.stage, &before.world);
+    let start = board.set_up(&script.setup, &watch, Some(&mut trace));
+    let position = start.as_ref().unwrap_or(&before);
+    view(Frame { position, spelt: None, trace: &trace, failed: start.is_err() })?;
+    script.play_on(
+        start?,
+        &watch,
+        Some(&mut |position, spelt, trace, failed| {
+            view(Frame { position, spelt: Some(spelt), trace, failed })
+        }),
+    )
+}
+
 impl args::Run {
     fn wish(&self) -> Wish<'_> {
         Wish { setup: self.setup.as_deref(), moves: self.moves.as_deref(), turns: self.turns }
@@ -85,19 +115,17 @@ fn show(frame: &Frame, arguments: &args::Run, probes: &[Probe], console: &mut Co
         Some("") => format!("Turn {number}"),
         Some(spelt) => format!("Move {number}: {spelt}"),
     };
-    let names = Names { stage, world };
+    let hindrance = || frame.trace.hindrance().into_iter();
     let lines = match frame.spelt {
-        _ if arguments.trace => trace::trace(&names, frame.events),
-        _ if frame.failed => trace::hindrance(&names, frame.events).into_iter().collect(),
+        _ if arguments.trace => frame.trace.steps(),
+        _ if frame.failed => hindrance().collect(),
         None => Vec::new(),
-        Some(_) => Some(story::tell(&names, frame.events))
-            .filter(|it| !it.is_empty())
-            .unwrap_or_else(|| {
-                ["nothing changes".into()]
-                    .into_iter()
-                    .chain(trace::hindrance(&names, frame.events))
-                    .collect()
-            }),
+        Some(_) => match frame.trace.story() {
+            story if story.is_empty() => {
+                ["nothing changes".into()].into_iter().chain(hindrance()).collect()
+            }
+            story => story,
+        },
     };
     console.write("\n")?;
     console.line(Style::new().bold(), &title)?;
@@ -117,8 +145,8 @@ fn conclude(
     options: &Options,
     console: &mut Console,
 ) -> Done {
-    let game = &*board.stage.game;
-    let length = plural(end.played, if game.is_simulation() { "turn" } else { "move" });
+    let game = board.game();
+    let length = plural(end.played, game.unit());
     let (color, outcome) = match end.status() {
         Status::Playing if end.played == 0 && solution.is_some_and(|it| it.length().is_none()) => {
             (AnsiColor::Yellow, "Only the start is shown".into())
@@ -148,7 +176,7 @@ fn conclude(
             " That is the best there is.".into()
         }
         Some(solution) => {
-            format!(" The search says: {}.", search::verdict(board, solution, options))
+            format!(" The search says: {}.", solution.verdict(board, options))
         }
         None => String::new(),
     };

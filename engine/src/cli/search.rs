@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::batch::{self, Job};
 use super::{Console, Done, args, source};
-use crate::error::{grouped, plural, printable};
-use crate::search::Ending;
-use crate::{Board, Error, Limit, Options, Result, Solution};
+use crate::{Board, Error, Limit, Options, Result};
+use gridwright_core::wording::{grouped, plural, printable};
+use gridwright_search::Ending;
 
 pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
     let mut levels = source::levels(&arguments.input)?.peekable();
@@ -57,11 +57,8 @@ impl Job for args::Solve {
         }
         let effort =
             format!("{}, {} engine", plural(solution.states(), "state"), solution.engine());
-        *out += &format!(
-            "{}: {} ({effort})\n",
-            heading(level, board),
-            verdict(board, &solution, options)
-        );
+        *out +=
+            &format!("{}: {} ({effort})\n", board.heading(level), solution.verdict(board, options));
         for (label, list) in [("setup", solution.setup()), ("moves", solution.moves())] {
             if !list.is_empty() {
                 *out += &format!("  {label}: {}\n", printable(&list.join("; ")));
@@ -90,46 +87,13 @@ fn judge_answer(board: &Board, options: &Options, out: &mut String) -> Result<Op
             *out += "unknown\n";
             return Ok(Some(limit));
         }
-        (_, Some(best)) => drop(writeln!(out, "{}", best.score.unwrap_or(best.moves.len() as i64))),
+        (_, Some(best)) => {
+            // A string takes all that is written to it.
+            let _ = writeln!(out, "{}", answer.score.unwrap_or(best.moves.len() as i64));
+        }
         (_, None) => *out += "-1\n",
     }
     Ok(None)
-}
-
-/// `Level 2 (Its title)`.
-pub(super) fn heading(level: u64, board: &Board) -> String {
-    match board.title().filter(|title| title.parse::<u64>().is_err()) {
-        Some(title) => {
-            format!("Level {level} ({})", printable(&title.chars().take(60).collect::<String>()))
-        }
-        None => format!("Level {level}"),
-    }
-}
-
-/// What a search found, in words.
-pub(super) fn verdict(board: &Board, solution: &Solution, options: &Options) -> String {
-    let unit = if board.stage.game.is_simulation() { "turn" } else { "move" };
-    let best = solution.answer.best.as_ref().map(|best| match best.score {
-        Some(score) => format!("score {score} in {}", plural(best.moves.len(), unit)),
-        None => format!("solved in {}", plural(best.moves.len(), unit)),
-    });
-    match (solution.answer.ending, best) {
-        (Ending::Stopped(limit), Some(best)) => {
-            format!("unknown, stopped by {limit}; the best so far is {best}")
-        }
-        (Ending::Stopped(limit), None) if solution.answer.depth > 0 => {
-            format!(
-                "unknown, stopped by {limit}; any solution takes at least {}",
-                plural(solution.answer.depth, unit)
-            )
-        }
-        (Ending::Stopped(limit), None) => format!("unknown, stopped by {limit}"),
-        (_, Some(best)) => best,
-        (Ending::NoneWithinMoves, _) => {
-            format!("no solution within {}", plural(board.move_bound(options).unwrap_or(0), unit))
-        }
-        _ => "unsolvable".into(),
-    }
 }
 
 impl Job for args::Count {
@@ -159,7 +123,7 @@ impl Job for args::Count {
         };
         *out += &format!(
             "{}: {extent} ({} engine)\n{}",
-            heading(level, board),
+            board.heading(level),
             count.engine(),
             histogram(count.depths())
         );
@@ -187,8 +151,8 @@ pub(super) fn histogram(depths: &[u64]) -> String {
         (label, counts.iter().sum::<u64>())
     });
     let bars: Vec<_> = bars.collect();
-    let most = bars.iter().map(|bar| bar.1).max().unwrap_or(0);
-    let labels = bars.iter().map(|bar| bar.0.len()).fold(5, usize::max);
+    let most = bars.iter().map(|&(_, count)| count).max().unwrap_or(0);
+    let labels = bars.iter().map(|(label, _)| label.len()).fold(5, usize::max);
     let counts = grouped(most).len().max(6);
     let mut text = format!("  {:>labels$}  {:>counts$}\n", "depth", "states");
     for (label, count) in bars {

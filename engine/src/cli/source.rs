@@ -4,12 +4,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::args::Input;
-use super::scenario::Scenario;
 use super::{Abort, Done, console};
-use crate::api::shipped;
-use crate::error::{Error, Result, plural};
-use crate::syntax::Source;
-use crate::{Board, Rules};
+use crate::error::{Error, Result};
+use crate::rules::{is_ron, read_source};
+use crate::shipped;
+use crate::{Board, Rules, Scenario};
+use gridwright_core::text::Source;
+use gridwright_core::wording::plural;
 
 pub(super) struct Level {
     /// From 1.
@@ -50,16 +51,20 @@ pub(super) fn levels_from(
             mistake.help(format!("for boards under rules, write `{boards} --rules {rules}`")),
         ));
     }
-    let rules = input.rules.as_deref().map(|name| rules(name, Path::new(""))).transpose()?;
+    let rules = input.rules.as_deref().map(|name| Rules::named(name, Path::new(""))).transpose()?;
     let source = &*input.source;
+    let set_params = |rules: &mut Rules| {
+        input.set.iter().try_for_each(|(name, value)| rules.set_param(name, value))
+    };
     let (boards, rules): (Box<dyn Iterator<Item = Result<Board>>>, _) = match rules {
         _ if !is_board_file(source, rules.is_some()) => {
-            let scenario = scenario(source, rules)?;
-            let levels = scenario.levels(&input.set)?;
+            let mut scenario = scenario(source, rules)?;
+            set_params(&mut scenario.rules)?;
+            let levels = scenario.boards()?;
             if levels.is_empty() {
                 return Err(no_levels(input).into());
             }
-            (Box::new(levels.into_iter().flatten()), scenario.rules)
+            (Box::new(levels.into_iter()), scenario.rules)
         }
         None => {
             let mistake =
@@ -69,7 +74,7 @@ pub(super) fn levels_from(
             ));
         }
         Some(mut rules) => {
-            input.set.iter().try_for_each(|(name, value)| rules.set_param(name, value))?;
+            set_params(&mut rules)?;
             let boards = match source {
                 "-" => rules.boards("<stdin>", stdin),
                 path => rules.open_boards(path)?,
@@ -101,10 +106,6 @@ fn no_levels(input: &Input) -> Error {
     Error::request(format!("`{}` has no levels", input.source))
 }
 
-pub(super) fn is_ron(name: &str) -> bool {
-    Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
-}
-
 fn is_board_file(source: &str, has_rules: bool) -> bool {
     let path = Path::new(source);
     let shipped = shipped::find(source).is_ok();
@@ -113,33 +114,13 @@ fn is_board_file(source: &str, has_rules: bool) -> bool {
             && if shipped { has_rules && path.is_file() } else { has_rules || path.is_file() }
 }
 
-/// A shipped game, or a rule file at a path from `folder`.
-pub(super) fn rules(name: &str, folder: &Path) -> Result<Rules> {
-    let path = folder.join(name);
-    let is_file = is_ron(name) || path.is_file() && shipped::find(name).is_err();
-    if is_file {
-        return Rules::open(path);
-    }
-    Rules::shipped(name).map_err(|why| with_extension_hint(why, name, folder))
-}
-
-/// A game's own name is easily typed for that of its file.
-fn with_extension_hint(unknown: Error, name: &str, folder: &Path) -> Error {
-    match folder.join(format!("{name}.ron")).is_file() {
-        true => Error::request(format!("`{name}` is not a shipped game"))
-            .help(format!("for your own file, write `{name}.ron`")),
-        false => unknown,
-    }
-}
-
 /// The scenario that `name` means. `rules` replace its own.
 pub(super) fn scenario(name: &str, rules: Option<Rules>) -> Result<Scenario> {
     if !is_ron(name) {
-        let game = shipped::find(name).map_err(|why| with_extension_hint(why, name, Path::new("")));
-        return Scenario::load(game?.scenario()?, None, rules);
+        return Scenario::load(shipped::find_near(name, Path::new(""))?.scenario()?, None, rules);
     }
     let path = Path::new(name);
-    let source = Source::open(path)?;
+    let source = read_source(path)?;
     if is_scenario(&source) {
         return Scenario::load(source, Some(path), rules);
     }
@@ -147,7 +128,7 @@ pub(super) fn scenario(name: &str, rules: Option<Rules>) -> Result<Scenario> {
     let shipped = shipped::find(own.name());
     let rules = rules.or(Some(own));
     match (scenario_beside(path), shipped) {
-        (Some(path), _) => Scenario::load(Source::open(&path)?, Some(&path), rules),
+        (Some(path), _) => Scenario::load(read_source(&path)?, Some(&path), rules),
         (None, Ok(shipped)) => Scenario::load(shipped.scenario()?, None, rules),
         (None, Err(_)) => {
             let mistake =

@@ -1,203 +1,257 @@
-//! The state graph of a board, and its analyses. Nothing here prints or recurses.
-//! States are numbered from 0 by distance from the start, and the starts come first.
+//! The state graph of a board, with its boards and moves spelt out.
 
-mod links;
-mod paths;
+mod visit;
 
-use num_bigint::BigUint;
+use gridwright_core::game::{MoveSpace, Stage, Status, World};
+use gridwright_search::graph::StateGraph;
+use gridwright_search::{self as search, Limit};
+use gridwright_solve::{Engine, Model, status_of};
+use petgraph::graph::{DiGraph, NodeIndex};
+pub use visit::Edge;
 
-use crate::api::{Board, notation};
-use crate::engines::Model;
-use crate::game::{MoveSpace, Stage, Status, World};
-use crate::search::{Aim, Found, Map, Setup, Tally};
-use links::Links;
-use paths::FAR;
+use crate::board::Board;
+use crate::error::Result;
+use crate::legend::Legend;
+use crate::notation;
+use crate::options::Options;
 
 /// Every state that a board can reach and every move between them: see [`Board::graph`].
 ///
 /// Where the rules have a score, the wins are the states that a solution with the best score can
 /// end in. A graph that is not [complete](Self::is_complete) describes the part that was reached.
+///
+/// States are numbered from 0 by distance from the start. With those numbers for nodes, `&Graph`
+/// implements the visit traits of petgraph 0.8, whose algorithms therefore need no copy. Some of
+/// them recurse, and overflow the stack on a deep graph.
+///
+/// ```
+/// let board = gridwright::Rules::shipped("lights-out")?.board("101")?;
+/// let graph = board.graph(&gridwright::Options::new())?;
+/// let distances = petgraph::algo::dijkstra(&graph, 0, None, |_| 1);
+/// assert_eq!(distances[&7], graph.node(7).unwrap().depth());
+/// assert_eq!(petgraph::algo::kosaraju_scc(&graph).len(), 2);
+/// # Ok::<(), gridwright::Error>(())
+/// ```
 pub struct Graph {
+    pub(crate) inner: StateGraph,
     pub(crate) board: Board,
-    pub(crate) model: Box<dyn Model>,
-    /// The states at each depth, and what cut the graph short.
-    pub(crate) tally: Tally,
-    /// The score of the wins, where the rules have one.
-    pub(crate) best_score: Option<i64>,
     pub(crate) move_space: MoveSpace,
-    keys: Vec<u32>,
-    statuses: Vec<Status>,
-    setups: Vec<Setup>,
-    /// For each depth, the first state that is deeper.
-    layer_ends: Vec<u32>,
-    links: Links,
-    expanded: u32,
-    past_goal: bool,
-    to_win: Vec<u32>,
-    /// The distance to a state that may lack edges. Empty in a complete graph.
-    to_open: Vec<u32>,
+    model: Box<dyn Model>,
 }
 
-/// A way from a start to a win.
-pub(crate) struct Path {
-    /// One more than the moves.
-    pub states: Vec<u32>,
-    pub labels: Vec<u32>,
+impl Board {
+    /// Maps every reachable state and every move. Like [`Board::count`], it ignores the rules' own
+    /// bound on moves.
+    ///
+    /// ```
+    /// let board = gridwright::Rules::shipped("lights-out")?.board("101")?;
+    /// let graph = board.graph(&gridwright::Options::new())?;
+    /// assert_eq!((graph.state_count(), graph.dead_count()), (8, 0));
+    /// assert_eq!(graph.solution_length(), Some(2));
+    /// assert_eq!(graph.shortest_solutions(), "2");
+    ///
+    /// let network = graph.to_petgraph_0_8();
+    /// let start = &network[network.node_indices().next().unwrap()];
+    /// assert_eq!((start.rows(), start.to_win()), (vec!["101"], Some(2)));
+    /// assert_eq!(network.edge_weights().next().unwrap(), "0,0");
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
+    pub fn graph(&self, options: &Options) -> Result<Graph> {
+        let plan = self.exploring(options)?;
+        let watch = options.watch();
+        let (mut map, model) =
+            self.search(options, &watch, &|space| search::map(space, &plan, &watch))?;
+        let move_space = self.inner.move_space()?;
+        if move_space.has_walks() {
+            merge_walks(&mut map, &move_space);
+        }
+        let inner = StateGraph::new(map, self.aim(), plan.past_goal);
+        Ok(Graph { inner, board: self.clone(), move_space, model })
+    }
+}
+
+/// Keeps the first of the moves that differ only in their walk and reach one state.
+fn merge_walks(map: &mut search::Map, moves: &MoveSpace) {
+    // A family's labels are consecutive, so the latest edge to a state is the only one to compare.
+    let mut latest = vec![None; map.standings.len()];
+    map.edges.retain(|edge| {
+        let family = moves.walk_family(edge.label).map(|family| (edge.source, family));
+        std::mem::replace(&mut latest[edge.target as usize], family) != family || family.is_none()
+    });
 }
 
 impl Graph {
-    pub(crate) fn new(
-        board: Board,
-        move_space: MoveSpace,
-        model: Box<dyn Model>,
-        mut map: Map,
-        past_goal: bool,
-    ) -> Self {
-        if move_space.has_walks() {
-            links::merge_walks(&mut map.edges, map.statuses.len(), &move_space);
+    /// How many states there are, with the starts and the won and lost ones.
+    pub fn state_count(&self) -> usize {
+        self.inner.states().len()
+    }
+
+    /// How many legal moves change a state. Two moves to one state are two edges.
+    pub fn edge_count(&self) -> usize {
+        self.inner.links.edges.len()
+    }
+
+    /// How many states are wins.
+    pub fn win_count(&self) -> usize {
+        self.inner.states().filter(|&state| self.inner.to_win(state) == Some(0)).count()
+    }
+
+    /// How many states are lost.
+    pub fn loss_count(&self) -> usize {
+        self.inner.states().filter(|&state| self.status(state) == Status::Lost).count()
+    }
+
+    /// How many states are [dead](Node::is_dead).
+    pub fn dead_count(&self) -> usize {
+        self.inner.states().filter(|&state| self.inner.is_dead(state)).count()
+    }
+
+    /// How many states are at distance 0, 1, 2 and so on from the start.
+    pub fn depths(&self) -> &[u64] {
+        &self.inner.tally.depths
+    }
+
+    /// The fewest moves from a start to a win, if the graph has one.
+    pub fn solution_length(&self) -> Option<usize> {
+        self.inner.solution_length().map(|moves| moves as usize)
+    }
+
+    /// How many shortest solutions there are, in decimal digits, as no integer type is sure to hold it.
+    pub fn shortest_solutions(&self) -> String {
+        self.inner.count_shortest().to_string()
+    }
+
+    /// False if a bound or a limit left states unexpanded.
+    pub fn is_complete(&self) -> bool {
+        self.inner.tally.complete
+    }
+
+    /// The limit that stopped the search, if one did.
+    pub fn limit(&self) -> Option<Limit> {
+        self.inner.tally.limit
+    }
+
+    /// The engine that searched.
+    pub fn engine(&self) -> Engine {
+        self.model.engine()
+    }
+
+    /// A copy for the algorithms of petgraph 0.8. Nodes are in order of depth, and each edge holds
+    /// its move. Every board and move is spelt out, so the copy is several times as large.
+    ///
+    /// # Panics
+    ///
+    /// If the edges are too many for petgraph's 32-bit indices.
+    pub fn to_petgraph_0_8(&self) -> DiGraph<Node, String> {
+        let mut copy = DiGraph::with_capacity(self.state_count(), self.edge_count());
+        let mut legend = Legend::new(self.stage());
+        let mut moves = Vec::new();
+        for state in self.inner.states() {
+            let world = self.world(state);
+            moves.extend(self.inner.edges(state).iter().map(|edge| self.spell(&world, edge.label)));
+            copy.add_node(self.describe(state, legend.rows(&world)));
         }
-        let scores = map.scores.iter().map(|&(_, score)| score);
-        let best_score = board.aim().and_then(|aim| scores.min_by_key(|&score| aim.rank(score)));
-        let wins: Vec<u32> = if board.aim() == Some(Aim::FewestMoves) {
-            map.statuses.iter().zip(0..).filter(|it| *it.0 == Status::Won).map(|it| it.1).collect()
-        } else {
-            map.scores.iter().filter(|it| Some(it.1) == best_score).map(|it| it.0).collect()
-        };
-        let layer_ends = map.tally.depths.iter().scan(0, |end, &states| {
-            *end += states as u32;
-            Some(*end)
-        });
-        let mut graph = Self {
-            layer_ends: layer_ends.collect(),
-            links: Links::new(map.statuses.len(), map.edges),
-            tally: map.tally,
-            keys: map.keys,
-            statuses: map.statuses,
-            setups: map.setups,
-            expanded: map.expanded,
-            to_win: Vec::new(),
-            to_open: Vec::new(),
-            board,
-            model,
-            best_score,
-            move_space,
-            past_goal,
-        };
-        let sources = graph.links.sources();
-        graph.to_win = sources.distances_to(wins);
-        if !graph.tally.complete {
-            graph.to_open =
-                sources.distances_to(graph.states().filter(|&it| graph.is_open(it)).collect());
+        for (edge, spelt) in self.inner.links.edges.iter().zip(moves) {
+            copy.add_edge(NodeIndex::from(edge.source), NodeIndex::from(edge.target), spelt);
         }
-        graph
+        copy
+    }
+
+    /// The state that has this number, if one has.
+    pub fn node(&self, state: u32) -> Option<Node> {
+        let rows = || Legend::new(self.stage()).rows(&self.world(state));
+        self.inner.states().contains(&state).then(|| self.describe(state, rows()))
+    }
+
+    /// The text of a board file that starts at a state; for a start, after its setup. There is none
+    /// where the reader would make another state of it, as where a counter has moved on.
+    pub fn board_text(&self, state: u32) -> Option<String> {
+        let world = self.inner.states().contains(&state).then(|| self.world(state))?;
+        let is_start = self.inner.starts().contains(&state);
+        let (text, read) =
+            self.board.write(&if is_start { self.board.inner.world() } else { world.clone() })?;
+        let start = read.start_with(&self.setup(state).join("; ")).ok()?;
+        start.world.same_state(self.board.game(), &world).then_some(text)
+    }
+
+    fn describe(&self, state: u32, rows: Vec<String>) -> Node {
+        Node {
+            board: rows.join("\n"),
+            depth: self.inner.depth(state),
+            status: self.status(state),
+            to_win: self.inner.to_win(state),
+            dead: self.inner.is_dead(state),
+        }
     }
 
     pub(crate) fn stage(&self) -> &Stage {
-        &self.board.stage
+        self.board.stage()
     }
 
-    /// The board's title, or else the game's name.
-    pub(crate) fn title(&self) -> &str {
-        self.board.title().unwrap_or(&self.stage().game.name)
-    }
-
-    /// Whether the rules have a `win` or a `score`. Without one, no state is dead.
-    pub(crate) fn has_goal(&self) -> bool {
-        self.board.aim().is_some()
-    }
-
-    pub(crate) fn states(&self) -> std::ops::Range<u32> {
-        0..self.statuses.len() as u32
-    }
-
-    pub(crate) fn starts(&self) -> std::ops::Range<u32> {
-        0..self.layer_ends.first().copied().unwrap_or(0)
-    }
-
-    /// The entries of a start's setup, as `--setup` takes them.
-    pub(crate) fn setup(&self, start: u32) -> Vec<String> {
-        notation::spell_setup(self.stage(), &self.setups[start as usize])
-    }
-
-    /// The fewest moves from a start.
-    pub(crate) fn depth(&self, state: u32) -> u32 {
-        self.layer_ends.partition_point(|&end| end <= state) as u32
-    }
-
-    /// What the rules say. With a score, a won state is a win only if [`Self::to_win`] is 0.
     pub(crate) fn status(&self, state: u32) -> Status {
-        self.statuses[state as usize]
+        status_of(self.inner.standing(state))
     }
 
-    /// The fewest moves to a win, by the edges that the graph has.
-    pub(crate) fn to_win(&self, state: u32) -> Option<u32> {
-        Some(self.to_win[state as usize]).filter(|&moves| moves != FAR)
-    }
-
-    /// Whether it is proven that no win can be reached.
-    pub(crate) fn is_dead(&self, state: u32) -> bool {
-        self.to_win(state).is_none()
-            && self.to_open.get(state as usize).is_none_or(|&moves| moves == FAR)
-            && self.has_goal()
-    }
-
-    /// Whether a bound or a limit may have left out some of the state's moves.
-    pub(crate) fn is_open(&self, state: u32) -> bool {
-        let goes_on = |status| status == Status::Playing || status == Status::Won && self.past_goal;
-        state >= self.expanded && goes_on(self.status(state))
-    }
-
-    /// The target and the label of each move, in canonical order.
-    pub(crate) fn edges(&self, state: u32) -> impl ExactSizeIterator<Item = (u32, u32)> + Clone {
-        self.links.leaving(state).iter().map(|&[_, target, label]| (target, label))
+    /// The entries of a start's setup, as `--setup` takes them. Other states have none.
+    pub(crate) fn setup(&self, state: u32) -> Vec<String> {
+        let setup = self.inner.setups.get(state as usize);
+        setup.map_or(Vec::new(), |setup| notation::spell_setup(self.stage(), setup))
     }
 
     /// The state's board, in the one lettering by which its edges are spelt.
     pub(crate) fn world(&self, state: u32) -> World {
-        let width = self.model.width();
-        self.model.world(&self.keys[state as usize * width..][..width])
+        self.model.world(self.inner.key(state))
     }
 
     /// A move from the state that has this `world`. A simulation's turn is empty.
     pub(crate) fn spell(&self, world: &World, label: u32) -> String {
         notation::spell_move(self.stage(), &self.move_space.decode(label), Some(world))
     }
+}
 
-    /// The first of the shortest solutions.
-    pub(crate) fn solution(&self) -> Option<Path> {
-        let (states, labels) = paths::shortest(&self.links, &self.to_win, self.starts())?;
-        Some(Path { states, labels })
+impl std::fmt::Debug for Graph {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Graph")
+            .field("states", &self.state_count())
+            .field("edges", &self.edge_count())
+            .field("complete", &self.is_complete())
+            .finish_non_exhaustive()
+    }
+}
+
+/// A state of a [`Graph`].
+#[derive(Clone, Debug)]
+pub struct Node {
+    board: String,
+    depth: u32,
+    status: Status,
+    to_win: Option<u32>,
+    dead: bool,
+}
+
+impl Node {
+    /// The rows of the board, in the tokens of the legend. The moves from it use these letters.
+    pub fn rows(&self) -> Vec<&str> {
+        self.board.split('\n').collect()
     }
 
-    /// The moves of `path`, lettered as the board is.
-    pub(crate) fn spell_path(&self, path: &Path) -> crate::Result<Vec<String>> {
-        let setup = self.setups[path.states[0] as usize].clone();
-        self.board.spell_moves(&Found { setup, moves: path.labels.clone(), score: None })
+    /// The fewest moves from a start.
+    pub fn depth(&self) -> usize {
+        self.depth as usize
     }
 
-    pub(crate) fn count_shortest(&self) -> BigUint {
-        paths::count_shortest(&self.links, &self.to_win, self.starts())
+    /// Whether the game is won, lost or still in play.
+    pub fn status(&self) -> Status {
+        self.status
     }
 
-    /// The states, other than its ends, of `solution` that every solution of any length passes through.
-    pub(crate) fn bottlenecks(&self, solution: &Path) -> Vec<u32> {
-        let may_end = |state| self.to_win(state) == Some(0) || self.is_open(state);
-        paths::bottlenecks(&self.links, self.starts(), &solution.states, may_end)
+    /// The fewest moves to a win, if the graph has a way to one.
+    pub fn to_win(&self) -> Option<usize> {
+        self.to_win.map(|moves| moves as usize)
     }
 
-    /// How many moves cannot be taken back by any others. Only a complete graph can tell.
-    pub(crate) fn irreversible_moves(&self) -> Option<usize> {
-        self.tally.complete.then(|| self.links.between_components(self.starts().len()))
-    }
-
-    /// The first of the states that are farthest from a win. Only a complete graph can tell.
-    pub(crate) fn hardest(&self) -> Option<u32> {
-        let farthest = self.states().filter_map(|state| self.to_win(state)).max();
-        let farthest = farthest.filter(|_| self.tally.complete)?;
-        self.states().find(|&state| self.to_win(state) == Some(farthest))
-    }
-
-    pub(crate) fn all_edges(&self) -> &[[u32; 3]] {
-        &self.links.edges
+    /// Whether it is proven that no win can be reached. In a game without a goal, no state is dead.
+    pub fn is_dead(&self) -> bool {
+        self.dead
     }
 }

@@ -38,7 +38,7 @@ fn assert_holds(condition: &str, board: &str) {
 }
 
 /// The text of `source` from `start` to `end`.
-fn between(source: &'static str, start: &str, end: &str) -> &'static str {
+fn between<'a>(source: &'a str, start: &str, end: &str) -> &'a str {
     source.split_once(start).unwrap().1.split_once(end).unwrap().0
 }
 
@@ -114,7 +114,8 @@ fn formulas_give_the_values_shown() {
 
 #[test]
 fn every_step_has_a_section_and_an_example() {
-    let steps = between(include_str!("../../src/syntax/rules.rs"), "enum Step<'a> {", "\n}");
+    let source = project_file("engine/core/src/syntax/rules.rs");
+    let steps = between(&source, "enum Step<'a> {", "\n}");
     let steps: Vec<_> = steps.lines().filter_map(|line| line.trim().strip_suffix(" {")).collect();
     assert!(steps.contains(&"Move"));
     let examples = blocks("step").concat();
@@ -126,11 +127,12 @@ fn every_step_has_a_section_and_an_example() {
 
 #[test]
 fn every_function_and_operator_has_an_example() {
-    let quoted = |source, name| between(source, name, "\n];").split('"').skip(1).step_by(2);
-    let functions = quoted(include_str!("../../src/check/functions.rs"), "const SIGNATURES")
-        .map(|signature| format!(" {}(", signature.split_once('(').unwrap().0));
-    let operators = quoted(include_str!("../../src/syntax/formula.rs"), "const OPERATORS")
-        .map(|operator| format!(" {operator} "));
+    let functions = project_file("engine/core/src/check/functions.rs");
+    let functions = between(&functions, "const FUNCTIONS", "\n];").split('"').skip(1).step_by(4);
+    let functions = functions.map(|name| format!(" {name}("));
+    let operators = project_file("engine/core/src/syntax/formula.rs");
+    let operators = between(&operators, "const OPERATORS", "\n];").split('"').skip(1).step_by(2);
+    let operators = operators.map(|operator| format!(" {operator} "));
     let wanted: Vec<_> = functions.chain(operators).collect();
     assert!(wanted.contains(&" look(".into()) && wanted.contains(&" xor ".into()));
     let headings = blocks("grid").into_iter().filter_map(|block| block.lines().next());

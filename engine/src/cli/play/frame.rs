@@ -1,18 +1,14 @@
 //! What a session looks like.
 
 use anstyle::{AnsiColor, Style};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use gridwright_core::wording::{plural, printable};
+use unicode_width::UnicodeWidthStr;
 
-use super::Session;
 use super::adviser::Advice;
-use super::choosing::Asking;
-use super::line::report;
-use crate::Status;
-use crate::cli::search::heading;
-use crate::error::{plural, printable};
-use crate::game::Pick;
-use crate::views::Legend;
-use crate::views::paint::{self, Line};
+use super::session::Session;
+use crate::cli::paint::{self, Line};
+use crate::legend::Legend;
+use crate::{Asking, Outcome, Solution, Status};
 
 const PLAIN: Style = Style::new();
 const FAINT: Style = Style::new().dimmed();
@@ -28,25 +24,13 @@ type Text = Vec<(Style, String)>;
 
 /// Lines of at most `width` columns, broken at spaces where there are any.
 fn wrap(text: Text, width: usize) -> Text {
+    let options =
+        textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation);
     let mut lines = Vec::new();
     for (style, line) in text {
-        let line = printable(&line);
-        let mut rest = &*line;
-        while rest.width() > width {
-            let mut used = 0;
-            let fits = |c: &char| {
-                used += c.width().unwrap_or(0);
-                used <= width
-            };
-            let end = rest.chars().take_while(fits).map(char::len_utf8).sum();
-            let end = rest[..end].rfind(' ').filter(|&at| at > end / 2).unwrap_or(end);
-            if end == 0 {
-                break;
-            }
-            lines.push((style, rest[..end].trim_end().into()));
-            rest = rest[end..].trim_start();
-        }
-        lines.push((style, rest.into()));
+        lines.extend(
+            textwrap::wrap(&printable(&line), &options).into_iter().map(|it| (style, it.into())),
+        );
     }
     lines
 }
@@ -54,8 +38,8 @@ fn wrap(text: Text, width: usize) -> Text {
 impl Session {
     /// Exactly `height` lines for a window of `width` columns.
     pub fn frame(&mut self, width: usize, height: usize, color: bool) -> Vec<String> {
-        let game = &*self.line.board.stage.game;
-        let level = heading(self.level as u64 + 1, &self.line.board);
+        let game = self.play.line.board.game();
+        let level = self.play.line.board.heading(self.level as u64 + 1);
         let title = format!("{}: {level} of {}", game.name, self.library.count());
         let mut head = wrap(vec![(PLAIN.bold(), title), (FAINT, game.about.clone())], width);
         let mut foot = wrap(vec![(PLAIN, self.tally()), self.verdict()], width);
@@ -88,9 +72,9 @@ impl Session {
 
     /// The part of the board that fits, and which part that is.
     fn board(&mut self, width: usize, height: usize, color: bool) -> (Vec<String>, String) {
-        let geometry = self.line.board.stage.geometry;
+        let geometry = self.play.line.board.stage().geometry;
         let size = [geometry.rows, geometry.cols];
-        let scene = self.scene.take().map(|cell| [cell / geometry.cols, cell % geometry.cols]);
+        let scene = self.play.take_focus().map(<[usize; 2]>::from);
         let mut widest = 1;
         // How many columns fit depends on the tokens in view.
         let cells = loop {
@@ -103,7 +87,8 @@ impl Session {
                     first = first.min(at.saturating_sub(margin));
                     first = first.max((at + margin + 1).saturating_sub(shown));
                 }
-                (self.window[axis], self.corner[axis]) = (shown, first.min(size - shown));
+                self.window[axis] = shown;
+                self.corner[axis] = first.min(size - shown);
             }
             let cells = self.visible();
             match cells.iter().map(|(_, token)| token.width()).max() {
@@ -111,10 +96,11 @@ impl Session {
                 _ => break cells,
             }
         };
+        let chosen = self.play.chosen_cells();
         let row = |cells: &[(usize, String)]| {
             let mut line = Line::plain(" ");
             for (cell, token) in cells {
-                let ([open, close], style) = self.adorn(*cell);
+                let ([open, close], style) = self.adorn(*cell, &chosen);
                 let padding = " ".repeat(widest - token.width());
                 line.push(
                     &format!("{open}{padding}{token}{close}"),
@@ -137,8 +123,8 @@ impl Session {
 
     /// Each cell in the window, with its token.
     fn visible(&self) -> Vec<(usize, String)> {
-        let stage = &self.line.board.stage;
-        let world = &self.line.position.world;
+        let stage = self.play.line.board.stage();
+        let world = &self.play.line.position.world;
         let range = |axis: usize| self.corner[axis]..self.corner[axis] + self.window[axis];
         let cells = range(0).flat_map(|row| range(1).map(move |it| row * stage.geometry.cols + it));
         let mut legend = Legend::new(stage);
@@ -146,13 +132,12 @@ impl Session {
     }
 
     /// The marks on either side of a cell, which need no colour, and its style.
-    fn adorn(&self, cell: usize) -> ([char; 2], Style) {
-        let (line, hand) = (&self.line, &self.hand);
-        let style = paint::style(&line.board.stage, &line.position.world, cell);
-        let chosen = line.marked().contains(&(cell as u32))
-            || hand.picks.contains(&Pick::Cell(cell))
-            || hand.held.as_ref().is_some_and(|piece| piece.cells.contains(&cell));
-        let pointed = cell == hand.cursor && self.asking().has_cursor();
+    fn adorn(&self, cell: usize, chosen: &[(usize, usize)]) -> ([char; 2], Style) {
+        let line = &self.play.line;
+        let style = paint::style(line.board.stage(), &line.position.world, cell);
+        let place = line.board.stage().geometry.place(cell);
+        let chosen = chosen.binary_search(&place).is_ok();
+        let pointed = self.play.cursor() == Some(place);
         let lit = AnsiColor::Black.on(AnsiColor::BrightWhite);
         match (chosen, pointed) {
             _ if line.is_over() => ([' '; 2], style),
@@ -165,8 +150,8 @@ impl Session {
 
     /// The moves so far, the counters and the score.
     fn tally(&self) -> String {
-        let line = &self.line;
-        let position = &self.line.position;
+        let line = &self.play.line;
+        let position = &self.play.line.position;
         let game = &*position.stage.game;
         if let Some(offer) = &line.offer {
             let kind = line.placing();
@@ -174,8 +159,10 @@ impl Session {
             return format!("Setup: place `{kind}`, {done} of {} chosen", offer.count);
         }
         let mut parts = vec![match game.goal.moves {
-            Some(most) => format!("{} of {}", position.played, plural(most, line.unit())),
-            None => plural(position.played, line.unit()),
+            Some(most) => {
+                format!("{} of {}", position.played, plural(most, line.board.game().unit()))
+            }
+            None => plural(position.played, line.board.game().unit()),
         }];
         parts.extend(position.history.last().map(|last| format!("last `{last}`")));
         let counters = game.counters.iter().zip(&position.world.counters);
@@ -186,62 +173,65 @@ impl Session {
 
     /// How the game stands. Only a finished search may say that it cannot be won.
     fn verdict(&self) -> (Style, String) {
-        let line = &self.line;
+        let line = &self.play.line;
         let played = line.position.played;
-        let winnable = line.board.stage.game.goal.win.is_some();
-        let length = plural(played, line.unit());
+        let winnable = line.board.game().goal.win.is_some();
+        let length = plural(played, line.board.game().unit());
         match (line.position.status, &self.adviser.advice) {
             (Status::Won, _) if self.level + 1 < self.library.count() => {
                 (GOOD, format!("Won in {length}! Press n for the next level."))
             }
             (Status::Won, _) => (GOOD, format!("Won in {length}!")),
             (Status::Lost, _) => (BAD, format!("Lost after {length}.")),
-            _ if line.is_over() => {
-                (if winnable { BAD } else { GOOD }, format!("No {}s are left.", line.unit()))
-            }
+            _ if line.is_over() => (
+                if winnable { BAD } else { GOOD },
+                format!("No {}s are left.", line.board.game().unit()),
+            ),
             (_, Advice::None) => Default::default(),
             (_, Advice::Searching) => (FAINT, "Searching...".into()),
-            (_, Advice::Hopeless { within_bound }) => {
-                let what = if played == 0 && line.position.setup.is_empty() {
-                    "This level cannot be won"
-                } else {
-                    "This can no longer be won"
-                };
-                let bound = format!(" in the {}s that are left", line.unit());
-                (BAD, format!("{what}{}.", if *within_bound { &bound } else { "" }))
-            }
-            (_, Advice::Unknown(limit)) => {
-                let what = if self.wants_hint { "No hint" } else { "The outcome is unknown" };
-                (FAINT, format!("{what}: the search was stopped by {limit}."))
-            }
-            (_, Advice::Failed(why)) => (WARY, format!("The search failed: {why}")),
-            (_, Advice::Best { setup, next, length, score }) if self.wants_hint => {
-                let steps = plural(length, line.unit());
-                let gain = score.map_or(format!("wins in {steps}"), |score| {
-                    format!("scores {score} in {steps}")
-                });
-                let first = match next {
-                    _ if line.offer.is_some() => format!("`{}`", setup.join("; ")),
-                    _ if *length == 0 => {
-                        return (HINT, "Hint: stop here; nothing is better.".into());
-                    }
-                    Some(next) => format!("`{next}`"),
-                    None => "going on".into(),
-                };
-                (HINT, format!("Hint: {first}, which {gain}. Press ? to play it."))
-            }
-            (_, Advice::Best { .. }) if winnable => (FAINT, "This can be won.".into()),
-            (_, Advice::Best { .. }) => Default::default(),
+            (_, Advice::Done(Err(why))) => (WARY, format!("The search failed: {why}")),
+            (_, Advice::Done(Ok(solution))) => self.prospect(solution),
         }
     }
 
+    fn prospect(&self, solution: &Solution) -> (Style, String) {
+        let position = self.play.position();
+        let game = &*position.stage.game;
+        if let Some(limit) = solution.limit() {
+            let what = if self.wants_hint { "No hint" } else { "The outcome is unknown" };
+            return (FAINT, format!("{what}: the search was stopped by {limit}."));
+        }
+        let Some(length) = solution.length() else {
+            let is_start = position.played == 0 && position.setup.is_empty();
+            let what =
+                if is_start { "This level cannot be won" } else { "This can no longer be won" };
+            let bound = format!(" in the {}s that are left", game.unit());
+            let is_bound = solution.outcome() == Outcome::NoneWithinMoves;
+            return (BAD, format!("{what}{}.", if is_bound { &bound } else { "" }));
+        };
+        let first = match solution.moves().first() {
+            _ if !self.wants_hint && game.goal.win.is_some() => {
+                return (FAINT, "This can be won.".into());
+            }
+            _ if !self.wants_hint => return Default::default(),
+            _ if self.play.asking() == Asking::Setup => {
+                format!("`{}`", solution.setup().join("; "))
+            }
+            _ if length == 0 => return (HINT, "Hint: stop here; nothing is better.".into()),
+            Some(next) => format!("`{next}`"),
+            None => "going on".into(),
+        };
+        let gain = solution.score().map_or("wins".into(), |score| format!("scores {score}"));
+        let steps = plural(length, game.unit());
+        (HINT, format!("Hint: {first}, which {gain} in {steps}. Press ? to play it."))
+    }
+
     fn notes(&self) -> Text {
-        let style = if self.note.is_trouble { WARY } else { PLAIN };
-        let note = self.note.lines.iter().map(|line| (style, line.clone()));
-        let Some(error) = &self.broken else { return note.collect() };
-        let lead = (BAD, "The saved file has a mistake, so the old rules stay.".into());
-        let lines = report(error).into_iter().map(|line| (WARY, line));
-        [lead].into_iter().chain(lines).chain(note).collect()
+        let styled = |style, text: &str| text.lines().map(|line| (style, line.into())).collect();
+        let note: Text = styled(if self.note.is_trouble { WARY } else { PLAIN }, &self.note.text);
+        let Some(error) = &self.broken else { return note };
+        let lead = styled(BAD, "The saved file has a mistake, so the old rules stay.");
+        [lead, styled(WARY, &error.report(false)), note].concat()
     }
 
     fn keys(&self) -> Text {
@@ -251,17 +241,18 @@ impl Session {
                 (FAINT, "Enter plays it   Esc cancels".into()),
             ];
         }
-        let game = &*self.line.board.stage.game;
-        let hand = &self.hand;
-        let name = self.choice_name();
-        let mut own = match self.asking() {
+        let game = self.play.line.board.game();
+        let hand = &self.play.hand;
+        let choice = game.actions[hand.action].choices.get(hand.picks.len());
+        let name = choice.map_or("", |choice| &game.vars[choice.var]);
+        let mut own = match self.play.asking() {
             Asking::Setup => "arrows point   Tab next free cell   Space places or removes".into(),
             Asking::Go if game.is_simulation() => "Space next turn".into(),
             Asking::Go => format!("Space {}", game.actions[hand.action].name),
             Asking::Direction if hand.held.is_some() => "arrows move it".into(),
             Asking::Direction => format!("arrows {}", game.actions[hand.action].name),
             Asking::Cell => "arrows point   Space chooses the cell".into(),
-            Asking::Piece if self.line.position.world.letters.is_empty() => {
+            Asking::Piece if self.play.line.position.world.letters.is_empty() => {
                 "arrows point   Tab next piece   Space takes it".into()
             }
             Asking::Piece => "arrows point   Tab next piece   Space or its letter takes it".into(),
@@ -272,7 +263,7 @@ impl Session {
                 )
             }
             Asking::Name(count) => {
-                let names = self.names(hand.picks.len()).unwrap_or_default();
+                let names = self.play.names(hand.picks.len()).unwrap_or_default();
                 let chosen = &names[hand.number as usize];
                 let place = hand.number + 1;
                 format!("{name} = {chosen} ({place} of {count})   arrows change it   Space chooses")
@@ -280,7 +271,7 @@ impl Session {
             Asking::Walk(most) => format!("arrows walk, up to {} a move", plural(most, "step")),
             Asking::Slide(..) => "arrows slide it".into(),
         };
-        match (&hand.held, self.asking()) {
+        match (&hand.held, self.play.asking()) {
             (Some(_), Asking::Direction | Asking::Walk(_) | Asking::Slide(..)) => {
                 own += "   Tab next piece   Space lets go";
             }
@@ -289,7 +280,7 @@ impl Session {
             _ => {}
         }
         let mut keys = vec![(PLAIN, own), (FAINT, COMMON_KEYS.into())];
-        if game.actions.len() > 1 && self.line.offer.is_none() {
+        if game.actions.len() > 1 && self.play.line.offer.is_none() {
             let actions = game.actions.iter().zip(1..=9).map(|(action, key)| match &action.name {
                 name if key == hand.action + 1 => format!("{key} [{name}]"),
                 name => format!("{key} {name}"),

@@ -1,6 +1,8 @@
 //! The keys that a session understands.
 
-use crate::game::Dir;
+use gridwright_core::game::Dir;
+
+use crate::Input;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Key {
@@ -25,5 +27,19 @@ impl Key {
             }
             _ => self,
         }
+    }
+
+    /// What it is to the game.
+    pub fn input(self) -> Option<Input> {
+        const ARROWS: [Input; 4] = [Input::Up, Input::Down, Input::Left, Input::Right];
+        Some(match self {
+            Self::Arrow(dir) => ARROWS[Dir::FOUR.iter().position(|&it| it == dir)?],
+            Self::Char(digit @ '1'..='9') => Input::Action(digit as usize - '1' as usize),
+            Self::Char(letter) => Input::Letter(letter),
+            Self::Enter => Input::Confirm,
+            Self::Tab => Input::Next,
+            Self::Escape => Input::Cancel,
+            Self::Scroll(_) | Self::Backspace | Self::Interrupt => return None,
+        })
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use crate::cli::{Abort, Done, args::Input, source};
-use crate::error::plural;
 use crate::{Board, Error, Result};
+use gridwright_core::wording::plural;
 
 /// When a file was saved, and its length.
 type Stamp = Option<(SystemTime, u64)>;
@@ -42,7 +42,7 @@ impl Library {
     fn read(&mut self) -> Done<()> {
         let (levels, _) = source::levels_from(&self.input, Cursor::new(self.piped.clone()))?;
         self.levels = levels.map(|level| level.board).collect();
-        let rules = self.levels.iter().flatten().next().map(|it| it.stage.game.source.name.clone());
+        let rules = self.levels.iter().flatten().next().map(|it| it.game().source.name.clone());
         for path in rules.into_iter().chain([self.input.source.clone()]) {
             if self.watched.iter().all(|(known, _)| *known != path) {
                 self.watched.extend(stamp(&path).map(|stamp| (path, Some(stamp))));

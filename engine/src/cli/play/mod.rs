@@ -1,11 +1,9 @@
 //! `play`. A [`Session`] takes keys and gives frames; only `terminal` knows the terminal.
 
 mod adviser;
-mod choosing;
 mod frame;
 mod keys;
 mod library;
-mod line;
 mod session;
 mod terminal;
 #[cfg(test)]
@@ -13,7 +11,6 @@ mod tests;
 
 use std::io::IsTerminal;
 
-use keys::Key;
 use library::Library;
 use session::Session;
 use terminal::Terminal;

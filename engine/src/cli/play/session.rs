@@ -1,17 +1,17 @@
 //! The state of `play`, and the keys that every game has.
 
+use gridwright_core::game::Dir;
+use gridwright_core::wording::plural;
+
 use super::adviser::{Advice, Adviser};
-use super::choosing::Hand;
-use super::line::{Line, Refusal, Trial, report};
-use super::{Key, Library};
-use crate::error::plural;
-use crate::game::Dir;
-use crate::{Error, Options, Result};
+use super::keys::Key;
+use super::library::Library;
+use crate::{Asking, Error, Options, Play, Refusal, Result};
 
 /// What the last key brought about.
 #[derive(Default)]
 pub(super) struct Note {
-    pub lines: Vec<String>,
+    pub text: String,
     pub is_trouble: bool,
 }
 
@@ -19,8 +19,7 @@ pub(super) struct Session {
     pub library: Library,
     /// From 0.
     pub level: usize,
-    pub line: Line,
-    pub hand: Hand,
+    pub play: Play,
     pub note: Note,
     /// Why the saved files are not in use.
     pub broken: Option<Error>,
@@ -34,18 +33,14 @@ pub(super) struct Session {
     /// The first row and column in the window, and how many it holds.
     pub corner: [usize; 2],
     pub window: [usize; 2],
-    /// A cell to bring into the window.
-    pub scene: Option<usize>,
 }
 
 impl Session {
     pub fn new(library: Library) -> Result<Self> {
-        let line = Line::new(library.board(library.first)?)?;
-        let mut session = Self {
+        Ok(Self {
             level: library.first,
+            play: library.board(library.first)?.play()?,
             library,
-            line,
-            hand: Hand::default(),
             note: Note::default(),
             broken: None,
             adviser: Adviser::idle(),
@@ -55,10 +50,7 @@ impl Session {
             typed: None,
             corner: [0; 2],
             window: [1; 2],
-            scene: None,
-        };
-        session.begin();
-        Ok(session)
+        })
     }
 
     /// Does what needs no key: reloads saved files, and keeps the search going.
@@ -66,10 +58,8 @@ impl Session {
         if let Some(read) = self.library.refresh() {
             self.broken = read.and_then(|()| self.reload()).err();
         }
-        let line = &self.line;
-        if std::mem::take(&mut self.stale) && line.board.aim().is_some() && !line.is_over() {
-            let position = line.offer.is_none().then(|| line.position.clone());
-            self.adviser = Adviser::start(line.board.clone(), position, self.limits.clone());
+        if std::mem::take(&mut self.stale) && self.has_goal() && !self.play.is_over() {
+            self.adviser = Adviser::start(self.play.remainder(), self.limits.clone());
         }
         self.adviser.listen();
     }
@@ -80,62 +70,63 @@ impl Session {
 
     pub fn press(&mut self, key: Key) {
         self.note = Note::default();
-        let outcome = match (self.typed.take(), key.meaning()) {
-            (Some(text), _) => self.type_on(text, key),
-            (None, Key::Char('u')) => self.undo(),
-            (None, Key::Char('r')) => self.open(self.level),
-            (None, Key::Char('n')) => self.turn_to(self.level + 1..self.library.count(), "last"),
-            (None, Key::Char('p')) => self.turn_to((0..self.level).rev(), "first"),
-            (None, Key::Char('?')) => self.hint(),
-            (None, Key::Char(':')) => {
-                self.typed = Some(String::new());
-                Ok(())
-            }
-            (None, Key::Scroll(dir)) => {
-                self.scroll(dir);
-                Ok(())
-            }
-            (None, key) => self.choose(key),
+        let outcome = match self.typed.take() {
+            Some(text) => self.type_on(text, key),
+            None => self.obey(key.meaning()),
         };
-        if let Err(lines) = outcome {
-            self.note = Note { lines, is_trouble: true };
+        if let Err(why) = outcome {
+            self.note = Note { text: why.to_string(), is_trouble: true };
         }
     }
 
+    fn obey(&mut self, key: Key) -> Result<(), Refusal> {
+        match key {
+            Key::Char('u') if self.play.undo()? => self.changed(),
+            Key::Char('u') => return Err(Refusal::new("There is nothing to undo.")),
+            Key::Char('r') => self.open(self.level)?,
+            Key::Char('n') => self.turn_to(self.level + 1..self.library.count(), "last")?,
+            Key::Char('p') => self.turn_to((0..self.level).rev(), "first")?,
+            Key::Char('?') => self.hint()?,
+            Key::Char(':') => self.typed = Some(String::new()),
+            Key::Scroll(dir) => self.scroll(dir),
+            Key::Arrow(dir) if self.play.asking() == Asking::Go => self.scroll(dir),
+            key => {
+                if key.input().map_or(Ok(false), |input| self.play.input(input))? {
+                    self.changed();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn has_goal(&self) -> bool {
+        self.play.line.board.aim().is_some()
+    }
+
     /// Forgets all that was known of the position before.
-    pub fn changed(&mut self) {
-        (self.adviser, self.stale, self.wants_hint) = (Adviser::idle(), true, false);
+    fn changed(&mut self) {
+        self.note.text = self.play.story().join("\n");
+        self.adviser = Adviser::idle();
+        self.stale = true;
+        self.wants_hint = false;
     }
 
-    pub fn make(&mut self, mut trial: Trial) {
-        self.note.lines = std::mem::take(&mut trial.story);
-        self.scene = trial.scene;
-        self.line.commit(trial);
-        self.changed();
-    }
-
-    pub fn scroll(&mut self, dir: Dir) {
+    fn scroll(&mut self, dir: Dir) {
         for (axis, by) in [dir.rows, dir.cols].into_iter().enumerate() {
             let step = self.window[axis].div_ceil(2) as isize;
             self.corner[axis] = self.corner[axis].saturating_add_signed(by as isize * step);
         }
     }
 
-    fn begin(&mut self) {
-        (self.hand, self.corner) = (Hand::default(), [0; 2]);
-        self.changed();
-        self.reach();
-    }
-
     fn open(&mut self, level: usize) -> Result<(), Refusal> {
         // While the saved files are broken, the board in play is the one to restart.
-        let board = match level == self.level {
-            true => Ok(self.line.board.clone()),
-            false => self.library.board(level),
+        self.play = match level == self.level {
+            true => self.play.line.board.play()?,
+            false => self.library.board(level)?.play()?,
         };
-        self.line = board.and_then(Line::new).map_err(|why| report(&why))?;
         self.level = level;
-        self.begin();
+        self.corner = [0; 2];
+        self.changed();
         Ok(())
     }
 
@@ -143,69 +134,53 @@ impl Session {
     fn turn_to(&mut self, levels: impl Iterator<Item = usize>, end: &str) -> Result<(), Refusal> {
         let mut skipped = None;
         for level in levels {
-            match self.open(level) {
-                Ok(()) => return skipped.map_or(Ok(()), Err),
-                Err(why) => skipped.get_or_insert(
-                    [vec![format!("Level {} is skipped:", level + 1)], why].concat(),
-                ),
-            };
+            let Err(why) = self.open(level) else { return skipped.map_or(Ok(()), Err) };
+            skipped.get_or_insert(Refusal::new(format!("Level {} is skipped:\n{why}", level + 1)));
         }
-        Err(skipped.unwrap_or_else(|| vec![format!("This is the {end} level.")]))
-    }
-
-    fn undo(&mut self) -> Result<(), Refusal> {
-        if !self.line.undo().map_err(|why| report(&why))? {
-            return Err(vec!["There is nothing to undo.".into()]);
-        }
-        self.changed();
-        self.regrip();
-        Ok(())
+        Err(skipped.unwrap_or_else(|| Refusal::new(format!("This is the {end} level."))))
     }
 
     fn reload(&mut self) -> Result<()> {
-        let (line, stopped) = self.line.replay(self.library.board(self.level)?)?;
-        let replayed = format!("Reloaded, and replayed {}.", plural(line.moves.len(), line.unit()));
-        self.note = Note {
-            is_trouble: stopped.is_some(),
-            lines: stopped.map_or(vec![replayed], |why| [vec!["Reloaded.".into()], why].concat()),
-        };
-        let name = &self.line.board.stage.game.actions[self.hand.action].name;
-        let action = line.board.stage.game.actions.iter().position(|it| it.name == *name);
-        self.line = line;
-        self.hand = Hand { action: action.unwrap_or(0), ..Hand::default() };
+        let stopped;
+        (self.play, stopped) = self.play.replay(&self.library.board(self.level)?)?;
         self.changed();
-        self.reach();
+        let position = self.play.position();
+        let moves = plural(position.played, position.stage.game.unit());
+        self.note = match stopped {
+            Some(why) => Note { text: format!("Reloaded.\n{why}"), is_trouble: true },
+            None => Note { text: format!("Reloaded, and replayed {moves}."), is_trouble: false },
+        };
         Ok(())
     }
 
     /// Asks for a hint, or plays the one that is shown.
     fn hint(&mut self) -> Result<(), Refusal> {
-        if self.line.board.aim().is_none() {
-            return Err(vec!["There is no hint: the rules have no `win` or `score`.".into()]);
+        if !self.has_goal() {
+            return Err(Refusal::new("There is no hint: the rules have no `win` or `score`."));
         }
-        match (std::mem::replace(&mut self.wants_hint, true), self.adviser.advice.clone()) {
-            (true, Advice::Best { setup, .. }) if self.line.offer.is_some() => {
-                self.enter(&setup.join("; "))
+        let was_shown = std::mem::replace(&mut self.wants_hint, true);
+        let (true, Advice::Done(Ok(best))) = (was_shown, self.adviser.advice.clone()) else {
+            return Ok(());
+        };
+        match best.length() {
+            Some(_) if self.play.asking() == Asking::Setup => {
+                self.enter(&best.setup().join("; "))?
             }
-            (true, Advice::Best { next, length: 1.., .. }) => {
-                self.enter(&next.unwrap_or_default())?;
+            Some(1..) => {
+                self.enter(best.moves().first().map_or("", String::as_str))?;
                 self.wants_hint = true;
-                Ok(())
             }
-            _ => Ok(()),
+            _ => {}
         }
+        Ok(())
     }
 
     fn type_on(&mut self, mut text: String, key: Key) -> Result<(), Refusal> {
         match key {
-            Key::Enter if self.line.offer.is_some() => return self.enter(&text),
+            Key::Enter if self.play.asking() == Asking::Setup => return self.enter(&text),
             Key::Enter => {
-                return self
-                    .line
-                    .position
-                    .split_moves(&text)
-                    .iter()
-                    .try_for_each(|it| self.enter(it));
+                let moves = self.play.position().split_moves(&text);
+                return moves.iter().try_for_each(|text| self.enter(text));
             }
             Key::Escape => return Ok(()),
             Key::Char(letter) => text.push(letter),
@@ -216,16 +191,9 @@ impl Session {
         Ok(())
     }
 
-    /// Plays a move or a setup, as it is spelt.
     fn enter(&mut self, text: &str) -> Result<(), Refusal> {
-        if self.line.offer.is_some() {
-            self.line.set_up(text).map_err(|why| report(&why))?;
-            self.begin();
-            return Ok(());
-        }
-        let chosen = self.line.position.read_move(text).map_err(|why| report(&why))?;
-        self.make(self.line.try_move(&chosen)?);
-        self.regrip();
+        self.play.enter(text)?;
+        self.changed();
         Ok(())
     }
 }

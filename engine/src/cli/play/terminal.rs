@@ -10,8 +10,8 @@ use crossterm::terminal::{
 };
 use crossterm::{cursor, execute, queue, terminal};
 
-use super::Key;
-use crate::game::Dir;
+use super::keys::Key;
+use gridwright_core::game::Dir;
 
 static TAKEN: AtomicBool = AtomicBool::new(false);
 

@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use super::adviser::Advice;
-use super::{Key, Library, Session};
+use super::keys::Key;
+use super::library::Library;
+use super::session::Session;
 use crate::cli::args::Input;
-use crate::game::Dir;
+use gridwright_core::game::Dir;
 
 struct Player(Session);
 

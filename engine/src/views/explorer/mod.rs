@@ -25,7 +25,7 @@ const MODULES: [&str; 12] = [
 ];
 
 pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
-    if graph.states().is_empty() {
+    if graph.inner.states().is_empty() {
         return Err(io::Error::other("the graph has no state to show"));
     }
     for line in PAGE.lines() {

@@ -5,14 +5,16 @@
 //! and its board. A target is 0 beyond the page, else the zigzag of its offset plus one. A board is
 //! its length in bytes, a caption, and for each entity the step to its cell and a look.
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use foldhash::fast::RandomState;
+use gridwright_search::Edge;
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 use smallvec::SmallVec;
 
-use crate::error::{grouped, plural};
-use crate::game::{Dir, Entity, KindId, Over, Pick, Status, Type, World};
 use crate::graph::Graph;
+use gridwright_core::game::{Choice, Dir, Entity, KindId, Over, Pick, Status, Type, World};
+use gridwright_core::wording::{grouped, plural};
 
 /// The most that a page holds: so many states, and about so many bytes before Base64.
 const MOST_STATES: usize = 250_000;
@@ -51,9 +53,9 @@ pub(super) fn pack(graph: &Graph) -> Value {
         labels: Table::default(),
         captions: Table::default(),
     };
-    let solution = graph.solution().map(|path| path.states).unwrap_or_default();
+    let solution = graph.inner.solution().map(|path| path.states).unwrap_or_default();
     let held = packer.choose(&solution);
-    let place = |state: u32| held.binary_search_by_key(&state, |it| it.0).ok();
+    let place = |state: u32| held.binary_search_by_key(&state, |&(state, _)| state).ok();
     let states = packer.states(&held, place);
     let scenery = start.entities(game, &fixed).into_iter();
     let scenery =
@@ -61,7 +63,7 @@ pub(super) fn pack(graph: &Graph) -> Value {
     let mut pieces = start.entities(game, &game.rigid_kinds());
     pieces.sort_by_key(|piece| piece.id);
     let letters = pieces.iter().filter_map(|piece| {
-        let letter = start.letters.get(piece.id as usize)?;
+        let letter = start.letter(piece.id)?;
         let layer = game.kinds[piece.kind].layer;
         Some(json!({"letter": letter, "layer": layer, "cell": piece.cells[0]}))
     });
@@ -79,11 +81,11 @@ pub(super) fn pack(graph: &Graph) -> Value {
     json!({
         "title": graph.title(),
         "about": game.about,
-        "goal": graph.has_goal().then_some(if game.goal.score.is_some() { "best" } else { "win" }),
+        "goal": graph.inner.aim.is_some().then_some(if game.goal.score.is_some() { "best" } else { "win" }),
         "notices": notices(graph, held.len(), !solution.is_empty()),
-        "total": graph.states().len(),
+        "total": graph.inner.states().len(),
         "size": held.len(),
-        "edges": held.iter().map(|it| graph.edges(it.0).len()).sum::<usize>(),
+        "edges": held.iter().map(|&(state, _)| graph.inner.edges(state).len()).sum::<usize>(),
         "rows": stage.geometry.rows,
         "cols": stage.geometry.cols,
         "kinds": Vec::from_iter(kinds),
@@ -93,7 +95,7 @@ pub(super) fn pack(graph: &Graph) -> Value {
         "scenery": scenery,
         "letters": Vec::from_iter(letters),
         "solution": Vec::from_iter(solution.iter().map_while(|&state| place(state))),
-        "states": base64(&states),
+        "states": BASE64_STANDARD_NO_PAD.encode(states),
     })
 }
 
@@ -103,20 +105,20 @@ impl Packer<'_> {
         let graph = self.graph;
         let mut queue = Table::from_iter(solution.iter().copied());
         if solution.is_empty() {
-            queue.extend(graph.starts());
+            queue.extend(graph.inner.starts());
         }
         let (mut held, mut bytes) = (Vec::new(), 0);
         while held.len() < MOST_STATES && bytes < MOST_BYTES {
             if held.len() == queue.len() {
-                queue.extend(graph.starts());
+                queue.extend(graph.inner.starts());
             }
             let Some(&state) = queue.get_index(held.len()) else { break };
-            queue.extend(graph.edges(state).map(|(target, _)| target));
+            queue.extend(graph.inner.edges(state).iter().map(|edge| edge.target));
             let board = self.board(state);
-            bytes += board.len() + 4 * graph.edges(state).len();
+            bytes += board.len() + 4 * graph.inner.edges(state).len();
             held.push((state, board));
         }
-        held.sort_unstable_by_key(|it| it.0);
+        held.sort_unstable_by_key(|&(state, _)| state);
         held
     }
 
@@ -126,14 +128,14 @@ impl Packer<'_> {
             let status = graph.status(state);
             let flags = u32::from(status == Status::Won)
                 | u32::from(status == Status::Lost) << 1
-                | u32::from(graph.is_dead(state)) << 2
-                | u32::from(graph.is_open(state)) << 3;
-            let to_win = graph.to_win(state).map_or(0, |moves| moves + 1);
-            for number in [state - previous, flags, graph.depth(state), to_win] {
+                | u32::from(graph.inner.is_dead(state)) << 2
+                | u32::from(graph.inner.is_open(state)) << 3;
+            let to_win = graph.inner.to_win(state).map_or(0, |moves| moves + 1);
+            for number in [state - previous, flags, graph.inner.depth(state), to_win] {
                 push(&mut out, number as usize);
             }
-            push(&mut out, graph.edges(state).len());
-            for (target, label) in graph.edges(state) {
+            push(&mut out, graph.inner.edges(state).len());
+            for &Edge { target, label, .. } in graph.inner.edges(state) {
                 push(&mut out, self.labels.insert_full(label).0);
                 let offset = |to: usize| 2 * to.abs_diff(index) + usize::from(to >= index);
                 push(&mut out, place(target).map_or(0, offset));
@@ -158,7 +160,7 @@ impl Packer<'_> {
             format!("{} = {value}", counter.name)
         });
         let mut caption = Vec::from_iter(counters).join(", ");
-        if graph.starts().contains(&state) && !game.setup.is_empty() {
+        if graph.inner.starts().contains(&state) && !game.setup.is_empty() {
             caption = format!("{caption}\n{}", graph.setup(state).join("; ")).trim().into();
         }
         let (mut out, mut previous) = (Vec::new(), 0);
@@ -199,7 +201,8 @@ fn describe_move(graph: &Graph, empty: &World, label: u32) -> Value {
     let game = &*graph.stage().game;
     let chosen = graph.move_space.decode(label);
     let (mut pieces, mut cells, mut arrow) = (Vec::new(), Vec::new(), None);
-    for ((_, over), pick) in game.actions[chosen.action].choices.iter().zip(&chosen.picks) {
+    for (Choice { over, .. }, pick) in game.actions[chosen.action].choices.iter().zip(&chosen.picks)
+    {
         match (pick, over) {
             (Pick::Cell(cell), Over::Pieces(kinds)) => {
                 pieces.push(json!({"layer": game.kinds[kinds[0]].layer, "cell": cell}));
@@ -227,7 +230,7 @@ fn notices(graph: &Graph, held: usize, solved: bool) -> Vec<String> {
             "This graph is cut short {cause}. Distances count only the moves that were explored."
         ));
     }
-    if held < graph.states().len() {
+    if held < graph.inner.states().len() {
         notices.push(format!(
             "The graph is too large for a page. These are the {} states nearest to the {}.",
             grouped(held),
@@ -237,20 +240,7 @@ fn notices(graph: &Graph, held: usize, solved: bool) -> Vec<String> {
     notices
 }
 
-fn push(out: &mut Vec<u8>, mut number: usize) {
-    while number > 127 {
-        out.push(number as u8 | 128);
-        number >>= 7;
-    }
-    out.push(number as u8);
-}
-
-/// Without padding, which browsers do not need.
-fn base64(bytes: &[u8]) -> String {
-    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let digits = bytes.chunks(3).flat_map(|chunk| {
-        let bits = (0..3).fold(0, |bits, at| bits << 8 | usize::from(*chunk.get(at).unwrap_or(&0)));
-        (0..=chunk.len()).map(move |at| char::from(DIGITS[bits >> (18 - 6 * at) & 63]))
-    });
-    digits.collect()
+fn push(out: &mut Vec<u8>, number: usize) {
+    // A vector takes every byte.
+    let _ = leb128::write::unsigned(out, number as u64);
 }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::{each_edge, records};
-use crate::error::printable;
 use crate::graph::Graph;
+use gridwright_core::wording::printable;
 
 pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
     let cut = if graph.is_complete() { "" } else { " (cut short)" };
@@ -29,7 +29,7 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
         let start = if state.depth == 0 { ", penwidth=3" } else { "" };
         writeln!(out, "  {} [label={}{look}{start}];", state.id, quoted(&label, "\\l"))?;
     }
-    let solution = graph.solution().map_or(Vec::new(), |path| path.states);
+    let solution = graph.inner.solution().map_or(Vec::new(), |path| path.states);
     let mut steps: HashSet<_> = solution.windows(2).map(|step| (step[0], step[1])).collect();
     each_edge(graph, |source, target, spelt| {
         let look = match steps.remove(&(source, target)) {
@@ -37,8 +37,11 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
             false => "",
         };
         // Only moves away from the start place the nodes, so that each row is one depth.
-        let back =
-            if graph.depth(target) > graph.depth(source) { "" } else { ", constraint=false" };
+        let back = if graph.inner.depth(target) > graph.inner.depth(source) {
+            ""
+        } else {
+            ", constraint=false"
+        };
         writeln!(out, "  {source} -> {target} [label={}{look}{back}];", quoted(spelt, "\\n"))
     })?;
     writeln!(out, "}}")

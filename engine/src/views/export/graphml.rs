@@ -32,7 +32,7 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
     data(out, "game", &graph.stage().game.name)?;
     data(out, "title", graph.title())?;
     data(out, "complete", graph.is_complete())?;
-    graph.best_score.map_or(Ok(()), |score| data(out, "score", score))?;
+    graph.inner.best_score.map_or(Ok(()), |score| data(out, "score", score))?;
     writeln!(out)?;
     for state in records(graph) {
         write!(out, r#"<node id="{}">"#, state.id)?;

@@ -6,9 +6,9 @@ pub(crate) mod node_link;
 
 use std::io;
 
-use super::Legend;
-use crate::game::Status;
 use crate::graph::Graph;
+use crate::legend::Legend;
+use gridwright_core::game::Status;
 
 /// What every format says about a state.
 struct Record<'a> {
@@ -27,18 +27,18 @@ struct Record<'a> {
 
 fn records(graph: &Graph) -> impl Iterator<Item = Record<'_>> {
     let mut legend = Legend::new(graph.stage());
-    graph.states().map(move |id| {
+    graph.inner.states().map(move |id| {
         let world = graph.world(id);
         Record {
             id,
             board: legend.rows(&world),
             counters: world.tallies(&graph.stage().game),
-            setup: if graph.starts().contains(&id) { graph.setup(id) } else { Vec::new() },
-            depth: graph.depth(id),
+            setup: graph.setup(id),
+            depth: graph.inner.depth(id),
             status: graph.status(id),
-            to_win: graph.to_win(id),
-            dead: graph.is_dead(id),
-            open: graph.is_open(id),
+            to_win: graph.inner.to_win(id),
+            dead: graph.inner.is_dead(id),
+            open: graph.inner.is_open(id),
         }
     })
 }
@@ -55,9 +55,11 @@ fn each_edge(
     graph: &Graph,
     mut write: impl FnMut(u32, u32, &str) -> io::Result<()>,
 ) -> io::Result<()> {
-    graph.states().filter(|&state| graph.edges(state).len() > 0).try_for_each(|source| {
-        let world = graph.world(source);
-        let mut edges = graph.edges(source);
-        edges.try_for_each(|(target, label)| write(source, target, &graph.spell(&world, label)))
-    })
+    graph.inner.states().filter(|&state| !graph.inner.edges(state).is_empty()).try_for_each(
+        |source| {
+            let world = graph.world(source);
+            let mut edges = graph.inner.edges(source).iter();
+            edges.try_for_each(|edge| write(source, edge.target, &graph.spell(&world, edge.label)))
+        },
+    )
 }

@@ -12,7 +12,7 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
         "game": graph.stage().game.name,
         "title": graph.title(),
         "complete": graph.is_complete(),
-        "score": graph.best_score,
+        "score": graph.inner.best_score,
     });
     write!(out, r#"{{"directed":true,"multigraph":true,"graph":{about},"nodes":["#)?;
     let mut comma = "";

@@ -9,8 +9,8 @@ use std::io;
 use canvas::{Canvas, Rgb};
 use picture::{Painter, Shifts};
 
-use crate::game::{Dir, Geometry, Stage, Status, World};
-use crate::reference::{Event, Happened};
+use gridwright_core::game::{Dir, Geometry, Stage, Status, World};
+use gridwright_core::reference::{Event, Happened};
 
 /// How long frames stay, in hundredths of a second.
 const FIRST: u16 = 90;
@@ -54,7 +54,9 @@ impl<'a> Film<'a> {
     ) -> io::Result<()> {
         let before = self.world.replace(world.clone());
         let aims = |event: &Event| matches!(event.what, Happened::Picked { pick: Some(_), .. });
-        if let Some(before) = before.as_ref().filter(|_| events.iter().any(aims)) {
+        if let Some(before) = &before
+            && events.iter().any(aims)
+        {
             let mut canvas = self.painter.paint(before, &Shifts::new(), played, Status::Playing);
             for event in events {
                 if let Happened::Picked { who, pick: Some(cell), .. } = &event.what {
@@ -106,7 +108,8 @@ fn straight_journeys(geometry: Geometry, events: &[Event]) -> HashMap<u32, Dir> 
         let step = to.map_or(*dir, |to| geometry.offset(who.cells[0], to));
         let forward =
             i64::from(step.rows) * i64::from(dir.rows) + i64::from(step.cols) * i64::from(dir.cols);
-        *so_far = so_far.filter(|_| first == dir && forward > 0).and_then(|it| it.plus(1, step));
+        let is_straight = first == dir && forward > 0;
+        *so_far = if is_straight { so_far.and_then(|it| it.plus(1, step)) } else { None };
     }
     journeys.into_iter().filter_map(|(id, (_, way))| Some((id, way?))).collect()
 }
@@ -121,7 +124,8 @@ fn difference(old: Option<&Canvas>, new: &Canvas) -> gif::Frame<'static> {
     for at in (0..new.pixels.len()).filter(differs) {
         let x = at % new.width;
         let y = at / new.width;
-        (left, top, right, bottom) = (left.min(x), top.min(y), right.max(x), bottom.max(y));
+        (left, right) = (left.min(x), right.max(x));
+        (top, bottom) = (top.min(y), bottom.max(y));
     }
     (right, bottom) = (right.max(left), bottom.max(top));
     let rows = (top..=bottom).map(|y| &new.pixels[y * new.width..][left..=right]);

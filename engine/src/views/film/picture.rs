@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::canvas::{Canvas, Point, Rgb, length, mix, path, slab, text_width};
-use crate::game::{Dir, Entity, Kind, Shape, Stage, Status, Type, World};
+use gridwright_core::game::{Dir, Entity, Kind, Shape, Stage, Status, Type, World};
 
 const PAPER: Rgb = [0x16, 0x1a, 0x21];
 const FLOOR: Rgb = [0x25, 0x2b, 0x36];
@@ -63,7 +63,7 @@ impl<'a> Painter<'a> {
         let color = match status {
             Status::Won => WON,
             Status::Lost => LOST,
-            Status::Playing => MUTED,
+            _ => MUTED,
         };
         let width = canvas.width as f32;
         let height = canvas.height as f32;

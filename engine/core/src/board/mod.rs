@@ -1,0 +1,125 @@
+//! A valid start for a game.
+
+mod boards;
+mod validate;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use boards::Boards;
+
+use crate::error::{Diagnostic, ErrorKind, Result};
+use crate::game::{Domain, Edge, Game, Geometry, MoveSpace, Over, Stage, World};
+use crate::reader::Sheet;
+use crate::rules::Rules;
+use crate::wording::grouped;
+
+#[derive(Clone, Debug)]
+pub struct Board {
+    pub stage: Stage,
+    /// With the margin and the padding.
+    pub sheet: Sheet,
+    /// The rows and the columns that were written, inside those.
+    pub written: [Range<usize>; 2],
+    pub title: Option<String>,
+    pub warnings: Vec<Diagnostic>,
+    file: Arc<str>,
+    line: usize,
+    /// The state to start from, in place of the sheet's.
+    resumed: Option<World>,
+}
+
+/// A reason to refuse a board.
+pub struct Flaw {
+    pub why: Diagnostic,
+    /// The row and the column that it is about, as they were written.
+    pub place: Option<(usize, usize)>,
+}
+
+impl Board {
+    /// Pads `sheet` and works out the board's constants, but leaves it to [`Self::validate`] to
+    /// look at its cells. Messages place the board on `line` of `file`.
+    pub fn lay_out(rules: &Rules, sheet: Sheet, file: Arc<str>, line: usize) -> Result<Self, Flaw> {
+        let Sheet { rows, cols, .. } = sheet;
+        let mut params = rules.params.clone();
+        for &(param, value) in sheet.params.iter().filter(|&&(param, _)| !rules.firm[param]) {
+            params[param][0] = value;
+        }
+        let stage = Stage {
+            game: rules.game.clone(),
+            geometry: Geometry { rows, cols, wraps: rules.game.edge == Edge::Wrap },
+            params,
+            counters: Vec::new(),
+            fields: Vec::new(),
+        };
+        let written = [0..rows, 0..cols];
+        let warnings = Vec::new();
+        let mut board =
+            Self { stage, sheet, written, title: None, warnings, file, line, resumed: None };
+        board.pad()?;
+        board.stage.counters = board.bounds(&rules.game.counters)?;
+        board.stage.fields = board.bounds(&rules.game.fields)?;
+        Ok(board)
+    }
+
+    /// A message about the board as a whole.
+    pub fn diagnose(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(message).on_line(&self.file, self.line)
+    }
+
+    /// The board before its setup.
+    pub fn world(&self) -> World {
+        let world = self.resumed.clone().map_or_else(|| self.build_world(), Ok);
+        world.unwrap_or_else(|_| unreachable!("the board was validated"))
+    }
+
+    /// A board that starts at `world`, with the setup done and so many moves `played`.
+    pub fn resume(&self, world: World, played: u32) -> Self {
+        let mut game = Game { setup: Vec::new(), ..Game::clone(&self.stage.game) };
+        game.goal.moves = game.goal.moves.map(|most| most.saturating_sub(played));
+        Self {
+            stage: Stage { game: Arc::new(game), ..self.stage.clone() },
+            resumed: Some(world),
+            ..self.clone()
+        }
+    }
+
+    pub fn move_space(&self) -> Result<MoveSpace> {
+        let number = |expr| {
+            self.constant(expr, 0)
+                .map_err(|flaw| flaw.why.on_line(&self.file, self.line).fail(ErrorKind::Board))
+        };
+        let domain = |over| match over {
+            &Over::Directions => Ok(Domain::Directions),
+            Over::Cells | Over::Pieces(_) => Ok(Domain::Cells(self.stage.geometry.cells())),
+            Over::Range(low, high) => Ok(Domain::Numbers(number(low)?, number(high)?)),
+            Over::Among(names) => Ok(Domain::Numbers(0, names.len() as i64 - 1)),
+            Over::Walks(steps) => match number(steps)? {
+                steps @ 0.. => Ok(Domain::Walks(steps.min(30) as u32)),
+                negative => {
+                    let message = format!("a walk cannot have {negative} steps");
+                    Err(self.stage.game.source.diagnose(steps.span, message).fail(ErrorKind::Board))
+                }
+            },
+        };
+        let actions = self
+            .stage
+            .game
+            .actions
+            .iter()
+            .map(|action| action.choices.iter().map(|choice| domain(&choice.over)).collect());
+        let moves = MoveSpace { actions: actions.collect::<Result<_>>()? };
+        if moves.size() <= u32::MAX.into() {
+            return Ok(moves);
+        }
+        let message = format!(
+            "the actions have over {} combinations of choices on this board",
+            grouped(u32::MAX)
+        );
+        let largest =
+            (0..moves.actions.len()).max_by_key(|&it| MoveSpace::action_size(&moves.actions[it]));
+        let name = &self.stage.game.actions[largest.unwrap_or(0)].name;
+        let help = format!("narrow the choices of `{name}`, or the params that they use");
+        Err(self.diagnose(message).help(help).fail(ErrorKind::Board))
+    }
+}

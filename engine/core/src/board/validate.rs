@@ -1,0 +1,200 @@
+//! Pads a board, builds its start, and holds it to what the rules demand.
+
+use std::collections::HashMap;
+
+use super::{Board, Flaw};
+use crate::error::Diagnostic;
+use crate::game::{Bounds, Dir, Entity, Expr, KindId, MAX_CELLS, Store, Thing, World};
+use crate::reader::{Side, too_large};
+use crate::reference::{Halt, Machine, constant};
+use crate::wording::one_of;
+
+impl Board {
+    pub(super) fn constant(&self, expr: &Expr, it: i64) -> Result<i64, Flaw> {
+        constant(&self.stage, expr, it).map_err(|halt| self.flaw_in_rules(halt))
+    }
+
+    fn flaw(&self, why: Diagnostic, cell: Option<usize>) -> Flaw {
+        let [rows, cols] = &self.written;
+        let place = cell.and_then(|cell| {
+            let (row, col) = self.stage.geometry.place(cell);
+            row.checked_sub(rows.start).zip(col.checked_sub(cols.start))
+        });
+        Flaw { why, place }
+    }
+
+    fn refuse<T>(&self, message: String, cell: Option<usize>) -> Result<T, Flaw> {
+        Err(self.flaw(Diagnostic::new(message), cell))
+    }
+
+    fn flaw_in_rules(&self, halt: Halt) -> Flaw {
+        let Halt::Fault(fault) = halt else {
+            unreachable!("formulas without limits can only fault")
+        };
+        let source = &self.stage.game.source;
+        let line = source.line(fault.span);
+        let place = format!("in `{}`, at {}:{line}", source.excerpt(fault.span), source.name);
+        self.flaw(Diagnostic::new(fault.message).help(place), None)
+    }
+
+    /// Adds the margin and the padding.
+    pub(super) fn pad(&mut self) -> Result<(), Flaw> {
+        let format = &self.stage.game.format;
+        let margin = match &format.margin {
+            &Some((ref width, entry)) => match self.constant(width, 0)? {
+                width @ 0.. => Side { lines: width.min(MAX_CELLS as i64) as usize, entry },
+                negative => return self.refuse(format!("the margin cannot be {negative}"), None),
+            },
+            None if format.pad == [None; 4] => return Ok(()),
+            None => Side::default(),
+        };
+        let pad = format.pad.map(|it| it.map_or(Side::default(), |entry| Side { lines: 1, entry }));
+        let [above, below, left, right] = pad.map(|side| side.lines + margin.lines);
+        self.written = [above..above + self.sheet.rows, left..left + self.sheet.cols];
+        let geometry = &mut self.stage.geometry;
+        geometry.rows += above + below;
+        geometry.cols += left + right;
+        if geometry.rows.saturating_mul(geometry.cols) > MAX_CELLS {
+            return Err(self.flaw(too_large(), None));
+        }
+        self.sheet.surround([margin; 4]);
+        self.sheet.surround(pad);
+        Ok(())
+    }
+
+    pub(super) fn bounds(&self, stores: &[Store]) -> Result<Vec<Bounds>, Flaw> {
+        let bounds = |store: &Store| {
+            let min = self.constant(&store.min, 0)?;
+            let max = self.constant(&store.max, 0)?;
+            let bounds = Bounds { min, max, start: self.constant(&store.start, 0)? };
+            if bounds.hold(store.ty, bounds.start) {
+                return Ok(bounds);
+            }
+            let (name, start) = (&store.name, store.ty.spell(bounds.start));
+            self.refuse(
+                format!("`{name}` starts at {start}, outside its range of {min} to {max}"),
+                None,
+            )
+        };
+        stores.iter().map(bounds).collect()
+    }
+
+    /// Holds the cells to what the rules demand.
+    pub fn validate(&self) -> Result<(), Flaw> {
+        let game = &*self.stage.game;
+        let rigid = game.kinds.iter().any(|kind| kind.rigid);
+        // Most games need no more than a count of their tokens, and their boards come by the million.
+        let world = (rigid || !game.fields.is_empty() || !game.format.valid.is_empty())
+            .then(|| self.build_world())
+            .transpose()?;
+        (0..game.kinds.len()).try_for_each(|kind| self.check_count(kind, world.as_ref()))?;
+        let Some(world) = world else { return Ok(()) };
+        let invalid = Machine::new(&self.stage, world).first_invalid();
+        match invalid.map_err(|halt| self.flaw_in_rules(halt))? {
+            Some((message, Some(cell))) => self
+                .refuse(format!("`{}` is not valid here: {message}", self.token(cell)), Some(cell)),
+            Some((message, None)) => self.refuse(message.into(), None),
+            None => Ok(()),
+        }
+    }
+
+    fn check_count(&self, kind: KindId, world: Option<&World>) -> Result<(), Flaw> {
+        let game = &*self.stage.game;
+        let Some(count) = &game.kinds[kind].count else { return Ok(()) };
+        let wanted = self.constant(count, 0)?;
+        let entries = || {
+            let legend = game.format.legend.iter().zip(0..=u8::MAX);
+            legend.filter(|(entry, _)| entry.things.iter().any(|thing| thing.kind == kind))
+        };
+        let uses = |index| memchr::memchr_iter(index, &self.sheet.entries).count();
+        let found = match world {
+            Some(world) => world.count(game, kind),
+            None => entries().map(|(_, index)| uses(index)).sum(),
+        };
+        if found as i64 == wanted {
+            return Ok(());
+        }
+        let entities = self.build_world()?.entities(game, &[kind]);
+        let name = &game.kinds[kind].name;
+        let tokens: Vec<_> = entries().map(|(entry, _)| entry.pattern.to_string()).collect();
+        let why = Diagnostic::new(format!("the board needs {wanted} `{name}`, but has {found}"))
+            .help(format!("`{name}` is written {}", one_of(&tokens)));
+        Err(self.flaw(why, entities.get(wanted as usize).map(|extra| extra.cells[0])))
+    }
+
+    fn token(&self, cell: usize) -> String {
+        let (entry, it) = self.sheet.cell(cell);
+        self.stage.game.format.legend[usize::from(entry)].pattern.write(it)
+    }
+
+    pub(super) fn build_world(&self) -> Result<World, Flaw> {
+        let game = &*self.stage.game;
+        let things =
+            |cell: usize| &game.format.legend[usize::from(self.sheet.entries[cell])].things;
+        let cells = || (0..self.stage.geometry.cells()).filter(|&cell| !things(cell).is_empty());
+        let mut pieces = HashMap::new();
+        let mut letters = Vec::new();
+        for cell in cells().filter(|_| game.kinds.iter().any(|kind| kind.rigid)) {
+            for thing in things(cell).iter().filter(|thing| game.kinds[thing.kind].rigid) {
+                pieces.entry((self.sheet.cell(cell), thing.kind)).or_insert_with(|| {
+                    letters.push(self.token(cell));
+                    letters.len() as u32 - 1
+                });
+            }
+        }
+        let mut world = World::empty(&self.stage, letters.into());
+        for (cell, thing) in
+            cells().flat_map(|cell| things(cell).iter().map(move |thing| (cell, thing)))
+        {
+            let kind = &game.kinds[thing.kind];
+            let fields = kind.fields.iter().map(|&field| self.field_value(thing, field, cell));
+            let fields = fields.collect::<Result<_, _>>()?;
+            let id = if kind.rigid {
+                pieces[&(self.sheet.cell(cell), thing.kind)]
+            } else {
+                world.fresh_id()
+            };
+            world.put(
+                game,
+                &Entity { kind: thing.kind, id, cells: smallvec::smallvec![cell], fields },
+            );
+        }
+        let pieces = world.entities(game, &game.rigid_kinds());
+        match pieces.iter().find_map(|piece| self.detached_cell(piece)) {
+            Some(cell) => {
+                self.refuse(format!("piece `{}` is in two parts", self.token(cell)), Some(cell))
+            }
+            None => Ok(world),
+        }
+    }
+
+    fn field_value(&self, thing: &Thing, field: usize, cell: usize) -> Result<i64, Flaw> {
+        let Store { name, ty, .. } = &self.stage.game.fields[field];
+        let bounds @ Bounds { min, max, start } = self.stage.fields[field];
+        let (_, it) = self.sheet.cell(cell);
+        let value = thing.given(field).map_or(Ok(start), |value| self.constant(value, it))?;
+        if bounds.hold(*ty, value) {
+            return Ok(value);
+        }
+        let value = ty.spell(value);
+        self.refuse(format!("`{name}` is {value}, outside its range of {min} to {max}"), Some(cell))
+    }
+
+    /// A cell of `piece` that is not joined to its first.
+    fn detached_cell(&self, piece: &Entity) -> Option<usize> {
+        let mut joined = vec![false; piece.cells.len()];
+        let mut stack = vec![piece.cells[0]];
+        while let Some(cell) = stack.pop() {
+            if piece
+                .cells
+                .binary_search(&cell)
+                .is_ok_and(|index| !std::mem::replace(&mut joined[index], true))
+            {
+                stack.extend(
+                    Dir::FOUR.iter().filter_map(|&dir| self.stage.geometry.step(cell, dir)),
+                );
+            }
+        }
+        joined.iter().position(|joined| !joined).map(|index| piece.cells[index])
+    }
+}

@@ -1,0 +1,121 @@
+//! Actions and their choices.
+
+use super::{Checker, Meaning};
+use crate::game::{Action, Choice, Expr, Op, Over, Type, VarId};
+use crate::syntax::{Entries, Literal, Text, rules as tree};
+use crate::text::Span;
+
+const MAX_AMONG: usize = 256;
+
+impl Checker<'_> {
+    pub(super) fn actions(&mut self, tree: &Entries<tree::Action>) -> Option<Vec<Action>> {
+        if tree.0.is_empty() {
+            return Some(vec![Action {
+                name: String::new(),
+                choices: Vec::new(),
+                steps: Vec::new(),
+            }]);
+        }
+        let entries = self.entries(tree);
+        self.each(entries, |this, (name, action)| {
+            this.check_move_word(&name, "an action's");
+            this.scoped(|this| {
+                let choices = this.entries(&action.each);
+                let last = choices.last().map(|(name, _)| name.span);
+                let choices = this.each(choices, |this, (name, over)| {
+                    let choice = this.choice(&name, over, last == Some(name.span));
+                    choice.or_else(|| this.declare_broken(&name))
+                });
+                let steps = this.steps(&action.steps);
+                Some(Action { name: name.value, choices: choices?, steps: steps? })
+            })
+        })
+    }
+
+    fn choice(&mut self, name: &Text, over: &tree::Over, last: bool) -> Option<Choice> {
+        let var = self.new_var(name);
+        let value = |ty| Meaning::Value { var, ty, grid: false };
+        let (meaning, over) = match *over {
+            tree::Over::Directions => (value(Type::Direction), Over::Directions),
+            tree::Over::Cells => (Meaning::Cell(var), Over::Cells),
+            tree::Over::Pieces(who) => {
+                let kinds = self.kinds(who)?;
+                if kinds
+                    .iter()
+                    .any(|&it| self.found.kinds[it].layer != self.found.kinds[kinds[0]].layer)
+                {
+                    return self.error(
+                        self.source.span_of(who.0),
+                        "the kinds of `Pieces` must share a layer",
+                    );
+                }
+                (Meaning::Entity(var, kinds.clone()), Over::Pieces(kinds))
+            }
+            tree::Over::Range(low, high) => {
+                let [low, high] = [low, high].map(|it| self.constant(it, Type::Number));
+                (value(Type::Number), Over::Range(low?, high?))
+            }
+            tree::Over::Among(ref values) => self.among(name, var, values)?,
+            tree::Over::Walks(_) if !last => {
+                return self.error(name.span, "a walk must be the last choice");
+            }
+            tree::Over::Walks(steps) => {
+                (Meaning::Walk(var), Over::Walks(self.constant(steps, Type::Number)?))
+            }
+        };
+        self.declare(name, meaning);
+        Some(Choice { var, over })
+    }
+
+    fn among(
+        &mut self,
+        name: &Text,
+        var: VarId,
+        tree: &Entries<Literal>,
+    ) -> Option<(Meaning, Over)> {
+        if !(1..=MAX_AMONG).contains(&tree.0.len()) {
+            let message = format!("`Among` needs from 1 to {MAX_AMONG} values");
+            let help = r#"name each: `Among({"ne": "up + right", "sw": "down + left"})`"#;
+            return self.error_with(name.span, message, help);
+        }
+        let (entries, mut ty) = (self.entries(tree), None);
+        let options = self.each(entries, |this, (name, &value)| {
+            this.check_move_word(&name, "a choice's");
+            let value = this.any_formula(value)?;
+            let wanted = *ty.get_or_insert(value.ty);
+            if value.ty != wanted {
+                let message = format!(
+                    "this is {}, but the first value is {}",
+                    value.ty.name(),
+                    wanted.name()
+                );
+                return this.error_with(value.span, message, "the values of `Among` have one type");
+            }
+            Some((name.value, this.expect_constant(value)?))
+        });
+        let (names, values): (_, Vec<_>) = options.filter(|it| !it.is_empty())?.into_iter().unzip();
+        Some((Meaning::Among(by_index(var, 0, &values, name.span)), Over::Among(names)))
+    }
+
+    fn check_move_word(&mut self, name: &Text, whose: &str) {
+        let divides = |c: char| c.is_whitespace() || c == ';' || c == ',';
+        if name.value.is_empty() || name.value.contains(divides) {
+            let message = format!("{whose} name is one word, as it is typed in moves");
+            self.error_with::<()>(name.span, message, "leave out spaces, commas and semicolons");
+        }
+    }
+}
+
+/// The one of `values` that `var` numbers, counting from `first`. Halving keeps the formula shallow.
+fn by_index(var: VarId, first: usize, values: &[Expr], span: Span) -> Expr {
+    if let [only] = values {
+        return only.clone();
+    }
+    let (low, high) = values.split_at(values.len() / 2);
+    let middle = first + low.len();
+    let index = Expr::new(Op::Var(var), Type::Number, Vec::new(), span);
+    let bound = Expr::constant(middle as i64, Type::Number, span);
+    let is_low = Expr::new(Op::Less, Type::Flag, vec![index, bound], span);
+    let args = vec![is_low, by_index(var, first, low, span), by_index(var, middle, high, span)];
+    Expr::new(Op::If, values[0].ty, args, span)
+}

@@ -1,0 +1,189 @@
+//! The `board` section.
+
+use super::{Checker, Meaning};
+use crate::game::{Entry, Format, IT, Pattern, RunLength, Sets, Type, Validity};
+use crate::syntax::{Literal, Text, rules as tree};
+use crate::text::Span;
+
+const MAX_ENTRIES: usize = 250;
+
+impl Checker<'_> {
+    pub(super) fn format(&mut self, tree: &tree::Board) -> Option<Format> {
+        let words = tree.cells == tree::Cells::Words;
+        let header = self.optional(tree.header, Self::header);
+        let entries = self.entries(&tree.legend);
+        if let Some((token, _)) = entries.get(MAX_ENTRIES) {
+            return self
+                .error(token.span, format!("a legend can have at most {MAX_ENTRIES} entries"));
+        }
+        let legend = self.each(entries, |this, (token, &things)| this.entry(&token, things, words));
+        let comments = self.optional(tree.comments, Self::text);
+        let run_length = self.optional(tree.run_length.as_ref(), |this, runs| {
+            match tree.header.is_some() || words {
+                true => this.error(
+                    this.source.span_of(runs.row_end.0),
+                    "`run_length` is for boards of `Chars` with no `header`",
+                ),
+                false => this.run_length(runs),
+            }
+        });
+        let one_line = self.each(&tree.one_line, |this, length| match length.0.parse::<usize>() {
+            Ok(cells) if cells > 0 && cells.isqrt().pow(2) == cells => Some(cells),
+            _ => this.error(this.source.span_of(length.0), "expected a square number, such as 36"),
+        });
+        let valid = self.each(&tree.valid, Self::validity);
+        let mut format =
+            Format { words, legend: legend?, whole_file: tree.whole_file, ..Format::default() };
+        let tree::Pad { above, below, left, right } = tree.pad;
+        let [fill, above, below, left, right] = [tree.fill, above, below, left, right]
+            .map(|it| self.optional(it, |this, it| this.filler(it, &format)));
+        format.margin = self.optional(tree.margin, |this, margin| {
+            let width = this.constant(margin, Type::Number)?;
+            let token = fill?.or_else(|| {
+                this.error(width.span, "`margin` needs `fill`, the token to make it of")
+            });
+            Some((width, token?))
+        })?;
+        Some(Format {
+            header: header?.unwrap_or_default(),
+            fill: fill?,
+            comments: comments?
+                .map_or(Vec::new(), |it| it.value.split_whitespace().map(String::from).collect()),
+            run_length: run_length?,
+            one_line: one_line?,
+            pad: [above?, below?, left?, right?],
+            valid: valid?,
+            ..format
+        })
+    }
+
+    fn header(&mut self, literal: Literal) -> Option<Vec<Vec<Sets>>> {
+        let text = self.text(literal)?;
+        let header = self.each(text.words(), |this, word| {
+            this.each(word.value.split('='), |this, name| match (name, this.meaning(name)) {
+                ("rows", None) => Some(Sets::Rows),
+                ("cols", None) => Some(Sets::Cols),
+                (_, Some(Meaning::Param(param))) if !this.found.params[param].table => {
+                    Some(Sets::Param(param))
+                }
+                _ => {
+                    let name = Text { value: name.into(), span: word.span };
+                    this.unknown(
+                        "param",
+                        &name,
+                        |it| matches!(it, Meaning::Param(_)),
+                        &["rows", "cols"],
+                    )
+                }
+            })
+        })?;
+        let once = |size| header.iter().flatten().filter(|&&it| it == size).count() == 1;
+        if once(Sets::Rows) && once(Sets::Cols) {
+            return Some(header);
+        }
+        self.error_with(
+            text.span,
+            "a header gives `rows` and `cols`, once each",
+            "for a square board, write `rows=cols`",
+        )
+    }
+
+    fn entry(&mut self, token: &Text, things: Literal, words: bool) -> Option<Entry> {
+        let pattern = self.pattern(token, words);
+        let things = self.scoped(|this| {
+            if !matches!(pattern, Some(Pattern::Exact(_))) {
+                let it = Text { value: "it".into(), span: Span::default() };
+                this.bind(it, Meaning::Value { var: IT, ty: Type::Number, grid: false });
+            }
+            this.things(things)
+        })?;
+        for (index, thing) in things.iter().enumerate() {
+            self.each(&thing.fields, |this, (_, value)| this.expect_constant(value.clone()))?;
+            let kind = &self.found.kinds[thing.kind];
+            let mut earlier = things[..index].iter().map(|it| &self.found.kinds[it.kind]);
+            if let Some(other) = earlier.find(|other| other.layer == kind.layer) {
+                let message = format!(
+                    "`{}` and `{}` are on one layer, so they cannot share a cell",
+                    other.name, kind.name
+                );
+                return self.error_with(
+                    token.span,
+                    message,
+                    "give the lower one `layer: \"ground\"` in `entities`",
+                );
+            }
+        }
+        Some(Entry { pattern: pattern?, things })
+    }
+
+    fn pattern(&mut self, token: &Text, words: bool) -> Option<Pattern> {
+        let range = token.value.split_once("..").filter(|(low, _)| !low.is_empty() && *low != ".");
+        let Some((low, high)) = range else {
+            let length = token.value.chars().count();
+            let spaced = token.value.contains(char::is_whitespace);
+            return match words {
+                true if length == 0 || spaced => {
+                    self.error(token.span, "a token of `Words` is a word without spaces")
+                }
+                false if length != 1 => {
+                    let help = match token.value.split_once('-') {
+                        Some((first, last)) if length == 3 => {
+                            format!("for a range, write `{first}..{last}`")
+                        }
+                        _ => "for longer ones, add `cells: Words` to `board`".into(),
+                    };
+                    self.error_with(token.span, "a token is one character", help)
+                }
+                _ => Some(Pattern::Exact(token.value.clone())),
+            };
+        };
+        let top = if high.is_empty() { Ok(i64::MAX) } else { high.parse() };
+        match ((low.parse(), top), (low.parse::<char>(), high.parse())) {
+            ((Ok(low), Ok(high)), _) if low <= high => Some(Pattern::Numbers(low, high)),
+            (_, (Ok(first), Ok(last))) if first <= last => Some(Pattern::Letters(first, last)),
+            _ => self.error_with(
+                token.span,
+                "this is no range of tokens",
+                "write `1..9`, `1..` or `A..Z`",
+            ),
+        }
+    }
+
+    /// A token that fills cells which the board's text leaves out.
+    fn filler(&mut self, literal: Literal, format: &Format) -> Option<u8> {
+        let token = self.text(literal)?;
+        let entry =
+            format.legend.iter().position(|it| it.pattern == Pattern::Exact(token.value.clone()));
+        let message = format!("`{}` has no entry of its own in the legend", token.value);
+        entry.map(|it| it as u8).or_else(|| self.error(token.span, message))
+    }
+
+    fn run_length(&mut self, tree: &tree::RunLength) -> Option<RunLength> {
+        let mark = |this: &mut Self, literal| {
+            let text = this.text(literal)?;
+            text.value.parse().ok().or_else(|| this.error(text.span, "expected one character"))
+        };
+        let (row_end, end) = (mark(self, tree.row_end), self.optional(tree.end, mark));
+        let sizes = [(tree.rows, Sets::Rows), (tree.cols, Sets::Cols)]
+            .into_iter()
+            .filter_map(|(key, sets)| Some((key?, sets)));
+        let sizes = self.each(sizes, |this, (key, sets)| Some((this.text(key)?.value, sets)));
+        let accept = self.entries(&tree.accept);
+        let accept = self.each(accept, |this, (key, &values)| {
+            Some((key.value, this.text(values)?.words().map(|it| it.value).collect()))
+        });
+        Some(RunLength { row_end: row_end?, end: end?, sizes: sizes?, accept: accept? })
+    }
+
+    fn validity(&mut self, tree: &tree::Valid) -> Option<Validity> {
+        let (who, that) = match tree.who.map(|who| self.selection(who, None)) {
+            None => (None, self.formula(tree.that, Type::Flag)),
+            Some(who) => {
+                let (me, that) = self
+                    .with_me(who.as_ref(), |this, me| (me, this.formula(tree.that, Type::Flag)));
+                (Some((who?, me)), that)
+            }
+        };
+        Some(Validity { who, message: self.text(tree.otherwise)?.value, that: that? })
+    }
+}

@@ -1,0 +1,93 @@
+//! Warnings of what is legal but likely wrong.
+
+use super::{Checker, Meaning};
+use crate::game::{Does, Expr, Game, KindId, Motion, Op};
+use crate::syntax::Literal;
+use crate::text::Span;
+
+impl Checker<'_> {
+    fn warn(&mut self, span: Span, message: String, help: &str) {
+        if self.warnings.len() < 100 {
+            self.warnings.push(self.source.diagnose(span, message).help(help).warning());
+        }
+    }
+
+    pub(super) fn warn_of_unused(&mut self, game: &Game) {
+        let mut appears = vec![false; game.kinds.len()];
+        game.format
+            .legend
+            .iter()
+            .flat_map(|entry| &entry.things)
+            .for_each(|thing| appears[thing.kind] = true);
+        game.visit_steps(&mut |step| {
+            if let Does::Spawn { thing, .. }
+            | Does::SetKind { thing, .. }
+            | Does::Place { thing, .. } = &step.does
+            {
+                appears[thing.kind] = true;
+            }
+        });
+        for declared in std::mem::take(&mut self.scope.names) {
+            let (what, help) = match declared.meaning {
+                Meaning::Kind(kind) if declared.used && !appears[kind] => (
+                    "is on no board",
+                    "give it a token in the legend, or make it with `Spawn` or `Place`",
+                ),
+                _ if declared.used => continue,
+                Meaning::Kind(_) => {
+                    ("is never used", "give it a token in the legend, or remove it")
+                }
+                _ => ("is never used", "use it in a formula, or remove it"),
+            };
+            self.warn(declared.name.span, format!("`{}` {what}", declared.name.value), help);
+        }
+    }
+
+    /// Kinds on one layer never share a cell, so cell by cell one of them is always absent.
+    pub(super) fn warn_of_different_cells(
+        &mut self,
+        operator: &str,
+        left: &Expr,
+        right: &Expr,
+        span: Span,
+    ) {
+        let owner = |expr: &Expr| match (expr.op, operator) {
+            (Op::Kind(kind), "and") => Some(kind),
+            (Op::Field(field), "==" | "!=" | "<" | "<=" | ">" | ">=") => {
+                self.found.kinds.iter().position(|kind| kind.fields.contains(&field))
+            }
+            _ => None,
+        };
+        let Some((left, right)) = owner(left).zip(owner(right)).filter(|(a, b)| a != b) else {
+            return;
+        };
+        let [left, right] = [left, right].map(|kind| &self.found.kinds[kind]);
+        if left.layer == right.layer {
+            let message = format!(
+                "`{}` and `{}` are on one layer, so they are never on the same cell",
+                left.name, right.name
+            );
+            let help = match operator {
+                "and" => {
+                    "put one on its own `layer`, or reach a neighbour with `look(...)` or `adjacent(...)`"
+                }
+                _ => {
+                    "formulas work cell by cell: reach the other with `look(...)`, `max(...)` or `me.field`"
+                }
+            };
+            self.warn(span, message, help);
+        }
+    }
+
+    pub(super) fn warn_of_idle_push(&mut self, motion: &Motion, who: Literal) {
+        let kinds = &self.found.kinds;
+        let out_of_reach = |pushed: &&KindId| {
+            motion.who.kinds.iter().all(|&it| kinds[it].layer != kinds[**pushed].layer)
+        };
+        if let Some(&pushed) = motion.push.iter().find(out_of_reach) {
+            let message =
+                format!("this never pushes `{}`, which is on another layer", kinds[pushed].name);
+            self.warn(self.source.span_of(who.0), message, "only entities on one layer meet");
+        }
+    }
+}

@@ -1,0 +1,284 @@
+//! Resolves names and types into a [`Game`]. Every mistake in a rule file is found here.
+
+mod actions;
+mod declarations;
+mod format;
+mod formula;
+mod functions;
+mod lints;
+mod looks;
+mod steps;
+
+use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::game::{Expr, Game, Goal, Kind, KindId, Param, Preference, Store, Type, VarId};
+use crate::syntax::formula::{Formula, is_name};
+use crate::syntax::{Entries, Literal, Text, rules as tree};
+use crate::text::{Source, Span};
+
+pub use declarations::{check_format, param_value};
+
+/// Checks a rule file. On success, also returns its warnings.
+pub fn check(source: Source) -> Result<(Game, Vec<Diagnostic>)> {
+    let mut checker = Checker::new(&source);
+    let game = checker.game(&source.parse()?);
+    match game {
+        Some(game) if checker.errors.is_empty() => {
+            Ok((game, Diagnostic::in_order(checker.warnings)))
+        }
+        _ => Err(Error::in_rules(checker.errors)),
+    }
+}
+
+/// Checks a formula from outside a rule file, with the file's names. Messages call it `file`.
+pub fn check_formula(rules: &Source, file: &str, formula: &str) -> Result<Expr> {
+    // One source holds both, so that spans in the rules' `define`s stay true.
+    let joined = Source { name: rules.name.clone(), text: format!("{}\n{formula}", rules.text) };
+    let span = Span { start: rules.text.len() + 1, end: joined.text.len() };
+    let mut checker = Checker::new(rules);
+    checker.declarations(&rules.parse()?);
+    checker.source = &joined;
+    let parsed = crate::syntax::formula::parse(&joined, &Text { value: formula.into(), span });
+    let expr = checker.accept(parsed).and_then(|parsed| checker.expr(&parsed));
+    if let (Some(expr), []) = (expr, &checker.errors[..]) {
+        return Ok(expr);
+    }
+    let errors = checker.errors.into_iter().map(|it| it.split_off(joined.line(span) - 1, file));
+    Err(Error { kind: ErrorKind::Rules, diagnostics: errors.collect() })
+}
+
+/// A method that returns `None` has reported why; its caller goes on, to find more mistakes.
+struct Checker<'a> {
+    source: &'a Source,
+    found: Found,
+    scope: Scope,
+    errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+}
+
+/// The declarations so far.
+#[derive(Default)]
+struct Found {
+    params: Vec<Param>,
+    counters: Vec<Store>,
+    kinds: Vec<Kind>,
+    fields: Vec<Store>,
+    defines: Vec<Formula>,
+    vars: Vec<String>,
+    /// Operations in all formulas, with each `define` written out.
+    size: usize,
+}
+
+#[derive(Default)]
+struct Scope {
+    /// The innermost name is last.
+    names: Vec<Declared>,
+    /// The `define`s being written out.
+    expanding: Vec<usize>,
+    depth: usize,
+}
+
+struct Declared {
+    name: Text,
+    meaning: Meaning,
+    used: bool,
+}
+
+#[derive(Clone, PartialEq)]
+enum Meaning {
+    Param(usize),
+    Counter(usize),
+    Kind(KindId),
+    Define(usize),
+    Value {
+        var: VarId,
+        ty: Type,
+        grid: bool,
+    },
+    Cell(VarId),
+    /// One entity, of one of these kinds.
+    Entity(VarId, Vec<KindId>),
+    Walk(VarId),
+    /// The formula that finds the value of an `Among` from its index.
+    Among(Expr),
+    /// Its declaration had a mistake, so its uses say nothing more.
+    Broken,
+}
+
+impl<'a> Checker<'a> {
+    fn new(source: &'a Source) -> Self {
+        let found = Found { vars: vec!["it".into()], ..Found::default() };
+        Self { source, found, scope: Scope::default(), errors: Vec::new(), warnings: Vec::new() }
+    }
+
+    fn game(&mut self, tree: &tree::Rules) -> Option<Game> {
+        self.accept(check_format(self.source, tree.format));
+        let name = self.text(tree.name);
+        let about = self.optional(tree.about, Self::text);
+        let layers = self.declarations(tree);
+        let format = self.format(&tree.board);
+        let setup = self.setup(&tree.setup);
+        let actions = self.actions(&tree.actions);
+        let turn = self.steps(&tree.turn);
+        let goal = self.goal(&tree.goal);
+        self.check_unused_defines();
+        let Found { params, counters, kinds, fields, vars, .. } = std::mem::take(&mut self.found);
+        let game = Game {
+            source: self.source.clone(),
+            name: name?.value,
+            about: about?.map_or(String::new(), |about| about.value),
+            edge: tree.board.edge,
+            format: format?,
+            setup: setup?,
+            actions: actions?,
+            turn: turn?,
+            goal: goal?,
+            params,
+            counters,
+            kinds,
+            fields,
+            layers,
+            vars,
+        };
+        self.warn_of_unused(&game);
+        Some(game)
+    }
+
+    fn goal(&mut self, tree: &tree::GoalSection) -> Option<Goal> {
+        let [win, lose] = [tree.win, tree.lose]
+            .map(|it| self.optional(it, |this, it| this.single(it, Type::Flag)));
+        let score = self.optional(tree.score.as_ref(), |this, score| {
+            let score = this.preference(score)?;
+            Some(Preference { key: this.expect_single(score.key)?, ..score })
+        });
+        Some(Goal { win: win?, lose: lose?, score: score?, moves: tree.moves })
+    }
+
+    fn report<T>(&mut self, mistake: Diagnostic) -> Option<T> {
+        // Past this many, more of them help no one.
+        if self.errors.len() < 100 {
+            self.errors.push(mistake);
+        }
+        None
+    }
+
+    fn accept<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_or_else(|mistake| self.report(mistake), Some)
+    }
+
+    fn error<T>(&mut self, span: Span, message: impl Into<String>) -> Option<T> {
+        self.report(self.source.diagnose(span, message))
+    }
+
+    fn error_with<T>(
+        &mut self,
+        span: Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Option<T> {
+        self.report(self.source.diagnose(span, message).help(help))
+    }
+
+    fn text(&mut self, literal: Literal) -> Option<Text> {
+        self.accept(literal.text(self.source))
+    }
+
+    /// `Some(None)` where there is nothing to check.
+    fn optional<A, B>(
+        &mut self,
+        item: Option<A>,
+        check: impl FnOnce(&mut Self, A) -> Option<B>,
+    ) -> Option<Option<B>> {
+        item.map_or(Some(None), |item| check(self, item).map(Some))
+    }
+
+    /// Checks every item, even after one has failed.
+    fn each<A, B>(
+        &mut self,
+        items: impl IntoIterator<Item = A>,
+        mut check: impl FnMut(&mut Self, A) -> Option<B>,
+    ) -> Option<Vec<B>> {
+        items.into_iter().map(|item| check(self, item)).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// A key that only lacks its quotes still counts, so that its uses are not reported as well.
+    fn key(&mut self, key: Literal) -> Option<Text> {
+        let bare = Text { value: key.0.into(), span: self.source.span_of(key.0) };
+        self.text(key).or(is_name(key.0).then_some(bare))
+    }
+
+    /// The entries of a map, without those whose keys repeat.
+    fn entries<'t, T>(&mut self, map: &'t Entries<T>) -> Vec<(Text, &'t T)> {
+        let mut seen = std::collections::HashSet::new();
+        let unique = |(key, value): &'t (Literal, T)| match self.key(*key)? {
+            key if seen.insert(key.value.clone()) => Some((key, value)),
+            key => self.error(key.span, format!("`{}` is given twice", key.value)),
+        };
+        map.0.iter().filter_map(unique).collect()
+    }
+
+    fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scope.names.len();
+        let checked = check(self);
+        self.scope.names.truncate(outer);
+        checked
+    }
+
+    fn new_var(&mut self, name: &Text) -> VarId {
+        self.found.vars.push(name.value.clone());
+        self.found.vars.len() - 1
+    }
+
+    /// Declares a name of the author's, which may hide a built-in but none of their own.
+    fn declare(&mut self, name: &Text, meaning: Meaning) {
+        const MAX_NAMES: usize = 2000;
+        if !is_name(&name.value) {
+            let help =
+                "a name has letters, digits and `_`, starts with a letter, and is no operator";
+            self.error_with::<()>(name.span, format!("`{}` cannot be a name", name.value), help);
+        } else if let Some(earlier) = self.scope.names.iter().find(|it| it.name.value == name.value)
+        {
+            let message = format!(
+                "`{}` is already declared on line {}",
+                name.value,
+                self.source.line(earlier.name.span)
+            );
+            self.error_with::<()>(name.span, message, "choose another name");
+            if self.scope.names.len() < MAX_NAMES {
+                self.bind(name.clone(), Meaning::Broken);
+            }
+        } else if self.scope.names.len() >= MAX_NAMES {
+            self.error::<()>(name.span, format!("a rule file can have at most {MAX_NAMES} names"));
+        } else {
+            self.bind(name.clone(), meaning);
+        }
+    }
+
+    fn declare_broken<T>(&mut self, name: &Text) -> Option<T> {
+        self.bind(name.clone(), Meaning::Broken);
+        None
+    }
+
+    fn bind(&mut self, name: Text, meaning: Meaning) {
+        self.scope.names.push(Declared { name, meaning, used: false });
+    }
+
+    fn meaning(&mut self, name: &str) -> Option<Meaning> {
+        let declared = self.scope.names.iter_mut().rfind(|it| it.name.value == name)?;
+        declared.used = true;
+        Some(declared.meaning.clone())
+    }
+
+    /// Reports an unknown name, with the nearest of those that `fits` and of `builtins`.
+    fn unknown<T>(
+        &mut self,
+        what: &str,
+        name: &Text,
+        fits: fn(&Meaning) -> bool,
+        builtins: &[&str],
+    ) -> Option<T> {
+        let own = self.scope.names.iter().filter(|it| fits(&it.meaning)).map(|it| &*it.name.value);
+        let mistake = self.source.diagnose(name.span, format!("unknown {what} `{}`", name.value));
+        let mistake = mistake.suggest(&name.value, own.chain(builtins.iter().copied()));
+        self.report(mistake.or_help("declare it in `entities`, `params`, `counters` or `define`"))
+    }
+}

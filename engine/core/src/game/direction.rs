@@ -1,0 +1,86 @@
+//! Directions, which are offsets on the board.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Dir {
+    pub rows: i32,
+    pub cols: i32,
+}
+
+impl Dir {
+    pub const STAY: Self = Self::new(0, 0);
+    /// The four directions in canonical order.
+    pub const FOUR: [Self; 4] =
+        [Self::new(-1, 0), Self::new(1, 0), Self::new(0, -1), Self::new(0, 1)];
+    pub const NAMES: [&str; 4] = ["up", "down", "left", "right"];
+    const EIGHT: [Self; 8] = {
+        let [up, down, left, right] = Self::FOUR;
+        [
+            up,
+            down,
+            left,
+            right,
+            Self::new(-1, -1),
+            Self::new(-1, 1),
+            Self::new(1, -1),
+            Self::new(1, 1),
+        ]
+    };
+    /// The longest offset along either axis.
+    const LONGEST: i64 = 1 << 30;
+
+    pub const fn new(rows: i32, cols: i32) -> Self {
+        Self { rows, cols }
+    }
+
+    pub fn neighbours(diagonal: bool) -> &'static [Self] {
+        &Self::EIGHT[..if diagonal { 8 } else { 4 }]
+    }
+
+    /// As a formula's value. `stay` is 0, like every other value off the board.
+    pub fn pack(self) -> i64 {
+        (i64::from(self.rows) << 32) + i64::from(self.cols)
+    }
+
+    pub fn unpack(value: i64) -> Self {
+        let cols = value as i32;
+        Self::new((value.wrapping_sub(cols.into()) >> 32) as i32, cols)
+    }
+
+    /// `self + times * other`, unless that is too long.
+    pub fn plus(self, times: i64, other: Self) -> Option<Self> {
+        let axis = |own: i32, other: i32| {
+            let sum = times.checked_mul(other.into())?.checked_add(own.into())?;
+            (-Self::LONGEST..=Self::LONGEST).contains(&sum).then_some(sum as i32)
+        };
+        Some(Self::new(axis(self.rows, other.rows)?, axis(self.cols, other.cols)?))
+    }
+
+    pub fn reversed(self) -> Self {
+        Self::new(-self.rows, -self.cols)
+    }
+
+    /// A quarter turn clockwise.
+    pub fn rotated(self) -> Self {
+        Self::new(self.cols, -self.rows)
+    }
+}
+
+impl fmt::Display for Dir {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let axis = |steps: i32, names: &[&str]| {
+            let name = names[usize::from(steps > 0)];
+            match steps.abs() {
+                0 => None,
+                1 => Some(name.to_string()),
+                steps => Some(format!("{steps} {name}")),
+            }
+        };
+        match (axis(self.rows, &Self::NAMES[..2]), axis(self.cols, &Self::NAMES[2..])) {
+            (None, None) => out.write_str("stay"),
+            (Some(only), None) | (None, Some(only)) => out.write_str(&only),
+            (Some(rows), Some(cols)) => write!(out, "{rows} and {cols}"),
+        }
+    }
+}

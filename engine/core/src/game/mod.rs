@@ -1,0 +1,258 @@
+//! The checked form of a rule file, and the values that every engine shares. Nothing here runs.
+
+mod direction;
+mod expr;
+mod format;
+mod moves;
+mod step;
+mod world;
+
+use std::sync::Arc;
+
+pub use direction::Dir;
+pub use expr::{Expr, Op, Reduce, Type};
+pub use format::{Entry, Format, Pattern, RunLength, Sets, Validity};
+pub use moves::{Domain, Move, MoveSpace, Pick};
+use serde::Deserialize;
+use smallvec::SmallVec;
+pub use step::{Does, Motion, Preference, Rounds, Selection, Step, StepName, Targeting, Thing};
+pub use world::{Entity, Geometry, State, World};
+
+use crate::text::{Source, Span};
+
+pub type KindId = usize;
+pub type FieldId = usize;
+pub type VarId = usize;
+
+/// The most cells on a board, padding included.
+pub const MAX_CELLS: usize = 1 << 24;
+/// The most rounds of one `Repeat` or `Slide`.
+pub const MAX_ROUNDS: u32 = 1 << 24;
+/// The distance where there is no way.
+pub const FAR: i64 = 1_000_000_000;
+/// The variable `it` of the legend.
+pub const IT: VarId = 0;
+
+/// A rule file with every name resolved and every type checked.
+#[derive(Clone, Debug)]
+pub struct Game {
+    pub source: Source,
+    pub name: String,
+    pub about: String,
+    pub params: Vec<Param>,
+    pub counters: Vec<Store>,
+    pub kinds: Vec<Kind>,
+    /// The fields of all kinds.
+    pub fields: Vec<Store>,
+    pub layers: usize,
+    /// The names of all variables.
+    pub vars: Vec<String>,
+    pub edge: Edge,
+    pub format: Format,
+    pub setup: Vec<Step>,
+    /// A simulation has one action, with no name, choices or steps.
+    pub actions: Vec<Action>,
+    pub turn: Vec<Step>,
+    pub goal: Goal,
+}
+
+impl Game {
+    pub fn is_simulation(&self) -> bool {
+        self.actions[0].name.is_empty()
+    }
+
+    /// What messages call a move.
+    pub fn unit(&self) -> &'static str {
+        if self.is_simulation() { "turn" } else { "move" }
+    }
+
+    pub fn has_setup_to_choose(&self) -> bool {
+        self.placed().next().is_some()
+    }
+
+    pub fn rigid_kinds(&self) -> Vec<KindId> {
+        (0..self.kinds.len()).filter(|&kind| self.kinds[kind].rigid).collect()
+    }
+
+    /// What each `Place` of the setup puts down.
+    pub fn placed(&self) -> impl Iterator<Item = &Thing> {
+        self.setup.iter().filter_map(|step| match &step.does {
+            Does::Place { thing, .. } => Some(thing),
+            _ => None,
+        })
+    }
+
+    /// Calls `visit` on every step, nested ones included.
+    pub fn visit_steps<'a>(&'a self, visit: &mut impl FnMut(&'a Step)) {
+        let actions = self.actions.iter().flat_map(|action| &action.steps);
+        self.setup.iter().chain(actions).chain(&self.turn).for_each(|step| step.visit(visit));
+    }
+
+    /// For each kind, whether any step could add, remove, move or alter one.
+    pub fn changing_kinds(&self) -> Vec<bool> {
+        let mut changes = vec![false; self.kinds.len()];
+        self.visit_steps(&mut |step| {
+            let layer_of = |kind: KindId| {
+                let beside = |other: &KindId| self.kinds[*other].layer == self.kinds[kind].layer;
+                (0..self.kinds.len()).filter(beside).collect()
+            };
+            let kinds = match &step.does {
+                Does::Move(motion) => [&motion.who.kinds[..], &motion.push].concat(),
+                Does::Remove(who) | Does::SetField { who, .. } => who.kinds.clone(),
+                Does::Place { thing, .. } => vec![thing.kind],
+                Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => layer_of(thing.kind),
+                Does::Target(_)
+                | Does::SetCounter { .. }
+                | Does::Let { .. }
+                | Does::If { .. }
+                | Does::Repeat { .. }
+                | Does::Each { .. }
+                | Does::Require(_) => Vec::new(),
+            };
+            kinds.into_iter().for_each(|kind| changes[kind] = true);
+        });
+        changes
+    }
+}
+
+/// A param's value: one number, or the entries of a table.
+pub type Numbers = SmallVec<[i64; 1]>;
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    pub default: Numbers,
+    pub table: bool,
+}
+
+/// A counter or a field. Its formulas are constant for a board.
+#[derive(Clone, Debug)]
+pub struct Store {
+    pub name: String,
+    pub ty: Type,
+    pub min: Expr,
+    pub max: Expr,
+    pub start: Expr,
+}
+
+/// A [`Store`]'s values for one board. For a direction they bound the rows and the columns.
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub min: i64,
+    pub max: i64,
+    pub start: i64,
+}
+
+impl Bounds {
+    pub fn hold(self, ty: Type, value: i64) -> bool {
+        let within = |value: i64| (self.min..=self.max).contains(&value);
+        match (ty, Dir::unpack(value)) {
+            (Type::Direction, dir) => within(dir.rows.into()) && within(dir.cols.into()),
+            _ => within(value),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Kind {
+    pub name: String,
+    pub layer: usize,
+    pub fields: Vec<FieldId>,
+    pub rigid: bool,
+    pub count: Option<Expr>,
+    pub color: [u8; 3],
+    pub shape: Shape,
+}
+
+/// How views draw a kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum Shape {
+    /// The whole cell.
+    Tile,
+    Square,
+    Circle,
+    Ring,
+    Diamond,
+    Triangle,
+    Dot,
+}
+
+/// What happens at the edge of the board.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub enum Edge {
+    #[default]
+    Block,
+    Drop,
+    Wrap,
+}
+
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub name: String,
+    pub choices: Vec<Choice>,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Choice {
+    pub var: VarId,
+    pub over: Over,
+}
+
+/// What one choice of an action ranges over.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Over {
+    Directions,
+    Cells,
+    Pieces(Vec<KindId>),
+    Range(Expr, Expr),
+    Walks(Expr),
+    /// An index into these names. The checker has written their values into the formulas.
+    Among(Vec<String>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Goal {
+    pub win: Option<Expr>,
+    pub lose: Option<Expr>,
+    pub score: Option<Preference>,
+    pub moves: Option<u32>,
+}
+
+/// Where a game stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[non_exhaustive]
+pub enum Status {
+    /// Neither won nor lost.
+    #[default]
+    Playing,
+    /// The goal's `win` holds, and its `lose` does not.
+    Won,
+    /// The goal's `lose` holds.
+    Lost,
+}
+
+impl std::fmt::Display for Status {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(["playing", "won", "lost"][*self as usize])
+    }
+}
+
+/// A game with the constants of one board: all that a formula needs besides the state.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pub game: Arc<Game>,
+    pub geometry: Geometry,
+    pub params: Vec<Numbers>,
+    pub counters: Vec<Bounds>,
+    pub fields: Vec<Bounds>,
+}
+
+/// A failure of the rules at run time.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub span: Span,
+    pub message: String,
+    /// The step that was running.
+    pub step: Option<StepName>,
+}

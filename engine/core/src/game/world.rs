@@ -1,0 +1,263 @@
+//! A state, cell by cell.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Dir, Game, KindId, Stage, Type};
+
+/// The size of a board, and whether it is a torus. Cells are numbered in reading order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Geometry {
+    pub rows: usize,
+    pub cols: usize,
+    pub wraps: bool,
+}
+
+impl Geometry {
+    pub fn cells(self) -> usize {
+        self.rows * self.cols
+    }
+
+    /// The cell at offset `dir` from `cell`, unless that is off the board.
+    pub fn step(self, cell: usize, dir: Dir) -> Option<usize> {
+        let axis = |from: u32, by: i32, size: usize| {
+            let to = i64::from(from) + i64::from(by);
+            match (0..size as i64).contains(&to) {
+                true => Some(to as usize),
+                false => self.wraps.then(|| to.rem_euclid(size as i64) as usize),
+            }
+        };
+        let cell = cell as u32;
+        let cols = self.cols as u32;
+        let row = axis(cell / cols, dir.rows, self.rows)?;
+        Some(row * self.cols + axis(cell % cols, dir.cols, self.cols)?)
+    }
+
+    /// The offset from one cell to another, not crossing any edge.
+    pub fn offset(self, from: usize, to: usize) -> Dir {
+        let axis = |from: usize, to: usize| to as i32 - from as i32;
+        Dir::new(axis(from / self.cols, to / self.cols), axis(from % self.cols, to % self.cols))
+    }
+
+    /// The offset of each of an entity's cells from its first.
+    pub fn outline(self, entity: &Entity) -> Vec<Dir> {
+        entity.cells.iter().map(|&cell| self.offset(entity.cells[0], cell)).collect()
+    }
+
+    /// The row and the column.
+    pub fn place(self, cell: usize) -> (usize, usize) {
+        (cell / self.cols, cell % self.cols)
+    }
+
+    pub fn spell(self, cell: usize) -> String {
+        format!("{},{}", cell / self.cols, cell % self.cols)
+    }
+}
+
+/// Every entity and counter of a state.
+#[derive(Clone, Debug)]
+pub struct World {
+    /// By layer and cell: the kind plus one, or 0 for none.
+    kinds: Vec<Vec<u8>>,
+    /// By layer and cell: who stands there. The cells of a rigid piece share an id.
+    ids: Vec<Vec<u32>>,
+    next_id: u32,
+    /// By field and cell; 0 where the field's kind is absent.
+    pub fields: Vec<Vec<i64>>,
+    pub counters: Vec<i64>,
+    /// The board's own letters for its rigid pieces, by id.
+    pub letters: Arc<[String]>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct State<'a> {
+    kinds: &'a [Vec<u8>],
+    fields: &'a [Vec<i64>],
+    counters: &'a [i64],
+    pieces: Vec<SmallVec<[usize; 2]>>,
+}
+
+/// An entity, apart from the board.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entity {
+    pub kind: KindId,
+    pub id: u32,
+    /// In reading order.
+    pub cells: SmallVec<[usize; 2]>,
+    /// In the order of its kind's fields.
+    pub fields: SmallVec<[i64; 2]>,
+}
+
+impl World {
+    pub fn empty(stage: &Stage, letters: Arc<[String]>) -> Self {
+        let cells = stage.geometry.cells();
+        let layers = stage.game.layers;
+        Self {
+            kinds: (0..layers).map(|_| vec![0; cells]).collect(),
+            ids: (0..layers).map(|_| vec![0; cells]).collect(),
+            next_id: letters.len() as u32,
+            fields: stage.fields.iter().map(|_| vec![0; cells]).collect(),
+            counters: stage.counters.iter().map(|bounds| bounds.start).collect(),
+            letters,
+        }
+    }
+
+    pub fn kind_at(&self, layer: usize, cell: usize) -> Option<KindId> {
+        usize::from(self.kinds[layer][cell]).checked_sub(1)
+    }
+
+    pub fn id_at(&self, layer: usize, cell: usize) -> Option<u32> {
+        self.kind_at(layer, cell).map(|_| self.ids[layer][cell])
+    }
+
+    /// The letter of a rigid piece.
+    pub fn letter(&self, id: u32) -> Option<&str> {
+        self.letters.get(id as usize).map(String::as_str)
+    }
+
+    pub fn has(&self, game: &Game, kind: KindId, cell: usize) -> bool {
+        self.kind_at(game.kinds[kind].layer, cell) == Some(kind)
+    }
+
+    pub fn entity_at(&self, game: &Game, layer: usize, cell: usize) -> Option<Entity> {
+        let kind = self.kind_at(layer, cell)?;
+        let id = self.ids[layer][cell];
+        let cells = if game.kinds[kind].rigid {
+            (0..self.ids[layer].len()).filter(|&at| self.id_at(layer, at) == Some(id)).collect()
+        } else {
+            smallvec::smallvec![cell]
+        };
+        let fields = game.kinds[kind].fields.iter().map(|&field| self.fields[field][cell]);
+        Some(Entity { kind, id, cells, fields: fields.collect() })
+    }
+
+    pub fn first_cell(&self, layer: usize, id: u32) -> Option<usize> {
+        (0..self.ids[layer].len()).find(|&cell| self.id_at(layer, cell) == Some(id))
+    }
+
+    /// `entity` as it is now, if it is still there.
+    pub fn find(&self, game: &Game, entity: &Entity) -> Option<Entity> {
+        let layer = game.kinds[entity.kind].layer;
+        let before = entity.cells[0];
+        let unmoved = self.id_at(layer, before) == Some(entity.id);
+        self.entity_at(
+            game,
+            layer,
+            if unmoved { before } else { self.first_cell(layer, entity.id)? },
+        )
+    }
+
+    /// The entities of `kinds`, in the reading order of their first cells.
+    pub fn entities(&self, game: &Game, kinds: &[KindId]) -> Vec<Entity> {
+        let mut found: Vec<Entity> = Vec::new();
+        let mut pieces = vec![None::<usize>; self.letters.len()];
+        for &kind in kinds {
+            let layer = game.kinds[kind].layer;
+            let fields = &game.kinds[kind].fields;
+            for cell in self.cells_of(game, kind) {
+                let id = self.ids[layer][cell];
+                match pieces.get_mut(id as usize) {
+                    Some(Some(index)) => found[*index].cells.push(cell),
+                    piece => {
+                        piece.into_iter().for_each(|piece| *piece = Some(found.len()));
+                        let fields = fields.iter().map(|&field| self.fields[field][cell]).collect();
+                        found.push(Entity { kind, id, cells: smallvec::smallvec![cell], fields });
+                    }
+                }
+            }
+        }
+        found.sort_by_key(|entity| (entity.cells[0], entity.kind));
+        found
+    }
+
+    pub fn cells_of(&self, game: &Game, kind: KindId) -> impl Iterator<Item = usize> {
+        memchr::memchr_iter(kind as u8 + 1, &self.kinds[game.kinds[kind].layer])
+    }
+
+    pub fn count(&self, game: &Game, kind: KindId) -> usize {
+        match game.kinds[kind].rigid {
+            true => self.entities(game, &[kind]).len(),
+            false => self.cells_of(game, kind).count(),
+        }
+    }
+
+    /// Each counter's name and value, but for directions, which are no numbers.
+    pub fn tallies<'g>(&self, game: &'g Game) -> Vec<(&'g str, i64)> {
+        let counters = game.counters.iter().zip(&self.counters);
+        let numbers = counters.filter(|(counter, _)| counter.ty != Type::Direction);
+        numbers.map(|(counter, &value)| (&*counter.name, value)).collect()
+    }
+
+    /// An id that no other entity has.
+    pub fn fresh_id(&mut self) -> u32 {
+        self.next_id = self.next_id.checked_add(1).unwrap_or(self.letters.len() as u32 + 1);
+        self.next_id - 1
+    }
+
+    /// Puts `entity` on its cells, which must be free.
+    pub fn put(&mut self, game: &Game, entity: &Entity) {
+        let kind = &game.kinds[entity.kind];
+        for &cell in &entity.cells {
+            self.kinds[kind.layer][cell] = entity.kind as u8 + 1;
+            self.ids[kind.layer][cell] = entity.id;
+            for (&field, &value) in kind.fields.iter().zip(&entity.fields) {
+                self.fields[field][cell] = value;
+            }
+        }
+    }
+
+    pub fn take(&mut self, game: &Game, entity: &Entity) {
+        let kind = &game.kinds[entity.kind];
+        for &cell in &entity.cells {
+            self.kinds[kind.layer][cell] = 0;
+            kind.fields.iter().for_each(|&field| self.fields[field][cell] = 0);
+        }
+    }
+
+    /// All that tells states apart. Pieces that differ only in their letters are interchangeable.
+    pub fn state<'a>(&'a self, game: &Game) -> State<'a> {
+        let pieces = self.entities(game, &game.rigid_kinds()).into_iter().map(|piece| piece.cells);
+        let Self { kinds, fields, counters, .. } = self;
+        State { kinds, fields, counters, pieces: pieces.collect() }
+    }
+
+    pub fn same_state(&self, game: &Game, other: &Self) -> bool {
+        // Most states differ in their kinds, which is quicker to see.
+        self.kinds == other.kinds && self.state(game) == other.state(game)
+    }
+
+    /// Puts down entities that an engine kept without ids. Each rigid piece takes the first unused
+    /// letter that `start` has on a piece like it.
+    pub fn restore(&mut self, stage: &Stage, start: &World, entities: Vec<Entity>) {
+        let game = &*stage.game;
+        let outline = |piece: &Entity| stage.geometry.outline(piece);
+        let mut unused = start.entities(game, &game.rigid_kinds());
+        for mut entity in entities {
+            let unlikeness = |piece: &Entity| {
+                let shape =
+                    (piece.cells.len() != entity.cells.len(), outline(piece) != outline(&entity));
+                (piece.kind != entity.kind, shape, piece.fields != entity.fields)
+            };
+            let letter = game.kinds[entity.kind]
+                .rigid
+                .then(|| (0..unused.len()).min_by_key(|&index| unlikeness(&unused[index])));
+            entity.id = match letter.flatten() {
+                Some(index) => unused.remove(index).id,
+                None => self.fresh_id(),
+            };
+            self.put(game, &entity);
+        }
+    }
+
+    /// A copy without the kinds marked in `changing`: what every state of a board has in common.
+    pub fn scenery(&self, game: &Game, changing: &[bool]) -> Self {
+        let mut scenery = self.clone();
+        for (kind, declared) in game.kinds.iter().enumerate().filter(|&(kind, _)| changing[kind]) {
+            let cells = scenery.kinds[declared.layer].iter_mut();
+            cells.filter(|it| **it == kind as u8 + 1).for_each(|it| *it = 0);
+            declared.fields.iter().for_each(|&field| scenery.fields[field].fill(0));
+        }
+        scenery
+    }
+}

@@ -1,0 +1,218 @@
+//! Divides a line into tokens, and finds them in the legend.
+
+use std::sync::Arc;
+
+use super::sheet::Cell;
+use crate::game::{Format, Game};
+
+/// Marks a byte that is no token by itself in [`Lexer::plain`]. The legend is shorter than this.
+const ODD: u8 = u8::MAX;
+
+pub(super) struct Lexer {
+    game: Arc<Game>,
+    /// The entry of each one-byte token that does not need `it`.
+    plain: [u8; 256],
+    /// Those of a space, a tab and a spreadsheet's marks that the legend does not use.
+    separators: Vec<char>,
+    /// The legend gives the space a meaning, so indentation counts.
+    pub spaced: bool,
+}
+
+impl Lexer {
+    pub fn new(game: Arc<Game>) -> Self {
+        let format = &game.format;
+        let mut plain = [ODD; 256];
+        for byte in b' '..=b'~' {
+            if let Some((entry, 0)) = format.lookup(char::from(byte).encode_utf8(&mut [0; 4])) {
+                plain[usize::from(byte)] = entry;
+            }
+        }
+        let used = |c: char| {
+            let mut patterns = format.legend.iter().map(|entry| entry.pattern.to_string());
+            format.lookup(&c.to_string()).is_some() || patterns.any(|it| it.contains(c))
+        };
+        let separators: Vec<_> =
+            [' ', '\t', ',', ';', '"'].into_iter().filter(|&c| !used(c)).collect();
+        Self { spaced: !separators.contains(&' '), game, plain, separators }
+    }
+
+    pub fn format(&self) -> &Format {
+        &self.game.format
+    }
+
+    pub fn param_name(&self, param: usize) -> &str {
+        &self.game.params[param].name
+    }
+
+    /// Whether a board without any entity is bound to be bad.
+    pub fn demands_entities(&self) -> bool {
+        self.game.kinds.iter().any(|kind| kind.count.is_some())
+    }
+
+    /// A spreadsheet's empty cell is a space where the legend has one, or else what fills short rows.
+    pub fn empty_cell(&self, token: &str) -> Option<Cell> {
+        let filler = || self.lookup(" ").or(self.format().fill.map(|fill| (fill, 0)));
+        token.is_empty().then(filler).flatten()
+    }
+
+    pub fn is_separator(&self, c: char) -> bool {
+        self.separators.contains(&c)
+    }
+
+    pub fn is_blank(&self, line: &str) -> bool {
+        line.chars().all(|c| self.is_separator(c))
+    }
+
+    pub fn is_comment(&self, line: &str) -> bool {
+        let is_marked = |mark: &String| line.trim_start().starts_with(mark);
+        // A spreadsheet puts no space after a semicolon.
+        let is_remark =
+            line.starts_with("; ") && self.is_separator(';') && !line[1..].contains(';');
+        is_remark
+            || self.is_fence(line)
+            || self.format().comments.iter().any(is_marked) && !self.is_export(line)
+    }
+
+    /// Whether `line` is a spreadsheet's row, which may start with a divider that also marks comments.
+    fn is_export(&self, line: &str) -> bool {
+        let is_cell = |token: &str| token.is_empty() || self.lookup(token).is_some();
+        self.divider(line).is_some_and(|c| line.starts_with(c) && line.matches(c).count() > 1)
+            && self.has_lone_fields(line)
+            && self.tokens(line).all(is_cell)
+    }
+
+    /// Whether no field of `line`, between dividers, has several tokens.
+    pub fn has_lone_fields(&self, line: &str) -> bool {
+        let divider = self.divider(line);
+        line.split(|c| Some(c) == divider).all(|field| self.tokens(field.trim()).nth(1).is_none())
+    }
+
+    /// Markdown's line above and below a block of code.
+    #[inline]
+    pub fn is_fence(&self, line: &str) -> bool {
+        let is_language = |it: &str| it.chars().all(|c| c.is_ascii_lowercase() || c == '`');
+        line.trim_ascii_start().strip_prefix("```").is_some_and(|rest| is_language(rest.trim()))
+            && self.plain[usize::from(b'`')] == ODD
+    }
+
+    pub fn lookup(&self, token: &str) -> Option<Cell> {
+        match *token.as_bytes() {
+            [byte] if self.plain[usize::from(byte)] != ODD => {
+                Some((self.plain[usize::from(byte)], 0))
+            }
+            _ => self.format().lookup(token),
+        }
+    }
+
+    /// Looks a token up in the other letter case too, where only one reading is left.
+    pub fn lookup_any_case(&self, token: &str) -> Option<Cell> {
+        self.lookup(token).or_else(|| {
+            let [lower, upper] =
+                [token.to_lowercase(), token.to_uppercase()].map(|it| self.lookup(&it));
+            lower.xor(upper)
+        })
+    }
+
+    /// Whether `token` is a cell in the other letter case, or is often typed for one.
+    pub fn resembles_cell(&self, token: &str) -> bool {
+        let twins: &[_] = match token {
+            "O" | "o" => &["0"],
+            "0" => &["O", "o"],
+            "l" | "I" => &["1"],
+            "…" | "·" => &["."],
+            "–" | "—" => &["-"],
+            _ => &[],
+        };
+        twins.iter().any(|it| self.lookup(it).is_some()) || self.lookup_any_case(token).is_some()
+    }
+
+    /// Whether every byte of `line` is a cell.
+    pub fn is_plain(&self, line: &str) -> bool {
+        !self.format().words && line.bytes().all(|byte| self.plain[usize::from(byte)] != ODD)
+    }
+
+    /// The fast way for the usual row: `cols` one-byte tokens, side by side or a space apart.
+    #[inline]
+    pub fn read_plain(&self, line: &str, cols: usize, entries: &mut Vec<u8>) -> bool {
+        let (bytes, before) = (line.as_bytes(), entries.len());
+        let entry = |byte: u8| self.plain[usize::from(byte)];
+        if bytes.len() == cols && !self.format().words {
+            entries.extend(bytes.iter().map(|&byte| entry(byte)));
+        } else if bytes.len() + 1 == 2 * cols && !self.spaced {
+            let pairs = bytes.chunks_exact(2);
+            entries.extend(pairs.map(|pair| if pair[1] == b' ' { entry(pair[0]) } else { ODD }));
+            entries.push(entry(bytes[bytes.len() - 1]));
+        } else {
+            return false;
+        }
+        let plain = entries[before..].iter().fold(true, |plain, &it| plain & (it != ODD));
+        entries.truncate(if plain { before + cols } else { before });
+        plain
+    }
+
+    /// The parts of `line` between separators.
+    pub fn words<'a>(&self, line: &'a str) -> impl Iterator<Item = &'a str> {
+        line.split(|c| self.is_separator(c)).filter(|word| !word.is_empty())
+    }
+
+    /// The mark between the fields of a spreadsheet's row.
+    pub fn divider(&self, line: &str) -> Option<char> {
+        ['\t', ',', ';'].into_iter().find(|&c| self.is_separator(c) && line.contains(c))
+    }
+
+    /// The tokens of a row, each a slice of it. A spreadsheet's empty cell is an empty token.
+    pub fn tokens<'a>(&self, line: &'a str) -> impl Iterator<Item = &'a str> {
+        let (divider, words) = (self.divider(line), self.format().words);
+        // Tabs also indent and align, unless an empty cell has a meaning.
+        let keeps_empty = divider.is_some_and(|c| c != '\t' || self.empty_cell("").is_some());
+        let line = line.trim_end_matches(|c| self.is_separator(c) && c != '"');
+        line.split(move |c| Some(c) == divider).flat_map(move |field| {
+            // In `a, b` the space is no cell.
+            let padded = divider.is_some_and(|c| c != '\t') && field.trim().len() < 2;
+            let field = if padded { field.trim() } else { field };
+            let empty = (keeps_empty && self.is_blank(field)).then(|| &field[..0]);
+            let tokens = self.words(field).flat_map(move |it| it.split_inclusive(move |_| !words));
+            empty.into_iter().chain(tokens)
+        })
+    }
+
+    /// Whether `token` belongs to the notation, and not to the legend.
+    pub fn is_run_mark(&self, token: &str) -> bool {
+        let Some(runs) = &self.format().run_length else { return false };
+        let mark = |c: char| {
+            c.is_ascii_digit()
+                || "()".contains(c)
+                || [Some(runs.row_end), runs.end].contains(&Some(c))
+        };
+        token.chars().all(mark) && self.lookup(token).is_none()
+    }
+
+    /// A count at the end of a line repeats nothing: that is a title such as `#3`.
+    pub fn has_runs(&self, line: &str) -> bool {
+        self.format().run_length.is_some()
+            && !line.ends_with(|c: char| c.is_ascii_digit())
+            && !self.is_plain(line)
+            && characters(line).any(|token| self.is_run_mark(token))
+    }
+
+    /// Whether `line` has the mark that ends a row, or the one that ends the board.
+    pub fn has_row_marks(&self, line: &str) -> bool {
+        let runs = self.format().run_length.as_ref();
+        runs.is_some_and(|runs| line.contains([runs.row_end, runs.end.unwrap_or(runs.row_end)]))
+    }
+
+    /// `12.` is a level's number, and not twelve of something.
+    pub fn is_list_number(&self, line: &str) -> bool {
+        let number = line.trim().strip_suffix('.').is_some_and(|it| it.parse::<u32>().is_ok());
+        number && self.format().run_length.is_some()
+    }
+
+    /// How many empty cells a row starts with.
+    pub fn margin(&self, line: &str) -> usize {
+        self.tokens(line).take_while(|token| token.is_empty()).count()
+    }
+}
+
+pub(super) fn characters(text: &str) -> impl Iterator<Item = &str> {
+    text.char_indices().map(|(at, c)| &text[at..at + c.len_utf8()])
+}

@@ -1,0 +1,100 @@
+//! What steps report as they run.
+
+use super::Machine;
+use crate::game::{Dir, Entity, FieldId, StepName, VarId};
+use crate::text::Span;
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub step: StepName,
+    /// How many steps are around this one.
+    pub depth: usize,
+    pub what: Happened,
+}
+
+/// Entities are as they were before the event.
+#[derive(Clone, Debug)]
+pub enum Happened {
+    Began,
+    /// `to` is its first cell, unless it left the board.
+    Moved {
+        who: Entity,
+        dir: Dir,
+        to: Option<usize>,
+        pushed: bool,
+        sank: bool,
+    },
+    Blocked {
+        who: Entity,
+        dir: Dir,
+        by: Obstacle,
+    },
+    /// `narrowed` has each preference that was needed.
+    Picked {
+        who: Entity,
+        candidates: Vec<usize>,
+        narrowed: Vec<Narrowing>,
+        pick: Option<usize>,
+        victim: Option<Entity>,
+    },
+    Spawned(Entity),
+    Removed(Entity),
+    Counter {
+        counter: usize,
+        from: i64,
+        to: i64,
+    },
+    Field {
+        who: Entity,
+        field: FieldId,
+        from: i64,
+        to: i64,
+    },
+    /// A `Let`, with its value unless that is a grid.
+    Named(VarId, Option<String>),
+    Tested {
+        condition: Span,
+        holds: bool,
+    },
+    Round(u32),
+    TurnOf(Entity),
+    /// A `Move` that must succeed had no entity with a way to go.
+    NothingToMove,
+    /// The rest of the move is not logged.
+    Overflow,
+}
+
+/// A preference, its best value among some candidates, and how many had that.
+#[derive(Clone, Debug)]
+pub struct Narrowing {
+    pub key: Span,
+    pub best: i64,
+    pub left: usize,
+}
+
+#[derive(Clone, Debug)]
+pub enum Obstacle {
+    Edge,
+    /// One that stays.
+    Entity(Entity),
+    /// One that comes the other way.
+    HeadOn(Entity),
+    /// Another wants this cell too.
+    Contest(usize),
+    PushedTwoWays,
+    /// Whatever pushed it was stopped.
+    NoLongerPushed,
+}
+
+impl Machine<'_> {
+    pub(super) fn emit(&mut self, what: impl FnOnce(&Self) -> Happened) {
+        const MAX_EVENTS: usize = 100_000;
+        let what = match self.log.as_ref().map(Vec::len) {
+            Some(..MAX_EVENTS) => what(self),
+            Some(MAX_EVENTS) => Happened::Overflow,
+            _ => return,
+        };
+        let event = Event { step: self.step, depth: self.depth, what };
+        self.log.get_or_insert_default().push(event);
+    }
+}

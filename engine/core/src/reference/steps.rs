@@ -1,0 +1,359 @@
+//! Steps. Each reads the board as it was before it, and then writes.
+
+use super::{Binding, Halt, Happened, Machine, Narrowing, Offer, Ran, fault};
+use crate::game::{
+    Bounds, Does, Entity, Expr, FieldId, KindId, MAX_ROUNDS, Preference, Rounds, Selection, Step,
+    StepName, Store, Targeting, Thing, VarId, World,
+};
+
+impl<'a> Machine<'a> {
+    pub(super) fn run_all(&mut self, steps: &'a [Step]) -> Ran {
+        steps.iter().try_for_each(|step| self.run(step))
+    }
+
+    /// Does `work` in the name of `step`.
+    pub(super) fn within<T>(
+        &mut self,
+        step: &Step,
+        work: impl FnOnce(&mut Self) -> Ran<T>,
+    ) -> Ran<T> {
+        let outer =
+            std::mem::replace(&mut self.step, StepName { name: step.name(), span: step.span });
+        self.memo.clear();
+        self.emit(|_| Happened::Began);
+        self.depth += 1;
+        let mut outcome = self.tick().and_then(|()| work(self));
+        if let Err(Halt::Fault(fault)) = &mut outcome {
+            fault.step.get_or_insert(self.step);
+        }
+        self.step = outer;
+        self.depth -= 1;
+        outcome
+    }
+
+    pub(super) fn run(&mut self, step: &'a Step) -> Ran {
+        self.within(step, |this| this.apply(&step.does))
+    }
+
+    fn apply(&mut self, does: &'a Does) -> Ran {
+        match does {
+            Does::Move(motion) => self.travel(motion)?,
+            Does::Target(targeting) => self.target(targeting)?,
+            Does::Spawn { thing, at } => {
+                self.cells_where(at).and_then(|cells| self.spawn(thing, cells))?
+            }
+            Does::Remove(who) => {
+                self.select(who)?.into_iter().for_each(|entity| self.remove(entity))
+            }
+            &Does::SetCounter { counter, ref to } => {
+                let to = self.bounded(
+                    to,
+                    0,
+                    &self.game.counters[counter],
+                    self.stage.counters[counter],
+                )?;
+                let from = std::mem::replace(&mut self.world.counters[counter], to);
+                self.emit(|_| Happened::Counter { counter, from, to });
+            }
+            Does::SetField { who, fields, to } => self.set_field(who, fields, to)?,
+            Does::SetKind { thing, at, to } => self.set_kind(thing, at, to)?,
+            Does::Let { var, be } => {
+                let value = if be.grid { None } else { Some(self.eval(be, 0)?) };
+                self.vars[*var] = value.map_or_else(
+                    || self.grid(be).map(|it| Binding::Grid(it.into())),
+                    |it| Ok(Binding::Single(it)),
+                )?;
+                self.emit(|_| Happened::Named(*var, value.map(|it| be.ty.spell(it))));
+            }
+            Does::If { when, then, otherwise } => {
+                let branch = if self.test(when)? { then } else { otherwise };
+                self.run_all(branch)?;
+            }
+            Does::Repeat { rounds, steps } => self.repeat(rounds, steps)?,
+            Does::Each { who, me, order, steps } => self.each(who, *me, order, steps)?,
+            Does::Require(condition) if self.test(condition)? => {}
+            Does::Require(_) => return Err(Halt::Refused(self.step.span)),
+            Does::Place { .. } => unreachable!("the checker keeps `Place` in the setup"),
+        }
+        Ok(())
+    }
+
+    fn test(&mut self, condition: &Expr) -> Ran<bool> {
+        let holds = self.eval(condition, 0)? == 1;
+        self.emit(|_| Happened::Tested { condition: condition.span, holds });
+        Ok(holds)
+    }
+
+    pub(super) fn select(&mut self, who: &Selection) -> Ran<Vec<Entity>> {
+        let mut entities = self.world.entities(self.game, &who.kinds);
+        if let Some(&Binding::Entity { id, .. }) = who.only.map(|var| &self.vars[var]) {
+            entities.retain(|entity| entity.id == id);
+        }
+        let mut selected = Vec::new();
+        for entity in entities {
+            if self.touches(&entity.cells, &who.at)? {
+                selected.push(entity);
+            }
+        }
+        Ok(selected)
+    }
+
+    /// Whether `flag` holds on any of `cells`. It is evaluated on them all.
+    pub(super) fn touches(&mut self, cells: &[usize], flag: &Expr) -> Ran<bool> {
+        self.tick()?;
+        cells.iter().try_fold(false, |any, &cell| Ok(any | (self.eval(flag, cell)? == 1)))
+    }
+
+    pub(super) fn follow(&mut self, var: VarId, entity: &Entity) {
+        self.vars[var] =
+            Binding::Entity { layer: self.game.kinds[entity.kind].layer, id: entity.id };
+        self.memo.retain(|_, (open, _)| !*open);
+    }
+
+    /// Keys that sort the preferred first.
+    pub(super) fn ranks(&mut self, preferences: &[Preference], cell: usize) -> Ran<Vec<i64>> {
+        preferences.iter().map(|it| Ok(it.rank(self.eval(&it.key, cell)?))).collect()
+    }
+
+    fn bounded(&mut self, expr: &Expr, cell: usize, store: &Store, bounds: Bounds) -> Ran<i64> {
+        let value = self.eval(expr, cell)?;
+        if bounds.hold(store.ty, value) {
+            return Ok(value);
+        }
+        let (name, value) = (&store.name, store.ty.spell(value));
+        fault(
+            expr.span,
+            format!(
+                "`{name}` would be {value}, outside its range of {} to {}",
+                bounds.min, bounds.max
+            ),
+        )
+    }
+
+    fn field_value(&mut self, field: FieldId, expr: &Expr, cell: usize) -> Ran<i64> {
+        self.bounded(expr, cell, &self.game.fields[field], self.stage.fields[field])
+    }
+
+    fn remove(&mut self, entity: Entity) {
+        self.world.take(self.game, &entity);
+        self.emit(|_| Happened::Removed(entity));
+    }
+
+    /// Makes an entity on each of `cells`, in place of whatever is on its layer there.
+    pub(super) fn spawn(&mut self, thing: &Thing, cells: Vec<usize>) -> Ran {
+        let kind = &self.game.kinds[thing.kind];
+        let mut made = Vec::new();
+        for cell in cells {
+            let fields = kind.fields.iter().map(|&field| match thing.given(field) {
+                Some(value) => self.field_value(field, value, cell),
+                None => Ok(self.stage.fields[field].start),
+            });
+            let fields = fields.collect::<Ran<_>>()?;
+            made.push(Entity {
+                kind: thing.kind,
+                id: self.world.fresh_id(),
+                cells: smallvec::smallvec![cell],
+                fields,
+            });
+        }
+        for entity in made {
+            match self.world.entity_at(self.game, kind.layer, entity.cells[0]) {
+                // To replace an entity with its like is no news.
+                Some(old) if (old.kind, &old.fields) == (entity.kind, &entity.fields) => {
+                    self.world.put(self.game, &entity);
+                    continue;
+                }
+                Some(old) => self.remove(old),
+                None => {}
+            }
+            self.world.put(self.game, &entity);
+            self.emit(|_| Happened::Spawned(entity));
+        }
+        Ok(())
+    }
+
+    pub(super) fn offer(&mut self, kind: KindId, count: &Expr, at: &Expr) -> Ran<Offer> {
+        let layer = self.game.kinds[kind].layer;
+        let free = (0..self.stage.geometry.cells())
+            .filter(|&cell| self.world.kind_at(layer, cell).is_none());
+        let cells = self
+            .filter(free.collect::<Vec<_>>(), at)?
+            .into_iter()
+            .map(|cell| cell as u32)
+            .collect();
+        match self.eval(count, 0)? {
+            count @ 0.. => Ok(Offer { cells, count: count as usize }),
+            negative => fault(count.span, format!("cannot place {negative} entities")),
+        }
+    }
+
+    fn set_field(&mut self, who: &Selection, fields: &[FieldId], to: &Expr) -> Ran {
+        let mut changes = Vec::new();
+        for entity in self.select(who)? {
+            let field = fields[who.kinds.iter().position(|&kind| kind == entity.kind).unwrap_or(0)];
+            changes.push((field, self.field_value(field, to, entity.cells[0])?, entity));
+        }
+        for (field, to, who) in changes {
+            let from = self.world.fields[field][who.cells[0]];
+            who.cells.iter().for_each(|&cell| self.world.fields[field][cell] = to);
+            if from != to {
+                self.emit(|_| Happened::Field { who, field, from, to });
+            }
+        }
+        Ok(())
+    }
+
+    fn set_kind(&mut self, thing: &Thing, at: &Expr, to: &Expr) -> Ran {
+        let (mut gone, mut new) = (Vec::new(), Vec::new());
+        for cell in self.cells_where(at)? {
+            match (self.world.has(self.game, thing.kind, cell), self.eval(to, cell)? == 1) {
+                (true, false) => gone.extend(self.world.entity_at(
+                    self.game,
+                    self.game.kinds[thing.kind].layer,
+                    cell,
+                )),
+                (false, true) => new.push(cell),
+                _ => {}
+            }
+        }
+        gone.into_iter().for_each(|entity| self.remove(entity));
+        self.spawn(thing, new)
+    }
+
+    fn target(&mut self, targeting: &Targeting) -> Ran {
+        let geometry = self.stage.geometry;
+        let (mut hits, mut aim) = (vec![0i128; geometry.cells()], vec![0; geometry.cells()]);
+        for who in self.select(&targeting.by)? {
+            self.follow(targeting.me, &who);
+            let candidates = self.cells_where(&targeting.pick)?;
+            let (mut best, mut narrowed) = (candidates.clone(), Vec::new());
+            for preference in &targeting.prefer {
+                let ranks: Vec<_> = best
+                    .iter()
+                    .map(|&cell| Ok(preference.rank(self.eval(&preference.key, cell)?)))
+                    .collect::<Ran<_>>()?;
+                let Some(&least) = ranks.iter().min() else { break };
+                best = best
+                    .into_iter()
+                    .zip(&ranks)
+                    .filter_map(|(cell, &rank)| (rank == least).then_some(cell))
+                    .collect();
+                if ranks.len() > 1 {
+                    let key = preference.key.span;
+                    narrowed.push(Narrowing {
+                        key,
+                        best: preference.rank(least),
+                        left: best.len(),
+                    });
+                }
+            }
+            let pick = best.first().copied();
+            if let Some(pick) = pick {
+                hits[pick] += i128::from(self.eval(&targeting.amount, pick)?);
+                who.cells
+                    .iter()
+                    .for_each(|&cell| aim[cell] = geometry.offset(who.cells[0], pick).pack());
+            }
+            self.emit(|this| {
+                let victim = (0..this.game.layers)
+                    .rev()
+                    .find_map(|layer| this.world.entity_at(this.game, layer, pick?));
+                Happened::Picked { who, candidates, narrowed, pick, victim }
+            });
+        }
+        let hits = hits.into_iter().map(i64::try_from).collect::<Result<_, _>>();
+        let hits =
+            hits.or_else(|_| fault(targeting.amount.span, "the sum of the amounts is too large"))?;
+        for (var, values) in [(targeting.hits, hits), (targeting.aim, aim.into())] {
+            if let Some(var) = var {
+                self.vars[var] = Binding::Grid(values);
+            }
+        }
+        Ok(())
+    }
+
+    fn each(&mut self, who: &Selection, me: VarId, order: &[Preference], steps: &'a [Step]) -> Ran {
+        let mut queue = Vec::new();
+        for entity in self.select(who)? {
+            queue.push((self.ranks(order, entity.cells[0])?, entity));
+        }
+        queue.sort_by(|(a, _), (b, _)| a.cmp(b));
+        for (_, entity) in queue {
+            if let Some(entity) = self.world.find(self.game, &entity) {
+                self.follow(me, &entity);
+                self.emit(|_| Happened::TurnOf(entity));
+                self.run_all(steps)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn repeat(&mut self, rounds: &Rounds, steps: &'a [Step]) -> Ran {
+        let run_round = |this: &mut Self, round: u32| {
+            this.emit(|_| Happened::Round(round));
+            this.tick().and_then(|()| this.run_all(steps))
+        };
+        match *rounds {
+            Rounds::UntilSettled => self.until_settled(&[], |this, round| {
+                let before = this.world.clone();
+                run_round(this, round).map(|()| !before.same_state(this.game, &this.world))
+            }),
+            Rounds::Times(ref times) => match self.eval(times, 0)? {
+                count if count > MAX_ROUNDS.into() => {
+                    fault(times.span, format!("{count} rounds are over the limit of {MAX_ROUNDS}"))
+                }
+                count => (1..=count.max(0) as u32).try_for_each(|round| run_round(self, round)),
+            },
+            Rounds::Along { walk, dir } => {
+                let Binding::Walk(walk) = self.vars[walk].clone() else { return Ok(()) };
+                for (step, round) in walk.iter().zip(1..) {
+                    self.vars[dir] = Binding::Single(step.pack());
+                    run_round(self, round)?;
+                }
+                self.walked = true;
+                Ok(())
+            }
+        }
+    }
+
+    /// Runs `round` until it says that nothing changed. A cycle is found by Brent's method; the
+    /// places of followed entities, and of those in `also`, count as part of the state.
+    pub(super) fn until_settled(
+        &mut self,
+        also: &[Entity],
+        mut round: impl FnMut(&mut Self, u32) -> Ran<bool>,
+    ) -> Ran {
+        let mut milestone: Option<World> = None;
+        for count in 1..=MAX_ROUNDS {
+            if !round(self, count)? {
+                return Ok(());
+            }
+            if milestone.as_ref().is_some_and(|earlier| self.has_returned_to(earlier, also)) {
+                return fault(
+                    self.step.span,
+                    "this never settles: the same states come round again",
+                );
+            }
+            if count.is_power_of_two() && count >= 16 {
+                milestone = Some(self.world.clone());
+            }
+        }
+        fault(self.step.span, format!("this has not settled after {MAX_ROUNDS} rounds"))
+    }
+
+    fn has_returned_to(&self, earlier: &World, also: &[Entity]) -> bool {
+        let places = |world: &World| {
+            let followed = self.vars.iter().filter_map(|value| match *value {
+                Binding::Entity { layer, id } => Some((layer, id)),
+                _ => None,
+            });
+            let mut also: Vec<_> = also
+                .iter()
+                .map(|it| world.first_cell(self.game.kinds[it.kind].layer, it.id))
+                .collect();
+            also.sort_unstable();
+            (followed.map(|(layer, id)| world.first_cell(layer, id)).collect::<Vec<_>>(), also)
+        };
+        earlier.same_state(self.game, &self.world) && places(earlier) == places(&self.world)
+    }
+}

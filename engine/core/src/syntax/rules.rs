@@ -1,0 +1,226 @@
+//! The tree of a rule file.
+
+use serde::Deserialize;
+
+use super::{Entries, Literal};
+use crate::game::{Edge, Shape};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub struct Rules<'a> {
+    pub format: Literal<'a>,
+    pub name: Literal<'a>,
+    pub about: Option<Literal<'a>>,
+    #[serde(default)]
+    pub params: Entries<'a, Literal<'a>>,
+    #[serde(default)]
+    pub counters: Entries<'a, Store<'a>>,
+    pub entities: Entries<'a, Entity<'a>>,
+    pub board: Board<'a>,
+    #[serde(default)]
+    pub define: Entries<'a, Literal<'a>>,
+    #[serde(default)]
+    pub setup: Vec<Step<'a>>,
+    #[serde(default)]
+    pub actions: Entries<'a, Action<'a>>,
+    #[serde(default)]
+    pub turn: Vec<Step<'a>>,
+    #[serde(default)]
+    pub goal: GoalSection<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub struct Store<'a> {
+    pub min: Option<Literal<'a>>,
+    pub max: Option<Literal<'a>>,
+    pub start: Option<Literal<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub struct Entity<'a> {
+    pub layer: Option<Literal<'a>>,
+    #[serde(default)]
+    pub fields: Entries<'a, Store<'a>>,
+    #[serde(default)]
+    pub rigid: bool,
+    pub count: Option<Literal<'a>>,
+    pub color: Option<Literal<'a>>,
+    pub shape: Option<Shape>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub struct Board<'a> {
+    pub header: Option<Literal<'a>>,
+    #[serde(default)]
+    pub cells: Cells,
+    pub legend: Entries<'a, Literal<'a>>,
+    #[serde(default)]
+    pub edge: Edge,
+    pub fill: Option<Literal<'a>>,
+    pub comments: Option<Literal<'a>>,
+    pub run_length: Option<RunLength<'a>>,
+    #[serde(default)]
+    pub one_line: Vec<Literal<'a>>,
+    #[serde(default)]
+    pub whole_file: bool,
+    #[serde(default)]
+    pub pad: Pad<'a>,
+    pub margin: Option<Literal<'a>>,
+    #[serde(default)]
+    pub valid: Vec<Valid<'a>>,
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+pub enum Cells {
+    #[default]
+    Chars,
+    Words,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub struct RunLength<'a> {
+    pub row_end: Literal<'a>,
+    pub end: Option<Literal<'a>>,
+    pub rows: Option<Literal<'a>>,
+    pub cols: Option<Literal<'a>>,
+    #[serde(default)]
+    pub accept: Entries<'a, Literal<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub struct Pad<'a> {
+    pub above: Option<Literal<'a>>,
+    pub below: Option<Literal<'a>>,
+    pub left: Option<Literal<'a>>,
+    pub right: Option<Literal<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub struct Valid<'a> {
+    pub who: Option<Literal<'a>>,
+    pub that: Literal<'a>,
+    #[serde(rename = "else")]
+    pub otherwise: Literal<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub struct Action<'a> {
+    #[serde(default)]
+    pub each: Entries<'a, Over<'a>>,
+    #[serde(default)]
+    pub steps: Vec<Step<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound = "'de: 'a")]
+pub enum Over<'a> {
+    Directions,
+    Cells,
+    Pieces(Literal<'a>),
+    Range(Literal<'a>, Literal<'a>),
+    Walks(Literal<'a>),
+    Among(Entries<'a, Literal<'a>>),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub struct GoalSection<'a> {
+    pub win: Option<Literal<'a>>,
+    pub lose: Option<Literal<'a>>,
+    pub score: Option<Preference<'a>>,
+    pub moves: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound = "'de: 'a")]
+pub enum Preference<'a> {
+    Min(Literal<'a>),
+    Max(Literal<'a>),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub enum Step<'a> {
+    Move {
+        who: Literal<'a>,
+        at: Option<Literal<'a>>,
+        dir: Literal<'a>,
+        push: Option<Literal<'a>>,
+        strength: Option<Literal<'a>>,
+        #[serde(default)]
+        prefer: Vec<Preference<'a>>,
+        sink: Option<Literal<'a>>,
+        #[serde(default)]
+        must: bool,
+    },
+    Slide {
+        who: Literal<'a>,
+        at: Option<Literal<'a>>,
+        dir: Literal<'a>,
+        push: Option<Literal<'a>>,
+        strength: Option<Literal<'a>>,
+        #[serde(default)]
+        prefer: Vec<Preference<'a>>,
+        sink: Option<Literal<'a>>,
+    },
+    Target {
+        who: Literal<'a>,
+        at: Option<Literal<'a>>,
+        pick: Literal<'a>,
+        #[serde(default)]
+        prefer: Vec<Preference<'a>>,
+        amount: Option<Literal<'a>>,
+        name: Option<Literal<'a>>,
+        aim: Option<Literal<'a>>,
+    },
+    Spawn {
+        who: Literal<'a>,
+        at: Literal<'a>,
+    },
+    Remove {
+        who: Literal<'a>,
+        at: Option<Literal<'a>>,
+    },
+    Set {
+        name: Literal<'a>,
+        to: Literal<'a>,
+        at: Option<Literal<'a>>,
+    },
+    Let {
+        name: Literal<'a>,
+        be: Literal<'a>,
+    },
+    If {
+        when: Literal<'a>,
+        then: Vec<Step<'a>>,
+        #[serde(default, rename = "else")]
+        otherwise: Vec<Step<'a>>,
+    },
+    Repeat {
+        times: Option<Literal<'a>>,
+        along: Option<Literal<'a>>,
+        steps: Vec<Step<'a>>,
+    },
+    Each {
+        who: Literal<'a>,
+        at: Option<Literal<'a>>,
+        #[serde(default)]
+        order: Vec<Preference<'a>>,
+        steps: Vec<Step<'a>>,
+    },
+    Require {
+        that: Literal<'a>,
+    },
+    Place {
+        who: Literal<'a>,
+        count: Option<Literal<'a>>,
+        at: Option<Literal<'a>>,
+    },
+}

@@ -1,0 +1,46 @@
+//! The threads of a walk, each with a worker of its own.
+
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::space::{Interrupt, Space, Worker};
+use crate::watch::Watch;
+
+pub struct Crew<'a> {
+    space: &'a dyn Space,
+    watch: &'a Watch,
+    threads: usize,
+    /// All but the first are made when there is work to share.
+    workers: Vec<Box<dyn Worker + 'a>>,
+}
+
+impl<'a> Crew<'a> {
+    pub fn new(space: &'a dyn Space, watch: &'a Watch, threads: usize) -> Self {
+        Self { space, watch, threads, workers: vec![space.worker(watch)] }
+    }
+
+    /// How many of the tasks that are `left` to take on at once.
+    pub fn wave_size(&self, left: usize) -> usize {
+        /// Enough work to pay for waking the threads.
+        const TASKS_A_THREAD: usize = 40;
+        if self.threads > 1 && left >= 4 { left.min(self.threads * TASKS_A_THREAD) } else { 1 }
+    }
+
+    /// Does `work` on every task, in any order.
+    pub fn share<T: Send>(
+        &mut self,
+        tasks: &mut [T],
+        work: impl Fn(&mut dyn Worker, &mut T) -> Result<(), Interrupt> + Sync,
+    ) -> Result<(), Interrupt> {
+        if let [only] = tasks {
+            return work(&mut *self.workers[0], only);
+        }
+        self.workers.resize_with(self.threads, || self.space.worker(self.watch));
+        let queue = Mutex::new(tasks.iter_mut());
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        self.workers.par_iter_mut().try_for_each(|worker| {
+            std::iter::from_fn(next).try_for_each(|task| work(&mut **worker, task))
+        })
+    }
+}

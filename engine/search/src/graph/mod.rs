@@ -1,0 +1,133 @@
+//! The state graph and its analyses. Nothing here recurses.
+//! States are numbered from 0 by distance from the start, and the starts come first.
+
+mod links;
+mod paths;
+
+use std::ops::Range;
+
+use links::FAR;
+pub use links::{Links, Neighbours};
+pub use paths::Path;
+
+use crate::jobs::{Aim, Map, Tally};
+use crate::record::Edge;
+use crate::space::{Setup, Standing};
+
+/// With a score, the wins are the states that a solution with the best score can end in.
+pub struct StateGraph {
+    pub links: Links,
+    /// The states at each depth, and what cut the graph short.
+    pub tally: Tally,
+    /// Without one, no state is dead.
+    pub aim: Option<Aim>,
+    /// The score of the wins, where there is one.
+    pub best_score: Option<i64>,
+    /// Of each start.
+    pub setups: Vec<Setup>,
+    keys: Vec<u32>,
+    standings: Vec<Standing>,
+    /// For each depth, the first state that is deeper.
+    layer_ends: Vec<u32>,
+    expanded: u32,
+    past_goal: bool,
+    to_win: Vec<u32>,
+    /// The distance to a state that may lack edges. Empty in a complete graph.
+    to_open: Vec<u32>,
+}
+
+impl StateGraph {
+    pub fn new(map: Map, aim: Option<Aim>, past_goal: bool) -> Self {
+        let Map { tally, keys, standings, scores, setups, edges, expanded } = map;
+        let values = scores.iter().map(|&(_, score)| score);
+        let best_score = aim.and_then(|aim| values.min_by_key(|&score| aim.rank(score)));
+        let links = Links::new(standings.len(), edges);
+        let wins = if aim == Some(Aim::FewestMoves) {
+            links.states().filter(|&state| standings[state as usize] == Standing::Won).collect()
+        } else {
+            let best = scores.iter().filter(|&&(_, score)| Some(score) == best_score);
+            best.map(|&(state, _)| state).collect()
+        };
+        let layer_ends = tally.depths.iter().scan(0, |end, &states| {
+            *end += states as u32;
+            Some(*end)
+        });
+        let mut graph = Self {
+            layer_ends: layer_ends.collect(),
+            to_win: links.distances_to(wins),
+            to_open: Vec::new(),
+            links,
+            tally,
+            aim,
+            best_score,
+            setups,
+            keys,
+            standings,
+            expanded,
+            past_goal,
+        };
+        if !graph.tally.complete {
+            let open = graph.states().filter(|&state| graph.is_open(state));
+            graph.to_open = graph.links.distances_to(open.collect());
+        }
+        graph
+    }
+
+    pub fn states(&self) -> Range<u32> {
+        self.links.states()
+    }
+
+    pub fn starts(&self) -> Range<u32> {
+        0..self.layer_ends.first().copied().unwrap_or(0)
+    }
+
+    pub fn edges(&self, state: u32) -> &[Edge] {
+        self.links.leaving(state)
+    }
+
+    pub fn key(&self, state: u32) -> &[u32] {
+        let width = self.keys.len() / self.standings.len();
+        &self.keys[state as usize * width..][..width]
+    }
+
+    /// The fewest moves from a start.
+    pub fn depth(&self, state: u32) -> u32 {
+        self.layer_ends.partition_point(|&end| end <= state) as u32
+    }
+
+    /// With a score, a won state is a win only if [`Self::to_win`] is 0.
+    pub fn standing(&self, state: u32) -> Standing {
+        self.standings[state as usize]
+    }
+
+    /// The fewest moves to a win, by the edges that the graph has.
+    pub fn to_win(&self, state: u32) -> Option<u32> {
+        Some(self.to_win[state as usize]).filter(|&moves| moves != FAR)
+    }
+
+    /// Whether it is proven that no win can be reached.
+    pub fn is_dead(&self, state: u32) -> bool {
+        self.to_win(state).is_none()
+            && self.to_open.get(state as usize).is_none_or(|&moves| moves == FAR)
+            && self.aim.is_some()
+    }
+
+    /// Whether a bound or a limit may have left out some of the state's moves.
+    pub fn is_open(&self, state: u32) -> bool {
+        state >= self.expanded && self.standing(state).goes_on(self.past_goal)
+    }
+
+    /// How many moves cannot be taken back by any others. Only a complete graph can tell.
+    pub fn irreversible_moves(&self) -> Option<usize> {
+        self.tally.complete.then(|| self.links.between_components(self.starts().len()))
+    }
+
+    /// The first of the states that are farthest from a win. Only a complete graph can tell.
+    pub fn hardest(&self) -> Option<u32> {
+        if !self.tally.complete {
+            return None;
+        }
+        let farthest = self.states().filter_map(|state| self.to_win(state)).max()?;
+        self.states().find(|&state| self.to_win(state) == Some(farthest))
+    }
+}

@@ -1,0 +1,226 @@
+//! The three things that a walk is for.
+
+use crate::record::{Edge, Keep};
+use crate::setups::Setups;
+use crate::space::{Interrupt, Plan, Setup, Space, Standing};
+use crate::trail::Way;
+use crate::walker::{Observer, Reached, Stop, Walker};
+use crate::watch::{Limit, Watch};
+
+/// A solver searches this many setups together, and then forgets their states. Every engine uses
+/// the same number, so that they all meet the same fault first.
+const SETUPS_AT_ONCE: usize = 4096;
+
+/// Where nothing is chosen after the setup, states never multiply, and the table is needed only to
+/// end a cycle. Most such games are over within this many turns, which therefore do without it.
+const UNCHECKED_TURNS: u32 = 32;
+
+/// Which solution is best.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aim {
+    FewestMoves,
+    LeastScore,
+    MostScore,
+}
+
+impl Aim {
+    /// Maps scores so that the best is the least.
+    pub fn rank(self, score: i64) -> i64 {
+        if self == Self::MostScore { !score } else { score }
+    }
+}
+
+/// Why a search has no result at all.
+#[derive(Debug)]
+pub enum Failure {
+    /// The rules fault at the end of this way.
+    Fault(Way),
+    NoSetup,
+    /// See [`Interrupt::GaveUp`].
+    GaveUp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Solved,
+    Unsolvable,
+    NoneWithinMoves,
+    Stopped(Limit),
+}
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub ending: Ending,
+    /// When stopped, the best so far.
+    pub best: Option<Way>,
+    pub score: Option<i64>,
+    pub states: u64,
+    /// When stopped, no solution has fewer moves than this.
+    pub depth: u32,
+}
+
+impl Answer {
+    /// No solution, and no state visited.
+    pub fn empty(ending: Ending) -> Self {
+        Self { ending, best: None, score: None, states: 0, depth: 0 }
+    }
+
+    /// The solution, if it is proven best.
+    pub fn proven(&self) -> Option<&Way> {
+        if self.ending == Ending::Solved { self.best.as_ref() } else { None }
+    }
+}
+
+/// The limit that cut a walk short, if one did. A walk that went wrong has no result.
+fn limit_of(walk: Result<(), Stop>, states: u64) -> Result<Option<Limit>, Failure> {
+    match walk {
+        Err(Stop::Fault(way)) => Err(Failure::Fault(way)),
+        Err(Stop::Interrupt(Interrupt::GaveUp)) => Err(Failure::GaveUp),
+        Err(Stop::Interrupt(Interrupt::Limit(limit))) => Ok(Some(limit)),
+        Ok(()) | Err(Stop::Won) if states == 0 => Err(Failure::NoSetup),
+        Ok(()) | Err(Stop::Won) => Ok(None),
+    }
+}
+
+pub fn solve(space: &dyn Space, plan: &Plan, watch: &Watch, aim: Aim) -> Result<Answer, Failure> {
+    let mut answer = Answer::empty(Ending::Unsolvable);
+    let walk = solve_into(&mut answer, space, plan, watch, aim);
+    if let Some(limit) = limit_of(walk, answer.states)? {
+        answer.ending = Ending::Stopped(limit);
+    } else if answer.best.is_some() {
+        answer.ending = Ending::Solved;
+    }
+    Ok(answer)
+}
+
+fn solve_into(
+    answer: &mut Answer,
+    space: &dyn Space,
+    plan: &Plan,
+    watch: &Watch,
+    aim: Aim,
+) -> Result<(), Stop> {
+    let mut setups = Setups::new(plan);
+    let mut worker = space.worker(watch);
+    let mut bound = plan.max_moves;
+    // The rank of the best score so far, and the moves that it takes.
+    let mut to_beat = None;
+    let mut batch = setups.take(SETUPS_AT_ONCE, &mut *worker)?;
+    while !batch.is_empty() {
+        let following = setups.take(SETUPS_AT_ONCE, &mut *worker)?;
+        space.interner().inspect(|interner| interner.clear());
+        let mut walker = Walker::new(space, plan, watch, Keep::Trail)?;
+        walker.earlier = answer.states;
+        walker.stop_at_win = aim == Aim::FewestMoves;
+        if plan.labels == 1 && plan.max_moves.is_none() && batch.len() > 1 {
+            walker.first_checked = UNCHECKED_TURNS;
+        }
+        let mut best = None;
+        let mut observe = |Reached { depth, first, verdicts, .. }: Reached| {
+            for &(index, score) in &verdicts.scores {
+                if to_beat.is_none_or(|to_beat| (aim.rank(score), depth) < to_beat) {
+                    to_beat = Some((aim.rank(score), depth));
+                    best = Some(first + index);
+                    answer.score = Some(score);
+                }
+            }
+        };
+        let walk = walker.seed(&batch, &mut observe).and_then(|()| walker.run(bound, &mut observe));
+        let record = &walker.record;
+        if matches!(walk, Err(Stop::Won)) {
+            best = Some(record.states as u32 - 1);
+        }
+        if let Some(state) = best {
+            answer.best = Some(record.trail.way_to(state));
+        }
+        let is_only_batch = answer.states == 0 && following.is_empty();
+        answer.depth = if is_only_batch && answer.best.is_none() { record.depth() } else { 0 };
+        answer.states += record.states;
+        match walk {
+            Err(Stop::Won) if record.depth() == 0 => return Ok(()),
+            Err(Stop::Won) => bound = Some(record.depth() - 1),
+            Err(stop) => return Err(stop),
+            Ok(()) if walker.is_open() => answer.ending = Ending::NoneWithinMoves,
+            Ok(()) => {}
+        }
+        batch = following;
+    }
+    setups.fault.map_or(Ok(()), |setup| Err(Stop::Fault(setup.into())))
+}
+
+/// The reachable states, by distance from the start.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pub depths: Vec<u64>,
+    pub complete: bool,
+    pub limit: Option<Limit>,
+}
+
+/// Walks from every setup at once.
+fn explore<'a>(
+    space: &'a dyn Space,
+    plan: &'a Plan,
+    watch: &'a Watch,
+    keep: Keep,
+    observe: &mut Observer,
+) -> Result<(Tally, Option<Walker<'a>>), Failure> {
+    let mut walker = match Walker::new(space, plan, watch, keep) {
+        Ok(walker) => walker,
+        Err(limit) => return Ok((Tally { limit: Some(limit), ..Tally::default() }, None)),
+    };
+    let mut setups = Setups::new(plan);
+    let mut worker = space.worker(watch);
+    let mut walk = || loop {
+        match (setups.take(SETUPS_AT_ONCE, &mut *worker)?, &setups.fault) {
+            (batch, _) if !batch.is_empty() => walker.seed(&batch, observe)?,
+            (_, Some(setup)) => return Err(Stop::Fault(setup.clone().into())),
+            (_, None) => return walker.run(plan.max_moves, observe),
+        }
+    };
+    let limit = limit_of(walk(), walker.record.states)?;
+    let mut depths = std::mem::take(&mut walker.record.depths);
+    depths.pop_if(|last| *last == 0);
+    Ok((Tally { depths, complete: limit.is_none() && !walker.is_open(), limit }, Some(walker)))
+}
+
+pub fn count(space: &dyn Space, plan: &Plan, watch: &Watch) -> Result<Tally, Failure> {
+    let tally = |keep| explore(space, plan, watch, keep, &mut |_| {}).map(|(tally, _)| tally);
+    match tally(Keep::Nothing) {
+        // Counting keeps no trail, so the way to a fault takes a second walk.
+        Err(Failure::Fault(_)) => tally(Keep::Trail),
+        counted => counted,
+    }
+}
+
+/// Every state and move. States are numbered in canonical order, the starts first.
+#[derive(Default)]
+pub struct Map {
+    pub tally: Tally,
+    pub keys: Vec<u32>,
+    pub standings: Vec<Standing>,
+    /// The number and the score of each state that a best solution could end in.
+    pub scores: Vec<(u32, i64)>,
+    /// The setup of each start.
+    pub setups: Vec<Setup>,
+    /// Sorted by source and label.
+    pub edges: Vec<Edge>,
+    /// States before this one have all their edges. From it on, those in play may lack some.
+    pub expanded: u32,
+}
+
+pub fn map(space: &dyn Space, plan: &Plan, watch: &Watch) -> Result<Map, Failure> {
+    let mut map = Map::default();
+    let (tally, walker) = explore(space, plan, watch, Keep::Edges, &mut |reached| {
+        map.keys.extend_from_slice(reached.keys);
+        map.standings.extend_from_slice(&reached.verdicts.standings);
+        map.scores.extend(
+            reached.verdicts.scores.iter().map(|&(index, score)| (reached.first + index, score)),
+        );
+    })?;
+    if let Some(Walker { record, .. }) = walker {
+        map.setups = record.trail.setups;
+        map.edges = record.edges;
+        map.expanded = record.expanded;
+    }
+    Ok(Map { tally, ..map })
+}

@@ -1,0 +1,102 @@
+//! What a walk writes down about the states that it reaches.
+
+use crate::space::{Setup, Via};
+use crate::trail::{Trail, Way};
+use crate::visited::Arrivals;
+
+/// What a walk remembers besides how many states it saw. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Keep {
+    Nothing,
+    Trail,
+    Edges,
+}
+
+/// A move from one state to another, by their numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub source: u32,
+    pub target: u32,
+    pub label: u32,
+}
+
+/// What some children came from.
+#[derive(Clone, Copy)]
+pub enum Parents<'a> {
+    Setups(&'a [Setup]),
+    /// States, by their numbers if the trail is kept.
+    States(&'a [u32]),
+}
+
+pub struct Record {
+    pub keep: Keep,
+    /// How many states there are. They are numbered in the order of arrival.
+    pub states: u64,
+    /// The states at each distance. The last is the layer being made.
+    pub depths: Vec<u64>,
+    pub trail: Trail,
+    /// Sorted by source and label.
+    pub edges: Vec<Edge>,
+    /// The first state with moves that may be missing from `edges`.
+    pub expanded: u32,
+}
+
+impl Record {
+    pub fn new(keep: Keep, labels: u64) -> Self {
+        let trail = Trail::new(labels);
+        Self { keep, states: 0, depths: vec![0], trail, edges: Vec::new(), expanded: 0 }
+    }
+
+    pub fn depth(&self) -> u32 {
+        self.depths.len() as u32 - 1
+    }
+
+    /// Adds the first `taken` of the new children.
+    pub fn add(&mut self, arrivals: &Arrivals, taken: usize, parents: Parents) {
+        self.states += taken as u64;
+        *self.depths.last_mut().unwrap_or(&mut 0) += taken as u64;
+        if self.keep == Keep::Nothing {
+            return;
+        }
+        let vias = &arrivals.children.vias;
+        for &child in &arrivals.fresh[..taken] {
+            let Via { parent, label } = vias[child as usize];
+            match parents {
+                Parents::Setups(setups) => self.trail.push_start(setups[parent as usize].clone()),
+                Parents::States(numbers) => self.trail.push(numbers[parent as usize], label),
+            }
+        }
+        if let (Keep::Edges, Parents::States(numbers)) = (self.keep, parents) {
+            for (&Via { parent, label }, &target) in vias.iter().zip(&arrivals.numbers) {
+                self.expanded = numbers[parent as usize];
+                if u64::from(target) >= self.states {
+                    break;
+                }
+                self.edges.push(Edge { source: self.expanded, target, label });
+            }
+        }
+    }
+
+    /// The way to a child. Without the trail it is empty.
+    pub fn way_to(&self, Via { parent, label }: Via, parents: Parents) -> Way {
+        match parents {
+            _ if self.keep == Keep::Nothing => Way::default(),
+            Parents::Setups(setups) => setups[parent as usize].clone().into(),
+            Parents::States(numbers) => {
+                let mut way = self.trail.way_to(numbers[parent as usize]);
+                way.moves.push(label);
+                way
+            }
+        }
+    }
+
+    /// What it holds, for keys of `width` words.
+    pub fn bytes(&self, width: usize) -> usize {
+        // Edges go on to become a graph, which needs some words more for each state and edge.
+        let graph_words = match self.keep {
+            Keep::Edges => self.edges.len() * 12 + self.states as usize * (16 + width),
+            Keep::Nothing | Keep::Trail => 0,
+        };
+        self.trail.bytes() + graph_words * size_of::<u32>()
+    }
+}

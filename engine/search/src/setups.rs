@@ -1,0 +1,85 @@
+//! Streams every setup in canonical order.
+
+use crate::space::{Interrupt, Offered, Plan, Setup, Worker};
+
+pub(super) struct Setups {
+    choices: usize,
+    /// For each choice made: its options, and the indices of those taken.
+    made: Vec<(Vec<u32>, Vec<usize>)>,
+    only: Option<Setup>,
+    begun: bool,
+    /// The rules fault after these choices, which come after all that were yielded.
+    pub fault: Option<Setup>,
+}
+
+impl Setups {
+    pub fn new(plan: &Plan) -> Self {
+        Self {
+            choices: plan.choices,
+            made: Vec::new(),
+            only: plan.setup.clone(),
+            begun: false,
+            fault: None,
+        }
+    }
+
+    /// Up to `count` more; none at the end.
+    pub fn take(&mut self, count: usize, worker: &mut dyn Worker) -> Result<Vec<Setup>, Interrupt> {
+        if let Some(only) = &self.only {
+            return Ok(if std::mem::replace(&mut self.begun, true) {
+                Vec::new()
+            } else {
+                vec![only.clone()]
+            });
+        }
+        let (mut setups, mut options) = (Vec::new(), 0);
+        // Setups of thousands of cells come in smaller batches.
+        while setups.len() < count && options < 1 << 22 && self.fault.is_none() {
+            if std::mem::replace(&mut self.begun, true) && !self.advance() {
+                break;
+            }
+            if self.complete(worker)? {
+                setups.push(self.current());
+                options += self.made.iter().map(|(_, taken)| taken.len()).sum::<usize>();
+            }
+        }
+        Ok(setups)
+    }
+
+    fn current(&self) -> Setup {
+        self.made
+            .iter()
+            .map(|(options, taken)| taken.iter().map(|&index| options[index]).collect())
+            .collect()
+    }
+
+    /// Makes the remaining choices in the first way, if there is one.
+    fn complete(&mut self, worker: &mut dyn Worker) -> Result<bool, Interrupt> {
+        while self.made.len() < self.choices {
+            match worker.offer(&self.current())? {
+                Offered::Some { options, count } if count <= options.len() => {
+                    self.made.push((options, (0..count).collect()))
+                }
+                offered => {
+                    self.fault = matches!(offered, Offered::Fault).then(|| self.current());
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// Changes the last choice that has another way left, and forgets those after it.
+    fn advance(&mut self) -> bool {
+        while let Some((options, taken)) = self.made.last_mut() {
+            let spare = options.len() - taken.len();
+            if let Some(slot) = (0..taken.len()).rfind(|&slot| taken[slot] < slot + spare) {
+                let next = taken[slot] + 1;
+                taken[slot..].iter_mut().zip(next..).for_each(|(index, next)| *index = next);
+                return true;
+            }
+            self.made.pop();
+        }
+        false
+    }
+}

@@ -1,0 +1,144 @@
+//! What an engine must offer to be searched.
+
+use crate::interner::Interner;
+use crate::watch::{Limit, Watch};
+
+/// For each choice of the setup, the options taken, in order.
+pub type Setup = Vec<Vec<u32>>;
+
+/// The states of one board, as an engine presents them. The defaults suit one that takes a state at
+/// a time, and interns them.
+pub trait Space: Send + Sync {
+    /// The words in a state's key. Equal keys are one state.
+    fn width(&self) -> usize {
+        1
+    }
+
+    /// How many bits of a key are used, the lowest first.
+    fn key_bits(&self) -> usize {
+        self.width() * 32
+    }
+
+    /// How many states a worker likes at once.
+    fn batch(&self) -> usize {
+        32
+    }
+
+    /// Where the states are, if keys only stand for them.
+    fn interner(&self) -> Option<&Interner>;
+
+    fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a>;
+}
+
+/// One thread's part of an engine. Results are in canonical order, and end at the first fault.
+pub trait Worker: Send {
+    /// The next choice of the setup, after those made.
+    fn offer(&mut self, chosen: &Setup) -> Result<Offered, Interrupt>;
+
+    /// The start that each legal setup leads to.
+    fn start(&mut self, setups: &[Setup], out: &mut Children) -> Result<(), Interrupt>;
+
+    /// Where each legal move leads that changes the state.
+    fn expand(&mut self, keys: &[u32], out: &mut Children) -> Result<(), Interrupt>;
+
+    /// A verdict on each state: fewer than the states, if the goal faults on one.
+    fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Result<(), Interrupt>;
+}
+
+/// Why a worker stopped short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interrupt {
+    Limit(Limit),
+    /// The engine is the wrong one for this job, and another should do it.
+    GaveUp,
+}
+
+impl From<Limit> for Interrupt {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+pub enum Offered {
+    /// Any `count` of these.
+    Some {
+        options: Vec<u32>,
+        count: usize,
+    },
+    /// The choices so far are illegal.
+    Nothing,
+    Fault,
+}
+
+/// How a child came about. These sort in canonical order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Via {
+    /// The index of its parent, or of its setup, among those that the worker was given.
+    pub parent: u32,
+    pub label: u32,
+}
+
+#[derive(Default)]
+pub struct Children {
+    pub keys: Vec<u32>,
+    pub vias: Vec<Via>,
+    /// Unless this is set, an engine may leave `vias` empty.
+    pub traced: bool,
+    /// A move that faults, after all the children.
+    pub fault: Option<Via>,
+}
+
+impl Children {
+    pub fn push(&mut self, key: &[u32], via: Via) {
+        self.keys.extend_from_slice(key);
+        self.vias.push(via);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Playing,
+    Won,
+    Lost,
+}
+
+impl Standing {
+    /// Whether a walk takes moves from such a state.
+    pub fn goes_on(self, past_goal: bool) -> bool {
+        self == Self::Playing || self == Self::Won && past_goal
+    }
+}
+
+#[derive(Default)]
+pub struct Verdicts {
+    pub standings: Vec<Standing>,
+    /// The index and the score of each state that a best solution could end in.
+    pub scores: Vec<(u32, i64)>,
+}
+
+impl Verdicts {
+    pub fn push(&mut self, standing: Standing, score: Option<i64>) {
+        self.scores.extend(score.map(|score| (self.standings.len() as u32, score)));
+        self.standings.push(standing);
+    }
+
+    /// Keeps those of the first `states`.
+    pub fn truncate(&mut self, states: usize) {
+        self.standings.truncate(states);
+        self.scores.truncate(self.scores.partition_point(|&(index, _)| (index as usize) < states));
+    }
+}
+
+/// What to search, and how far.
+#[derive(Clone)]
+pub struct Plan {
+    /// The choices in a setup.
+    pub choices: usize,
+    /// Search from this setup alone.
+    pub setup: Option<Setup>,
+    /// How many labels of moves there are.
+    pub labels: u64,
+    pub max_moves: Option<u32>,
+    pub past_goal: bool,
+    pub threads: usize,
+}

@@ -1,0 +1,63 @@
+//! The way back from each state to a start.
+
+use crate::space::Setup;
+
+/// A setup, and the labels of some moves after it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Way {
+    pub setup: Setup,
+    pub moves: Vec<u32>,
+}
+
+impl From<Setup> for Way {
+    fn from(setup: Setup) -> Self {
+        Self { setup, moves: Vec::new() }
+    }
+}
+
+/// How each state was first reached.
+#[derive(Default)]
+pub struct Trail {
+    /// The setup of each start. The starts are the first states.
+    pub setups: Vec<Setup>,
+    parents: Vec<u32>,
+    /// `label_size` bytes for each state.
+    labels: Vec<u8>,
+    label_size: usize,
+}
+
+impl Trail {
+    /// A trail for moves that have so many labels.
+    pub fn new(labels: u64) -> Self {
+        let label_size = (labels.next_power_of_two().ilog2() as usize).div_ceil(8);
+        Self { label_size, ..Self::default() }
+    }
+
+    pub fn push_start(&mut self, setup: Setup) {
+        self.setups.push(setup);
+        self.push(0, 0);
+    }
+
+    #[inline]
+    pub fn push(&mut self, parent: u32, label: u32) {
+        self.parents.push(parent);
+        self.labels.extend(label.to_le_bytes().into_iter().take(self.label_size));
+    }
+
+    pub fn bytes(&self) -> usize {
+        /// A setup's lists of cells, roughly.
+        const SETUP: usize = 96;
+        size_of_val(&self.parents[..]) + self.labels.len() + self.setups.len() * SETUP
+    }
+
+    pub fn way_to(&self, mut state: u32) -> Way {
+        let mut moves = Vec::new();
+        while state as usize >= self.setups.len() {
+            let bytes = &self.labels[state as usize * self.label_size..][..self.label_size];
+            moves.push(bytes.iter().rfold(0, |label, &byte| label << 8 | u32::from(byte)));
+            state = self.parents[state as usize];
+        }
+        moves.reverse();
+        Way { setup: self.setups[state as usize].clone(), moves }
+    }
+}

@@ -1,0 +1,60 @@
+//! Memory that is probed at random.
+
+use memmap2::MmapMut;
+use wide::u32x8;
+
+use crate::watch::Limit;
+
+/// Zeroed vectors. Many of them ask for huge pages, without which most probes would miss the TLB.
+pub(super) enum Vectors {
+    Few(Vec<u32x8>),
+    Many(MmapMut, usize),
+}
+
+impl Vectors {
+    pub fn zeroed(count: usize) -> Result<Self, Limit> {
+        const HUGE_PAGE: usize = 2 << 20;
+        let bytes = count * size_of::<u32x8>();
+        if bytes < HUGE_PAGE / 2 {
+            return Ok(Self::Few(vec![u32x8::ZERO; count]));
+        }
+        let map =
+            MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).map_err(|_| Limit::Memory)?;
+        // Only advice: the table works without it.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        Ok(Self::Many(map, bytes))
+    }
+}
+
+impl std::ops::Deref for Vectors {
+    type Target = [u32x8];
+
+    fn deref(&self) -> &[u32x8] {
+        match self {
+            Self::Few(vectors) => vectors,
+            Self::Many(map, bytes) => bytemuck::cast_slice(&map[..*bytes]),
+        }
+    }
+}
+
+impl std::ops::DerefMut for Vectors {
+    fn deref_mut(&mut self) -> &mut [u32x8] {
+        match self {
+            Self::Few(vectors) => vectors,
+            Self::Many(map, bytes) => bytemuck::cast_slice_mut(&mut map[..*bytes]),
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and cannot fault. It hides the cache miss of each probe,
+    // which would be most of a large search's time.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

@@ -1,0 +1,143 @@
+//! The states that a walk has seen. It only tells new keys from old, so any walk can use it.
+
+mod bitmap;
+mod memory;
+mod sharing;
+mod table;
+
+use bitmap::Bitmap;
+use sharing::Owners;
+use table::{Inserted, Shape, Table};
+
+use crate::by_width;
+use crate::space::{Children, Space};
+use crate::watch::{Limit, Watch};
+use crate::words::gather;
+
+pub struct Visited {
+    store: Store,
+    shape: Shape,
+    threads: usize,
+    /// The size of a bitmap for these keys, if one could serve.
+    bitmap_bytes: Option<usize>,
+}
+
+enum Store {
+    Table(Table),
+    /// It takes the table's place once it would be no larger.
+    Bitmap(Bitmap),
+}
+
+/// How the arrivals of one wave are sifted.
+#[derive(Clone, Copy)]
+pub enum Sieve {
+    /// Every child is taken to be new, and is not remembered.
+    Open,
+    OneThread,
+    /// With a shard for each thread.
+    Shared(Shape),
+}
+
+/// Children on their way through the visited set.
+#[derive(Default)]
+pub struct Arrivals {
+    pub children: Children,
+    /// The indices of the new children, and their keys.
+    pub fresh: Vec<u32>,
+    pub fresh_keys: Vec<u32>,
+    /// Each child's number, if the set numbers its states.
+    pub numbers: Vec<u32>,
+    owners: Owners,
+}
+
+impl Arrivals {
+    pub fn clear(&mut self) {
+        self.children.keys.clear();
+        self.children.vias.clear();
+        self.children.fault = None;
+        self.fresh.clear();
+    }
+
+    /// The work before [`Visited::insert`] that any thread can do.
+    pub fn prepare(&mut self, sieve: Sieve) {
+        if let Sieve::Shared(shape) = sieve {
+            self.owners.assign(&self.children.keys, shape);
+        }
+    }
+
+    /// The work after it, which completes `fresh` and `fresh_keys`.
+    pub fn finish(&mut self, sieve: Sieve, width: usize) {
+        let keys = &self.children.keys;
+        match sieve {
+            Sieve::Open => self.fresh.extend(0..(keys.len() / width) as u32),
+            Sieve::OneThread => {}
+            Sieve::Shared(_) => self.owners.merge_into(&mut self.fresh),
+        }
+        by_width!(width, gather(keys, &self.fresh, width, &mut self.fresh_keys));
+    }
+}
+
+impl Visited {
+    /// With `numbered`, it also tells the number of each state that comes again.
+    pub fn new(space: &dyn Space, numbered: bool, threads: usize) -> Result<Self, Limit> {
+        let table = Table::new(space.width(), numbered, threads)?;
+        let bitmap_bytes = if numbered { None } else { Bitmap::bytes(space.key_bits()) };
+        Ok(Self { shape: table.shape, store: Store::Table(table), threads, bitmap_bytes })
+    }
+
+    /// The quickest way to sift so many lists of arrivals.
+    pub fn sieve(&self, lists: usize) -> Sieve {
+        match self.store {
+            Store::Table(_) if lists > 1 && !self.shape.numbered => {
+                Sieve::Shared(Shape { shards: self.threads, ..self.shape })
+            }
+            Store::Table(_) | Store::Bitmap(_) => Sieve::OneThread,
+        }
+    }
+
+    /// The most bytes that it takes while `more` keys are added.
+    pub fn peak_bytes(&self, more: usize) -> usize {
+        match &self.store {
+            Store::Table(table) => table.peak_bytes(more),
+            Store::Bitmap(bitmap) => bitmap.size(),
+        }
+    }
+
+    /// Adds the children of `wave`, in order. New ones are numbered from `next`.
+    pub fn insert<'a>(
+        &mut self,
+        wave: impl Iterator<Item = &'a mut Arrivals>,
+        sieve: Sieve,
+        mut next: u32,
+    ) -> Result<(), Limit> {
+        match (&mut self.store, sieve) {
+            (_, Sieve::Open) => {}
+            (Store::Bitmap(bitmap), _) => {
+                wave.for_each(|it| bitmap.insert(&it.children.keys, &mut it.fresh));
+            }
+            (Store::Table(table), Sieve::Shared(_)) => {
+                let lists: Vec<_> = wave.map(|it| (&it.children.keys[..], &it.owners)).collect();
+                sharing::insert(table, self.threads, &lists)?;
+            }
+            (Store::Table(table), Sieve::OneThread) => {
+                for Arrivals { children, fresh, numbers, .. } in wave {
+                    let out = Inserted { fresh, numbers, next };
+                    table::insert(&mut table.shards, 0, self.shape, &children.keys, out)?;
+                    next = next.wrapping_add(fresh.len() as u32);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Turns the table into a bitmap, once that is smaller and there is room for both.
+    pub fn compact(&mut self, watch: &Watch) -> Result<(), Limit> {
+        if let (Store::Table(table), Some(bytes)) = (&self.store, self.bitmap_bytes)
+            && bytes <= table.peak_bytes(0)
+            && watch.afford(2 * bytes).is_ok()
+        {
+            self.store = Store::Bitmap(Bitmap::from_table(table, bytes)?);
+        }
+        Ok(())
+    }
+}

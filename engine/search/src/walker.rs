@@ -1,0 +1,275 @@
+//! Walks a space breadth first.
+//!
+//! A layer is cut into pieces, and a wave of pieces at a time goes through four stages: workers
+//! make its children; the visited set picks out the new ones; workers judge those; and they are
+//! numbered, piece after piece. So nothing depends on how many threads there are.
+
+use std::ops::Range;
+
+use crate::crew::Crew;
+use crate::record::{Keep, Parents, Record};
+use crate::space::{Children, Interrupt, Plan, Setup, Space, Standing, Verdicts, Worker};
+use crate::trail::Way;
+use crate::visited::{Arrivals, Sieve, Visited};
+use crate::watch::{Limit, Watch};
+
+/// Why a walk ended before its last layer.
+pub enum Stop {
+    /// It was to stop at a win, and the last state is one.
+    Won,
+    Interrupt(Interrupt),
+    /// The way to the fault; empty unless the trail is kept.
+    Fault(Way),
+}
+
+impl<T: Into<Interrupt>> From<T> for Stop {
+    fn from(interrupt: T) -> Self {
+        Self::Interrupt(interrupt.into())
+    }
+}
+
+/// New states, as they are shown to a job.
+pub struct Reached<'a> {
+    pub depth: u32,
+    /// The number of the first.
+    pub first: u32,
+    pub keys: &'a [u32],
+    pub verdicts: &'a Verdicts,
+}
+
+pub type Observer<'o> = dyn FnMut(Reached) + 'o;
+
+/// States to expand: their keys and, with a trail, their numbers.
+#[derive(Default)]
+struct Layer {
+    keys: Vec<u32>,
+    numbers: Vec<u32>,
+}
+
+/// What a layer is made from.
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Setups(&'a [Setup]),
+    Layer { layer: &'a Layer, width: usize },
+}
+
+impl<'a> Source<'a> {
+    fn len(self) -> usize {
+        match self {
+            Self::Setups(setups) => setups.len(),
+            Self::Layer { layer, width } => layer.keys.len() / width,
+        }
+    }
+
+    fn make_children(
+        self,
+        worker: &mut dyn Worker,
+        range: Range<usize>,
+        out: &mut Children,
+    ) -> Result<(), Interrupt> {
+        match self {
+            Self::Setups(setups) => worker.start(&setups[range], out),
+            Self::Layer { layer, width } => {
+                worker.expand(&layer.keys[range.start * width..range.end * width], out)
+            }
+        }
+    }
+
+    fn parents(self, range: Range<usize>) -> Parents<'a> {
+        match self {
+            Self::Setups(setups) => Parents::Setups(&setups[range]),
+            Self::Layer { layer, .. } => Parents::States(layer.numbers.get(range).unwrap_or(&[])),
+        }
+    }
+}
+
+/// As many parents as a worker likes at once, and what becomes of their children.
+#[derive(Default)]
+struct Piece {
+    parents: Range<usize>,
+    arrivals: Arrivals,
+    /// Of the new children.
+    verdicts: Verdicts,
+}
+
+pub struct Walker<'a> {
+    space: &'a dyn Space,
+    plan: &'a Plan,
+    watch: &'a Watch,
+    pub stop_at_win: bool,
+    /// In layers before this one, every child is taken to be new.
+    pub first_checked: u32,
+    /// States in earlier walks, which count towards the limit.
+    pub earlier: u64,
+    pub record: Record,
+    crew: Crew<'a>,
+    visited: Visited,
+    /// The layer being made, and the words in the one before it.
+    next: Layer,
+    last_layer_words: usize,
+    /// Kept from layer to layer, for their memory.
+    pieces: Vec<Piece>,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(
+        space: &'a dyn Space,
+        plan: &'a Plan,
+        watch: &'a Watch,
+        keep: Keep,
+    ) -> Result<Self, Limit> {
+        Ok(Self {
+            space,
+            plan,
+            watch,
+            stop_at_win: false,
+            first_checked: 0,
+            earlier: 0,
+            record: Record::new(keep, plan.labels),
+            crew: Crew::new(space, watch, plan.threads),
+            visited: Visited::new(space, keep == Keep::Edges, plan.threads)?,
+            next: Layer::default(),
+            last_layer_words: 0,
+            pieces: Vec::new(),
+        })
+    }
+
+    /// Whether states are left to expand.
+    pub fn is_open(&self) -> bool {
+        !self.next.keys.is_empty()
+    }
+
+    /// Adds the starts of `setups` to the first layer.
+    pub fn seed(&mut self, setups: &[Setup], observe: &mut Observer) -> Result<(), Stop> {
+        self.absorb(Source::Setups(setups), observe)
+    }
+
+    /// Expands layer after layer, until no state is left or `bound` is reached.
+    pub fn run(&mut self, bound: Option<u32>, observe: &mut Observer) -> Result<(), Stop> {
+        let mut layer = Layer::default();
+        while self.is_open() && bound.is_none_or(|bound| self.record.depth() < bound) {
+            std::mem::swap(&mut layer, &mut self.next);
+            self.next.keys.clear();
+            self.next.numbers.clear();
+            self.last_layer_words = layer.keys.len() + layer.numbers.len();
+            self.record.depths.push(0);
+            self.absorb(Source::Layer { layer: &layer, width: self.space.width() }, observe)?;
+        }
+        let all = self.record.states as u32;
+        self.record.expanded = self.next.numbers.first().copied().unwrap_or(all);
+        Ok(())
+    }
+
+    /// Takes in all the children of `source`, a wave at a time.
+    fn absorb(&mut self, source: Source, observe: &mut Observer) -> Result<(), Stop> {
+        let batch = self.space.batch();
+        let mut starts = (0..source.len()).step_by(batch);
+        let mut pieces = std::mem::take(&mut self.pieces);
+        while starts.len() > 0 {
+            let size = self.crew.wave_size(starts.len());
+            pieces.resize_with(pieces.len().max(size), Piece::default);
+            let wave = &mut pieces[..size];
+            for (piece, start) in wave.iter_mut().zip(&mut starts) {
+                piece.parents = start..source.len().min(start + batch);
+            }
+            self.find_new_children(source, wave)?;
+            for piece in wave {
+                self.commit(piece, source.parents(piece.parents.clone()), observe)?;
+            }
+            self.visited.compact(self.watch)?;
+        }
+        self.pieces = pieces;
+        Ok(())
+    }
+
+    /// The first three stages, which threads share.
+    fn find_new_children(&mut self, source: Source, wave: &mut [Piece]) -> Result<(), Interrupt> {
+        let width = self.space.width();
+        let traced = self.record.keep >= Keep::Trail;
+        let is_checked = self.record.depth() >= self.first_checked;
+        let sieve = if is_checked { self.visited.sieve(wave.len()) } else { Sieve::Open };
+        self.crew.share(wave, |worker, Piece { parents, arrivals, .. }| {
+            arrivals.clear();
+            arrivals.children.traced = traced;
+            source.make_children(worker, parents.clone(), &mut arrivals.children)?;
+            arrivals.prepare(sieve);
+            Ok(())
+        })?;
+        let words: usize = wave.iter().map(|piece| piece.arrivals.children.keys.len()).sum();
+        self.check_limits(words / width)?;
+        let arrivals = wave.iter_mut().map(|piece| &mut piece.arrivals);
+        self.visited.insert(arrivals, sieve, self.record.states as u32)?;
+        self.crew.share(wave, |worker, Piece { arrivals, verdicts, .. }| {
+            arrivals.finish(sieve, width);
+            verdicts.truncate(0);
+            worker.judge(&arrivals.fresh_keys, verdicts)
+        })
+    }
+
+    /// Fails unless there is time and room to take in so many `children`.
+    fn check_limits(&self, children: usize) -> Result<(), Limit> {
+        let width = self.space.width();
+        let wave_words = children * (3 * width + 5);
+        let layer_words = self.last_layer_words + self.next.keys.len() + self.next.numbers.len();
+        let bytes = self.visited.peak_bytes(children)
+            + self.record.bytes(width)
+            + (wave_words + layer_words) * size_of::<u32>();
+        self.watch.hold(bytes);
+        let interned = self.space.interner().map_or(0, |interner| interner.bytes());
+        self.watch.report(self.record.depth(), self.earlier + self.record.states, bytes + interned)
+    }
+
+    /// How many more states the walk may take.
+    fn room(&self) -> usize {
+        let allowed = self.watch.max_states.saturating_sub(self.earlier);
+        // The trail numbers states in 32 bits.
+        let most = if self.record.keep == Keep::Nothing { u64::MAX } else { u32::MAX.into() };
+        allowed.min(most).saturating_sub(self.record.states).try_into().unwrap_or(usize::MAX)
+    }
+
+    /// The last stage: numbers a piece's new states, up to the first reason to stop.
+    fn commit(
+        &mut self,
+        Piece { arrivals, verdicts, .. }: &mut Piece,
+        parents: Parents,
+        observe: &mut Observer,
+    ) -> Result<(), Stop> {
+        let room = self.room();
+        verdicts.truncate(room);
+        let first_win = || verdicts.standings.iter().position(|&it| it == Standing::Won);
+        let win = if self.stop_at_win { first_win() } else { None };
+        if let Some(win) = win {
+            verdicts.truncate(win + 1);
+        }
+        let taken = verdicts.standings.len();
+        let keys = &arrivals.fresh_keys[..taken * self.space.width()];
+        let first = self.record.states as u32;
+        self.enqueue(keys, &verdicts.standings, first);
+        self.record.add(arrivals, taken, parents);
+        observe(Reached { depth: self.record.depth(), first, keys, verdicts });
+
+        let Children { vias, fault, .. } = &arrivals.children;
+        let fault = match arrivals.fresh.get(taken) {
+            _ if win.is_some() => return Err(Stop::Won),
+            Some(_) if taken == room => return Err(Limit::States.into()),
+            // A new state that has no verdict is one on which the goal faults.
+            Some(&unjudged) => Some(vias.get(unjudged as usize).copied().unwrap_or_default()),
+            None => *fault,
+        };
+        fault.map_or(Ok(()), |via| Err(Stop::Fault(self.record.way_to(via, parents))))
+    }
+
+    /// Queues those of the new states, numbered from `first`, that the game goes on from.
+    fn enqueue(&mut self, keys: &[u32], standings: &[Standing], first: u32) {
+        let width = self.space.width();
+        let mut start = 0;
+        for run in standings.split(|standing| !standing.goes_on(self.plan.past_goal)) {
+            let end = start + run.len();
+            self.next.keys.extend_from_slice(&keys[start * width..end * width]);
+            if self.record.keep >= Keep::Trail {
+                self.next.numbers.extend(first + start as u32..first + end as u32);
+            }
+            start = end + 1;
+        }
+    }
+}

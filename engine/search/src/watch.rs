@@ -1,0 +1,174 @@
+//! Limits on a search, and its progress.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::{Arc, LazyLock};
+use std::time::Instant;
+
+/// What stopped a search before it had an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// `Options::max_states`.
+    States,
+    /// `Options::max_memory`.
+    Memory,
+    /// `Options::timeout`.
+    Time,
+    /// [`Monitor::cancel`].
+    Cancelled,
+}
+
+impl Limit {
+    /// One word for it, as JSON has it.
+    #[doc(hidden)]
+    pub fn key(self) -> &'static str {
+        ["states", "memory", "time", "interrupt"][self as usize]
+    }
+}
+
+impl std::fmt::Display for Limit {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let limits =
+            ["the limit on states", "the limit on memory", "the limit on time", "an interrupt"];
+        out.write_str(limits[*self as usize])
+    }
+}
+
+/// Lets another thread see how far a search is, and stop it. Clones watch the same search.
+#[derive(Clone, Debug, Default)]
+pub struct Monitor(Arc<Progress>);
+
+#[derive(Debug, Default)]
+struct Progress {
+    cancelled: AtomicBool,
+    depth: AtomicU32,
+    states: AtomicU64,
+    bytes: AtomicUsize,
+}
+
+impl Monitor {
+    /// Stops every search that has this monitor, now and later.
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.cancelled.load(Relaxed)
+    }
+
+    /// How many moves deep the search is.
+    pub fn depth(&self) -> u32 {
+        self.0.depth.load(Relaxed)
+    }
+
+    /// How many states it has visited.
+    pub fn states(&self) -> u64 {
+        self.0.states.load(Relaxed)
+    }
+
+    /// How many bytes it holds.
+    pub fn memory(&self) -> usize {
+        self.0.bytes.load(Relaxed)
+    }
+}
+
+/// The limits of one search, which engines look at as they work.
+pub struct Watch {
+    pub max_states: u64,
+    /// `None` is most of the free memory.
+    max_bytes: Option<usize>,
+    deadline: Option<Instant>,
+    monitor: Option<Monitor>,
+    /// What the search holds beside the engine.
+    held: AtomicUsize,
+}
+
+impl Watch {
+    pub fn new(
+        max_states: u64,
+        max_bytes: Option<usize>,
+        deadline: Option<Instant>,
+        monitor: Option<Monitor>,
+    ) -> Self {
+        Self { max_states, max_bytes, deadline, monitor, held: AtomicUsize::new(0) }
+    }
+
+    pub fn unlimited() -> Self {
+        Self::new(u64::MAX, None, None, None)
+    }
+
+    /// Fails once the time is up or the search is cancelled.
+    pub fn check(&self) -> Result<(), Limit> {
+        if self.monitor.as_ref().is_some_and(Monitor::is_cancelled) {
+            Err(Limit::Cancelled)
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Limit::Time)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Why [`check`](Self::check) failed.
+    pub fn reason(&self) -> Limit {
+        self.check().err().unwrap_or(Limit::Time)
+    }
+
+    /// Publishes progress, and fails if it is past a limit.
+    pub fn report(&self, depth: u32, states: u64, bytes: usize) -> Result<(), Limit> {
+        // Small searches run side by side, and would fight over the monitor's cache line.
+        if let Some(Monitor(progress)) = &self.monitor
+            && states > 500
+        {
+            progress.depth.store(depth, Relaxed);
+            progress.states.store(states, Relaxed);
+            progress.bytes.store(bytes, Relaxed);
+        }
+        if states > self.max_states {
+            return Err(Limit::States);
+        }
+        self.room_for(bytes)?;
+        self.check()
+    }
+
+    /// Fails if the interned `children` of one state are past the limit on their own, so that a
+    /// state with a vast number of moves need not be expanded to its end.
+    pub fn check_children(
+        &self,
+        children: impl ExactSizeIterator<Item = u32>,
+    ) -> Result<(), Limit> {
+        let count = children.len();
+        let due = count >= 128 && count.is_power_of_two() && count as u64 > self.max_states;
+        let distinct = || children.collect::<foldhash::HashSet<_>>().len() as u64;
+        if due && distinct() > self.max_states { Err(Limit::States) } else { Ok(()) }
+    }
+
+    pub fn hold(&self, bytes: usize) {
+        self.held.store(bytes, Relaxed);
+    }
+
+    /// Fails unless an engine can have this many bytes, beside those that the search holds.
+    pub fn afford(&self, bytes: usize) -> Result<(), Limit> {
+        self.room_for(bytes.saturating_add(self.held.load(Relaxed)))
+    }
+
+    fn room_for(&self, bytes: usize) -> Result<(), Limit> {
+        const SURELY_FREE: usize = 16 << 20;
+        static MOST_OF_FREE: LazyLock<usize> =
+            LazyLock::new(|| free_memory().map_or(u32::MAX as usize, |it| it / 5 * 4));
+        let limit = self
+            .max_bytes
+            .unwrap_or_else(|| if bytes < SURELY_FREE { SURELY_FREE } else { *MOST_OF_FREE });
+        if bytes > limit { Err(Limit::Memory) } else { Ok(()) }
+    }
+}
+
+/// With a container's limit taken into account. `None` where the system does not tell.
+fn free_memory() -> Option<usize> {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    let free = Some(system.available_memory()).filter(|&bytes| bytes > 0)?;
+    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+    free.min(container).try_into().ok()
+}

@@ -1,0 +1,266 @@
+//! Takes a batch of keys through a circuit: into lanes, through the gates, and back to keys.
+
+use super::assembly::{Assembly, ComputedWord, Transitions};
+use super::machine::{Block, Code, FIRST_INPUT, LANES, Row, Tap, transpose};
+use crate::compiled::program::signed;
+use gridwright_search::{
+    Children, Interrupt, Limit, Offered, Setup, Standing, Verdicts, Via, Watch, Worker, by_width,
+};
+
+pub(super) struct Lanes<'a> {
+    circuit: &'a Assembly,
+    portable: bool,
+    watch: &'a Watch,
+    registers: Vec<Row>,
+    spare: Vec<Row>,
+    /// For each 32 transitions, a word a lane that says which are legal.
+    legal: Vec<Block>,
+    /// Each computed word of a key, for every lane. The first is all zeros.
+    computed: Vec<Block>,
+    /// The lane and the index of each legal transition.
+    listed: Vec<(u32, u32)>,
+}
+
+/// What a batch is taken through.
+enum Pass<'a> {
+    Only(&'a Code),
+    Children(&'a Transitions, &'a mut Children),
+}
+
+impl<'a> Lanes<'a> {
+    pub fn new(circuit: &'a Assembly, portable: bool, watch: &'a Watch) -> Self {
+        Self {
+            circuit,
+            portable,
+            watch,
+            registers: Vec::new(),
+            spare: Vec::new(),
+            legal: Vec::new(),
+            computed: Vec::new(),
+            listed: Vec::new(),
+        }
+    }
+
+    fn prepare(&mut self, code: &Code) {
+        self.registers.resize(self.registers.len().max(code.registers), Row::default());
+    }
+
+    /// Spare lanes repeat the first, so that they never keep a loop going.
+    fn choose(&mut self, setups: &[Setup]) {
+        self.prepare(&self.circuit.setup.code);
+        for (place, offer) in self.circuit.offers.iter().enumerate() {
+            for spot in &offer.spots {
+                self.registers[FIRST_INPUT + spot.input] = Row::default();
+            }
+            for lane in 0..LANES {
+                for cell in setups.get(lane).unwrap_or(&setups[0]).get(place).into_iter().flatten()
+                {
+                    if let Ok(at) = offer.spots.binary_search_by_key(cell, |spot| spot.cell) {
+                        self.registers[FIRST_INPUT + offer.spots[at].input].set(lane);
+                    }
+                }
+            }
+        }
+    }
+
+    fn take_through(&mut self, keys: &[u32], pass: Pass) -> Result<(), Interrupt> {
+        #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+        fn with_vectors(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Result<(), Limit> {
+            by_width!(lanes.circuit.words, run(lanes, keys, pass))
+        }
+        Ok(if self.portable { run::<0>(self, keys, pass) } else { with_vectors(self, keys, pass) }?)
+    }
+
+    fn holds(&self, tap: Tap, lane: usize) -> bool {
+        tap.get(&self.registers, lane)
+    }
+}
+
+/// Everything here is inlined, so that it is compiled for the caller's instruction set.
+#[inline(always)]
+fn run<const N: usize>(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Result<(), Limit> {
+    let width = if N == 0 { lanes.circuit.words } else { N };
+    let code = match pass {
+        Pass::Only(code) | Pass::Children(Transitions { code, .. }, _) => code,
+    };
+    lanes.prepare(code);
+    let blocks: &mut [Block] =
+        bytemuck::cast_slice_mut(&mut lanes.registers[FIRST_INPUT..][..32 * width]);
+    for (word, block) in blocks.iter_mut().enumerate() {
+        let (used, spare) =
+            bytemuck::cast_slice_mut::<_, u32>(block).split_at_mut(keys.len() / width);
+        used.iter_mut().zip(keys.chunks_exact(width)).for_each(|(lane, key)| *lane = key[word]);
+        spare.fill(keys[word]);
+        transpose(block);
+    }
+    code.run(&mut lanes.registers, &mut lanes.spare, lanes.watch)?;
+    if let Pass::Children(transitions, out) = pass {
+        gather(lanes, transitions);
+        emit::<N>(lanes, transitions, keys, out);
+    }
+    Ok(())
+}
+
+/// Turns the outputs from a row a wire into a word a lane.
+#[inline(always)]
+fn gather(lanes: &mut Lanes, transitions: &Transitions) {
+    let Lanes { registers, legal, computed, .. } = lanes;
+    legal.resize(transitions.legal.len().div_ceil(64) * 2, Block::default());
+    for (index, block) in legal.iter_mut().enumerate() {
+        let taps = transitions.legal.chunks(32).nth(index).unwrap_or(&[]);
+        block.iter_mut().zip(taps).for_each(|(row, tap)| *row = tap.read(registers));
+        block[taps.len()..].fill(Row::default());
+        if !taps.is_empty() {
+            transpose(block);
+        }
+    }
+    computed.resize(computed.len().max(transitions.computed.len() + 1), Block::default());
+    for (block, ComputedWord { legal, bits }) in computed[1..].iter_mut().zip(&transitions.computed)
+    {
+        if legal.read(registers).any() {
+            *block = Block::default();
+            bits.iter().for_each(|&(bit, tap)| block[bit] = tap.read(registers));
+            transpose(block);
+        }
+    }
+}
+
+/// Lists each lane's legal transitions, in canonical order. Returns how many there are.
+#[inline(always)]
+fn list_legal(legal: &[Block], lanes: usize, listed: &mut Vec<(u32, u32)>) -> usize {
+    /// So many are written whether or not they are there, as a branch on each would be mispredicted.
+    const BLIND: usize = 4;
+    let legal: &[u32] = bytemuck::cast_slice(legal);
+    let total = legal
+        .chunks_exact(LANES)
+        .map(|words| words[..lanes].iter().map(|word| word.count_ones()).sum::<u32>() as usize)
+        .sum();
+    listed.resize(listed.len().max(total + BLIND), (0, 0));
+    let listed = &mut listed[..];
+    let mut count = 0;
+    for lane in 0..lanes.min(LANES) {
+        for (words, first) in legal.chunks_exact(2 * LANES).zip((0..).step_by(64)) {
+            let mut left = u64::from(words[lane]) | u64::from(words[LANES + lane]) << 32;
+            let mut at = count;
+            count += left.count_ones() as usize;
+            loop {
+                for entry in &mut listed[at..at + BLIND] {
+                    *entry = (lane as u32, first + left.trailing_zeros());
+                    left &= left.wrapping_sub(1);
+                }
+                if left == 0 {
+                    break;
+                }
+                at += BLIND;
+            }
+        }
+    }
+    total
+}
+
+/// Writes each lane's children, in canonical order.
+#[inline(always)]
+fn emit<const N: usize>(
+    lanes: &mut Lanes,
+    transitions: &Transitions,
+    keys: &[u32],
+    out: &mut Children,
+) {
+    let width = if N == 0 { lanes.circuit.words } else { N };
+    let most = list_legal(&lanes.legal, keys.len() / width, &mut lanes.listed);
+    out.keys.resize(most * width, 0);
+    let (computed, patches): (&[u32], _) =
+        (bytemuck::cast_slice(&lanes.computed), &transitions.patches[..]);
+    for (child, &(lane, index)) in out.keys.chunks_exact_mut(width).zip(&lanes.listed) {
+        let lane = lane as usize;
+        let index = index as usize;
+        let parent = &keys[lane * width..(lane + 1) * width];
+        let patches = &patches[index * width..(index + 1) * width];
+        for word in 0..width {
+            let patch = patches[word];
+            child[word] = (parent[word] & patch.keep ^ patch.flip)
+                | computed[patch.computed as usize * LANES + lane];
+        }
+    }
+    if out.traced || !transitions.faults.is_empty() {
+        out.vias.extend(
+            lanes.listed[..most].iter().map(|&(lane, index)| Via {
+                parent: lane,
+                label: transitions.labels[index as usize],
+            }),
+        );
+    }
+    let faults = transitions.faults.iter().filter(|(_, tap)| tap.read(&lanes.registers).any());
+    let first_lane = |tap: Tap| (0..keys.len() / width).position(|lane| lanes.holds(tap, lane));
+    out.fault = faults
+        .filter_map(|&(label, tap)| Some(Via { parent: first_lane(tap)? as u32, label }))
+        .min();
+    if let Some(fault) = out.fault {
+        let sound = out.vias.partition_point(|&via| via < fault);
+        out.keys.truncate(sound * width);
+        out.vias.truncate(sound);
+    }
+}
+
+impl Worker for Lanes<'_> {
+    fn offer(&mut self, chosen: &Setup) -> Result<Offered, Interrupt> {
+        let circuit = self.circuit;
+        let offer = &self.circuit.offers[chosen.len()];
+        self.watch.check()?;
+        self.choose(std::slice::from_ref(chosen));
+        self.take_through(&vec![0; circuit.words], Pass::Only(&circuit.setup.code))?;
+        let options = offer
+            .spots
+            .iter()
+            .filter(|spot| self.holds(spot.offered, 0))
+            .map(|spot| spot.cell)
+            .collect();
+        Ok(match (self.holds(offer.fault, 0), self.holds(offer.legal, 0)) {
+            (true, _) => Offered::Fault,
+            (_, true) => Offered::Some { options, count: offer.count },
+            _ => Offered::Nothing,
+        })
+    }
+
+    fn start(&mut self, setups: &[Setup], out: &mut Children) -> Result<(), Interrupt> {
+        self.choose(setups);
+        self.take_through(
+            &vec![0; setups.len() * self.circuit.words],
+            Pass::Children(&self.circuit.setup, out),
+        )
+    }
+
+    fn expand(&mut self, keys: &[u32], out: &mut Children) -> Result<(), Interrupt> {
+        self.take_through(keys, Pass::Children(&self.circuit.moves, out))
+    }
+
+    fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Result<(), Interrupt> {
+        let goal = &self.circuit.goal;
+        let width = self.circuit.words;
+        for keys in keys.chunks(LANES * width) {
+            self.take_through(keys, Pass::Only(&self.circuit.goal_code))?;
+            let first = out.standings.len();
+            let count = keys.len() / width;
+            out.standings.resize(first + count, Standing::Playing);
+            let [won, lost, fault, scored] = [goal.won, goal.lost, goal.fault, goal.scored]
+                .map(|flag| flag.read(&self.registers));
+            for (row, standing) in [(won, Standing::Won), (lost, Standing::Lost)] {
+                row.lanes()
+                    .filter(|&lane| lane < count)
+                    .for_each(|lane| out.standings[first + lane] = standing);
+            }
+            let sound = fault.lanes().fold(count, usize::min);
+            for lane in (0..sound * usize::from(scored.any())).filter(|&lane| scored.get(lane)) {
+                out.scores.push((
+                    (first + lane) as u32,
+                    signed(goal.score.iter().map(|&digit| self.holds(digit, lane))),
+                ));
+            }
+            if sound < count {
+                out.standings.truncate(first + sound);
+                break;
+            }
+        }
+        Ok(())
+    }
+}

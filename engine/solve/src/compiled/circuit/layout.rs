@@ -1,0 +1,154 @@
+//! Packs the bits of a state that can change into the fewest words.
+
+use std::ops::Range;
+
+use super::netlist::{Netlist, Possible, Wire};
+use super::unroll::StateBit;
+use crate::compiled::bits::Bits;
+use crate::compiled::logic::{Lit, ONE, ZERO};
+use crate::compiled::program::Program;
+
+/// Where a bit of the state is kept.
+#[derive(Clone, Copy)]
+enum Home {
+    Constant(bool),
+    Key(usize),
+    /// It is set when this field of the key holds its place among the field's members, from 1.
+    Field(usize, usize),
+}
+
+#[derive(Clone, Copy)]
+struct Housed {
+    slot: usize,
+    cell: usize,
+    home: Home,
+}
+
+/// Bits of which at most one is set, so that the key need only say which.
+struct Field {
+    digits: Range<usize>,
+    members: Vec<usize>,
+}
+
+pub(super) struct Layout {
+    /// By state bit.
+    homes: Vec<Housed>,
+    fields: Vec<Field>,
+    pub key_bits: usize,
+}
+
+impl Layout {
+    pub fn new(program: &Program, bits: &[StateBit], possible: &[Possible]) -> Self {
+        let mut layout = Self { homes: Vec::new(), fields: Vec::new(), key_bits: 0 };
+        let constant = |bit: &StateBit| possible[bit.wire.node()].constant();
+        for slot in bits.chunk_by(|a, b| a.slot == b.slot) {
+            let varying = slot.iter().filter(|bit| constant(bit).is_none()).count();
+            let mut field = (program.slots[slot[0].slot].lone && varying > 3).then(|| {
+                let start = layout.key_bits;
+                layout.key_bits += varying.ilog2() as usize + 1;
+                Field { digits: start..layout.key_bits, members: Vec::new() }
+            });
+            for bit in slot {
+                let home = match (constant(bit), &mut field) {
+                    (Some(value), _) => Home::Constant(value == ONE),
+                    (None, Some(field)) => {
+                        field.members.push(layout.homes.len());
+                        Home::Field(layout.fields.len(), field.members.len())
+                    }
+                    (None, None) => {
+                        layout.key_bits += 1;
+                        Home::Key(layout.key_bits - 1)
+                    }
+                };
+                layout.homes.push(Housed { slot: bit.slot, cell: bit.cell, home });
+            }
+            layout.fields.extend(field);
+        }
+        layout
+    }
+
+    pub fn words(&self) -> usize {
+        self.key_bits.div_ceil(32).max(1)
+    }
+
+    /// Each bit of the state, from the bits of the key, which are the first inputs.
+    pub fn unpack(&self, net: &mut Netlist) -> Vec<Lit> {
+        let key: Vec<_> =
+            (0..self.key_bits as u32).map(|bit| net.shared(Wire::Input(bit))).collect();
+        let wire = |bit: &Housed| match bit.home {
+            Home::Constant(value) => value.into(),
+            Home::Key(bit) => key[bit],
+            Home::Field(field, place) => {
+                let digits = key[self.fields[field].digits.clone()].iter().enumerate();
+                let matches: Vec<_> =
+                    digits.map(|(digit, wire)| wire.negated_if(place >> digit & 1 == 0)).collect();
+                // Each half is shared by many members.
+                let (low, high) = matches.split_at(matches.len() / 2);
+                let halves = [low, high].map(|half| net.all(half.to_vec()));
+                net.all(halves)
+            }
+        };
+        self.homes.iter().map(wire).collect()
+    }
+
+    /// The bits of the key that `changes` to the state alter. `before` has the state's wires.
+    pub fn pack(
+        &self,
+        net: &mut Netlist,
+        before: &[Lit],
+        changes: &[(usize, Lit)],
+    ) -> Vec<(usize, Lit)> {
+        let (mut packed, mut fields) = (Vec::new(), Vec::new());
+        for &(bit, wire) in changes.iter().filter(|(bit, wire)| before[*bit] != *wire) {
+            match self.homes[bit].home {
+                Home::Constant(_) => {}
+                Home::Key(bit) => packed.push((bit, wire)),
+                Home::Field(field, _) => fields.push(field),
+            }
+        }
+        fields.dedup();
+        for Field { digits, members } in fields.into_iter().map(|field| &self.fields[field]) {
+            let after = |bit: usize| {
+                let found = changes.binary_search_by_key(&bit, |&(changed, _)| changed);
+                found.map(|at| changes[at]).map_or(before[bit], |(_, wire)| wire)
+            };
+            // Pairs of members share the higher digits, so each digit takes half the gates of the last.
+            let mut wires: Vec<_> =
+                [ZERO].into_iter().chain(members.iter().map(|&bit| after(bit))).collect();
+            for bit in digits.clone() {
+                packed.push((bit, net.either(wires.iter().copied().skip(1).step_by(2))));
+                wires = wires.chunks(2).map(|pair| net.either(pair.to_vec())).collect();
+            }
+        }
+        packed
+    }
+
+    /// The planes of the state that has this key.
+    pub fn slots(&self, program: &Program, key: &[u32]) -> Vec<Bits> {
+        let digit = |bit: usize| key[bit / 32] as usize >> (bit % 32) & 1;
+        let places: Vec<_> = self
+            .fields
+            .iter()
+            .map(|field| field.digits.clone().rfold(0, |place, bit| place << 1 | digit(bit)))
+            .collect();
+        let mut cells = vec![Vec::new(); program.slots.len()];
+        for &Housed { slot, cell, home } in &self.homes {
+            let set = match home {
+                Home::Constant(value) => value,
+                Home::Key(bit) => digit(bit) == 1,
+                Home::Field(field, place) => places[field] == place,
+            };
+            cells[slot].extend(set.then_some(cell));
+        }
+        let slots = program.slots.iter().zip(cells);
+        slots
+            .map(|(slot, cells)| {
+                if slot.single {
+                    Bits::filled(!cells.is_empty())
+                } else {
+                    Bits::from_cells(cells, program.geometry.cells())
+                }
+            })
+            .collect()
+    }
+}

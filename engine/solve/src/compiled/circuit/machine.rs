@@ -1,0 +1,326 @@
+//! Runs gates on many states at once. A register holds one wire's value in every lane.
+
+use std::ops::Range;
+
+use super::netlist::{Latch, Netlist, Wire};
+use crate::compiled::logic::{Lit, Node};
+use gridwright_search::{Limit, Watch, set_bits};
+
+const WORDS: usize = 16;
+pub(super) const LANES: usize = 32 * WORDS;
+
+/// Lane `i` is bit `i / WORDS` of word `i % WORDS`, which is where [`transpose`] puts it.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Row([u32; WORDS]);
+
+/// 32 wires; or, transposed, a word for each lane.
+pub(super) type Block = [Row; 32];
+
+impl Row {
+    #[inline(always)]
+    fn zip(self, other: Self, operation: impl Fn(u32, u32) -> u32) -> Self {
+        let mut result = self;
+        result.0.iter_mut().zip(other.0).for_each(|(word, other)| *word = operation(*word, other));
+        result
+    }
+
+    #[inline(always)]
+    pub fn any(self) -> bool {
+        self.0.iter().fold(0, |bits, word| bits | word) != 0
+    }
+
+    pub fn get(&self, lane: usize) -> bool {
+        self.0[lane % WORDS] >> (lane / WORDS) & 1 == 1
+    }
+
+    /// The lanes that are set, in no order.
+    pub fn lanes(self) -> impl Iterator<Item = usize> {
+        self.0.into_iter().enumerate().flat_map(|(index, word)| {
+            set_bits(word.into()).map(move |bit| bit as usize * WORDS + index)
+        })
+    }
+
+    pub fn set(&mut self, lane: usize) {
+        self.0[lane % WORDS] |= 1 << (lane / WORDS);
+    }
+}
+
+#[inline(always)]
+pub(super) fn transpose(block: &mut Block) {
+    #[inline(always)]
+    fn swap<const SPAN: usize>(block: &mut Block, mask: u32) {
+        for pair in block.chunks_exact_mut(2 * SPAN) {
+            let (low, high) = pair.split_at_mut(SPAN);
+            for (low, high) in low.iter_mut().zip(high) {
+                let differ = low.zip(*high, |low, high| (low >> SPAN ^ high) & mask);
+                *low = low.zip(differ, |low, differ| low ^ differ << SPAN);
+                *high = high.zip(differ, |high, differ| high ^ differ);
+            }
+        }
+    }
+    swap::<16>(block, 0x0000_ffff);
+    swap::<8>(block, 0x00ff_00ff);
+    swap::<4>(block, 0x0f0f_0f0f);
+    swap::<2>(block, 0x3333_3333);
+    swap::<1>(block, 0x5555_5555);
+}
+
+/// A register, and a mask to XOR it with: all ones for its negation.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tap {
+    register: u32,
+    flip: u32,
+}
+
+impl Tap {
+    pub fn get(self, registers: &[Row], lane: usize) -> bool {
+        registers[self.register as usize].get(lane) != (self.flip != 0)
+    }
+
+    #[inline(always)]
+    pub fn read(self, registers: &[Row]) -> Row {
+        registers[self.register as usize].zip(Row([self.flip; WORDS]), |word, flip| word ^ flip)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Operation {
+    And,
+    AndNot,
+    Nor,
+    Xor,
+}
+
+#[derive(Clone, Copy)]
+struct Instruction {
+    result: u32,
+    operands: [u32; 2],
+}
+
+/// Some instructions that are all of one operation, or else the end of a loop.
+/// A plane's gates are alike, so runs are long, and most gates need no dispatch.
+enum Part {
+    Gates(Operation, Range<usize>),
+    Again(Jump),
+}
+
+/// The end of a loop: if `again` holds in any lane, the latches are set and the round starts anew.
+struct Jump {
+    again: Tap,
+    /// The index of the part that a round starts with.
+    to: usize,
+    latches: Vec<(u32, Tap)>,
+}
+
+/// A latch whose loop has not ended yet, and the part that follows it.
+struct OpenLatch {
+    latch: Latch,
+    round: usize,
+}
+
+/// Registers 0 and 1 hold the constants, and the inputs follow.
+pub(super) const FIRST_INPUT: usize = 2;
+
+pub(super) struct Code {
+    instructions: Vec<Instruction>,
+    parts: Vec<Part>,
+    pub registers: usize,
+    /// The register of each node, which outputs keep to the end.
+    homes: Vec<u32>,
+}
+
+impl Code {
+    /// Orders the gates that `outputs` need, and reuses the register of each after its last use.
+    pub fn assemble(
+        net: &Netlist,
+        inputs: usize,
+        outputs: impl IntoIterator<Item = Lit> + Clone,
+    ) -> Self {
+        let nodes = net.needed(outputs.clone(), |_| false);
+        let last_use = lifetimes(net, &nodes, outputs);
+        // For each node, a list of the nodes that it is the last to use, linked through `also`.
+        let mut frees = vec![0; net.nodes.len()];
+        let mut also = vec![0; net.nodes.len()];
+        for &node in &nodes {
+            let owns = !matches!(
+                net.nodes[node],
+                Node::Zero | Node::Other(Wire::Input(_) | Wire::Again(_))
+            );
+            if owns && let Some(list) = frees.get_mut(last_use[node]) {
+                also[node] = std::mem::replace(list, node as u32);
+            }
+        }
+        let mut code = Self {
+            instructions: Vec::with_capacity(nodes.len()),
+            parts: Vec::new(),
+            registers: FIRST_INPUT + inputs,
+            homes: vec![0; net.nodes.len()],
+        };
+        let mut free = Vec::new();
+        let mut open = Vec::<OpenLatch>::new();
+        let mut last_latch_of = None;
+        for node in nodes {
+            let dead = std::iter::successors(Some(frees[node]), |&dead| Some(also[dead as usize]));
+            free.extend(dead.take_while(|&dead| dead != 0).map(|dead| code.homes[dead as usize]));
+            let homes = |pair: [Lit; 2]| pair.map(|lit| code.homes[lit.node()]);
+            let (operation, operands) = match net.nodes[node] {
+                Node::And(a, b) if a.is_negated() && b.is_negated() => {
+                    (Operation::Nor, homes([a, b]))
+                }
+                Node::And(a, b) | Node::And(b, a) if b.is_negated() => {
+                    (Operation::AndNot, homes([a, b]))
+                }
+                Node::And(a, b) => (Operation::And, homes([a, b])),
+                Node::Xor(a, b) => (Operation::Xor, homes([a, b])),
+                Node::Other(Wire::Latch(index)) => {
+                    let latch = net.latches[index as usize];
+                    open.push(OpenLatch { latch, round: 0 });
+                    (
+                        Operation::Xor,
+                        [code.homes[latch.first.node()], latch.first.is_negated().into()],
+                    )
+                }
+                Node::Other(Wire::Again(again)) => {
+                    let own = open.split_off(
+                        open.iter().rposition(|it| it.latch.end != node).map_or(0, |at| at + 1),
+                    );
+                    let latches = own
+                        .iter()
+                        .map(|OpenLatch { latch, .. }| {
+                            (code.homes[latch.node], code.tap(latch.next))
+                        })
+                        .collect();
+                    code.parts.push(Part::Again(Jump {
+                        again: code.tap(again),
+                        to: own[own.len() - 1].round,
+                        latches,
+                    }));
+                    continue;
+                }
+                Node::Other(Wire::Input(input)) => {
+                    code.homes[node] = FIRST_INPUT as u32 + input;
+                    continue;
+                }
+                Node::Zero => continue,
+            };
+            code.homes[node] = free.pop().unwrap_or_else(|| {
+                code.registers += 1;
+                code.registers as u32 - 1
+            });
+            // A round must start at a part, so the latches of each loop have their own.
+            let latch_of =
+                matches!(net.nodes[node], Node::Other(_)).then(|| open[open.len() - 1].latch.end);
+            let index = code.instructions.len();
+            code.instructions.push(Instruction { result: code.homes[node], operands });
+            match code.parts.last_mut() {
+                Some(Part::Gates(last, run)) if *last == operation && latch_of == last_latch_of => {
+                    run.end += 1
+                }
+                _ => code.parts.push(Part::Gates(operation, index..index + 1)),
+            }
+            last_latch_of = latch_of;
+            if let (Some(_), Some(last)) = (latch_of, open.last_mut()) {
+                last.round = code.parts.len();
+            }
+        }
+        code
+    }
+
+    pub fn gates(&self) -> usize {
+        self.instructions.len()
+    }
+
+    pub fn tap(&self, output: Lit) -> Tap {
+        Tap {
+            register: self.homes[output.node()],
+            flip: if output.is_negated() { u32::MAX } else { 0 },
+        }
+    }
+
+    #[inline(always)]
+    pub fn run(
+        &self,
+        registers: &mut [Row],
+        spare: &mut Vec<Row>,
+        watch: &Watch,
+    ) -> Result<(), Limit> {
+        registers[1] = Row([u32::MAX; WORDS]);
+        let mut rest = self.parts.iter();
+        let mut rounds = 0u32;
+        while let Some(part) = rest.next() {
+            match part {
+                Part::Gates(operation, run) => {
+                    let run = &self.instructions[run.clone()];
+                    match operation {
+                        Operation::And => apply(run, registers, |a, b| a & b),
+                        Operation::AndNot => apply(run, registers, |a, b| a & !b),
+                        Operation::Nor => apply(run, registers, |a, b| !(a | b)),
+                        Operation::Xor => apply(run, registers, |a, b| a ^ b),
+                    }
+                }
+                Part::Again(Jump { again, to, latches }) if again.read(registers).any() => {
+                    // Through a copy, as one latch may be the next value of another.
+                    spare.clear();
+                    spare.extend(latches.iter().map(|(_, next)| next.read(registers)));
+                    latches
+                        .iter()
+                        .zip(&*spare)
+                        .for_each(|(&(latch, _), &next)| registers[latch as usize] = next);
+                    rest = self.parts[*to..].iter();
+                    rounds = rounds.wrapping_add(1);
+                    if rounds.is_multiple_of(64) {
+                        watch.check()?;
+                    }
+                }
+                Part::Again(_) => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn apply(run: &[Instruction], registers: &mut [Row], operation: impl Fn(u32, u32) -> u32) {
+    for &Instruction { result, operands: [a, b] } in run {
+        registers[result as usize] = registers[a as usize].zip(registers[b as usize], &operation);
+    }
+}
+
+/// For each node, the last that needs its register. What a loop reads from before it lasts to its end.
+fn lifetimes(net: &Netlist, nodes: &[usize], outputs: impl IntoIterator<Item = Lit>) -> Vec<usize> {
+    let mut last_use = vec![0; net.nodes.len()];
+    // The loops around the node at hand, outermost first: the last latch and the end of each.
+    let mut loops: Vec<(usize, usize)> = Vec::new();
+    let mut use_at = |loops: &[(usize, usize)], operand: Lit, user: usize| {
+        let outermost = loops.iter().find(|(latch, _)| operand.node() <= *latch);
+        last_use[operand.node()] =
+            last_use[operand.node()].max(outermost.map_or(user, |&(_, end)| end));
+    };
+    let mut latches: Vec<Latch> = Vec::new();
+    for &node in nodes {
+        match net.nodes[node] {
+            Node::And(a, b) | Node::Xor(a, b) => {
+                [a, b].into_iter().for_each(|operand| use_at(&loops, operand, node))
+            }
+            Node::Other(Wire::Latch(index)) => {
+                let latch = net.latches[index as usize];
+                loops.pop_if(|(_, end)| *end == latch.end);
+                use_at(&loops, latch.first, node);
+                loops.push((node, latch.end));
+                use_at(&loops, Lit::of(node), node);
+                latches.push(latch);
+            }
+            Node::Other(Wire::Again(again)) => {
+                use_at(&loops, again, node);
+                while let Some(latch) = latches.pop_if(|latch| latch.end == node) {
+                    use_at(&loops, latch.next, node);
+                }
+                loops.pop();
+            }
+            _ => {}
+        }
+    }
+    outputs.into_iter().for_each(|output| last_use[output.node()] = usize::MAX);
+    last_use
+}

@@ -1,0 +1,87 @@
+//! A program unrolled into gates, for searching hundreds of states at once.
+//!
+//! The passes, in order: [`unroll`] the program; [`fold`] what never varies, and lay out a key for
+//! the rest; restate each move on that key, as a [`System`]; make its [`assembly`]. [`lanes`] takes
+//! batches of keys through that.
+
+mod assembly;
+mod fold;
+mod lanes;
+mod layout;
+mod machine;
+mod netlist;
+mod system;
+mod unroll;
+mod wiring;
+
+use std::sync::Arc;
+
+use assembly::Assembly;
+use gridwright_core::game::World;
+use gridwright_core::wording::{grouped, plural};
+use gridwright_search::{Interner, Space, Watch, Worker};
+use layout::Layout;
+use machine::LANES;
+pub use system::System;
+pub(super) use unroll::MAX_CELLS;
+
+use super::Compiled;
+use crate::model::{Engine, Model};
+
+pub struct Circuit {
+    compiled: Arc<Compiled>,
+    layout: Layout,
+    assembly: Assembly,
+    /// Use no instructions that the processor might lack, even if it has them.
+    portable: bool,
+}
+
+impl Circuit {
+    pub fn new(compiled: Arc<Compiled>, system: System, portable: bool) -> Self {
+        let assembly = Assembly::new(&system, compiled.program.offers.iter().map(|it| it.count));
+        Self { compiled, layout: system.layout, assembly, portable }
+    }
+}
+
+impl Model for Circuit {
+    fn engine(&self) -> Engine {
+        Engine::Compiled
+    }
+
+    fn method(&self) -> String {
+        let Assembly { moves, goal_code, .. } = &self.assembly;
+        let gates = grouped(moves.code.gates() + goal_code.gates());
+        format!(
+            "{gates} gates for {}, {LANES} states at a time, {} a state",
+            plural(moves.labels.len(), "move"),
+            plural(self.layout.key_bits, "bit")
+        )
+    }
+
+    fn world(&self, key: &[u32]) -> World {
+        self.compiled.world(self.layout.slots(&self.compiled.program, key))
+    }
+}
+
+impl Space for Circuit {
+    fn width(&self) -> usize {
+        self.layout.words()
+    }
+
+    fn key_bits(&self) -> usize {
+        self.layout.key_bits
+    }
+
+    fn batch(&self) -> usize {
+        const MOST_WORDS: usize = 1 << 21;
+        (MOST_WORDS / self.assembly.moves.patches.len().max(1)).clamp(1, LANES)
+    }
+
+    fn interner(&self) -> Option<&Interner> {
+        None
+    }
+
+    fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a> {
+        Box::new(lanes::Lanes::new(&self.assembly, self.portable, watch))
+    }
+}

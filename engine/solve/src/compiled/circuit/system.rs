@@ -1,0 +1,71 @@
+//! A game as a transition system: gates that lead from one key to the next.
+
+use gridwright_search::{Interrupt, Watch};
+
+use super::fold::Folded;
+use super::layout::Layout;
+use super::netlist::{Netlist, Wire};
+use super::unroll::{Place, Spot, Transition, unroll};
+use crate::compiled::Compiled;
+use crate::compiled::logic::{Lit, ZERO};
+use crate::compiled::program::GoalFlags;
+
+/// Its transitions change bits of the key, which are the first inputs of `net`.
+pub struct System {
+    pub(super) net: Netlist,
+    pub(super) layout: Layout,
+    pub(super) places: Vec<Place>,
+    /// It starts from a key of zeros.
+    pub(super) setup: Transition,
+    /// In canonical order. One that would change nothing is not legal.
+    pub(super) moves: Vec<Transition>,
+    pub(super) goal: GoalFlags,
+}
+
+impl System {
+    /// Gives up if there would be too many gates to be of use.
+    pub fn new(compiled: &Compiled, watch: &Watch) -> Result<Self, Interrupt> {
+        let unrolled = unroll(compiled, watch)?;
+        let mut folded = Folded::new(&compiled.program, &unrolled);
+        let state = std::mem::take(&mut folded.state);
+        let setup = on_key(&mut folded, &vec![ZERO; state.len()], &unrolled.setup);
+        let mut moves: Vec<_> =
+            unrolled.moves.iter().map(|it| on_key(&mut folded, &state, it)).collect();
+        moves.iter_mut().for_each(|transition| require_change(&mut folded.net, transition));
+        moves.retain(|transition| !transition.is_void());
+
+        let wire = |old| folded.wire(old);
+        let spot =
+            |it: &Spot| Spot { cell: it.cell, offered: wire(it.offered), taken: wire(it.taken) };
+        let places = unrolled.places.iter().map(|place| Place {
+            spots: place.spots.iter().map(spot).collect(),
+            legal: wire(place.legal),
+            fault: wire(place.fault),
+        });
+        let places = places.collect();
+        let goal = unrolled.goal.map(wire);
+        Ok(Self { net: folded.net, layout: folded.layout, places, setup, moves, goal })
+    }
+}
+
+/// What `transition` does to the key, given the wires of the state `before` it.
+fn on_key(folded: &mut Folded, before: &[Lit], transition: &Transition) -> Transition {
+    let legal = folded.wire(transition.legal);
+    let changes = if legal == ZERO { &[][..] } else { &transition.changes };
+    let changes: Vec<_> = changes.iter().map(|&(bit, wire)| (bit, folded.wire(wire))).collect();
+    let changes = folded.layout.pack(&mut folded.net, before, &changes);
+    Transition { label: transition.label, legal, fault: folded.wire(transition.fault), changes }
+}
+
+/// A move that changes nothing leads nowhere. Gates see that for less than a test of each key.
+fn require_change(net: &mut Netlist, transition: &mut Transition) {
+    let facts = net.implied_by(transition.legal);
+    let mut changed = ZERO;
+    for &(bit, after) in &transition.changes {
+        let before = net.shared(Wire::Input(bit as u32));
+        let before = net.given(&facts, before, 0).map_or(before, Lit::from);
+        let differs = net.xor(before, after);
+        changed = net.or(changed, differs);
+    }
+    transition.legal = net.and(transition.legal, changed);
+}

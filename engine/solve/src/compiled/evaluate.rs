@@ -1,0 +1,280 @@
+//! Evaluates a program on demand, so that a guard that fails saves the work behind it. A value
+//! is kept for as long as its scope: across states, across the moves of a state, across rounds.
+
+use foldhash::HashMap;
+
+use super::bits::Bits;
+use super::logic::{Lit, Node};
+use super::program::{Effect, Family, Loop, Op, Program, scope};
+use gridwright_core::game::{Dir, MoveSpace};
+use gridwright_search::Interrupt;
+
+/// What planes are made of: bits, to run a program, or wires, to turn it into a circuit.
+pub(super) trait Algebra {
+    /// By default, all zeros.
+    type Plane: Clone + Default;
+
+    fn fixed(&mut self, bits: &Bits) -> Self::Plane;
+    fn negated_if(plane: Self::Plane, negate: bool) -> Self::Plane;
+    /// The plane's value, if it is known to be the same everywhere.
+    fn known(plane: &Self::Plane) -> Option<bool>;
+    /// The cells that may be set.
+    fn support(&self, plane: &Self::Plane) -> Vec<usize>;
+    fn cell(&mut self, cell: usize) -> Self::Plane;
+    /// Those marked are negated first, which saves a copy of each.
+    fn and(&mut self, a: &Self::Plane, b: &Self::Plane, negate: [bool; 2]) -> Self::Plane;
+    fn xor(&mut self, a: &Self::Plane, b: &Self::Plane) -> Self::Plane;
+    fn shift(&mut self, plane: &Self::Plane, dir: Dir) -> Self::Plane;
+    fn any(&mut self, plane: &Self::Plane) -> Self::Plane;
+    fn at(&mut self, cell: &Self::Plane, plane: &Self::Plane) -> Self::Plane;
+    fn first(&mut self, plane: &Self::Plane) -> Self::Plane;
+    fn count(&mut self, plane: &Self::Plane, digits: usize) -> Vec<Self::Plane>;
+    /// What a plane holds on the heap.
+    fn bytes(_plane: &Self::Plane) -> usize {
+        0
+    }
+    /// Called as a plane of `taken` bytes replaces one of `freed`. It may stop the work.
+    fn account(&mut self, freed: usize, taken: usize) -> Result<(), Interrupt>;
+
+    /// For a loop whose rounds cannot be counted now: replaces its planes by what any round sees.
+    fn open_loop(&mut self, _planes: &mut [Self::Plane], _single: &[bool]) {}
+    fn close_loop(
+        &mut self,
+        _carried: &[Self::Plane],
+        _next: &[Self::Plane],
+        _again: &Self::Plane,
+    ) {
+    }
+}
+
+/// A node's value, and the epoch of its scope at the time.
+#[derive(Clone, Default)]
+struct Kept<Plane> {
+    plane: Plane,
+    epoch: u64,
+}
+
+pub(super) struct Evaluator<'p, A: Algebra> {
+    pub algebra: A,
+    program: &'p Program,
+    slots: Vec<A::Plane>,
+    choices: Vec<A::Plane>,
+    /// By loop.
+    carried: Vec<Vec<A::Plane>>,
+    /// By node.
+    values: Vec<Kept<A::Plane>>,
+    parts: HashMap<usize, Vec<A::Plane>>,
+    epochs: Vec<u64>,
+    clock: u64,
+    stack: Vec<usize>,
+}
+
+impl<'p, A: Algebra> Evaluator<'p, A> {
+    pub fn new(program: &'p Program, algebra: A) -> Self {
+        Self {
+            algebra,
+            program,
+            slots: Vec::new(),
+            choices: Vec::new(),
+            carried: vec![Vec::new(); program.loops.len()],
+            values: vec![Default::default(); program.scopes.len()],
+            parts: HashMap::default(),
+            epochs: vec![1; scope::LOOP as usize + program.loops.len()],
+            clock: 1,
+            stack: Vec::new(),
+        }
+    }
+
+    pub fn set_state(&mut self, slots: Vec<A::Plane>) {
+        self.slots = slots;
+        self.renew(scope::STATE);
+        self.renew(scope::CHOICE);
+    }
+
+    pub fn set_choices(&mut self, choices: Vec<A::Plane>) {
+        self.choices = choices;
+        self.renew(scope::CHOICE);
+    }
+
+    pub fn value(&mut self, lit: Lit) -> Result<A::Plane, Interrupt> {
+        /// A chain of operations can be very long, so recursion hands over to an explicit stack.
+        const DEPTH: u32 = 24;
+        let base = self.stack.len();
+        self.stack.push(lit.node());
+        while let Some(&node) = self.stack[base..].last() {
+            if self.prepare(node, DEPTH)? {
+                self.stack.pop();
+            }
+        }
+        Ok(self.get(lit))
+    }
+
+    pub fn values(&mut self, lits: &[Lit]) -> Result<Vec<A::Plane>, Interrupt> {
+        lits.iter().map(|&lit| self.value(lit)).collect()
+    }
+
+    /// Makes each move's choices in turn, and shows `visit` its label and its effect.
+    pub fn each_move(
+        &mut self,
+        moves: &MoveSpace,
+        visit: &mut Visit<'_, 'p, A>,
+    ) -> Result<(), Interrupt> {
+        self.program
+            .families
+            .iter()
+            .try_for_each(|family| self.each_choice(family, moves, &mut Vec::new(), visit))
+    }
+
+    fn each_choice(
+        &mut self,
+        family: &'p Family,
+        moves: &MoveSpace,
+        chosen: &mut Vec<usize>,
+        visit: &mut Visit<'_, 'p, A>,
+    ) -> Result<(), Interrupt> {
+        if let Some(&(_, among)) = family.cells.get(chosen.len()) {
+            let among = self.value(among)?;
+            return self.algebra.support(&among).into_iter().try_for_each(|cell| {
+                chosen.push(cell);
+                self.each_choice(family, moves, chosen, visit)
+                    .inspect(|()| chosen.truncate(chosen.len() - 1))
+            });
+        }
+        let planes = chosen.iter().map(|&cell| self.algebra.cell(cell)).collect();
+        self.set_choices(planes);
+        family.variants.iter().try_for_each(|(indices, effect)| {
+            let mut indices = smallvec::SmallVec::<[u32; 4]>::from_slice(indices);
+            family
+                .cells
+                .iter()
+                .zip(&*chosen)
+                .for_each(|(&(choice, _), &cell)| indices[choice] = cell as u32);
+            visit(self, moves.label(family.action, &indices), effect)
+        })
+    }
+
+    fn renew(&mut self, scope: u32) {
+        self.clock += 1;
+        self.epochs[scope as usize] = self.clock;
+    }
+
+    fn is_ready(&self, node: usize) -> bool {
+        self.values[node].epoch == self.epochs[self.program.scopes[node] as usize]
+    }
+
+    fn get(&self, lit: Lit) -> A::Plane {
+        A::negated_if(self.values[lit.node()].plane.clone(), lit.is_negated())
+    }
+
+    /// Makes a node ready, unless it needs one over `depth` operands away, which is then stacked.
+    #[inline]
+    fn prepare(&mut self, node: usize, depth: u32) -> Result<bool, Interrupt> {
+        if self.is_ready(node) { Ok(true) } else { self.evaluate(node, depth) }
+    }
+
+    fn evaluate(&mut self, node: usize, depth: u32) -> Result<bool, Interrupt> {
+        let Some(depth) = depth.checked_sub(1) else {
+            self.stack.push(node);
+            return Ok(false);
+        };
+        let operation = self.program.logic.nodes[node];
+        let is_zero = |this: &Self, lit: Lit| {
+            this.is_ready(lit.node())
+                && A::known(&this.values[lit.node()].plane) == Some(lit.is_negated())
+        };
+        match operation {
+            Node::And(a, b) => {
+                for operand in [a, b] {
+                    if is_zero(self, a) || is_zero(self, b) {
+                        return self.store(node, A::Plane::default());
+                    } else if !self.prepare(operand.node(), depth)? {
+                        return Ok(false);
+                    }
+                }
+                let left = &self.values[a.node()].plane;
+                let right = &self.values[b.node()].plane;
+                let plane = self.algebra.and(left, right, [a.is_negated(), b.is_negated()]);
+                self.store(node, plane)
+            }
+            _ => {
+                for operand in operation.operands().into_iter().flatten() {
+                    if !self.prepare(operand.node(), depth)? {
+                        return Ok(false);
+                    }
+                }
+                self.apply(node, operation)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn store(&mut self, node: usize, plane: A::Plane) -> Result<bool, Interrupt> {
+        self.algebra.account(A::bytes(&self.values[node].plane), A::bytes(&plane))?;
+        self.values[node] = Kept { plane, epoch: self.epochs[self.program.scopes[node] as usize] };
+        Ok(true)
+    }
+
+    /// Evaluates a node other than an AND, whose operands are ready.
+    fn apply(&mut self, node: usize, operation: Node<Op>) -> Result<bool, Interrupt> {
+        let algebra = &mut self.algebra;
+        let values = &self.values;
+        let get = |lit: Lit| A::negated_if(values[lit.node()].plane.clone(), lit.is_negated());
+        let plane = match operation {
+            Node::Zero | Node::And(..) => A::Plane::default(),
+            // The operands of a XOR are never negated.
+            Node::Xor(a, b) => algebra.xor(&values[a.node()].plane, &values[b.node()].plane),
+            Node::Other(op) => match op {
+                Op::Fixed(plane) => {
+                    let (_, bits) = &self.program.fixed[plane as usize];
+                    algebra.fixed(bits)
+                }
+                Op::Slot(slot) => self.slots[slot as usize].clone(),
+                Op::Choice(choice) => {
+                    self.choices.get(choice as usize).cloned().unwrap_or_default()
+                }
+                Op::Carried(owner, plane) => self.carried[owner as usize][plane as usize].clone(),
+                Op::Shift(a, dir) => algebra.shift(&get(a), dir),
+                Op::Any(a) => algebra.any(&get(a)),
+                Op::At(a, b) => algebra.at(&get(a), &get(b)),
+                Op::First(a) => algebra.first(&get(a)),
+                Op::Part(whole, part) => self.parts[&whole.node()][part as usize].clone(),
+                Op::Count(a) => {
+                    let digits = self.program.geometry.cells().ilog2() as usize + 1;
+                    self.parts.insert(node, algebra.count(&get(a), digits));
+                    A::Plane::default()
+                }
+                Op::Loop(owner) => {
+                    let planes = self.run_loop(owner)?;
+                    self.parts.insert(node, planes);
+                    A::Plane::default()
+                }
+            },
+        };
+        self.store(node, plane)
+    }
+
+    fn run_loop(&mut self, owner: u32) -> Result<Vec<A::Plane>, Interrupt> {
+        let Loop { first, next, single, again } = &self.program.loops[owner as usize];
+        let round = |this: &mut Self, planes| {
+            this.carried[owner as usize] = planes;
+            this.renew(scope::LOOP + owner);
+            this.value(*again)
+        };
+        let mut planes = self.values(first)?;
+        while let Some(more) = A::known(&round(self, planes)?) {
+            planes = self.values(next)?;
+            if !more {
+                return Ok(planes);
+            }
+        }
+        let mut planes = std::mem::take(&mut self.carried[owner as usize]);
+        self.algebra.open_loop(&mut planes, single);
+        let again = round(self, planes)?;
+        let next = self.values(next)?;
+        self.algebra.close_loop(&self.carried[owner as usize], &next, &again);
+        Ok(next)
+    }
+}
+
+pub(super) type Visit<'v, 'p, A> =
+    dyn FnMut(&mut Evaluator<'p, A>, u32, &'p Effect) -> Result<(), Interrupt> + 'v;

@@ -1,0 +1,257 @@
+//! Builds the operations of a program.
+
+use std::ops::{Deref, DerefMut};
+
+use super::Lowered;
+use crate::compiled::bits::Bits;
+use crate::compiled::logic::{Lit, Logic, Node, ONE, ZERO};
+use crate::compiled::program::{Loop, Op, scope};
+use gridwright_core::game::{Dir, Geometry};
+
+pub(super) struct Builder {
+    pub geometry: Geometry,
+    pub logic: Logic<Op>,
+    pub fixed: Vec<(String, Bits)>,
+    pub loops: Vec<Loop>,
+    /// By node; filled in as they are asked for.
+    facts: Vec<Facts>,
+    /// The scopes around what is being built, the innermost last.
+    open: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Facts {
+    scope: u32,
+    /// A bit for each of the open scopes that it depends on.
+    depends: u32,
+    /// It may differ from cell to cell.
+    grid: bool,
+}
+
+/// How a plane changes from round to round.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    Never,
+    AsSingle,
+    AsGrid,
+}
+
+/// A loop while its body is being found.
+pub(super) struct Draft {
+    first: Vec<Lit>,
+    changes: Vec<Change>,
+    /// What the body sees.
+    pub planes: Vec<Lit>,
+}
+
+impl Deref for Builder {
+    type Target = Logic<Op>;
+
+    fn deref(&self) -> &Logic<Op> {
+        &self.logic
+    }
+}
+
+impl DerefMut for Builder {
+    fn deref_mut(&mut self) -> &mut Logic<Op> {
+        &mut self.logic
+    }
+}
+
+impl Builder {
+    pub fn new(geometry: Geometry) -> Self {
+        let open = vec![scope::BOARD, scope::STATE, scope::CHOICE];
+        Self {
+            geometry,
+            logic: Logic::default(),
+            fixed: Vec::new(),
+            loops: Vec::new(),
+            facts: Vec::new(),
+            open,
+        }
+    }
+
+    pub fn scopes(&mut self) -> Vec<u32> {
+        self.learn();
+        self.facts.iter().map(|facts| facts.scope).collect()
+    }
+
+    fn learn(&mut self) {
+        for node in &self.logic.nodes[self.facts.len()..] {
+            let of = |lit: Lit| self.facts[lit.node()];
+            self.facts.push(match *node {
+                Node::And(a, b) | Node::Xor(a, b) | Node::Other(Op::At(a, b)) => {
+                    let (a, b) = (of(a), of(b));
+                    Facts {
+                        scope: a.scope.max(b.scope),
+                        depends: a.depends | b.depends,
+                        grid: (a.grid || b.grid) && !matches!(node, Node::Other(_)),
+                    }
+                }
+                Node::Other(Op::Shift(a, _) | Op::First(a)) => Facts { grid: true, ..of(a) },
+                Node::Other(Op::Any(a) | Op::Count(a) | Op::Part(a, _)) => {
+                    Facts { grid: false, ..of(a) }
+                }
+                _ => Facts::default(),
+            });
+        }
+    }
+
+    fn facts(&mut self, lit: Lit) -> &mut Facts {
+        self.learn();
+        &mut self.facts[lit.node()]
+    }
+
+    /// A node with no operands, which lasts for the open scope at `depth`.
+    pub fn leaf(&mut self, op: Op, depth: u32, grid: bool) -> Lit {
+        let lit = self.shared(op);
+        let scope = self.open[depth as usize];
+        *self.facts(lit) = Facts { scope, depends: 1 << depth, grid };
+        lit
+    }
+
+    pub fn constant(&mut self, name: impl FnOnce() -> String, bits: Bits) -> Lit {
+        bits.uniform().map_or_else(
+            || {
+                self.fixed.push((name(), bits));
+                self.leaf(Op::Fixed(self.fixed.len() as u32 - 1), scope::BOARD, true)
+            },
+            Lit::from,
+        )
+    }
+
+    /// Moves a plane by `dir`, round the board if it wraps.
+    pub fn shift(&mut self, plane: Lit, dir: Dir) -> Lit {
+        let rows = self.geometry.rows as i32;
+        let cols = self.geometry.cols as i32;
+        if !self.geometry.wraps {
+            return self.shift_flat(plane, dir);
+        } else if !self.facts(plane).grid {
+            return plane;
+        }
+        let down = dir.rows.rem_euclid(rows);
+        let right = dir.cols.rem_euclid(cols);
+        let parts = [(0, 0), (rows, 0), (0, cols), (rows, cols)]
+            .map(|(up, left)| self.shift_flat(plane, Dir::new(down - up, right - left)));
+        self.either(parts)
+    }
+
+    fn shift_flat(&mut self, plane: Lit, dir: Dir) -> Lit {
+        let off = dir.rows.unsigned_abs() as usize >= self.geometry.rows
+            || dir.cols.unsigned_abs() as usize >= self.geometry.cols;
+        match dir {
+            Dir::STAY => plane,
+            _ if plane == ZERO || off => ZERO,
+            _ => self.shared(Op::Shift(plane, dir)),
+        }
+    }
+
+    /// The cells from which going by `dir` crosses no edge.
+    pub fn unwrapped(&mut self, dir: Dir) -> Lit {
+        self.shift_flat(ONE, dir.reversed())
+    }
+
+    pub fn any(&mut self, plane: Lit) -> Lit {
+        if self.facts(plane).grid { self.shared(Op::Any(plane)) } else { plane }
+    }
+
+    /// Whether two planes have a cell in common.
+    pub fn meet(&mut self, a: Lit, b: Lit) -> Lit {
+        let both = self.and(a, b);
+        self.any(both)
+    }
+
+    /// A plane's bit on the one cell of `cell`; anything if that has none.
+    pub fn at(&mut self, cell: Lit, plane: Lit) -> Lit {
+        if self.facts(plane).grid { self.shared(Op::At(cell, plane)) } else { plane }
+    }
+
+    pub fn first(&mut self, plane: Lit) -> Lit {
+        if plane == ZERO { ZERO } else { self.shared(Op::First(plane)) }
+    }
+
+    /// The binary digits of how many cells are set.
+    pub fn count(&mut self, plane: Lit) -> Vec<Lit> {
+        if plane == ZERO {
+            return Vec::new();
+        }
+        let whole = self.shared(Op::Count(plane));
+        (0..=self.geometry.cells().ilog2())
+            .map(|digit| self.shared(Op::Part(whole, digit)))
+            .collect()
+    }
+
+    /// Whether two lists of planes differ anywhere.
+    pub fn differ(&mut self, a: &[Lit], b: &[Lit]) -> Lit {
+        a.iter().zip(b).fold(ZERO, |differ, (&a, &b)| {
+            let changed = self.xor(a, b);
+            let changed = self.any(changed);
+            self.or(differ, changed)
+        })
+    }
+
+    /// Begins a loop, hoping that none of its planes change.
+    pub fn draft(first: Vec<Lit>) -> Draft {
+        Draft { changes: vec![Change::Never; first.len()], planes: first.clone(), first }
+    }
+
+    pub fn open_round(&mut self, draft: &mut Draft) -> Lowered {
+        let owner = self.loops.len() as u32;
+        let depth = self.open.len() as u32;
+        if depth >= u32::BITS {
+            return Err("its loops are nested too deeply".into());
+        }
+        self.loops.push(Loop::default());
+        self.open.push(scope::LOOP + owner);
+        let changing = draft
+            .planes
+            .iter_mut()
+            .zip(&draft.changes)
+            .filter(|(_, change)| **change != Change::Never);
+        for ((plane, &change), index) in changing.zip(0..) {
+            *plane = self.leaf(Op::Carried(owner, index), depth, change == Change::AsGrid);
+        }
+        Ok(())
+    }
+
+    /// Ends the body. Returns the planes after the last round, or `None` if more of them change
+    /// than was hoped, and the body must be built again.
+    pub fn close_round(
+        &mut self,
+        draft: &mut Draft,
+        next: Vec<Lit>,
+        again: Lit,
+    ) -> Option<Vec<Lit>> {
+        let owner = self.open.pop().unwrap_or(scope::LOOP) - scope::LOOP;
+        let hoped = draft.changes.clone();
+        if again == ZERO && hoped.iter().all(|&change| change == Change::Never) {
+            return Some(next);
+        }
+        for index in (0..next.len()).filter(|&index| next[index] != draft.planes[index]) {
+            let grid = self.facts(next[index]).grid || self.facts(draft.first[index]).grid;
+            draft.changes[index] =
+                draft.changes[index].max(if grid { Change::AsGrid } else { Change::AsSingle });
+        }
+        if draft.changes != hoped {
+            return None;
+        }
+        let carried: Vec<_> =
+            (0..next.len()).filter(|&index| hoped[index] != Change::Never).collect();
+        let pick = |planes: &[Lit]| carried.iter().map(|&index| planes[index]).collect::<Vec<_>>();
+        let single = carried.iter().map(|&index| hoped[index] == Change::AsSingle).collect();
+        let body = Loop { first: pick(&draft.first), next: pick(&next), single, again };
+        let inputs = body.first.iter().chain(&body.next).chain([&again]);
+        let depends = inputs.fold(0, |depends, &lit| depends | self.facts(lit).depends)
+            & !(1 << self.open.len());
+        self.loops[owner as usize] = body;
+        let whole = self.push(Op::Loop(owner));
+        let scope = self.open[(depends | 1).ilog2() as usize];
+        *self.facts(whole) = Facts { scope, depends, grid: false };
+        let mut last = next;
+        for (&index, part) in carried.iter().zip(0..) {
+            last[index] = self.push(Op::Part(whole, part));
+            self.facts(last[index]).grid = hoped[index] == Change::AsGrid;
+        }
+        Some(last)
+    }
+}

@@ -1,0 +1,393 @@
+//! Lowers a game and a board to a [`Program`].
+//!
+//! Nothing branches. Every step acts where `live` holds, so an `If` runs both of its sides, and
+//! every formula knows the cells that `care` about its value, which alone can fault.
+
+mod builder;
+mod formulas;
+mod movement;
+mod number;
+mod repeats;
+mod schema;
+mod steps;
+mod values;
+mod walks;
+
+use builder::Builder;
+use foldhash::HashMap;
+use number::Number;
+use schema::Planes;
+pub(super) use schema::Schema;
+use values::Value;
+
+use super::logic::{Lit, ONE, ZERO};
+use super::program::{Effect, Family, GoalFlags, Offer, Op, Program, Slot, scope};
+use gridwright_core::game::{self, Choice, Dir, Does, Game, MoveSpace, Over, Pick, Stage, World};
+
+/// The most operations, counting those that are built and then dropped.
+const MAX_NODES: usize = 2_000_000;
+/// The most combinations of directions, numbers, walks and shapes among a game's moves.
+const MAX_VARIANTS: u64 = 50_000;
+
+/// The error is why the compiler declines the game.
+pub(super) type Lowered<T = ()> = Result<T, String>;
+
+#[derive(Clone)]
+enum Var {
+    Value(Value),
+    /// Exactly one cell.
+    Cell(Lit),
+    /// The cells of a piece that stands still.
+    Cells(Lit),
+    /// An entity, which has a mark in its cargo. This is the mark's index, after the fields.
+    Marked(usize),
+    Walk(Vec<Dir>),
+}
+
+struct Lowering<'a> {
+    b: Builder,
+    stage: &'a Stage,
+    game: &'a Game,
+    schema: &'a Schema,
+    /// By class, the most entities that it can have.
+    population: Vec<usize>,
+    state: Planes<Lit>,
+    marks: usize,
+    vars: Vec<Var>,
+    live: Lit,
+    legal: Lit,
+    fault: Lit,
+    /// The rows and the columns, once they are needed.
+    coordinates: [Option<Number>; 2],
+    /// Searches across the board, by what they are and their arguments, as loops are not shared.
+    walks: HashMap<(u8, Lit, Lit), Vec<Lit>>,
+}
+
+pub(super) fn lower(stage: &Stage, moves: &MoveSpace, start: &World) -> Lowered<(Program, Schema)> {
+    let game = &*stage.game;
+    if stage.geometry.wraps && !start.letters.is_empty() {
+        return Err("rigid pieces on a board that wraps have no fixed shape".into());
+    }
+    let schema = Schema::new(stage, start);
+    let mut this = Lowering {
+        b: Builder::new(stage.geometry),
+        stage,
+        game,
+        schema: &schema,
+        population: Vec::new(),
+        state: Planes::default(),
+        marks: 0,
+        vars: vec![Var::Cell(ZERO); game.vars.len()],
+        live: ONE,
+        legal: ONE,
+        fault: ZERO,
+        coordinates: [None, None],
+        walks: HashMap::default(),
+    };
+    this.count_population()?;
+    this.load(start);
+    let (offers, setup) = this.setup()?;
+    let slots = this.declare_slots();
+    let state = this.state.clone();
+    let families = this.families(&state, moves)?;
+    this.begin(&state);
+    let goal = this.goal()?;
+    let scopes = this.b.scopes();
+    let Builder { geometry, logic, fixed, loops, .. } = this.b;
+    Ok((
+        Program { geometry, logic, scopes, fixed, loops, slots, offers, setup, families, goal },
+        schema,
+    ))
+}
+
+impl Lowering<'_> {
+    fn count_population(&mut self) -> Lowered {
+        let mut made = Vec::new();
+        let cells = self.stage.geometry.cells();
+        self.game.visit_steps(&mut |step| match &step.does {
+            Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => {
+                made.push((thing.kind, None))
+            }
+            Does::Place { thing, count, .. } => made.push((thing.kind, Some(count))),
+            Does::Move(_)
+            | Does::Target(_)
+            | Does::Remove(_)
+            | Does::SetCounter { .. }
+            | Does::SetField { .. }
+            | Does::Let { .. }
+            | Does::If { .. }
+            | Does::Repeat { .. }
+            | Does::Each { .. }
+            | Does::Require(_) => {}
+        });
+        for class in &self.schema.classes {
+            let mut most = class.count;
+            for (_, count) in made.iter().filter(|(kind, _)| *kind == class.kind) {
+                most += count.map_or(Ok(cells), |count| {
+                    self.number(count, ZERO).map(|it| it.max.clamp(0, cells as i128) as usize)
+                })?;
+            }
+            self.population.push(most.min(cells));
+        }
+        Ok(())
+    }
+
+    /// The name of each plane.
+    fn names(&self) -> Planes<String> {
+        let digits = |name: &str, code: &schema::Code| {
+            (0..code.digits.len()).map(|digit| format!("{name}#{digit}")).collect::<Vec<_>>()
+        };
+        let mut names = Planes::default();
+        for (index, class) in self.schema.classes.iter().enumerate() {
+            let kind = &self.game.kinds[class.kind];
+            let name =
+                if kind.rigid { format!("{}/{index}", kind.name) } else { kind.name.clone() };
+            let fields = kind.fields.iter().flat_map(|&it| {
+                digits(&format!("{name}.{}", self.game.fields[it].name), &self.schema.fields[it])
+            });
+            names.cargo.push(fields.collect());
+            names.anchors.push(name);
+        }
+        names.counters = self
+            .game
+            .counters
+            .iter()
+            .zip(&self.schema.counters)
+            .flat_map(|(it, code)| digits(&it.name, code))
+            .collect();
+        names
+    }
+
+    /// Makes the state the board as it is written.
+    fn load(&mut self, start: &World) {
+        let planes = self.schema.planes(self.stage, start);
+        let names = self.names();
+        let mut fix = |planes: Vec<_>, names: Vec<String>| {
+            planes
+                .into_iter()
+                .zip(names)
+                .map(|(bits, name)| self.b.constant(|| name, bits))
+                .collect()
+        };
+        self.state = Planes {
+            anchors: fix(planes.anchors, names.anchors),
+            counters: fix(planes.counters, names.counters),
+            cargo: planes
+                .cargo
+                .into_iter()
+                .zip(names.cargo)
+                .map(|(planes, names)| fix(planes, names))
+                .collect(),
+        };
+    }
+
+    /// Makes the state any state: what can change becomes a slot.
+    fn declare_slots(&mut self) -> Vec<Slot> {
+        let choices = || self.game.actions.iter().flat_map(|action| &action.choices);
+        let mut traits = Planes {
+            counters: vec![(true, false, ONE); self.state.counters.len()],
+            ..Planes::default()
+        };
+        for (index, class) in self.schema.classes.iter().enumerate() {
+            let scenery = self.occupied(class.layer, |class| !class.changes);
+            let free: Vec<_> = class
+                .shape
+                .iter()
+                .map(|offset| self.b.shift(!scenery, offset.reversed()))
+                .collect();
+            let room = if self.population[index] == 0 { ZERO } else { self.b.all(free) };
+            let chosen = choices().any(
+                |choice| matches!(&choice.over, Over::Pieces(kinds) if kinds.contains(&class.kind)),
+            );
+            traits.anchors.push((false, self.population[index] <= 1 && !chosen, room));
+            traits.cargo.push(vec![(false, false, room); self.state.cargo[index].len()]);
+        }
+        let (mut names, mut slots) = (self.names(), Vec::new());
+        let described =
+            self.schema.slots(&mut names).into_iter().zip(self.schema.slots(&mut traits));
+        for (plane, (name, &mut (single, lone, room))) in
+            self.schema.slots(&mut self.state).into_iter().zip(described)
+        {
+            *plane = self.b.leaf(Op::Slot(slots.len() as u32), scope::STATE, !single);
+            slots.push(Slot { name: std::mem::take(name), single, lone, room });
+        }
+        for (index, class) in
+            self.schema.classes.iter().enumerate().filter(|(_, class)| class.changes)
+        {
+            if let Some(digits) = class.implied.clone() {
+                self.state.anchors[index] = self.b.either(self.state.cargo[index][digits].to_vec());
+            }
+        }
+        slots
+    }
+
+    fn begin(&mut self, state: &Planes<Lit>) {
+        self.state = state.clone();
+        self.marks = 0;
+        self.legal = ONE;
+        self.fault = ZERO;
+    }
+
+    fn effect(&mut self) -> Effect {
+        self.drop_marks(0);
+        let slots = self.schema.slots(&mut self.state).into_iter().map(|plane| *plane).collect();
+        Effect { legal: self.legal, fault: self.fault, slots }
+    }
+
+    fn setup(&mut self) -> Lowered<(Vec<Offer>, Effect)> {
+        let mut offers = Vec::new();
+        for step in &self.game.setup {
+            let Does::Place { thing, count, at } = &step.does else {
+                self.run(std::slice::from_ref(step))?;
+                continue;
+            };
+            let free = !self.occupied(self.game.kinds[thing.kind].layer, |_| true);
+            // After a sure refusal no step is lowered, so the variables in `at` have no values.
+            let cells = if self.legal == ZERO { ZERO } else { self.narrow(free, at)? };
+            let count = self.number(count, ONE)?;
+            self.fault_if(ONE, count.sign());
+            let chosen = self.b.leaf(Op::Choice(offers.len() as u32), scope::CHOICE, true);
+            offers.push(Offer {
+                cells,
+                count: count.max.max(0) as usize,
+                legal: self.legal,
+                fault: self.fault,
+            });
+            let chosen = self.b.and(chosen, cells);
+            if self.legal != ZERO {
+                self.spawn(thing, chosen, false)?;
+            }
+        }
+        Ok((offers, self.effect()))
+    }
+
+    fn families(&mut self, state: &Planes<Lit>, moves: &MoveSpace) -> Lowered<Vec<Family>> {
+        let (mut families, mut variants) = (Vec::new(), 0u64);
+        for (index, action) in self.game.actions.iter().enumerate() {
+            // Directions, numbers, walks and a piece's class are known in each variant; cells are not.
+            let (mut classes, mut sizes) = (Vec::new(), Vec::new());
+            for (Choice { over, .. }, domain) in action.choices.iter().zip(&moves.actions[index]) {
+                classes.push(if let Over::Pieces(kinds) = over {
+                    self.classes(kinds)
+                } else {
+                    vec![0]
+                });
+                sizes.push(if matches!(over, Over::Cells | Over::Pieces(_)) {
+                    1
+                } else {
+                    domain.size()
+                });
+            }
+            variants += sizes
+                .iter()
+                .zip(&classes)
+                .fold(1, |product: u64, (size, it)| product.saturating_mul(size * it.len() as u64));
+            if variants > MAX_VARIANTS {
+                return Err(format!(
+                    "the actions have over {MAX_VARIANTS} combinations of directions, numbers and walks"
+                ));
+            }
+            let others: Vec<Vec<u32>> =
+                sizes.iter().map(|&size| (0..size as u32).collect()).collect();
+            for classes in product(&classes) {
+                let mut family = Family { action: index, cells: Vec::new(), variants: Vec::new() };
+                for indices in product(&others) {
+                    self.begin(state);
+                    let picks = moves.actions[index]
+                        .iter()
+                        .zip(&indices)
+                        .map(|(domain, &index)| domain.pick(index));
+                    family.cells = self.choose(action, picks.collect(), &classes);
+                    self.run(&action.steps)?;
+                    self.run(&self.game.turn)?;
+                    family.variants.push((indices, self.effect()));
+                }
+                family.variants.retain(|(_, effect)| (effect.legal, effect.fault) != (ZERO, ZERO));
+                families.push(family);
+            }
+        }
+        Ok(families)
+    }
+
+    /// Gives an action's variables their values. Returns those that are cells, with where each may fall.
+    fn choose(
+        &mut self,
+        action: &game::Action,
+        picks: Vec<Pick>,
+        classes: &[usize],
+    ) -> Vec<(usize, Lit)> {
+        let mut cells = Vec::new();
+        for (choice, (Choice { var, over }, pick)) in action.choices.iter().zip(picks).enumerate() {
+            self.vars[*var] = match pick {
+                Pick::Dir(dir) => Var::Value(Value::direction(dir)),
+                Pick::Number(number) => Var::Value(Value::Number(Number::constant(number.into()))),
+                Pick::Walk(walk) => Var::Walk(walk.to_vec()),
+                Pick::Cell(_) => {
+                    let cell = self.b.leaf(Op::Choice(cells.len() as u32), scope::CHOICE, true);
+                    let among = if *over == Over::Cells {
+                        ONE
+                    } else {
+                        self.state.anchors[classes[choice]]
+                    };
+                    cells.push((choice, among));
+                    if *over == Over::Cells {
+                        Var::Cell(cell)
+                    } else {
+                        let present = self.b.meet(cell, among);
+                        self.require(present);
+                        Var::Marked(self.add_mark(&[(classes[choice], cell)]))
+                    }
+                }
+            };
+        }
+        cells
+    }
+
+    fn goal(&mut self) -> Lowered<GoalFlags> {
+        let goal = &self.game.goal;
+        let lost = goal.lose.as_ref().map_or(Ok(ZERO), |lose| self.narrow(ONE, lose))?;
+        let won = goal.win.as_ref().map_or(Ok(ZERO), |win| self.narrow(!lost, win))?;
+        let Some(score) = &goal.score else {
+            return Ok(GoalFlags { won, lost, fault: self.fault, scored: ZERO, score: vec![ZERO] });
+        };
+        let scored = if goal.win.is_some() { won } else { !lost };
+        let score = self.number(&score.key, scored)?;
+        Ok(GoalFlags {
+            won,
+            lost,
+            fault: self.fault,
+            scored,
+            score: score.digits.iter().copied().chain([score.sign()]).collect(),
+        })
+    }
+
+    fn require(&mut self, condition: Lit) {
+        let refused = self.b.and(self.live, !condition);
+        self.legal = self.b.and(self.legal, !refused);
+    }
+
+    /// Faults if `bad` holds on a cell that is cared about, unless the move is already refused.
+    fn fault_if(&mut self, care: Lit, bad: Lit) {
+        let bad = self.b.meet(care, bad);
+        let bad = self.b.and(bad, self.legal);
+        self.fault = self.b.or(self.fault, bad);
+    }
+
+    fn check_size(&self) -> Lowered {
+        match self.b.nodes.len() + self.b.loops.len() * 20 <= MAX_NODES {
+            true => Ok(()),
+            false => Err(format!("the program would have over {MAX_NODES} operations")),
+        }
+    }
+}
+
+/// Every way to take one from each list, in order.
+fn product<T: Clone>(lists: &[Vec<T>]) -> Vec<Vec<T>> {
+    lists.iter().fold(vec![Vec::new()], |ways, list| {
+        ways.iter()
+            .flat_map(|way| {
+                list.iter().map(move |item| [&way[..], std::slice::from_ref(item)].concat())
+            })
+            .collect()
+    })
+}

@@ -1,0 +1,136 @@
+//! The values of formulas, and how counters and fields hold them.
+
+use super::Lowered;
+use super::builder::Builder;
+use super::number::Number;
+use super::schema::Code;
+use crate::compiled::logic::{Lit, ONE, ZERO};
+use gridwright_core::game::{Dir, Type};
+
+/// The most offsets that one direction can have.
+const MAX_WAYS: usize = 1024;
+
+/// A direction: each offset that it can have other than `stay`, in order, with the cells where it does.
+pub(super) type Ways = Vec<(Dir, Lit)>;
+
+#[derive(Clone)]
+pub(super) enum Value {
+    /// A flag is a number of one digit.
+    Number(Number),
+    Direction(Ways),
+}
+
+impl Value {
+    pub fn flag(flag: Lit) -> Self {
+        Self::Number(Number::flag(flag))
+    }
+
+    pub fn direction(dir: Dir) -> Self {
+        Self::Direction(if dir == Dir::STAY { Vec::new() } else { vec![(dir, ONE)] })
+    }
+
+    pub fn constant(ty: Type, value: i64) -> Self {
+        if ty == Type::Direction {
+            Self::direction(Dir::unpack(value))
+        } else {
+            Self::Number(Number::constant(value.into()))
+        }
+    }
+
+    /// Changes each plane in a way that may also leave 0.
+    pub fn map(&self, mut change: impl FnMut(Lit) -> Lit) -> Self {
+        match self {
+            Self::Number(number) => Self::Number(number.map(change)),
+            Self::Direction(ways) => Self::Direction(
+                ways.iter()
+                    .map(|&(dir, cells)| (dir, change(cells)))
+                    .filter(|&(_, cells)| cells != ZERO)
+                    .collect(),
+            ),
+        }
+    }
+}
+
+pub(super) fn limit_ways(count: i128) -> Lowered {
+    if count <= MAX_WAYS as i128 {
+        Ok(())
+    } else {
+        Err(format!("a direction can have over {MAX_WAYS} different offsets"))
+    }
+}
+
+impl Builder {
+    /// The cells that are in any of some planes, whatever each is paired with.
+    pub fn union<'a, T: 'a>(&mut self, pairs: impl IntoIterator<Item = &'a (T, Lit)>) -> Lit {
+        self.either(pairs.into_iter().map(|&(_, plane)| plane))
+    }
+
+    /// Sorts offsets, and joins those that are equal.
+    pub fn ways(&mut self, mut ways: Ways) -> Lowered<Ways> {
+        ways.retain(|&(dir, cells)| dir != Dir::STAY && cells != ZERO);
+        ways.sort();
+        let joined: Ways = ways
+            .chunk_by(|(a, _), (b, _)| a == b)
+            .filter_map(|same| same.first().map(|&(dir, _)| (dir, self.union(same))))
+            .collect();
+        limit_ways(joined.len() as i128).map(|()| joined)
+    }
+
+    pub fn with_stay(&mut self, ways: &Ways) -> Ways {
+        let stays = !self.union(ways);
+        ways.iter().copied().chain((stays != ZERO).then_some((Dir::STAY, stays))).collect()
+    }
+
+    /// Two values of which, on each cell, at most one is not 0.
+    pub fn overlay(&mut self, a: Value, b: Value) -> Lowered<Value> {
+        Ok(match (a, b) {
+            (Value::Number(a), Value::Number(b)) => {
+                Value::Number(Number::new(a.min.min(b.min), a.max.max(b.max), |digit| {
+                    self.or(a.digit(digit), b.digit(digit))
+                }))
+            }
+            (Value::Direction(a), Value::Direction(b)) => {
+                Value::Direction(self.ways([a, b].concat())?)
+            }
+            _ => unreachable!("the checker keeps numbers and directions apart"),
+        })
+    }
+
+    pub fn decode(&mut self, code: &Code, digits: &[Lit]) -> Lowered<Value> {
+        let (min, max) = code.range();
+        let number = |digits: &[Lit]| Number::new(min, max, |digit| digits[digit]);
+        if code.ty != Type::Direction {
+            return Ok(Value::Number(number(digits)));
+        }
+        limit_ways((max - min + 1).saturating_pow(2))?;
+        let (rows, cols) = digits.split_at(digits.len() / 2);
+        let mut ways = Vec::new();
+        for (down, right) in
+            (min..=max).flat_map(|down| (min..=max).map(move |right| (down, right)))
+        {
+            let axes = [self.is(&number(rows), down), self.is(&number(cols), right)];
+            ways.push((Dir::new(down as i32, right as i32), self.all(axes)));
+        }
+        self.ways(ways).map(Value::Direction)
+    }
+
+    /// A value's digits, and where it is outside its bounds.
+    pub fn encode(&mut self, code: &Code, value: &Value) -> (Vec<Lit>, Lit) {
+        let digits = 0..code.digits.len();
+        match value {
+            Value::Number(number) => (
+                digits.map(|digit| number.digit(digit)).collect(),
+                self.outside(number, code.bounds.min, code.bounds.max),
+            ),
+            Value::Direction(ways) => {
+                let mut cells_where = |holds: &dyn Fn(i64) -> bool| {
+                    self.union(ways.iter().filter(|(dir, _)| holds(dir.pack())))
+                };
+                let digits = digits
+                    .map(|digit| cells_where(&|value| code.write(value) >> digit & 1 == 1))
+                    .collect();
+                (digits, cells_where(&|value| !code.bounds.hold(code.ty, value)))
+            }
+        }
+    }
+}

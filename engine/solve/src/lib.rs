@@ -1,0 +1,16 @@
+//! The fast engines of [gridwright](https://docs.rs/gridwright), and the strategy that picks among
+//! them. None of them changes an answer.
+//!
+//! Its interface may change in any release. The `gridwright` crate is the stable one.
+
+mod compiled;
+mod model;
+mod native;
+mod reference;
+mod strategy;
+
+pub use compiled::{Compiled, Simulated};
+pub use model::{Engine, Model, Problem, aim_of, status_of};
+pub use native::Native;
+pub use reference::machine;
+pub use strategy::{Job, Method, Searched, Strategy};

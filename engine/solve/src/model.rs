@@ -1,0 +1,91 @@
+//! What every engine is given, and what it gives to a search.
+
+use std::sync::Arc;
+
+use gridwright_core::game::{Game, MoveSpace, Stage, Status, Type, World};
+use gridwright_core::{Board, Result};
+use gridwright_search::{Aim, Space, Standing};
+
+/// An engine that searches or simulates. They all give the same answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// A native solver if one applies, or else the compiled engine, or else the reference engine.
+    #[default]
+    Auto,
+    /// The plain evaluator, which runs every game.
+    Reference,
+    /// The rules, compiled to bit operations for one board.
+    Compiled,
+    /// A solver written by hand for one game.
+    Native,
+}
+
+impl std::fmt::Display for Engine {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(["auto", "reference", "compiled", "native"][*self as usize])
+    }
+}
+
+/// A space whose keys can be turned back into boards.
+pub trait Model: Space {
+    fn engine(&self) -> Engine;
+
+    /// How it works, in a few words.
+    fn method(&self) -> String;
+
+    fn world(&self, key: &[u32]) -> World;
+}
+
+/// A game on one board.
+#[derive(Clone)]
+pub struct Problem {
+    pub stage: Arc<Stage>,
+    pub moves: Arc<MoveSpace>,
+    /// The board before its setup.
+    pub start: World,
+}
+
+impl Problem {
+    pub fn new(board: &Board) -> Result<Self> {
+        let moves = Arc::new(board.move_space()?);
+        Ok(Self { stage: Arc::new(board.stage.clone()), moves, start: board.world() })
+    }
+
+    /// The same, with fields that are declared far wider than their values cut down to those and
+    /// some room to grow, as every digit costs a plane. A value that outgrows the room is a fault.
+    pub(crate) fn narrowed(&self) -> Option<Self> {
+        const ROOM: u32 = 3;
+        const WIDE: i64 = 1 << 16;
+        let mut narrow = None;
+        for (field, bounds) in self.stage.fields.iter().enumerate() {
+            if bounds.max <= WIDE || self.stage.game.fields[field].ty != Type::Number {
+                continue;
+            }
+            let most = self.start.fields[field].iter().copied().fold(bounds.start.max(1), i64::max);
+            let digits = most.ilog2() + 1 + ROOM;
+            if 2 * digits <= bounds.max.ilog2() {
+                let stage = narrow.get_or_insert_with(|| Stage::clone(&self.stage));
+                stage.fields[field].max = (1 << digits) - 1;
+            }
+        }
+        Some(Self { stage: Arc::new(narrow?), ..self.clone() })
+    }
+}
+
+/// Which solution of `game` is best, unless it has no goal.
+pub fn aim_of(game: &Game) -> Option<Aim> {
+    match &game.goal.score {
+        Some(score) if score.most => Some(Aim::MostScore),
+        Some(_) => Some(Aim::LeastScore),
+        None => game.goal.win.is_some().then_some(Aim::FewestMoves),
+    }
+}
+
+pub fn status_of(standing: Standing) -> Status {
+    match standing {
+        Standing::Playing => Status::Playing,
+        Standing::Won => Status::Won,
+        Standing::Lost => Status::Lost,
+    }
+}

@@ -1,0 +1,296 @@
+//! Marble escape, by breadth-first search over the places of the two marbles.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::hash::{BuildHasherDefault, Hasher};
+use std::hint::select_unpredictable;
+
+use super::Grid;
+use gridwright_search::{Answer, Ending, Limit, Watch, Way};
+
+const HOLE: u8 = 1;
+const WALL: u8 = 2;
+const RED: u8 = 4;
+const BLUE: u8 = 8;
+
+const UP: usize = 0;
+const DOWN: usize = 1;
+const LEFT: usize = 2;
+const RIGHT: usize = 3;
+
+/// The place of a marble that has dropped into a hole.
+const GONE: u32 = u32::MAX;
+/// Boards with fewer cells than this get a flag for every pair of places, `GONE` included.
+const SMALL: usize = 256;
+/// How many states the queue makes room for at a time, after a report to the watch.
+const STATES_PER_REPORT: usize = 2048;
+/// The queue and the hash set at their emptiest, with the set's old table while it grows.
+const BYTES_PER_STATE: usize = 2 * size_of::<State>() + 32;
+
+#[derive(Default)]
+struct Scratch {
+    stops: Vec<[u32; 4]>,
+    queue: Vec<State>,
+    flags: Flags,
+}
+
+thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
+
+/// Finds the first of the shortest solutions, with moves ordered up, down, left, right.
+pub(super) fn solve(
+    grid: &Grid,
+    max_moves: Option<u32>,
+    watch: &Watch,
+) -> Result<Answer, &'static str> {
+    if grid.cells.iter().fold(0, |shared, &cell| shared | (cell & cell.wrapping_sub(1))) != 0 {
+        return Err("two things share a cell");
+    }
+    let red = only(grid.cells, RED).ok_or("there is not exactly one red marble")?;
+    let blue = only(grid.cells, BLUE).ok_or("there is not exactly one blue marble")?;
+    let small = grid.cells.len() < SMALL;
+    if let Err(limit) = watch.report(0, 1, grid.cells.len() * size_of::<[u32; 4]>()) {
+        return Ok(Answer::empty(Ending::Stopped(limit)));
+    }
+    let start = State { red, blue, parent: 0, tilt: 0 };
+    let max_moves = max_moves.unwrap_or(u32::MAX);
+    Ok(SCRATCH.with_borrow_mut(|Scratch { stops, queue, flags }| {
+        if small {
+            let board = Board::new(grid, stops);
+            let answer = search(&board, start, queue, flags, max_moves, watch);
+            flags.forget(&queue[..=answer.states as usize]);
+            answer
+        } else {
+            // A large board's memory is not kept for the next one.
+            let stops = &mut Vec::new();
+            let queue = &mut Vec::new();
+            search(&Board::new(grid, stops), start, queue, &mut Pairs::default(), max_moves, watch)
+        }
+    }))
+}
+
+/// The cell that holds `kind`, if exactly one does.
+fn only(cells: &[u8], kind: u8) -> Option<u32> {
+    // Sums in bytes, without an early exit, become a few vector instructions.
+    let (mut count, mut place) = (0, 0);
+    for (start, chunk) in (0..).step_by(128).zip(cells.chunks(128)) {
+        let (hits, offset) =
+            chunk.iter().enumerate().fold((0u8, 0u8), |(hits, offset), (i, &cell)| {
+                (hits + u8::from(cell == kind), offset | if cell == kind { i as u8 } else { 0 })
+            });
+        count += u32::from(hits);
+        place |= if hits > 0 { start + u32::from(offset) } else { 0 };
+    }
+    (count == 1).then_some(place)
+}
+
+struct Board<'a> {
+    /// For each cell and tilt, where a lone marble comes to rest.
+    stops: &'a [[u32; 4]],
+    /// For each tilt, what to add to a cell (wrapping) to get the one behind it.
+    behind: [u32; 4],
+}
+
+impl<'a> Board<'a> {
+    fn new(grid: &Grid, table: &'a mut Vec<[u32; 4]>) -> Self {
+        let cells = grid.cells;
+        let cols = grid.cols;
+        let width = grid.cols as u32;
+        let behind = [width, width.wrapping_neg(), 1, 1u32.wrapping_neg()];
+        // The table's tail is the sweeps' working space, which saves an allocation.
+        table.resize(cells.len() + cols.div_ceil(4), [0; 4]);
+        let (stops, spare) = table.split_at_mut(cells.len());
+        let columns = &mut spare.as_flattened_mut()[..cols];
+        sweep::<false>(cells, stops, columns, behind);
+        sweep::<true>(cells, stops, columns, behind);
+        Self { stops, behind }
+    }
+
+    /// The places of red and blue after a tilt.
+    fn tilt(&self, from: State, tilt: usize) -> (u32, u32) {
+        let red = self.stops[from.red as usize][tilt];
+        let blue = self.stops[from.blue as usize][tilt];
+        // Of two marbles bound for one cell, the one that started behind stops short.
+        let gap = select_unpredictable((red == blue) & (blue != GONE), self.behind[tilt], 0);
+        let red_leads = (from.red < from.blue) == matches!(tilt, UP | LEFT);
+        let red_gap = select_unpredictable(red_leads, 0, gap);
+        (red.wrapping_add(red_gap), blue.wrapping_add(gap ^ red_gap))
+    }
+}
+
+/// Fills in the stops for up and left from the first cell on, or for down and right from the last.
+/// Each row and column carries its current stop along, which only a wall or a hole changes.
+fn sweep<const BACKWARDS: bool>(
+    cells: &[u8],
+    stops: &mut [[u32; 4]],
+    columns: &mut [u32],
+    behind: [u32; 4],
+) {
+    let (vertical, horizontal) = if BACKWARDS { (DOWN, RIGHT) } else { (UP, LEFT) };
+    let cols = columns.len();
+    let nth = |i: usize, of: usize| if BACKWARDS { of - 1 - i } else { i };
+    let first_row = if BACKWARDS { cells.len() - cols } else { 0 };
+    (first_row as u32..).zip(&mut *columns).for_each(|(at, column)| *column = at);
+    let rows = cells.len() / cols;
+    for row in 0..rows {
+        let start = nth(row, rows) * cols;
+        let cells = &cells[start..][..cols];
+        let stops = &mut stops[start..][..cols];
+        let mut across = (start + nth(0, cols)) as u32;
+        for col in (0..cols).map(|col| nth(col, cols)) {
+            let along = columns[col];
+            (stops[col][vertical], stops[col][horizontal]) = (along, across);
+            let at = (start + col) as u32;
+            let cell = cells[col];
+            let carry = |stop: u32, tilt: usize| {
+                let stop = select_unpredictable(cell == WALL, at.wrapping_add(behind[tilt]), stop);
+                select_unpredictable(cell == HOLE, GONE, stop)
+            };
+            (columns[col], across) = (carry(along, vertical), carry(across, horizontal));
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct State {
+    red: u32,
+    blue: u32,
+    /// Where in the queue the state before it is.
+    parent: u32,
+    /// The move that led here.
+    tilt: u8,
+}
+
+/// The queue holds the start twice and then every other state reached, in order.
+fn search(
+    board: &Board,
+    start: State,
+    queue: &mut Vec<State>,
+    seen: &mut impl Seen,
+    max_moves: u32,
+    watch: &Watch,
+) -> Answer {
+    if queue.is_empty() {
+        queue.resize(STATES_PER_REPORT, State::default());
+    }
+    // A second tilt along one axis leads where a single tilt would have, so a state only tries the
+    // other axis. The start has to try both, and so is queued twice.
+    queue[0] = State { tilt: LEFT as u8, ..start };
+    queue[1] = State { tilt: UP as u8, ..start };
+    seen.admit(start.red, start.blue);
+    let max_states = watch.max_states.min(u64::from(u32::MAX) - 4) as usize;
+    let (mut next, mut len) = (0, 2);
+    let (mut depth, mut depth_end) = (0, len);
+    let mut best = None;
+    let ending = 'search: loop {
+        if len - 1 > max_states {
+            break Ending::Stopped(Limit::States);
+        }
+        if next == len {
+            break Ending::Unsolvable;
+        }
+        depth += u32::from(next == depth_end);
+        depth_end = select_unpredictable(next == depth_end, len, depth_end);
+        if depth == max_moves {
+            break Ending::NoneWithinMoves;
+        }
+        if len + 2 > queue.len() {
+            let room = len + STATES_PER_REPORT;
+            let bytes = size_of_val(board.stops) + room * BYTES_PER_STATE;
+            if let Err(limit) = watch.report(depth, len as u64 - 1, bytes) {
+                break Ending::Stopped(limit);
+            }
+            queue.resize(room, State::default());
+        }
+        let from = queue[next];
+        // `LEFT` is the bit that tells the axes apart.
+        let axis = !usize::from(from.tilt) & LEFT;
+        for tilt in [axis, axis + 1] {
+            let (red, blue) = board.tilt(from, tilt);
+            // Writing every state and keeping only the new ones avoids an unpredictable branch.
+            queue[len] = State { red, blue, parent: next as u32, tilt: tilt as u8 };
+            if (red == GONE) & (blue != GONE) {
+                len += 1;
+                if len - 1 > max_states {
+                    break 'search Ending::Stopped(Limit::States);
+                }
+                best = Some(solution(&queue[..len], depth + 1));
+                break 'search Ending::Solved;
+            }
+            len += usize::from(seen.admit(red, blue));
+        }
+        next += 1;
+    };
+    Answer { ending, best, score: None, states: len as u64 - 1, depth: depth + 1 }
+}
+
+/// The `length` moves that lead to the last state of the queue.
+fn solution(queue: &[State], length: u32) -> Way {
+    let mut state = queue[queue.len() - 1];
+    let mut moves = vec![0; length as usize];
+    for tilt in moves.iter_mut().rev() {
+        *tilt = state.tilt.into();
+        state = queue[state.parent as usize];
+    }
+    Way { setup: Vec::new(), moves }
+}
+
+/// The states reached so far.
+trait Seen {
+    /// Records a state, and tells whether it is new and not lost.
+    fn admit(&mut self, red: u32, blue: u32) -> bool;
+}
+
+/// A flag for every pair of places on a small board.
+struct Flags(Box<[[bool; SMALL]; SMALL]>);
+
+impl Default for Flags {
+    fn default() -> Self {
+        Self(Box::new([[false; SMALL]; SMALL]))
+    }
+}
+
+impl Flags {
+    fn flag(&mut self, red: u32, blue: u32) -> &mut bool {
+        &mut self.0[blue as usize % SMALL][red as usize % SMALL]
+    }
+
+    fn forget(&mut self, states: &[State]) {
+        for state in states {
+            *self.flag(state.red, state.blue) = false;
+        }
+    }
+}
+
+impl Seen for Flags {
+    fn admit(&mut self, red: u32, blue: u32) -> bool {
+        !std::mem::replace(self.flag(red, blue), true) & (blue != GONE)
+    }
+}
+
+/// The pairs of places reached on a large board.
+type Pairs = HashSet<u64, BuildHasherDefault<PairHasher>>;
+
+impl Seen for Pairs {
+    fn admit(&mut self, red: u32, blue: u32) -> bool {
+        blue != GONE && self.insert(u64::from(red) << 32 | u64::from(blue))
+    }
+}
+
+/// One wide multiplication, where the standard hasher would take most of the search's time.
+#[derive(Default)]
+struct PairHasher(u64);
+
+impl Hasher for PairHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    fn write_u64(&mut self, pair: u64) {
+        let product = u128::from(self.0 ^ pair) * 0x9e37_79b9_7f4a_7c15;
+        self.0 = (product >> 64) as u64 ^ product as u64;
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

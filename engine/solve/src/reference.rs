@@ -1,0 +1,165 @@
+//! The reference engine as a space to search.
+
+use gridwright_core::game::{Entity, KindId, Stage, Status, World};
+use gridwright_core::reference::{Halt, Machine, Ran};
+use gridwright_search::{
+    Children, Interner, Interrupt, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch,
+    Worker,
+};
+
+use crate::model::{Engine, Model, Problem};
+
+/// A machine that stops when `watch` says so.
+pub fn machine<'a>(stage: &'a Stage, world: World, watch: &'a Watch) -> Machine<'a> {
+    Machine::new(stage, world).until(|| watch.check().is_err())
+}
+
+pub struct Reference {
+    problem: Problem,
+    scenery: World,
+    changing: Vec<KindId>,
+    states: Interner,
+}
+
+impl Reference {
+    pub fn new(problem: Problem) -> Self {
+        let game = &*problem.stage.game;
+        let changes = game.changing_kinds();
+        let scenery = problem.start.scenery(game, &changes);
+        let changing = (0..changes.len()).filter(|&kind| changes[kind]).collect();
+        Self { problem, scenery, changing, states: Interner::default() }
+    }
+
+    fn key(&self, world: &World, watch: &Watch) -> Result<u32, Limit> {
+        let mut numbers = world.counters.clone();
+        for entity in world.entities(&self.problem.stage.game, &self.changing) {
+            numbers.extend(
+                [entity.kind, entity.cells.len()].iter().chain(&entity.cells).map(|&it| it as i64),
+            );
+            numbers.extend(entity.fields);
+        }
+        self.states.key(&numbers, watch)
+    }
+}
+
+impl Model for Reference {
+    fn engine(&self) -> Engine {
+        Engine::Reference
+    }
+
+    fn method(&self) -> String {
+        "each step evaluated cell by cell".into()
+    }
+
+    fn world(&self, key: &[u32]) -> World {
+        let (mut world, mut entities) = (self.scenery.clone(), Vec::new());
+        let mut numbers = self.states.numbers(key[0]).into_iter();
+        world.counters = numbers.by_ref().take(world.counters.len()).collect();
+        while let (Some(kind), Some(size)) = (numbers.next(), numbers.next()) {
+            let cells = numbers.by_ref().take(size as usize).map(|cell| cell as usize).collect();
+            let fields = numbers
+                .by_ref()
+                .take(self.problem.stage.game.kinds[kind as usize].fields.len())
+                .collect();
+            entities.push(Entity { kind: kind as usize, id: 0, cells, fields });
+        }
+        world.restore(&self.problem.stage, &self.problem.start, entities);
+        world
+    }
+}
+
+impl Space for Reference {
+    fn interner(&self) -> Option<&Interner> {
+        Some(&self.states)
+    }
+
+    fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a> {
+        Box::new(Explorer { space: self, watch })
+    }
+}
+
+struct Explorer<'a> {
+    space: &'a Reference,
+    watch: &'a Watch,
+}
+
+impl Explorer<'_> {
+    fn machine(&self, world: World) -> Machine<'_> {
+        machine(&self.space.problem.stage, world, self.watch)
+    }
+
+    fn add(&self, outcome: Ran<&World>, via: Via, out: &mut Children) -> Result<(), Limit> {
+        match outcome {
+            Ok(world) if out.fault.is_none() => {
+                out.push(&[self.space.key(world, self.watch)?], via)
+            }
+            Ok(_) | Err(Halt::Refused(_)) => {}
+            Err(Halt::Fault(_)) => out.fault = out.fault.or(Some(via)),
+            Err(Halt::Stopped) => return Err(self.watch.reason()),
+        }
+        Ok(())
+    }
+}
+
+impl Worker for Explorer<'_> {
+    fn offer(&mut self, chosen: &Setup) -> Result<Offered, Interrupt> {
+        self.watch.check()?;
+        match self.machine(self.space.problem.start.clone()).set_up(chosen) {
+            Ok(Some((_, offer))) => Ok(Offered::Some { options: offer.cells, count: offer.count }),
+            Ok(None) | Err(Halt::Refused(_)) => Ok(Offered::Nothing),
+            Err(Halt::Fault(_)) => Ok(Offered::Fault),
+            Err(Halt::Stopped) => Err(self.watch.reason().into()),
+        }
+    }
+
+    fn start(&mut self, setups: &[Setup], out: &mut Children) -> Result<(), Interrupt> {
+        for (setup, parent) in setups.iter().zip(0..) {
+            self.watch.check()?;
+            let mut machine = self.machine(self.space.problem.start.clone());
+            let outcome = machine.set_up(setup).map(|_| &machine.world);
+            self.add(outcome, Via { parent, label: 0 }, out)?;
+        }
+        Ok(())
+    }
+
+    fn expand(&mut self, keys: &[u32], out: &mut Children) -> Result<(), Interrupt> {
+        for (&key, parent) in keys.iter().zip(0..) {
+            let (world, first) = (self.space.world(&[key]), out.keys.len());
+            self.machine(world.clone()).try_moves(
+                &self.space.problem.moves,
+                &mut |label, outcome| {
+                    let (before, game) = (out.keys.len(), &self.space.problem.stage.game);
+                    if !outcome.as_ref().is_ok_and(|child| child.same_state(game, &world)) {
+                        self.add(outcome, Via { parent, label }, out)?;
+                    }
+                    match out.keys.len() > before {
+                        true => self.watch.check_children(out.keys[first..].iter().copied()),
+                        false => Ok(()),
+                    }
+                },
+            )?;
+        }
+        Ok(())
+    }
+
+    fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Result<(), Interrupt> {
+        let needs_win = self.space.problem.stage.game.goal.win.is_some();
+        for &key in keys {
+            let mut machine = self.machine(self.space.world(&[key]));
+            let verdict = machine.status().and_then(|status| {
+                let (standing, counts) = match status {
+                    Status::Won => (Standing::Won, true),
+                    Status::Lost => (Standing::Lost, false),
+                    _ => (Standing::Playing, !needs_win),
+                };
+                Ok((standing, if counts { machine.score()? } else { None }))
+            });
+            match verdict {
+                Ok((standing, score)) => out.push(standing, score),
+                Err(Halt::Stopped) => return Err(self.watch.reason().into()),
+                Err(_) => break,
+            }
+        }
+        Ok(())
+    }
+}

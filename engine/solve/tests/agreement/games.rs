@@ -1,0 +1,350 @@
+//! Random rule files, each with a board.
+
+use crate::formulas::Extent::{self, Grid, Single};
+use gridwright_core::game::Type::{self, Direction, Flag, Number};
+
+/// A rule file and a board, as a user would write them.
+pub struct Case {
+    pub seed: u64,
+    pub rules: String,
+    pub board: String,
+}
+
+/// A counter or a field.
+#[derive(Clone)]
+pub struct Store {
+    pub name: String,
+    pub ty: Type,
+    pub min: i64,
+    pub max: i64,
+}
+
+#[derive(Clone)]
+pub struct Kind {
+    pub name: String,
+    pub layer: usize,
+    pub rigid: bool,
+    pub fields: Vec<Store>,
+}
+
+/// Something that a formula can read.
+#[derive(Clone)]
+pub struct Name {
+    pub text: String,
+    pub ty: Type,
+    pub extent: Extent,
+}
+
+/// Writes one case.
+#[derive(Default)]
+pub struct Author {
+    pub rng: fastrand::Rng,
+    /// The chance, in percent, that a formula is written with no care for faults.
+    risk: u32,
+    /// Whether to write freely what is slow to compile: nested loops, and many directions at once.
+    pub large: bool,
+    pub cells: usize,
+    pub kinds: Vec<Kind>,
+    pub counters: Vec<Store>,
+    /// What is in scope: values, single entities with their fields, and whether the walk `w` is.
+    pub names: Vec<Name>,
+    pub entities: Vec<(String, Vec<Store>)>,
+    pub has_walk: bool,
+    pub variables: usize,
+}
+
+const FIRST_LARGE_SEED: u64 = 100_000;
+
+impl Case {
+    pub fn is_large(&self) -> bool {
+        self.seed >= FIRST_LARGE_SEED
+    }
+
+    pub fn new(seed: u64) -> Self {
+        let mut author = Author { rng: fastrand::Rng::with_seed(seed), ..Author::default() };
+        (author.risk, author.large) = (author.pick(&[0, 0, 0, 5, 25]), seed >= FIRST_LARGE_SEED);
+        let edge = author.pick(&["Block", "Block", "Drop", "Wrap"]);
+        let entities = author.declare_kinds(edge);
+        let counters = author.declare_counters();
+        let size = author.rng.i64(-1..4);
+        let table = author.list(4..=4, |it| it.rng.i64(-6..9).to_string());
+        let (legend, board) = author.board();
+        let setup = author.setup();
+        let actions = author.actions();
+        let turn = author.steps(if actions.is_empty() { 1..=3 } else { 0..=1 }, 0);
+        let rules = format!(
+            r#"Rules(format: 1, name: "random",
+params: {{"size": {size}, "table": [{table}]}},
+counters: {{{counters}}},
+entities: {{{entities}}},
+board: (edge: {edge}, legend: {{{legend}}}),
+setup: [{setup}],
+actions: {{{actions}}},
+turn: [{turn}],
+goal: ({}))"#,
+            author.goal()
+        );
+        Self { seed, rules, board }
+    }
+}
+
+impl std::fmt::Display for Case {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "seed {}\n{}\n{}", self.seed, self.rules, self.board)
+    }
+}
+
+impl Author {
+    pub fn chance(&mut self, percent: u32) -> bool {
+        self.rng.u32(0..100) < percent
+    }
+
+    pub fn takes_risk(&mut self) -> bool {
+        self.chance(self.risk)
+    }
+
+    pub fn pick<T: Clone>(&mut self, options: &[T]) -> T {
+        options[self.rng.usize(..options.len())].clone()
+    }
+
+    pub fn list(
+        &mut self,
+        length: std::ops::RangeInclusive<usize>,
+        mut item: impl FnMut(&mut Self) -> String,
+    ) -> String {
+        (0..self.rng.usize(length)).map(|_| item(self)).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn declare(&mut self, text: impl Into<String>, ty: Type, extent: Extent) {
+        self.names.push(Name { text: text.into(), ty, extent });
+    }
+
+    /// Declares a name for one cell, or for one entity with these fields.
+    pub fn declare_place(&mut self, name: &str, fields: &[Store]) {
+        self.declare(name, Flag, Grid);
+        for axis in ["row", "col"] {
+            self.declare(format!("{name}.{axis}"), Number, Single);
+        }
+        for field in fields {
+            self.declare(format!("{name}.{}", field.name), field.ty, Single);
+        }
+    }
+
+    /// Forgets the names that `write` declares.
+    pub fn scoped(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {
+        let names = self.names.len();
+        let entities = self.entities.clone();
+        let has_walk = self.has_walk;
+        let text = write(self);
+        self.names.truncate(names);
+        (self.entities, self.has_walk) = (entities, has_walk);
+        text
+    }
+
+    fn store(&mut self, name: String) -> Store {
+        let ty = self.pick(&[Flag, Number, Number, Direction]);
+        let min = self.pick(&[0, 0, 1, 2, -1, -5]);
+        let max = if ty == Direction {
+            1 + i64::from(self.large && self.rng.bool())
+        } else {
+            min + self.pick(&[0, 1, 2, 3, 4, 7])
+        };
+        Store { name, ty, min, max }
+    }
+
+    fn content(&mut self, store: &Store) -> String {
+        match store.ty {
+            Number => self.rng.i64(store.min..=store.max).to_string(),
+            ty => self.constant(ty),
+        }
+    }
+
+    fn declarations(&mut self, stores: &[Store]) -> String {
+        let declarations = stores.iter().map(|store| {
+            let bounds = match store.ty {
+                Flag => String::new(),
+                Number => format!("min: {}, max: {}", store.min, store.max),
+                Direction => format!("max: {}", store.max),
+            };
+            format!(r#""{}": (start: "{}", {bounds}),"#, store.name, self.content(store))
+        });
+        declarations.collect()
+    }
+
+    fn declare_counters(&mut self) -> String {
+        for index in 0..self.rng.usize(0..=3) {
+            let counter = self.store(format!("c{index}"));
+            self.declare(&counter.name, counter.ty, Single);
+            self.counters.push(counter);
+        }
+        self.declarations(&self.counters.clone())
+    }
+
+    fn declare_kinds(&mut self, edge: &str) -> String {
+        let mut text = String::new();
+        let layers = self.pick(&[1, 1, 2, 2, 3]);
+        for index in 0..self.rng.usize(2..=4) {
+            let name = format!("k{index}");
+            let layer = self.rng.usize(..layers);
+            let rigid = index > 0 && self.chance(if edge == "Wrap" { 2 } else { 25 });
+            let count = self.pick(&[0, 0, 1, 1, 2]);
+            let fields: Vec<_> = (0..count).map(|field| self.store(format!("f{field}"))).collect();
+            for field in &fields {
+                self.declare(format!("{name}.{}", field.name), field.ty, Grid);
+            }
+            self.declare(&name, Flag, Grid);
+            let declared = self.declarations(&fields);
+            text += &format!(
+                "\n  \"{name}\": (layer: \"l{layer}\", rigid: {rigid}, fields: {{{declared}}}),"
+            );
+            self.kinds.push(Kind { name, layer, rigid, fields });
+        }
+        text
+    }
+
+    /// `kind(field: value, ...)`, with some of its fields.
+    pub fn thing(&mut self, kind: &Kind, value: fn(&mut Self, &Store) -> String) -> String {
+        let mut given = Vec::new();
+        for field in &kind.fields {
+            if self.chance(70) {
+                given.push(format!("{}: {}", field.name, value(self, field)));
+            }
+        }
+        if given.is_empty() {
+            kind.name.clone()
+        } else {
+            format!("{}({})", kind.name, given.join(", "))
+        }
+    }
+
+    /// The legend and the board. A few boards fill more than one word.
+    fn board(&mut self) -> (String, String) {
+        let (rows, cols) = match self.chance(6) {
+            true => self.pick(&[(9, 8), (2, 33), (1, 70), (8, 8), (5, 14)]),
+            false => (self.pick(&[1, 2, 3, 3, 4, 4]), self.pick(&[1, 2, 3, 4, 4, 5])),
+        };
+        let (mut legend, mut cells) = (String::from(r#"".": """#), vec!['.'; rows * cols]);
+        self.cells = cells.len();
+        let kinds = self.kinds.clone();
+        let most = (rows * cols).div_ceil(self.pick(&[4, 6, 12]));
+        for (token, kind) in ('A'..='Z').zip(kinds.iter().chain(&kinds).rev()) {
+            let mut things = self.thing(kind, Self::content);
+            let other = self.pick(&kinds);
+            if other.layer != kind.layer && !other.rigid && self.chance(40) {
+                things += &format!(" {}", self.thing(&other, Self::content));
+            }
+            legend += &format!(r#", "{token}": "{things}""#);
+            let mut cell = self.rng.usize(..cells.len());
+            for _ in 0..if kind.rigid { self.rng.usize(1..=4) } else { self.rng.usize(0..=most) } {
+                if cells[cell] == '.' {
+                    cells[cell] = token;
+                } else if kind.rigid {
+                    break;
+                }
+                cell = match self.rng.u32(0..3) {
+                    _ if !kind.rigid => self.rng.usize(..cells.len()),
+                    0 if !cell.is_multiple_of(cols) => cell - 1,
+                    1 if cell % cols + 1 < cols => cell + 1,
+                    _ if cell + cols < cells.len() => cell + cols,
+                    _ => cell,
+                };
+            }
+        }
+        (legend, cells.chunks(cols).map(|row| String::from_iter(row) + "\n").collect())
+    }
+
+    fn setup(&mut self) -> String {
+        let length = if self.chance(30) { 1..=3 } else { 0..=0 };
+        let mut places = 0;
+        self.scoped(|this| {
+            this.list(length, |this| {
+                if places == 2 || this.chance(45) {
+                    return this.step(1);
+                }
+                places += 1;
+                let who = this.new_thing();
+                let at = this.formula(Flag, Grid);
+                let count =
+                    if this.takes_risk() { -1 } else { this.pick(&[0, 1, 1, 1, 3 - places]) };
+                let at =
+                    format!("(row + col) % 2 == 0 and col < 5 and row < 3 and (col == 0 or {at})");
+                format!("\n  Place(who: \"{who}\", count: {count}, at: \"{at}\")")
+            })
+        })
+    }
+
+    fn actions(&mut self) -> String {
+        let count = self.pick(&[0, 0, 1, 1, 1, 1, 2, 2]);
+        let mut index = 0;
+        self.list(count..=count, |this| {
+            index += 1;
+            this.scoped(|this| {
+                let each = this.choices();
+                format!(
+                    "\n \"a{index}\": (each: {{{each}}}, steps: [{}])",
+                    this.steps(1..=2 + usize::from(this.large), 0)
+                )
+            })
+        })
+    }
+
+    fn choices(&mut self) -> String {
+        let mut text = String::new();
+        let count = self.pick(&[0, 1, 1, 1, 1, 2]);
+        for index in 0..count {
+            let name = format!("x{index}");
+            let over = match self.rng.u32(0..10) {
+                0 | 1 if index == 0 => {
+                    self.declare_place(&name, &[]);
+                    "Cells".into()
+                }
+                2..=4 => {
+                    let (who, fields) = self.some_kinds(true);
+                    self.declare_place(&name, &fields);
+                    self.entities.push((name.clone(), fields));
+                    format!("Pieces(\"{who}\")")
+                }
+                5 => {
+                    self.declare(&name, Number, Single);
+                    format!("Range({}, \"{}\")", self.rng.i64(-2..=1), self.pick(&["1", "2"]))
+                }
+                6 => {
+                    let ty = self.pick(&[Flag, Number, Direction]);
+                    self.declare(&name, ty, Single);
+                    let values =
+                        ["p", "q", "r"].map(|it| format!(r#""{it}": "{}""#, self.constant(ty)));
+                    format!("Among({{{}}})", values.join(", "))
+                }
+                7 if index + 1 == count => {
+                    self.has_walk = true;
+                    return text + &format!("\"w\": Walks({})", self.pick(&[1, 1, 2]));
+                }
+                _ => {
+                    self.declare(&name, Direction, Single);
+                    "Directions".into()
+                }
+            };
+            text += &format!("\"{name}\": {over}, ");
+        }
+        text
+    }
+
+    fn goal(&mut self) -> String {
+        let mut text = String::new();
+        for (key, percent) in [("win", 60), ("lose", 25)] {
+            if self.chance(percent) {
+                // Most conditions that hold at all would hold at the start.
+                let flag = self.formula(Flag, Single);
+                let cells = self.pick(&self.kinds.clone()).name;
+                let rest = self.rng.u32(0..3);
+                text += &format!(
+                    "{key}: \"sum(1 + row + col, where: {cells}) % 3 == {rest} and {flag}\", "
+                );
+            }
+        }
+        if self.chance(45) {
+            text += &format!("score: {}", self.preference(Single));
+        }
+        text
+    }
+}

@@ -1,0 +1,64 @@
+//! Games aimed at one thing each, for what a wholly random game seldom brings to an effect.
+
+use fastrand::Rng;
+
+use crate::formulas::{all_forms, fill};
+use crate::games::Case;
+use gridwright_core::game::Type;
+
+pub fn all() -> impl Iterator<Item = Case> {
+    let forms = all_forms().zip(0..).map(|((ty, form), seed)| storing(ty, form, seed));
+    let faults = [r#"Set(name: "k", to: "k * 2 + 1")"#, r#"Repeat(times: "k * far", steps: [])"#];
+    forms.chain((0..24).map(crowd)).chain(faults.map(|step| scrambled(step, 0)))
+}
+
+/// Stores a form's value, with operands that differ from cell to cell and from turn to turn.
+fn storing(ty: Type, form: &str, seed: u64) -> Case {
+    const OPERANDS: [[&str; 3]; 3] = [
+        ["(k > 0)", "(cell.n > k)", "((cell.m + k) % 3 == 0)"],
+        ["k", "(cell.n + k)", "(cell.m - k)"],
+        ["if(k > 0, left, down)", "cell.d", "if(cell.n > k, up, right)"],
+    ];
+    let mut turn = 0;
+    let value = fill(form, |ty, mark| {
+        turn += 1;
+        OPERANDS[ty as usize][if mark == Some('!') { 0 } else { 1 + turn % 2 }].into()
+    });
+    let field = ["flag", "number", "way"][ty as usize];
+    scrambled(&format!(r#"Set(name: "cell.{field}", to: "{value}")"#), seed)
+}
+
+fn scrambled(step: &str, seed: u64) -> Case {
+    let rules = format!(
+        r#"Rules(format: 1, name: "probe",
+params: {{"table": [4, -3, 0, 9]}},
+counters: {{"k": (min: -2, max: 2)}},
+entities: {{"cell": (fields: {{
+    "n": (min: -7, max: 7), "m": (min: -3, max: 4), "d": (start: "up"),
+    "flag": (start: false), "number": (min: -200, max: "far"), "way": (start: "up", max: 2),
+}})}},
+board: (legend: {{"a..z": "cell(n: it % 15 - 7, m: it % 8 - 3, d: if(it % 3 == 0, up, if(it % 2 == 0, left, down)))"}}),
+turn: [{step}, Set(name: "k", to: "(k + 3) % 5 - 2")])"#
+    );
+    let mut rng = Rng::with_seed(seed);
+    let board =
+        (0..3).map(|_| (0..3).map(|_| rng.lowercase()).chain(['\n']).collect::<String>()).collect();
+    Case { seed, rules, board }
+}
+
+/// Robots that push boxes about a small room, each its own way.
+fn crowd(seed: u64) -> Case {
+    let mut rng = Rng::with_seed(seed);
+    let step = if seed.is_multiple_of(3) { "Slide" } else { "Move" };
+    let options =
+        ["", r#"prefer: [Max("row")]"#, "strength: 2", r#"sink: "row == col""#][seed as usize % 4];
+    let rules = format!(
+        r#"Rules(format: 1, name: "crowd",
+entities: {{"bot": (fields: {{"way": (start: "up")}}), "box": ()}},
+board: (legend: {{".": "", "o": "box", "^": "bot", "v": "bot(way: down)", "<": "bot(way: left)", ">": "bot(way: right)"}}),
+turn: [{step}(who: "bot", dir: "bot.way", push: "box", {options}), Set(name: "bot.way", to: "rotate(bot.way)")])"#
+    );
+    // In the first two rows, a pusher and another want the cell of what is pushed.
+    let mut row = || (0..4).map(|_| char::from(b"...ooo^v<>"[rng.usize(..10)])).collect::<String>();
+    Case { seed, rules, board: format!(">o..\n.^o.\n{}\n{}", row(), row()) }
+}

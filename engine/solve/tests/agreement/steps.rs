@@ -1,0 +1,209 @@
+//! Random steps.
+
+use std::ops::RangeInclusive;
+
+use crate::formulas::Extent::{self, Grid, Single};
+use crate::games::{Author, Store};
+use gridwright_core::game::Type::{self, Direction, Flag, Number};
+
+/// How deep steps may be inside one another.
+const MAX_DEPTH: u32 = 2;
+
+impl Author {
+    pub fn steps(&mut self, length: RangeInclusive<usize>, depth: u32) -> String {
+        self.scoped(|this| this.list(length, |this| this.step(depth)))
+    }
+
+    fn inner_steps(&mut self, depth: u32) -> String {
+        let most = if self.large { 2 } else { self.pick(&[1, 1, 2]) };
+        self.steps(1..=most, depth + 1)
+    }
+
+    pub fn step(&mut self, depth: u32) -> String {
+        let nests = depth == 0 || depth < MAX_DEPTH && (self.large || self.chance(20));
+        let step = match self.rng.u32(0..if nests { 27 } else { 21 }) {
+            _ if self.has_walk && depth < MAX_DEPTH && self.chance(60) => self.scoped(|this| {
+                this.has_walk = false;
+                this.declare("w", Direction, Single);
+                format!("Repeat(along: \"w\", steps: [{}])", this.inner_steps(depth))
+            }),
+            0..=5 => format!("Move({}, must: {})", self.motion(), self.chance(15)),
+            6 | 7 => format!("Slide({})", self.motion()),
+            8 | 9 => format!("{}, {}", self.target(), self.step(depth)),
+            10 | 11 => format!(
+                "Spawn(who: \"{}\"{})",
+                self.new_thing(),
+                self.argument(100, "at", Flag, Grid)
+            ),
+            12 => format!("Remove({})", self.selection(90).0),
+            13..=17 => self.set(),
+            18 | 19 => {
+                let ty = self.pick(&[Flag, Number, Direction]);
+                let extent = self.pick(&[Single, Grid]);
+                let be = self.formula(ty, extent);
+                format!(
+                    "Let(name: \"{}\", be: \"{be}\"), {}",
+                    self.variable(ty, extent),
+                    self.step(depth)
+                )
+            }
+            20 => format!(
+                "Require(that: \"{} or {}\")",
+                self.formula(Flag, Single),
+                self.formula(Flag, Single)
+            ),
+            21 | 22 => {
+                let when = self.formula(Flag, Single);
+                let then = self.inner_steps(depth);
+                format!(
+                    "If(when: \"{when}\", then: [{then}], else: [{}])",
+                    self.steps(0..=1, depth + 1)
+                )
+            }
+            23 | 24 => format!("Repeat({}steps: [{}])", self.times(), self.inner_steps(depth)),
+            _ => {
+                let (who, fields) = self.selection(30);
+                let order = self.list(0..=2, |this| this.preference(Grid));
+                let steps = self.with_me(fields, |this| this.inner_steps(depth));
+                format!("Each({who}, order: [{order}], steps: [{steps}])")
+            }
+        };
+        format!("\n{}{step}", "  ".repeat(depth as usize + 1))
+    }
+
+    /// `, key: "formula"`, with this chance.
+    fn argument(&mut self, percent: u32, key: &str, ty: Type, extent: Extent) -> String {
+        match self.chance(percent) {
+            true => format!(", {key}: \"{}\"", self.formula(ty, extent)),
+            false => String::new(),
+        }
+    }
+
+    pub fn preference(&mut self, extent: Extent) -> String {
+        format!("{}(\"{}\")", self.pick(&["Min", "Max"]), self.formula(Number, extent))
+    }
+
+    fn variable(&mut self, ty: Type, extent: Extent) -> String {
+        self.variables += 1;
+        let name = format!("v{}", self.variables);
+        self.declare(&name, ty, extent);
+        name
+    }
+
+    /// Names of kinds, and the fields that can be read on any of them.
+    pub fn some_kinds(&mut self, one_layer: bool) -> (String, Vec<Store>) {
+        let kinds = self.kinds.clone();
+        let first = self.pick(&kinds);
+        let mut names = first.name.clone();
+        let mut fields = first.fields;
+        for other in kinds.iter().filter(|it| it.name != first.name) {
+            if (other.layer == first.layer || !one_layer) && self.chance(30) {
+                names += &format!(" {}", other.name);
+                fields.retain(|field| {
+                    let alike = |it: &Store| (&it.name, it.ty) == (&field.name, field.ty);
+                    other.layer == first.layer && other.fields.iter().any(alike)
+                });
+            }
+        }
+        (names, fields)
+    }
+
+    /// A `who`, with this chance of an `at`.
+    fn selection(&mut self, percent: u32) -> (String, Vec<Store>) {
+        let (who, fields) = match !self.entities.is_empty() && self.chance(60) {
+            true => self.pick(&self.entities.clone()),
+            false => self.some_kinds(false),
+        };
+        (format!("who: \"{who}\"{}", self.argument(percent, "at", Flag, Grid)), fields)
+    }
+
+    fn with_me(&mut self, fields: Vec<Store>, write: impl FnOnce(&mut Self) -> String) -> String {
+        let outer = self.names.clone();
+        self.names.retain(|name| !name.text.starts_with("me"));
+        let text = self.scoped(|this| {
+            this.declare_place("me", &fields);
+            this.entities.retain(|it| it.0 != "me");
+            this.entities.push(("me".into(), fields));
+            write(this)
+        });
+        self.names = outer;
+        text
+    }
+
+    pub fn new_thing(&mut self) -> String {
+        let kinds: Vec<_> = self.kinds.iter().filter(|it| !it.rigid).cloned().collect();
+        let kind = self.pick(&kinds);
+        self.thing(&kind, |this, field| this.value_for(field, Grid))
+    }
+
+    fn motion(&mut self) -> String {
+        let dir = match self.rng.u32(0..10) {
+            // Movers that meet one another.
+            0 | 1 => {
+                "if(row % 2 == 0, if(col % 2 == 0, right, down), if(col == 1, up, left))".into()
+            }
+            2..=6 if !self.large => self.nested(Direction, Grid, 0),
+            _ => self.formula(Direction, Grid),
+        };
+        let mut text = format!("{}, dir: \"{dir}\"", self.selection(25).0);
+        if self.chance(50) {
+            text +=
+                &format!(", push: \"{} {}\"", self.some_kinds(false).0, self.some_kinds(false).0);
+            text += &match self.chance(30) {
+                true => format!(", strength: {}", self.rng.u32(0..=4)),
+                false => self.argument(25, "strength", Number, Single),
+            };
+        }
+        let most = self.pick(&[0, 2]);
+        let prefer = self.list(0..=most, |this| this.preference(Grid));
+        format!("{text}, prefer: [{prefer}]{}", self.argument(20, "sink", Flag, Grid))
+    }
+
+    fn target(&mut self) -> String {
+        let (who, fields) = self.selection(25);
+        let choice = self.with_me(fields, |this| {
+            let prefer = this.list(0..=2, |this| this.preference(Grid));
+            let amount = this.argument(50, "amount", Number, Grid);
+            format!("{}, prefer: [{prefer}]{amount}", this.argument(100, "pick", Flag, Grid))
+        });
+        let mut text = format!("Target({who}{choice}, name: \"{}\"", self.variable(Number, Grid));
+        if (self.cells <= 6 || self.large) && self.chance(50) {
+            text += &format!(", aim: \"{}\"", self.variable(Direction, Grid));
+        }
+        text + ")"
+    }
+
+    fn set(&mut self) -> String {
+        if !self.counters.is_empty() && self.chance(40) {
+            let counter = self.pick(&self.counters.clone());
+            return format!(
+                "Set(name: \"{}\", to: \"{}\")",
+                counter.name,
+                self.value_for(&counter, Single)
+            );
+        }
+        let kind = self.pick(&self.kinds.clone());
+        let (owner, fields) = match !self.entities.is_empty() && self.chance(50) {
+            true => self.pick(&self.entities.clone()),
+            false => (kind.name.clone(), kind.fields),
+        };
+        let (name, to) = if fields.is_empty() {
+            (if kind.rigid { "k0".into() } else { kind.name }, self.formula(Flag, Grid))
+        } else {
+            let field = self.pick(&fields);
+            (format!("{owner}.{}", field.name), self.value_for(&field, Grid))
+        };
+        format!("Set(name: \"{name}\", to: \"{to}\"{})", self.argument(50, "at", Flag, Grid))
+    }
+
+    /// Few rounds, or so many that they fault at once, or as many as it takes to settle.
+    fn times(&mut self) -> String {
+        let times = match self.rng.u32(0..10) {
+            _ if self.takes_risk() => format!("if({}, far, 1)", self.formula(Flag, Single)),
+            0..=3 => return String::new(),
+            4..=6 => format!("min({}, 3)", self.formula(Number, Single)),
+            _ => self.pick(&["0", "2", "2", "3", "13"]).into(),
+        };
+        format!("times: \"{times}\", ")
+    }
+}

@@ -1,0 +1,89 @@
+//! Boards, as they come from a file.
+
+use gridwright_core::game::{Game, Stage};
+use gridwright_core::wording::printable;
+use gridwright_solve::Native;
+
+use crate::error::{Diagnostic, Error, ErrorKind, Result};
+
+/// A valid start for a game, with the values of its params.
+#[derive(Clone, Debug)]
+pub struct Board {
+    pub(crate) inner: gridwright_core::Board,
+    pub(crate) native: Option<Native>,
+}
+
+/// The boards of a file. A bad one is an error, and those after it follow where their start is plain.
+pub struct Boards<'a> {
+    pub(crate) inner: gridwright_core::Boards<'a>,
+    pub(crate) native: Option<Native>,
+}
+
+impl std::fmt::Debug for Boards<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Boards").field("file", &self.inner.file).finish_non_exhaustive()
+    }
+}
+
+impl Iterator for Boards<'_> {
+    type Item = Result<Board>;
+
+    fn next(&mut self) -> Option<Result<Board>> {
+        Some(
+            self.inner
+                .next()?
+                .map(|inner| Board { inner, native: self.native })
+                .map_err(Error::from),
+        )
+    }
+}
+
+impl Boards<'_> {
+    /// The board of a text that must hold just one.
+    pub(crate) fn only(self) -> Result<Board> {
+        Ok(Board { inner: self.inner.only()?, native: self.native })
+    }
+}
+
+impl Board {
+    /// The title or comment above the board in its file.
+    pub fn title(&self) -> Option<&str> {
+        self.inner.title.as_deref()
+    }
+
+    /// The numbers of rows and of columns, padding included.
+    pub fn size(&self) -> (usize, usize) {
+        (self.inner.sheet.rows, self.inner.sheet.cols)
+    }
+
+    /// What was read in one way, but may have been meant in another.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.inner.warnings
+    }
+
+    pub(crate) fn stage(&self) -> &Stage {
+        &self.inner.stage
+    }
+
+    pub(crate) fn game(&self) -> &Game {
+        &self.inner.stage.game
+    }
+
+    /// An error about the board as a whole.
+    pub(crate) fn error(&self, kind: ErrorKind, message: impl Into<String>) -> Error {
+        Error::new(kind, self.inner.diagnose(message))
+    }
+
+    /// `Level 2 (Its title)`.
+    pub(crate) fn heading(&self, level: u64) -> String {
+        match self.title().filter(|title| title.parse::<u64>().is_err()) {
+            Some(title) => {
+                format!(
+                    "Level {level} ({})",
+                    printable(&title.chars().take(60).collect::<String>())
+                )
+            }
+            None => format!("Level {level}"),
+        }
+    }
+}

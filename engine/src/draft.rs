@@ -1,0 +1,236 @@
+//! Boards that a program builds and edits.
+
+use gridwright_core::game::{self, Entry, KindId, MAX_CELLS, Stage, World};
+use gridwright_core::wording::grouped;
+use gridwright_core::{Flaw, Sheet};
+
+use crate::board::Board;
+use crate::entity::{Entity, FieldValue};
+use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::legend::{Legend, stands_for};
+use crate::rules::Rules;
+
+/// The most pieces that one entry of the legend can name.
+const MOST_LETTERS: usize = 256;
+
+/// A board in the making, which need not be valid until it is [built](Self::build).
+///
+/// A cell is a row and a column from 0, as in a [`Position`](crate::Position): padding that the
+/// rules add is counted, and cannot be edited.
+///
+/// ```
+/// use gridwright::{Options, Rules};
+///
+/// let mut draft = Rules::shipped("sokoban")?.draft(1, 4)?;
+/// draft.put("box", &[(0, 1)], &[])?;
+/// draft.put("goal", &[(0, 3)], &[])?;
+/// assert!(draft.build().is_err()); // it has no player
+/// draft.put("player", &[(0, 0)], &[])?;
+/// let board = draft.build()?;
+/// assert_eq!(board.text().unwrap(), "@$ .\n");
+/// assert_eq!(board.solve(&Options::new())?.length(), Some(2));
+/// # Ok::<(), gridwright::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Draft {
+    /// Only its size, its params and its title count.
+    frame: Board,
+    /// It has a letter for every piece that the legend can name.
+    world: World,
+}
+
+impl Rules {
+    /// An empty board of this size, before any padding.
+    pub fn draft(&self, rows: usize, cols: usize) -> Result<Draft> {
+        if !(1..=MAX_CELLS).contains(&rows.saturating_mul(cols)) {
+            let message = format!("a board has from 1 to {} cells", grouped(MAX_CELLS));
+            return Err(Error::request(message));
+        }
+        let sheet = Sheet::new(rows, cols, std::iter::repeat_n((0, 0), rows * cols));
+        let inner = lay_out(&self.inner, sheet).map_err(|flaw| refuse(flaw.why))?;
+        let world = World::empty(&inner.stage, all_letters(&inner.stage, Vec::new()).into());
+        Ok(Draft { frame: Board { inner, native: self.native }, world })
+    }
+}
+
+impl Board {
+    /// A copy to edit, as it is before its setup.
+    pub fn to_draft(&self) -> Draft {
+        let game = self.game();
+        let old = self.inner.world();
+        let mut world =
+            World::empty(self.stage(), all_letters(self.stage(), old.letters.to_vec()).into());
+        for mut entity in old.entities(game, &Vec::from_iter(0..game.kinds.len())) {
+            if !game.kinds[entity.kind].rigid {
+                entity.id = world.fresh_id();
+            }
+            world.put(game, &entity);
+        }
+        Draft { frame: self.clone(), world }
+    }
+}
+
+impl Draft {
+    /// The numbers of rows and of columns, padding included.
+    pub fn size(&self) -> (usize, usize) {
+        self.frame.size()
+    }
+
+    /// What is on it, in the reading order of their first cells.
+    pub fn entities(&self) -> Vec<Entity<'_>> {
+        Entity::all(self.frame.stage(), &self.world)
+    }
+
+    /// Puts an entity of `kind` on each of `cells`, or one rigid piece on them all, in place of
+    /// whatever is on its layer there. Fields that are not given have their `start`.
+    pub fn put(
+        &mut self,
+        kind: &str,
+        cells: &[(usize, usize)],
+        fields: &[(&str, FieldValue)],
+    ) -> Result<()> {
+        let kind = self.kind(kind)?;
+        let cells = self.cells(cells)?;
+        let fields = self.field_values(kind, fields)?.into();
+        let game = self.frame.game();
+        let piece = game.kinds[kind].rigid.then(|| self.free_letter(kind, &cells)).transpose()?;
+        let layer = game.kinds[kind].layer;
+        for &cell in &cells {
+            self.world.entity_at(game, layer, cell).inspect(|old| self.world.take(game, old));
+        }
+        let mut entity = game::Entity { kind, id: 0, cells: Default::default(), fields };
+        for cell in cells {
+            entity.id = piece.unwrap_or_else(|| self.world.fresh_id());
+            entity.cells = smallvec::smallvec![cell];
+            self.world.put(game, &entity);
+        }
+        Ok(())
+    }
+
+    /// Takes away each entity of `kind` that is on any of `cells`.
+    pub fn remove(&mut self, kind: &str, cells: &[(usize, usize)]) -> Result<()> {
+        let kind = self.kind(kind)?;
+        let game = self.frame.game();
+        for cell in self.cells(cells)? {
+            let found = self.world.entity_at(game, game.kinds[kind].layer, cell);
+            found.filter(|it| it.kind == kind).inspect(|old| self.world.take(game, old));
+        }
+        Ok(())
+    }
+
+    /// The board, if it is valid and the legend has a token for what is on each cell.
+    pub fn build(&self) -> Result<Board> {
+        let stage = self.frame.stage();
+        let [rows, cols] = self.frame.inner.written.clone();
+        let cells = rows.clone().flat_map(|row| cols.clone().map(move |col| (row, col)));
+        let mut legend = Legend::new(stage);
+        let token = |(row, col)| {
+            let cell = row * stage.geometry.cols + col;
+            let mut ids = (0..stage.game.layers).filter_map(|it| self.world.id_at(it, cell));
+            let letter = ids.find_map(|id| self.world.letter(id));
+            let found = stage.game.format.lookup(letter.unwrap_or(legend.token(&self.world, cell)));
+            found.filter(|&token| stands_for(stage, token, &self.world, cell)).ok_or_else(|| {
+                refuse(Diagnostic::new(format!(
+                    "the legend has no token for what is on {row},{col}"
+                )))
+            })
+        };
+        let sheet =
+            Sheet::new(rows.len(), cols.len(), cells.map(token).collect::<Result<Vec<_>>>()?);
+        let built = lay_out(&gridwright_core::Rules::of(stage), sheet);
+        let mut inner = built.and_then(|it| it.validate().map(|()| it)).map_err(|flaw| {
+            refuse(match flaw.place {
+                Some((row, col)) => {
+                    flaw.why.within(&format!("on {},{}", rows.start + row, cols.start + col))
+                }
+                None => flaw.why,
+            })
+        })?;
+        inner.title.clone_from(&self.frame.inner.title);
+        Ok(Board { inner, native: self.frame.native })
+    }
+
+    fn kind(&self, name: &str) -> Result<KindId> {
+        let names = self.frame.game().kinds.iter().map(|kind| &*kind.name);
+        names.clone().position(|known| known == name).ok_or_else(|| unknown("kind", name, names))
+    }
+
+    fn cells(&self, places: &[(usize, usize)]) -> Result<Vec<usize>> {
+        let [rows, cols] = &self.frame.inner.written;
+        let cell = |(row, col): &(usize, usize)| {
+            if rows.contains(row) && cols.contains(col) {
+                return Ok(row * self.frame.stage().geometry.cols + col);
+            }
+            let range =
+                format!("{},{} to {},{}", rows.start, cols.start, rows.end - 1, cols.end - 1);
+            Err(Error::request(format!("{row},{col} is not a cell from {range}")))
+        };
+        places.iter().map(cell).collect()
+    }
+
+    fn field_values(&self, kind: KindId, given: &[(&str, FieldValue)]) -> Result<Vec<i64>> {
+        let Stage { game, fields: bounds, .. } = self.frame.stage();
+        let fields = &game.kinds[kind].fields;
+        let names = fields.iter().map(|&field| &*game.fields[field].name);
+        let mut values: Vec<_> = fields.iter().map(|&field| bounds[field].start).collect();
+        for &(name, value) in given {
+            let index = names.clone().position(|known| known == name);
+            let index = index.ok_or_else(|| unknown("field", name, names.clone()))?;
+            let wanted = game.fields[fields[index]].ty;
+            let (ty, value) = value.typed();
+            if ty != wanted {
+                let message = format!("`{name}` is {}, not {}", wanted.name(), ty.name());
+                return Err(Error::request(message));
+            }
+            values[index] = value;
+        }
+        Ok(values)
+    }
+
+    /// The id of a letter for a piece of `kind`, which no piece has but one that `cells` replace.
+    fn free_letter(&self, kind: KindId, cells: &[usize]) -> Result<u32> {
+        let game = self.frame.game();
+        let mut pieces = self.world.entities(game, &game.rigid_kinds());
+        pieces.retain(|piece| {
+            game.kinds[piece.kind].layer != game.kinds[kind].layer
+                || !piece.cells.iter().any(|cell| cells.contains(cell))
+        });
+        let names_kind = |letter: &String| {
+            let entry =
+                game.format.lookup(letter).map(|(it, _)| &game.format.legend[usize::from(it)]);
+            entry.is_some_and(|entry| entry.things.iter().any(|thing| thing.kind == kind))
+        };
+        let mut ids = self.world.letters.iter().zip(0..).filter(|(letter, _)| names_kind(letter));
+        let free = ids.find_map(|(_, id)| pieces.iter().all(|piece| piece.id != id).then_some(id));
+        free.ok_or_else(|| {
+            Error::request(format!("the legend has no letter left for `{}`", game.kinds[kind].name))
+        })
+    }
+}
+
+fn lay_out(rules: &gridwright_core::Rules, sheet: Sheet) -> Result<gridwright_core::Board, Flaw> {
+    gridwright_core::Board::lay_out(rules, sheet, "draft".into(), 1)
+}
+
+/// `letters`, and after them the other tokens of rigid pieces.
+fn all_letters(stage: &Stage, mut letters: Vec<String>) -> Vec<String> {
+    let game = &*stage.game;
+    let is_rigid = |entry: &&Entry| entry.things.iter().any(|thing| game.kinds[thing.kind].rigid);
+    for Entry { pattern, .. } in game.format.legend.iter().filter(is_rigid) {
+        for letter in pattern.values().take(MOST_LETTERS).map(|it| pattern.write(it)) {
+            if !letters.contains(&letter) {
+                letters.push(letter);
+            }
+        }
+    }
+    letters
+}
+
+fn refuse(why: Diagnostic) -> Error {
+    Error::new(ErrorKind::Board, why)
+}
+
+fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
+    let mistake = Diagnostic::new(format!("unknown {what} `{name}`")).suggest(name, known);
+    Error::new(ErrorKind::Request, mistake)
+}

@@ -1,0 +1,139 @@
+//! Writes a state in the tokens of its legend.
+
+use std::collections::HashMap;
+
+use smallvec::SmallVec;
+
+use gridwright_core::game::{Entry, KindId, Op, Stage, World};
+use gridwright_core::reference::constant;
+
+/// The kinds on a cell, the top one last, then the values of their fields.
+type Contents = (SmallVec<[KindId; 4]>, SmallVec<[i64; 4]>);
+
+/// How much of a cell an entry of the legend must get right.
+#[derive(Clone, Copy)]
+enum Fit {
+    AllFields,
+    NamedFields,
+    Kinds,
+}
+
+pub(crate) struct Legend<'a> {
+    stage: &'a Stage,
+    known: HashMap<Contents, String, foldhash::fast::RandomState>,
+}
+
+impl<'a> Legend<'a> {
+    pub fn new(stage: &'a Stage) -> Self {
+        Self { stage, known: HashMap::default() }
+    }
+
+    /// The rows as a board file has them, without a header.
+    pub fn rows(&mut self, world: &World) -> Vec<String> {
+        let geometry = self.stage.geometry;
+        let words = self.stage.game.format.words;
+        let mut rows = vec![String::new(); geometry.rows];
+        for (index, row) in rows.iter_mut().enumerate() {
+            for col in 0..geometry.cols {
+                row.extend((words && col > 0).then_some(' '));
+                row.push_str(self.token(world, index * geometry.cols + col));
+            }
+        }
+        rows
+    }
+
+    /// A piece's letter; else the first token for just what is on the cell; else one for its top entity.
+    pub fn token<'s>(&'s mut self, world: &'s World, cell: usize) -> &'s str {
+        let stage = self.stage;
+        let game = &*self.stage.game;
+        let kinds: SmallVec<_> =
+            (0..game.layers).filter_map(|layer| world.kind_at(layer, cell)).collect();
+        let letter = kinds
+            .last()
+            .and_then(|&top: &KindId| world.letter(world.id_at(game.kinds[top].layer, cell)?));
+        if let Some(letter) = letter {
+            return letter;
+        }
+        let fields = kinds
+            .iter()
+            .flat_map(|&kind| &game.kinds[kind].fields)
+            .map(|&field| world.fields[field][cell])
+            .collect();
+        self.known.entry((kinds, fields)).or_insert_with_key(|(kinds, _)| {
+            let find = |kinds: &[KindId], fit| {
+                let same_kinds = |entry: &&Entry| {
+                    entry.things.len() == kinds.len()
+                        && entry.things.iter().all(|it| kinds.contains(&it.kind))
+                };
+                let mut entries = game.format.legend.iter().filter(same_kinds);
+                entries.find_map(|entry| {
+                    match fit {
+                        Fit::AllFields if !others_at_start(stage, entry, world, cell) => None,
+                        Fit::AllFields | Fit::NamedFields => matching(stage, entry, world, cell),
+                        Fit::Kinds => entry.pattern.values().next(),
+                    }
+                    .map(|it| entry.pattern.write(it))
+                })
+            };
+            let top = &kinds[kinds.len().saturating_sub(1)..];
+            // A kind without a token must not pass for another.
+            let initial = || {
+                let first = top.first().and_then(|&kind| game.kinds[kind].name.chars().next());
+                let letters = first.into_iter().flat_map(|it| [it, it.to_ascii_uppercase()]);
+                let marks = letters.chain(top.is_empty().then_some('.')).chain("?%&¤".chars());
+                let mut marks = marks.map(String::from);
+                marks.find(|mark| game.format.lookup(mark).is_none()).unwrap_or_else(|| "?".into())
+            };
+            let closest =
+                |kinds| find(kinds, Fit::AllFields).or_else(|| find(kinds, Fit::NamedFields));
+            closest(kinds)
+                .or_else(|| closest(top))
+                .or_else(|| find(top, Fit::Kinds))
+                .unwrap_or_else(initial)
+        })
+    }
+}
+
+/// Whether the token that is entry number `index` with `it` means just what is on `cell`.
+pub(crate) fn stands_for(
+    stage: &Stage,
+    (index, it): (u8, i64),
+    world: &World,
+    cell: usize,
+) -> bool {
+    let game = &*stage.game;
+    let entry = &game.format.legend[usize::from(index)];
+    let entities = (0..game.layers).filter_map(|layer| world.kind_at(layer, cell)).count();
+    entities == entry.things.len()
+        && entry.things.iter().all(|thing| world.has(game, thing.kind, cell))
+        && others_at_start(stage, entry, world, cell)
+        && gives_fields(stage, entry, it, world, cell)
+}
+
+/// Whether the fields that `entry` does not name have their `start` on `cell`.
+fn others_at_start(stage: &Stage, entry: &Entry, world: &World, cell: usize) -> bool {
+    entry.things.iter().all(|thing| {
+        stage.game.kinds[thing.kind].fields.iter().all(|&field| {
+            thing.given(field).is_some() || world.fields[field][cell] == stage.fields[field].start
+        })
+    })
+}
+
+/// Whether the fields that `entry` names have, with this `it`, their values on `cell`.
+fn gives_fields(stage: &Stage, entry: &Entry, it: i64, world: &World, cell: usize) -> bool {
+    entry.things.iter().flat_map(|thing| &thing.fields).all(|(field, value)| {
+        constant(stage, value, it).is_ok_and(|value| value == world.fields[*field][cell])
+    })
+}
+
+/// The value of `it` with which `entry` gives the fields on `cell`.
+fn matching(stage: &Stage, entry: &Entry, world: &World, cell: usize) -> Option<i64> {
+    const MOST_TRIED: usize = 1000;
+    let mut fields = entry.things.iter().flat_map(|thing| &thing.fields);
+    let plain = fields
+        .find(|(_, value)| matches!(value.op, Op::Var(_)))
+        .map(|&(field, _)| world.fields[field][cell]);
+    let candidates = plain.filter(|it| entry.pattern.values().contains(it)).into_iter();
+    let mut candidates = candidates.chain(entry.pattern.values().take(MOST_TRIED));
+    candidates.find(|&it| gives_fields(stage, entry, it, world, cell))
+}

@@ -1,0 +1,224 @@
+//! How moves and setups are spelt.
+
+use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use gridwright_core::game::{
+    Action, Choice, Dir, Domain, Entity, Game, Geometry, Move, MoveSpace, Over, Pick, Stage, Thing,
+    World,
+};
+use gridwright_core::wording::plural;
+use gridwright_search::Setup;
+
+/// `world` is the state before the move. It is needed only where rigid pieces are chosen.
+pub(crate) fn spell_move(stage: &Stage, chosen: &Move, world: Option<&World>) -> String {
+    let game = &*stage.game;
+    let action = &stage.game.actions[chosen.action];
+    let mut words = Vec::new();
+    if is_named(game, chosen.action) {
+        words.push(action.name.clone());
+    }
+    for (Choice { over, .. }, pick) in action.choices.iter().zip(&chosen.picks) {
+        match (pick, over) {
+            (&Pick::Cell(cell), Over::Pieces(kinds)) => {
+                let letter = world
+                    .and_then(|world| world.letter(world.id_at(game.kinds[kinds[0]].layer, cell)?));
+                words.push(letter.map_or_else(|| stage.geometry.spell(cell), String::from));
+            }
+            (&Pick::Cell(cell), _) => words.push(stage.geometry.spell(cell)),
+            (Pick::Dir(dir), _) => words.push(dir.to_string()),
+            (&Pick::Number(index), Over::Among(names)) => words.push(names[index as usize].clone()),
+            (Pick::Number(number), _) => words.push(number.to_string()),
+            (Pick::Walk(walk), _) => words.extend(walk.iter().map(Dir::to_string)),
+        }
+    }
+    if words.len() == 1 { words.swap_remove(0) } else { words.join(" ") }
+}
+
+fn is_named(game: &Game, action: usize) -> bool {
+    game.actions.len() > 1 || game.actions[action].choices.is_empty()
+}
+
+/// The moves in a list. Where a move is only a direction, spaces divide them too, and `LURD`
+/// letters need nothing between them.
+pub(crate) fn split_moves(game: &Game, text: &str) -> Vec<String> {
+    let parts = text.split([';', '\n']).map(str::trim).filter(|part| !part.is_empty());
+    if !matches!(&game.actions[..], [only] if matches!(only.choices[..], [Choice { over: Over::Directions, .. }]))
+    {
+        return parts.map(String::from).collect();
+    }
+    let letter = |c: char| {
+        Dir::NAMES
+            .into_iter()
+            .find(|name| name.starts_with(c.to_ascii_lowercase()))
+            .map(String::from)
+    };
+    let moves = |word: &str| {
+        word.chars().map(letter).collect::<Option<_>>().unwrap_or_else(|| vec![word.to_string()])
+    };
+    parts.flat_map(|part| part.split([' ', ',']).flat_map(moves)).collect()
+}
+
+/// The words of `text`, with a cell such as `2, 3` as one.
+fn words(text: &str) -> Vec<String> {
+    text.split(',')
+        .map(str::trim)
+        .collect::<Vec<_>>()
+        .join(",")
+        .split_whitespace()
+        .map(String::from)
+        .collect()
+}
+
+fn read_cell(geometry: Geometry, word: &str) -> Result<usize, Diagnostic> {
+    match word.split_once(',').map(|(row, col)| (row.parse::<usize>(), col.parse::<usize>())) {
+        Some((Ok(row), Ok(col))) if row < geometry.rows && col < geometry.cols => {
+            Ok(row * geometry.cols + col)
+        }
+        _ => Err(Diagnostic::new(format!(
+            "`{word}` is not a cell from 0,0 to {}",
+            geometry.spell(geometry.cells() - 1)
+        ))),
+    }
+}
+
+fn read_dir(word: &str) -> Result<Dir, Diagnostic> {
+    let index = Dir::NAMES.iter().position(|name| name.eq_ignore_ascii_case(word));
+    index.map(|it| Dir::FOUR[it]).ok_or_else(|| {
+        Diagnostic::new(format!("`{word}` is not a direction")).suggest(word, Dir::NAMES)
+    })
+}
+
+pub(crate) fn read_move(
+    stage: &Stage,
+    moves: &MoveSpace,
+    world: &World,
+    text: &str,
+) -> Result<Move> {
+    read_words(stage, moves, world, &words(text))
+        .map_err(|why| Error::new(ErrorKind::Move, why.within(&format!("cannot play `{text}`"))))
+}
+
+fn read_words(
+    stage: &Stage,
+    moves: &MoveSpace,
+    world: &World,
+    words: &[String],
+) -> Result<Move, Diagnostic> {
+    let game = &*stage.game;
+    let mut words = words.iter().map(String::as_str);
+    let name = is_named(game, 0).then(|| words.next().unwrap_or(""));
+    let action = name.map_or(Ok(0), |name| {
+        let unknown = || {
+            let mistake = Diagnostic::new(format!("there is no action `{name}`"));
+            let is_steered =
+                |it: &&Action| matches!(it.choices[..], [Choice { over: Over::Directions, .. }]);
+            match game.actions.iter().find(is_steered).filter(|_| read_dir(name).is_ok()) {
+                Some(action) => {
+                    mistake.help(format!("name the action first: `{} {name}`", action.name))
+                }
+                None => mistake.suggest(name, game.actions.iter().map(|it| &*it.name)),
+            }
+        };
+        game.actions.iter().position(|action| action.name == name).ok_or_else(unknown)
+    })?;
+    let choices = &game.actions[action].choices;
+    let misshapen = || {
+        let parts = choices.iter().map(|Choice { over, .. }| match over {
+            Over::Directions => "DIRECTION",
+            Over::Pieces(kinds) if game.kinds[kinds[0]].rigid => "LETTER",
+            Over::Cells | Over::Pieces(_) => "ROW,COL",
+            Over::Range(..) => "NUMBER",
+            Over::Among(_) => "NAME",
+            Over::Walks(_) => "DIRECTION...",
+        });
+        let form = name.into_iter().chain(parts).collect::<Vec<_>>().join(" ");
+        Diagnostic::new(format!("a move is `{form}`")).help("moves are separated by `;`")
+    };
+    let mut picks = smallvec::SmallVec::new();
+    for (Choice { over, .. }, &domain) in choices.iter().zip(&moves.actions[action]) {
+        let word = words.next().ok_or_else(misshapen)?;
+        let pick = match over {
+            Over::Directions => Pick::Dir(read_dir(word)?),
+            Over::Cells => Pick::Cell(read_cell(stage.geometry, word)?),
+            Over::Pieces(kinds) => {
+                let pieces = world.entities(game, kinds);
+                let cell = read_cell(stage.geometry, word).ok();
+                let lettered = |piece: &&Entity| world.letter(piece.id) == Some(word);
+                let piece = pieces.iter().find(|piece| {
+                    lettered(piece) || cell.is_some_and(|it| piece.cells.contains(&it))
+                });
+                let letters = pieces.iter().filter_map(|piece| world.letter(piece.id));
+                Pick::Cell(
+                    piece
+                        .ok_or_else(|| {
+                            Diagnostic::new(format!("`{word}` is no piece to move"))
+                                .suggest(word, letters)
+                        })?
+                        .cells[0],
+                )
+            }
+            Over::Range(..) => Pick::Number(word.parse().map_err(|_| misshapen())?),
+            Over::Among(names) => {
+                let unknown = || {
+                    Diagnostic::new(format!("`{word}` is not one of the choices"))
+                        .suggest(word, names.iter().map(String::as_str))
+                };
+                Pick::Number(names.iter().position(|it| it == word).ok_or_else(unknown)? as i64)
+            }
+            Over::Walks(_) => Pick::Walk(
+                [word].into_iter().chain(words.by_ref()).map(read_dir).collect::<Result<_, _>>()?,
+            ),
+        };
+        match (domain.index(&pick), domain) {
+            (None, Domain::Numbers(low, high)) => {
+                return Err(Diagnostic::new(format!("{word} is not from {low} to {high}")));
+            }
+            (None, Domain::Walks(steps)) => {
+                return Err(Diagnostic::new(format!(
+                    "a walk has at most {}",
+                    plural(steps, "step")
+                )));
+            }
+            _ => picks.push(pick),
+        }
+    }
+    words.next().map_or(Ok(Move { action, picks }), |_| Err(misshapen()))
+}
+
+pub(crate) fn spell_setup(stage: &Stage, setup: &Setup) -> Vec<String> {
+    let entry = |(thing, cells): (&Thing, &Vec<u32>)| {
+        let name = stage.game.kinds[thing.kind].name.clone();
+        cells.iter().fold(name, |entry, &cell| entry + " " + &stage.geometry.spell(cell as usize))
+    };
+    stage.game.placed().zip(setup).map(entry).collect()
+}
+
+pub(crate) fn read_setup(stage: &Stage, text: &str) -> Result<Setup> {
+    let kinds: Vec<_> =
+        stage.game.placed().map(|thing| &*stage.game.kinds[thing.kind].name).collect();
+    let entries: Vec<_> = text.split(';').map(words).filter(|words| !words.is_empty()).collect();
+    let form: Vec<_> = kinds.iter().map(|kind| format!("{kind} ROW,COL ...")).collect();
+    let cells = |words: &Vec<String>| {
+        let cells =
+            words[1..].iter().map(|word| read_cell(stage.geometry, word).map(|cell| cell as u32));
+        let mut cells = cells.collect::<Result<Vec<_>, _>>()?;
+        cells.sort_unstable();
+        match cells.windows(2).find(|pair| pair[0] == pair[1]) {
+            Some(pair) => Err(Diagnostic::new(format!(
+                "{} is given twice",
+                stage.geometry.spell(pair[0] as usize)
+            ))),
+            None => Ok(cells),
+        }
+    };
+    let setup = match entries.iter().map(|words| &*words[0]).eq(kinds.iter().copied()) {
+        true => entries.iter().map(cells).collect(),
+        false if kinds.is_empty() => Err(Diagnostic::new("this game has no setup to choose")),
+        false => Err(Diagnostic::new(format!("this game's setup is `{}`", form.join("; ")))),
+    };
+    let context = if entries.is_empty() {
+        "a setup is needed".into()
+    } else {
+        format!("cannot set up `{text}`")
+    };
+    setup.map_err(|why| Error::new(ErrorKind::Move, why.within(&context)))
+}

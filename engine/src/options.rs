@@ -1,0 +1,96 @@
+//! How to search.
+
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use gridwright_search::{Monitor, Watch};
+use gridwright_solve::{Engine, Strategy};
+
+/// How to search. By default: [`Engine::Auto`], all cores, and most of the free memory.
+///
+/// ```
+/// use std::time::Duration;
+/// let options = gridwright::Options::new().threads(1).timeout(Duration::from_secs(5));
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Options {
+    pub(crate) engine: Engine,
+    pub(crate) max_moves: Option<Option<u32>>,
+    pub(crate) past_goal: bool,
+    pub(crate) max_states: Option<u64>,
+    pub(crate) max_memory: Option<usize>,
+    threads: Option<usize>,
+    pub(crate) timeout: Option<Duration>,
+    monitor: Option<Monitor>,
+    /// Is told which engine runs, and why.
+    pub(crate) notes: Option<fn(&str)>,
+}
+
+impl Options {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The engine to use. If it does not apply, that is an error.
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// How many threads share a search, on rayon's current pool. The result is the same for any number.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads.clamp(1, 1024)), ..self }
+    }
+
+    /// Replaces the rules' bound on moves, which only solving obeys. `None` is no bound.
+    pub fn max_moves(self, moves: Option<u32>) -> Self {
+        Self { max_moves: Some(moves), ..self }
+    }
+
+    /// Whether counts and graphs go on from winning states.
+    pub fn past_goal(self, past_goal: bool) -> Self {
+        Self { past_goal, ..self }
+    }
+
+    /// Stops rather than visit more states than this.
+    pub fn max_states(self, states: u64) -> Self {
+        Self { max_states: Some(states), ..self }
+    }
+
+    /// Stops rather than hold more bytes than this.
+    pub fn max_memory(self, bytes: usize) -> Self {
+        Self { max_memory: Some(bytes), ..self }
+    }
+
+    /// Stops each search after this long.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Publishes progress to `monitor`, which can also cancel the search.
+    pub fn monitor(self, monitor: Monitor) -> Self {
+        Self { monitor: Some(monitor), ..self }
+    }
+
+    pub(crate) fn thread_count(&self) -> usize {
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        self.threads.unwrap_or_else(|| *CORES)
+    }
+
+    pub(crate) fn strategy<'a>(&self, watch: &'a Watch) -> Strategy<'a> {
+        Strategy { engine: self.engine, only: None, watch, notes: self.notes }
+    }
+
+    /// Starts the clock.
+    pub(crate) fn watch(&self) -> Watch {
+        let deadline = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        Watch::new(
+            self.max_states.unwrap_or(u64::MAX),
+            self.max_memory,
+            deadline,
+            self.monitor.clone(),
+        )
+    }
+}

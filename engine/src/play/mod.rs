@@ -1,0 +1,157 @@
+//! A game that a person plays, whatever shows it to them.
+
+mod choosing;
+mod line;
+
+use choosing::Hand;
+pub use choosing::{Asking, Input};
+use gridwright_core::game::Pick;
+pub use line::Refusal;
+use line::{Line, Trial};
+
+use crate::board::Board;
+use crate::error::Result;
+use crate::options::Options;
+use crate::position::Position;
+use crate::solve::Solution;
+
+/// A game with undo and hints, in which a setup or a move is spelt, or built from [`Input`]s.
+///
+/// Unlike a [`Position`], it keeps to the rules' bound on moves, and refuses a move that changes
+/// nothing or takes over five seconds.
+///
+/// ```
+/// use gridwright::{Input, Options, Rules, Status};
+///
+/// let mut play = Rules::shipped("sokoban")?.board("#@ $.#")?.play()?;
+/// assert!(play.input(Input::Left).unwrap_err().to_string().contains("changes nothing"));
+/// play.input(Input::Right)?;
+/// assert_eq!(play.hint(&Options::new())?.moves(), ["right"]);
+/// play.enter("right")?;
+/// assert_eq!(play.position().status(), Status::Won);
+/// assert!(play.undo()? && !play.is_over());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Play {
+    pub(crate) line: Line,
+    pub(crate) hand: Hand,
+    story: Vec<String>,
+    /// A cell that has become worth a look.
+    focus: Option<usize>,
+    /// The position has changed during the present input.
+    changed: bool,
+}
+
+impl Board {
+    /// Starts to play, with the setup if there is one to choose.
+    pub fn play(&self) -> Result<Play> {
+        Ok(Play::begin(Line::new(self.clone())?, 0))
+    }
+}
+
+impl Play {
+    fn begin(line: Line, action: usize) -> Self {
+        let hand = Hand { action, ..Hand::default() };
+        let mut play = Self { line, hand, story: Vec::new(), focus: None, changed: false };
+        play.reach();
+        play
+    }
+
+    /// Where the game stands; during the setup, with each finished `Place` on the board.
+    pub fn position(&self) -> &Position {
+        &self.line.position
+    }
+
+    /// Whether it is won, lost or out of moves.
+    pub fn is_over(&self) -> bool {
+        self.line.is_over()
+    }
+
+    /// What the move that was just made did, in a few sentences.
+    pub fn story(&self) -> &[String] {
+        &self.story
+    }
+
+    /// The row and the column that [`Input::Confirm`] would choose, if a cell is asked for.
+    pub fn cursor(&self) -> Option<(usize, usize)> {
+        self.asking().has_cursor().then(|| self.place(self.hand.cursor))
+    }
+
+    /// The cells that are chosen for the unfinished move or `Place`, with those of a piece in hand.
+    pub fn chosen_cells(&self) -> Vec<(usize, usize)> {
+        let mut cells: Vec<_> = self.line.marked().iter().map(|&cell| cell as usize).collect();
+        cells.extend(self.hand.held.iter().flat_map(|piece| &piece.cells));
+        for pick in &self.hand.picks {
+            cells.extend(if let &Pick::Cell(cell) = pick { Some(cell) } else { None });
+        }
+        cells.sort_unstable();
+        cells.dedup();
+        cells.into_iter().map(|cell| self.place(cell)).collect()
+    }
+
+    /// A cell to bring into view, if the cursor or a move has gone there since this was last called.
+    pub fn take_focus(&mut self) -> Option<(usize, usize)> {
+        self.focus.take().map(|cell| self.place(cell))
+    }
+
+    /// Plays one move as it is spelt or, while that is asked for, a whole setup.
+    pub fn enter(&mut self, text: &str) -> Result<(), Refusal> {
+        if self.line.offer.is_some() {
+            *self = Self::begin(self.line.with_setup(text)?, 0);
+            return Ok(());
+        }
+        self.make(self.line.try_move(&self.line.position.read_move(text)?)?);
+        self.regrip();
+        Ok(())
+    }
+
+    /// Takes back the last move, or else the last cell of the setup. False if there is neither.
+    pub fn undo(&mut self) -> Result<bool> {
+        let undone = self.line.undo()?;
+        if undone {
+            self.story.clear();
+            self.regrip();
+        }
+        Ok(undone)
+    }
+
+    /// This game on another board or under other rules, as far as it goes, and why it goes no further.
+    pub fn replay(&self, board: &Board) -> Result<(Self, Option<Refusal>)> {
+        let mut line = Line::new(board.clone())?;
+        let stopped = line.follow(&self.line).err();
+        let name = &self.line.board.game().actions[self.hand.action].name;
+        let action = board.game().actions.iter().position(|action| action.name == *name);
+        Ok((Self::begin(line, action.unwrap_or(0)), stopped))
+    }
+
+    /// A board that starts where the game stands, with only the moves that are left.
+    /// During the setup, it is the whole board.
+    pub fn remainder(&self) -> Board {
+        let Line { board, position, offer, .. } = &self.line;
+        match offer {
+            Some(_) => board.clone(),
+            // Native solvers read a board as it was written.
+            None => Board {
+                inner: board.inner.resume(position.world.clone(), position.played),
+                native: None,
+            },
+        }
+    }
+
+    /// The best way on: the solution of the [remainder](Self::remainder).
+    pub fn hint(&self, options: &Options) -> Result<Solution> {
+        self.remainder().solve(options)
+    }
+
+    fn place(&self, cell: usize) -> (usize, usize) {
+        self.line.board.stage().geometry.place(cell)
+    }
+
+    fn make(&mut self, trial: Trial) {
+        self.story = trial.trace.story();
+        self.focus = trial.focus();
+        self.line.commit(trial);
+        self.changed = true;
+    }
+}

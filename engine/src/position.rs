@@ -1,0 +1,399 @@
+//! A game in progress, played by the reference engine.
+
+use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use gridwright_core::game::{Choice, Move, MoveSpace, Over, Pick, Stage, Status, StepName, World};
+use gridwright_core::reference::{Halt, Machine};
+use gridwright_core::wording::{grouped, plural};
+use gridwright_search::{Setup, Watch};
+
+use crate::board::Board;
+use crate::entity::Entity;
+use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::legend::Legend;
+use crate::notation;
+use crate::trace::Trace;
+
+/// A game in progress. To undo a move, keep a clone.
+///
+/// Two positions of a game are equal if they are one state, by whatever moves they came. Pieces
+/// that differ only in their letters are interchangeable.
+///
+/// ```
+/// let rules = gridwright::Rules::shipped("marble-escape")?;
+/// let mut position = rules.board("2 3\nR..\nB.O")?.start()?;
+/// assert_eq!(position.legal_moves()?, ["right"]);
+/// position.apply("right")?;
+/// assert_eq!(position.rows(), ["..R", "..O"]);
+/// assert_eq!(position.status(), gridwright::Status::Lost);
+/// # Ok::<(), gridwright::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Position {
+    pub(crate) stage: Arc<Stage>,
+    pub(crate) move_space: Arc<MoveSpace>,
+    pub(crate) world: World,
+    pub(crate) status: Status,
+    pub(crate) setup: Vec<String>,
+    /// The moves so far, spelt; a simulation's turns are only counted.
+    pub(crate) history: Vec<String>,
+    pub(crate) played: u32,
+}
+
+impl PartialEq for Position {
+    fn eq(&self, other: &Self) -> bool {
+        self.stage.geometry == other.stage.geometry
+            && self.world.state(&self.stage.game) == other.world.state(&other.stage.game)
+    }
+}
+
+impl Eq for Position {}
+
+impl Hash for Position {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.world.state(&self.stage.game).hash(hasher);
+    }
+}
+
+/// A trace to fill, if one is wanted. It is filled even when the steps fail.
+pub(crate) type Log<'a> = Option<&'a mut Trace>;
+
+impl Board {
+    /// The first position of a game that has no setup to choose.
+    pub fn start(&self) -> Result<Position> {
+        self.start_with("")
+    }
+
+    /// The first position after a setup such as `archer 5,0 5,2 5,4`, its entries separated by `;`.
+    pub fn start_with(&self, setup: &str) -> Result<Position> {
+        self.set_up(&self.read_setup(setup)?, &Watch::unlimited(), None)
+    }
+
+    pub(crate) fn read_setup(&self, text: &str) -> Result<Setup> {
+        notation::read_setup(self.stage(), text)
+    }
+
+    /// The board before its setup has run.
+    pub(crate) fn unprepared(&self) -> Result<Position> {
+        let stage = Arc::new(self.stage().clone());
+        let move_space = Arc::new(self.inner.move_space()?);
+        let world = self.inner.world();
+        Ok(Position {
+            stage,
+            move_space,
+            world,
+            status: Status::Playing,
+            setup: Vec::new(),
+            history: Vec::new(),
+            played: 0,
+        })
+    }
+
+    pub(crate) fn set_up(&self, setup: &Setup, watch: &Watch, log: Log) -> Result<Position> {
+        let mut position = self.unprepared()?;
+        position.setup = notation::spell_setup(self.stage(), setup);
+        let entries = position.setup.join("; ");
+        let mut unmet = None;
+        position.run(watch, log, &format!("the setup `{entries}`"), |machine| {
+            unmet = machine.set_up(setup)?;
+            if unmet.is_some() { Ok(Status::Playing) } else { machine.status() }
+        })?;
+        let Some((place, offer)) = unmet else { return Ok(position) };
+        let kind =
+            &self.game().kinds[self.game().placed().nth(place).map_or(0, |thing| thing.kind)].name;
+        let misplaced = setup
+            .get(place)
+            .and_then(|cells| cells.iter().find(|cell| !offer.cells.contains(cell)));
+        let why = match misplaced {
+            _ if offer.cells.len() < offer.count => {
+                let message = format!(
+                    "the board has {} for {} `{kind}`",
+                    plural(offer.cells.len(), "place"),
+                    offer.count
+                );
+                return Err(self.error(ErrorKind::Board, message));
+            }
+            Some(&cell) => {
+                format!("`{kind}` cannot go on {}", self.stage().geometry.spell(cell as usize))
+            }
+            None => format!("`{kind}` needs {}", plural(offer.count, "cell")),
+        };
+        Err(bad_move(format!("cannot set up `{entries}`: {why}")))
+    }
+}
+
+impl Position {
+    /// Whether the game is won, lost or still in play.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The goal's `score` here, if the rules have one.
+    pub fn score(&self) -> Result<Option<i64>> {
+        let watch = Watch::unlimited();
+        self.machine(&watch).score().map_err(|halt| self.explain(halt, &watch, "the score", None))
+    }
+
+    /// The rows of the board, in the tokens of the legend.
+    pub fn rows(&self) -> Vec<String> {
+        Legend::new(&self.stage).rows(&self.world)
+    }
+
+    /// Each kind's name, and how many entities it has.
+    pub fn counts(&self) -> Vec<(&str, usize)> {
+        let game = &*self.stage.game;
+        game.kinds
+            .iter()
+            .enumerate()
+            .map(|(index, kind)| (&*kind.name, self.world.count(game, index)))
+            .collect()
+    }
+
+    /// Each counter's name and value. A flag is 0 or 1; directions are left out.
+    pub fn counters(&self) -> Vec<(&str, i64)> {
+        self.world.tallies(&self.stage.game)
+    }
+
+    /// What is on the board, in the reading order of their first cells.
+    ///
+    /// ```
+    /// use gridwright::{FieldValue, Rules};
+    ///
+    /// let position = Rules::shipped("sliding-tiles")?.board("0 3\n2 1")?.start()?;
+    /// let first = &position.entities()[0];
+    /// assert_eq!((first.kind(), first.cells()), ("tile", vec![(0, 1)]));
+    /// assert_eq!(first.field("value"), Some(FieldValue::Number(3)));
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
+    pub fn entities(&self) -> Vec<Entity<'_>> {
+        Entity::all(&self.stage, &self.world)
+    }
+
+    /// The legal moves that change the state, in canonical order. A simulation's turn is `""`.
+    pub fn legal_moves(&self) -> Result<Vec<String>> {
+        self.legal_numbers()?.into_iter().map(|number| self.move_text(number)).collect()
+    }
+
+    /// Plays one move, such as `left` or `B down 2`; for a simulation, `""` is a turn.
+    /// On an error the position is as it was.
+    pub fn apply(&mut self, text: &str) -> Result<()> {
+        self.play(&self.read_move(text)?, &Watch::unlimited(), None)
+    }
+
+    /// What a move would do, step by step. One that is illegal, or faults, has a trace too.
+    ///
+    /// ```
+    /// let position = gridwright::Rules::shipped("sokoban")?.board("#@$.")?.start()?;
+    /// assert_eq!(position.trace("right")?.story()[0], "player 0,1 moves right to 0,2");
+    /// assert!(position.trace("left")?.hindrance().unwrap().ends_with("wall 0,0 is in the way"));
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
+    pub fn trace(&self, text: &str) -> Result<Trace> {
+        let mut trace = Trace::new(&self.stage, &self.world);
+        // The trace shows how a move fails.
+        let _ = self.clone().play(&self.read_move(text)?, &Watch::unlimited(), Some(&mut trace));
+        Ok(trace)
+    }
+
+    /// How many numbers moves have on this board. They count from 0 in canonical order, and name a
+    /// piece by its first cell.
+    ///
+    /// ```
+    /// let mut position = gridwright::Rules::shipped("sokoban")?.board("@$.")?.start()?;
+    /// assert_eq!((position.move_count(), position.legal_numbers()?), (4, vec![3]));
+    /// assert_eq!((position.move_text(3)?, position.move_number("up")?), ("right".into(), 0));
+    /// position.apply_number(3)?;
+    /// assert_eq!(position.rows(), [" @*"]);
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
+    pub fn move_count(&self) -> u32 {
+        self.move_space.size() as u32
+    }
+
+    /// The numbers of the [legal moves](Self::legal_moves).
+    pub fn legal_numbers(&self) -> Result<Vec<u32>> {
+        let mut legal = Vec::new();
+        if self.status != Status::Playing {
+            return Ok(legal);
+        }
+        let game = &*self.stage.game;
+        let watch = Watch::unlimited();
+        // Moves that differ only in their walk are one move where they end in one state.
+        let mut walk_ends: HashMap<u32, Vec<World>> = HashMap::new();
+        self.machine(&watch).try_moves(&self.move_space, &mut |label, outcome| {
+            let world = match outcome {
+                Ok(world) if !world.same_state(game, &self.world) => world,
+                Ok(_) | Err(Halt::Refused(_)) => return Ok(()),
+                Err(halt) => {
+                    let spelt = self.spell(&self.move_space.decode(label));
+                    return Err(self.explain(halt, &watch, "a move", Some(spelt)));
+                }
+            };
+            if let Some(family) = self.move_space.walk_family(label) {
+                let ends = walk_ends.entry(family).or_default();
+                if ends.iter().any(|end| end.same_state(game, world)) {
+                    return Ok(());
+                }
+                ends.push(world.clone());
+            }
+            legal.push(label);
+            Ok(())
+        })?;
+        Ok(legal)
+    }
+
+    /// Like [`apply`](Self::apply), for a move's [number](Self::move_count).
+    pub fn apply_number(&mut self, number: u32) -> Result<()> {
+        self.play(&self.decode(number)?, &Watch::unlimited(), None)
+    }
+
+    /// The number of a move that is spelt, whether or not it is legal.
+    pub fn move_number(&self, text: &str) -> Result<u32> {
+        let Move { action, picks } =
+            notation::read_move(&self.stage, &self.move_space, &self.world, text)?;
+        let domains = self.move_space.actions[action].iter().zip(&picks);
+        let indices: Vec<_> = domains.filter_map(|(domain, pick)| domain.index(pick)).collect();
+        Ok(self.move_space.label(action, &indices))
+    }
+
+    /// The spelling of a move's number, whether or not it is legal.
+    pub fn move_text(&self, number: u32) -> Result<String> {
+        Ok(self.spell(&self.decode(number)?))
+    }
+
+    fn decode(&self, number: u32) -> Result<Move> {
+        if number >= self.move_count() {
+            let count = grouped(self.move_count());
+            return Err(bad_move(format!(
+                "there is no move {number}: the numbers are below {count}"
+            )));
+        }
+        let game = &*self.stage.game;
+        let chosen = self.move_space.decode(number);
+        for (Choice { over, .. }, pick) in
+            game.actions[chosen.action].choices.iter().zip(&chosen.picks)
+        {
+            if let (Over::Pieces(kinds), &Pick::Cell(cell)) = (over, pick) {
+                let piece = self.world.entity_at(game, game.kinds[kinds[0]].layer, cell);
+                if !piece.is_some_and(|it| kinds.contains(&it.kind) && it.cells[0] == cell) {
+                    let cell = self.stage.geometry.spell(cell);
+                    return Err(bad_move(format!(
+                        "move {number} needs a piece that starts on {cell}"
+                    )));
+                }
+            }
+        }
+        Ok(chosen)
+    }
+
+    /// The moves in a list such as `left; up` or `LU`, each for [`Position::read_move`].
+    pub(crate) fn split_moves(&self, text: &str) -> Vec<String> {
+        notation::split_moves(&self.stage.game, text)
+    }
+
+    pub(crate) fn read_move(&self, text: &str) -> Result<Move> {
+        if self.status != Status::Playing {
+            return Err(self.over(text));
+        }
+        notation::read_move(&self.stage, &self.move_space, &self.world, text)
+    }
+
+    pub(crate) fn spell(&self, chosen: &Move) -> String {
+        notation::spell_move(&self.stage, chosen, Some(&self.world))
+    }
+
+    pub(crate) fn play(&mut self, chosen: &Move, watch: &Watch, log: Log) -> Result<()> {
+        let spelt = self.spell(chosen);
+        if self.status != Status::Playing {
+            return Err(self.over(&spelt));
+        }
+        self.played += 1;
+        let what = match self.stage.game.is_simulation() {
+            true => format!("turn {}", self.played),
+            false => format!("move {}, `{spelt}`,", self.played),
+        };
+        self.history.extend((!spelt.is_empty()).then_some(spelt));
+        let outcome = self
+            .run(watch, log, &what, |machine| machine.play(chosen).and_then(|()| machine.status()));
+        if outcome.is_err() {
+            self.played -= 1;
+            self.history.pop();
+        }
+        outcome
+    }
+
+    pub(crate) fn machine<'a>(&'a self, watch: &'a Watch) -> Machine<'a> {
+        gridwright_solve::machine(&self.stage, self.world.clone(), watch)
+    }
+
+    fn over(&self, text: &str) -> Error {
+        let message = format!(
+            "cannot play `{text}`: the game was {} after {}",
+            self.status,
+            plural(self.played, "move")
+        );
+        bad_move(message)
+    }
+
+    /// Runs `steps`, and keeps the world and the status unless they halt.
+    fn run(
+        &mut self,
+        watch: &Watch,
+        log: Log,
+        what: &str,
+        steps: impl FnOnce(&mut Machine) -> Result<Status, Halt>,
+    ) -> Result<()> {
+        let mut machine = self.machine(watch);
+        machine.log = log.is_some().then(Vec::new);
+        let outcome = steps(&mut machine);
+        let events = machine.log.take();
+        let world = machine.into_world();
+        if let Some((trace, events)) = log.zip(events) {
+            trace.events = events;
+        }
+        self.status = outcome.map_err(|halt| self.explain(halt, watch, what, None))?;
+        self.world = world;
+        Ok(())
+    }
+
+    /// The error for a halt in `what`, with the moves that lead there: those so far, and `last`.
+    pub(crate) fn explain(
+        &self,
+        halt: Halt,
+        watch: &Watch,
+        what: &str,
+        last: Option<String>,
+    ) -> Error {
+        let source = &self.stage.game.source;
+        let fault = match halt {
+            Halt::Fault(fault) => fault,
+            Halt::Refused(span) => {
+                let mistake = source.diagnose(span, format!("{what} is illegal"));
+                let help = format!("this `{}` refuses it", source.excerpt(span));
+                return Error::new(ErrorKind::Move, mistake.help(help));
+            }
+            Halt::Stopped => return Error::stopped(what, watch.reason()),
+        };
+        let place = fault.step.map_or("the goal".into(), |StepName { name, span }| {
+            format!("the `{name}` on line {}", source.line(span))
+        });
+        let mut flags = Vec::new();
+        if !self.setup.is_empty() {
+            flags.push(format!("--setup \"{}\"", self.setup.join("; ")));
+        }
+        let moves: Vec<_> = self.history.iter().cloned().chain(last.clone()).collect();
+        flags.push(match self.stage.game.is_simulation() {
+            true => format!("--turns {}", self.played + u32::from(last.is_some())),
+            false => format!("--moves \"{}\"", moves.join("; ")),
+        });
+        let mistake = source.diagnose(fault.span, format!("fault in {place}: {}", fault.message));
+        Error::new(ErrorKind::Fault, mistake)
+            .help(format!("to get there: run {} --trace", flags.join(" ")))
+    }
+}
+
+pub(crate) fn bad_move(message: String) -> Error {
+    Error::new(ErrorKind::Move, Diagnostic::new(message))
+}

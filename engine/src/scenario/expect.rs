@@ -1,0 +1,280 @@
+//! Works out what a scenario's expectation is about, and compares.
+
+use gridwright_core::syntax::{Entries, Literal};
+
+use super::tree::{Expect, Tree, read_bound};
+use super::{Scenario, bad, dedent};
+use crate::board::Board;
+use crate::error::{Error, ErrorKind, Result};
+use crate::options::Options;
+use crate::position::Position;
+use crate::script::{Script, Wish};
+
+/// A result, in a form that can be compared and written as RON.
+#[derive(Clone, PartialEq)]
+pub(super) enum Figure {
+    /// It does not apply, as the moves of a board that has no solution.
+    Absent,
+    Number(i64),
+    Numbers(Vec<u64>),
+    /// The name of a variant.
+    Word(String),
+    Text(String),
+    Rows(Vec<String>),
+}
+
+impl std::fmt::Display for Figure {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Absent => out.write_str("None"),
+            Self::Number(number) => write!(out, "{number}"),
+            Self::Numbers(numbers) => write!(out, "{numbers:?}"),
+            Self::Word(word) => out.write_str(word),
+            Self::Text(text) => write!(out, "{text:?}"),
+            Self::Rows(rows) => write!(out, "{:?}", rows.join("\n")),
+        }
+    }
+}
+
+/// One result that an expectation can state.
+pub(super) struct Claim<'a> {
+    pub name: String,
+    /// What it states, if it does.
+    pub written: Option<Literal<'a>>,
+    pub actual: Figure,
+    /// Blessing adds it to an expectation that states nothing.
+    pub usual: bool,
+}
+
+impl Claim<'_> {
+    /// What is written, if that differs from the actual result.
+    pub fn mismatch(&self, scenario: &Scenario) -> Option<Figure> {
+        let written = self.written?;
+        let text = scenario.text(written).ok().map(|text| text.value);
+        let expected = match &self.actual {
+            Figure::Number(_) => ron::from_str(written.0).ok().map(Figure::Number),
+            Figure::Numbers(_) => ron::from_str(written.0).ok().map(Figure::Numbers),
+            Figure::Text(_) => text.map(|text| {
+                Figure::Text(text.split(';').map(str::trim).collect::<Vec<_>>().join("; "))
+            }),
+            Figure::Rows(_) => text.map(|text| Figure::Rows(tidy(&text))),
+            Figure::Word(_) | Figure::Absent => None,
+        };
+        let expected = expected.unwrap_or_else(|| Figure::Word(written.0.into()));
+        // Rows of words may be aligned in any way.
+        let words = |rows: &[String]| {
+            rows.iter()
+                .map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "))
+                .collect::<Vec<_>>()
+        };
+        match (&expected, &self.actual) {
+            (Figure::Rows(a), Figure::Rows(b))
+                if scenario.rules.game().format.words && words(a) == words(b) =>
+            {
+                None
+            }
+            _ => (expected != self.actual).then_some(expected),
+        }
+    }
+}
+
+/// Rows without their shared indentation, or the blank lines around them.
+fn tidy(text: &str) -> Vec<String> {
+    let (text, _) = dedent(text);
+    let rows = text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+    rows.trim_matches('\n').lines().map(String::from).collect()
+}
+
+pub(super) fn check_spelling(scenario: &Scenario) -> Result<()> {
+    let source = &scenario.source;
+    let tree: Tree = source.parse()?;
+    let game = scenario.rules.game();
+    let at =
+        |literal: Literal, message: String| source.diagnose(source.span_of(literal.0), message);
+    let number = |written: Option<Literal>, help: &str| {
+        let wrong = written.filter(|it| ron::from_str::<i64>(it.0).is_err())?;
+        Some(at(wrong, "expected a whole number".into()).help(help))
+    };
+    let word = |written: Option<Literal>, known: &[&str]| {
+        let wrong = written.filter(|it| !known.contains(&it.0))?;
+        let mistake = at(wrong, format!("`{}` is not a status", wrong.0));
+        Some(mistake.suggest(wrong.0.trim_matches('"'), known.iter().copied()))
+    };
+    let text = |written: Option<Literal>| written?.text(source).err();
+    let name = |written: Literal, what: &str, known: Vec<&str>| match written.text(source) {
+        Ok(name) if known.contains(&&*name.value) => None,
+        Ok(name) => Some(
+            at(written, format!("unknown {what} `{}`", name.value)).suggest(&name.value, known),
+        ),
+        Err(why) => Some(why),
+    };
+    const BARE: &str = "write it without quotes";
+    let mut mistakes = Vec::new();
+    for expect in tree.levels.iter().flat_map(|level| level.expect.iter().flatten()) {
+        match *expect {
+            Expect::Solve { status, moves, score, setup, solution, .. } => mistakes.extend([
+                word(status, &["Solved", "Unsolvable", "NoneWithinMoves"]),
+                number(moves, "`moves` is how many; the moves themselves go in `solution`"),
+                number(score, BARE),
+                text(setup),
+                text(solution),
+            ]),
+            Expect::Count { states, depths, .. } => {
+                let wrong = depths.filter(|it| ron::from_str::<Vec<u64>>(it.0).is_err());
+                mistakes.push(number(states, BARE));
+                mistakes.push(wrong.map(|it| at(it, "expected a list such as `[1, 4, 8]`".into())));
+            }
+            Expect::Run {
+                setup, moves, status, score, board, ref counts, ref counters, ..
+            } => {
+                mistakes.extend([setup, moves, board].map(text));
+                mistakes.extend([word(status, &["Playing", "Won", "Lost"]), number(score, BARE)]);
+                for &(kind, count) in &counts.0 {
+                    let kinds = game.kinds.iter().map(|it| &*it.name).collect();
+                    mistakes.extend([name(kind, "kind", kinds), number(Some(count), BARE)]);
+                }
+                for &(counter, value) in &counters.0 {
+                    let known = game.counters.iter().map(|it| &*it.name).collect();
+                    let help = "a flag is 0 or 1 here";
+                    mistakes.extend([name(counter, "counter", known), number(Some(value), help)]);
+                }
+            }
+            Expect::Illegal { setup, moves } => mistakes.extend([setup, Some(moves)].map(text)),
+        }
+    }
+    let mistakes: Vec<_> = mistakes.into_iter().flatten().collect();
+    if mistakes.is_empty() {
+        Ok(())
+    } else {
+        Err(gridwright_core::Error::in_rules(mistakes).into())
+    }
+}
+
+/// Runs what `expect` is about, and returns every result that it could state.
+pub(super) fn claims<'a>(
+    scenario: &Scenario,
+    board: &Board,
+    expect: &Expect<'a>,
+    options: &Options,
+) -> Result<Vec<Claim<'a>>> {
+    let text = |literal: Option<Literal>| {
+        literal.map(|it| scenario.text(it).map(|text| text.value)).transpose()
+    };
+    let bounded = |max_moves: Option<Literal>| match max_moves {
+        Some(literal) => match read_bound(&scenario.text(literal)?.value) {
+            Ok(bound) => Ok(options.clone().max_moves(bound)),
+            Err(why) => Err(scenario.mistake(literal, why)),
+        },
+        None => Ok(options.clone()),
+    };
+    let claim =
+        |name: &str, written, actual, usual| Claim { name: name.into(), written, actual, usual };
+    let number = |number: Option<i64>| number.map_or(Figure::Absent, Figure::Number);
+    let stopped = |limit| Error::stopped("the search", limit);
+    Ok(match *expect {
+        Expect::Solve { max_moves, status, moves, score, setup, solution } => {
+            let found = board.solve(&bounded(max_moves)?)?;
+            found.limit().map_or(Ok(()), |limit| Err(stopped(limit)))?;
+            let list = |list: &[String]| {
+                found.length().map_or(Figure::Absent, |_| Figure::Text(list.join("; ")))
+            };
+            vec![
+                claim(
+                    "status",
+                    status,
+                    Figure::Word(format!("{:?}", found.outcome())),
+                    found.length().is_none(),
+                ),
+                claim("score", score, number(found.score()), true),
+                claim("moves", moves, number(found.length().map(|it| it as i64)), true),
+                claim("setup", setup, list(found.setup()), false),
+                claim("solution", solution, list(found.moves()), false),
+            ]
+        }
+        Expect::Count { max_moves, past_goal, states, depths } => {
+            let count = board.count(&bounded(max_moves)?.past_goal(past_goal))?;
+            count.limit().map_or(Ok(()), |limit| Err(stopped(limit)))?;
+            vec![
+                claim("states", states, Figure::Number(count.states() as i64), true),
+                claim("depths", depths, Figure::Numbers(count.depths().into()), false),
+            ]
+        }
+        Expect::Run {
+            setup,
+            moves,
+            turns,
+            status,
+            score,
+            board: rows,
+            ref counts,
+            ref counters,
+        } => {
+            let (setup, moves) = (text(setup)?, text(moves)?);
+            let end = Script::new(
+                board,
+                Wish { setup: setup.as_deref(), moves: moves.as_deref(), turns },
+                options,
+            )?
+            .finish()?;
+            let mut claims = vec![
+                claim("status", status, Figure::Word(format!("{:?}", end.status())), true),
+                claim("score", score, number(end.score().ok().flatten()), false),
+                claim("board", rows, Figure::Rows(tidy(&end.rows().join("\n"))), true),
+            ];
+            claims.extend(named(
+                scenario,
+                counts,
+                end.counts().iter().map(|&(kind, count)| (kind, count as i64)).collect(),
+            )?);
+            let values = end.counters();
+            if counters.0.is_empty() && !values.is_empty() {
+                let entries = values.iter().map(|(name, value)| format!("{name:?}: {value}"));
+                let map = format!("{{{}}}", entries.collect::<Vec<_>>().join(", "));
+                claims.insert(1, claim("counters", None, Figure::Word(map), true));
+            }
+            claims.extend(named(scenario, counters, values)?);
+            claims
+        }
+        Expect::Illegal { setup, moves } => {
+            let mut position = board.start_with(&text(setup)?.unwrap_or_default())?;
+            let spelt = scenario.text(moves)?.value;
+            refuses_last(&mut position, &spelt).map(|()| Vec::new())?
+        }
+    })
+}
+
+fn named<'a>(
+    scenario: &Scenario,
+    written: &Entries<'a, Literal<'a>>,
+    actual: Vec<(&str, i64)>,
+) -> Result<Vec<Claim<'a>>> {
+    let claim = |&(key, value): &(Literal, Literal<'a>)| {
+        let name = scenario.text(key)?;
+        let unknown = || {
+            let mistake =
+                scenario.source.diagnose(name.span, format!("unknown name `{}`", name.value));
+            bad(mistake.suggest(&name.value, actual.iter().map(|&(known, _)| known)))
+        };
+        let &(_, actual) =
+            actual.iter().find(|(known, _)| *known == name.value).ok_or_else(unknown)?;
+        let actual = Figure::Number(actual);
+        Ok(Claim { name: name.value, written: Some(value), actual, usual: false })
+    };
+    written.0.iter().map(claim).collect()
+}
+
+/// Fails unless the rules allow every move but the last, and refuse that one.
+fn refuses_last(position: &mut Position, moves: &str) -> Result<()> {
+    let mut moves = position.split_moves(moves);
+    let last = moves.pop().unwrap_or_default();
+    moves.iter().try_for_each(|earlier| position.apply(earlier))?;
+    // A misspelt move is a mistake in the scenario, and proves nothing.
+    position.read_move(&last)?;
+    match position.apply(&last) {
+        Err(why) if why.kind() == ErrorKind::Move => Ok(()),
+        Err(why) => Err(why),
+        Ok(()) => Err(Error::request(format!("`{last}` is legal")).help(
+            "only `Require` and `must` make a move illegal; a blocked one just changes nothing",
+        )),
+    }
+}

@@ -1,0 +1,96 @@
+//! The tree of a scenario.
+
+use serde::Deserialize;
+
+use gridwright_core::syntax::{Entries, Literal};
+
+pub(crate) type Tree<'a> = Scenario<'a, Vec<Expect<'a>>>;
+
+/// `E` is an [`Expect`], or a [`Literal`] to learn where each one is written.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a, E: Deserialize<'de>")]
+pub(crate) struct Scenario<'a, E> {
+    pub format: Literal<'a>,
+    pub rules: Literal<'a>,
+    #[serde(default)]
+    pub params: Entries<'a, Literal<'a>>,
+    pub levels: Vec<Level<'a, E>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a, E: Deserialize<'de>")]
+pub(crate) struct Level<'a, E> {
+    pub name: Option<Literal<'a>>,
+    pub board: Option<Literal<'a>>,
+    pub file: Option<Literal<'a>>,
+    /// Which board of `file`, from 1.
+    pub level: Option<usize>,
+    #[serde(default)]
+    pub params: Entries<'a, Literal<'a>>,
+    pub expect: Option<E>,
+}
+
+/// Results stay literals, so that they can be rewritten in place.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub(crate) enum Expect<'a> {
+    Solve {
+        max_moves: Option<Literal<'a>>,
+        status: Option<Literal<'a>>,
+        moves: Option<Literal<'a>>,
+        score: Option<Literal<'a>>,
+        setup: Option<Literal<'a>>,
+        solution: Option<Literal<'a>>,
+    },
+    Count {
+        max_moves: Option<Literal<'a>>,
+        #[serde(default)]
+        past_goal: bool,
+        states: Option<Literal<'a>>,
+        depths: Option<Literal<'a>>,
+    },
+    Run {
+        setup: Option<Literal<'a>>,
+        moves: Option<Literal<'a>>,
+        turns: Option<u32>,
+        status: Option<Literal<'a>>,
+        score: Option<Literal<'a>>,
+        board: Option<Literal<'a>>,
+        #[serde(default)]
+        counts: Entries<'a, Literal<'a>>,
+        #[serde(default)]
+        counters: Entries<'a, Literal<'a>>,
+    },
+    Illegal {
+        setup: Option<Literal<'a>>,
+        moves: Literal<'a>,
+    },
+}
+
+impl Expect<'_> {
+    /// What a level without an expectation is blessed with.
+    pub const SOLVE: Self = Self::Solve {
+        max_moves: None,
+        status: None,
+        moves: None,
+        score: None,
+        setup: None,
+        solution: None,
+    };
+
+    pub fn allows_a_won_start(&self) -> bool {
+        match self {
+            Self::Solve { moves, .. } => moves.is_some_and(|moves| moves.0 == "0"),
+            Self::Count { past_goal, .. } => *past_goal,
+            Self::Run { .. } | Self::Illegal { .. } => false,
+        }
+    }
+}
+
+/// A bound on moves, as it is written.
+pub(crate) fn read_bound(text: &str) -> Result<Option<u32>, &'static str> {
+    match text {
+        "none" => Ok(None),
+        _ => text.parse().map(Some).map_err(|_| "expected a number of moves, or `none`"),
+    }
+}

@@ -1,0 +1,197 @@
+//! A game to be played through: the moves given, a simulation's turns, or the best solution.
+
+use gridwright_core::game::{Move, Status};
+use gridwright_core::wording::plural;
+use gridwright_search::{Setup, Watch};
+use gridwright_solve::{Engine, Problem};
+
+use crate::board::Board;
+use crate::error::{Error, Result};
+use crate::options::Options;
+use crate::position::{Position, bad_move};
+use crate::solve::Solution;
+use crate::trace::Trace;
+
+/// The turns of a simulation that nothing else ends.
+const DEFAULT_TURNS: u32 = 10;
+
+/// What the user asked to see.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Wish<'a> {
+    pub setup: Option<&'a str>,
+    pub moves: Option<&'a str>,
+    pub turns: Option<u32>,
+}
+
+enum Moves {
+    Spelt(String),
+    Labels(Vec<u32>),
+    Turns(u32),
+}
+
+pub(crate) struct Script<'a> {
+    board: &'a Board,
+    options: &'a Options,
+    pub setup: Setup,
+    moves: Moves,
+    /// The search behind it, if there was one.
+    pub solution: Option<Solution>,
+}
+
+/// Is shown the position after each move, the move as it is spelt, its trace and whether it failed.
+pub(crate) type View<'v, E> = dyn FnMut(&Position, &str, &Trace, bool) -> Result<(), E> + 'v;
+
+impl<'a> Script<'a> {
+    pub fn new(board: &'a Board, wish: Wish, options: &'a Options) -> Result<Self> {
+        let game = board.game();
+        if game.is_simulation() && wish.moves.is_some() {
+            return Err(Error::request(format!(
+                "{} has no moves to choose: it runs by turns",
+                game.name
+            )));
+        }
+        if !game.is_simulation() && wish.turns.is_some() {
+            return Err(Error::request(format!("{} is no simulation: give its moves", game.name)));
+        }
+        let chosen = !game.has_setup_to_choose()
+            || wish.setup.is_some()
+            || wish.moves.is_some()
+            || board.aim().is_none();
+        let setup = chosen.then(|| board.read_setup(wish.setup.unwrap_or(""))).transpose()?;
+        let moves =
+            wish.moves.map(|moves| Moves::Spelt(moves.into())).or(wish.turns.map(Moves::Turns));
+        let idle = || {
+            if game.is_simulation() {
+                Moves::Turns(DEFAULT_TURNS)
+            } else {
+                Moves::Labels(Vec::new())
+            }
+        };
+        if let Some(setup) = setup.clone()
+            && (moves.is_some() || board.aim().is_none())
+        {
+            let moves = moves.unwrap_or_else(idle);
+            return Ok(Self { board, options, setup, moves, solution: None });
+        }
+        if let Some(setup) = &setup {
+            board.set_up(setup, &options.watch(), None)?;
+        }
+        let solution = board.solve_from(wish.setup.and(setup.clone()), options)?;
+        let (setup, best) = match (solution.answer.proven(), setup) {
+            (Some(found), _) => (found.setup.clone(), Moves::Labels(found.moves.clone())),
+            // Without a win, a simulation is shown for as long as it brings new states.
+            (None, Some(setup)) if game.is_simulation() && solution.limit().is_none() => {
+                (setup, Moves::Turns(solution.states() as u32))
+            }
+            (None, Some(setup)) => (setup, Moves::Labels(Vec::new())),
+            (None, None) => {
+                let why = match solution.limit() {
+                    Some(limit) => Error::stopped("the search for the best setup", limit),
+                    None => {
+                        let verdict = solution.verdict(board, options);
+                        bad_move(format!("there is no best setup to show: {verdict}"))
+                    }
+                };
+                return Err(why.help("choose one with `--setup`"));
+            }
+        };
+        Ok(Self { board, options, setup, moves: moves.unwrap_or(best), solution: Some(solution) })
+    }
+
+    fn is_simulation(&self) -> bool {
+        self.board.game().is_simulation()
+    }
+
+    /// The position at the end, by the fastest way there.
+    pub fn finish(&self) -> Result<Position> {
+        let watch = self.options.watch();
+        let mut position = self.board.set_up(&self.setup, &watch, None)?;
+        // A native solver finds a simulation's best setup, but cannot run it.
+        let was_native = self.solution.is_some() && self.options.engine == Engine::Native;
+        if let Some(turns) = self.turns()
+            && !was_native
+        {
+            self.simulate(&mut position, turns, &watch)?;
+        }
+        self.play_on::<Error>(position, &watch, None)
+    }
+
+    fn simulate(&self, position: &mut Position, turns: u32, watch: &Watch) -> Result<()> {
+        let Position { stage, move_space, world, status, .. } = position.clone();
+        let problem = Problem { stage, moves: move_space, start: world };
+        let turns = if status == Status::Playing { turns } else { 0 };
+        let Some(end) = self.options.strategy(watch).simulate(&problem, turns)? else {
+            return Ok(());
+        };
+        if let Some(limit) = end.limit {
+            return Err(Error::stopped(&format!("turn {}", end.played + 1), limit));
+        }
+        if end.played > 0 {
+            position.world = end.world;
+            position.status = end.status;
+            position.played = end.played;
+        }
+        Ok(())
+    }
+
+    fn turns(&self) -> Option<u32> {
+        match &self.moves {
+            Moves::Turns(turns) => {
+                Some(self.board.move_bound(self.options).map_or(*turns, |bound| bound.min(*turns)))
+            }
+            Moves::Labels(labels) if self.is_simulation() => Some(labels.len() as u32),
+            _ => None,
+        }
+    }
+
+    /// Plays the rest on the reference engine.
+    pub fn play_on<E: From<Error>>(
+        &self,
+        mut position: Position,
+        watch: &Watch,
+        mut view: Option<&mut View<E>>,
+    ) -> Result<Position, E> {
+        let spelt = if let Moves::Spelt(text) = &self.moves {
+            position.split_moves(text)
+        } else {
+            Vec::new()
+        };
+        let mut trace = Trace::new(&position.stage, &position.world);
+        while let Some(chosen) = self.next_move(&position, &spelt)? {
+            // A search has already paid for its solution, but turns can be asked for without end.
+            if self.is_simulation() && self.solution.is_none() {
+                let played = position.played;
+                let stopped = |limit| Error::stopped(&format!("turn {}", played + 1), limit);
+                watch.report(played, played.into(), 0).map_err(stopped)?;
+            }
+            let spelt = position.spell(&chosen);
+            let outcome = position.play(&chosen, watch, view.is_some().then_some(&mut trace));
+            if let Some(view) = &mut view {
+                view(&position, &spelt, &trace, outcome.is_err())?;
+            }
+            outcome?;
+        }
+        Ok(position)
+    }
+
+    fn next_move(&self, position: &Position, spelt: &[String]) -> Result<Option<Move>> {
+        let played = position.played;
+        let label = match (&self.moves, self.turns()) {
+            (_, Some(turns)) => {
+                (played < turns && position.status() == Status::Playing).then_some(0)
+            }
+            (Moves::Labels(labels), _) => labels.get(played as usize).copied(),
+            _ => None,
+        };
+        let Some(text) = spelt.get(played as usize) else {
+            return Ok(label.map(|label| position.move_space.decode(label)));
+        };
+        let chosen = position.read_move(text)?;
+        if self.board.move_bound(self.options) == Some(played) {
+            let message =
+                format!("cannot play `{text}`: the rules allow {}", plural(played, "move"));
+            return Err(bad_move(message).help("lift the bound with `--max-moves none`"));
+        }
+        Ok(Some(chosen))
+    }
+}

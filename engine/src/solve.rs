@@ -1,0 +1,308 @@
+//! Solving and counting, and their results.
+
+use gridwright_core::game::{Choice, Over, Status};
+use gridwright_core::wording::plural;
+use gridwright_search::{
+    self as search, Aim, Answer, Ending, Failure, Limit, Plan, Setup, Watch, Way,
+};
+use gridwright_solve::{Engine, Job, Model};
+
+use crate::board::Board;
+use crate::error::{Error, ErrorKind, Result};
+use crate::notation;
+use crate::options::Options;
+use crate::position::Position;
+
+/// How a search for the best solution ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The solution is proven best.
+    Solved,
+    /// Every reachable state was expanded, and none wins.
+    Unsolvable,
+    /// There is no win within the bound on moves, and some state at the bound is still in play.
+    NoneWithinMoves,
+    /// A limit stopped the search: see [`Solution::limit`].
+    Unknown,
+}
+
+impl std::fmt::Display for Outcome {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(["solved", "unsolvable", "none-within-moves", "unknown"][*self as usize])
+    }
+}
+
+/// The result of [`Board::solve`].
+#[derive(Clone, Debug)]
+pub struct Solution {
+    pub(crate) answer: Answer,
+    engine: Engine,
+    setup: Vec<String>,
+    moves: Vec<String>,
+}
+
+impl Solution {
+    /// How the search ended.
+    pub fn outcome(&self) -> Outcome {
+        match self.answer.ending {
+            Ending::Solved => Outcome::Solved,
+            Ending::Unsolvable => Outcome::Unsolvable,
+            Ending::NoneWithinMoves => Outcome::NoneWithinMoves,
+            Ending::Stopped(_) => Outcome::Unknown,
+        }
+    }
+
+    /// The limit that stopped the search, if one did.
+    pub fn limit(&self) -> Option<Limit> {
+        if let Ending::Stopped(limit) = self.answer.ending { Some(limit) } else { None }
+    }
+
+    /// How many moves or turns the solution takes, if the board was solved.
+    pub fn length(&self) -> Option<usize> {
+        self.answer.proven().map(|way| way.moves.len())
+    }
+
+    /// The solution's score, if the board was solved and the rules have one.
+    pub fn score(&self) -> Option<i64> {
+        self.answer.proven().and(self.answer.score)
+    }
+
+    /// The solution's setup: an entry for each `Place`.
+    pub fn setup(&self) -> &[String] {
+        &self.setup
+    }
+
+    /// The solution's moves. A simulation has none.
+    pub fn moves(&self) -> &[String] {
+        &self.moves
+    }
+
+    /// After a limit: no solution has fewer moves than this.
+    pub fn at_least(&self) -> Option<usize> {
+        self.limit().map(|_| self.answer.depth as usize)
+    }
+
+    /// How many states were visited. Engines may differ in this.
+    pub fn states(&self) -> u64 {
+        self.answer.states
+    }
+
+    /// The engine that searched.
+    pub fn engine(&self) -> Engine {
+        self.engine
+    }
+
+    /// What a search found, in words.
+    pub(crate) fn verdict(&self, board: &Board, options: &Options) -> String {
+        let unit = board.game().unit();
+        let best = self.answer.best.as_ref().map(|best| match self.answer.score {
+            Some(score) => format!("score {score} in {}", plural(best.moves.len(), unit)),
+            None => format!("solved in {}", plural(best.moves.len(), unit)),
+        });
+        match (self.answer.ending, best) {
+            (Ending::Stopped(limit), Some(best)) => {
+                format!("unknown, stopped by {limit}; the best so far is {best}")
+            }
+            (Ending::Stopped(limit), None) if self.answer.depth > 0 => {
+                format!(
+                    "unknown, stopped by {limit}; any solution takes at least {}",
+                    plural(self.answer.depth, unit)
+                )
+            }
+            (Ending::Stopped(limit), None) => format!("unknown, stopped by {limit}"),
+            (_, Some(best)) => best,
+            (Ending::NoneWithinMoves, _) => {
+                format!(
+                    "no solution within {}",
+                    plural(board.move_bound(options).unwrap_or(0), unit)
+                )
+            }
+            _ => "unsolvable".into(),
+        }
+    }
+}
+
+/// The result of [`Board::count`].
+#[derive(Clone, Debug)]
+pub struct Count {
+    tally: search::Tally,
+    engine: Engine,
+}
+
+impl Count {
+    /// How many states were reached, with the starts and the won and lost ones.
+    pub fn states(&self) -> u64 {
+        self.tally.depths.iter().sum()
+    }
+
+    /// How many states are at distance 0, 1, 2 and so on from the start.
+    pub fn depths(&self) -> &[u64] {
+        &self.tally.depths
+    }
+
+    /// False if a bound or a limit left states unexpanded.
+    pub fn is_complete(&self) -> bool {
+        self.tally.complete
+    }
+
+    /// The limit that stopped the count, if one did.
+    pub fn limit(&self) -> Option<Limit> {
+        self.tally.limit
+    }
+
+    /// The engine that counted.
+    pub fn engine(&self) -> Engine {
+        self.engine
+    }
+}
+
+impl Board {
+    /// Finds the fewest moves to a win or, where the rules have a score, the best score.
+    /// A limit is no error: the outcome is then unknown.
+    ///
+    /// ```
+    /// use gridwright::{Limit, Options, Outcome, Rules};
+    ///
+    /// let board = Rules::shipped("sliding-tiles")?.board("4 1 3\n0 2 5")?;
+    /// assert_eq!(board.solve(&Options::new())?.moves(), ["up", "right", "down", "right"]);
+    ///
+    /// let stopped = board.solve(&Options::new().max_states(3))?;
+    /// assert_eq!((stopped.outcome(), stopped.limit()), (Outcome::Unknown, Some(Limit::States)));
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
+    pub fn solve(&self, options: &Options) -> Result<Solution> {
+        self.solve_from(None, options)
+    }
+
+    /// Counts the reachable states.
+    ///
+    /// ```
+    /// let board = gridwright::Rules::shipped("marble-escape")?.board("1 5\nOR.B.")?;
+    /// assert_eq!(board.count(&gridwright::Options::new())?.depths(), [1, 2]);
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
+    pub fn count(&self, options: &Options) -> Result<Count> {
+        let plan = self.exploring(options)?;
+        let watch = options.watch();
+        let (tally, model) =
+            self.search(options, &watch, &|space| search::count(space, &plan, &watch))?;
+        Ok(Count { tally, engine: model.engine() })
+    }
+
+    /// Does `job` on the engine that `options` ask for.
+    pub(crate) fn search<T>(
+        &self,
+        options: &Options,
+        watch: &Watch,
+        job: Job<T>,
+    ) -> Result<(T, Box<dyn Model>)> {
+        let searched = options.strategy(watch).search(&self.inner, job)?;
+        let result = searched.result.map_err(|failure| self.explain(failure, &options.watch()))?;
+        Ok((result, searched.model))
+    }
+
+    pub(crate) fn aim(&self) -> Option<Aim> {
+        gridwright_solve::aim_of(self.game())
+    }
+
+    pub(crate) fn move_bound(&self, options: &Options) -> Option<u32> {
+        options.max_moves.unwrap_or(self.game().goal.moves)
+    }
+
+    /// The plan of a count or a graph.
+    pub(crate) fn exploring(&self, options: &Options) -> Result<Plan> {
+        Ok(Plan {
+            choices: self.game().placed().count(),
+            setup: None,
+            labels: self.inner.move_space()?.size(),
+            max_moves: options.max_moves.flatten(),
+            past_goal: options.past_goal,
+            threads: options.thread_count(),
+        })
+    }
+
+    /// Solves with every setup, or with the given one.
+    pub(crate) fn solve_from(&self, setup: Option<Setup>, options: &Options) -> Result<Solution> {
+        let (answer, engine) = self.answer(setup, options)?;
+        let (setup, moves) = match answer.proven() {
+            Some(way) => (notation::spell_setup(self.stage(), &way.setup), self.spell_moves(way)?),
+            None => Default::default(),
+        };
+        Ok(Solution { answer, engine, setup, moves })
+    }
+
+    /// The best solution, not yet spelt.
+    pub(crate) fn answer(
+        &self,
+        setup: Option<Setup>,
+        options: &Options,
+    ) -> Result<(Answer, Engine)> {
+        let Some(aim) = self.aim() else {
+            let message =
+                format!("there is nothing to solve: {} has no `win` or `score`", self.game().name);
+            return Err(Error::request(message).help("to watch it, use `run`"));
+        };
+        let max_moves = self.move_bound(options);
+        let watch = options.watch();
+        let native = match self.native {
+            Some(_) if setup.is_some() => Err("it tries every setup"),
+            native => native.ok_or("no native solver implements these rules"),
+        };
+        if let Some(answer) =
+            options.strategy(&watch).solve_natively(native, &self.inner, max_moves)?
+        {
+            return Ok((answer, Engine::Native));
+        }
+        let plan = Plan { setup, max_moves, past_goal: false, ..self.exploring(options)? };
+        let (answer, model) =
+            self.search(options, &watch, &|space| search::solve(space, &plan, &watch, aim))?;
+        Ok((answer, model.engine()))
+    }
+
+    pub(crate) fn spell_moves(&self, way: &Way) -> Result<Vec<String>> {
+        let game = self.game();
+        let is_lettered = |choice: &Choice| match &choice.over {
+            Over::Pieces(kinds) => kinds.iter().any(|&kind| game.kinds[kind].rigid),
+            _ => false,
+        };
+        if game.is_simulation() {
+            return Ok(Vec::new());
+        }
+        if game.actions.iter().flat_map(|action| &action.choices).any(is_lettered) {
+            // Search forgets which piece is which, so the letters take a replay.
+            return Ok(self.replay(way, &Watch::unlimited())?.history);
+        }
+        let moves = self.inner.move_space()?;
+        let spell = |&label| notation::spell_move(self.stage(), &moves.decode(label), None);
+        Ok(way.moves.iter().map(spell).collect())
+    }
+
+    fn replay(&self, way: &Way, watch: &Watch) -> Result<Position> {
+        let mut position = self.set_up(&way.setup, watch, None)?;
+        for &label in &way.moves {
+            watch.check().map_err(|limit| Error::stopped("the replay", limit))?;
+            // A count may have gone on past a win.
+            position.status = Status::Playing;
+            position.play(&position.move_space.decode(label), watch, None)?;
+        }
+        Ok(position)
+    }
+
+    /// Engines only say where a search failed. The reference engine goes there, and says why.
+    fn explain(&self, failure: Failure, watch: &Watch) -> Error {
+        let (way, otherwise) = match failure {
+            Failure::Fault(way) => (way, "the engines differ on a fault: a bug in gridwright"),
+            Failure::GaveUp => (Way::default(), "every engine gave up: a bug in gridwright"),
+            Failure::NoSetup => (Way::default(), "no setup is legal on this board"),
+        };
+        match self.replay(&way, watch).and_then(|position| position.score()) {
+            Err(why) if why.kind() == ErrorKind::Limit => {
+                let message = format!("the rules fault after {}", plural(way.moves.len(), "move"));
+                self.error(ErrorKind::Fault, message).help(format!("it cannot say why, as {why}"))
+            }
+            Err(why) if why.kind() != ErrorKind::Move => why,
+            _ => self.error(ErrorKind::Board, otherwise),
+        }
+    }
+}

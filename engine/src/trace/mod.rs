@@ -1,0 +1,47 @@
+//! What the steps of a move did, in words.
+
+mod steps;
+mod story;
+
+use std::sync::Arc;
+
+use gridwright_core::game::{Entity, Stage, World};
+use gridwright_core::reference::Event;
+
+/// What a move or a setup did, or how far it got: see [`Position::trace`](crate::Position::trace).
+#[derive(Clone, Debug)]
+pub struct Trace {
+    stage: Arc<Stage>,
+    letters: Arc<[String]>,
+    pub(crate) events: Vec<Event>,
+}
+
+impl Trace {
+    /// Nothing has happened yet in `world`.
+    pub(crate) fn new(stage: &Arc<Stage>, world: &World) -> Self {
+        Self { stage: stage.clone(), letters: world.letters.clone(), events: Vec::new() }
+    }
+
+    fn kind(&self, who: &Entity) -> &str {
+        &self.stage.game.kinds[who.kind].name
+    }
+
+    fn cell(&self, cell: usize) -> String {
+        self.stage.geometry.spell(cell)
+    }
+
+    /// `car B`, or `box 2,3`.
+    fn entity(&self, who: &Entity) -> String {
+        let letter = self.letters.get(who.id as usize).cloned();
+        format!("{} {}", self.kind(who), letter.unwrap_or_else(|| self.cell(who.cells[0])))
+    }
+
+    /// Where a moving entity ends up.
+    fn arrival(&self, to: Option<usize>, sank: bool) -> String {
+        match to {
+            Some(cell) if sank => format!("and drops at {}", self.cell(cell)),
+            Some(cell) => format!("to {}", self.cell(cell)),
+            None => "off the board".into(),
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Every step of a move, by its line in the rule file.
+
+use super::Trace;
+use gridwright_core::game::{StepName, Type};
+use gridwright_core::reference::{Event, Happened, Narrowing, Obstacle};
+use gridwright_core::wording::plural;
+
+impl Trace {
+    /// Each step with its line in the rule file, and indented under it, what it did.
+    pub fn steps(&self) -> Vec<String> {
+        let events = &self.events;
+        let source = &self.stage.game.source;
+        let mut lines = Vec::new();
+        for (index, event) in events.iter().enumerate() {
+            let indent = "  ".repeat(event.depth);
+            if !matches!(event.what, Happened::Began) {
+                lines
+                    .extend(self.describe(event).into_iter().map(|line| format!("{indent}{line}")));
+                continue;
+            }
+            let idle = events.get(index + 1).is_none_or(|next| next.depth <= event.depth);
+            let StepName { name, span } = event.step;
+            lines.push(format!(
+                "{indent}line {}: {name}{}",
+                source.line(span),
+                if idle { " (nothing to do)" } else { "" }
+            ));
+        }
+        lines
+    }
+
+    /// Why a move changed nothing or was refused, in one sentence.
+    pub fn hindrance(&self) -> Option<String> {
+        let hinders = |event: &&Event| match event.what {
+            Happened::Tested { holds, .. } => !holds && event.step.name == "Require",
+            Happened::Blocked { .. } | Happened::NothingToMove => true,
+            _ => false,
+        };
+        let event = self.events.iter().rfind(hinders)?;
+        Some(format!(
+            "line {}: {}",
+            self.stage.game.source.line(event.step.span),
+            self.describe(event).concat()
+        ))
+    }
+
+    fn describe(&self, event: &Event) -> Vec<String> {
+        let game = &*self.stage.game;
+        vec![match &event.what {
+            Happened::Began => return Vec::new(),
+            Happened::Moved { who, dir, to, pushed, sank } => {
+                let verb = if *pushed { "is pushed" } else { "moves" };
+                format!("{} {verb} {dir} {}", self.entity(who), self.arrival(*to, *sank))
+            }
+            Happened::Blocked { who, dir, by } => {
+                format!("{} cannot go {dir}: {}", self.entity(who), self.obstacle(by))
+            }
+            Happened::Picked { who, candidates, narrowed, pick, .. } => {
+                const SHOWN: usize = 12;
+                let Some(pick) = pick else {
+                    return vec![format!("{} has no candidate", self.entity(who))];
+                };
+                let listed: Vec<_> =
+                    candidates.iter().take(SHOWN).map(|&cell| self.cell(cell)).collect();
+                let count = plural(candidates.len(), "candidate");
+                let more = if candidates.len() > SHOWN { " ..." } else { "" };
+                let mut lines = vec![format!(
+                    "{} picks {} of {count}: {}{more}",
+                    self.entity(who),
+                    self.cell(*pick),
+                    listed.join(" ")
+                )];
+                for &Narrowing { key, best, left } in narrowed {
+                    let verdict =
+                        if left == 1 { "that decides".into() } else { format!("{left} tie") };
+                    lines.push(format!(
+                        "  the best `{}` is {}: {verdict}",
+                        game.source.excerpt(key),
+                        Type::Number.spell(best)
+                    ));
+                }
+                if narrowed.last().map_or(candidates.len(), |last| last.left) > 1 {
+                    lines.push("  reading order decides".into());
+                }
+                return lines;
+            }
+            Happened::Spawned(who) => format!("{} appears", self.entity(who)),
+            Happened::Removed(who) => format!("{} is removed", self.entity(who)),
+            &Happened::Counter { counter, from, to } if from == to => {
+                let counter = &game.counters[counter];
+                format!("{} stays {}", counter.name, counter.ty.spell(to))
+            }
+            &Happened::Counter { counter, from, to } => {
+                let counter = &game.counters[counter];
+                format!(
+                    "{} goes from {} to {}",
+                    counter.name,
+                    counter.ty.spell(from),
+                    counter.ty.spell(to)
+                )
+            }
+            Happened::Field { who, field, from, to } => {
+                let field = &game.fields[*field];
+                format!(
+                    "{}: {} goes from {} to {}",
+                    self.entity(who),
+                    field.name,
+                    field.ty.spell(*from),
+                    field.ty.spell(*to)
+                )
+            }
+            Happened::Named(var, value) => {
+                format!("{} is {}", game.vars[*var], value.as_deref().unwrap_or("a grid"))
+            }
+            &Happened::Tested { condition, holds } => {
+                let refused = if !holds && event.step.name == "Require" {
+                    ", so the move is illegal"
+                } else {
+                    ""
+                };
+                format!("`{}` is {holds}{refused}", game.source.excerpt(condition))
+            }
+            Happened::Round(round) => format!("round {round}"),
+            Happened::TurnOf(who) => format!("me is {}", self.entity(who)),
+            Happened::NothingToMove => {
+                "nothing is selected, or its direction is `stay`, so the move is illegal".into()
+            }
+            Happened::Overflow => "(the rest is too long to show)".into(),
+        }]
+    }
+
+    fn obstacle(&self, obstacle: &Obstacle) -> String {
+        match obstacle {
+            Obstacle::Edge => "the edge is in the way".into(),
+            Obstacle::Entity(other) => format!("{} is in the way", self.entity(other)),
+            Obstacle::HeadOn(other) => format!("{} comes the other way", self.entity(other)),
+            Obstacle::Contest(cell) => format!("another wants {} too", self.cell(*cell)),
+            Obstacle::PushedTwoWays => "it is pushed two ways".into(),
+            Obstacle::NoLongerPushed => "what pushed it is stopped".into(),
+        }
+    }
+}

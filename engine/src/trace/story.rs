@@ -1,0 +1,91 @@
+//! What happened in a move, in a few sentences.
+
+use indexmap::IndexMap;
+
+use gridwright_core::game::{Dir, Entity};
+use gridwright_core::reference::Happened;
+
+use super::Trace;
+
+/// One thing that one entity did.
+struct Deed {
+    /// The sentence for it alone, and the one for many like it, without their number.
+    alone: String,
+    among_many: String,
+}
+
+impl Trace {
+    /// A sentence for each thing that changed. Many of a kind that do the same share one.
+    pub fn story(&self) -> Vec<String> {
+        const MANY: usize = 4;
+        let game = &*self.stage.game;
+        let mut deeds: Vec<Deed> = Vec::new();
+        // Steps that an entity takes one after another, one way, are one journey: its deed, and who set out.
+        let mut journeys = IndexMap::<u32, (usize, Entity, Dir)>::new();
+        for event in &self.events {
+            let deed = |who: &Entity, verb: &str, rest: &str| Deed {
+                alone: format!("{} {verb} {rest}", self.entity(who)).trim_end().into(),
+                among_many: format!("× {}: each {verb}", self.kind(who)),
+            };
+            let deed = match &event.what {
+                Happened::Moved { who, dir, to, pushed, sank } => {
+                    let verb = if *pushed {
+                        "is pushed"
+                    } else if event.step.name == "Slide" {
+                        "slides"
+                    } else {
+                        "moves"
+                    };
+                    let journey = journeys.get(&who.id).filter(|(.., way)| way == dir).cloned();
+                    let (index, first, _) = journey.unwrap_or((deeds.len(), who.clone(), *dir));
+                    let deed = deed(&first, &format!("{verb} {dir}"), &self.arrival(*to, *sank));
+                    journeys.insert(who.id, (index, first, *dir));
+                    if let Some(earlier) = deeds.get_mut(index) {
+                        *earlier = deed;
+                        continue;
+                    }
+                    deed
+                }
+                Happened::Picked { who, victim: Some(victim), .. } => {
+                    deed(who, "targets", &self.entity(victim))
+                }
+                Happened::Picked { who, pick: Some(cell), .. } => {
+                    deed(who, "targets", &self.cell(*cell))
+                }
+                Happened::Spawned(who) => deed(who, "appears", ""),
+                Happened::Removed(who) => deed(who, "is removed", ""),
+                Happened::Field { who, field, to, .. } => {
+                    let field = &game.fields[*field];
+                    deed(
+                        who,
+                        &format!("has a new {}", field.name),
+                        &format!("of {}", field.ty.spell(*to)),
+                    )
+                }
+                Happened::Counter { counter, from, to } if from != to => {
+                    let counter = &game.counters[*counter];
+                    Deed {
+                        alone: format!("{} is now {}", counter.name, counter.ty.spell(*to)),
+                        among_many: String::new(),
+                    }
+                }
+                _ => continue,
+            };
+            deeds.push(deed);
+        }
+        let mut groups = IndexMap::<&str, Vec<&str>>::new();
+        for deed in &deeds {
+            groups
+                .entry(if deed.among_many.is_empty() { &deed.alone } else { &deed.among_many })
+                .or_default()
+                .push(&deed.alone);
+        }
+        let sentences = groups.into_iter().flat_map(|(shared, each)| match each.len() {
+            count if count >= MANY && !shared.ends_with("targets") || count > 2 * MANY => {
+                vec![format!("{count} {shared}")]
+            }
+            _ => each.into_iter().map(String::from).collect(),
+        });
+        sentences.collect()
+    }
+}
