@@ -29,12 +29,8 @@ impl Iterator for Boards<'_> {
     type Item = Result<Board>;
 
     fn next(&mut self) -> Option<Result<Board>> {
-        Some(
-            self.inner
-                .next()?
-                .map(|inner| Board { inner, native: self.native })
-                .map_err(Error::from),
-        )
+        let read = self.inner.next()?.map_err(Error::from);
+        Some(read.map(|inner| Board { inner, native: self.native }))
     }
 }
 
@@ -78,10 +74,7 @@ impl Board {
     pub(crate) fn heading(&self, level: u64) -> String {
         match self.title().filter(|title| title.parse::<u64>().is_err()) {
             Some(title) => {
-                format!(
-                    "Level {level} ({})",
-                    printable(&title.chars().take(60).collect::<String>())
-                )
+                format!("Level {level} ({:.60})", printable(title))
             }
             None => format!("Level {level}"),
         }

@@ -54,11 +54,8 @@ impl<'a> Legend<'a> {
         if let Some(letter) = letter {
             return letter;
         }
-        let fields = kinds
-            .iter()
-            .flat_map(|&kind| &game.kinds[kind].fields)
-            .map(|&field| world.fields[field][cell])
-            .collect();
+        let fields = kinds.iter().flat_map(|&kind| &game.kinds[kind].fields);
+        let fields = fields.map(|&field| world.fields[field][cell]).collect();
         self.known.entry((kinds, fields)).or_insert_with_key(|(kinds, _)| {
             let find = |kinds: &[KindId], fit| {
                 let same_kinds = |entry: &&Entry| {
@@ -86,10 +83,8 @@ impl<'a> Legend<'a> {
             };
             let closest =
                 |kinds| find(kinds, Fit::AllFields).or_else(|| find(kinds, Fit::NamedFields));
-            closest(kinds)
-                .or_else(|| closest(top))
-                .or_else(|| find(top, Fit::Kinds))
-                .unwrap_or_else(initial)
+            let found = closest(kinds).or_else(|| closest(top)).or_else(|| find(top, Fit::Kinds));
+            found.unwrap_or_else(initial)
         })
     }
 }

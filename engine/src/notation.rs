@@ -5,7 +5,7 @@ use gridwright_core::game::{
     Action, Choice, Dir, Domain, Entity, Game, Geometry, Move, MoveSpace, Over, Pick, Stage, Thing,
     World,
 };
-use gridwright_core::wording::plural;
+use gridwright_core::wording::{joined, plural};
 use gridwright_search::Setup;
 
 /// `world` is the state before the move. It is needed only where rigid pieces are chosen.
@@ -46,10 +46,8 @@ pub(crate) fn split_moves(game: &Game, text: &str) -> Vec<String> {
         return parts.map(String::from).collect();
     }
     let letter = |c: char| {
-        Dir::NAMES
-            .into_iter()
-            .find(|name| name.starts_with(c.to_ascii_lowercase()))
-            .map(String::from)
+        let name = Dir::NAMES.into_iter().find(|name| name.starts_with(c.to_ascii_lowercase()));
+        name.map(String::from)
     };
     let moves = |word: &str| {
         word.chars().map(letter).collect::<Option<_>>().unwrap_or_else(|| vec![word.to_string()])
@@ -59,24 +57,16 @@ pub(crate) fn split_moves(game: &Game, text: &str) -> Vec<String> {
 
 /// The words of `text`, with a cell such as `2, 3` as one.
 fn words(text: &str) -> Vec<String> {
-    text.split(',')
-        .map(str::trim)
-        .collect::<Vec<_>>()
-        .join(",")
-        .split_whitespace()
-        .map(String::from)
-        .collect()
+    joined(text.split(',').map(str::trim), ",").split_whitespace().map(String::from).collect()
 }
 
 fn read_cell(geometry: Geometry, word: &str) -> Result<usize, Diagnostic> {
+    let last = geometry.spell(geometry.cells() - 1);
     match word.split_once(',').map(|(row, col)| (row.parse::<usize>(), col.parse::<usize>())) {
         Some((Ok(row), Ok(col))) if row < geometry.rows && col < geometry.cols => {
             Ok(row * geometry.cols + col)
         }
-        _ => Err(Diagnostic::new(format!(
-            "`{word}` is not a cell from 0,0 to {}",
-            geometry.spell(geometry.cells() - 1)
-        ))),
+        _ => Err(Diagnostic::new(format!("`{word}` is not a cell from 0,0 to {last}"))),
     }
 }
 
@@ -147,14 +137,8 @@ fn read_words(
                     lettered(piece) || cell.is_some_and(|it| piece.cells.contains(&it))
                 });
                 let letters = pieces.iter().filter_map(|piece| world.letter(piece.id));
-                Pick::Cell(
-                    piece
-                        .ok_or_else(|| {
-                            Diagnostic::new(format!("`{word}` is no piece to move"))
-                                .suggest(word, letters)
-                        })?
-                        .cells[0],
-                )
+                let unknown = || Diagnostic::new(format!("`{word}` is no piece to move"));
+                Pick::Cell(piece.ok_or_else(|| unknown().suggest(word, letters))?.cells[0])
             }
             Over::Range(..) => Pick::Number(word.parse().map_err(|_| misshapen())?),
             Over::Among(names) => {
@@ -173,10 +157,8 @@ fn read_words(
                 return Err(Diagnostic::new(format!("{word} is not from {low} to {high}")));
             }
             (None, Domain::Walks(steps)) => {
-                return Err(Diagnostic::new(format!(
-                    "a walk has at most {}",
-                    plural(steps, "step")
-                )));
+                let most = plural(steps, "step");
+                return Err(Diagnostic::new(format!("a walk has at most {most}")));
             }
             _ => picks.push(pick),
         }
@@ -197,16 +179,14 @@ pub(crate) fn read_setup(stage: &Stage, text: &str) -> Result<Setup> {
         stage.game.placed().map(|thing| &*stage.game.kinds[thing.kind].name).collect();
     let entries: Vec<_> = text.split(';').map(words).filter(|words| !words.is_empty()).collect();
     let form: Vec<_> = kinds.iter().map(|kind| format!("{kind} ROW,COL ...")).collect();
+    let spell = |cell: u32| stage.geometry.spell(cell as usize);
     let cells = |words: &Vec<String>| {
         let cells =
             words[1..].iter().map(|word| read_cell(stage.geometry, word).map(|cell| cell as u32));
         let mut cells = cells.collect::<Result<Vec<_>, _>>()?;
         cells.sort_unstable();
         match cells.windows(2).find(|pair| pair[0] == pair[1]) {
-            Some(pair) => Err(Diagnostic::new(format!(
-                "{} is given twice",
-                stage.geometry.spell(pair[0] as usize)
-            ))),
+            Some(pair) => Err(Diagnostic::new(format!("{} is given twice", spell(pair[0])))),
             None => Ok(cells),
         }
     };
@@ -215,10 +195,9 @@ pub(crate) fn read_setup(stage: &Stage, text: &str) -> Result<Setup> {
         false if kinds.is_empty() => Err(Diagnostic::new("this game has no setup to choose")),
         false => Err(Diagnostic::new(format!("this game's setup is `{}`", form.join("; ")))),
     };
-    let context = if entries.is_empty() {
-        "a setup is needed".into()
-    } else {
-        format!("cannot set up `{text}`")
+    let context = match entries[..] {
+        [] => "a setup is needed".into(),
+        _ => format!("cannot set up `{text}`"),
     };
     setup.map_err(|why| Error::new(ErrorKind::Move, why.within(&context)))
 }

@@ -86,11 +86,7 @@ impl Options {
     /// Starts the clock.
     pub(crate) fn watch(&self) -> Watch {
         let deadline = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        Watch::new(
-            self.max_states.unwrap_or(u64::MAX),
-            self.max_memory,
-            deadline,
-            self.monitor.clone(),
-        )
+        let max_states = self.max_states.unwrap_or(u64::MAX);
+        Watch::new(max_states, self.max_memory, deadline, self.monitor.clone())
     }
 }

@@ -80,15 +80,8 @@ impl Board {
         let stage = Arc::new(self.stage().clone());
         let move_space = Arc::new(self.inner.move_space()?);
         let world = self.inner.world();
-        Ok(Position {
-            stage,
-            move_space,
-            world,
-            status: Status::Playing,
-            setup: Vec::new(),
-            history: Vec::new(),
-            played: 0,
-        })
+        let (status, setup, history, played) = Default::default();
+        Ok(Position { stage, move_space, world, status, setup, history, played })
     }
 
     pub(crate) fn set_up(&self, setup: &Setup, watch: &Watch, log: Log) -> Result<Position> {
@@ -108,11 +101,8 @@ impl Board {
             .and_then(|cells| cells.iter().find(|cell| !offer.cells.contains(cell)));
         let why = match misplaced {
             _ if offer.cells.len() < offer.count => {
-                let message = format!(
-                    "the board has {} for {} `{kind}`",
-                    plural(offer.cells.len(), "place"),
-                    offer.count
-                );
+                let places = plural(offer.cells.len(), "place");
+                let message = format!("the board has {places} for {} `{kind}`", offer.count);
                 return Err(self.error(ErrorKind::Board, message));
             }
             Some(&cell) => {
@@ -144,11 +134,8 @@ impl Position {
     /// Each kind's name, and how many entities it has.
     pub fn counts(&self) -> Vec<(&str, usize)> {
         let game = &*self.stage.game;
-        game.kinds
-            .iter()
-            .enumerate()
-            .map(|(index, kind)| (&*kind.name, self.world.count(game, index)))
-            .collect()
+        let kinds = game.kinds.iter().enumerate();
+        kinds.map(|(index, kind)| (&*kind.name, self.world.count(game, index))).collect()
     }
 
     /// Each counter's name and value. A flag is 0 or 1; directions are left out.
@@ -329,11 +316,8 @@ impl Position {
     }
 
     fn over(&self, text: &str) -> Error {
-        let message = format!(
-            "cannot play `{text}`: the game was {} after {}",
-            self.status,
-            plural(self.played, "move")
-        );
+        let moves = plural(self.played, "move");
+        let message = format!("cannot play `{text}`: the game was {} after {moves}", self.status);
         bad_move(message)
     }
 

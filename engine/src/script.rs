@@ -45,10 +45,8 @@ impl<'a> Script<'a> {
     pub fn new(board: &'a Board, wish: Wish, options: &'a Options) -> Result<Self> {
         let game = board.game();
         if game.is_simulation() && wish.moves.is_some() {
-            return Err(Error::request(format!(
-                "{} has no moves to choose: it runs by turns",
-                game.name
-            )));
+            let message = format!("{} has no moves to choose: it runs by turns", game.name);
+            return Err(Error::request(message));
         }
         if !game.is_simulation() && wish.turns.is_some() {
             return Err(Error::request(format!("{} is no simulation: give its moves", game.name)));

@@ -105,18 +105,14 @@ impl Solution {
                 format!("unknown, stopped by {limit}; the best so far is {best}")
             }
             (Ending::Stopped(limit), None) if self.answer.depth > 0 => {
-                format!(
-                    "unknown, stopped by {limit}; any solution takes at least {}",
-                    plural(self.answer.depth, unit)
-                )
+                let least = plural(self.answer.depth, unit);
+                format!("unknown, stopped by {limit}; any solution takes at least {least}")
             }
             (Ending::Stopped(limit), None) => format!("unknown, stopped by {limit}"),
             (_, Some(best)) => best,
             (Ending::NoneWithinMoves, _) => {
-                format!(
-                    "no solution within {}",
-                    plural(board.move_bound(options).unwrap_or(0), unit)
-                )
+                let bound = board.move_bound(options).unwrap_or(0);
+                format!("no solution within {}", plural(bound, unit))
             }
             _ => "unsolvable".into(),
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::wording::{one_of, printable};
 
@@ -181,17 +181,12 @@ impl Diagnostic {
         let mut group = Group::with_title(level.primary_title(printable(&self.message)));
         if let Some(place) = &self.place {
             group = match &place.excerpt {
-                Some((text, marked)) => group.element(
-                    Snippet::source(text)
-                        .path(&place.file)
-                        .line_start(place.line)
-                        .annotation(AnnotationKind::Primary.span(marked.clone())),
-                ),
-                None => group.element(
-                    annotate_snippets::Origin::path(&place.file)
-                        .line(place.line)
-                        .char_column(place.column),
-                ),
+                Some((text, marked)) => {
+                    let snippet = Snippet::source(text).path(&place.file).line_start(place.line);
+                    group.element(snippet.annotation(AnnotationKind::Primary.span(marked.clone())))
+                }
+                None => group
+                    .element(Origin::path(&place.file).line(place.line).char_column(place.column)),
             };
         }
         let group = group.elements(self.help.iter().map(|it| Level::HELP.message(printable(it))));

@@ -12,6 +12,11 @@ pub fn printable(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
+/// `items`, with `gap` between them.
+pub fn joined(items: impl IntoIterator<Item = impl fmt::Display>, gap: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(gap)
+}
+
 /// "`a`, `b` or `c`".
 pub fn one_of(names: &[impl AsRef<str>]) -> String {
     let quoted: Vec<_> = names.iter().map(|name| format!("`{}`", name.as_ref())).collect();

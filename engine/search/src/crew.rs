@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use crate::space::{Interrupt, Space, Worker};
+use crate::space::{Space, Worked, Worker};
 use crate::watch::Watch;
 
 pub struct Crew<'a> {
@@ -31,8 +31,8 @@ impl<'a> Crew<'a> {
     pub fn share<T: Send>(
         &mut self,
         tasks: &mut [T],
-        work: impl Fn(&mut dyn Worker, &mut T) -> Result<(), Interrupt> + Sync,
-    ) -> Result<(), Interrupt> {
+        work: impl Fn(&mut dyn Worker, &mut T) -> Worked + Sync,
+    ) -> Worked {
         if let [only] = tasks {
             return work(&mut *self.workers[0], only);
         }

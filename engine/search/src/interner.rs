@@ -26,12 +26,8 @@ impl Interner {
         const OVERHEAD: usize = 100;
         let mut bytes = Vec::with_capacity(numbers.len() * 2);
         for &number in numbers {
-            let mut rest = number as u64;
-            while rest >= 0x80 {
-                bytes.push(rest as u8 | 0x80);
-                rest >>= 7;
-            }
-            bytes.push(rest as u8);
+            // A vector takes every byte.
+            let _ = leb128::write::unsigned(&mut bytes, number as u64);
         }
         let mut states = self.lock();
         if let Some(index) = states.set.get_index_of(&bytes[..]) {
@@ -44,10 +40,9 @@ impl Interner {
 
     pub fn numbers(&self, key: u32) -> Vec<i64> {
         let states = self.lock();
-        let numbers = states.set[key as usize].split_inclusive(|byte| byte & 0x80 == 0);
-        numbers
-            .map(|bytes| bytes.iter().rfold(0, |sum, byte| sum << 7 | i64::from(byte & 0x7f)))
-            .collect()
+        let mut bytes = &states.set[key as usize][..];
+        let next = || leb128::read::unsigned(&mut bytes).ok();
+        std::iter::from_fn(next).map(|number| number as i64).collect()
     }
 
     pub fn bytes(&self) -> usize {

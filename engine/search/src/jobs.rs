@@ -4,7 +4,7 @@ use crate::record::{Edge, Keep};
 use crate::setups::Setups;
 use crate::space::{Interrupt, Plan, Setup, Space, Standing};
 use crate::trail::Way;
-use crate::walker::{Observer, Reached, Stop, Walker};
+use crate::walker::{Observer, Reached, Stop, Walked, Walker};
 use crate::watch::{Limit, Watch};
 
 /// A solver searches this many setups together, and then forgets their states. Every engine uses
@@ -72,7 +72,7 @@ impl Answer {
 }
 
 /// The limit that cut a walk short, if one did. A walk that went wrong has no result.
-fn limit_of(walk: Result<(), Stop>, states: u64) -> Result<Option<Limit>, Failure> {
+fn limit_of(walk: Walked, states: u64) -> Result<Option<Limit>, Failure> {
     match walk {
         Err(Stop::Fault(way)) => Err(Failure::Fault(way)),
         Err(Stop::Interrupt(Interrupt::GaveUp)) => Err(Failure::GaveUp),
@@ -99,7 +99,7 @@ fn solve_into(
     plan: &Plan,
     watch: &Watch,
     aim: Aim,
-) -> Result<(), Stop> {
+) -> Walked {
     let mut setups = Setups::new(plan);
     let mut worker = space.worker(watch);
     let mut bound = plan.max_moves;

@@ -21,7 +21,7 @@ pub use interner::Interner;
 pub use jobs::{Aim, Answer, Ending, Failure, Map, Tally, count, map, solve};
 pub use record::Edge;
 pub use space::{
-    Children, Interrupt, Offered, Plan, Setup, Space, Standing, Verdicts, Via, Worker,
+    Children, Interrupt, Offered, Plan, Setup, Space, Standing, Verdicts, Via, Worked, Worker,
 };
 pub use trail::Way;
 pub use watch::{Limit, Monitor, Watch};

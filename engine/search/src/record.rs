@@ -1,5 +1,7 @@
 //! What a walk writes down about the states that it reaches.
 
+use std::ops::Range;
+
 use crate::space::{Setup, Via};
 use crate::trail::{Trail, Way};
 use crate::visited::Arrivals;
@@ -20,12 +22,28 @@ pub struct Edge {
     pub label: u32,
 }
 
-/// What some children came from.
+/// What children are made from.
 #[derive(Clone, Copy)]
 pub enum Parents<'a> {
     Setups(&'a [Setup]),
-    /// States, by their numbers if the trail is kept.
-    States(&'a [u32]),
+    /// `numbers` is empty unless the trail is kept.
+    States {
+        keys: &'a [u32],
+        numbers: &'a [u32],
+    },
+}
+
+impl Parents<'_> {
+    /// Some of them, for keys of `width` words.
+    pub fn part(self, range: Range<usize>, width: usize) -> Self {
+        match self {
+            Self::Setups(setups) => Self::Setups(&setups[range]),
+            Self::States { keys, numbers } => {
+                let keys = &keys[range.start * width..range.end * width];
+                Self::States { keys, numbers: numbers.get(range).unwrap_or(&[]) }
+            }
+        }
+    }
 }
 
 pub struct Record {
@@ -63,10 +81,10 @@ impl Record {
             let Via { parent, label } = vias[child as usize];
             match parents {
                 Parents::Setups(setups) => self.trail.push_start(setups[parent as usize].clone()),
-                Parents::States(numbers) => self.trail.push(numbers[parent as usize], label),
+                Parents::States { numbers, .. } => self.trail.push(numbers[parent as usize], label),
             }
         }
-        if let (Keep::Edges, Parents::States(numbers)) = (self.keep, parents) {
+        if let (Keep::Edges, Parents::States { numbers, .. }) = (self.keep, parents) {
             for (&Via { parent, label }, &target) in vias.iter().zip(&arrivals.numbers) {
                 self.expanded = numbers[parent as usize];
                 if u64::from(target) >= self.states {
@@ -82,7 +100,7 @@ impl Record {
         match parents {
             _ if self.keep == Keep::Nothing => Way::default(),
             Parents::Setups(setups) => setups[parent as usize].clone().into(),
-            Parents::States(numbers) => {
+            Parents::States { numbers, .. } => {
                 let mut way = self.trail.way_to(numbers[parent as usize]);
                 way.moves.push(label);
                 way

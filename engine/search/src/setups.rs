@@ -1,6 +1,6 @@
 //! Streams every setup in canonical order.
 
-use crate::space::{Interrupt, Offered, Plan, Setup, Worker};
+use crate::space::{Offered, Plan, Setup, Worked, Worker};
 
 pub(super) struct Setups {
     choices: usize,
@@ -14,23 +14,15 @@ pub(super) struct Setups {
 
 impl Setups {
     pub fn new(plan: &Plan) -> Self {
-        Self {
-            choices: plan.choices,
-            made: Vec::new(),
-            only: plan.setup.clone(),
-            begun: false,
-            fault: None,
-        }
+        let only = plan.setup.clone();
+        Self { choices: plan.choices, made: Vec::new(), only, begun: false, fault: None }
     }
 
     /// Up to `count` more; none at the end.
-    pub fn take(&mut self, count: usize, worker: &mut dyn Worker) -> Result<Vec<Setup>, Interrupt> {
+    pub fn take(&mut self, count: usize, worker: &mut dyn Worker) -> Worked<Vec<Setup>> {
         if let Some(only) = &self.only {
-            return Ok(if std::mem::replace(&mut self.begun, true) {
-                Vec::new()
-            } else {
-                vec![only.clone()]
-            });
+            let is_first = !std::mem::replace(&mut self.begun, true);
+            return Ok(Vec::from_iter(is_first.then(|| only.clone())));
         }
         let (mut setups, mut options) = (Vec::new(), 0);
         // Setups of thousands of cells come in smaller batches.
@@ -47,14 +39,13 @@ impl Setups {
     }
 
     fn current(&self) -> Setup {
-        self.made
-            .iter()
-            .map(|(options, taken)| taken.iter().map(|&index| options[index]).collect())
-            .collect()
+        let chosen =
+            |(options, taken): &(Vec<_>, Vec<usize>)| taken.iter().map(|&it| options[it]).collect();
+        self.made.iter().map(chosen).collect()
     }
 
     /// Makes the remaining choices in the first way, if there is one.
-    fn complete(&mut self, worker: &mut dyn Worker) -> Result<bool, Interrupt> {
+    fn complete(&mut self, worker: &mut dyn Worker) -> Worked<bool> {
         while self.made.len() < self.choices {
             match worker.offer(&self.current())? {
                 Offered::Some { options, count } if count <= options.len() => {

@@ -33,16 +33,16 @@ pub trait Space: Send + Sync {
 /// One thread's part of an engine. Results are in canonical order, and end at the first fault.
 pub trait Worker: Send {
     /// The next choice of the setup, after those made.
-    fn offer(&mut self, chosen: &Setup) -> Result<Offered, Interrupt>;
+    fn offer(&mut self, chosen: &Setup) -> Worked<Offered>;
 
     /// The start that each legal setup leads to.
-    fn start(&mut self, setups: &[Setup], out: &mut Children) -> Result<(), Interrupt>;
+    fn start(&mut self, setups: &[Setup], out: &mut Children) -> Worked;
 
     /// Where each legal move leads that changes the state.
-    fn expand(&mut self, keys: &[u32], out: &mut Children) -> Result<(), Interrupt>;
+    fn expand(&mut self, keys: &[u32], out: &mut Children) -> Worked;
 
     /// A verdict on each state: fewer than the states, if the goal faults on one.
-    fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Result<(), Interrupt>;
+    fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Worked;
 }
 
 /// Why a worker stopped short.
@@ -52,6 +52,8 @@ pub enum Interrupt {
     /// The engine is the wrong one for this job, and another should do it.
     GaveUp,
 }
+
+pub type Worked<T = ()> = Result<T, Interrupt>;
 
 impl From<Limit> for Interrupt {
     fn from(limit: Limit) -> Self {

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::crew::Crew;
 use crate::record::{Keep, Parents, Record};
-use crate::space::{Children, Interrupt, Plan, Setup, Space, Standing, Verdicts, Worker};
+use crate::space::{Children, Interrupt, Plan, Setup, Space, Standing, Verdicts, Worked};
 use crate::trail::Way;
 use crate::visited::{Arrivals, Sieve, Visited};
 use crate::watch::{Limit, Watch};
@@ -37,6 +37,7 @@ pub struct Reached<'a> {
     pub verdicts: &'a Verdicts,
 }
 
+pub type Walked = Result<(), Stop>;
 pub type Observer<'o> = dyn FnMut(Reached) + 'o;
 
 /// States to expand: their keys and, with a trail, their numbers.
@@ -46,47 +47,10 @@ struct Layer {
     numbers: Vec<u32>,
 }
 
-/// What a layer is made from.
-#[derive(Clone, Copy)]
-enum Source<'a> {
-    Setups(&'a [Setup]),
-    Layer { layer: &'a Layer, width: usize },
-}
-
-impl<'a> Source<'a> {
-    fn len(self) -> usize {
-        match self {
-            Self::Setups(setups) => setups.len(),
-            Self::Layer { layer, width } => layer.keys.len() / width,
-        }
-    }
-
-    fn make_children(
-        self,
-        worker: &mut dyn Worker,
-        range: Range<usize>,
-        out: &mut Children,
-    ) -> Result<(), Interrupt> {
-        match self {
-            Self::Setups(setups) => worker.start(&setups[range], out),
-            Self::Layer { layer, width } => {
-                worker.expand(&layer.keys[range.start * width..range.end * width], out)
-            }
-        }
-    }
-
-    fn parents(self, range: Range<usize>) -> Parents<'a> {
-        match self {
-            Self::Setups(setups) => Parents::Setups(&setups[range]),
-            Self::Layer { layer, .. } => Parents::States(layer.numbers.get(range).unwrap_or(&[])),
-        }
-    }
-}
-
 /// As many parents as a worker likes at once, and what becomes of their children.
 #[derive(Default)]
 struct Piece {
-    parents: Range<usize>,
+    range: Range<usize>,
     arrivals: Arrivals,
     /// Of the new children.
     verdicts: Verdicts,
@@ -140,12 +104,12 @@ impl<'a> Walker<'a> {
     }
 
     /// Adds the starts of `setups` to the first layer.
-    pub fn seed(&mut self, setups: &[Setup], observe: &mut Observer) -> Result<(), Stop> {
-        self.absorb(Source::Setups(setups), observe)
+    pub fn seed(&mut self, setups: &[Setup], observe: &mut Observer) -> Walked {
+        self.absorb(Parents::Setups(setups), setups.len(), observe)
     }
 
     /// Expands layer after layer, until no state is left or `bound` is reached.
-    pub fn run(&mut self, bound: Option<u32>, observe: &mut Observer) -> Result<(), Stop> {
+    pub fn run(&mut self, bound: Option<u32>, observe: &mut Observer) -> Walked {
         let mut layer = Layer::default();
         while self.is_open() && bound.is_none_or(|bound| self.record.depth() < bound) {
             std::mem::swap(&mut layer, &mut self.next);
@@ -153,28 +117,29 @@ impl<'a> Walker<'a> {
             self.next.numbers.clear();
             self.last_layer_words = layer.keys.len() + layer.numbers.len();
             self.record.depths.push(0);
-            self.absorb(Source::Layer { layer: &layer, width: self.space.width() }, observe)?;
+            let parents = Parents::States { keys: &layer.keys, numbers: &layer.numbers };
+            self.absorb(parents, layer.keys.len() / self.space.width(), observe)?;
         }
         let all = self.record.states as u32;
         self.record.expanded = self.next.numbers.first().copied().unwrap_or(all);
         Ok(())
     }
 
-    /// Takes in all the children of `source`, a wave at a time.
-    fn absorb(&mut self, source: Source, observe: &mut Observer) -> Result<(), Stop> {
+    /// Takes in the children of `count` parents, a wave at a time.
+    fn absorb(&mut self, parents: Parents, count: usize, observe: &mut Observer) -> Walked {
         let batch = self.space.batch();
-        let mut starts = (0..source.len()).step_by(batch);
+        let mut starts = (0..count).step_by(batch);
         let mut pieces = std::mem::take(&mut self.pieces);
         while starts.len() > 0 {
             let size = self.crew.wave_size(starts.len());
             pieces.resize_with(pieces.len().max(size), Piece::default);
             let wave = &mut pieces[..size];
             for (piece, start) in wave.iter_mut().zip(&mut starts) {
-                piece.parents = start..source.len().min(start + batch);
+                piece.range = start..count.min(start + batch);
             }
-            self.find_new_children(source, wave)?;
+            self.find_new_children(parents, wave)?;
             for piece in wave {
-                self.commit(piece, source.parents(piece.parents.clone()), observe)?;
+                self.commit(piece, parents.part(piece.range.clone(), self.space.width()), observe)?;
             }
             self.visited.compact(self.watch)?;
         }
@@ -183,15 +148,18 @@ impl<'a> Walker<'a> {
     }
 
     /// The first three stages, which threads share.
-    fn find_new_children(&mut self, source: Source, wave: &mut [Piece]) -> Result<(), Interrupt> {
+    fn find_new_children(&mut self, parents: Parents, wave: &mut [Piece]) -> Worked {
         let width = self.space.width();
         let traced = self.record.keep >= Keep::Trail;
         let is_checked = self.record.depth() >= self.first_checked;
         let sieve = if is_checked { self.visited.sieve(wave.len()) } else { Sieve::Open };
-        self.crew.share(wave, |worker, Piece { parents, arrivals, .. }| {
+        self.crew.share(wave, |worker, Piece { range, arrivals, .. }| {
             arrivals.clear();
             arrivals.children.traced = traced;
-            source.make_children(worker, parents.clone(), &mut arrivals.children)?;
+            match parents.part(range.clone(), width) {
+                Parents::Setups(setups) => worker.start(setups, &mut arrivals.children)?,
+                Parents::States { keys, .. } => worker.expand(keys, &mut arrivals.children)?,
+            }
             arrivals.prepare(sieve);
             Ok(())
         })?;
@@ -228,12 +196,8 @@ impl<'a> Walker<'a> {
     }
 
     /// The last stage: numbers a piece's new states, up to the first reason to stop.
-    fn commit(
-        &mut self,
-        Piece { arrivals, verdicts, .. }: &mut Piece,
-        parents: Parents,
-        observe: &mut Observer,
-    ) -> Result<(), Stop> {
+    fn commit(&mut self, piece: &mut Piece, parents: Parents, observe: &mut Observer) -> Walked {
+        let Piece { arrivals, verdicts, .. } = piece;
         let room = self.room();
         verdicts.truncate(room);
         let first_win = || verdicts.standings.iter().position(|&it| it == Standing::Won);

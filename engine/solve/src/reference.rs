@@ -3,7 +3,7 @@
 use gridwright_core::game::{Entity, KindId, Stage, Status, World};
 use gridwright_core::reference::{Halt, Machine, Ran};
 use gridwright_search::{
-    Children, Interner, Interrupt, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch,
+    Children, Interner, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch, Worked,
     Worker,
 };
 
@@ -57,10 +57,8 @@ impl Model for Reference {
         world.counters = numbers.by_ref().take(world.counters.len()).collect();
         while let (Some(kind), Some(size)) = (numbers.next(), numbers.next()) {
             let cells = numbers.by_ref().take(size as usize).map(|cell| cell as usize).collect();
-            let fields = numbers
-                .by_ref()
-                .take(self.problem.stage.game.kinds[kind as usize].fields.len())
-                .collect();
+            let declared = &self.problem.stage.game.kinds[kind as usize];
+            let fields = numbers.by_ref().take(declared.fields.len()).collect();
             entities.push(Entity { kind: kind as usize, id: 0, cells, fields });
         }
         world.restore(&self.problem.stage, &self.problem.start, entities);
@@ -102,7 +100,7 @@ impl Explorer<'_> {
 }
 
 impl Worker for Explorer<'_> {
-    fn offer(&mut self, chosen: &Setup) -> Result<Offered, Interrupt> {
+    fn offer(&mut self, chosen: &Setup) -> Worked<Offered> {
         self.watch.check()?;
         match self.machine(self.space.problem.start.clone()).set_up(chosen) {
             Ok(Some((_, offer))) => Ok(Offered::Some { options: offer.cells, count: offer.count }),
@@ -112,7 +110,7 @@ impl Worker for Explorer<'_> {
         }
     }
 
-    fn start(&mut self, setups: &[Setup], out: &mut Children) -> Result<(), Interrupt> {
+    fn start(&mut self, setups: &[Setup], out: &mut Children) -> Worked {
         for (setup, parent) in setups.iter().zip(0..) {
             self.watch.check()?;
             let mut machine = self.machine(self.space.problem.start.clone());
@@ -122,27 +120,25 @@ impl Worker for Explorer<'_> {
         Ok(())
     }
 
-    fn expand(&mut self, keys: &[u32], out: &mut Children) -> Result<(), Interrupt> {
+    fn expand(&mut self, keys: &[u32], out: &mut Children) -> Worked {
         for (&key, parent) in keys.iter().zip(0..) {
             let (world, first) = (self.space.world(&[key]), out.keys.len());
-            self.machine(world.clone()).try_moves(
-                &self.space.problem.moves,
-                &mut |label, outcome| {
-                    let (before, game) = (out.keys.len(), &self.space.problem.stage.game);
-                    if !outcome.as_ref().is_ok_and(|child| child.same_state(game, &world)) {
-                        self.add(outcome, Via { parent, label }, out)?;
-                    }
-                    match out.keys.len() > before {
-                        true => self.watch.check_children(out.keys[first..].iter().copied()),
-                        false => Ok(()),
-                    }
-                },
-            )?;
+            let Problem { stage, moves, .. } = &self.space.problem;
+            self.machine(world.clone()).try_moves(moves, &mut |label, outcome| {
+                let before = out.keys.len();
+                if !outcome.as_ref().is_ok_and(|child| child.same_state(&stage.game, &world)) {
+                    self.add(outcome, Via { parent, label }, out)?;
+                }
+                match out.keys.len() > before {
+                    true => self.watch.check_children(out.keys[first..].iter().copied()),
+                    false => Ok(()),
+                }
+            })?;
         }
         Ok(())
     }
 
-    fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Result<(), Interrupt> {
+    fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Worked {
         let needs_win = self.space.problem.stage.game.goal.win.is_some();
         for &key in keys {
             let mut machine = self.machine(self.space.world(&[key]));

@@ -5,8 +5,10 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
+use crate::Engine::{self, Auto, Compiled, Native, Reference};
+use crate::GraphFormat::{self, Dot, Graphml, Html, Json};
+use crate::Options;
 use crate::scenario::tree::read_bound;
-use crate::{Engine, GraphFormat, Options};
 
 /// Play, solve and map grid games that are described in a page of rules.
 #[derive(Parser)]
@@ -130,7 +132,7 @@ pub(super) struct Input {
 #[command(next_help_heading = "Search")]
 pub(super) struct Engines {
     /// The engine that searches or simulates
-    #[arg(long, default_value = "auto", value_parser = engine())]
+    #[arg(long, default_value = "auto", value_parser = one_of(&ENGINES))]
     pub engine: Engine,
     /// How many threads to use [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -224,8 +226,8 @@ pub(super) struct Graph {
     #[arg(short, long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     pub output: Option<std::path::PathBuf>,
     /// The format to write [default: by the file's extension]
-    #[arg(long, requires = "output")]
-    pub format: Option<Format>,
+    #[arg(long, requires = "output", value_parser = one_of(&FORMATS))]
+    pub format: Option<GraphFormat>,
     /// Go on from winning states as well
     #[arg(long)]
     pub past_goal: bool,
@@ -234,20 +236,6 @@ pub(super) struct Graph {
     pub json: bool,
     #[command(flatten)]
     pub search: Search,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum Format {
-    Html,
-    Dot,
-    Graphml,
-    Json,
-}
-
-impl From<Format> for GraphFormat {
-    fn from(format: Format) -> Self {
-        [Self::Html, Self::Dot, Self::Graphml, Self::Json][format as usize]
-    }
 }
 
 #[derive(Args)]
@@ -312,12 +300,16 @@ fn bound(text: &str) -> Result<Bound, &'static str> {
     read_bound(text).map(Bound)
 }
 
-fn engine() -> impl TypedValueParser<Value = Engine> {
-    const ALL: [Engine; 4] = [Engine::Auto, Engine::Reference, Engine::Compiled, Engine::Native];
-    let named = |name: String| {
-        ALL.into_iter().find(|engine| engine.to_string() == name).unwrap_or_default()
-    };
-    PossibleValuesParser::new(["auto", "reference", "compiled", "native"]).map(named)
+type Named<T> = [(&'static str, T); 4];
+const ENGINES: Named<Engine> =
+    [("auto", Auto), ("reference", Reference), ("compiled", Compiled), ("native", Native)];
+pub(super) const FORMATS: Named<GraphFormat> =
+    [("html", Html), ("dot", Dot), ("graphml", Graphml), ("json", Json)];
+
+fn one_of<T: Copy + Send + Sync>(all: &'static Named<T>) -> impl TypedValueParser<Value = T> {
+    let value = |name: String| all.iter().find(|&&(it, _)| it == name).map(|&(_, value)| value);
+    PossibleValuesParser::new(all.map(|(name, _)| name))
+        .try_map(move |it| value(it).ok_or("unknown"))
 }
 
 fn gif(text: &str) -> Result<std::path::PathBuf, &'static str> {
@@ -330,12 +322,8 @@ fn assignment(text: &str) -> Result<(String, Vec<i64>), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     let numbers =
         value.trim_matches(['[', ']', ' ']).split(',').map(|number| number.trim().parse());
-    Ok((
-        name.trim().into(),
-        numbers
-            .collect::<Result<_, _>>()
-            .map_err(|_| "the value is a whole number, or several with commas between")?,
-    ))
+    let wrong = "the value is a whole number, or several with commas between";
+    Ok((name.trim().into(), numbers.collect::<Result<_, _>>().map_err(|_| wrong)?))
 }
 
 fn size(text: &str) -> Result<usize, &'static str> {
@@ -343,19 +331,14 @@ fn size(text: &str) -> Result<usize, &'static str> {
     let number = upper.trim_end_matches(['B', 'I']);
     let power =
         ['K', 'M', 'G', 'T'].iter().position(|&unit| number.ends_with(unit)).map_or(0, |it| it + 1);
-    let number = number[..number.len() - power.min(1)]
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .filter(|it| it.is_finite() && *it > 0.0);
+    let number = number[..number.len() - power.min(1)].trim().parse::<f64>();
+    let number = number.ok().filter(|it| it.is_finite() && *it > 0.0);
     number
         .map(|number| (number * 1024f64.powi(power as i32)) as usize)
         .ok_or("expected a size such as 500M or 2G")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    text.parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or("expected a number of seconds")
+    let duration = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    duration.ok_or("expected a number of seconds")
 }

@@ -14,16 +14,13 @@ use crate::{Board, Error, ErrorKind, Limit, Options, Result};
 const SMALL_STATES: u64 = 1 << 19;
 const SMALL_BYTES: usize = 64 << 20;
 
+/// The limit that cut an answer short, if one did.
+pub(super) type Answered = Result<Option<Limit>>;
+
 /// A command that has something to say about each board.
 pub(super) trait Job: Sync {
-    /// Writes the answer to `out`, and returns the limit that cut it short, if one did.
-    fn answer(
-        &self,
-        level: u64,
-        board: &Board,
-        options: &Options,
-        out: &mut String,
-    ) -> Result<Option<Limit>>;
+    /// Writes the answer to `out`.
+    fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered;
 
     /// Writes what stands for the answer of a board that has none.
     fn failure(&self, level: u64, error: &Error, out: &mut String);
@@ -85,10 +82,8 @@ fn answer_chunk(chunk: &[Level], job: &dyn Job, options: &Options, console: &mut
     if threads == 1 || chunk.len() == 1 {
         return print(alone(chunk), console);
     }
-    let mut small = options
-        .clone()
-        .threads(1)
-        .max_states(options.max_states.map_or(SMALL_STATES, |it| it.min(SMALL_STATES)));
+    let states = options.max_states.map_or(SMALL_STATES, |it| it.min(SMALL_STATES));
+    let mut small = options.clone().threads(1).max_states(states);
     small = small
         .max_memory(options.max_memory.map_or(SMALL_BYTES, |it| SMALL_BYTES.min(it / threads)));
     let share = chunk.len().div_ceil(8 * threads);
@@ -112,11 +107,8 @@ fn answer_in_turn(levels: &[Level], job: &dyn Job, options: &Options, tight: boo
     let mut answers = Answers::default();
     for Level { number, board } in levels {
         let before = answers.text.len();
-        match board
-            .as_ref()
-            .map_err(Error::clone)
-            .and_then(|board| job.answer(*number, board, options, &mut answers.text))
-        {
+        let board = board.as_ref().map_err(Error::clone);
+        match board.and_then(|board| job.answer(*number, board, options, &mut answers.text)) {
             Ok(Some(Limit::States | Limit::Memory)) if tight => {
                 answers.text.truncate(before);
                 break;

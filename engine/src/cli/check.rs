@@ -117,10 +117,9 @@ impl Findings {
 fn describe_engine(rules: &Rules, board: Option<&Board>) -> String {
     let compiled = match board.map(compile) {
         Some(Err(why)) => format!("the reference engine, as the compiler declines it: {why}"),
-        Some(Ok(compiled)) => format!(
-            "the compiled engine, as {} on bit planes",
-            plural(compiled.size(), "operation")
-        ),
+        Some(Ok(it)) => {
+            format!("the compiled engine, as {} on bit planes", plural(it.size(), "operation"))
+        }
         None => "the compiled engine, on any board that the compiler accepts".into(),
     };
     match rules.native {

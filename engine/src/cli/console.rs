@@ -96,10 +96,14 @@ pub(super) fn searching<T>(work: impl FnOnce() -> T) -> T {
         if *ON_TERMINAL {
             scope.spawn(move || {
                 let began = Instant::now();
+                let Ok(style) = ProgressStyle::with_template("{msg}") else { return };
                 let mut bar = None;
                 let pause = |shown: bool| Duration::from_millis(if shown { 100 } else { 1000 });
                 while ended.recv_timeout(pause(bar.is_some())) == Err(RecvTimeoutError::Timeout) {
-                    bar.get_or_insert_with(spinner).set_message(progress(began.elapsed()));
+                    let shown = bar.get_or_insert_with(|| {
+                        ProgressBar::new_spinner().with_style(style.clone())
+                    });
+                    shown.set_message(progress(began.elapsed()));
                 }
                 bar.inspect(ProgressBar::finish_and_clear);
             });
@@ -108,12 +112,6 @@ pub(super) fn searching<T>(work: impl FnOnce() -> T) -> T {
     });
     SEARCHING.store(false, Relaxed);
     result
-}
-
-fn spinner() -> ProgressBar {
-    ProgressBar::new_spinner().with_style(
-        ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_spinner()),
-    )
 }
 
 fn progress(elapsed: Duration) -> String {

@@ -2,15 +2,13 @@
 
 use std::path::Path;
 
-use clap::ValueEnum;
 use serde_json::json;
 
-use super::args::{self, Format};
-use super::batch::{self, Job};
+use super::batch::{self, Answered, Job};
 use super::search::histogram;
-use super::{Abort, Console, Done, Exit, console, files, source};
+use super::{Abort, Console, Done, Exit, args, console, files, source};
 use crate::legend::Legend;
-use crate::{Board, Error, Graph, Limit, Options, Result};
+use crate::{Board, Error, Graph, GraphFormat, Options, Result};
 use gridwright_core::wording::{grouped, plural, printable};
 
 pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
@@ -26,7 +24,7 @@ pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
     let graph = console::searching(|| board.graph(&console::monitored(options)))?;
     let exit = if graph.limit().is_some() { Exit::Limited } else { Exit::Answered };
     if let Some((_, format)) = export.filter(|(path, _)| *path == Path::new("-")) {
-        graph.export(format.into(), console.stream())?;
+        graph.export(format, console.stream())?;
         if let Some(limit) = graph.limit() {
             console.remark(&format!("note: the graph is cut short by {limit}"));
         }
@@ -36,18 +34,19 @@ pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
     // The file is wanted even if nobody reads the report.
     let reported = console.write(&text).and_then(|()| console.flush());
     if let Some((path, format)) = export {
-        files::replace(path, |out| graph.export(format.into(), out))?;
+        files::replace(path, |out| graph.export(format, out))?;
         console.remark(&format!("wrote {}", printable(&path.to_string_lossy())));
     }
     Ok(reported.map(|()| exit)?)
 }
 
 /// The format to write to `path`. It is settled before the search, which may be long.
-fn format(arguments: &args::Graph, path: &Path) -> Result<Format> {
+fn format(arguments: &args::Graph, path: &Path) -> Result<GraphFormat> {
     let is_output = |input: &String| {
         Path::new(input).canonicalize().is_ok_and(|it| path.canonicalize().is_ok_and(|to| to == it))
     };
-    let by_extension = || Format::from_str(path.extension()?.to_str()?, true).ok();
+    let extension = path.extension().unwrap_or_default();
+    let named = args::FORMATS.into_iter().find(|(it, _)| extension.eq_ignore_ascii_case(it));
     if path == Path::new("-") {
         if arguments.json {
             return Err(Error::request("`--json` and `-o -` both write to standard output")
@@ -59,20 +58,14 @@ fn format(arguments: &args::Graph, path: &Path) -> Result<Format> {
     if arguments.input.rules.iter().chain([&arguments.input.source]).any(is_output) {
         return Err(Error::request(format!("`{}` is both read and written", path.display())));
     }
-    arguments.format.or_else(by_extension).ok_or_else(|| {
+    arguments.format.or(named.map(|(_, format)| format)).ok_or_else(|| {
         Error::request(format!("cannot tell the format of `{}`", path.display()))
             .help("end its name in .html, .dot, .graphml or .json, or add `--format`")
     })
 }
 
 impl Job for args::Graph {
-    fn answer(
-        &self,
-        level: u64,
-        board: &Board,
-        options: &Options,
-        out: &mut String,
-    ) -> Result<Option<Limit>> {
+    fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
         let graph = board.graph(options)?;
         *out += &json_line(level, &graph);
         Ok(graph.limit())
@@ -108,23 +101,17 @@ fn json_line(level: u64, graph: &Graph) -> String {
 }
 
 fn report(level: u64, graph: &Graph) -> Result<String> {
+    let unit = graph.board.game().unit();
     let states = graph.state_count();
     let edges = graph.edge_count();
     let cut = match graph.limit() {
         Some(limit) => format!(", cut short by {limit}"),
         None if graph.is_complete() => String::new(),
-        None => format!(
-            ", cut short at {}",
-            plural(graph.depths().len() - 1, graph.board.game().unit())
-        ),
+        None => format!(", cut short at {}", plural(graph.depths().len() - 1, unit)),
     };
-    let mut text = format!(
-        "{}: {} and {}{cut} ({} engine)\n",
-        graph.board.heading(level),
-        plural(states, "state"),
-        plural(edges, "edge"),
-        graph.engine()
-    );
+    let (heading, engine) = (graph.board.heading(level), graph.engine());
+    let size = format!("{} and {}", plural(states, "state"), plural(edges, "edge"));
+    let mut text = format!("{heading}: {size}{cut} ({engine} engine)\n");
     let share = |part: usize, whole: usize| match part {
         0 => "0".into(),
         // Rounding must not make "some" look like "none" or "all".
@@ -151,8 +138,7 @@ fn report(level: u64, graph: &Graph) -> Result<String> {
     rows.extend(solution_rows(graph)?);
     let passed = |bound: &u32| graph.depths().len() > *bound as usize + 1;
     if let Some(bound) = graph.stage().game.goal.moves.filter(passed) {
-        let note =
-            format!("{}, which only `solve` obeys", plural(bound, graph.board.game().unit()));
+        let note = format!("{}, which only `solve` obeys", plural(bound, unit));
         rows.push(("the rules' bound", note));
     }
     for (name, value) in rows {
@@ -172,10 +158,8 @@ fn solution_rows(graph: &Graph) -> Result<Vec<(&'static str, String)>> {
             && (graph.limit().is_none() || moves + 1 < graph.depths().len());
     let count = grouped(graph.inner.count_shortest());
     let so_far = if is_final { "" } else { " so far" };
-    let mut rows = vec![(
-        "shortest solutions",
-        format!("{count}{so_far}, of {}", plural(moves, graph.board.game().unit())),
-    )];
+    let length = plural(moves, graph.board.game().unit());
+    let mut rows = vec![("shortest solutions", format!("{count}{so_far}, of {length}"))];
     let bottlenecks = graph.inner.bottlenecks(&solution);
     let depths = bottlenecks.iter().map(|&state| graph.inner.depth(state).to_string());
     let at_least = if graph.is_complete() { "" } else { "at least " };

@@ -13,11 +13,8 @@ pub(super) fn list(arguments: &args::List, console: &mut Console) -> Done {
         let game = scenario.rules.game();
         let levels = scenario.boards()?.len();
         if !arguments.json {
-            console.write(&format!(
-                "{name:width$}  {:8}  {}\n",
-                plural(levels, "level"),
-                game.about
-            ))?;
+            let levels = plural(levels, "level");
+            console.write(&format!("{name:width$}  {levels:8}  {}\n", game.about))?;
             continue;
         }
         let params = game.params.iter().map(|param| match param.table {

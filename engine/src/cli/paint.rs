@@ -1,6 +1,6 @@
 //! Boards for a terminal.
 
-use anstyle::{Ansi256Color, Color, Style};
+use anstyle::{Color, RgbColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::legend::Legend;
@@ -44,10 +44,8 @@ pub(crate) fn rows(cells: &[(String, Style)], cols: usize, spaced: bool, color: 
         for (col, (token, style)) in cells.iter().enumerate() {
             let before =
                 " ".repeat(width - token.width() + usize::from(color || spaced && col > 0));
-            line.push(
-                &format!("{before}{token}{}", if color { " " } else { "" }),
-                if color { *style } else { Style::new() },
-            );
+            let (after, style) = if color { (" ", *style) } else { ("", Style::new()) };
+            line.push(&format!("{before}{token}{after}"), style);
         }
         line
     };
@@ -61,10 +59,8 @@ pub(crate) fn board(stage: &Stage, world: &World, color: bool) -> Vec<Line> {
 /// Columns of lines, next to each other.
 pub(crate) fn side_by_side(columns: &[Vec<Line>]) -> String {
     let mut text = String::new();
-    let widths: Vec<_> = columns
-        .iter()
-        .map(|lines| lines.iter().map(|line| line.width).max().unwrap_or(0))
-        .collect();
+    let widest = |lines: &Vec<Line>| lines.iter().map(|line| line.width).max().unwrap_or(0);
+    let widths: Vec<_> = columns.iter().map(widest).collect();
     for row in 0..columns.iter().map(Vec::len).max().unwrap_or(0) {
         let mut joined = String::from("  ");
         for (lines, width) in columns.iter().zip(&widths) {
@@ -101,18 +97,6 @@ pub(crate) fn style(stage: &Stage, world: &World, cell: usize) -> Style {
 }
 
 /// The nearest of the 256 colours that every terminal has.
-fn nearest(rgb: [u8; 3]) -> Color {
-    let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
-    let color = |index: u8| match index - 16 {
-        gray @ 216.. => [8 + 10 * (gray - 216); 3],
-        cube => [cube / 36, cube / 6 % 6, cube % 6].map(level),
-    };
-    let distance = |&index: &u8| {
-        color(index).iter().zip(rgb).map(|(&a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>()
-    };
-    thread_local!(static KNOWN: std::cell::RefCell<std::collections::HashMap<[u8; 3], u8>> = Default::default());
-    let index = KNOWN.with_borrow_mut(|known| {
-        *known.entry(rgb).or_insert_with(|| (16..=255).min_by_key(distance).unwrap_or(16))
-    });
-    Ansi256Color(index).into()
+fn nearest([red, green, blue]: [u8; 3]) -> Color {
+    anstyle_lossy::rgb_to_xterm(RgbColor(red, green, blue)).into()
 }

@@ -3,15 +3,15 @@
 use anstyle::{AnsiColor, Style};
 use serde_json::{Map, Value, json};
 
-use super::batch::{self, Job};
+use super::batch::{self, Answered, Job};
 use super::paint::{self, Line};
 use super::probe::{self, Probe};
-use super::{Console, Done, Exit, args, console, files, source};
-use crate::script::{Script, Wish};
+use super::{Abort, Console, Done, Exit, args, console, files, source};
+use crate::script::{Script, View, Wish};
 use crate::views::film::Film;
-use crate::{Board, Error, Limit, Options, Position, Result, Solution, Status, Trace};
+use crate::{Board, Error, Options, Position, Result, Solution, Status, Trace};
 use gridwright_core::game::{Store, Type};
-use gridwright_core::wording::plural;
+use gridwright_core::wording::{joined, plural};
 
 /// Past this many cells, a board is too large to follow move by move.
 const MOST_CELLS_SHOWN: usize = 100 * 100;
@@ -27,12 +27,8 @@ struct Frame<'a> {
 
 pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
     if arguments.json {
-        return batch::each_board(
-            source::levels(&arguments.input)?,
-            arguments,
-            arguments.search.options(),
-            console,
-        );
+        let levels = source::levels(&arguments.input)?;
+        return batch::each_board(levels, arguments, arguments.search.options(), console);
     }
     arguments.output.as_deref().map_or(Ok(()), files::check_folder)?;
     let (level, board) = source::one_level(&arguments.input)?;
@@ -91,13 +87,10 @@ fn watch(
     let start = board.set_up(&script.setup, &watch, Some(&mut trace));
     let position = start.as_ref().unwrap_or(&before);
     view(Frame { position, spelt: None, trace: &trace, failed: start.is_err() })?;
-    script.play_on(
-        start?,
-        &watch,
-        Some(&mut |position, spelt, trace, failed| {
-            view(Frame { position, spelt: Some(spelt), trace, failed })
-        }),
-    )
+    let view: &mut View<Abort> = &mut |position, spelt, trace, failed| {
+        view(Frame { position, spelt: Some(spelt), trace, failed })
+    };
+    script.play_on(start?, &watch, Some(view))
 }
 
 impl args::Run {
@@ -162,14 +155,9 @@ fn conclude(
     let detail = match score {
         Some(score) => format!(", with a score of {score}"),
         None if board.aim().is_some() => String::new(),
-        None => format!(
-            ": {}",
-            end.counts()
-                .iter()
-                .map(|(kind, count)| format!("{count} {kind}"))
-                .collect::<Vec<_>>()
-                .join(", ")
-        ),
+        None => {
+            format!(": {}", joined(end.counts().iter().map(|(it, n)| format!("{n} {it}")), ", "))
+        }
     };
     let proof = match solution {
         Some(solution) if solution.length() == Some(end.played as usize) => {
@@ -185,13 +173,7 @@ fn conclude(
 }
 
 impl Job for args::Run {
-    fn answer(
-        &self,
-        level: u64,
-        board: &Board,
-        options: &Options,
-        out: &mut String,
-    ) -> Result<Option<Limit>> {
+    fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
         let script = Script::new(board, self.wish(), options)?;
         let end = script.finish()?;
         let counter = |(counter, &value): (&Store, &i64)| match counter.ty {

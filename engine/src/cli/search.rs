@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use serde_json::json;
 
-use super::batch::{self, Job};
+use super::batch::{self, Answered, Job};
 use super::{Console, Done, args, source};
-use crate::{Board, Error, Limit, Options, Result};
+use crate::{Board, Error, Options};
 use gridwright_core::wording::{grouped, plural, printable};
 use gridwright_search::Ending;
 
@@ -29,13 +29,7 @@ pub(super) fn count(arguments: &args::Count, console: &mut Console) -> Done {
 }
 
 impl Job for args::Solve {
-    fn answer(
-        &self,
-        level: u64,
-        board: &Board,
-        options: &Options,
-        out: &mut String,
-    ) -> Result<Option<Limit>> {
+    fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
         if self.answer {
             return judge_answer(board, options, out);
         }
@@ -69,18 +63,15 @@ impl Job for args::Solve {
 
     fn failure(&self, level: u64, error: &Error, out: &mut String) {
         if self.json {
-            *out += &batch::failure_json(
-                level,
-                error,
-                "moves score setup solution states engine at_least",
-            );
+            let keys = "moves score setup solution states engine at_least";
+            *out += &batch::failure_json(level, error, keys);
         } else if self.answer {
             *out += "error\n";
         }
     }
 }
 
-fn judge_answer(board: &Board, options: &Options, out: &mut String) -> Result<Option<Limit>> {
+fn judge_answer(board: &Board, options: &Options, out: &mut String) -> Answered {
     let (answer, _) = board.answer(None, options)?;
     match (answer.ending, answer.best) {
         (Ending::Stopped(limit), _) => {
@@ -97,13 +88,7 @@ fn judge_answer(board: &Board, options: &Options, out: &mut String) -> Result<Op
 }
 
 impl Job for args::Count {
-    fn answer(
-        &self,
-        level: u64,
-        board: &Board,
-        options: &Options,
-        out: &mut String,
-    ) -> Result<Option<Limit>> {
+    fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
         let count = board.count(options)?;
         if self.json {
             let line = json!({
@@ -121,12 +106,8 @@ impl Job for args::Count {
             None if count.is_complete() => states,
             None => format!("{states} within {}", plural(count.depths().len() - 1, "move")),
         };
-        *out += &format!(
-            "{}: {extent} ({} engine)\n{}",
-            board.heading(level),
-            count.engine(),
-            histogram(count.depths())
-        );
+        *out += &format!("{}: {extent} ({} engine)\n", board.heading(level), count.engine());
+        *out += &histogram(count.depths());
         Ok(count.limit())
     }
 
@@ -143,11 +124,8 @@ pub(super) fn histogram(depths: &[u64]) -> String {
     const LONGEST_BAR: u64 = 50;
     let step = depths.len().div_ceil(MOST_BARS).max(1);
     let bars = depths.chunks(step).zip((0..).step_by(step)).map(|(counts, first)| {
-        let label = if counts.len() == 1 {
-            first.to_string()
-        } else {
-            format!("{first}-{}", first + counts.len() - 1)
-        };
+        let last = first + counts.len() - 1;
+        let label = if last == first { first.to_string() } else { format!("{first}-{last}") };
         (label, counts.iter().sum::<u64>())
     });
     let bars: Vec<_> = bars.collect();

@@ -88,10 +88,8 @@ pub(super) fn levels_from(
     let level =
         levels.by_ref().inspect(|level| count = level.number).find(|level| level.number == wanted);
     let missing = || {
-        Error::request(format!(
-            "there is no level {wanted}: `{source}` has {}",
-            plural(count, "board")
-        ))
+        let has = plural(count, "board");
+        Error::request(format!("there is no level {wanted}: `{source}` has {has}"))
     };
     Ok((Box::new(std::iter::once(level.ok_or_else(missing)?)), rules))
 }
@@ -136,12 +134,10 @@ pub(super) fn scenario(name: &str, rules: Option<Rules>) -> Result<Scenario> {
             let own = path.with_extension("scenario.ron");
             let file = path.file_name().unwrap_or_default().display();
             let levels = r#"levels: [(board: "...")]"#;
-            Err(mistake.help(format!("type `gridwright solve BOARD_FILE --rules {name}`")).help(
-                format!(
-                    "or write {}: `Scenario(format: 1, rules: \"{file}\", {levels})`",
-                    own.display()
-                ),
-            ))
+            let sample = format!("Scenario(format: 1, rules: \"{file}\", {levels})");
+            let mistake =
+                mistake.help(format!("type `gridwright solve BOARD_FILE --rules {name}`"));
+            Err(mistake.help(format!("or write {}: `{sample}`", own.display())))
         }
     }
 }

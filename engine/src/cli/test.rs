@@ -24,11 +24,8 @@ pub(super) fn test(arguments: &args::Test, console: &mut Console) -> Done {
     for name in names {
         let outcome = source::scenario(name, None).map_err(Into::into).and_then(|scenario| {
             let files = (scenario.path.clone(), scenario.rules.game().source.name.clone());
-            if tested.insert(files) {
-                tester.scenario(&scenario, &options, arguments.bless)
-            } else {
-                Ok(())
-            }
+            let is_new = tested.insert(files);
+            if is_new { tester.scenario(&scenario, &options, arguments.bless) } else { Ok(()) }
         });
         match outcome {
             Err(Abort::Error(why)) => {

@@ -5,6 +5,7 @@ use super::tree::Tree;
 use crate::error::Result;
 use gridwright_core::syntax::Literal;
 use gridwright_core::text::{Source, Span};
+use gridwright_core::wording::joined;
 
 pub(super) struct Edits<'a> {
     source: &'a Source,
@@ -48,10 +49,8 @@ impl<'a> Edits<'a> {
     pub fn complete(&mut self, call: Literal, claims: &[&Claim]) {
         let span = self.source.span_of(call.0);
         let arguments = call.0[..call.0.len() - 1].trim_end();
-        let after_comment = arguments
-            .lines()
-            .last()
-            .is_some_and(|line| line.rsplit('"').next().is_some_and(|it| it.contains("//")));
+        let last_line = arguments.lines().last().unwrap_or("");
+        let after_comment = last_line.rsplit('"').next().is_some_and(|it| it.contains("//"));
         // After a comment there is no telling whether a comma stands before it.
         let (at, before, after) = match call.0.find('(') {
             Some(open) if after_comment => (open + 1, "", ", "),
@@ -78,11 +77,8 @@ impl<'a> Edits<'a> {
     }
 
     fn arguments(&self, claims: &[&Claim], near: Span) -> String {
-        claims
-            .iter()
-            .map(|claim| format!("{}: {}", claim.name, self.spell(&claim.actual, near)))
-            .collect::<Vec<_>>()
-            .join(", ")
+        let argument = |it: &&Claim| format!("{}: {}", it.name, self.spell(&it.actual, near));
+        joined(claims.iter().map(argument), ", ")
     }
 
     fn ends_line(&self, span: Span) -> bool {

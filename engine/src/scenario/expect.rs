@@ -178,13 +178,9 @@ pub(super) fn claims<'a>(
             let list = |list: &[String]| {
                 found.length().map_or(Figure::Absent, |_| Figure::Text(list.join("; ")))
             };
+            let outcome = Figure::Word(format!("{:?}", found.outcome()));
             vec![
-                claim(
-                    "status",
-                    status,
-                    Figure::Word(format!("{:?}", found.outcome())),
-                    found.length().is_none(),
-                ),
+                claim("status", status, outcome, found.length().is_none()),
                 claim("score", score, number(found.score()), true),
                 claim("moves", moves, number(found.length().map(|it| it as i64)), true),
                 claim("setup", setup, list(found.setup()), false),
@@ -210,22 +206,15 @@ pub(super) fn claims<'a>(
             ref counters,
         } => {
             let (setup, moves) = (text(setup)?, text(moves)?);
-            let end = Script::new(
-                board,
-                Wish { setup: setup.as_deref(), moves: moves.as_deref(), turns },
-                options,
-            )?
-            .finish()?;
+            let wish = Wish { setup: setup.as_deref(), moves: moves.as_deref(), turns };
+            let end = Script::new(board, wish, options)?.finish()?;
             let mut claims = vec![
                 claim("status", status, Figure::Word(format!("{:?}", end.status())), true),
                 claim("score", score, number(end.score().ok().flatten()), false),
                 claim("board", rows, Figure::Rows(tidy(&end.rows().join("\n"))), true),
             ];
-            claims.extend(named(
-                scenario,
-                counts,
-                end.counts().iter().map(|&(kind, count)| (kind, count as i64)).collect(),
-            )?);
+            let actual = end.counts().into_iter().map(|(kind, count)| (kind, count as i64));
+            claims.extend(named(scenario, counts, actual.collect())?);
             let values = end.counters();
             if counters.0.is_empty() && !values.is_empty() {
                 let entries = values.iter().map(|(name, value)| format!("{name:?}: {value}"));

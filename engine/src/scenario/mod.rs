@@ -13,7 +13,7 @@ use gridwright_core::check::{check_format, param_value};
 use gridwright_core::game::{Numbers, Status};
 use gridwright_core::syntax::{Entries, Literal, Text};
 use gridwright_core::text::Source;
-use gridwright_core::wording::plural;
+use gridwright_core::wording::{joined, plural};
 pub use testing::{Finding, Verdict};
 use tree::{Expect, Tree};
 
@@ -113,10 +113,9 @@ impl Scenario {
             let rules = self.with_params(rules.clone(), &level.params)?;
             let mut boards = self.read_level(rules, level, number, &mut files)?;
             if let Some(name) = name {
-                boards
-                    .iter_mut()
-                    .flatten()
-                    .for_each(|it| it.inner.title = Some(name.value.clone()));
+                for board in boards.iter_mut().flatten() {
+                    board.inner.title = Some(name.value.clone());
+                }
             }
             Ok(boards)
         });
@@ -160,11 +159,9 @@ impl Scenario {
             (Some(board), None) if level.level.is_none() => {
                 let text = self.text(board)?;
                 let (rows, indent) = dedent(&text.value);
-                let origin = Origin {
-                    file: self.source.name.as_str().into(),
-                    lines_before: self.source.line(text.span) - 1,
-                    indent,
-                };
+                let lines_before = self.source.line(text.span) - 1;
+                let origin =
+                    Origin { file: self.source.name.as_str().into(), lines_before, indent };
                 return Ok(vec![rules.boards_at(origin, rows.as_bytes()).only()]);
             }
             (None, Some(file)) => file,
@@ -226,13 +223,8 @@ fn folder(scenario: Option<&Path>) -> &Path {
 
 /// `text` without the indentation that its lines share, and how long that is.
 fn dedent(text: &str) -> (String, usize) {
-    let indents = text
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .map(|line| line.len() - line.trim_ascii_start().len());
+    let filled = text.lines().filter(|line| !line.trim().is_empty());
+    let indents = filled.map(|line| line.len() - line.trim_ascii_start().len());
     let indent = indents.min().unwrap_or(0);
-    (
-        text.lines().map(|line| line.get(indent..).unwrap_or("")).collect::<Vec<_>>().join("\n"),
-        indent,
-    )
+    (joined(text.lines().map(|line| line.get(indent..).unwrap_or("")), "\n"), indent)
 }

@@ -1,7 +1,7 @@
 //! Every step of a move, by its line in the rule file.
 
 use super::Trace;
-use gridwright_core::game::{StepName, Type};
+use gridwright_core::game::{StepName, Store, Type};
 use gridwright_core::reference::{Event, Happened, Narrowing, Obstacle};
 use gridwright_core::wording::plural;
 
@@ -20,11 +20,8 @@ impl Trace {
             }
             let idle = events.get(index + 1).is_none_or(|next| next.depth <= event.depth);
             let StepName { name, span } = event.step;
-            lines.push(format!(
-                "{indent}line {}: {name}{}",
-                source.line(span),
-                if idle { " (nothing to do)" } else { "" }
-            ));
+            let remark = if idle { " (nothing to do)" } else { "" };
+            lines.push(format!("{indent}line {}: {name}{remark}", source.line(span)));
         }
         lines
     }
@@ -37,11 +34,8 @@ impl Trace {
             _ => false,
         };
         let event = self.events.iter().rfind(hinders)?;
-        Some(format!(
-            "line {}: {}",
-            self.stage.game.source.line(event.step.span),
-            self.describe(event).concat()
-        ))
+        let line = self.stage.game.source.line(event.step.span);
+        Some(format!("line {line}: {}", self.describe(event).concat()))
     }
 
     fn describe(&self, event: &Event) -> Vec<String> {
@@ -64,20 +58,13 @@ impl Trace {
                     candidates.iter().take(SHOWN).map(|&cell| self.cell(cell)).collect();
                 let count = plural(candidates.len(), "candidate");
                 let more = if candidates.len() > SHOWN { " ..." } else { "" };
-                let mut lines = vec![format!(
-                    "{} picks {} of {count}: {}{more}",
-                    self.entity(who),
-                    self.cell(*pick),
-                    listed.join(" ")
-                )];
+                let (who, pick, listed) = (self.entity(who), self.cell(*pick), listed.join(" "));
+                let mut lines = vec![format!("{who} picks {pick} of {count}: {listed}{more}")];
                 for &Narrowing { key, best, left } in narrowed {
                     let verdict =
                         if left == 1 { "that decides".into() } else { format!("{left} tie") };
-                    lines.push(format!(
-                        "  the best `{}` is {}: {verdict}",
-                        game.source.excerpt(key),
-                        Type::Number.spell(best)
-                    ));
+                    let (key, best) = (game.source.excerpt(key), Type::Number.spell(best));
+                    lines.push(format!("  the best `{key}` is {best}: {verdict}"));
                 }
                 if narrowed.last().map_or(candidates.len(), |last| last.left) > 1 {
                     lines.push("  reading order decides".into());
@@ -92,32 +79,18 @@ impl Trace {
             }
             &Happened::Counter { counter, from, to } => {
                 let counter = &game.counters[counter];
-                format!(
-                    "{} goes from {} to {}",
-                    counter.name,
-                    counter.ty.spell(from),
-                    counter.ty.spell(to)
-                )
+                change(counter, from, to)
             }
             Happened::Field { who, field, from, to } => {
                 let field = &game.fields[*field];
-                format!(
-                    "{}: {} goes from {} to {}",
-                    self.entity(who),
-                    field.name,
-                    field.ty.spell(*from),
-                    field.ty.spell(*to)
-                )
+                format!("{}: {}", self.entity(who), change(field, *from, *to))
             }
             Happened::Named(var, value) => {
                 format!("{} is {}", game.vars[*var], value.as_deref().unwrap_or("a grid"))
             }
             &Happened::Tested { condition, holds } => {
-                let refused = if !holds && event.step.name == "Require" {
-                    ", so the move is illegal"
-                } else {
-                    ""
-                };
+                let refuses = !holds && event.step.name == "Require";
+                let refused = if refuses { ", so the move is illegal" } else { "" };
                 format!("`{}` is {holds}{refused}", game.source.excerpt(condition))
             }
             Happened::Round(round) => format!("round {round}"),
@@ -139,4 +112,8 @@ impl Trace {
             Obstacle::NoLongerPushed => "what pushed it is stopped".into(),
         }
     }
+}
+
+fn change(store: &Store, from: i64, to: i64) -> String {
+    format!("{} goes from {} to {}", store.name, store.ty.spell(from), store.ty.spell(to))
 }

@@ -56,11 +56,8 @@ impl Trace {
                 Happened::Removed(who) => deed(who, "is removed", ""),
                 Happened::Field { who, field, to, .. } => {
                     let field = &game.fields[*field];
-                    deed(
-                        who,
-                        &format!("has a new {}", field.name),
-                        &format!("of {}", field.ty.spell(*to)),
-                    )
+                    let value = format!("of {}", field.ty.spell(*to));
+                    deed(who, &format!("has a new {}", field.name), &value)
                 }
                 Happened::Counter { counter, from, to } if from != to => {
                     let counter = &game.counters[*counter];
@@ -75,10 +72,8 @@ impl Trace {
         }
         let mut groups = IndexMap::<&str, Vec<&str>>::new();
         for deed in &deeds {
-            groups
-                .entry(if deed.among_many.is_empty() { &deed.alone } else { &deed.among_many })
-                .or_default()
-                .push(&deed.alone);
+            let shared = if deed.among_many.is_empty() { &deed.alone } else { &deed.among_many };
+            groups.entry(shared).or_default().push(&deed.alone);
         }
         let sentences = groups.into_iter().flat_map(|(shared, each)| match each.len() {
             count if count >= MANY && !shared.ends_with("targets") || count > 2 * MANY => {

@@ -37,11 +37,8 @@ impl Iterator for Boards<'_> {
 
 impl<'a> Boards<'a> {
     pub fn new(rules: Rules, origin: Origin, input: impl Read + Send + 'a) -> Self {
-        Self {
-            file: origin.file.clone(),
-            reader: Reader::new(rules.game.clone(), origin, input),
-            rules,
-        }
+        let file = origin.file.clone();
+        Self { file, reader: Reader::new(rules.game.clone(), origin, input), rules }
     }
 
     /// The board of a text that must hold just one.

@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub use boards::Boards;
 
 use crate::error::{Diagnostic, ErrorKind, Result};
-use crate::game::{Domain, Edge, Game, Geometry, MoveSpace, Over, Stage, World};
+use crate::game::{Action, Domain, Edge, Expr, Game, Geometry, MoveSpace, Over, Stage, World};
 use crate::reader::Sheet;
 use crate::rules::Rules;
 use crate::wording::grouped;
@@ -77,19 +77,16 @@ impl Board {
     pub fn resume(&self, world: World, played: u32) -> Self {
         let mut game = Game { setup: Vec::new(), ..Game::clone(&self.stage.game) };
         game.goal.moves = game.goal.moves.map(|most| most.saturating_sub(played));
-        Self {
-            stage: Stage { game: Arc::new(game), ..self.stage.clone() },
-            resumed: Some(world),
-            ..self.clone()
-        }
+        let stage = Stage { game: Arc::new(game), ..self.stage.clone() };
+        Self { stage, resumed: Some(world), ..self.clone() }
     }
 
     pub fn move_space(&self) -> Result<MoveSpace> {
-        let number = |expr| {
+        let number = |expr: &Expr| {
             self.constant(expr, 0)
                 .map_err(|flaw| flaw.why.on_line(&self.file, self.line).fail(ErrorKind::Board))
         };
-        let domain = |over| match over {
+        let domain = |over: &Over| match over {
             &Over::Directions => Ok(Domain::Directions),
             Over::Cells | Over::Pieces(_) => Ok(Domain::Cells(self.stage.geometry.cells())),
             Over::Range(low, high) => Ok(Domain::Numbers(number(low)?, number(high)?)),
@@ -102,20 +99,14 @@ impl Board {
                 }
             },
         };
-        let actions = self
-            .stage
-            .game
-            .actions
-            .iter()
-            .map(|action| action.choices.iter().map(|choice| domain(&choice.over)).collect());
+        let domains = |action: &Action| action.choices.iter().map(|it| domain(&it.over)).collect();
+        let actions = self.stage.game.actions.iter().map(domains);
         let moves = MoveSpace { actions: actions.collect::<Result<_>>()? };
         if moves.size() <= u32::MAX.into() {
             return Ok(moves);
         }
-        let message = format!(
-            "the actions have over {} combinations of choices on this board",
-            grouped(u32::MAX)
-        );
+        let most = grouped(u32::MAX);
+        let message = format!("the actions have over {most} combinations of choices on this board");
         let largest =
             (0..moves.actions.len()).max_by_key(|&it| MoveSpace::action_size(&moves.actions[it]));
         let name = &self.stage.game.actions[largest.unwrap_or(0)].name;

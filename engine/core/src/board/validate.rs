@@ -71,10 +71,9 @@ impl Board {
                 return Ok(bounds);
             }
             let (name, start) = (&store.name, store.ty.spell(bounds.start));
-            self.refuse(
-                format!("`{name}` starts at {start}, outside its range of {min} to {max}"),
-                None,
-            )
+            let message =
+                format!("`{name}` starts at {start}, outside its range of {min} to {max}");
+            self.refuse(message, None)
         };
         stores.iter().map(bounds).collect()
     }
@@ -149,15 +148,10 @@ impl Board {
             let kind = &game.kinds[thing.kind];
             let fields = kind.fields.iter().map(|&field| self.field_value(thing, field, cell));
             let fields = fields.collect::<Result<_, _>>()?;
-            let id = if kind.rigid {
-                pieces[&(self.sheet.cell(cell), thing.kind)]
-            } else {
-                world.fresh_id()
-            };
-            world.put(
-                game,
-                &Entity { kind: thing.kind, id, cells: smallvec::smallvec![cell], fields },
-            );
+            let piece = pieces.get(&(self.sheet.cell(cell), thing.kind)).copied();
+            let id = piece.unwrap_or_else(|| world.fresh_id());
+            let cells = smallvec::smallvec![cell];
+            world.put(game, &Entity { kind: thing.kind, id, cells, fields });
         }
         let pieces = world.entities(game, &game.rigid_kinds());
         match pieces.iter().find_map(|piece| self.detached_cell(piece)) {
@@ -185,11 +179,8 @@ impl Board {
         let mut joined = vec![false; piece.cells.len()];
         let mut stack = vec![piece.cells[0]];
         while let Some(cell) = stack.pop() {
-            if piece
-                .cells
-                .binary_search(&cell)
-                .is_ok_and(|index| !std::mem::replace(&mut joined[index], true))
-            {
+            let index = piece.cells.binary_search(&cell);
+            if index.is_ok_and(|index| !std::mem::replace(&mut joined[index], true)) {
                 stack.extend(
                     Dir::FOUR.iter().filter_map(|&dir| self.stage.geometry.step(cell, dir)),
                 );

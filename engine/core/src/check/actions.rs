@@ -10,11 +10,7 @@ const MAX_AMONG: usize = 256;
 impl Checker<'_> {
     pub(super) fn actions(&mut self, tree: &Entries<tree::Action>) -> Option<Vec<Action>> {
         if tree.0.is_empty() {
-            return Some(vec![Action {
-                name: String::new(),
-                choices: Vec::new(),
-                steps: Vec::new(),
-            }]);
+            return Some(vec![Action::default()]);
         }
         let entries = self.entries(tree);
         self.each(entries, |this, (name, action)| {
@@ -44,10 +40,7 @@ impl Checker<'_> {
                     .iter()
                     .any(|&it| self.found.kinds[it].layer != self.found.kinds[kinds[0]].layer)
                 {
-                    return self.error(
-                        self.source.span_of(who.0),
-                        "the kinds of `Pieces` must share a layer",
-                    );
+                    return self.error(self.span(who), "the kinds of `Pieces` must share a layer");
                 }
                 (Meaning::Entity(var, kinds.clone()), Over::Pieces(kinds))
             }
@@ -84,11 +77,8 @@ impl Checker<'_> {
             let value = this.any_formula(value)?;
             let wanted = *ty.get_or_insert(value.ty);
             if value.ty != wanted {
-                let message = format!(
-                    "this is {}, but the first value is {}",
-                    value.ty.name(),
-                    wanted.name()
-                );
+                let [found, wanted] = [value.ty, wanted].map(Type::name);
+                let message = format!("this is {found}, but the first value is {wanted}");
                 return this.error_with(value.span, message, "the values of `Among` have one type");
             }
             Some((name.value, this.expect_constant(value)?))

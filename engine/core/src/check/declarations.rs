@@ -43,12 +43,8 @@ impl Checker<'_> {
         for (name, &text) in self.entries(&tree.define) {
             let parsed =
                 self.text(text).and_then(|it| self.accept(formula::parse(self.source, &it)));
-            self.declare(
-                &name,
-                parsed
-                    .as_ref()
-                    .map_or(Meaning::Broken, |_| Meaning::Define(self.found.defines.len())),
-            );
+            let define = Meaning::Define(self.found.defines.len());
+            self.declare(&name, if parsed.is_some() { define } else { Meaning::Broken });
             self.found.defines.extend(parsed);
         }
         let layers = self.entities(tree);
@@ -66,12 +62,8 @@ impl Checker<'_> {
             if self.found.kinds.len() >= MAX_KINDS
                 || self.found.fields.len() + entity.fields.0.len() > MAX_FIELDS
             {
-                self.error::<()>(
-                    name.span,
-                    format!(
-                        "a rule file can have at most {MAX_KINDS} kinds and {MAX_FIELDS} fields"
-                    ),
-                );
+                let most = format!("{MAX_KINDS} kinds and {MAX_FIELDS} fields");
+                self.error::<()>(name.span, format!("a rule file can have at most {most}"));
                 self.declare_broken::<()>(&name);
                 continue;
             }
@@ -116,19 +108,14 @@ impl Checker<'_> {
                 if tree.max.is_none() && tree.start.is_some() == start.is_some() {
                     let help =
                         "add `max: 9`; for a flag or a direction, give a `start` of that type";
-                    self.error_with::<()>(
-                        name.span,
-                        format!("`{}` needs a `max`", name.value),
-                        help,
-                    );
+                    let message = format!("`{}` needs a `max`", name.value);
+                    self.error_with::<()>(name.span, message, help);
                 }
                 (min.unwrap_or_else(|| number(0)), max.unwrap_or_else(|| number(0)))
             }
             _ if tree.min.is_some() || ty == Type::Flag && tree.max.is_some() => {
-                self.error::<()>(
-                    name.span,
-                    format!("`{}` is {}, which has no such bound", name.value, ty.name()),
-                );
+                let message = format!("`{}` is {}, which has no such bound", name.value, ty.name());
+                self.error::<()>(name.span, message);
                 (number(0), number(1))
             }
             Type::Flag => (number(0), number(1)),

@@ -21,7 +21,7 @@ impl Checker<'_> {
         let run_length = self.optional(tree.run_length.as_ref(), |this, runs| {
             match tree.header.is_some() || words {
                 true => this.error(
-                    this.source.span_of(runs.row_end.0),
+                    this.span(runs.row_end),
                     "`run_length` is for boards of `Chars` with no `header`",
                 ),
                 false => this.run_length(runs),
@@ -29,7 +29,7 @@ impl Checker<'_> {
         });
         let one_line = self.each(&tree.one_line, |this, length| match length.0.parse::<usize>() {
             Ok(cells) if cells > 0 && cells.isqrt().pow(2) == cells => Some(cells),
-            _ => this.error(this.source.span_of(length.0), "expected a square number, such as 36"),
+            _ => this.error(this.span(*length), "expected a square number, such as 36"),
         });
         let valid = self.each(&tree.valid, Self::validity);
         let mut format =
@@ -68,12 +68,8 @@ impl Checker<'_> {
                 }
                 _ => {
                     let name = Text { value: name.into(), span: word.span };
-                    this.unknown(
-                        "param",
-                        &name,
-                        |it| matches!(it, Meaning::Param(_)),
-                        &["rows", "cols"],
-                    )
+                    let is_param = |it: &Meaning| matches!(it, Meaning::Param(_));
+                    this.unknown("param", &name, is_param, &["rows", "cols"])
                 }
             })
         })?;
@@ -81,11 +77,8 @@ impl Checker<'_> {
         if once(Sets::Rows) && once(Sets::Cols) {
             return Some(header);
         }
-        self.error_with(
-            text.span,
-            "a header gives `rows` and `cols`, once each",
-            "for a square board, write `rows=cols`",
-        )
+        let help = "for a square board, write `rows=cols`";
+        self.error_with(text.span, "a header gives `rows` and `cols`, once each", help)
     }
 
     fn entry(&mut self, token: &Text, things: Literal, words: bool) -> Option<Entry> {
@@ -102,15 +95,10 @@ impl Checker<'_> {
             let kind = &self.found.kinds[thing.kind];
             let mut earlier = things[..index].iter().map(|it| &self.found.kinds[it.kind]);
             if let Some(other) = earlier.find(|other| other.layer == kind.layer) {
-                let message = format!(
-                    "`{}` and `{}` are on one layer, so they cannot share a cell",
-                    other.name, kind.name
-                );
-                return self.error_with(
-                    token.span,
-                    message,
-                    "give the lower one `layer: \"ground\"` in `entities`",
-                );
+                let both = format!("`{}` and `{}`", other.name, kind.name);
+                let message = format!("{both} are on one layer, so they cannot share a cell");
+                let help = "give the lower one `layer: \"ground\"` in `entities`";
+                return self.error_with(token.span, message, help);
             }
         }
         Some(Entry { pattern: pattern?, things })
@@ -141,11 +129,10 @@ impl Checker<'_> {
         match ((low.parse(), top), (low.parse::<char>(), high.parse())) {
             ((Ok(low), Ok(high)), _) if low <= high => Some(Pattern::Numbers(low, high)),
             (_, (Ok(first), Ok(last))) if first <= last => Some(Pattern::Letters(first, last)),
-            _ => self.error_with(
-                token.span,
-                "this is no range of tokens",
-                "write `1..9`, `1..` or `A..Z`",
-            ),
+            _ => {
+                let help = "write `1..9`, `1..` or `A..Z`";
+                self.error_with(token.span, "this is no range of tokens", help)
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! The names, operators and types of formulas.
 
-use super::{Checker, Meaning};
+use super::{Checker, Declared, Found, Meaning};
 use crate::game::{Dir, Expr, FAR, FieldId, IT, KindId, Op, Reduce, Type, VarId};
 use crate::syntax::formula::{self, Form, Formula};
 use crate::syntax::{Literal, Text};
@@ -48,11 +48,8 @@ impl Checker<'_> {
                 "a direction is `up`, `down`, `left`, `right`, `stay`, or is built from them".into()
             }
         };
-        self.error_with(
-            expr.span,
-            format!("expected {}, but this is {}", ty.name(), expr.ty.name()),
-            help,
-        )
+        let message = format!("expected {}, but this is {}", ty.name(), expr.ty.name());
+        self.error_with(expr.span, message, help)
     }
 
     pub(super) fn expect_single(&mut self, expr: Expr) -> Option<Expr> {
@@ -167,11 +164,10 @@ impl Checker<'_> {
         let (word, span) = (&*name.value, name.span);
         let leaf = |op, ty| Some(Expr::new(op, ty, Vec::new(), span));
         match self.meaning(word) {
-            Some(Meaning::Param(param)) if self.found.params[param].table => self.error_with(
-                span,
-                format!("`{word}` is a table"),
-                format!("take an entry: `{word}[0]`"),
-            ),
+            Some(Meaning::Param(param)) if self.found.params[param].table => {
+                let help = format!("take an entry: `{word}[0]`");
+                self.error_with(span, format!("`{word}` is a table"), help)
+            }
             Some(Meaning::Param(param)) => leaf(Op::Param(param), Type::Number),
             Some(Meaning::Counter(counter)) => {
                 leaf(Op::Counter(counter), self.found.counters[counter].ty)
@@ -230,11 +226,8 @@ impl Checker<'_> {
     fn expand(&mut self, define: usize, name: &Text) -> Option<Expr> {
         if self.scope.expanding.contains(&define) {
             let help = "a `define` is only a name for a formula; to keep a value, use a counter or a field";
-            return self.error_with(
-                name.span,
-                format!("`{}` is defined in terms of itself", name.value),
-                help,
-            );
+            let message = format!("`{}` is defined in terms of itself", name.value);
+            return self.error_with(name.span, message, help);
         }
         self.scope.expanding.push(define);
         let expr = self.expr(&self.found.defines[define].clone());
@@ -245,11 +238,8 @@ impl Checker<'_> {
     /// An unused `define` has no place of its own, so it is checked as if it could see any variable.
     pub(super) fn check_unused_defines(&mut self) {
         let used: Vec<_> = self.scope.names.iter().map(|it| it.used).collect();
-        let unused = self
-            .scope
-            .names
-            .iter()
-            .filter(|it| !it.used && matches!(it.meaning, Meaning::Define(_)));
+        let is_unused = |it: &&Declared| !it.used && matches!(it.meaning, Meaning::Define(_));
+        let unused = self.scope.names.iter().filter(is_unused);
         let unused: Vec<_> = unused.map(|it| it.name.clone()).collect();
         self.scoped(|this| {
             for value in this.found.vars.clone().into_iter().chain(["me".into()]) {
@@ -269,18 +259,14 @@ impl Checker<'_> {
             Some(Meaning::Cell(var)) => (var, Vec::new()),
             Some(Meaning::Broken) => return None,
             Some(_) => {
-                return self.error(
-                    owner.span,
-                    format!("`{}` is no entity, so it has no fields", owner.value),
-                );
+                let message = format!("`{}` is no entity, so it has no fields", owner.value);
+                return self.error(owner.span, message);
             }
             None => return self.unknown_name(owner),
         };
         let own = |&kind: &KindId| {
-            self.found.kinds[kind]
-                .fields
-                .iter()
-                .any(|&it| self.found.fields[it].name == field.value)
+            let Found { kinds, fields, .. } = &self.found;
+            kinds[kind].fields.iter().any(|&it| fields[it].name == field.value)
         };
         let grid = match &*field.value {
             "row" if !kinds.iter().any(own) => Expr::new(Op::Row, Type::Number, Vec::new(), span),
@@ -313,13 +299,11 @@ impl Checker<'_> {
             (self.found.kinds[kind].layer, self.found.fields[field].ty)
                 == (self.found.kinds[kinds[0]].layer, self.found.fields[fields[0]].ty)
         };
-        match kinds.iter().zip(&fields).all(alike) {
-            true => Some(fields),
-            false => self.error(
-                name.span,
-                format!("these kinds differ in their layer, or in the type of `{}`", name.value),
-            ),
+        if kinds.iter().zip(&fields).all(alike) {
+            return Some(fields);
         }
+        let differ = format!("in their layer, or in the type of `{}`", name.value);
+        self.error(name.span, format!("these kinds differ {differ}"))
     }
 
     pub(super) fn field(&mut self, kind: KindId, name: &Text) -> Option<FieldId> {

@@ -1,5 +1,7 @@
 //! The built-in functions.
 
+use std::iter::zip;
+
 use super::Checker;
 use crate::game::{Expr, Op, Reduce, Type};
 use crate::syntax::Text;
@@ -118,11 +120,8 @@ impl Checker<'_> {
             args[0] = args[0].clone().negation(span);
         }
         let expr = Expr::new(op, ty, args, span);
-        Some(if matches!(function, Function::None | Function::All) {
-            expr.negation(span)
-        } else {
-            expr
-        })
+        let is_negated = matches!(function, Function::None | Function::All);
+        Some(if is_negated { expr.negation(span) } else { expr })
     }
 
     /// The arguments in the order of the parameters. `where` and `through` default to everywhere.
@@ -139,11 +138,8 @@ impl Checker<'_> {
         let (unnamed, named): (Vec<_>, Vec<_>) = given.iter().partition(|it| it.name.is_none());
         if unnamed.len() != required {
             let wanted = plural(required, "unnamed argument");
-            return self.error_with(
-                span,
-                format!("`{function}` takes {wanted}, not {}", unnamed.len()),
-                usage,
-            );
+            let message = format!("`{function}` takes {wanted}, not {}", unnamed.len());
+            return self.error_with(span, message, usage);
         }
         let mut slots: Vec<_> = unnamed.into_iter().map(Some).collect();
         slots.resize(parameters.len(), None);
@@ -155,18 +151,13 @@ impl Checker<'_> {
                     return self.error(name.span, format!("`{}` is given twice", name.value));
                 }
                 None => {
-                    return self.error_with(
-                        name.span,
-                        format!("`{function}` has no `{}`", name.value),
-                        usage,
-                    );
+                    let message = format!("`{function}` has no `{}`", name.value);
+                    return self.error_with(name.span, message, usage);
                 }
             }
         }
-        let slots = slots
-            .into_iter()
-            .zip(parameters)
-            .filter(|(slot, name)| slot.is_some() || *name != "else:");
+        let slots =
+            zip(slots, parameters).filter(|(slot, name)| slot.is_some() || *name != "else:");
         self.each(slots, |this, (slot, _)| match slot {
             Some(argument) => this.expr(&argument.value),
             None => Some(Expr::constant(1, Type::Flag, span)),

@@ -14,11 +14,8 @@ impl Checker<'_> {
 
     pub(super) fn warn_of_unused(&mut self, game: &Game) {
         let mut appears = vec![false; game.kinds.len()];
-        game.format
-            .legend
-            .iter()
-            .flat_map(|entry| &entry.things)
-            .for_each(|thing| appears[thing.kind] = true);
+        let written = game.format.legend.iter().flat_map(|entry| &entry.things);
+        written.for_each(|thing| appears[thing.kind] = true);
         game.visit_steps(&mut |step| {
             if let Does::Spawn { thing, .. }
             | Does::SetKind { thing, .. }
@@ -63,10 +60,8 @@ impl Checker<'_> {
         };
         let [left, right] = [left, right].map(|kind| &self.found.kinds[kind]);
         if left.layer == right.layer {
-            let message = format!(
-                "`{}` and `{}` are on one layer, so they are never on the same cell",
-                left.name, right.name
-            );
+            let both = format!("`{}` and `{}`", left.name, right.name);
+            let message = format!("{both} are on one layer, so they are never on the same cell");
             let help = match operator {
                 "and" => {
                     "put one on its own `layer`, or reach a neighbour with `look(...)` or `adjacent(...)`"
@@ -87,7 +82,7 @@ impl Checker<'_> {
         if let Some(&pushed) = motion.push.iter().find(out_of_reach) {
             let message =
                 format!("this never pushes `{}`, which is on another layer", kinds[pushed].name);
-            self.warn(self.source.span_of(who.0), message, "only entities on one layer meet");
+            self.warn(self.span(who), message, "only entities on one layer meet");
         }
     }
 }

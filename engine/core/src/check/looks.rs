@@ -42,12 +42,8 @@ impl Checker<'_> {
         coded.map(|[_, rgb @ ..]| rgb).or_else(|| named(&text.value)).or_else(|| {
             let mistake =
                 self.source.diagnose(text.span, format!("unknown colour `{}`", text.value));
-            self.report(
-                mistake.suggest(
-                    &text.value,
-                    COLORS.map(|(name, _)| name).into_iter().chain(["#rrggbb"]),
-                ),
-            )
+            let known = COLORS.map(|(name, _)| name).into_iter().chain(["#rrggbb"]);
+            self.report(mistake.suggest(&text.value, known))
         })
     }
 }

@@ -9,6 +9,8 @@ mod lints;
 mod looks;
 mod steps;
 
+use std::fmt::Display;
+
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::game::{Expr, Game, Goal, Kind, KindId, Param, Preference, Store, Type, VarId};
 use crate::syntax::formula::{Formula, is_name};
@@ -169,13 +171,12 @@ impl<'a> Checker<'a> {
         self.report(self.source.diagnose(span, message))
     }
 
-    fn error_with<T>(
-        &mut self,
-        span: Span,
-        message: impl Into<String>,
-        help: impl Into<String>,
-    ) -> Option<T> {
-        self.report(self.source.diagnose(span, message).help(help))
+    fn span(&self, literal: Literal) -> Span {
+        self.source.span_of(literal.0)
+    }
+
+    fn error_with<T>(&mut self, span: Span, why: impl Display, help: impl Display) -> Option<T> {
+        self.report(self.source.diagnose(span, why.to_string()).help(help.to_string()))
     }
 
     fn text(&mut self, literal: Literal) -> Option<Text> {
@@ -202,7 +203,7 @@ impl<'a> Checker<'a> {
 
     /// A key that only lacks its quotes still counts, so that its uses are not reported as well.
     fn key(&mut self, key: Literal) -> Option<Text> {
-        let bare = Text { value: key.0.into(), span: self.source.span_of(key.0) };
+        let bare = Text { value: key.0.into(), span: self.span(key) };
         self.text(key).or(is_name(key.0).then_some(bare))
     }
 
@@ -237,11 +238,8 @@ impl<'a> Checker<'a> {
             self.error_with::<()>(name.span, format!("`{}` cannot be a name", name.value), help);
         } else if let Some(earlier) = self.scope.names.iter().find(|it| it.name.value == name.value)
         {
-            let message = format!(
-                "`{}` is already declared on line {}",
-                name.value,
-                self.source.line(earlier.name.span)
-            );
+            let line = self.source.line(earlier.name.span);
+            let message = format!("`{}` is already declared on line {line}", name.value);
             self.error_with::<()>(name.span, message, "choose another name");
             if self.scope.names.len() < MAX_NAMES {
                 self.bind(name.clone(), Meaning::Broken);

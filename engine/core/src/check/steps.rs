@@ -42,10 +42,8 @@ impl Checker<'_> {
             Tree::Move { who, at, dir, push, strength, ref prefer, sink, .. }
             | Tree::Slide { who, at, dir, push, strength, ref prefer, sink } => {
                 if let (Some(strength), None) = (strength, push) {
-                    self.error::<()>(
-                        self.source.span_of(strength.0),
-                        "`strength` needs `push`, the kinds to push",
-                    );
+                    let message = "`strength` needs `push`, the kinds to push";
+                    self.error::<()>(self.span(strength), message);
                 }
                 let selection = self.selection(who, at);
                 let dir = self.formula(dir, Type::Direction);
@@ -70,36 +68,21 @@ impl Checker<'_> {
                 let by = self.selection(who, at);
                 let (me, pick, prefer, amount) = self.with_me(by.as_ref(), |this, me| {
                     let amount = this.optional(amount, |this, it| this.formula(it, Type::Number));
-                    (
-                        me,
-                        this.formula(pick, Type::Flag),
-                        this.each(prefer, Self::preference),
-                        amount,
-                    )
+                    let pick = this.formula(pick, Type::Flag);
+                    (me, pick, this.each(prefer, Self::preference), amount)
                 });
                 if name.is_none() && aim.is_none() {
                     let help = "add `name: \"hits\"` for the cells picked, or `aim: \"way\"` for the offsets to them";
-                    self.error_with::<()>(
-                        self.source.span_of(who.0),
-                        "this `Target` keeps no result",
-                        help,
-                    );
+                    self.error_with::<()>(self.span(who), "this `Target` keeps no result", help);
                 }
                 let hits =
                     self.optional(name, |this, it| this.variable(it, Some((Type::Number, true))));
                 let aim =
                     self.optional(aim, |this, it| this.variable(it, Some((Type::Direction, true))));
-                let amount = amount?
-                    .unwrap_or_else(|| Expr::constant(1, Type::Number, self.source.span_of(who.0)));
-                let targeting = Targeting {
-                    by: by?,
-                    me,
-                    pick: pick?,
-                    prefer: prefer?,
-                    amount,
-                    hits: hits?,
-                    aim: aim?,
-                };
+                let amount =
+                    amount?.unwrap_or_else(|| Expr::constant(1, Type::Number, self.span(who)));
+                let (by, pick, prefer) = (by?, pick?, prefer?);
+                let targeting = Targeting { by, me, pick, prefer, amount, hits: hits?, aim: aim? };
                 (Does::Target(Box::new(targeting)), who)
             }
             Tree::Spawn { who, at } => {
@@ -124,7 +107,7 @@ impl Checker<'_> {
                     self.scoped(|this| (this.rounds(times, along), this.steps(steps)));
                 let (rounds, steps) = (rounds?, steps?);
                 let inner = steps.first().map_or(Span::default(), |step| step.span);
-                let first = times.or(along).map_or(inner, |it| self.source.span_of(it.0));
+                let first = times.or(along).map_or(inner, |it| self.span(it));
                 return Some((Does::Repeat { rounds, steps }, first));
             }
             Tree::Each { who, at, ref order, ref steps } => {
@@ -138,12 +121,12 @@ impl Checker<'_> {
             Tree::Place { who, count, at } => {
                 let (thing, at) = (self.new_thing(who), self.cells(at, who));
                 let count = self.optional(count, |this, it| this.constant(it, Type::Number))?;
-                let count = count
-                    .unwrap_or_else(|| Expr::constant(1, Type::Number, self.source.span_of(who.0)));
+                let count =
+                    count.unwrap_or_else(|| Expr::constant(1, Type::Number, self.span(who)));
                 (Does::Place { thing: thing?, count, at: at? }, who)
             }
         };
-        Some((does, self.source.span_of(argument.0)))
+        Some((does, self.span(argument)))
     }
 
     fn rounds(&mut self, times: Option<Literal>, along: Option<Literal>) -> Option<Rounds> {
@@ -182,11 +165,8 @@ impl Checker<'_> {
         };
         let (kinds, only, field) = match (self.meaning(&owner.value), field) {
             (Some(Meaning::Counter(_)), None) if at.is_some() => {
-                return self.error_with(
-                    cells?.span,
-                    "a counter is on no cell",
-                    "wrap the step in an `If`",
-                );
+                let help = "wrap the step in an `If`";
+                return self.error_with(cells?.span, "a counter is on no cell", help);
             }
             (Some(Meaning::Counter(counter)), None) => {
                 let to = self.expect(value?, self.found.counters[counter].ty)?;
@@ -204,12 +184,8 @@ impl Checker<'_> {
                 return self.error_with(text.span, format!("`{}` cannot be set", text.value), help);
             }
             (None, _) => {
-                return self.unknown(
-                    "counter or kind",
-                    &owner,
-                    |it| matches!(it, Meaning::Counter(_) | Meaning::Kind(_)),
-                    &[],
-                );
+                let fits = |it: &Meaning| matches!(it, Meaning::Counter(_) | Meaning::Kind(_));
+                return self.unknown("counter or kind", &owner, fits, &[]);
             }
         };
         let fields = self.shared_field(&kinds, &field)?;
@@ -235,10 +211,8 @@ impl Checker<'_> {
             let name =
                 Text { value: "me".into(), span: who.map_or(Span::default(), |who| who.at.span) };
             let me = this.new_var(&name);
-            this.bind(
-                name,
-                who.map_or(Meaning::Broken, |who| Meaning::Entity(me, who.kinds.clone())),
-            );
+            let meaning = who.map_or(Meaning::Broken, |who| Meaning::Entity(me, who.kinds.clone()));
+            this.bind(name, meaning);
             check(this, me)
         })
     }
@@ -253,7 +227,7 @@ impl Checker<'_> {
 
     /// An `at`, which is everywhere unless given.
     fn cells(&mut self, at: Option<Literal>, beside: Literal) -> Option<Expr> {
-        let everywhere = Expr::constant(1, Type::Flag, self.source.span_of(beside.0));
+        let everywhere = Expr::constant(1, Type::Flag, self.span(beside));
         at.map_or(Some(everywhere), |at| self.formula(at, Type::Flag))
     }
 
@@ -287,11 +261,8 @@ impl Checker<'_> {
             Some(Meaning::Broken) => None,
             Some(_) => {
                 let help = "name a kind from `entities`; `at` narrows it to cells";
-                self.error_with(
-                    name.span,
-                    format!("`{}` is not a kind of entity", name.value),
-                    help,
-                )
+                let message = format!("`{}` is not a kind of entity", name.value);
+                self.error_with(name.span, message, help)
             }
             None => self.unknown("kind", name, |it| matches!(it, Meaning::Kind(_)), &[]),
         }
@@ -299,7 +270,7 @@ impl Checker<'_> {
 
     /// The entity that a step makes.
     fn new_thing(&mut self, who: Literal) -> Option<Thing> {
-        let span = self.source.span_of(who.0);
+        let span = self.span(who);
         match <[Thing; 1]>::try_from(self.things(who)?) {
             Ok([thing]) if !self.found.kinds[thing.kind].rigid => Some(thing),
             Ok(_) => self.error(

@@ -84,3 +84,12 @@ impl fmt::Display for Dir {
         }
     }
 }
+
+/// For offsets within a board, which cannot be too long.
+impl std::ops::Add for Dir {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self::new(self.rows + other.rows, self.cols + other.cols)
+    }
+}

@@ -186,7 +186,7 @@ pub enum Edge {
     Wrap,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Action {
     pub name: String,
     pub choices: Vec<Choice>,

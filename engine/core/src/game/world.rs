@@ -141,11 +141,8 @@ impl World {
         let layer = game.kinds[entity.kind].layer;
         let before = entity.cells[0];
         let unmoved = self.id_at(layer, before) == Some(entity.id);
-        self.entity_at(
-            game,
-            layer,
-            if unmoved { before } else { self.first_cell(layer, entity.id)? },
-        )
+        let cell = if unmoved { before } else { self.first_cell(layer, entity.id)? };
+        self.entity_at(game, layer, cell)
     }
 
     /// The entities of `kinds`, in the reading order of their first cells.

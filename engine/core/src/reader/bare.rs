@@ -1,7 +1,7 @@
 //! Boards without a header.
 
 use super::tokens::characters;
-use super::{Reader, Reading, Sheet};
+use super::{Checked, Reader, Reading, Sheet};
 use crate::error::Diagnostic;
 use crate::wording::{one_of, plural};
 
@@ -89,7 +89,7 @@ impl Reader<'_> {
     }
 
     /// Finds the lines of the board that starts here, and moves past them.
-    fn gather_rows(&mut self, first_width: usize) -> Reading<()> {
+    fn gather_rows(&mut self, first_width: usize) -> Checked {
         let whole_file = self.lexer.format().whole_file;
         let (mut width, mut widest, mut outcome) = (first_width, 0, Ok(()));
         // In a file of one board, text after a blank line ends it.

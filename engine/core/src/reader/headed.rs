@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Reader, Reading, Sheet};
+use super::{Checked, Reader, Reading, Sheet};
 use crate::error::Diagnostic;
 use crate::game::Sets;
 use crate::wording::plural;
@@ -76,11 +76,7 @@ impl Reader<'_> {
             return true;
         } else if self.lexer.format().header.len() > 1 {
             let is_header = self.plain_header(below).is_some() && !self.is_row(below);
-            return if next.is_none() {
-                self.boards > 0
-            } else {
-                is_header || !self.resembles_row(below)
-            };
+            return next.map_or(self.boards > 0, |_| is_header || !self.resembles_row(below));
         }
         // A header is a lone number too, so only the lines around it can tell.
         if self.boards > 0 {
@@ -217,7 +213,7 @@ impl Reader<'_> {
     }
 
     /// Among rows with separators, a word of the legend is one cell, and not a row run together.
-    fn refuse_split_word(&self, cols: usize) -> Reading<()> {
+    fn refuse_split_word(&self, cols: usize) -> Checked {
         let lexer = &self.lexer;
         let is_lone = |line: &str| line.len() < 2 * cols - 1 && lexer.words(line).count() == 1;
         let is_cell = |line| lexer.words(line).all(|word| lexer.lookup(word).is_some());
@@ -240,7 +236,7 @@ impl Reader<'_> {
     }
 
     /// A row right under the last is no title: the header is too small.
-    fn refuse_extra_row(&mut self, rows: usize, cols: usize) -> Reading<()> {
+    fn refuse_extra_row(&mut self, rows: usize, cols: usize) -> Checked {
         // The rows may have blank lines between them.
         let index = match self.row_lines[..] {
             [.., above, last] if last - above == 2 => self.next + 1,
@@ -266,7 +262,7 @@ impl Reader<'_> {
         Err(self.at_line(Diagnostic::new(message), index))
     }
 
-    fn read_row(&self, index: usize, line: &str, cols: usize, sheet: &mut Sheet) -> Reading<()> {
+    fn read_row(&self, index: usize, line: &str, cols: usize, sheet: &mut Sheet) -> Checked {
         // Indentation and unused columns are as deep as the header's.
         let margin = self.lexer.margin(line);
         let margin = margin.min(self.lexer.margin(self.lines.get(self.start)));

@@ -54,6 +54,7 @@ pub struct Reader<'a> {
 const END: usize = usize::MAX / 2;
 
 type Reading<T = Sheet> = Result<T, Diagnostic>;
+type Checked = Reading<()>;
 
 impl<'a> Reader<'a> {
     pub fn new(game: Arc<Game>, origin: Origin, input: impl Read + Send + 'a) -> Self {
@@ -75,11 +76,8 @@ impl<'a> Reader<'a> {
     pub fn read(&mut self) -> Option<Result<Sheet>> {
         self.row_lines.clear();
         self.title = std::mem::take(&mut self.retracted).then_some(self.start);
-        let sheet = if self.lexer.format().header.is_empty() {
-            self.read_bare()
-        } else {
-            self.read_headed()
-        };
+        let is_bare = self.lexer.format().header.is_empty();
+        let sheet = if is_bare { self.read_bare() } else { self.read_headed() };
         self.boards += 1;
         if let Some(why) = self.lines.take_failure() {
             self.next = END;
@@ -169,12 +167,8 @@ impl<'a> Reader<'a> {
         let line = self.lines.get(index);
         let start = part.as_ptr().addr().saturating_sub(line.as_ptr().addr()) + self.origin.indent;
         let line = " ".repeat(self.origin.indent) + line;
-        message.at(
-            &self.origin.file,
-            self.origin.lines_before + index + 1,
-            &line,
-            start..start + part.len(),
-        )
+        let Origin { file, lines_before, .. } = &self.origin;
+        message.at(file, lines_before + index + 1, &line, start..start + part.len())
     }
 
     fn at_line(&self, message: Diagnostic, index: usize) -> Diagnostic {
@@ -189,10 +183,9 @@ impl<'a> Reader<'a> {
 
     fn unknown_token(&self, index: usize, token: &str) -> Diagnostic {
         let shown: String = token.chars().take(40).collect();
-        let message = if token.is_empty() {
-            "a cell is empty".into()
-        } else {
-            format!("`{shown}` is not in the legend")
+        let message = match token {
+            "" => "a cell is empty".into(),
+            _ => format!("`{shown}` is not in the legend"),
         };
         let help = match token.contains('\u{fffd}') {
             true => "this is not UTF-8: save the file as UTF-8".into(),
@@ -211,7 +204,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Refuses a size past the limit, before anything is allocated for it.
-    fn check_size(&self, rows: usize, cols: usize, index: usize) -> Reading<()> {
+    fn check_size(&self, rows: usize, cols: usize, index: usize) -> Checked {
         match rows.saturating_mul(cols) <= MAX_CELLS {
             true => Ok(()),
             false => Err(self.at_line(too_large(), index)),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::tokens::characters;
-use super::{Reader, Reading, Sheet};
+use super::{Checked, Reader, Reading, Sheet};
 use crate::error::Diagnostic;
 use crate::game::{MAX_CELLS, RunLength, Sets};
 use crate::wording::one_of;
@@ -65,7 +65,7 @@ impl Reader<'_> {
 
     /// A comment that starts with a key of `accept` gives that setting. After a value that the
     /// rules do not take, the rest of the file means something else.
-    pub(super) fn check_comment(&mut self, index: usize) -> Reading<()> {
+    pub(super) fn check_comment(&mut self, index: usize) -> Checked {
         let Some(runs) = &self.lexer.format().run_length else { return Ok(()) };
         let (key, value) = self.lines.get(index).trim_start().split_once(' ').unwrap_or_default();
         let Some((_, values)) = runs.accept.iter().find(|(known, _)| known == key) else {
@@ -74,13 +74,7 @@ impl Reader<'_> {
         self.check_setting(index, key, value.trim(), values).inspect_err(|_| self.next = super::END)
     }
 
-    fn check_setting(
-        &self,
-        index: usize,
-        key: &str,
-        value: &str,
-        values: &[String],
-    ) -> Reading<()> {
+    fn check_setting(&self, index: usize, key: &str, value: &str, values: &[String]) -> Checked {
         let message = match values {
             _ if values.iter().any(|accepted| accepted.eq_ignore_ascii_case(value)) => {
                 return Ok(());
@@ -115,7 +109,7 @@ impl Reader<'_> {
     }
 
     /// What follows the end mark is a note, unless it is more of a board.
-    fn skip_notes(&mut self) -> Reading<()> {
+    fn skip_notes(&mut self) -> Checked {
         let first = std::mem::replace(&mut self.next, super::END);
         let mut index = first;
         while self.lines.load(index) {
@@ -178,10 +172,8 @@ impl Reader<'_> {
         self.expand(lines, Some(&mut text))?;
         let mut rows = text.split('\n');
         if rows.clone().skip(height).any(|row| !row.is_empty()) || found[1] > width {
-            return refuse(&format!(
-                "the rows need {} by {} cells, more than the size given",
-                found[0], found[1]
-            ));
+            let needed = format!("{} by {} cells", found[0], found[1]);
+            return refuse(&format!("the rows need {needed}, more than the size given"));
         }
         let mut sheet = Sheet { rows: height, cols: width, ..Sheet::default() };
         for row in 1..=height {

@@ -1,7 +1,7 @@
 //! Spaces, tabs and commas that could shift a row's cells unseen.
 
 use super::tokens::characters;
-use super::{Reader, Reading};
+use super::{Checked, Reader, Reading};
 use crate::error::Diagnostic;
 
 impl Reader<'_> {
@@ -30,7 +30,7 @@ impl Reader<'_> {
     }
 
     /// Where rows may be short, spaces that stand for cells would shift the rest of a row unseen.
-    pub(super) fn refuse_gaps(&self) -> Reading<()> {
+    pub(super) fn refuse_gaps(&self) -> Checked {
         let (lexer, format) = (&self.lexer, self.lexer.format());
         let typed = || self.rows().filter(|(_, line)| lexer.divider(line).is_none());
         if format.fill.is_none() || format.words || lexer.spaced {
@@ -46,11 +46,9 @@ impl Reader<'_> {
                 columns.extend((col == columns.len()).then_some(column));
                 if columns[col] != column {
                     let mistake = Diagnostic::new("this cell is out of line with those above it");
-                    let help = format!(
-                        "a space, as on line {}, is not a cell: {}",
-                        self.origin.lines_before + spaced + 1,
-                        self.tokens_help()
-                    );
+                    let (line, tokens) =
+                        (self.origin.lines_before + spaced + 1, self.tokens_help());
+                    let help = format!("a space, as on line {line}, is not a cell: {tokens}");
                     return Err(self.at(mistake.help(help), index, token));
                 }
             }
@@ -59,7 +57,7 @@ impl Reader<'_> {
     }
 
     /// Where rows may be short, a comma that is typed for a cell would shift the rest of its row too.
-    pub(super) fn refuse_stray_dividers(&self) -> Reading<()> {
+    pub(super) fn refuse_stray_dividers(&self) -> Checked {
         let (lexer, format) = (&self.lexer, self.lexer.format());
         let is_divider = |c| matches!(c, ',' | ';') && lexer.is_separator(c);
         let divided = || self.rows().filter(|(_, line)| line.contains([',', ';']));

@@ -27,13 +27,8 @@ fn combine(stage: &Stage, expr: &Expr, mut value: impl FnMut(&Expr) -> Ran<i64>)
             let Some(&entry) = usize::try_from(index).ok().and_then(|index| table.get(index))
             else {
                 let name = &stage.game.params[param].name;
-                return fault(
-                    expr.span,
-                    format!(
-                        "`{name}` has no entry {index}: its {} are numbered from 0",
-                        table.len()
-                    ),
-                );
+                let entries = format!("its {} are numbered from 0", table.len());
+                return fault(expr.span, format!("`{name}` has no entry {index}: {entries}"));
             };
             Some(entry)
         }

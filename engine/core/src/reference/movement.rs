@@ -58,11 +58,8 @@ impl Machine<'_> {
         self.settle_blocking(&mut movers, motion, strength)?;
         for mover in &movers.all {
             if let Some(by) = &mover.stopped {
-                self.emit(|_| Happened::Blocked {
-                    who: mover.entity.clone(),
-                    dir: mover.dir,
-                    by: by.clone(),
-                });
+                let (who, dir) = (&mover.entity, mover.dir);
+                self.emit(|_| Happened::Blocked { who: who.clone(), dir, by: by.clone() });
             }
         }
         if motion.must && (willing == 0 || willing < selected.len()) {
@@ -97,10 +94,8 @@ impl Machine<'_> {
     ) -> Vec<(Entity, Dir)> {
         let mut pushed = Vec::new();
         let mut seen = foldhash::HashSet::default();
-        let pushers = movers
-            .all
-            .iter()
-            .filter(|it| !it.pushed && it.stopped.is_none() && !motion.push.is_empty());
+        let can_push = |it: &&Mover| !it.pushed && it.stopped.is_none() && !motion.push.is_empty();
+        let pushers = movers.all.iter().filter(can_push);
         let mut queue: VecDeque<_> =
             pushers.map(|it| (it.entity.cells.clone(), it.layer, it.dir, 0)).collect();
         while let Some((cells, layer, dir, line)) = queue.pop_front().filter(|it| it.3 < strength) {
@@ -126,13 +121,8 @@ impl Machine<'_> {
         let mut claims = Vec::new();
         for (index, mover) in movers.all.iter().enumerate().filter(|(_, it)| it.stopped.is_none()) {
             let rank = (self.ranks(&motion.prefer, mover.entity.cells[0])?, mover.entity.cells[0]);
-            claims.extend(
-                mover
-                    .targets
-                    .iter()
-                    .flatten()
-                    .map(|&cell| ((mover.layer, cell), rank.clone(), index)),
-            );
+            let cells = mover.targets.iter().flatten();
+            claims.extend(cells.map(|&cell| ((mover.layer, cell), rank.clone(), index)));
         }
         claims.sort_unstable();
         for rivals in claims.chunk_by(|(a, ..), (b, ..)| a == b).filter(|rivals| rivals.len() > 1) {
@@ -209,10 +199,11 @@ impl Machine<'_> {
             let inside = cells.len() == targets.len();
             let sank = inside
                 && motion.sink.as_ref().map_or(Ok(false), |sink| self.touches(&cells, sink))?;
+            let to = inside.then(|| cells[0]);
             self.emit(|_| Happened::Moved {
                 who: entity.clone(),
                 dir: *dir,
-                to: inside.then(|| cells[0]),
+                to,
                 pushed: *pushed,
                 sank,
             });

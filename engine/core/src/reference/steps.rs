@@ -46,12 +46,8 @@ impl<'a> Machine<'a> {
                 self.select(who)?.into_iter().for_each(|entity| self.remove(entity))
             }
             &Does::SetCounter { counter, ref to } => {
-                let to = self.bounded(
-                    to,
-                    0,
-                    &self.game.counters[counter],
-                    self.stage.counters[counter],
-                )?;
+                let bounds = self.stage.counters[counter];
+                let to = self.bounded(to, 0, &self.game.counters[counter], bounds)?;
                 let from = std::mem::replace(&mut self.world.counters[counter], to);
                 self.emit(|_| Happened::Counter { counter, from, to });
             }
@@ -59,10 +55,10 @@ impl<'a> Machine<'a> {
             Does::SetKind { thing, at, to } => self.set_kind(thing, at, to)?,
             Does::Let { var, be } => {
                 let value = if be.grid { None } else { Some(self.eval(be, 0)?) };
-                self.vars[*var] = value.map_or_else(
-                    || self.grid(be).map(|it| Binding::Grid(it.into())),
-                    |it| Ok(Binding::Single(it)),
-                )?;
+                self.vars[*var] = match value {
+                    Some(value) => Binding::Single(value),
+                    None => Binding::Grid(self.grid(be)?.into()),
+                };
                 self.emit(|_| Happened::Named(*var, value.map(|it| be.ty.spell(it))));
             }
             Does::If { when, then, otherwise } => {
@@ -121,13 +117,8 @@ impl<'a> Machine<'a> {
             return Ok(value);
         }
         let (name, value) = (&store.name, store.ty.spell(value));
-        fault(
-            expr.span,
-            format!(
-                "`{name}` would be {value}, outside its range of {} to {}",
-                bounds.min, bounds.max
-            ),
-        )
+        let Bounds { min, max, .. } = bounds;
+        fault(expr.span, format!("`{name}` would be {value}, outside its range of {min} to {max}"))
     }
 
     fn field_value(&mut self, field: FieldId, expr: &Expr, cell: usize) -> Ran<i64> {
@@ -149,12 +140,8 @@ impl<'a> Machine<'a> {
                 None => Ok(self.stage.fields[field].start),
             });
             let fields = fields.collect::<Ran<_>>()?;
-            made.push(Entity {
-                kind: thing.kind,
-                id: self.world.fresh_id(),
-                cells: smallvec::smallvec![cell],
-                fields,
-            });
+            let id = self.world.fresh_id();
+            made.push(Entity { kind: thing.kind, id, cells: smallvec::smallvec![cell], fields });
         }
         for entity in made {
             match self.world.entity_at(self.game, kind.layer, entity.cells[0]) {
@@ -176,11 +163,8 @@ impl<'a> Machine<'a> {
         let layer = self.game.kinds[kind].layer;
         let free = (0..self.stage.geometry.cells())
             .filter(|&cell| self.world.kind_at(layer, cell).is_none());
-        let cells = self
-            .filter(free.collect::<Vec<_>>(), at)?
-            .into_iter()
-            .map(|cell| cell as u32)
-            .collect();
+        let cells = self.filter(free.collect::<Vec<_>>(), at)?;
+        let cells = cells.into_iter().map(|cell| cell as u32).collect();
         match self.eval(count, 0)? {
             count @ 0.. => Ok(Offer { cells, count: count as usize }),
             negative => fault(count.span, format!("cannot place {negative} entities")),
@@ -205,13 +189,10 @@ impl<'a> Machine<'a> {
 
     fn set_kind(&mut self, thing: &Thing, at: &Expr, to: &Expr) -> Ran {
         let (mut gone, mut new) = (Vec::new(), Vec::new());
+        let layer = self.game.kinds[thing.kind].layer;
         for cell in self.cells_where(at)? {
             match (self.world.has(self.game, thing.kind, cell), self.eval(to, cell)? == 1) {
-                (true, false) => gone.extend(self.world.entity_at(
-                    self.game,
-                    self.game.kinds[thing.kind].layer,
-                    cell,
-                )),
+                (true, false) => gone.extend(self.world.entity_at(self.game, layer, cell)),
                 (false, true) => new.push(cell),
                 _ => {}
             }
@@ -228,23 +209,15 @@ impl<'a> Machine<'a> {
             let candidates = self.cells_where(&targeting.pick)?;
             let (mut best, mut narrowed) = (candidates.clone(), Vec::new());
             for preference in &targeting.prefer {
-                let ranks: Vec<_> = best
-                    .iter()
-                    .map(|&cell| Ok(preference.rank(self.eval(&preference.key, cell)?)))
-                    .collect::<Ran<_>>()?;
+                let rank = |&cell| Ok(preference.rank(self.eval(&preference.key, cell)?));
+                let ranks: Vec<_> = best.iter().map(rank).collect::<Ran<_>>()?;
                 let Some(&least) = ranks.iter().min() else { break };
-                best = best
-                    .into_iter()
-                    .zip(&ranks)
-                    .filter_map(|(cell, &rank)| (rank == least).then_some(cell))
-                    .collect();
+                let mut own_ranks = ranks.iter();
+                best.retain(|_| own_ranks.next() == Some(&least));
                 if ranks.len() > 1 {
                     let key = preference.key.span;
-                    narrowed.push(Narrowing {
-                        key,
-                        best: preference.rank(least),
-                        left: best.len(),
-                    });
+                    let left = best.len();
+                    narrowed.push(Narrowing { key, best: preference.rank(least), left });
                 }
             }
             let pick = best.first().copied();
@@ -329,10 +302,8 @@ impl<'a> Machine<'a> {
                 return Ok(());
             }
             if milestone.as_ref().is_some_and(|earlier| self.has_returned_to(earlier, also)) {
-                return fault(
-                    self.step.span,
-                    "this never settles: the same states come round again",
-                );
+                let message = "this never settles: the same states come round again";
+                return fault(self.step.span, message);
             }
             if count.is_power_of_two() && count >= 16 {
                 milestone = Some(self.world.clone());
@@ -347,10 +318,8 @@ impl<'a> Machine<'a> {
                 Binding::Entity { layer, id } => Some((layer, id)),
                 _ => None,
             });
-            let mut also: Vec<_> = also
-                .iter()
-                .map(|it| world.first_cell(self.game.kinds[it.kind].layer, it.id))
-                .collect();
+            let place = |it: &Entity| world.first_cell(self.game.kinds[it.kind].layer, it.id);
+            let mut also: Vec<_> = also.iter().map(place).collect();
             also.sort_unstable();
             (followed.map(|(layer, id)| world.first_cell(layer, id)).collect::<Vec<_>>(), also)
         };

@@ -137,10 +137,9 @@ impl<'a> Parser<'a> {
             return mistake.help(format!("write `{right}`"));
         }
         let length = self.word().len().max(rest.chars().next().map_or(0, char::len_utf8));
-        let found = if rest.is_empty() {
-            "the formula's end".into()
-        } else {
-            format!("`{}`", &rest[..length])
+        let found = match rest {
+            "" => "the formula's end".into(),
+            _ => format!("`{}`", &rest[..length]),
         };
         self.source.diagnose(self.next_span(length), format!("expected {wanted}, found {found}"))
     }
@@ -154,10 +153,8 @@ impl<'a> Parser<'a> {
         }
         let mut left = self.operand()?;
         let mut compared = false;
-        while let Some(&(operator, tightness)) = OPERATORS
-            .iter()
-            .find(|(operator, _)| self.sees(operator))
-            .filter(|&&(_, tightness)| tightness >= least)
+        while let Some(&(operator, tightness)) = OPERATORS.iter().find(|(it, _)| self.sees(it))
+            && tightness >= least
         {
             let span = self.advance(operator.len());
             if std::mem::replace(&mut compared, tightness == COMPARISON) && compared {

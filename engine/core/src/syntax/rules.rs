@@ -37,13 +37,11 @@ pub struct Store<'a> {
     pub start: Option<Literal<'a>>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, bound = "'de: 'a")]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, bound = "'de: 'a")]
 pub struct Entity<'a> {
     pub layer: Option<Literal<'a>>,
-    #[serde(default)]
     pub fields: Entries<'a, Store<'a>>,
-    #[serde(default)]
     pub rigid: bool,
     pub count: Option<Literal<'a>>,
     pub color: Option<Literal<'a>>,
@@ -109,12 +107,10 @@ pub struct Valid<'a> {
     pub otherwise: Literal<'a>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, bound = "'de: 'a")]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, bound = "'de: 'a")]
 pub struct Action<'a> {
-    #[serde(default)]
     pub each: Entries<'a, Over<'a>>,
-    #[serde(default)]
     pub steps: Vec<Step<'a>>,
 }
 

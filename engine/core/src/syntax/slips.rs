@@ -128,6 +128,7 @@ impl Source {
         let found = self.excerpt(next);
         let same_line = !self.text[before.len()..next.start].contains('\n');
         let bare = same_line && !before.ends_with(['"', ']', '}']);
+        let value = self.text[next.start..].split([',', '(', '\n']).next().unwrap_or("");
         if [")", "]", "}"].contains(&found) {
             self.diagnose(next, format!("this `{found}` does not match the bracket that is open"))
         } else if found == "#" {
@@ -136,12 +137,7 @@ impl Source {
         } else if let Some(start) = self.unclosed_quote(next) {
             self.diagnose(Span { start, end: start + 1 }, "this quote is not closed")
                 .help("add `\"` where the text ends")
-        } else if bare
-            && !self.text[next.start..]
-                .split([',', '(', '\n'])
-                .next()
-                .is_some_and(|it| it.contains(':'))
-        {
+        } else if bare && !value.contains(':') {
             self.diagnose(next, "expected a comma")
                 .help("if this is a formula or a list of names, put all of it in double quotes")
         } else {

@@ -3,6 +3,8 @@
 //! A bucket has a vector for each word of a key, so that one comparison tries all its slots and
 //! a lookup has no branch to mispredict. It fills in order; a full one overflows into the next.
 
+use std::iter::zip;
+
 use wide::u32x8;
 
 use super::memory::{Vectors, prefetch};
@@ -55,11 +57,8 @@ impl Table {
 
     /// Each key of a table whose keys are one word.
     pub fn words(&self) -> impl Iterator<Item = u32> {
-        let stored = self
-            .shards
-            .iter()
-            .flat_map(|shard| shard.vectors.iter())
-            .flat_map(|vector| vector.to_array());
+        let vectors = self.shards.iter().flat_map(|shard| shard.vectors.iter());
+        let stored = vectors.flat_map(|vector| vector.to_array());
         stored
             .filter(|&key| key != 0)
             .chain(self.shards.iter().find_map(|shard| shard.zero.map(|_| 0)))
@@ -123,10 +122,8 @@ pub(super) fn insert(
     while done * shape.width < keys.len() {
         done =
             by_width!(shape.width, insert_until_full(shards, first, shape, keys, &mut out, done));
-        shards
-            .iter_mut()
-            .filter(|shard| shard.room < BLOCK)
-            .try_for_each(|shard| shard.grow(shape))?;
+        let mut full = shards.iter_mut().filter(|shard| shard.room < BLOCK);
+        full.try_for_each(|shard| shard.grow(shape))?;
     }
     Ok(())
 }
@@ -186,12 +183,8 @@ fn insert_until_full<const N: usize>(
             missing |= u64::from((equal == 0) | is_zero(key)) << index;
             // A key that is not in a full bucket will be looked for in the next.
             let overflows = (equal == 0) & (filled(&views[shard].vectors[at..at + width]) == SLOTS);
-            prefetch(
-                views[shard]
-                    .vectors
-                    .as_ptr()
-                    .wrapping_add(at + usize::from(overflows) * (2 * stride - 1)),
-            );
+            let next = at + usize::from(overflows) * (2 * stride - 1);
+            prefetch(views[shard].vectors.as_ptr().wrapping_add(next));
             if shape.numbered {
                 out.numbers[done + index] = views[shard].vectors[at + width].as_array()
                     [equal.trailing_zeros() as usize % SLOTS];
@@ -231,10 +224,8 @@ fn is_zero(key: &[u32]) -> bool {
 /// A bit for each slot of `bucket` that holds `key`.
 #[inline(always)]
 fn matches(bucket: &[u32x8], key: &[u32]) -> u32 {
-    let differ = bucket
-        .iter()
-        .zip(key)
-        .fold(u32x8::ZERO, |differ, (&stored, &word)| differ | stored ^ u32x8::splat(word));
+    let differences = zip(bucket, key).map(|(&stored, &word)| stored ^ u32x8::splat(word));
+    let differ = differences.fold(u32x8::ZERO, |differ, more| differ | more);
     differ.simd_eq(u32x8::ZERO).to_bitmask()
 }
 
@@ -253,21 +244,11 @@ fn place(vectors: &mut [u32x8], mut at: usize, key: &[u32], number: Option<u32>)
         let (bucket, numbers) = vectors[at..at + stride].split_at_mut(key.len());
         let (equal, free) = (matches(bucket, key), filled(bucket));
         if equal != 0 {
-            return (
-                false,
-                numbers
-                    .first()
-                    .map_or(0, |it| it.as_array()[equal.trailing_zeros() as usize % SLOTS]),
-            );
+            let slot = equal.trailing_zeros() as usize % SLOTS;
+            return (false, numbers.first().map_or(0, |it| it.as_array()[slot]));
         } else if free < SLOTS {
-            bucket
-                .iter_mut()
-                .zip(key)
-                .for_each(|(stored, &word)| stored.as_mut_array()[free] = word);
-            numbers
-                .iter_mut()
-                .zip(number)
-                .for_each(|(stored, number)| stored.as_mut_array()[free] = number);
+            zip(bucket, key).for_each(|(stored, &word)| stored.as_mut_array()[free] = word);
+            zip(numbers, number).for_each(|(stored, number)| stored.as_mut_array()[free] = number);
             return (true, number.unwrap_or(0));
         }
         at = if at + stride == vectors.len() { 0 } else { at + stride };
@@ -290,12 +271,8 @@ impl Shard {
     }
 
     fn new(buckets: usize, shape: Shape) -> Result<Self, Limit> {
-        Ok(Self {
-            vectors: Vectors::zeroed(buckets * shape.stride())?,
-            buckets,
-            room: (buckets as f64 * LOAD) as usize,
-            zero: None,
-        })
+        let vectors = Vectors::zeroed(buckets * shape.stride())?;
+        Ok(Self { vectors, buckets, room: (buckets as f64 * LOAD) as usize, zero: None })
     }
 }
 
@@ -306,10 +283,7 @@ fn grow<const N: usize>(shard: &mut Shard, shape: Shape) -> Result<(), Limit> {
     let (mut key, mut homes) = (vec![0; width], [0; SLOTS]);
     for bucket in shard.vectors.chunks_exact(stride) {
         for (slot, home) in homes.iter_mut().enumerate() {
-            key[..width]
-                .iter_mut()
-                .zip(bucket)
-                .for_each(|(word, stored)| *word = stored.as_array()[slot]);
+            zip(&mut key[..width], bucket).for_each(|(word, it)| *word = it.as_array()[slot]);
             *home = scale(shape.shard(&key[..width]).1, grown.buckets).0;
         }
         let count = filled(&bucket[..width]);

@@ -1,6 +1,7 @@
 //! A plane of known bits. Most planes are nearly all 0 or nearly all 1, so an operation costs
 //! what its operands hold, and not the area of the board.
 
+use std::iter::zip;
 use std::sync::Arc;
 
 use gridwright_search::set_bits;
@@ -87,10 +88,8 @@ impl Bits {
             Some(Words::Dense(words)) => (&[][..], &words[..]),
             None => (&[][..], &[][..]),
         };
-        sparse
-            .iter()
-            .copied()
-            .chain((0..).zip(dense.iter().copied()).filter(|&(_, word)| word != 0))
+        let dense = zip(0.., dense.iter().copied()).filter(|&(_, word)| word != 0);
+        sparse.iter().copied().chain(dense)
     }
 
     /// The same plane, not inverted.
@@ -138,14 +137,8 @@ impl Bits {
     }
 
     pub fn first(&self, cells: usize) -> Self {
-        Self::sparse(
-            self.upright(cells)
-                .stored()
-                .take(1)
-                .map(|(index, word)| (index, word & word.wrapping_neg()))
-                .collect(),
-            cells,
-        )
+        let lowest = |(index, word): (u32, u64)| (index, word & word.wrapping_neg());
+        Self::sparse(self.upright(cells).stored().take(1).map(lowest).collect(), cells)
     }
 
     pub fn and(&self, other: &Self, cells: usize) -> Self {
@@ -194,11 +187,9 @@ impl Bits {
                         (i64::from(index) + whole..).zip([word << part, carried(word)])
                     {
                         if (0..length).contains(&to) {
-                            merge(
-                                &mut moved,
-                                to as u32,
-                                if to == length - 1 { word & last_word(cells) } else { word },
-                            );
+                            let kept =
+                                if to == length - 1 { word & last_word(cells) } else { word };
+                            merge(&mut moved, to as u32, kept);
                         }
                     }
                 }

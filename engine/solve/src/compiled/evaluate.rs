@@ -1,13 +1,15 @@
 //! Evaluates a program on demand, so that a guard that fails saves the work behind it. A value
 //! is kept for as long as its scope: across states, across the moves of a state, across rounds.
 
+use std::iter::zip;
+
 use foldhash::HashMap;
 
 use super::bits::Bits;
 use super::logic::{Lit, Node};
 use super::program::{Effect, Family, Loop, Op, Program, scope};
 use gridwright_core::game::{Dir, MoveSpace};
-use gridwright_search::Interrupt;
+use gridwright_search::Worked;
 
 /// What planes are made of: bits, to run a program, or wires, to turn it into a circuit.
 pub(super) trait Algebra {
@@ -34,17 +36,11 @@ pub(super) trait Algebra {
         0
     }
     /// Called as a plane of `taken` bytes replaces one of `freed`. It may stop the work.
-    fn account(&mut self, freed: usize, taken: usize) -> Result<(), Interrupt>;
+    fn account(&mut self, freed: usize, taken: usize) -> Worked;
 
     /// For a loop whose rounds cannot be counted now: replaces its planes by what any round sees.
     fn open_loop(&mut self, _planes: &mut [Self::Plane], _single: &[bool]) {}
-    fn close_loop(
-        &mut self,
-        _carried: &[Self::Plane],
-        _next: &[Self::Plane],
-        _again: &Self::Plane,
-    ) {
-    }
+    fn close_loop(&mut self, _old: &[Self::Plane], _new: &[Self::Plane], _again: &Self::Plane) {}
 }
 
 /// A node's value, and the epoch of its scope at the time.
@@ -96,7 +92,7 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
         self.renew(scope::CHOICE);
     }
 
-    pub fn value(&mut self, lit: Lit) -> Result<A::Plane, Interrupt> {
+    pub fn value(&mut self, lit: Lit) -> Worked<A::Plane> {
         /// A chain of operations can be very long, so recursion hands over to an explicit stack.
         const DEPTH: u32 = 24;
         let base = self.stack.len();
@@ -109,20 +105,14 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
         Ok(self.get(lit))
     }
 
-    pub fn values(&mut self, lits: &[Lit]) -> Result<Vec<A::Plane>, Interrupt> {
+    pub fn values(&mut self, lits: &[Lit]) -> Worked<Vec<A::Plane>> {
         lits.iter().map(|&lit| self.value(lit)).collect()
     }
 
     /// Makes each move's choices in turn, and shows `visit` its label and its effect.
-    pub fn each_move(
-        &mut self,
-        moves: &MoveSpace,
-        visit: &mut Visit<'_, 'p, A>,
-    ) -> Result<(), Interrupt> {
-        self.program
-            .families
-            .iter()
-            .try_for_each(|family| self.each_choice(family, moves, &mut Vec::new(), visit))
+    pub fn each_move(&mut self, moves: &MoveSpace, visit: &mut Visit<'_, 'p, A>) -> Worked {
+        let mut families = self.program.families.iter();
+        families.try_for_each(|family| self.each_choice(family, moves, &mut Vec::new(), visit))
     }
 
     fn each_choice(
@@ -131,7 +121,7 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
         moves: &MoveSpace,
         chosen: &mut Vec<usize>,
         visit: &mut Visit<'_, 'p, A>,
-    ) -> Result<(), Interrupt> {
+    ) -> Worked {
         if let Some(&(_, among)) = family.cells.get(chosen.len()) {
             let among = self.value(among)?;
             return self.algebra.support(&among).into_iter().try_for_each(|cell| {
@@ -144,11 +134,7 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
         self.set_choices(planes);
         family.variants.iter().try_for_each(|(indices, effect)| {
             let mut indices = smallvec::SmallVec::<[u32; 4]>::from_slice(indices);
-            family
-                .cells
-                .iter()
-                .zip(&*chosen)
-                .for_each(|(&(choice, _), &cell)| indices[choice] = cell as u32);
+            zip(&family.cells, &*chosen).for_each(|(&(at, _), &cell)| indices[at] = cell as u32);
             visit(self, moves.label(family.action, &indices), effect)
         })
     }
@@ -168,11 +154,11 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
 
     /// Makes a node ready, unless it needs one over `depth` operands away, which is then stacked.
     #[inline]
-    fn prepare(&mut self, node: usize, depth: u32) -> Result<bool, Interrupt> {
+    fn prepare(&mut self, node: usize, depth: u32) -> Worked<bool> {
         if self.is_ready(node) { Ok(true) } else { self.evaluate(node, depth) }
     }
 
-    fn evaluate(&mut self, node: usize, depth: u32) -> Result<bool, Interrupt> {
+    fn evaluate(&mut self, node: usize, depth: u32) -> Worked<bool> {
         let Some(depth) = depth.checked_sub(1) else {
             self.stack.push(node);
             return Ok(false);
@@ -208,14 +194,14 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
     }
 
     #[inline(always)]
-    fn store(&mut self, node: usize, plane: A::Plane) -> Result<bool, Interrupt> {
+    fn store(&mut self, node: usize, plane: A::Plane) -> Worked<bool> {
         self.algebra.account(A::bytes(&self.values[node].plane), A::bytes(&plane))?;
         self.values[node] = Kept { plane, epoch: self.epochs[self.program.scopes[node] as usize] };
         Ok(true)
     }
 
     /// Evaluates a node other than an AND, whose operands are ready.
-    fn apply(&mut self, node: usize, operation: Node<Op>) -> Result<bool, Interrupt> {
+    fn apply(&mut self, node: usize, operation: Node<Op>) -> Worked<bool> {
         let algebra = &mut self.algebra;
         let values = &self.values;
         let get = |lit: Lit| A::negated_if(values[lit.node()].plane.clone(), lit.is_negated());
@@ -253,7 +239,7 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
         self.store(node, plane)
     }
 
-    fn run_loop(&mut self, owner: u32) -> Result<Vec<A::Plane>, Interrupt> {
+    fn run_loop(&mut self, owner: u32) -> Worked<Vec<A::Plane>> {
         let Loop { first, next, single, again } = &self.program.loops[owner as usize];
         let round = |this: &mut Self, planes| {
             this.carried[owner as usize] = planes;
@@ -276,5 +262,4 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
     }
 }
 
-pub(super) type Visit<'v, 'p, A> =
-    dyn FnMut(&mut Evaluator<'p, A>, u32, &'p Effect) -> Result<(), Interrupt> + 'v;
+pub(super) type Visit<'v, 'p, A> = dyn FnMut(&mut Evaluator<'p, A>, u32, &'p Effect) -> Worked + 'v;

@@ -65,6 +65,8 @@ pub(super) enum Node<Other> {
     Other(Other),
 }
 
+type Gate<L> = fn(&mut L, Lit, Lit) -> Lit;
+
 /// Nodes come after their operands.
 pub(super) struct Logic<Other> {
     pub nodes: Vec<Node<Other>>,
@@ -114,13 +116,8 @@ impl<Other: Copy + Eq + Hash> Logic<Other> {
         match (a.min(b), a.max(b)) {
             (ZERO, _) => ZERO,
             (ONE, b) => b,
-            (a, b) if a.node() == b.node() => {
-                if a == b {
-                    a
-                } else {
-                    ZERO
-                }
-            }
+            (a, b) if a == b => a,
+            (a, b) if a == !b => ZERO,
             (a, b) => self.and_unknown(a, b),
         }
     }
@@ -160,6 +157,11 @@ impl<Other: Copy + Eq + Hash> Logic<Other> {
         let then = self.and(condition, then);
         let otherwise = self.and(!condition, otherwise);
         self.or(then, otherwise)
+    }
+
+    /// Joins the planes of two lists, place by place.
+    pub fn pairwise(&mut self, a: &[Lit], b: &[Lit], gate: Gate<Self>) -> Vec<Lit> {
+        a.iter().zip(b).map(|(&a, &b)| gate(self, a, b)).collect()
     }
 
     pub fn all(&mut self, flags: impl IntoIterator<Item = Lit>) -> Lit {

@@ -2,10 +2,12 @@
 //! A number is several planes, and a single value is a plane that is the same everywhere.
 
 use std::fmt;
+use std::iter::zip;
 
 use super::bits::Bits;
 use super::logic::{Lit, Logic, Node};
 use gridwright_core::game::{Dir, Geometry};
+use gridwright_core::wording::joined;
 
 /// What there is besides AND, XOR and NOT.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -149,14 +151,13 @@ pub(super) struct Program {
 }
 
 impl Program {
+    pub fn effects_of_moves(&self) -> impl Iterator<Item = &Effect> {
+        self.families.iter().flat_map(|family| &family.variants).map(|(_, effect)| effect)
+    }
+
     /// The nodes that some result needs.
     pub fn used(&self) -> Vec<bool> {
-        let effects = self
-            .families
-            .iter()
-            .flat_map(|family| &family.variants)
-            .map(|(_, effect)| effect)
-            .chain([&self.setup]);
+        let effects = self.effects_of_moves().chain([&self.setup]);
         let mut stack: Vec<_> = effects
             .flat_map(|it| [it.legal, it.fault].into_iter().chain(it.slots.iter().copied()))
             .collect();
@@ -194,15 +195,13 @@ impl Program {
 
 /// The number with these digits in two's complement, the least first.
 pub(super) fn signed(digits: impl DoubleEndedIterator<Item = bool>) -> i64 {
-    digits
-        .rev()
-        .map(i64::from)
-        .enumerate()
-        .fold(0, |value, (at, digit)| if at == 0 { -digit } else { value << 1 | digit })
+    let mut digits = digits.map(i64::from);
+    let sign = digits.next_back().unwrap_or(0);
+    digits.rfold(-sign, |value, digit| value << 1 | digit)
 }
 
 fn list(lits: &[Lit]) -> String {
-    lits.iter().map(Lit::to_string).collect::<Vec<_>>().join(" ")
+    joined(lits, " ")
 }
 
 impl fmt::Display for Program {
@@ -243,24 +242,13 @@ impl fmt::Display for Program {
                     let (_, among) = family.cells.iter().find(|&&(own, _)| own == choice)?;
                     Some(format!("in {among}"))
                 };
-                let choices = indices
-                    .iter()
-                    .enumerate()
-                    .map(|(choice, index)| cell(choice).unwrap_or_else(|| index.to_string()));
-                write!(
-                    out,
-                    "action {} ({}): ",
-                    family.action,
-                    choices.collect::<Vec<_>>().join(", ")
-                )?;
+                let choices = zip(0.., indices).map(|(at, it)| cell(at).unwrap_or(it.to_string()));
+                write!(out, "action {} ({}): ", family.action, joined(choices, ", "))?;
                 self.write_effect(out, effect)?;
             }
         }
         let GoalFlags { won, lost, fault, scored, score } = &self.goal;
-        writeln!(
-            out,
-            "goal: won {won}, lost {lost}, fault {fault}, score [{}] if {scored}",
-            list(score)
-        )
+        let score = list(score);
+        writeln!(out, "goal: won {won}, lost {lost}, fault {fault}, score [{score}] if {scored}")
     }
 }

@@ -9,13 +9,13 @@ use super::Compiled;
 use super::bits::Bits;
 use super::evaluate::{Algebra, Evaluator};
 use super::logic::Lit;
-use super::program::Effect;
-use crate::model::{Engine, Model, status_of};
+use super::program::{Effect, signed};
+use crate::model::{Engine, Model, Problem, status_of};
 use gridwright_core::game::{Dir, Geometry, Status, World};
 use gridwright_core::wording::grouped;
 use gridwright_search::{
     Children, Interner, Interrupt, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch,
-    Worker,
+    Worked, Worker,
 };
 
 pub struct Wide {
@@ -199,10 +199,9 @@ impl Algebra for Known<'_> {
         let cells = self.geometry.cells();
         let by = i64::from(dir.rows) * self.geometry.cols as i64 + i64::from(dir.cols);
         let (stored, inverted) = plane.as_stored();
-        let kept = if dir.cols == 0 {
-            stored
-        } else {
-            stored.and(self.mask(Dir::new(0, dir.cols), false), cells)
+        let kept = match dir.cols {
+            0 => stored,
+            cols => stored.and(self.mask(Dir::new(0, cols), false), cells),
         };
         let moved = kept.slide(by, cells);
         if inverted { moved.negated_if(true).and(self.mask(dir, true), cells) } else { moved }
@@ -230,7 +229,7 @@ impl Algebra for Known<'_> {
     }
 
     #[inline]
-    fn account(&mut self, freed: usize, taken: usize) -> Result<(), Interrupt> {
+    fn account(&mut self, freed: usize, taken: usize) -> Worked {
         /// An operation on small planes takes as long as one on this many bytes.
         const OVERHEAD: usize = 256;
         self.bytes = self.bytes + taken - freed;
@@ -254,11 +253,11 @@ enum Outcome {
     Fault,
 }
 
-fn holds(planes: &mut Evaluator<Known>, flag: Lit) -> Result<bool, Interrupt> {
+fn holds(planes: &mut Evaluator<Known>, flag: Lit) -> Worked<bool> {
     Ok(planes.value(flag)?.get(0))
 }
 
-fn outcome(planes: &mut Evaluator<Known>, effect: &Effect) -> Result<Outcome, Interrupt> {
+fn outcome(planes: &mut Evaluator<Known>, effect: &Effect) -> Worked<Outcome> {
     Ok(if holds(planes, effect.fault)? {
         Outcome::Fault
     } else if holds(planes, effect.legal)? {
@@ -275,17 +274,15 @@ struct Runner<'a> {
 
 impl Runner<'_> {
     fn choose(&mut self, setup: &Setup) {
+        let geometry = self.planes.algebra.geometry;
         let plane = |cells: &Vec<u32>| {
-            Bits::from_cells(
-                cells.iter().map(|&cell| cell as usize),
-                self.space.compiled.program.geometry.cells(),
-            )
+            Bits::from_cells(cells.iter().map(|&cell| cell as usize), geometry.cells())
         };
         self.planes.set_choices(setup.iter().map(plane).collect());
     }
 
     /// Plays a simulation's turn. `None` if it is illegal or faults.
-    fn turn(&mut self, played: u32) -> Result<Option<(Vec<Bits>, Standing)>, Interrupt> {
+    fn turn(&mut self, played: u32) -> Worked<Option<(Vec<Bits>, Standing)>> {
         let Known { watch, bytes, .. } = self.planes.algebra;
         let variants = &self.space.compiled.program.families[0].variants;
         let Some((_, turn)) = variants.first() else { return Ok(None) };
@@ -296,7 +293,7 @@ impl Runner<'_> {
     }
 
     /// `None` if `win` or `lose` faults.
-    fn standing(&mut self) -> Result<Option<Standing>, Interrupt> {
+    fn standing(&mut self) -> Worked<Option<Standing>> {
         let goal = &self.space.compiled.program.goal;
         for (flag, standing) in
             [(goal.fault, None), (goal.lost, Some(Standing::Lost)), (goal.won, Some(Standing::Won))]
@@ -310,21 +307,16 @@ impl Runner<'_> {
 }
 
 impl Worker for Runner<'_> {
-    fn offer(&mut self, chosen: &Setup) -> Result<Offered, Interrupt> {
+    fn offer(&mut self, chosen: &Setup) -> Worked<Offered> {
         let offer = &self.space.compiled.program.offers[chosen.len()];
         self.choose(chosen);
         Ok(if holds(&mut self.planes, offer.fault)? {
             Offered::Fault
         } else if holds(&mut self.planes, offer.legal)? {
-            let cells = self.planes.value(offer.cells)?;
+            let plane = self.planes.value(offer.cells)?;
+            let cells = self.planes.algebra.support(&plane);
             Offered::Some {
-                options: self
-                    .planes
-                    .algebra
-                    .support(&cells)
-                    .into_iter()
-                    .map(|cell| cell as u32)
-                    .collect(),
+                options: cells.into_iter().map(|cell| cell as u32).collect(),
                 count: offer.count,
             }
         } else {
@@ -332,17 +324,16 @@ impl Worker for Runner<'_> {
         })
     }
 
-    fn start(&mut self, setups: &[Setup], out: &mut Children) -> Result<(), Interrupt> {
-        for (setup, index) in setups.iter().zip(0..) {
+    fn start(&mut self, setups: &[Setup], out: &mut Children) -> Worked {
+        let watch = self.planes.algebra.watch;
+        for (setup, parent) in setups.iter().zip(0..) {
+            let via = Via { parent, label: 0 };
             self.choose(setup);
             match outcome(&mut self.planes, &self.space.compiled.program.setup)? {
-                Outcome::State(slots) => out.push(
-                    &[self.space.key(&slots, self.planes.algebra.watch)?],
-                    Via { parent: index, label: 0 },
-                ),
+                Outcome::State(slots) => out.push(&[self.space.key(&slots, watch)?], via),
                 Outcome::Illegal => {}
                 Outcome::Fault => {
-                    out.fault = Some(Via { parent: index, label: 0 });
+                    out.fault = Some(via);
                     break;
                 }
             }
@@ -350,24 +341,21 @@ impl Worker for Runner<'_> {
         Ok(())
     }
 
-    fn expand(&mut self, keys: &[u32], out: &mut Children) -> Result<(), Interrupt> {
+    fn expand(&mut self, keys: &[u32], out: &mut Children) -> Worked {
         let (space, mut children) = (self.space, Vec::new());
         for (&key, parent) in keys.iter().zip(0..) {
             self.planes.set_state(space.slots(key));
-            self.planes.each_move(
-                &space.compiled.problem.moves,
-                &mut |planes, label, effect| {
-                    let watch = planes.algebra.watch;
-                    let child = match outcome(planes, effect)? {
-                        Outcome::State(slots) => Some(space.key(&slots, watch)?),
-                        Outcome::Fault => None,
-                        Outcome::Illegal => return Ok(()),
-                    };
-                    children.push((label, child));
-                    Ok(watch
-                        .check_children(children.iter().map(|(_, child)| child.unwrap_or(key)))?)
-                },
-            )?;
+            let Problem { moves, .. } = &space.compiled.problem;
+            self.planes.each_move(moves, &mut |planes, label, effect| {
+                let watch = planes.algebra.watch;
+                let child = match outcome(planes, effect)? {
+                    Outcome::State(slots) => Some(space.key(&slots, watch)?),
+                    Outcome::Fault => None,
+                    Outcome::Illegal => return Ok(()),
+                };
+                children.push((label, child));
+                Ok(watch.check_children(children.iter().map(|(_, child)| child.unwrap_or(key)))?)
+            })?;
             children.sort_unstable();
             for (label, child) in children.drain(..).filter(|&(_, child)| child != Some(key)) {
                 let Some(child) = child else {
@@ -380,7 +368,7 @@ impl Worker for Runner<'_> {
         Ok(())
     }
 
-    fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Result<(), Interrupt> {
+    fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Worked {
         let goal = &self.space.compiled.program.goal;
         for &key in keys {
             self.planes.set_state(self.space.slots(key));
@@ -388,11 +376,7 @@ impl Worker for Runner<'_> {
             let digits = holds(&mut self.planes, goal.scored)?
                 .then(|| self.planes.values(&goal.score))
                 .transpose()?;
-            out.push(
-                standing,
-                digits
-                    .map(|digits| super::program::signed(digits.iter().map(|digit| digit.get(0)))),
-            );
+            out.push(standing, digits.map(|digits| signed(digits.iter().map(|it| it.get(0)))));
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 use std::{array, mem};
 
-use super::Grid;
+use super::{Attempt, Grid};
 use gridwright_search::{Answer, Ending, Limit, Watch, Way};
 
 const CASTLE: u8 = 1;
@@ -29,7 +29,7 @@ pub(super) fn solve(
     archers: i64,
     max_moves: Option<u32>,
     watch: &Watch,
-) -> Result<Answer, &'static str> {
+) -> Attempt {
     let (field, wall) = grid.cells.split_at(grid.cells.len().saturating_sub(grid.cols));
     if wall.is_empty() || wall.iter().any(|&cell| cell != CASTLE) {
         return Err("the last row is not an empty castle wall");

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::hint::select_unpredictable;
 
-use super::Grid;
+use super::{Attempt, Grid};
 use gridwright_search::{Answer, Ending, Limit, Watch, Way};
 
 const HOLE: u8 = 1;
@@ -37,11 +37,7 @@ struct Scratch {
 thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
 
 /// Finds the first of the shortest solutions, with moves ordered up, down, left, right.
-pub(super) fn solve(
-    grid: &Grid,
-    max_moves: Option<u32>,
-    watch: &Watch,
-) -> Result<Answer, &'static str> {
+pub(super) fn solve(grid: &Grid, max_moves: Option<u32>, watch: &Watch) -> Attempt {
     if grid.cells.iter().fold(0, |shared, &cell| shared | (cell & cell.wrapping_sub(1))) != 0 {
         return Err("two things share a cell");
     }

@@ -4,6 +4,7 @@
 mod castle;
 mod marble;
 
+use std::iter::zip;
 use std::sync::OnceLock;
 
 use smallvec::SmallVec;
@@ -18,6 +19,9 @@ pub enum Native {
     Castle,
     Marble,
 }
+
+/// An answer, or why the solver will not take the board.
+type Attempt = Result<Answer, &'static str>;
 
 /// A board as a native solver reads it. Bit `k` of a cell is set where kind `k` stands.
 struct Grid<'a> {
@@ -46,13 +50,8 @@ impl Native {
         behaves_alike(frozen.as_ref()?, game).then_some(native)
     }
 
-    /// Solves a board from its sheet, or says why it will not.
-    pub fn solve(
-        self,
-        board: &Board,
-        max_moves: Option<u32>,
-        watch: &Watch,
-    ) -> Result<Answer, &'static str> {
+    /// Solves a board from its sheet.
+    pub fn solve(self, board: &Board, max_moves: Option<u32>, watch: &Watch) -> Attempt {
         let stage = &board.stage;
         let mut kinds = [0u8; 256];
         for (kinds, entry) in kinds.iter_mut().zip(&stage.game.format.legend) {
@@ -75,16 +74,12 @@ fn behaves_alike(a: &Game, b: &Game) -> bool {
     let kinds = |game: &Game| {
         game.kinds.iter().map(|it| (it.layer, it.rigid, it.fields.len())).collect::<Vec<_>>()
     };
-    let counters = a
-        .counters
-        .iter()
-        .map(|it| (&it.min, &it.max, &it.start))
-        .eq(b.counters.iter().map(|it| (&it.min, &it.max, &it.start)));
-    let actions = a
-        .actions
-        .iter()
-        .map(|it| (&it.choices, &it.steps))
-        .eq(b.actions.iter().map(|it| (&it.choices, &it.steps)));
+    let counters = a.counters.len() == b.counters.len()
+        && zip(&a.counters, &b.counters)
+            .all(|(a, b)| (&a.min, &a.max, &a.start) == (&b.min, &b.max, &b.start));
+    let actions = a.actions.len() == b.actions.len()
+        && zip(&a.actions, &b.actions)
+            .all(|(a, b)| (&a.choices, &a.steps) == (&b.choices, &b.steps));
     actions
         && counters
         && (kinds(a), a.edge) == (kinds(b), b.edge)

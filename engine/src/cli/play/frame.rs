@@ -102,10 +102,8 @@ impl Session {
             for (cell, token) in cells {
                 let ([open, close], style) = self.adorn(*cell, &chosen);
                 let padding = " ".repeat(widest - token.width());
-                line.push(
-                    &format!("{open}{padding}{token}{close}"),
-                    if color { style } else { PLAIN },
-                );
+                let style = if color { style } else { PLAIN };
+                line.push(&format!("{open}{padding}{token}{close}"), style);
             }
             line.text
         };
@@ -176,17 +174,17 @@ impl Session {
         let line = &self.play.line;
         let played = line.position.played;
         let winnable = line.board.game().goal.win.is_some();
-        let length = plural(played, line.board.game().unit());
+        let unit = line.board.game().unit();
+        let length = plural(played, unit);
         match (line.position.status, &self.adviser.advice) {
             (Status::Won, _) if self.level + 1 < self.library.count() => {
                 (GOOD, format!("Won in {length}! Press n for the next level."))
             }
             (Status::Won, _) => (GOOD, format!("Won in {length}!")),
             (Status::Lost, _) => (BAD, format!("Lost after {length}.")),
-            _ if line.is_over() => (
-                if winnable { BAD } else { GOOD },
-                format!("No {}s are left.", line.board.game().unit()),
-            ),
+            _ if line.is_over() => {
+                (if winnable { BAD } else { GOOD }, format!("No {unit}s are left."))
+            }
             (_, Advice::None) => Default::default(),
             (_, Advice::Searching) => (FAINT, "Searching...".into()),
             (_, Advice::Done(Err(why))) => (WARY, format!("The search failed: {why}")),
@@ -257,10 +255,8 @@ impl Session {
             }
             Asking::Piece => "arrows point   Tab next piece   Space or its letter takes it".into(),
             Asking::Number(low, high) => {
-                format!(
-                    "{name} = {}   arrows change it, {low} to {high}   Space chooses",
-                    hand.number
-                )
+                let number = hand.number;
+                format!("{name} = {number}   arrows change it, {low} to {high}   Space chooses")
             }
             Asking::Name(count) => {
                 let names = self.play.names(hand.picks.len()).unwrap_or_default();

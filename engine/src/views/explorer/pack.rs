@@ -231,11 +231,9 @@ fn notices(graph: &Graph, held: usize, solved: bool) -> Vec<String> {
         ));
     }
     if held < graph.inner.states().len() {
-        notices.push(format!(
-            "The graph is too large for a page. These are the {} states nearest to the {}.",
-            grouped(held),
-            if solved { "solution" } else { "start" }
-        ));
+        let centre = if solved { "solution" } else { "start" };
+        let part = format!("the {} states nearest to the {centre}", grouped(held));
+        notices.push(format!("The graph is too large for a page. These are {part}."));
     }
     notices
 }

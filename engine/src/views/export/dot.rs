@@ -37,11 +37,8 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
             false => "",
         };
         // Only moves away from the start place the nodes, so that each row is one depth.
-        let back = if graph.inner.depth(target) > graph.inner.depth(source) {
-            ""
-        } else {
-            ", constraint=false"
-        };
+        let is_onward = graph.inner.depth(target) > graph.inner.depth(source);
+        let back = if is_onward { "" } else { ", constraint=false" };
         writeln!(out, "  {source} -> {target} [label={}{look}{back}];", quoted(spelt, "\\n"))
     })?;
     writeln!(out, "}}")

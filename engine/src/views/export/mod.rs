@@ -55,11 +55,11 @@ fn each_edge(
     graph: &Graph,
     mut write: impl FnMut(u32, u32, &str) -> io::Result<()>,
 ) -> io::Result<()> {
-    graph.inner.states().filter(|&state| !graph.inner.edges(state).is_empty()).try_for_each(
-        |source| {
-            let world = graph.world(source);
-            let mut edges = graph.inner.edges(source).iter();
-            edges.try_for_each(|edge| write(source, edge.target, &graph.spell(&world, edge.label)))
-        },
-    )
+    for edges in graph.inner.links.edges.chunk_by(|a, b| a.source == b.source) {
+        let world = graph.world(edges[0].source);
+        edges
+            .iter()
+            .try_for_each(|it| write(it.source, it.target, &graph.spell(&world, it.label)))?;
+    }
+    Ok(())
 }

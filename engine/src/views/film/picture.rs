@@ -49,12 +49,8 @@ impl<'a> Painter<'a> {
         let mut entities = world.entities(game, &Vec::from_iter(0..game.kinds.len()));
         entities.sort_by_key(|it| (game.kinds[it.kind].layer, shifts.contains_key(&it.id)));
         for entity in &entities {
-            self.entity(
-                &mut canvas,
-                world,
-                entity,
-                shifts.get(&entity.id).copied().unwrap_or_default(),
-            );
+            let shift = shifts.get(&entity.id).copied().unwrap_or_default();
+            self.entity(&mut canvas, world, entity, shift);
         }
         // A box on a goal must look different from one that is not.
         for entity in entities.iter().filter(|it| !shifts.contains_key(&it.id)) {

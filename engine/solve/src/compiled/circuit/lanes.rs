@@ -4,7 +4,7 @@ use super::assembly::{Assembly, ComputedWord, Transitions};
 use super::machine::{Block, Code, FIRST_INPUT, LANES, Row, Tap, transpose};
 use crate::compiled::program::signed;
 use gridwright_search::{
-    Children, Interrupt, Limit, Offered, Setup, Standing, Verdicts, Via, Watch, Worker, by_width,
+    Children, Limit, Offered, Setup, Standing, Verdicts, Via, Watch, Worked, Worker, by_width,
 };
 
 pub(super) struct Lanes<'a> {
@@ -29,16 +29,8 @@ enum Pass<'a> {
 
 impl<'a> Lanes<'a> {
     pub fn new(circuit: &'a Assembly, portable: bool, watch: &'a Watch) -> Self {
-        Self {
-            circuit,
-            portable,
-            watch,
-            registers: Vec::new(),
-            spare: Vec::new(),
-            legal: Vec::new(),
-            computed: Vec::new(),
-            listed: Vec::new(),
-        }
+        let (registers, spare, legal, computed, listed) = Default::default();
+        Self { circuit, portable, watch, registers, spare, legal, computed, listed }
     }
 
     fn prepare(&mut self, code: &Code) {
@@ -63,7 +55,7 @@ impl<'a> Lanes<'a> {
         }
     }
 
-    fn take_through(&mut self, keys: &[u32], pass: Pass) -> Result<(), Interrupt> {
+    fn take_through(&mut self, keys: &[u32], pass: Pass) -> Worked {
         #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
         fn with_vectors(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Result<(), Limit> {
             by_width!(lanes.circuit.words, run(lanes, keys, pass))
@@ -131,10 +123,8 @@ fn list_legal(legal: &[Block], lanes: usize, listed: &mut Vec<(u32, u32)>) -> us
     /// So many are written whether or not they are there, as a branch on each would be mispredicted.
     const BLIND: usize = 4;
     let legal: &[u32] = bytemuck::cast_slice(legal);
-    let total = legal
-        .chunks_exact(LANES)
-        .map(|words| words[..lanes].iter().map(|word| word.count_ones()).sum::<u32>() as usize)
-        .sum();
+    let ones = |words: &[u32]| words[..lanes].iter().map(|word| word.count_ones()).sum::<u32>();
+    let total = legal.chunks_exact(LANES).map(|words| ones(words) as usize).sum();
     listed.resize(listed.len().max(total + BLIND), (0, 0));
     let listed = &mut listed[..];
     let mut count = 0;
@@ -183,12 +173,8 @@ fn emit<const N: usize>(
         }
     }
     if out.traced || !transitions.faults.is_empty() {
-        out.vias.extend(
-            lanes.listed[..most].iter().map(|&(lane, index)| Via {
-                parent: lane,
-                label: transitions.labels[index as usize],
-            }),
-        );
+        let via = |&(parent, index)| Via { parent, label: transitions.labels[index as usize] };
+        out.vias.extend(lanes.listed[..most].iter().map(via));
     }
     let faults = transitions.faults.iter().filter(|(_, tap)| tap.read(&lanes.registers).any());
     let first_lane = |tap: Tap| (0..keys.len() / width).position(|lane| lanes.holds(tap, lane));
@@ -203,18 +189,14 @@ fn emit<const N: usize>(
 }
 
 impl Worker for Lanes<'_> {
-    fn offer(&mut self, chosen: &Setup) -> Result<Offered, Interrupt> {
+    fn offer(&mut self, chosen: &Setup) -> Worked<Offered> {
         let circuit = self.circuit;
         let offer = &self.circuit.offers[chosen.len()];
         self.watch.check()?;
         self.choose(std::slice::from_ref(chosen));
         self.take_through(&vec![0; circuit.words], Pass::Only(&circuit.setup.code))?;
-        let options = offer
-            .spots
-            .iter()
-            .filter(|spot| self.holds(spot.offered, 0))
-            .map(|spot| spot.cell)
-            .collect();
+        let offered = offer.spots.iter().filter(|spot| self.holds(spot.offered, 0));
+        let options = offered.map(|spot| spot.cell).collect();
         Ok(match (self.holds(offer.fault, 0), self.holds(offer.legal, 0)) {
             (true, _) => Offered::Fault,
             (_, true) => Offered::Some { options, count: offer.count },
@@ -222,19 +204,17 @@ impl Worker for Lanes<'_> {
         })
     }
 
-    fn start(&mut self, setups: &[Setup], out: &mut Children) -> Result<(), Interrupt> {
+    fn start(&mut self, setups: &[Setup], out: &mut Children) -> Worked {
         self.choose(setups);
-        self.take_through(
-            &vec![0; setups.len() * self.circuit.words],
-            Pass::Children(&self.circuit.setup, out),
-        )
+        let zeros = vec![0; setups.len() * self.circuit.words];
+        self.take_through(&zeros, Pass::Children(&self.circuit.setup, out))
     }
 
-    fn expand(&mut self, keys: &[u32], out: &mut Children) -> Result<(), Interrupt> {
+    fn expand(&mut self, keys: &[u32], out: &mut Children) -> Worked {
         self.take_through(keys, Pass::Children(&self.circuit.moves, out))
     }
 
-    fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Result<(), Interrupt> {
+    fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Worked {
         let goal = &self.circuit.goal;
         let width = self.circuit.words;
         for keys in keys.chunks(LANES * width) {
@@ -251,10 +231,8 @@ impl Worker for Lanes<'_> {
             }
             let sound = fault.lanes().fold(count, usize::min);
             for lane in (0..sound * usize::from(scored.any())).filter(|&lane| scored.get(lane)) {
-                out.scores.push((
-                    (first + lane) as u32,
-                    signed(goal.score.iter().map(|&digit| self.holds(digit, lane))),
-                ));
+                let digits = goal.score.iter().map(|&digit| self.holds(digit, lane));
+                out.scores.push(((first + lane) as u32, signed(digits)));
             }
             if sound < count {
                 out.standings.truncate(first + sound);

@@ -126,11 +126,8 @@ impl Layout {
     /// The planes of the state that has this key.
     pub fn slots(&self, program: &Program, key: &[u32]) -> Vec<Bits> {
         let digit = |bit: usize| key[bit / 32] as usize >> (bit % 32) & 1;
-        let places: Vec<_> = self
-            .fields
-            .iter()
-            .map(|field| field.digits.clone().rfold(0, |place, bit| place << 1 | digit(bit)))
-            .collect();
+        let place = |it: &Field| it.digits.clone().rfold(0, |place, bit| place << 1 | digit(bit));
+        let places: Vec<_> = self.fields.iter().map(place).collect();
         let mut cells = vec![Vec::new(); program.slots.len()];
         for &Housed { slot, cell, home } in &self.homes {
             let set = match home {
@@ -141,14 +138,10 @@ impl Layout {
             cells[slot].extend(set.then_some(cell));
         }
         let slots = program.slots.iter().zip(cells);
-        slots
-            .map(|(slot, cells)| {
-                if slot.single {
-                    Bits::filled(!cells.is_empty())
-                } else {
-                    Bits::from_cells(cells, program.geometry.cells())
-                }
-            })
-            .collect()
+        let planes = slots.map(|(slot, cells)| match slot.single {
+            true => Bits::filled(!cells.is_empty()),
+            false => Bits::from_cells(cells, program.geometry.cells()),
+        });
+        planes.collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Runs gates on many states at once. A register holds one wire's value in every lane.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use super::netlist::{Latch, Netlist, Wire};
@@ -143,9 +144,9 @@ impl Code {
         let mut frees = vec![0; net.nodes.len()];
         let mut also = vec![0; net.nodes.len()];
         for &node in &nodes {
-            let owns = !matches!(
+            let owns = matches!(
                 net.nodes[node],
-                Node::Zero | Node::Other(Wire::Input(_) | Wire::Again(_))
+                Node::And(..) | Node::Xor(..) | Node::Other(Wire::Latch(_))
             );
             if owns && let Some(list) = frees.get_mut(last_use[node]) {
                 also[node] = std::mem::replace(list, node as u32);
@@ -176,26 +177,18 @@ impl Code {
                 Node::Other(Wire::Latch(index)) => {
                     let latch = net.latches[index as usize];
                     open.push(OpenLatch { latch, round: 0 });
-                    (
-                        Operation::Xor,
-                        [code.homes[latch.first.node()], latch.first.is_negated().into()],
-                    )
+                    let Latch { first, .. } = latch;
+                    (Operation::Xor, [code.homes[first.node()], first.is_negated().into()])
                 }
                 Node::Other(Wire::Again(again)) => {
                     let own = open.split_off(
                         open.iter().rposition(|it| it.latch.end != node).map_or(0, |at| at + 1),
                     );
-                    let latches = own
-                        .iter()
-                        .map(|OpenLatch { latch, .. }| {
-                            (code.homes[latch.node], code.tap(latch.next))
-                        })
-                        .collect();
-                    code.parts.push(Part::Again(Jump {
-                        again: code.tap(again),
-                        to: own[own.len() - 1].round,
-                        latches,
-                    }));
+                    let next =
+                        |it: &OpenLatch| (code.homes[it.latch.node], code.tap(it.latch.next));
+                    let latches = own.iter().map(next).collect();
+                    let to = own[own.len() - 1].round;
+                    code.parts.push(Part::Again(Jump { again: code.tap(again), to, latches }));
                     continue;
                 }
                 Node::Other(Wire::Input(input)) => {
@@ -263,10 +256,8 @@ impl Code {
                     // Through a copy, as one latch may be the next value of another.
                     spare.clear();
                     spare.extend(latches.iter().map(|(_, next)| next.read(registers)));
-                    latches
-                        .iter()
-                        .zip(&*spare)
-                        .for_each(|(&(latch, _), &next)| registers[latch as usize] = next);
+                    zip(latches, &*spare)
+                        .for_each(|(&(it, _), &next)| registers[it as usize] = next);
                     rest = self.parts[*to..].iter();
                     rounds = rounds.wrapping_add(1);
                     if rounds.is_multiple_of(64) {

@@ -51,11 +51,9 @@ impl Model for Circuit {
     fn method(&self) -> String {
         let Assembly { moves, goal_code, .. } = &self.assembly;
         let gates = grouped(moves.code.gates() + goal_code.gates());
-        format!(
-            "{gates} gates for {}, {LANES} states at a time, {} a state",
-            plural(moves.labels.len(), "move"),
-            plural(self.layout.key_bits, "bit")
-        )
+        let (moves, bits) =
+            (plural(moves.labels.len(), "move"), plural(self.layout.key_bits, "bit"));
+        format!("{gates} gates for {moves}, {LANES} states at a time, {bits} a state")
     }
 
     fn world(&self, key: &[u32]) -> World {

@@ -212,15 +212,9 @@ impl Netlist {
                     wire
                 }
                 Node::Other(Wire::Again(again)) => {
-                    let own = open.split_off(
-                        open.iter()
-                            .rposition(|(_, latch)| latch.end != node)
-                            .map_or(0, |at| at + 1),
-                    );
-                    copy.close(
-                        own.into_iter().map(|(wire, latch)| (wire, new(latch.next))),
-                        new(again),
-                    );
+                    let outer = open.iter().rposition(|(_, latch)| latch.end != node);
+                    let own = open.drain(outer.map_or(0, |at| at + 1)..);
+                    copy.close(own.map(|(wire, latch)| (wire, new(latch.next))), new(again));
                     ZERO
                 }
                 Node::Zero | Node::Other(Wire::Input(_)) => ZERO,

@@ -1,6 +1,6 @@
 //! A game as a transition system: gates that lead from one key to the next.
 
-use gridwright_search::{Interrupt, Watch};
+use gridwright_search::{Watch, Worked};
 
 use super::fold::Folded;
 use super::layout::Layout;
@@ -24,7 +24,7 @@ pub struct System {
 
 impl System {
     /// Gives up if there would be too many gates to be of use.
-    pub fn new(compiled: &Compiled, watch: &Watch) -> Result<Self, Interrupt> {
+    pub fn new(compiled: &Compiled, watch: &Watch) -> Worked<Self> {
         let unrolled = unroll(compiled, watch)?;
         let mut folded = Folded::new(&compiled.program, &unrolled);
         let state = std::mem::take(&mut folded.state);

@@ -6,7 +6,7 @@ use crate::compiled::Compiled;
 use crate::compiled::evaluate::{Algebra, Evaluator};
 use crate::compiled::logic::{Lit, ZERO};
 use crate::compiled::program::{Effect, GoalFlags};
-use gridwright_search::{Interrupt, Watch};
+use gridwright_search::{Interrupt, Watch, Worked};
 
 /// On a larger board, most gates would be idle in any one state.
 pub const MAX_CELLS: usize = 4096;
@@ -73,7 +73,7 @@ pub(super) struct Unrolled {
 }
 
 /// Gives up if the circuit would be too large to be of use.
-pub(super) fn unroll(compiled: &Compiled, watch: &Watch) -> Result<Unrolled, Interrupt> {
+pub(super) fn unroll(compiled: &Compiled, watch: &Watch) -> Worked<Unrolled> {
     let program = &compiled.program;
     if program.geometry.cells() > MAX_CELLS {
         return Err(Interrupt::GaveUp);
@@ -93,12 +93,10 @@ pub(super) fn unroll(compiled: &Compiled, watch: &Watch) -> Result<Unrolled, Int
         places.push(Place { spots, legal, fault });
         planes.set_choices(choices.clone());
     }
-    let effects =
-        || program.families.iter().flat_map(|family| &family.variants).map(|(_, effect)| effect);
     let (mut bits, mut state) = (Vec::new(), Vec::new());
     for (slot, declared) in program.slots.iter().enumerate() {
         // What no move changes is only ever where the setup may put it.
-        let still = effects().all(|effect| program.is_slot(effect.slots[slot], slot));
+        let still = program.effects_of_moves().all(|it| program.is_slot(it.slots[slot], slot));
         let room = planes.value(if still { program.setup.slots[slot] } else { declared.room })?;
         let cells = if declared.single { vec![0] } else { planes.algebra.support(&room) };
         let wires: Vec<_> = cells.into_iter().map(|cell| (cell, planes.algebra.input())).collect();
@@ -129,7 +127,7 @@ fn transition(
     before: &[Wires],
     label: u32,
     effect: &Effect,
-) -> Result<Transition, Interrupt> {
+) -> Worked<Transition> {
     /// How far back from a new value to look for what a legal move makes sure of.
     const DEPTH: u32 = 4;
     let legal = planes.value(effect.legal)?.fill();

@@ -1,7 +1,7 @@
 //! Planes whose bits are wires. To run a program on them is to build its gates.
 
 use gridwright_core::game::{Dir, Geometry};
-use gridwright_search::{Interrupt, Watch};
+use gridwright_search::{Interrupt, Watch, Worked};
 
 use super::netlist::{Netlist, Wire};
 use crate::compiled::bits::Bits;
@@ -66,31 +66,21 @@ impl<'a> Wiring<'a> {
 
     pub fn plane(&mut self, fill: Lit, wires: impl IntoIterator<Item = (usize, Lit)>) -> Wires {
         let start = self.listed.len();
-        self.listed.extend(
-            wires
-                .into_iter()
-                .filter(|&(_, wire)| wire != fill)
-                .map(|(cell, wire)| Listed { cell: cell as u32, wire }),
-        );
+        let others = wires.into_iter().filter(|&(_, wire)| wire != fill);
+        self.listed.extend(others.map(|(cell, wire)| Listed { cell: cell as u32, wire }));
         self.since(start, fill)
     }
 
     /// The plane whose list was begun at `start`.
     fn since(&self, start: usize, fill: Lit) -> Wires {
-        Wires {
-            fill,
-            start: start as u32,
-            length: (self.listed.len() - start) as u32,
-            negated: false,
-        }
+        let length = (self.listed.len() - start) as u32;
+        Wires { fill, start: start as u32, length, negated: false }
     }
 
     pub fn wire(&self, plane: &Wires, cell: usize) -> Lit {
         let listed = &self.listed[plane.range()];
-        listed
-            .binary_search_by_key(&cell, |it| it.cell as usize)
-            .map_or(plane.fill, |at| listed[at].wire)
-            .negated_if(plane.negated)
+        let found = listed.binary_search_by_key(&cell, |it| it.cell as usize);
+        found.map_or(plane.fill, |at| listed[at].wire).negated_if(plane.negated)
     }
 
     /// Gives the wires of cells that are asked for in order.
@@ -99,26 +89,22 @@ impl<'a> Wiring<'a> {
         let plane = *plane;
         move |cell| {
             while rest.next_if(|it| (it.cell as usize) < cell).is_some() {}
-            rest.peek()
-                .filter(|it| it.cell as usize == cell)
-                .map_or(plane.fill, |it| it.wire)
-                .negated_if(plane.negated)
+            let found = rest.peek().filter(|it| it.cell as usize == cell);
+            found.map_or(plane.fill, |it| it.wire).negated_if(plane.negated)
         }
     }
 
     /// Each cell that may be set, with its wire.
     fn set(&self, plane: &Wires) -> Vec<(usize, Lit)> {
         if plane.fill() == ZERO {
-            return self.listed[plane.range()]
-                .iter()
+            let listed = self.listed[plane.range()].iter();
+            return listed
                 .map(|it| (it.cell as usize, it.wire.negated_if(plane.negated)))
                 .collect();
         }
         let mut wire = self.cursor(plane);
-        (0..self.geometry.cells())
-            .map(|cell| (cell, wire(cell)))
-            .filter(|&(_, wire)| wire != ZERO)
-            .collect()
+        let all = (0..self.geometry.cells()).map(|cell| (cell, wire(cell)));
+        all.filter(|&(_, wire)| wire != ZERO).collect()
     }
 
     #[inline]
@@ -133,11 +119,8 @@ impl<'a> Wiring<'a> {
         let (mut left, mut right) = (a.range(), b.range());
         while !left.is_empty() || !right.is_empty() {
             let head = |range: &std::ops::Range<usize>| {
-                if range.is_empty() {
-                    Listed { cell: u32::MAX, wire: ZERO }
-                } else {
-                    self.listed[range.start]
-                }
+                const END: Listed = Listed { cell: u32::MAX, wire: ZERO };
+                if range.is_empty() { END } else { self.listed[range.start] }
             };
             let (x, y) = (head(&left), head(&right));
             let cell = x.cell.min(y.cell);
@@ -183,11 +166,8 @@ impl Algebra for Wiring<'_> {
         let b = &Self::negated_if(*b, negate[1]);
         let (few, many) = if a.length <= b.length { (a, b) } else { (b, a) };
         if few.fill() != ZERO || few.length * 4 > many.length {
-            return if Self::known(few) == Some(true) {
-                *many
-            } else {
-                self.merge(a, b, |net, a, b| net.and(a, b))
-            };
+            let is_all = Self::known(few) == Some(true);
+            return if is_all { *many } else { self.merge(a, b, |net, a, b| net.and(a, b)) };
         }
         let start = self.listed.len();
         for index in few.range() {
@@ -206,19 +186,16 @@ impl Algebra for Wiring<'_> {
     fn shift(&mut self, plane: &Wires, dir: Dir) -> Wires {
         let flat = Geometry { wraps: false, ..self.geometry };
         if plane.fill() != ZERO {
-            let moved = self
-                .set(plane)
-                .into_iter()
-                .filter_map(|(cell, wire)| Some((flat.step(cell, dir)?, wire)));
+            let set = self.set(plane).into_iter();
+            let moved = set.filter_map(|(cell, wire)| Some((flat.step(cell, dir)?, wire)));
             return self.plane(ZERO, moved);
         }
         let start = self.listed.len();
         for index in plane.range() {
             let Listed { cell, wire } = self.listed[index];
-            self.listed.extend(
-                flat.step(cell as usize, dir)
-                    .map(|to| Listed { cell: to as u32, wire: wire.negated_if(plane.negated) }),
-            );
+            let wire = wire.negated_if(plane.negated);
+            self.listed
+                .extend(flat.step(cell as usize, dir).map(|to| Listed { cell: to as u32, wire }));
         }
         self.since(start, ZERO)
     }
@@ -226,10 +203,8 @@ impl Algebra for Wiring<'_> {
     fn any(&mut self, plane: &Wires) -> Wires {
         let listed = &self.listed[plane.range()];
         let rest = if listed.len() < self.geometry.cells() { plane.fill() } else { ZERO };
-        Wires::filled(
-            self.net
-                .either(listed.iter().map(|it| it.wire.negated_if(plane.negated)).chain([rest])),
-        )
+        let wires = listed.iter().map(|it| it.wire.negated_if(plane.negated));
+        Wires::filled(self.net.either(wires.chain([rest])))
     }
 
     fn at(&mut self, cell: &Wires, plane: &Wires) -> Wires {
@@ -259,7 +234,7 @@ impl Algebra for Wiring<'_> {
         self.net.add_columns(columns).into_iter().map(Wires::filled).collect()
     }
 
-    fn account(&mut self, _: usize, _: usize) -> Result<(), Interrupt> {
+    fn account(&mut self, _: usize, _: usize) -> Worked {
         self.work += 4;
         if self.net.nodes.len() > MAX_GATES || self.work + self.listed.len() > MAX_WORK {
             return Err(Interrupt::GaveUp);
@@ -285,11 +260,8 @@ impl Algebra for Wiring<'_> {
         let mut pairs = Vec::new();
         for (carried, next) in carried.iter().zip(next) {
             let mut wire = self.cursor(next);
-            pairs.extend(
-                self.listed[carried.range()]
-                    .iter()
-                    .map(|latch| (latch.wire, wire(latch.cell as usize))),
-            );
+            let latches = self.listed[carried.range()].iter();
+            pairs.extend(latches.map(|latch| (latch.wire, wire(latch.cell as usize))));
             pairs.extend((carried.length == 0).then(|| (carried.fill(), next.fill())));
         }
         self.net.close(pairs, again.fill());

@@ -1,5 +1,6 @@
 //! Builds the operations of a program.
 
+use std::iter::zip;
 use std::ops::{Deref, DerefMut};
 
 use super::Lowered;
@@ -61,14 +62,8 @@ impl DerefMut for Builder {
 impl Builder {
     pub fn new(geometry: Geometry) -> Self {
         let open = vec![scope::BOARD, scope::STATE, scope::CHOICE];
-        Self {
-            geometry,
-            logic: Logic::default(),
-            fixed: Vec::new(),
-            loops: Vec::new(),
-            facts: Vec::new(),
-            open,
-        }
+        let (logic, fixed, loops, facts) = Default::default();
+        Self { geometry, logic, fixed, loops, facts, open }
     }
 
     pub fn scopes(&mut self) -> Vec<u32> {
@@ -111,13 +106,11 @@ impl Builder {
     }
 
     pub fn constant(&mut self, name: impl FnOnce() -> String, bits: Bits) -> Lit {
-        bits.uniform().map_or_else(
-            || {
-                self.fixed.push((name(), bits));
-                self.leaf(Op::Fixed(self.fixed.len() as u32 - 1), scope::BOARD, true)
-            },
-            Lit::from,
-        )
+        if let Some(value) = bits.uniform() {
+            return value.into();
+        }
+        self.fixed.push((name(), bits));
+        self.leaf(Op::Fixed(self.fixed.len() as u32 - 1), scope::BOARD, true)
     }
 
     /// Moves a plane by `dir`, round the board if it wraps.
@@ -203,11 +196,8 @@ impl Builder {
         }
         self.loops.push(Loop::default());
         self.open.push(scope::LOOP + owner);
-        let changing = draft
-            .planes
-            .iter_mut()
-            .zip(&draft.changes)
-            .filter(|(_, change)| **change != Change::Never);
+        let planes = zip(&mut draft.planes, &draft.changes);
+        let changing = planes.filter(|(_, change)| **change != Change::Never);
         for ((plane, &change), index) in changing.zip(0..) {
             *plane = self.leaf(Op::Carried(owner, index), depth, change == Change::AsGrid);
         }

@@ -1,7 +1,7 @@
 //! Formulas.
 
 use super::number::Number;
-use super::values::{Value, Ways, limit_ways};
+use super::values::{Value, Ways, limit_ways, plane_of};
 use super::{Lowered, Lowering, Var};
 use crate::compiled::bits::Bits;
 use crate::compiled::logic::{Lit, ONE, ZERO};
@@ -98,11 +98,8 @@ impl Lowering<'_> {
             return Ok(());
         }
         let source = &self.game.source;
-        Err(format!(
-            "`{}` on line {} could pass 64 bits",
-            source.excerpt(expr.span),
-            source.line(expr.span)
-        ))
+        let line = source.line(expr.span);
+        Err(format!("`{}` on line {line} could pass 64 bits", source.excerpt(expr.span)))
     }
 
     fn either_value(&mut self, condition: Lit, then: Value, otherwise: Value) -> Lowered<Value> {
@@ -125,10 +122,8 @@ impl Lowering<'_> {
                         .filter(|col| axis == 0 || col >> digit & 1 == 1)
                         .map(move |col| row * geometry.cols + col)
                 });
-                self.b.constant(
-                    || format!("{}#{digit}", ["row", "col"][axis]),
-                    Bits::from_cells(cells, geometry.cells()),
-                )
+                let name = || format!("{}#{digit}", ["row", "col"][axis]);
+                self.b.constant(name, Bits::from_cells(cells, geometry.cells()))
             })
         });
         number.clone()
@@ -138,11 +133,9 @@ impl Lowering<'_> {
         let owner = self.game.kinds.iter().position(|kind| kind.fields.contains(&field));
         let classes = self.classes(owner.as_slice());
         let code = &self.schema.fields[field];
-        let digits: Vec<_> = code
-            .digits
-            .clone()
-            .map(|digit| self.cells_of(&classes, |this, class| this.state.cargo[class][digit]))
-            .collect();
+        let plane =
+            |digit: usize| self.cells_of(&classes, |this, class| this.state.cargo[class][digit]);
+        let digits: Vec<Lit> = code.digits.clone().map(plane).collect();
         self.b.decode(code, &digits)
     }
 
@@ -204,11 +197,8 @@ impl Lowering<'_> {
             op => {
                 let first = self.direction(&expr.args[0], care)?;
                 let sign = if op == Op::Add { 1 } else { -1 };
-                self.b
-                    .with_stay(&first)
-                    .into_iter()
-                    .map(|(dir, cells)| (dir, sign, cells))
-                    .collect()
+                let ways = self.b.with_stay(&first).into_iter();
+                ways.map(|(dir, cells)| (dir, sign, cells)).collect()
             }
         };
         let last = self.direction(&expr.args[expr.args.len() - 1], care)?;
@@ -230,13 +220,8 @@ impl Lowering<'_> {
         let b = self.direction(&args[1], care)?;
         let a = self.b.with_stay(&a);
         let b = self.b.with_stay(&b);
-        let agree: Vec<_> = a
-            .iter()
-            .filter_map(|&(dir, cells)| {
-                let &(_, others) = b.iter().find(|&&(other, _)| other == dir)?;
-                Some(self.b.and(cells, others))
-            })
-            .collect();
+        let agree = a.iter().map(|&(dir, cells)| self.b.and(cells, plane_of(&b, dir)));
+        let agree: Vec<_> = agree.collect();
         Ok(self.b.either(agree))
     }
 
@@ -287,10 +272,8 @@ impl Lowering<'_> {
                 return Ok(Value::Number(self.sum(number, cells)));
             }
             (Reduce::Min | Reduce::Max, Value::Number(number)) => {
-                self.b.keep_best(
-                    std::slice::from_mut(&mut cells),
-                    &[number.ranks(how == Reduce::Max)],
-                );
+                let ranks = [number.ranks(how == Reduce::Max)];
+                self.b.keep_best(std::slice::from_mut(&mut cells), &ranks);
             }
             _ => return Ok(values.map(|plane| self.b.meet(plane, cells))),
         }
@@ -314,10 +297,8 @@ impl Lowering<'_> {
             let set = self.b.and(digit, cells);
             let count = Number::unsigned(&self.b.count(set));
             let is_sign = number.min < 0 && power + 1 == number.digits.len();
-            terms.push((
-                if is_sign { self.b.subtract(&Number::constant(0), &count) } else { count },
-                power,
-            ));
+            let term = if is_sign { self.b.subtract(&Number::constant(0), &count) } else { count };
+            terms.push((term, power));
         }
         let cells = self.stage.geometry.cells() as i128;
         self.b.total(&terms, number.min.min(0) * cells, number.max.max(0) * cells)

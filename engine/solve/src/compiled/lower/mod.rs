@@ -13,6 +13,8 @@ mod steps;
 mod values;
 mod walks;
 
+use std::iter::zip;
+
 use builder::Builder;
 use foldhash::HashMap;
 use number::Number;
@@ -94,10 +96,9 @@ pub(super) fn lower(stage: &Stage, moves: &MoveSpace, start: &World) -> Lowered<
     let goal = this.goal()?;
     let scopes = this.b.scopes();
     let Builder { geometry, logic, fixed, loops, .. } = this.b;
-    Ok((
-        Program { geometry, logic, scopes, fixed, loops, slots, offers, setup, families, goal },
-        schema,
-    ))
+    let program =
+        Program { geometry, logic, scopes, fixed, loops, slots, offers, setup, families, goal };
+    Ok((program, schema))
 }
 
 impl Lowering<'_> {
@@ -148,13 +149,8 @@ impl Lowering<'_> {
             names.cargo.push(fields.collect());
             names.anchors.push(name);
         }
-        names.counters = self
-            .game
-            .counters
-            .iter()
-            .zip(&self.schema.counters)
-            .flat_map(|(it, code)| digits(&it.name, code))
-            .collect();
+        let counters = zip(&self.game.counters, &self.schema.counters);
+        names.counters = counters.flat_map(|(it, code)| digits(&it.name, code)).collect();
         names
     }
 
@@ -163,21 +159,12 @@ impl Lowering<'_> {
         let planes = self.schema.planes(self.stage, start);
         let names = self.names();
         let mut fix = |planes: Vec<_>, names: Vec<String>| {
-            planes
-                .into_iter()
-                .zip(names)
-                .map(|(bits, name)| self.b.constant(|| name, bits))
-                .collect()
+            zip(planes, names).map(|(bits, name)| self.b.constant(|| name, bits)).collect()
         };
         self.state = Planes {
             anchors: fix(planes.anchors, names.anchors),
             counters: fix(planes.counters, names.counters),
-            cargo: planes
-                .cargo
-                .into_iter()
-                .zip(names.cargo)
-                .map(|(planes, names)| fix(planes, names))
-                .collect(),
+            cargo: zip(planes.cargo, names.cargo).map(|(it, names)| fix(it, names)).collect(),
         };
     }
 
@@ -190,11 +177,8 @@ impl Lowering<'_> {
         };
         for (index, class) in self.schema.classes.iter().enumerate() {
             let scenery = self.occupied(class.layer, |class| !class.changes);
-            let free: Vec<_> = class
-                .shape
-                .iter()
-                .map(|offset| self.b.shift(!scenery, offset.reversed()))
-                .collect();
+            let free = class.shape.iter().map(|offset| self.b.shift(!scenery, offset.reversed()));
+            let free: Vec<_> = free.collect();
             let room = if self.population[index] == 0 { ZERO } else { self.b.all(free) };
             let chosen = choices().any(
                 |choice| matches!(&choice.over, Over::Pieces(kinds) if kinds.contains(&class.kind)),
@@ -247,12 +231,8 @@ impl Lowering<'_> {
             let count = self.number(count, ONE)?;
             self.fault_if(ONE, count.sign());
             let chosen = self.b.leaf(Op::Choice(offers.len() as u32), scope::CHOICE, true);
-            offers.push(Offer {
-                cells,
-                count: count.max.max(0) as usize,
-                legal: self.legal,
-                fault: self.fault,
-            });
+            let count = count.max.max(0) as usize;
+            offers.push(Offer { cells, count, legal: self.legal, fault: self.fault });
             let chosen = self.b.and(chosen, cells);
             if self.legal != ZERO {
                 self.spawn(thing, chosen, false)?;
@@ -267,21 +247,12 @@ impl Lowering<'_> {
             // Directions, numbers, walks and a piece's class are known in each variant; cells are not.
             let (mut classes, mut sizes) = (Vec::new(), Vec::new());
             for (Choice { over, .. }, domain) in action.choices.iter().zip(&moves.actions[index]) {
-                classes.push(if let Over::Pieces(kinds) = over {
-                    self.classes(kinds)
-                } else {
-                    vec![0]
-                });
-                sizes.push(if matches!(over, Over::Cells | Over::Pieces(_)) {
-                    1
-                } else {
-                    domain.size()
-                });
+                classes.push(if let Over::Pieces(it) = over { self.classes(it) } else { vec![0] });
+                let is_cell = matches!(over, Over::Cells | Over::Pieces(_));
+                sizes.push(if is_cell { 1 } else { domain.size() });
             }
-            variants += sizes
-                .iter()
-                .zip(&classes)
-                .fold(1, |product: u64, (size, it)| product.saturating_mul(size * it.len() as u64));
+            let counts = zip(&sizes, &classes).map(|(size, it)| size * it.len() as u64);
+            variants += counts.fold(1, u64::saturating_mul);
             if variants > MAX_VARIANTS {
                 return Err(format!(
                     "the actions have over {MAX_VARIANTS} combinations of directions, numbers and walks"
@@ -293,10 +264,7 @@ impl Lowering<'_> {
                 let mut family = Family { action: index, cells: Vec::new(), variants: Vec::new() };
                 for indices in product(&others) {
                     self.begin(state);
-                    let picks = moves.actions[index]
-                        .iter()
-                        .zip(&indices)
-                        .map(|(domain, &index)| domain.pick(index));
+                    let picks = zip(&moves.actions[index], &indices).map(|(it, &at)| it.pick(at));
                     family.cells = self.choose(action, picks.collect(), &classes);
                     self.run(&action.steps)?;
                     self.run(&self.game.turn)?;
@@ -324,11 +292,8 @@ impl Lowering<'_> {
                 Pick::Walk(walk) => Var::Walk(walk.to_vec()),
                 Pick::Cell(_) => {
                     let cell = self.b.leaf(Op::Choice(cells.len() as u32), scope::CHOICE, true);
-                    let among = if *over == Over::Cells {
-                        ONE
-                    } else {
-                        self.state.anchors[classes[choice]]
-                    };
+                    let is_piece = *over != Over::Cells;
+                    let among = if is_piece { self.state.anchors[classes[choice]] } else { ONE };
                     cells.push((choice, among));
                     if *over == Over::Cells {
                         Var::Cell(cell)
@@ -352,13 +317,8 @@ impl Lowering<'_> {
         };
         let scored = if goal.win.is_some() { won } else { !lost };
         let score = self.number(&score.key, scored)?;
-        Ok(GoalFlags {
-            won,
-            lost,
-            fault: self.fault,
-            scored,
-            score: score.digits.iter().copied().chain([score.sign()]).collect(),
-        })
+        let score = score.digits.iter().copied().chain([score.sign()]).collect();
+        Ok(GoalFlags { won, lost, fault: self.fault, scored, score })
     }
 
     fn require(&mut self, condition: Lit) {

@@ -1,9 +1,12 @@
 //! `Move` and `Slide`, in the stages of the reference engine. A stage that cannot matter is left out.
 
+use std::iter::zip;
+
 use super::number::{Number, width};
-use super::steps::{Selected, anchors_of};
+use super::steps::Selected;
+use super::values::plane_of;
 use super::{Lowered, Lowering};
-use crate::compiled::logic::{Lit, ONE, ZERO};
+use crate::compiled::logic::{Lit, Logic, ONE, ZERO};
 use gridwright_core::game::{Dir, Edge, Motion, Op};
 
 /// Up to this many rounds of pushing or blocking are written out.
@@ -28,11 +31,8 @@ struct Movement<'m> {
 
 impl Movement<'_> {
     fn of_class<'a>(&'a self, planes: &'a [Lit], class: usize) -> impl Iterator<Item = Lit> {
-        self.groups
-            .iter()
-            .zip(planes)
-            .filter(move |(group, _)| group.class == class)
-            .map(|(_, &plane)| plane)
+        let own = zip(&self.groups, planes).filter(move |(group, _)| group.class == class);
+        own.map(|(_, &plane)| plane)
     }
 
     fn is_one_way(&self) -> bool {
@@ -69,20 +69,12 @@ impl Lowering<'_> {
         let movement = self.intentions(motion, selected)?;
         let everywhere = vec![ONE; movement.groups.len()];
         let pushed = self.pushed(&movement, &movement.willing, &everywhere)?;
-        let enlisted: Vec<_> = movement
-            .willing
-            .iter()
-            .zip(&pushed)
-            .map(|(&own, &pushed)| self.b.or(own, pushed))
-            .collect();
+        let enlisted = self.b.pairwise(&movement.willing, &pushed, Logic::or);
         let mut going = enlisted.clone();
         for (index, group) in
             movement.groups.iter().enumerate().filter(|(index, _)| pushed[*index] != ZERO)
         {
-            let others = movement
-                .groups
-                .iter()
-                .zip(&pushed)
+            let others = zip(&movement.groups, &pushed)
                 .filter(|(other, _)| other.class == group.class && other.dir != group.dir);
             let otherwise = self.b.either(others.map(|(_, &anchors)| anchors));
             going[index] = self.b.and(going[index], !otherwise);
@@ -122,7 +114,7 @@ impl Lowering<'_> {
         let pushable = self.classes(&motion.push);
         for (dir, cells) in self.direction(&motion.dir, care)? {
             for (class, declared) in self.schema.classes.iter().enumerate() {
-                let own = self.b.and(anchors_of(selected, class), cells);
+                let own = self.b.and(plane_of(selected, class), cells);
                 if own != ZERO || pushable.contains(&class) {
                     groups.push(Group { class, layer: declared.layer, dir });
                     willing.push(own);
@@ -140,24 +132,18 @@ impl Lowering<'_> {
         ahead: bool,
         counts: impl Fn(&Group) -> bool,
     ) -> Lit {
-        movement.groups.iter().zip(planes).filter(|(group, _)| counts(group)).fold(
-            ZERO,
-            |cells, (group, &anchors)| {
-                let own =
-                    self.cover(group.class, anchors, if ahead { group.dir } else { Dir::STAY });
-                self.b.or(cells, own)
-            },
-        )
+        let counted = zip(&movement.groups, planes).filter(|(group, _)| counts(group));
+        counted.fold(ZERO, |cells, (group, &anchors)| {
+            let own = self.cover(group.class, anchors, if ahead { group.dir } else { Dir::STAY });
+            self.b.or(cells, own)
+        })
     }
 
     /// The anchors from which a group stays on the board.
     fn inside(&mut self, group: &Group) -> Lit {
         let shape = self.schema.classes[group.class].shape.iter();
-        let fits: Vec<_> = shape
-            .map(|it| {
-                self.b.shift(ONE, Dir::new(-it.rows - group.dir.rows, -it.cols - group.dir.cols))
-            })
-            .collect();
+        let fits: Vec<_> =
+            shape.map(|&it| self.b.shift(ONE, (it + group.dir).reversed())).collect();
         self.b.all(fits)
     }
 
@@ -200,10 +186,7 @@ impl Lowering<'_> {
                     let strong = strength.map_or(ONE, |it| this.b.less(&line, it));
                     let longer = this.b.add(&line, &Number::constant(1));
                     extend(this, &mut planes, strong);
-                    planes[2 * count..]
-                        .iter_mut()
-                        .enumerate()
-                        .for_each(|(digit, plane)| *plane = longer.digit(digit));
+                    zip(&mut planes[2 * count..], 0..).for_each(|(it, at)| *it = longer.digit(at));
                     let last = this.b.either(planes[count..2 * count].to_vec());
                     Ok((planes, this.b.any(last)))
                 })?;
@@ -223,11 +206,8 @@ impl Lowering<'_> {
         if movement.is_one_way() || self.most_movers(motion) == Some(1) {
             return Ok(());
         }
-        let claims: Vec<_> = groups
-            .iter()
-            .zip(&*going)
-            .map(|(group, &anchors)| self.cover(group.class, anchors, group.dir))
-            .collect();
+        let claim = |(group, &anchors): (&Group, _)| self.cover(group.class, anchors, group.dir);
+        let claims: Vec<_> = zip(groups, &*going).map(claim).collect();
         for layer in 0..self.game.layers {
             let rivals: Vec<_> =
                 (0..groups.len()).rev().filter(|&index| groups[index].layer == layer).collect();
@@ -238,11 +218,9 @@ impl Lowering<'_> {
                     self.cover(groups[index].class, anchors, groups[index].dir)
                 });
                 let worse: Vec<_> = worse.collect();
-                let better: Vec<_> = rivals
-                    .iter()
-                    .zip(&worse)
-                    .map(|(&index, &worse)| self.b.and(standing[index], !worse))
-                    .collect();
+                let better =
+                    zip(&rivals, &worse).map(|(&it, &worse)| self.b.and(standing[it], !worse));
+                let better: Vec<_> = better.collect();
                 let better = self.b.either(better);
                 for (&index, worse) in rivals.iter().zip(worse) {
                     let beaten = self.b.and(worse, better);
@@ -311,17 +289,9 @@ impl Lowering<'_> {
                 after.push(this.b.and(anchors, !blocked));
             }
             if pushers_can_fail {
-                let pushers: Vec<_> = after
-                    .iter()
-                    .zip(&movement.willing)
-                    .map(|(&going, &own)| this.b.and(going, own))
-                    .collect();
+                let pushers = this.b.pairwise(&after, &movement.willing, Logic::and);
                 let pushed = this.pushed(movement, &pushers, &after)?;
-                after = pushers
-                    .into_iter()
-                    .zip(pushed)
-                    .map(|(own, pushed)| this.b.or(own, pushed))
-                    .collect();
+                after = this.b.pairwise(&pushers, &pushed, Logic::or);
             }
             Ok(after)
         };

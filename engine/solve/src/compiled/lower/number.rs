@@ -40,13 +40,8 @@ impl Number {
 
     pub fn new(min: i128, max: i128, digit: impl FnMut(usize) -> Lit) -> Self {
         let number = Self { digits: (0..width(min, max)).map(digit).collect(), min, max };
-        let known = number
-            .digits
-            .iter()
-            .rev()
-            .try_fold(-i128::from(number.sign() == ONE), |value, digit| {
-                Some(value << 1 | i128::from(digit.constant()?))
-            });
+        let append = |value, digit: &Lit| Some(value << 1 | i128::from(digit.constant()?));
+        let known = number.digits.iter().try_rfold(-i128::from(number.sign() == ONE), append);
         known.or((min == max).then_some(min)).map_or(number, Self::constant)
     }
 
@@ -107,10 +102,8 @@ impl Builder {
     /// The sum of `terms`, each times 2 to its power, which is known to be in the given range.
     pub fn total(&mut self, terms: &[(Number, usize)], min: i128, max: i128) -> Number {
         let column = |digit: usize| {
-            terms
-                .iter()
-                .filter_map(|(term, power)| Some(term.digit(digit.checked_sub(*power)?)))
-                .collect()
+            let column = terms.iter().filter(|(_, power)| *power <= digit);
+            column.map(|(term, power)| term.digit(digit - power)).collect()
         };
         let digits = self.add_columns((0..width(min, max)).map(column).collect());
         Number::new(min, max, |digit| digits[digit])

@@ -1,10 +1,12 @@
 //! `Repeat` and `Each`, and the loops that they and others are made of.
 
+use std::iter::zip;
+
 use super::builder::Builder;
 use super::number::{Number, width};
 use super::values::Value;
 use super::{Lowered, Lowering, Var};
-use crate::compiled::logic::{Lit, ZERO};
+use crate::compiled::logic::{Lit, Logic, ZERO};
 use gridwright_core::game::{Does, MAX_ROUNDS, Preference, Rounds, Selection, Step, VarId};
 
 /// Up to this many rounds are written out, so that what is known in each folds away.
@@ -93,16 +95,11 @@ impl Lowering<'_> {
             let endless = this.b.either(endless);
             let going = this.b.and(this.live, changed);
             this.fault_if(going, endless);
-            let shared: Vec<_> = before
-                .iter()
-                .enumerate()
-                .map(|(digit, &it)| this.b.and(it, count.digit(digit)))
-                .collect();
+            let counted: Vec<_> = (0..before.len()).map(|digit| count.digit(digit)).collect();
+            let shared = this.b.pairwise(&before, &counted, Logic::and);
             let power_of_two = !this.b.either(shared);
-            let milestone = state
-                .iter()
-                .zip(milestone)
-                .map(|(&now, &then)| this.b.select(power_of_two, now, then));
+            let milestone =
+                zip(&state, milestone).map(|(&now, &then)| this.b.select(power_of_two, now, then));
             Ok(((0..digits).map(|digit| count.digit(digit)).chain(milestone).collect(), changed))
         })
     }
@@ -148,17 +145,13 @@ impl Lowering<'_> {
         self.fault_if(live, too_many);
         let some = self.b.less(&Number::constant(0), times);
         self.live = self.b.and(live, some);
-        self.repeat_steps(
-            vec![ZERO; width(0, times.max.clamp(0, MAX_ROUNDS.into()))],
-            |this, done| {
-                this.run(steps)?;
-                let count = this.b.add(&Number::unsigned(&done), &Number::constant(1));
-                Ok((
-                    (0..done.len()).map(|digit| count.digit(digit)).collect(),
-                    this.b.less(&count, times),
-                ))
-            },
-        )?;
+        let none_done = vec![ZERO; width(0, times.max.clamp(0, MAX_ROUNDS.into()))];
+        self.repeat_steps(none_done, |this, done| {
+            this.run(steps)?;
+            let count = this.b.add(&Number::unsigned(&done), &Number::constant(1));
+            let done = (0..done.len()).map(|digit| count.digit(digit)).collect();
+            Ok((done, this.b.less(&count, times)))
+        })?;
         self.live = live;
         Ok(())
     }
@@ -193,21 +186,17 @@ impl Lowering<'_> {
         let ranks = self.ranks(order, care, true)?;
         let waiting = self.add_mark(&selected);
         for &rank in &ranks {
-            let marked: Vec<_> = selected
-                .iter()
-                .map(|&(class, anchors)| (class, self.b.and(anchors, rank)))
-                .collect();
+            let marked =
+                selected.iter().map(|&(class, anchors)| (class, self.b.and(anchors, rank)));
+            let marked: Vec<_> = marked.collect();
             self.add_mark(&marked);
         }
         self.repeat_steps(Vec::new(), |this, _| {
             let mut best: Vec<_> =
                 selected.iter().map(|&(class, _)| *this.mark(class, waiting)).collect();
-            let ranks: Vec<_> = selected
-                .iter()
-                .map(|&(class, _)| {
-                    (1..=ranks.len()).map(|digit| *this.mark(class, waiting + digit)).collect()
-                })
-                .collect();
+            let mut of =
+                |class| (1..=ranks.len()).map(|it| *this.mark(class, waiting + it)).collect();
+            let ranks: Vec<_> = selected.iter().map(|&(class, _)| of(class)).collect();
             this.b.keep_best(&mut best, &ranks);
             let (mut vacant, mut chosen) = (this.live, Vec::new());
             for (&(class, _), best) in selected.iter().zip(best) {

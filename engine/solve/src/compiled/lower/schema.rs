@@ -1,5 +1,6 @@
 //! Which planes a state has, and the way between them and a [`World`].
 
+use std::iter::zip;
 use std::ops::Range;
 
 use super::number::width;
@@ -51,11 +52,10 @@ impl Code {
         };
         let Range { start, end } = self.digits;
         match self.ty {
-            Type::Direction => Dir::new(
-                number(start..start.midpoint(end)) as i32,
-                number(start.midpoint(end)..end) as i32,
-            )
-            .pack(),
+            Type::Direction => {
+                let middle = start.midpoint(end);
+                Dir::new(number(start..middle) as i32, number(middle..end) as i32).pack()
+            }
             _ => number(start..end),
         }
     }
@@ -125,10 +125,8 @@ impl Schema {
 
     /// How many planes of a class's cargo are fields.
     pub(super) fn field_digits(&self, stage: &Stage, class: usize) -> usize {
-        stage.game.kinds[self.classes[class].kind]
-            .fields
-            .last()
-            .map_or(0, |&field| self.fields[field].digits.end)
+        let last = stage.game.kinds[self.classes[class].kind].fields.last();
+        last.map_or(0, |&field| self.fields[field].digits.end)
     }
 
     pub(super) fn planes(&self, stage: &Stage, world: &World) -> Planes<Bits> {
@@ -138,10 +136,8 @@ impl Schema {
         for class in &self.classes {
             let kind = &game.kinds[class.kind];
             let anchors = if kind.rigid {
-                let pieces = world
-                    .entities(game, &[class.kind])
-                    .into_iter()
-                    .filter(|it| stage.geometry.outline(it) == class.shape);
+                let pieces = world.entities(game, &[class.kind]).into_iter();
+                let pieces = pieces.filter(|it| stage.geometry.outline(it) == class.shape);
                 Bits::from_cells(pieces.map(|piece| piece.cells[0]), cells)
             } else {
                 Bits::from_cells(world.cells_of(game, class.kind), cells)
@@ -150,31 +146,23 @@ impl Schema {
                 (0..self.fields[field].digits.len()).map(move |digit| (field, digit))
             });
             let plane = |(field, digit): (usize, usize)| {
-                Bits::from_cells(
-                    anchors.cells(cells).filter(|&cell| {
-                        self.fields[field].write(world.fields[field][cell]) >> digit & 1 == 1
-                    }),
-                    cells,
-                )
+                let code = |cell: usize| self.fields[field].write(world.fields[field][cell]);
+                let set = anchors.cells(cells).filter(|&cell| code(cell) >> digit & 1 == 1);
+                Bits::from_cells(set, cells)
             };
             planes.cargo.push(digits.map(plane).collect());
             planes.anchors.push(anchors);
         }
         for (code, &value) in self.counters.iter().zip(&world.counters) {
-            planes.counters.extend(
-                (0..code.digits.len())
-                    .map(|digit| Bits::filled(code.write(value) >> digit & 1 == 1)),
-            );
+            let plane = |digit| Bits::filled(code.write(value) >> digit & 1 == 1);
+            planes.counters.extend((0..code.digits.len()).map(plane));
         }
         planes
     }
 
     /// The planes that tell one state from another, in the order of the program's slots.
     pub(super) fn slots<'a, T>(&self, planes: &'a mut Planes<T>) -> Vec<&'a mut T> {
-        let classes = self
-            .classes
-            .iter()
-            .zip(planes.anchors.iter_mut().zip(&mut planes.cargo))
+        let classes = zip(&self.classes, zip(&mut planes.anchors, &mut planes.cargo))
             .filter(|(class, _)| class.changes);
         let of_class = classes.flat_map(|(class, (anchors, cargo))| {
             class.implied.is_none().then_some(anchors).into_iter().chain(cargo)
@@ -199,11 +187,8 @@ impl Schema {
         };
         self.slots(&mut planes).into_iter().zip(slots).for_each(|(plane, slot)| *plane = slot);
         let mut world = start.scenery(game, &game.changing_kinds());
-        world.counters = self
-            .counters
-            .iter()
-            .map(|code| code.read(|digit| planes.counters[digit].get(0)))
-            .collect();
+        let counter = |code: &Code| code.read(|digit| planes.counters[digit].get(0));
+        world.counters = self.counters.iter().map(counter).collect();
         let mut pieces = Vec::new();
         for ((class, anchors), cargo) in self.classes.iter().zip(planes.anchors).zip(planes.cargo) {
             let digits = cargo[class.implied.clone().unwrap_or_default()].iter();
@@ -211,26 +196,13 @@ impl Schema {
                 vacant.and(&digit.clone().negated_if(true), cells)
             });
             for anchor in vacant.negated_if(true).cells(cells) {
-                let fields = game.kinds[class.kind]
-                    .fields
-                    .iter()
-                    .map(|&field| self.fields[field].read(|digit| cargo[digit].get(anchor)));
-                let cells = class
-                    .shape
-                    .iter()
-                    .filter_map(|&offset| stage.geometry.step(anchor, offset))
-                    .collect();
-                let entity = Entity {
-                    kind: class.kind,
-                    id: world.fresh_id(),
-                    cells,
-                    fields: fields.collect(),
-                };
-                if game.kinds[class.kind].rigid {
-                    pieces.push(entity)
-                } else {
-                    world.put(game, &entity)
-                }
+                let value = |&it: &usize| self.fields[it].read(|digit| cargo[digit].get(anchor));
+                let kind = &game.kinds[class.kind];
+                let fields = kind.fields.iter().map(value).collect();
+                let cells =
+                    class.shape.iter().filter_map(|&it| stage.geometry.step(anchor, it)).collect();
+                let entity = Entity { kind: class.kind, id: world.fresh_id(), cells, fields };
+                if kind.rigid { pieces.push(entity) } else { world.put(game, &entity) }
             }
         }
         pieces.sort_by_key(|piece| (piece.cells[0], piece.kind));

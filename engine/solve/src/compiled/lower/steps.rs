@@ -2,7 +2,7 @@
 
 use super::number::{Number, width};
 use super::schema::{Class, Code};
-use super::values::{Value, limit_ways};
+use super::values::{Value, limit_ways, plane_of};
 use super::{Lowered, Lowering, Var};
 use crate::compiled::logic::{Lit, ZERO};
 use crate::compiled::program::{Op, scope};
@@ -12,10 +12,6 @@ use gridwright_core::game::{
 
 /// Some entities: for each class, their anchors.
 pub(super) type Selected = Vec<(usize, Lit)>;
-
-pub(super) fn anchors_of(selected: &[(usize, Lit)], class: usize) -> Lit {
-    selected.iter().find(|&&(own, _)| own == class).map_or(ZERO, |&(_, anchors)| anchors)
-}
 
 impl Lowering<'_> {
     pub(super) fn run(&mut self, steps: &[Step]) -> Lowered {
@@ -36,10 +32,7 @@ impl Lowering<'_> {
             Does::Spawn { thing, at } => {
                 self.narrow(live, at).and_then(|cells| self.spawn(thing, cells, true))?
             }
-            Does::Remove(who) => self
-                .select(who)?
-                .into_iter()
-                .for_each(|(class, anchors)| self.remove(class, anchors)),
+            Does::Remove(who) => self.select(who)?.iter().for_each(|&(it, at)| self.remove(it, at)),
             Does::SetCounter { counter, to } => {
                 let code = &self.schema.counters[*counter];
                 let value = self.value(to, live)?;
@@ -92,22 +85,14 @@ impl Lowering<'_> {
     /// The cells of the entities at `anchors`, after they go by `dir`.
     pub(super) fn cover(&mut self, class: usize, anchors: Lit, dir: Dir) -> Lit {
         let shape = self.schema.classes[class].shape.iter();
-        let parts: Vec<_> = shape
-            .map(|offset| {
-                self.b.shift(anchors, Dir::new(offset.rows + dir.rows, offset.cols + dir.cols))
-            })
-            .collect();
+        let parts: Vec<_> = shape.map(|&offset| self.b.shift(anchors, offset + dir)).collect();
         self.b.either(parts)
     }
 
     /// Those of `anchors` whose entities have a cell in `cells`, after they go by `dir`.
     pub(super) fn touching(&mut self, class: usize, anchors: Lit, dir: Dir, cells: Lit) -> Lit {
         let shape = self.schema.classes[class].shape.iter();
-        let parts: Vec<_> = shape
-            .map(|offset| {
-                self.b.shift(cells, Dir::new(-offset.rows - dir.rows, -offset.cols - dir.cols))
-            })
-            .collect();
+        let parts: Vec<_> = shape.map(|&it| self.b.shift(cells, (it + dir).reversed())).collect();
         let near = self.b.either(parts);
         self.b.and(anchors, near)
     }
@@ -142,7 +127,7 @@ impl Lowering<'_> {
     /// Marks entities, so that they can be found wherever they go. Returns the mark's index.
     pub(super) fn add_mark(&mut self, marked: &[(usize, Lit)]) -> usize {
         for (class, cargo) in self.state.cargo.iter_mut().enumerate() {
-            cargo.push(anchors_of(marked, class));
+            cargo.push(plane_of(marked, class));
         }
         self.marks += 1;
         self.marks - 1
@@ -150,10 +135,8 @@ impl Lowering<'_> {
 
     /// Forgets the marks from `first` on.
     pub(super) fn drop_marks(&mut self, first: usize) {
-        self.state
-            .cargo
-            .iter_mut()
-            .for_each(|cargo| cargo.truncate(cargo.len() + first - self.marks));
+        let dropped = self.marks - first;
+        self.state.cargo.iter_mut().for_each(|cargo| cargo.truncate(cargo.len() - dropped));
         self.marks = first;
     }
 
@@ -166,10 +149,8 @@ impl Lowering<'_> {
             };
             candidates.push((class, self.b.and(anchors, self.live)));
         }
-        let cells: Vec<_> = candidates
-            .iter()
-            .map(|&(class, anchors)| self.cover(class, anchors, Dir::STAY))
-            .collect();
+        let cells = candidates.iter().map(|&(class, it)| self.cover(class, it, Dir::STAY));
+        let cells: Vec<_> = cells.collect();
         let cells = self.b.either(cells);
         let at = self.flag(&who.at, cells)?;
         candidates
@@ -242,10 +223,8 @@ impl Lowering<'_> {
         let mut offsets = Vec::new();
         if targeting.aim.is_some() {
             limit_ways(i128::from(2 * rows - 1) * i128::from(2 * cols - 1))?;
-            offsets.extend(
-                (1 - rows..rows)
-                    .flat_map(|down| (1 - cols..cols).map(move |right| Dir::new(down, right))),
-            );
+            let row = |down| (1 - cols..cols).map(move |right| Dir::new(down, right));
+            offsets.extend((1 - rows..rows).flat_map(row));
         }
         let mut hits = Number::constant(0);
         let mut aims = vec![ZERO; offsets.len()];
@@ -258,11 +237,8 @@ impl Lowering<'_> {
             let min = hits.min + amount.min * most as i128;
             let max = hits.max + amount.max * most as i128;
             let digits = width(min, max);
-            let first = [anchors, fault]
-                .into_iter()
-                .chain((0..digits).map(|it| hits.digit(it)))
-                .chain(aims)
-                .collect();
+            let hits_so_far = (0..digits).map(|it| hits.digit(it)).collect();
+            let first = [vec![anchors, fault], hits_so_far, aims].concat();
             let mut planes = self.repeat(first, |this, mut planes| {
                 // The AND keeps what is known of where choosers can be, which a loop forgets.
                 let waiting = this.b.and(planes[0], anchors);

@@ -30,10 +30,9 @@ impl Value {
     }
 
     pub fn constant(ty: Type, value: i64) -> Self {
-        if ty == Type::Direction {
-            Self::direction(Dir::unpack(value))
-        } else {
-            Self::Number(Number::constant(value.into()))
+        match ty {
+            Type::Direction => Self::direction(Dir::unpack(value)),
+            _ => Self::Number(Number::constant(value.into())),
         }
     }
 
@@ -41,22 +40,22 @@ impl Value {
     pub fn map(&self, mut change: impl FnMut(Lit) -> Lit) -> Self {
         match self {
             Self::Number(number) => Self::Number(number.map(change)),
-            Self::Direction(ways) => Self::Direction(
-                ways.iter()
-                    .map(|&(dir, cells)| (dir, change(cells)))
-                    .filter(|&(_, cells)| cells != ZERO)
-                    .collect(),
-            ),
+            Self::Direction(ways) => {
+                let changed = ways.iter().map(|&(dir, cells)| (dir, change(cells)));
+                Self::Direction(changed.filter(|&(_, cells)| cells != ZERO).collect())
+            }
         }
     }
 }
 
+/// The plane that is paired with `key`, or else none of the cells.
+pub(super) fn plane_of<T: PartialEq>(pairs: &[(T, Lit)], key: T) -> Lit {
+    pairs.iter().find(|(own, _)| *own == key).map_or(ZERO, |&(_, plane)| plane)
+}
+
 pub(super) fn limit_ways(count: i128) -> Lowered {
-    if count <= MAX_WAYS as i128 {
-        Ok(())
-    } else {
-        Err(format!("a direction can have over {MAX_WAYS} different offsets"))
-    }
+    let too_many = || format!("a direction can have over {MAX_WAYS} different offsets");
+    if count <= MAX_WAYS as i128 { Ok(()) } else { Err(too_many()) }
 }
 
 impl Builder {

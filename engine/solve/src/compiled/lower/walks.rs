@@ -1,5 +1,7 @@
 //! The functions that follow a way across the board: each is a front that spreads, a round a step.
 
+use std::iter::zip;
+
 use super::number::{Number, width};
 use super::values::Value;
 use super::{Lowered, Lowering};
@@ -16,10 +18,8 @@ impl Lowering<'_> {
             Op::Flood => Value::flag(self.spread(expr.op, from, through)?[0]),
             Op::Toward => {
                 let firsts = self.spread(expr.op, from, through)?;
-                Value::Direction(
-                    self.b
-                        .ways(Dir::FOUR.into_iter().zip(firsts[2..].iter().copied()).collect())?,
-                )
+                let ways = zip(Dir::FOUR, firsts[2..].iter().copied()).collect();
+                Value::Direction(self.b.ways(ways)?)
             }
             Op::Distance { diagonal }
                 if through == ONE
