@@ -72,11 +72,8 @@ impl Board {
 
     /// `Level 2 (Its title)`.
     pub(crate) fn heading(&self, level: u64) -> String {
-        match self.title().filter(|title| title.parse::<u64>().is_err()) {
-            Some(title) => {
-                format!("Level {level} ({:.60})", printable(title))
-            }
-            None => format!("Level {level}"),
-        }
+        let title = self.title().filter(|title| title.parse::<u64>().is_err());
+        let title = title.map_or(String::new(), |title| format!(" ({:.60})", printable(title)));
+        format!("Level {level}{title}")
     }
 }

@@ -102,9 +102,7 @@ fn read_words(
             let is_steered =
                 |it: &&Action| matches!(it.choices[..], [Choice { over: Over::Directions, .. }]);
             match game.actions.iter().find(is_steered).filter(|_| read_dir(name).is_ok()) {
-                Some(action) => {
-                    mistake.help(format!("name the action first: `{} {name}`", action.name))
-                }
+                Some(it) => mistake.help(format!("name the action first: `{} {name}`", it.name)),
                 None => mistake.suggest(name, game.actions.iter().map(|it| &*it.name)),
             }
         };

@@ -123,7 +123,7 @@ impl Position {
     /// The goal's `score` here, if the rules have one.
     pub fn score(&self) -> Result<Option<i64>> {
         let watch = Watch::unlimited();
-        self.machine(&watch).score().map_err(|halt| self.explain(halt, &watch, "the score", None))
+        self.machine(&watch).score().map_err(|halt| self.explain(halt, &watch, "the score"))
     }
 
     /// The rows of the board, in the tokens of the legend.
@@ -213,10 +213,8 @@ impl Position {
             let world = match outcome {
                 Ok(world) if !world.same_state(game, &self.world) => world,
                 Ok(_) | Err(Halt::Refused(_)) => return Ok(()),
-                Err(halt) => {
-                    let spelt = self.spell(&self.move_space.decode(label));
-                    return Err(self.explain(halt, &watch, "a move", Some(spelt)));
-                }
+                // To play the move is to get its message.
+                Err(_) => return self.clone().apply_number(label),
             };
             if let Some(family) = self.move_space.walk_family(label) {
                 let ends = walk_ends.entry(family).or_default();
@@ -273,11 +271,6 @@ impl Position {
             }
         }
         Ok(chosen)
-    }
-
-    /// The moves in a list such as `left; up` or `LU`, each for [`Position::read_move`].
-    pub(crate) fn split_moves(&self, text: &str) -> Vec<String> {
-        notation::split_moves(&self.stage.game, text)
     }
 
     pub(crate) fn read_move(&self, text: &str) -> Result<Move> {
@@ -337,19 +330,13 @@ impl Position {
         if let Some((trace, events)) = log.zip(events) {
             trace.events = events;
         }
-        self.status = outcome.map_err(|halt| self.explain(halt, watch, what, None))?;
+        self.status = outcome.map_err(|halt| self.explain(halt, watch, what))?;
         self.world = world;
         Ok(())
     }
 
-    /// The error for a halt in `what`, with the moves that lead there: those so far, and `last`.
-    pub(crate) fn explain(
-        &self,
-        halt: Halt,
-        watch: &Watch,
-        what: &str,
-        last: Option<String>,
-    ) -> Error {
+    /// The error for a halt in `what`, with the moves that lead there.
+    pub(crate) fn explain(&self, halt: Halt, watch: &Watch, what: &str) -> Error {
         let source = &self.stage.game.source;
         let fault = match halt {
             Halt::Fault(fault) => fault,
@@ -367,10 +354,9 @@ impl Position {
         if !self.setup.is_empty() {
             flags.push(format!("--setup \"{}\"", self.setup.join("; ")));
         }
-        let moves: Vec<_> = self.history.iter().cloned().chain(last.clone()).collect();
         flags.push(match self.stage.game.is_simulation() {
-            true => format!("--turns {}", self.played + u32::from(last.is_some())),
-            false => format!("--moves \"{}\"", moves.join("; ")),
+            true => format!("--turns {}", self.played),
+            false => format!("--moves \"{}\"", self.history.join("; ")),
         });
         let mistake = source.diagnose(fault.span, format!("fault in {place}: {}", fault.message));
         Error::new(ErrorKind::Fault, mistake)

@@ -7,6 +7,7 @@ use gridwright_solve::{Engine, Problem};
 
 use crate::board::Board;
 use crate::error::{Error, Result};
+use crate::notation::split_moves;
 use crate::options::Options;
 use crate::position::{Position, bad_move};
 use crate::solve::Solution;
@@ -24,7 +25,7 @@ pub(crate) struct Wish<'a> {
 }
 
 enum Moves {
-    Spelt(String),
+    Spelt(Vec<String>),
     Labels(Vec<u32>),
     Turns(u32),
 }
@@ -56,19 +57,15 @@ impl<'a> Script<'a> {
             || wish.moves.is_some()
             || board.aim().is_none();
         let setup = chosen.then(|| board.read_setup(wish.setup.unwrap_or(""))).transpose()?;
-        let moves =
-            wish.moves.map(|moves| Moves::Spelt(moves.into())).or(wish.turns.map(Moves::Turns));
-        let idle = || {
-            if game.is_simulation() {
-                Moves::Turns(DEFAULT_TURNS)
-            } else {
-                Moves::Labels(Vec::new())
-            }
-        };
+        let moves = wish
+            .moves
+            .map(|moves| Moves::Spelt(split_moves(game, moves)))
+            .or(wish.turns.map(Moves::Turns));
         if let Some(setup) = setup.clone()
             && (moves.is_some() || board.aim().is_none())
         {
-            let moves = moves.unwrap_or_else(idle);
+            let moves =
+                moves.unwrap_or(Moves::Turns(if game.is_simulation() { DEFAULT_TURNS } else { 0 }));
             return Ok(Self { board, options, setup, moves, solution: None });
         }
         if let Some(setup) = &setup {
@@ -134,11 +131,12 @@ impl<'a> Script<'a> {
 
     fn turns(&self) -> Option<u32> {
         match &self.moves {
+            _ if !self.is_simulation() => None,
             Moves::Turns(turns) => {
                 Some(self.board.move_bound(self.options).map_or(*turns, |bound| bound.min(*turns)))
             }
-            Moves::Labels(labels) if self.is_simulation() => Some(labels.len() as u32),
-            _ => None,
+            Moves::Labels(labels) => Some(labels.len() as u32),
+            Moves::Spelt(_) => None,
         }
     }
 
@@ -149,13 +147,8 @@ impl<'a> Script<'a> {
         watch: &Watch,
         mut view: Option<&mut View<E>>,
     ) -> Result<Position, E> {
-        let spelt = if let Moves::Spelt(text) = &self.moves {
-            position.split_moves(text)
-        } else {
-            Vec::new()
-        };
         let mut trace = Trace::new(&position.stage, &position.world);
-        while let Some(chosen) = self.next_move(&position, &spelt)? {
+        while let Some(chosen) = self.next_move(&position)? {
             // A search has already paid for its solution, but turns can be asked for without end.
             if self.is_simulation() && self.solution.is_none() {
                 let played = position.played;
@@ -172,15 +165,14 @@ impl<'a> Script<'a> {
         Ok(position)
     }
 
-    fn next_move(&self, position: &Position, spelt: &[String]) -> Result<Option<Move>> {
+    fn next_move(&self, position: &Position) -> Result<Option<Move>> {
         let played = position.played;
         let label = match (&self.moves, self.turns()) {
-            (_, Some(turns)) => {
-                (played < turns && position.status() == Status::Playing).then_some(0)
-            }
+            (_, Some(most)) => (played < most && position.status == Status::Playing).then_some(0),
             (Moves::Labels(labels), _) => labels.get(played as usize).copied(),
             _ => None,
         };
+        let spelt = if let Moves::Spelt(spelt) = &self.moves { &spelt[..] } else { &[] };
         let Some(text) = spelt.get(played as usize) else {
             return Ok(label.map(|label| position.move_space.decode(label)));
         };

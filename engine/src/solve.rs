@@ -153,6 +153,9 @@ impl Count {
     }
 }
 
+/// What a job found, and the engine that can read its keys.
+type Found<T> = Result<(T, Box<dyn Model>)>;
+
 impl Board {
     /// Finds the fewest moves to a win or, where the rules have a score, the best score.
     /// A limit is no error: the outcome is then unknown.
@@ -187,12 +190,7 @@ impl Board {
     }
 
     /// Does `job` on the engine that `options` ask for.
-    pub(crate) fn search<T>(
-        &self,
-        options: &Options,
-        watch: &Watch,
-        job: Job<T>,
-    ) -> Result<(T, Box<dyn Model>)> {
+    pub(crate) fn search<T>(&self, options: &Options, watch: &Watch, job: Job<T>) -> Found<T> {
         let searched = options.strategy(watch).search(&self.inner, job)?;
         let result = searched.result.map_err(|failure| self.explain(failure, &options.watch()))?;
         Ok((result, searched.model))
@@ -234,11 +232,11 @@ impl Board {
         setup: Option<Setup>,
         options: &Options,
     ) -> Result<(Answer, Engine)> {
-        let Some(aim) = self.aim() else {
-            let message =
-                format!("there is nothing to solve: {} has no `win` or `score`", self.game().name);
-            return Err(Error::request(message).help("to watch it, use `run`"));
-        };
+        let aim = self.aim().ok_or_else(|| {
+            let name = &self.game().name;
+            Error::request(format!("there is nothing to solve: {name} has no `win` or `score`"))
+                .help("to watch it, use `run`")
+        })?;
         let max_moves = self.move_bound(options);
         let watch = options.watch();
         let native = match self.native {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::wording::{one_of, printable};
+use crate::wording::{joined, one_of, printable};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -50,8 +50,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let lines: Vec<_> = self.diagnostics.iter().map(Diagnostic::to_string).collect();
-        out.write_str(&lines.join("\n"))
+        out.write_str(&joined(&self.diagnostics, "\n"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The three things that a walk is for.
 
-use crate::record::{Edge, Keep};
+use crate::record::{Edge, Keep, Record};
 use crate::setups::Setups;
 use crate::space::{Interrupt, Plan, Setup, Space, Standing};
 use crate::trail::Way;
@@ -157,16 +157,18 @@ pub struct Tally {
 }
 
 /// Walks from every setup at once.
-fn explore<'a>(
-    space: &'a dyn Space,
-    plan: &'a Plan,
-    watch: &'a Watch,
+fn explore(
+    space: &dyn Space,
+    plan: &Plan,
+    watch: &Watch,
     keep: Keep,
     observe: &mut Observer,
-) -> Result<(Tally, Option<Walker<'a>>), Failure> {
+) -> Result<(Tally, Record), Failure> {
     let mut walker = match Walker::new(space, plan, watch, keep) {
         Ok(walker) => walker,
-        Err(limit) => return Ok((Tally { limit: Some(limit), ..Tally::default() }, None)),
+        Err(limit) => {
+            return Ok((Tally { limit: Some(limit), ..Tally::default() }, Record::new(keep, 0)));
+        }
     };
     let mut setups = Setups::new(plan);
     let mut worker = space.worker(watch);
@@ -180,7 +182,7 @@ fn explore<'a>(
     let limit = limit_of(walk(), walker.record.states)?;
     let mut depths = std::mem::take(&mut walker.record.depths);
     depths.pop_if(|last| *last == 0);
-    Ok((Tally { depths, complete: limit.is_none() && !walker.is_open(), limit }, Some(walker)))
+    Ok((Tally { depths, complete: limit.is_none() && !walker.is_open(), limit }, walker.record))
 }
 
 pub fn count(space: &dyn Space, plan: &Plan, watch: &Watch) -> Result<Tally, Failure> {
@@ -210,17 +212,17 @@ pub struct Map {
 
 pub fn map(space: &dyn Space, plan: &Plan, watch: &Watch) -> Result<Map, Failure> {
     let mut map = Map::default();
-    let (tally, walker) = explore(space, plan, watch, Keep::Edges, &mut |reached| {
-        map.keys.extend_from_slice(reached.keys);
-        map.standings.extend_from_slice(&reached.verdicts.standings);
-        map.scores.extend(
-            reached.verdicts.scores.iter().map(|&(index, score)| (reached.first + index, score)),
-        );
-    })?;
-    if let Some(Walker { record, .. }) = walker {
-        map.setups = record.trail.setups;
-        map.edges = record.edges;
-        map.expanded = record.expanded;
-    }
-    Ok(Map { tally, ..map })
+    let (tally, Record { trail, edges, expanded, .. }) =
+        explore(space, plan, watch, Keep::Edges, &mut |reached| {
+            map.keys.extend_from_slice(reached.keys);
+            map.standings.extend_from_slice(&reached.verdicts.standings);
+            map.scores.extend(
+                reached
+                    .verdicts
+                    .scores
+                    .iter()
+                    .map(|&(index, score)| (reached.first + index, score)),
+            );
+        })?;
+    Ok(Map { tally, setups: trail.setups, edges, expanded, ..map })
 }

@@ -102,12 +102,9 @@ impl Watch {
     /// Fails once the time is up or the search is cancelled.
     pub fn check(&self) -> Result<(), Limit> {
         if self.monitor.as_ref().is_some_and(Monitor::is_cancelled) {
-            Err(Limit::Cancelled)
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            Err(Limit::Time)
-        } else {
-            Ok(())
+            return Err(Limit::Cancelled);
         }
+        if self.deadline.is_some_and(|it| Instant::now() >= it) { Err(Limit::Time) } else { Ok(()) }
     }
 
     /// Why [`check`](Self::check) failed.

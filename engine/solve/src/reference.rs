@@ -88,9 +88,7 @@ impl Explorer<'_> {
 
     fn add(&self, outcome: Ran<&World>, via: Via, out: &mut Children) -> Result<(), Limit> {
         match outcome {
-            Ok(world) if out.fault.is_none() => {
-                out.push(&[self.space.key(world, self.watch)?], via)
-            }
+            Ok(to) if out.fault.is_none() => out.push(&[self.space.key(to, self.watch)?], via),
             Ok(_) | Err(Halt::Refused(_)) => {}
             Err(Halt::Fault(_)) => out.fault = out.fault.or(Some(via)),
             Err(Halt::Stopped) => return Err(self.watch.reason()),

@@ -101,7 +101,7 @@ impl Strategy<'_> {
             && only.is_empty()
             && let Some(Ok(narrow)) = declared.narrowed().map(Compiled::new)
         {
-            let searched = self.climb(&mut rungs, Arc::new(narrow), job)?;
+            let searched = self.climb(&mut rungs, narrow, job)?;
             if searched.result.is_ok() {
                 return Ok(Searched { is_narrowed: true, ..searched });
             }
@@ -116,21 +116,21 @@ impl Strategy<'_> {
     /// do the rest: all of them, or from the one that fails.
     pub fn simulate(&self, problem: &Problem, turns: u32) -> Result<Option<Simulated>> {
         Ok(self.compile(problem)?.map(|compiled| {
-            let planes = Wide::new(compiled);
+            let planes = Wide::new(compiled.into());
             self.announce(&planes);
             planes.simulate(turns, self.watch)
         }))
     }
 
     /// The compiled game, or `None` where the reference engine is to run it.
-    fn compile(&self, problem: &Problem) -> Result<Option<Arc<Compiled>>> {
+    fn compile(&self, problem: &Problem) -> Result<Option<Compiled>> {
         let compiled = match self.engine {
             Engine::Native => return Err(declined(Engine::Native, "native solvers only solve")),
             Engine::Reference => return Ok(None),
             Engine::Auto | Engine::Compiled => Compiled::new(problem.clone()),
         };
         match compiled {
-            Ok(compiled) => Ok(Some(Arc::new(compiled))),
+            Ok(compiled) => Ok(Some(compiled)),
             Err(why) if self.engine == Engine::Compiled => Err(declined(Engine::Compiled, &why)),
             Err(why) => {
                 self.note(|| format!("the compiler declines: {why}"));
@@ -140,12 +140,8 @@ impl Strategy<'_> {
     }
 
     /// Takes away each of `rungs` that does not finish the job.
-    fn climb<T>(
-        &self,
-        rungs: &mut &[Method],
-        compiled: Arc<Compiled>,
-        job: Job<T>,
-    ) -> Result<Searched<T>> {
+    fn climb<T>(&self, rungs: &mut &[Method], game: Compiled, job: Job<T>) -> Result<Searched<T>> {
+        let compiled = Arc::new(game);
         while let [method, higher @ ..] = *rungs {
             match self.build(*method, compiled.clone()).map(|model| self.run(*method, model, job)) {
                 None | Some(Searched { result: Err(Failure::GaveUp), .. }) => *rungs = higher,

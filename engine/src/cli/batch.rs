@@ -115,8 +115,11 @@ fn answer_in_turn(levels: &[Level], job: &dyn Job, options: &Options, tight: boo
             }
             Err(error) if tight && error.kind() == ErrorKind::Limit => break,
             Ok(limit) => answers.limited |= limit.is_some(),
-            Err(error) => {
-                let error = on_level(error, *number);
+            Err(mut error) => {
+                // The way to a fault is of use only on the right board.
+                if error.kind() == ErrorKind::Fault && *number > 1 {
+                    error = error.help(format!("that is with `--level {number}`"));
+                }
                 job.failure(*number, &error, &mut answers.text);
                 answers.errors.push((before, error));
             }
@@ -124,14 +127,6 @@ fn answer_in_turn(levels: &[Level], job: &dyn Job, options: &Options, tight: boo
         answers.count += 1;
     }
     answers
-}
-
-/// The way to a fault is of use only on the right board.
-fn on_level(error: Error, level: u64) -> Error {
-    match error.kind() {
-        ErrorKind::Fault if level > 1 => error.help(format!("that is with `--level {level}`")),
-        _ => error,
-    }
 }
 
 fn print(answers: Answers, console: &mut Console) -> Done {

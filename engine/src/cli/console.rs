@@ -51,7 +51,7 @@ impl Console {
 
     pub fn complain(&mut self, error: &Error) -> Exit {
         self.remark(&error.report(true));
-        Exit::of(error)
+        if error.limit().is_some() { Exit::Limited } else { Exit::Failed }
     }
 
     /// Writes to standard error, after whatever is waiting for standard output.

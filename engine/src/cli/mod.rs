@@ -22,7 +22,7 @@ use args::Command;
 use clap::{CommandFactory, Parser};
 use console::Console;
 
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 
 /// How a command went. Of several, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,12 +52,6 @@ impl From<Error> for Abort {
 impl From<std::io::Error> for Abort {
     fn from(error: std::io::Error) -> Self {
         Self::Output(error)
-    }
-}
-
-impl Exit {
-    fn of(error: &Error) -> Self {
-        if error.kind() == ErrorKind::Limit { Self::Limited } else { Self::Failed }
     }
 }
 

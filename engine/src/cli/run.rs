@@ -51,8 +51,7 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
             if let Some(film) = &mut film
                 && !frame.failed
             {
-                let Position { world, played, status, .. } = frame.position;
-                film.add(world, &frame.trace.events, *played, *status).map_err(unrecorded)?;
+                film.add(frame.position, &frame.trace.events).map_err(unrecorded)?;
             }
             if shown { show(&frame, arguments, &probes, console) } else { Ok(()) }
         })?
@@ -163,9 +162,7 @@ fn conclude(
         Some(solution) if solution.length() == Some(end.played as usize) => {
             " That is the best there is.".into()
         }
-        Some(solution) => {
-            format!(" The search says: {}.", solution.verdict(board, options))
-        }
+        Some(it) => format!(" The search says: {}.", it.verdict(board, options)),
         None => String::new(),
     };
     console.line(color.on_default().bold(), &format!("{outcome}{detail}.{proof}"))?;

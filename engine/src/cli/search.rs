@@ -51,8 +51,8 @@ impl Job for args::Solve {
         }
         let effort =
             format!("{}, {} engine", plural(solution.states(), "state"), solution.engine());
-        *out +=
-            &format!("{}: {} ({effort})\n", board.heading(level), solution.verdict(board, options));
+        let verdict = solution.verdict(board, options);
+        *out += &format!("{}: {verdict} ({effort})\n", board.heading(level));
         for (label, list) in [("setup", solution.setup()), ("moves", solution.moves())] {
             if !list.is_empty() {
                 *out += &format!("  {label}: {}\n", printable(&list.join("; ")));

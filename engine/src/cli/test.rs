@@ -80,9 +80,7 @@ impl Tester<'_> {
         }
         for difference in &finding.differences {
             match &difference.rows {
-                Some([expected, actual]) => {
-                    self.console.write(&boards_side_by_side(expected, actual))?
-                }
+                Some([expected, got]) => self.console.write(&boards_side_by_side(expected, got))?,
                 None => self.console.line(Style::new(), &format!("        {}", difference.text))?,
             }
         }

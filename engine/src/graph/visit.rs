@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gridwright_search::graph::{Links, Neighbours};
+use fixedbitset::FixedBitSet;
 use petgraph::visit::{
     Data, EdgeCount, EdgeRef, GraphBase, GraphProp, IntoEdgeReferences, IntoEdges, IntoNeighbors,
     IntoNeighborsDirected, IntoNodeIdentifiers, NodeCompactIndexable, NodeCount, NodeIndexable,
@@ -68,6 +68,21 @@ impl<'a> Iterator for Edges<'a> {
     }
 }
 
+/// The states at the far ends of some edges.
+#[derive(Clone, Debug)]
+pub struct Neighbours<'a> {
+    leaving: std::slice::Iter<'a, gridwright_search::Edge>,
+    sources: std::slice::Iter<'a, u32>,
+}
+
+impl Iterator for Neighbours<'_> {
+    type Item = u32;
+
+    fn next(&mut self) -> Option<u32> {
+        self.leaving.next().map(|edge| edge.target).or_else(|| self.sources.next().copied())
+    }
+}
+
 impl GraphBase for Graph {
     type NodeId = u32;
     type EdgeId = (u32, u32);
@@ -111,14 +126,14 @@ impl NodeIndexable for Graph {
 impl NodeCompactIndexable for Graph {}
 
 impl Visitable for Graph {
-    type Map = <Links as Visitable>::Map;
+    type Map = FixedBitSet;
 
     fn visit_map(&self) -> Self::Map {
-        self.inner.links.visit_map()
+        FixedBitSet::with_capacity(self.state_count())
     }
 
     fn reset_map(&self, map: &mut Self::Map) {
-        self.inner.links.reset_map(map);
+        *map = self.visit_map();
     }
 }
 
@@ -134,7 +149,7 @@ impl<'a> IntoNeighbors for &'a Graph {
     type Neighbors = Neighbours<'a>;
 
     fn neighbors(self, state: u32) -> Neighbours<'a> {
-        self.inner.links.neighbors(state)
+        self.neighbors_directed(state, Direction::Outgoing)
     }
 }
 
@@ -142,7 +157,11 @@ impl<'a> IntoNeighborsDirected for &'a Graph {
     type NeighborsDirected = Neighbours<'a>;
 
     fn neighbors_directed(self, state: u32, direction: Direction) -> Neighbours<'a> {
-        self.inner.links.neighbors_directed(state, direction)
+        let (leaving, sources) = match direction {
+            Direction::Outgoing => (self.inner.links.leaving(state), &[][..]),
+            Direction::Incoming => (&[][..], self.inner.links.sources(state)),
+        };
+        Neighbours { leaving: leaving.iter(), sources: sources.iter() }
     }
 }
 

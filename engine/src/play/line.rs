@@ -96,7 +96,7 @@ impl Line {
         let offer = loop {
             let mut machine = position.machine(&watch);
             let unmet = machine.set_up(&sorted(&setup));
-            match unmet.map_err(|halt| position.explain(halt, &watch, "the setup", None))? {
+            match unmet.map_err(|halt| position.explain(halt, &watch, "the setup"))? {
                 Some((place, offer))
                     if place == setup.len() && offer.count <= offer.cells.len() =>
                 {

@@ -6,6 +6,7 @@ use super::tree::{Expect, Tree, read_bound};
 use super::{Scenario, bad, dedent};
 use crate::board::Board;
 use crate::error::{Error, ErrorKind, Result};
+use crate::notation::split_moves;
 use crate::options::Options;
 use crate::position::Position;
 use crate::script::{Script, Wish};
@@ -143,17 +144,14 @@ pub(super) fn check_spelling(scenario: &Scenario) -> Result<()> {
         }
     }
     let mistakes: Vec<_> = mistakes.into_iter().flatten().collect();
-    if mistakes.is_empty() {
-        Ok(())
-    } else {
-        Err(gridwright_core::Error::in_rules(mistakes).into())
-    }
+    let error = gridwright_core::Error::in_rules(mistakes);
+    if error.diagnostics.is_empty() { Ok(()) } else { Err(error.into()) }
 }
 
 /// Runs what `expect` is about, and returns every result that it could state.
 pub(super) fn claims<'a>(
     scenario: &Scenario,
-    board: &Board,
+    level: &Board,
     expect: &Expect<'a>,
     options: &Options,
 ) -> Result<Vec<Claim<'a>>> {
@@ -173,7 +171,7 @@ pub(super) fn claims<'a>(
     let stopped = |limit| Error::stopped("the search", limit);
     Ok(match *expect {
         Expect::Solve { max_moves, status, moves, score, setup, solution } => {
-            let found = board.solve(&bounded(max_moves)?)?;
+            let found = level.solve(&bounded(max_moves)?)?;
             found.limit().map_or(Ok(()), |limit| Err(stopped(limit)))?;
             let list = |list: &[String]| {
                 found.length().map_or(Figure::Absent, |_| Figure::Text(list.join("; ")))
@@ -188,30 +186,21 @@ pub(super) fn claims<'a>(
             ]
         }
         Expect::Count { max_moves, past_goal, states, depths } => {
-            let count = board.count(&bounded(max_moves)?.past_goal(past_goal))?;
+            let count = level.count(&bounded(max_moves)?.past_goal(past_goal))?;
             count.limit().map_or(Ok(()), |limit| Err(stopped(limit)))?;
             vec![
                 claim("states", states, Figure::Number(count.states() as i64), true),
                 claim("depths", depths, Figure::Numbers(count.depths().into()), false),
             ]
         }
-        Expect::Run {
-            setup,
-            moves,
-            turns,
-            status,
-            score,
-            board: rows,
-            ref counts,
-            ref counters,
-        } => {
+        Expect::Run { setup, moves, turns, status, score, board, ref counts, ref counters } => {
             let (setup, moves) = (text(setup)?, text(moves)?);
             let wish = Wish { setup: setup.as_deref(), moves: moves.as_deref(), turns };
-            let end = Script::new(board, wish, options)?.finish()?;
+            let end = Script::new(level, wish, options)?.finish()?;
             let mut claims = vec![
                 claim("status", status, Figure::Word(format!("{:?}", end.status())), true),
                 claim("score", score, number(end.score().ok().flatten()), false),
-                claim("board", rows, Figure::Rows(tidy(&end.rows().join("\n"))), true),
+                claim("board", board, Figure::Rows(tidy(&end.rows().join("\n"))), true),
             ];
             let actual = end.counts().into_iter().map(|(kind, count)| (kind, count as i64));
             claims.extend(named(scenario, counts, actual.collect())?);
@@ -225,7 +214,7 @@ pub(super) fn claims<'a>(
             claims
         }
         Expect::Illegal { setup, moves } => {
-            let mut position = board.start_with(&text(setup)?.unwrap_or_default())?;
+            let mut position = level.start_with(&text(setup)?.unwrap_or_default())?;
             let spelt = scenario.text(moves)?.value;
             refuses_last(&mut position, &spelt).map(|()| Vec::new())?
         }
@@ -254,7 +243,7 @@ fn named<'a>(
 
 /// Fails unless the rules allow every move but the last, and refuse that one.
 fn refuses_last(position: &mut Position, moves: &str) -> Result<()> {
-    let mut moves = position.split_moves(moves);
+    let mut moves = split_moves(&position.stage.game, moves);
     let last = moves.pop().unwrap_or_default();
     moves.iter().try_for_each(|earlier| position.apply(earlier))?;
     // A misspelt move is a mistake in the scenario, and proves nothing.

@@ -185,9 +185,7 @@ impl Scenario {
         };
         let has = format!("{} has {}", name.value, plural(boards.len(), "board"));
         match level.level {
-            Some(wanted) if (1..=boards.len()).contains(&wanted) => {
-                Ok(vec![boards[wanted - 1].clone()])
-            }
+            Some(level @ 1..) if level <= boards.len() => Ok(vec![boards[level - 1].clone()]),
             Some(wanted) => Err(self.mistake(file, format!("there is no level {wanted}: {has}"))),
             None if boards.len() > 1 && level.expect.is_some() => Err(self
                 .mistake(file, format!("{has}, but `expect` is for one"))

@@ -156,7 +156,7 @@ impl Tester<'_> {
                 for (expect, &call) in
                     expects.iter().zip(calls.levels[index].expect.iter().flatten())
                 {
-                    tell(self.expectation(&board, expect, call, &heading));
+                    tell(self.compare(&board, expect, call, &heading));
                 }
             }
         }
@@ -184,13 +184,7 @@ impl Tester<'_> {
         Finding::new(Verdict::Blessed, format!("{heading}: Solve"))
     }
 
-    fn expectation(
-        &mut self,
-        board: &Board,
-        expect: &Expect,
-        call: Literal,
-        heading: &str,
-    ) -> Finding {
+    fn compare(&mut self, board: &Board, expect: &Expect, call: Literal, heading: &str) -> Finding {
         let source = &self.scenario.source;
         let span = source.span_of(call.0);
         let title = format!("{heading}: {}", call.0.split('(').next().unwrap_or("").trim());

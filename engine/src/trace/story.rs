@@ -29,13 +29,8 @@ impl Trace {
             };
             let deed = match &event.what {
                 Happened::Moved { who, dir, to, pushed, sank } => {
-                    let verb = if *pushed {
-                        "is pushed"
-                    } else if event.step.name == "Slide" {
-                        "slides"
-                    } else {
-                        "moves"
-                    };
+                    let own = if event.step.name == "Slide" { "slides" } else { "moves" };
+                    let verb = if *pushed { "is pushed" } else { own };
                     let journey = journeys.get(&who.id).filter(|(.., way)| way == dir).cloned();
                     let (index, first, _) = journey.unwrap_or((deeds.len(), who.clone(), *dir));
                     let deed = deed(&first, &format!("{verb} {dir}"), &self.arrival(*to, *sank));
@@ -49,8 +44,8 @@ impl Trace {
                 Happened::Picked { who, victim: Some(victim), .. } => {
                     deed(who, "targets", &self.entity(victim))
                 }
-                Happened::Picked { who, pick: Some(cell), .. } => {
-                    deed(who, "targets", &self.cell(*cell))
+                Happened::Picked { who, pick: Some(at), .. } => {
+                    deed(who, "targets", &self.cell(*at))
                 }
                 Happened::Spawned(who) => deed(who, "appears", ""),
                 Happened::Removed(who) => deed(who, "is removed", ""),

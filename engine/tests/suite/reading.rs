@@ -343,7 +343,7 @@ fn a_size_past_the_limit_is_refused_where_it_is_given() {
     let deep = format!("{}#{}|@", "(".repeat(65), ")".repeat(65));
     let runs = [
         ("16000000(16000000(#))|@", "1:21: the board is too large"),
-        ("16000000#|16000000|@", "1:19: the board is too large"),
+        ("16000000#|16000000|@", "1:1: the board is too large"),
         (&deep, "1:65: brackets nest"),
     ];
     assert_reads("sokoban", &runs);

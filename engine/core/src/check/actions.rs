@@ -7,6 +7,9 @@ use crate::text::Span;
 
 const MAX_AMONG: usize = 256;
 
+/// What a choice's name means, and what it ranges over.
+type Chosen = (Meaning, Over);
+
 impl Checker<'_> {
     pub(super) fn actions(&mut self, tree: &Entries<tree::Action>) -> Option<Vec<Action>> {
         if tree.0.is_empty() {
@@ -60,12 +63,7 @@ impl Checker<'_> {
         Some(Choice { var, over })
     }
 
-    fn among(
-        &mut self,
-        name: &Text,
-        var: VarId,
-        tree: &Entries<Literal>,
-    ) -> Option<(Meaning, Over)> {
+    fn among(&mut self, name: &Text, var: VarId, tree: &Entries<Literal>) -> Option<Chosen> {
         if !(1..=MAX_AMONG).contains(&tree.0.len()) {
             let message = format!("`Among` needs from 1 to {MAX_AMONG} values");
             let help = r#"name each: `Among({"ne": "up + right", "sw": "down + left"})`"#;

@@ -23,11 +23,10 @@ pub use declarations::{check_format, param_value};
 pub fn check(source: Source) -> Result<(Game, Vec<Diagnostic>)> {
     let mut checker = Checker::new(&source);
     let game = checker.game(&source.parse()?);
+    let Checker { errors, warnings, .. } = checker;
     match game {
-        Some(game) if checker.errors.is_empty() => {
-            Ok((game, Diagnostic::in_order(checker.warnings)))
-        }
-        _ => Err(Error::in_rules(checker.errors)),
+        Some(game) if errors.is_empty() => Ok((game, Diagnostic::in_order(warnings))),
+        _ => Err(Error::in_rules(errors)),
     }
 }
 

@@ -20,10 +20,8 @@ impl Expr {
     pub fn new(op: Op, ty: Type, args: Vec<Expr>, span: Span) -> Self {
         let grid = match op {
             Op::Reduce(_) => false,
-            Op::Row | Op::Col | Op::Kind(_) | Op::Field(_) | Op::Look | Op::Neighbours { .. } => {
-                true
-            }
-            Op::Ray | Op::Flood | Op::Distance { .. } | Op::Toward => true,
+            Op::Row | Op::Col | Op::Kind(_) | Op::Field(_) | Op::Neighbours { .. } => true,
+            Op::Look | Op::Ray | Op::Flood | Op::Distance { .. } | Op::Toward => true,
             _ => args.iter().any(|arg| arg.grid),
         };
         let open = matches!(op, Op::Var(_)) || args.iter().any(|arg| arg.open);

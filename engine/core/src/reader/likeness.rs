@@ -42,13 +42,9 @@ impl Likeness {
         }
         let line = Line::new(lexer, line);
         let seems = line.seems();
-        Self {
-            seems,
-            width: line.width,
-            compact: line.is_compact(),
-            has_cells: line.cells > 0,
-            framed: line.starts_with_cell && line.ends_with_cell && seems != Seems::Text,
-        }
+        let Line { width, cells, starts_with_cell, ends_with_cell, .. } = line;
+        let framed = starts_with_cell && ends_with_cell && seems != Seems::Text;
+        Self { seems, width, compact: line.is_compact(), has_cells: cells > 0, framed }
     }
 }
 
@@ -63,7 +59,8 @@ struct Line<'a> {
     strays: usize,
     /// The strays that are often typed for a cell, as `O` is for `0`.
     look_alikes: usize,
-    stray_letters: Letters,
+    /// The first three different letters among the strays.
+    stray_letters: Vec<char>,
     starts_with_cell: bool,
     ends_with_cell: bool,
 }
@@ -77,7 +74,7 @@ impl<'a> Line<'a> {
             cells: 0,
             strays: 0,
             look_alikes: 0,
-            stray_letters: Letters::default(),
+            stray_letters: Vec::new(),
             starts_with_cell: false,
             ends_with_cell: false,
         };
@@ -105,7 +102,11 @@ impl<'a> Line<'a> {
         } else {
             self.strays += 1;
             self.look_alikes += usize::from(self.lexer.resembles_cell(token));
-            self.stray_letters.add(token);
+            for letter in token.chars().filter(|c| c.is_alphabetic()) {
+                if self.stray_letters.len() < 3 && !self.stray_letters.contains(&letter) {
+                    self.stray_letters.push(letter);
+                }
+            }
         }
     }
 
@@ -118,7 +119,7 @@ impl<'a> Line<'a> {
             Seems::Row
         } else if self.is_title() {
             Seems::Text
-        } else if self.stray_letters.spell_a_word() {
+        } else if self.strays_spell_a_word() {
             if self.is_nearly_cells() { Seems::Recased } else { Seems::Text }
         } else if self.is_compact() && !self.is_name() && (has_cells || self.is_nearly_cells()) {
             Seems::Mistyped
@@ -136,6 +137,12 @@ impl<'a> Line<'a> {
     fn is_compact(&self) -> bool {
         let is_token = |word: &str| word.chars().count() == 1 || self.lexer.lookup(word).is_some();
         self.words().count() == 1 || self.words().all(is_token)
+    }
+
+    /// In a script without letter case, a word is shorter.
+    fn strays_spell_a_word(&self) -> bool {
+        let is_caseless = |letter: &char| !letter.is_lowercase() && !letter.is_uppercase();
+        self.stray_letters.len() == 3 || self.stray_letters.iter().any(is_caseless)
     }
 
     /// Every token is a cell or a look-alike of one.
@@ -179,25 +186,5 @@ impl<'a> Line<'a> {
     fn is_row_of_another_game(&self) -> bool {
         let is_numbers = || !self.is_compact() && self.words().all(prose::is_numbering);
         prose::is_one_mark(self.text) || self.lexer.format().words && is_numbers()
-    }
-}
-
-/// The first few different letters among a line's unknown tokens.
-#[derive(Default)]
-struct Letters(smallvec::SmallVec<[char; 3]>);
-
-impl Letters {
-    fn add(&mut self, token: &str) {
-        for letter in token.chars().filter(|c| c.is_alphabetic()) {
-            if self.0.len() < 3 && !self.0.contains(&letter) {
-                self.0.push(letter);
-            }
-        }
-    }
-
-    /// In a script without letter case, a word is shorter.
-    fn spell_a_word(&self) -> bool {
-        let caseless = |letter: &char| !letter.is_lowercase() && !letter.is_uppercase();
-        self.0.len() == 3 || self.0.iter().any(caseless)
     }
 }

@@ -66,10 +66,9 @@ impl<'a> Lines<'a> {
             self.first += unneeded;
         }
         let scanned = self.text.len();
+        let held = scanned + 4 * self.starts.len();
         let read = match &mut self.decoder {
-            Some(decoder) if scanned + 4 * self.starts.len() < MAX_WINDOW => {
-                decoder.read(&mut self.text)
-            }
+            Some(decoder) if held < MAX_WINDOW => decoder.read(&mut self.text),
             _ => Err(io::Error::other(format!("a board takes over {} MB", MAX_WINDOW >> 20))),
         };
         match read {

@@ -96,9 +96,7 @@ impl<'a> Reader<'a> {
     /// The title or comment above the last board.
     pub fn title(&self) -> Option<&str> {
         let marks = |c: char| c.is_whitespace() || ";:#!%*=-/`~_>".contains(c);
-        self.title
-            .map(|line| self.lines.get(line).trim_start_matches(marks))
-            .filter(|it| !it.is_empty())
+        Some(self.lines.get(self.title?).trim_start_matches(marks)).filter(|it| !it.is_empty())
     }
 
     /// What was read in one way, but may have been meant in another, since this was last called.
@@ -205,10 +203,8 @@ impl<'a> Reader<'a> {
 
     /// Refuses a size past the limit, before anything is allocated for it.
     fn check_size(&self, rows: usize, cols: usize, index: usize) -> Checked {
-        match rows.saturating_mul(cols) <= MAX_CELLS {
-            true => Ok(()),
-            false => Err(self.at_line(too_large(), index)),
-        }
+        let fits = rows.saturating_mul(cols) <= MAX_CELLS;
+        if fits { Ok(()) } else { Err(self.at_line(too_large(), index)) }
     }
 }
 

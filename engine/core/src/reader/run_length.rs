@@ -6,48 +6,11 @@ use super::tokens::characters;
 use super::{Checked, Reader, Reading, Sheet};
 use crate::error::Diagnostic;
 use crate::game::{MAX_CELLS, RunLength, Sets};
+use crate::text::{Misfit, Runs};
 use crate::wording::one_of;
 
-const MAX_BRACKETS: usize = 64;
-
-/// The measure of a stretch of runs, known without expanding them.
-#[derive(Clone, Copy, Default)]
-struct Extent {
-    row_ends: usize,
-    /// The cells before the first row end, after the last, and in the widest row.
-    first: usize,
-    last: usize,
-    widest: usize,
-}
-
-impl Extent {
-    const CELL: Self = Self { row_ends: 0, first: 1, last: 1, widest: 1 };
-    const ROW_END: Self = Self { row_ends: 1, first: 0, last: 0, widest: 0 };
-
-    fn then(self, next: Self) -> Self {
-        let joined = self.last.saturating_add(next.first);
-        Self {
-            row_ends: self.row_ends.saturating_add(next.row_ends),
-            first: if self.row_ends == 0 { joined } else { self.first },
-            last: if next.row_ends == 0 { joined } else { next.last },
-            widest: self.widest.max(next.widest).max(joined),
-        }
-    }
-
-    fn times(self, times: usize) -> Self {
-        let row_ends = self.row_ends.saturating_mul(times);
-        let cells = self.first.saturating_mul(times);
-        match row_ends {
-            _ if times == 1 => self,
-            0 => Self { row_ends, first: cells, last: cells, widest: cells },
-            _ => Self { row_ends, ..self.then(self) },
-        }
-    }
-
-    fn rows(self) -> usize {
-        self.row_ends.saturating_add(usize::from(self.last > 0))
-    }
-}
+/// Room for the largest board, in characters of any size, with its row ends.
+const MAX_BYTES: usize = 5 * MAX_CELLS;
 
 impl Reader<'_> {
     /// Whether a board that runs to an end mark starts here, with or without its `key = value` line.
@@ -94,8 +57,7 @@ impl Reader<'_> {
         let mut ended = false;
         while !ended && self.lines.load(self.next) {
             let line = self.lines.get(self.next);
-            ended = line.contains(end)
-                && (line.trim_start().starts_with(end) || !self.lexer.is_comment(line));
+            ended = line.contains(end) && !self.is_comment_among_runs(line);
             self.next += 1;
         }
         let last = self.next;
@@ -159,8 +121,9 @@ impl Reader<'_> {
     /// Expands `lines`, for a board of the given size where it is known.
     pub(super) fn decode_runs(&mut self, lines: Range<usize>, size: Option<[usize; 2]>) -> Reading {
         self.row_lines.clear();
-        let extent = self.expand(lines.clone(), None)?;
-        let found = [extent.rows(), extent.widest];
+        let text = self.expand(lines)?;
+        let found =
+            [text.lines().count(), text.lines().map(|row| row.chars().count()).max().unwrap_or(0)];
         let [height, width] =
             [0, 1].map(|axis| size.map(|it| it[axis]).filter(|&it| it > 0).unwrap_or(found[axis]));
         let refuse = |message: &str| Err(self.at_line(Diagnostic::new(message), self.start));
@@ -168,8 +131,6 @@ impl Reader<'_> {
             return refuse("the board has no cells");
         }
         self.check_size(height, width, self.start)?;
-        let mut text = String::new();
-        self.expand(lines, Some(&mut text))?;
         let mut rows = text.split('\n');
         if rows.clone().skip(height).any(|row| !row.is_empty()) || found[1] > width {
             let needed = format!("{} by {} cells", found[0], found[1]);
@@ -191,75 +152,42 @@ impl Reader<'_> {
         Ok(sheet)
     }
 
-    /// Measures the runs. With `text`, also writes them out there, a row on each line.
-    fn expand(&self, lines: Range<usize>, mut text: Option<&mut String>) -> Reading<Extent> {
-        let mut extent = Extent::default();
-        let Some(runs) = &self.lexer.format().run_length else { return Ok(extent) };
-        // For each open bracket: what precedes it, where its text starts and how often it repeats.
-        let mut groups: Vec<(Extent, usize, usize)> = Vec::new();
-        let mut count = None::<usize>;
+    /// The rows that `lines` spell, one on each line.
+    fn expand(&self, lines: Range<usize>) -> Reading<String> {
+        let mut runs = Runs::new(MAX_BYTES);
+        let Some(RunLength { row_end, end, .. }) = self.lexer.format().run_length else {
+            return Ok(runs.text);
+        };
         let last = lines.end.saturating_sub(1);
-        'lines: for index in lines {
+        for index in lines.filter(|&index| !self.is_comment_among_runs(self.lines.get(index))) {
             let line = self.lines.get(index);
-            if self.lexer.is_comment(line)
-                && !runs.end.is_some_and(|end| line.trim_start().starts_with(end))
+            for (token, c) in
+                characters(line).zip(line.chars()).take_while(|&(_, c)| Some(c) != end)
             {
-                continue;
-            }
-            for (token, c) in characters(line).zip(line.chars()) {
-                let refuse = |message: String| Err(self.at(Diagnostic::new(message), index, token));
-                let mut start = text.as_ref().map_or(0, |text| text.len());
-                let mut times = count.unwrap_or(1);
-                let (part, written) = match (self.lexer.lookup(token), c.to_digit(10)) {
-                    (Some(_), _) => (Extent::CELL, token),
-                    (_, Some(0)) if count.is_none() => return Err(self.unknown_token(index, token)),
-                    (_, Some(digit)) => {
-                        let tens = count.unwrap_or(0).saturating_mul(10);
-                        count = Some(tens.saturating_add(digit as usize));
-                        continue;
-                    }
-                    _ if c == runs.row_end => (Extent::ROW_END, "\n"),
-                    _ if Some(c) == runs.end => break 'lines,
-                    _ if c == ' ' || c == '\t' && !self.lexer.spaced => continue,
-                    _ if c == '(' && groups.len() == MAX_BRACKETS => {
-                        return refuse(format!("brackets nest more than {MAX_BRACKETS} deep"));
-                    }
-                    _ if c == '(' => {
-                        groups.push((std::mem::take(&mut extent), start, times));
-                        count = None;
-                        continue;
-                    }
-                    _ if c == ')' && count.is_none() && !groups.is_empty() => {
-                        let group = extent;
-                        (extent, start, times) = groups.pop().unwrap_or_default();
-                        (group, "")
-                    }
-                    _ => return Err(self.unknown_token(index, token)),
+                let pushed = match c {
+                    _ if self.lexer.lookup(token).is_some() => runs.push(c),
+                    _ if c == row_end => runs.push('\n'),
+                    _ if c == ' ' || c == '\t' && !self.lexer.spaced => Ok(()),
+                    _ => runs.push_mark(c),
                 };
-                extent = extent.then(part.times(times));
-                count = None;
-                if extent.rows().saturating_mul(extent.widest.max(1)) > MAX_CELLS {
-                    return Err(self.at(super::too_large(), index, token));
-                }
-                if let Some(text) = &mut text {
-                    text.push_str(written);
-                    let end = start + (text.len() - start) * times;
-                    while text.len() < end {
-                        text.extend_from_within(start..text.len().min(start + end - text.len()));
-                    }
-                }
+                pushed.map_err(|misfit| match misfit {
+                    Misfit::Stray => self.unknown_token(index, token),
+                    Misfit::TooDeep => self.at(Diagnostic::new(Misfit::too_deep()), index, token),
+                    Misfit::TooLong => self.at(super::too_large(), index, token),
+                })?;
             }
-            if runs.end.is_none() && extent.last > 0 {
-                extent = extent.then(Extent::ROW_END);
-                text.iter_mut().for_each(|text| text.push('\n'));
+            if end.is_none() && !runs.text.is_empty() && !runs.text.ends_with('\n') {
+                runs.text.push('\n');
             }
         }
-        match count.is_none() && groups.is_empty() {
-            true => Ok(extent),
-            false => {
-                Err(self.at_line(Diagnostic::new("a count or a bracket is left unfinished"), last))
-            }
-        }
+        let unfinished = Diagnostic::new("a count or a bracket is left unfinished");
+        if runs.is_finished() { Ok(runs.text) } else { Err(self.at_line(unfinished, last)) }
+    }
+
+    /// The end mark may mark comments too, but at the start of a line it ends the runs.
+    fn is_comment_among_runs(&self, line: &str) -> bool {
+        let end = self.lexer.format().run_length.as_ref().and_then(|runs| runs.end);
+        self.lexer.is_comment(line) && !end.is_some_and(|end| line.trim_start().starts_with(end))
     }
 }
 

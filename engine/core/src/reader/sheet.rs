@@ -48,11 +48,9 @@ impl Sheet {
     pub fn surround(&mut self, [above, below, left, right]: [Side; 4]) {
         let cols = left.lines + self.cols + right.lines;
         if above.lines + left.lines + right.lines > 0 {
-            let inner = Self {
-                entries: std::mem::take(&mut self.entries),
-                its: std::mem::take(&mut self.its),
-                ..self.clone()
-            };
+            let inner = self.clone();
+            self.its.clear();
+            self.entries.clear();
             self.entries.resize(above.lines * cols, above.entry);
             for row in 0..inner.rows {
                 self.entries.resize(self.entries.len() + left.lines, left.entry);

@@ -97,9 +97,7 @@ impl Lexer {
 
     pub fn lookup(&self, token: &str) -> Option<Cell> {
         match *token.as_bytes() {
-            [byte] if self.plain[usize::from(byte)] != ODD => {
-                Some((self.plain[usize::from(byte)], 0))
-            }
+            [byte] if self.plain[byte as usize] != ODD => Some((self.plain[byte as usize], 0)),
             _ => self.format().lookup(token),
         }
     }

@@ -200,13 +200,8 @@ impl Machine<'_> {
             let sank = inside
                 && motion.sink.as_ref().map_or(Ok(false), |sink| self.touches(&cells, sink))?;
             let to = inside.then(|| cells[0]);
-            self.emit(|_| Happened::Moved {
-                who: entity.clone(),
-                dir: *dir,
-                to,
-                pushed: *pushed,
-                sank,
-            });
+            let (dir, pushed) = (*dir, *pushed);
+            self.emit(|_| Happened::Moved { who: entity.clone(), dir, to, pushed, sank });
             arrived
                 .insert(entity.id, (inside && !sank).then(|| Entity { cells, ..entity.clone() }));
         }

@@ -42,9 +42,7 @@ impl<'a> Machine<'a> {
             Does::Spawn { thing, at } => {
                 self.cells_where(at).and_then(|cells| self.spawn(thing, cells))?
             }
-            Does::Remove(who) => {
-                self.select(who)?.into_iter().for_each(|entity| self.remove(entity))
-            }
+            Does::Remove(who) => self.select(who)?.into_iter().for_each(|it| self.remove(it)),
             &Does::SetCounter { counter, ref to } => {
                 let bounds = self.stage.counters[counter];
                 let to = self.bounded(to, 0, &self.game.counters[counter], bounds)?;

@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use petgraph::Direction;
-use petgraph::visit::{
-    GraphBase, IntoNeighbors, IntoNeighborsDirected, IntoNodeIdentifiers, NodeFiltered, Visitable,
-};
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::unionfind::UnionFind;
 
 use crate::record::Edge;
 
@@ -56,7 +54,8 @@ impl Links {
         &self.edges[self.first_edges[state as usize]..self.first_edges[state as usize + 1]]
     }
 
-    fn sources(&self, state: u32) -> &[u32] {
+    /// The states with a move to this one, in order.
+    pub fn sources(&self, state: u32) -> &[u32] {
         &self.sources[self.first_sources[state as usize]..self.first_sources[state as usize + 1]]
     }
 
@@ -78,81 +77,40 @@ impl Links {
     }
 
     /// How many edges join two strongly connected components.
-    pub(super) fn between_components(&self, starts: usize) -> usize {
+    pub(super) fn between_components(&self) -> usize {
         if self.edges.iter().all(|edge| edge.source < edge.target) {
             return self.edges.len();
         }
-        // A lone start reaches every state, so its component is those that can return to it. That
-        // is often most of the graph, and quicker to find than by a search in depth.
-        let to_start = self.distances_to(if starts == 1 { vec![0] } else { Vec::new() });
-        let others = NodeFiltered::from_fn(self, |state| to_start[state as usize] == FAR);
-        let mut components = vec![0; to_start.len()];
+        let groups = self.reversible_groups();
+        let ends =
+            self.edges.iter().map(|it| (groups[it.source as usize], groups[it.target as usize]));
+        let joins = DiGraph::<(), ()>::from_edges(ends.filter(|(from, to)| from != to));
+        let mut components = vec![0; joins.node_count()];
         // Kosaraju's algorithm, as petgraph's others recurse and would overflow the stack.
-        for (members, component) in petgraph::algo::kosaraju_scc(&others).into_iter().zip(1u32..) {
-            members.into_iter().for_each(|state| components[state as usize] = component);
+        for (members, component) in petgraph::algo::kosaraju_scc(&joins).into_iter().zip(0u32..) {
+            members.into_iter().for_each(|group| components[group.index()] = component);
         }
-        let component = |state: u32| components[state as usize];
-        self.edges.iter().filter(|edge| component(edge.source) != component(edge.target)).count()
-    }
-}
-
-/// The states at the far ends of some edges.
-#[derive(Clone, Debug)]
-pub struct Neighbours<'a> {
-    leaving: std::slice::Iter<'a, Edge>,
-    sources: std::slice::Iter<'a, u32>,
-}
-
-impl Iterator for Neighbours<'_> {
-    type Item = u32;
-
-    #[inline]
-    fn next(&mut self) -> Option<u32> {
-        self.leaving.next().map(|edge| edge.target).or_else(|| self.sources.next().copied())
-    }
-}
-
-impl GraphBase for Links {
-    type NodeId = u32;
-    type EdgeId = usize;
-}
-
-impl Visitable for Links {
-    type Map = fixedbitset::FixedBitSet;
-
-    fn visit_map(&self) -> Self::Map {
-        Self::Map::with_capacity(self.states().len())
+        let component = |group: NodeIndex| components[group.index()];
+        joins
+            .raw_edges()
+            .iter()
+            .filter(|it| component(it.source()) != component(it.target()))
+            .count()
     }
 
-    fn reset_map(&self, map: &mut Self::Map) {
-        *map = self.visit_map();
-    }
-}
-
-impl IntoNodeIdentifiers for &Links {
-    type NodeIdentifiers = Range<u32>;
-
-    fn node_identifiers(self) -> Range<u32> {
-        self.states()
-    }
-}
-
-impl<'a> IntoNeighbors for &'a Links {
-    type Neighbors = Neighbours<'a>;
-
-    fn neighbors(self, state: u32) -> Neighbours<'a> {
-        self.neighbors_directed(state, Direction::Outgoing)
-    }
-}
-
-impl<'a> IntoNeighborsDirected for &'a Links {
-    type NeighborsDirected = Neighbours<'a>;
-
-    fn neighbors_directed(self, state: u32, direction: Direction) -> Neighbours<'a> {
-        let (leaving, sources) = match direction {
-            Direction::Outgoing => (self.leaving(state), &[][..]),
-            Direction::Incoming => (&[][..], self.sources(state)),
-        };
-        Neighbours { leaving: leaving.iter(), sources: sources.iter() }
+    /// Numbers the groups of states that are joined by moves which one move undoes. In most games
+    /// they are far fewer than the states.
+    fn reversible_groups(&self) -> Vec<u32> {
+        let mut sets = UnionFind::new(self.states().len());
+        for &Edge { source, target, .. } in &self.edges {
+            if target < source && self.sources(source).binary_search(&target).is_ok() {
+                sets.union(target, source);
+            }
+        }
+        let roots = sets.into_labeling();
+        let mut numbers = vec![0; roots.len()];
+        let own = self.states().filter(|&state| roots[state as usize] == state);
+        own.zip(0..).for_each(|(root, number)| numbers[root as usize] = number);
+        roots.into_iter().map(|root| numbers[root as usize]).collect()
     }
 }

@@ -7,7 +7,7 @@ mod paths;
 use std::ops::Range;
 
 use links::FAR;
-pub use links::{Links, Neighbours};
+pub use links::Links;
 pub use paths::Path;
 
 use crate::jobs::{Aim, Map, Tally};
@@ -119,7 +119,7 @@ impl StateGraph {
 
     /// How many moves cannot be taken back by any others. Only a complete graph can tell.
     pub fn irreversible_moves(&self) -> Option<usize> {
-        self.tally.complete.then(|| self.links.between_components(self.starts().len()))
+        self.tally.complete.then(|| self.links.between_components())
     }
 
     /// The first of the states that are farthest from a win. Only a complete graph can tell.

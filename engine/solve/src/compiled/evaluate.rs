@@ -215,9 +215,7 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
                     algebra.fixed(bits)
                 }
                 Op::Slot(slot) => self.slots[slot as usize].clone(),
-                Op::Choice(choice) => {
-                    self.choices.get(choice as usize).cloned().unwrap_or_default()
-                }
+                Op::Choice(index) => self.choices.get(index as usize).cloned().unwrap_or_default(),
                 Op::Carried(owner, plane) => self.carried[owner as usize][plane as usize].clone(),
                 Op::Shift(a, dir) => algebra.shift(&get(a), dir),
                 Op::Any(a) => algebra.any(&get(a)),

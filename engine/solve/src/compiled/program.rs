@@ -85,11 +85,13 @@ pub(super) struct Effect {
     pub slots: Vec<Lit>,
 }
 
+/// For each [`Op::Choice`], which of an action's choices it is and where it may fall.
+pub(super) type CellChoices = Vec<(usize, Lit)>;
+
 /// The moves of an action that choose their cells among the same planes.
 pub(super) struct Family {
     pub action: usize,
-    /// For each [`Op::Choice`], which of the action's choices it is and where it may fall.
-    pub cells: Vec<(usize, Lit)>,
+    pub cells: CellChoices,
     /// For each way to make the other choices, their indices and the effect.
     pub variants: Vec<(Vec<u32>, Effect)>,
 }

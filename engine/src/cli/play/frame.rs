@@ -157,9 +157,7 @@ impl Session {
             return format!("Setup: place `{kind}`, {done} of {} chosen", offer.count);
         }
         let mut parts = vec![match game.goal.moves {
-            Some(most) => {
-                format!("{} of {}", position.played, plural(most, line.board.game().unit()))
-            }
+            Some(most) => format!("{} of {}", position.played, plural(most, game.unit())),
             None => plural(position.played, line.board.game().unit()),
         }];
         parts.extend(position.history.last().map(|last| format!("last `{last}`")));

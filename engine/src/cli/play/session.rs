@@ -6,6 +6,7 @@ use gridwright_core::wording::plural;
 use super::adviser::{Advice, Adviser};
 use super::keys::Key;
 use super::library::Library;
+use crate::notation::split_moves;
 use crate::{Asking, Error, Options, Play, Refusal, Result};
 
 /// What the last key brought about.
@@ -179,7 +180,7 @@ impl Session {
         match key {
             Key::Enter if self.play.asking() == Asking::Setup => return self.enter(&text),
             Key::Enter => {
-                let moves = self.play.position().split_moves(&text);
+                let moves = split_moves(&self.play.position().stage.game, &text);
                 return moves.iter().try_for_each(|text| self.enter(text));
             }
             Key::Escape => return Ok(()),

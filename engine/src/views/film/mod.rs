@@ -12,6 +12,8 @@ use picture::{Painter, Shifts};
 use gridwright_core::game::{Dir, Geometry, Stage, Status, World};
 use gridwright_core::reference::{Event, Happened};
 
+use crate::position::Position;
+
 /// How long frames stay, in hundredths of a second.
 const FIRST: u16 = 90;
 const AFTER_MOVE: u16 = 28;
@@ -44,14 +46,9 @@ impl<'a> Film<'a> {
         Ok(Self { stage, painter, encoder, world: None, shown: None, pending: None })
     }
 
-    /// Adds the state after `played` moves, and before it the aims and motion that `events` tell of.
-    pub fn add(
-        &mut self,
-        world: &World,
-        events: &[Event],
-        played: u32,
-        status: Status,
-    ) -> io::Result<()> {
+    /// Adds a position, and before it the aims and motion that `events` tell of.
+    pub fn add(&mut self, position: &Position, events: &[Event]) -> io::Result<()> {
+        let &Position { ref world, played, status, .. } = position;
         let before = self.world.replace(world.clone());
         let aims = |event: &Event| matches!(event.what, Happened::Picked { pick: Some(_), .. });
         if let Some(before) = &before

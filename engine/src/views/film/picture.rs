@@ -107,7 +107,7 @@ impl<'a> Painter<'a> {
         for &cell in &entity.cells {
             let centre = self.centre(cell, shift);
             if kind.rigid {
-                self.body(canvas, world, entity, cell, centre, color);
+                self.body(canvas, world, entity, cell, centre);
             } else if kind.shape == Shape::Tile || self.cell < 5 {
                 self.tile(canvas, centre, color);
             } else {
@@ -130,15 +130,7 @@ impl<'a> Painter<'a> {
     }
 
     /// One cell's share of a rigid piece: the cell, and the boxes that join it to its neighbours.
-    fn body(
-        &self,
-        canvas: &mut Canvas,
-        world: &World,
-        piece: &Entity,
-        cell: usize,
-        centre: Point,
-        color: Rgb,
-    ) {
+    fn body(&self, canvas: &mut Canvas, world: &World, piece: &Entity, cell: usize, centre: Point) {
         let kind = &self.stage.game.kinds[piece.kind];
         let size = self.cell as f32;
         let joins = |rows, cols| {
@@ -156,7 +148,7 @@ impl<'a> Painter<'a> {
             slab([x - middle[0], y - middle[1]], middle.map(|it| it.abs() + 0.43 * size), radius)
         };
         let shape = |at| parts.iter().map(|middle| part(at, middle)).fold(f32::MAX, f32::min);
-        canvas.fill(centre, [size / 2.0; 2], color, shape);
+        canvas.fill(centre, [size / 2.0; 2], self.color(kind, piece), shape);
     }
 
     /// Numbers as digits, directions as arrows and true flags as dots, one under another.

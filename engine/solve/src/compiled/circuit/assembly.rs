@@ -66,7 +66,7 @@ impl Assembly {
         let key_inputs = words * 32;
         let spots: usize = places.iter().map(|place| place.spots.len()).sum();
         let outputs = places.iter().flat_map(Place::outputs).chain(setup.outputs());
-        let code = Code::assemble(net, key_inputs + spots, outputs.collect::<Vec<_>>());
+        let code = Code::assemble(net, key_inputs + spots, outputs.collect());
         let mut inputs = key_inputs..;
         let offers = places.iter().zip(counts).map(|(place, count)| {
             let spots = place.spots.iter().zip(&mut inputs).map(|(spot, input)| SpotTap {
@@ -83,7 +83,7 @@ impl Assembly {
         let outputs: Vec<_> = moves.iter().flat_map(Transition::outputs).collect();
         let moves = Transitions::new(net, Code::assemble(net, key_inputs, outputs), moves, words);
 
-        let goal_code = Code::assemble(net, key_inputs, goal.all());
+        let goal_code = Code::assemble(net, key_inputs, goal.all().collect());
         Self { words, setup, offers, moves, goal: goal.map(|wire| goal_code.tap(wire)), goal_code }
     }
 }

@@ -23,7 +23,7 @@ impl Folded {
         let mut renamed: Vec<_> = possible.iter().map(|values| values.constant()).collect();
         let can_hold = |lit: Lit| renamed[lit.node()] != Some(ZERO.negated_if(lit.is_negated()));
         let needed =
-            unrolled.net.needed(outputs(unrolled, can_hold), |node| renamed[node].is_some());
+            unrolled.net.needed(&outputs(unrolled, can_hold), |node| renamed[node].is_some());
 
         let mut net = Netlist::default();
         let state = layout.unpack(&mut net);
@@ -74,6 +74,6 @@ fn possible_values(program: &Program, unrolled: &Unrolled) -> Vec<Possible> {
     }
     // An entity spreads a cell a round; only a long winding board or a growing number takes longer.
     let patience = (program.geometry.cells() + 20).min(200);
-    let needed = net.needed(outputs(unrolled, |_| true), |_| false);
+    let needed = net.needed(&outputs(unrolled, |_| true), |_| false);
     net.possible(&needed, &spot_inputs(unrolled), feedback, patience)
 }

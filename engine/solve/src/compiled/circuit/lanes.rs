@@ -4,7 +4,7 @@ use super::assembly::{Assembly, ComputedWord, Transitions};
 use super::machine::{Block, Code, FIRST_INPUT, LANES, Row, Tap, transpose};
 use crate::compiled::program::signed;
 use gridwright_search::{
-    Children, Limit, Offered, Setup, Standing, Verdicts, Via, Watch, Worked, Worker, by_width,
+    Children, Offered, Setup, Standing, Verdicts, Via, Watch, Worked, Worker, by_width,
 };
 
 pub(super) struct Lanes<'a> {
@@ -57,10 +57,10 @@ impl<'a> Lanes<'a> {
 
     fn take_through(&mut self, keys: &[u32], pass: Pass) -> Worked {
         #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-        fn with_vectors(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Result<(), Limit> {
+        fn with_vectors(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Worked {
             by_width!(lanes.circuit.words, run(lanes, keys, pass))
         }
-        Ok(if self.portable { run::<0>(self, keys, pass) } else { with_vectors(self, keys, pass) }?)
+        if self.portable { run::<0>(self, keys, pass) } else { with_vectors(self, keys, pass) }
     }
 
     fn holds(&self, tap: Tap, lane: usize) -> bool {
@@ -70,7 +70,7 @@ impl<'a> Lanes<'a> {
 
 /// Everything here is inlined, so that it is compiled for the caller's instruction set.
 #[inline(always)]
-fn run<const N: usize>(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Result<(), Limit> {
+fn run<const N: usize>(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Worked {
     let width = if N == 0 { lanes.circuit.words } else { N };
     let code = match pass {
         Pass::Only(code) | Pass::Children(Transitions { code, .. }, _) => code,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::netlist::{Netlist, Possible, Wire};
-use super::unroll::StateBit;
+use super::unroll::{Changes, StateBit};
 use crate::compiled::bits::Bits;
 use crate::compiled::logic::{Lit, ONE, ZERO};
 use crate::compiled::program::Program;
@@ -92,12 +92,7 @@ impl Layout {
     }
 
     /// The bits of the key that `changes` to the state alter. `before` has the state's wires.
-    pub fn pack(
-        &self,
-        net: &mut Netlist,
-        before: &[Lit],
-        changes: &[(usize, Lit)],
-    ) -> Vec<(usize, Lit)> {
+    pub fn pack(&self, net: &mut Netlist, before: &[Lit], changes: &Changes) -> Changes {
         let (mut packed, mut fields) = (Vec::new(), Vec::new());
         for &(bit, wire) in changes.iter().filter(|(bit, wire)| before[*bit] != *wire) {
             match self.homes[bit].home {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::netlist::{Latch, Netlist, Wire};
 use crate::compiled::logic::{Lit, Node};
-use gridwright_search::{Limit, Watch, set_bits};
+use gridwright_search::{Watch, Worked, set_bits};
 
 const WORDS: usize = 16;
 pub(super) const LANES: usize = 32 * WORDS;
@@ -133,12 +133,8 @@ pub(super) struct Code {
 
 impl Code {
     /// Orders the gates that `outputs` need, and reuses the register of each after its last use.
-    pub fn assemble(
-        net: &Netlist,
-        inputs: usize,
-        outputs: impl IntoIterator<Item = Lit> + Clone,
-    ) -> Self {
-        let nodes = net.needed(outputs.clone(), |_| false);
+    pub fn assemble(net: &Netlist, inputs: usize, outputs: Vec<Lit>) -> Self {
+        let nodes = net.needed(&outputs, |_| false);
         let last_use = lifetimes(net, &nodes, outputs);
         // For each node, a list of the nodes that it is the last to use, linked through `also`.
         let mut frees = vec![0; net.nodes.len()];
@@ -166,13 +162,12 @@ impl Code {
             free.extend(dead.take_while(|&dead| dead != 0).map(|dead| code.homes[dead as usize]));
             let homes = |pair: [Lit; 2]| pair.map(|lit| code.homes[lit.node()]);
             let (operation, operands) = match net.nodes[node] {
-                Node::And(a, b) if a.is_negated() && b.is_negated() => {
-                    (Operation::Nor, homes([a, b]))
-                }
-                Node::And(a, b) | Node::And(b, a) if b.is_negated() => {
-                    (Operation::AndNot, homes([a, b]))
-                }
-                Node::And(a, b) => (Operation::And, homes([a, b])),
+                Node::And(a, b) => match (a.is_negated(), b.is_negated()) {
+                    (true, true) => (Operation::Nor, homes([a, b])),
+                    (false, true) => (Operation::AndNot, homes([a, b])),
+                    (true, false) => (Operation::AndNot, homes([b, a])),
+                    (false, false) => (Operation::And, homes([a, b])),
+                },
                 Node::Xor(a, b) => (Operation::Xor, homes([a, b])),
                 Node::Other(Wire::Latch(index)) => {
                     let latch = net.latches[index as usize];
@@ -232,12 +227,7 @@ impl Code {
     }
 
     #[inline(always)]
-    pub fn run(
-        &self,
-        registers: &mut [Row],
-        spare: &mut Vec<Row>,
-        watch: &Watch,
-    ) -> Result<(), Limit> {
+    pub fn run(&self, registers: &mut [Row], spare: &mut Vec<Row>, watch: &Watch) -> Worked {
         registers[1] = Row([u32::MAX; WORDS]);
         let mut rest = self.parts.iter();
         let mut rounds = 0u32;

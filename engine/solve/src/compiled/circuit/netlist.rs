@@ -96,14 +96,10 @@ impl Netlist {
     }
 
     /// The nodes that `roots` depend on, in order, not looking behind those that are `settled`.
-    pub fn needed(
-        &self,
-        roots: impl IntoIterator<Item = Lit>,
-        settled: impl Fn(usize) -> bool,
-    ) -> Vec<usize> {
+    pub fn needed(&self, roots: &[Lit], settled: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut needed = vec![false; self.nodes.len()];
         let mut end = self.nodes.len();
-        roots.into_iter().for_each(|root| needed[root.node()] = true);
+        roots.iter().for_each(|root| needed[root.node()] = true);
         // Operands come before their gates, so only a latch can call for another sweep.
         while end > 0 {
             for node in (0..std::mem::take(&mut end)).rev() {

@@ -18,13 +18,15 @@ pub(super) struct StateBit {
     pub wire: Lit,
 }
 
+/// The new value of each bit that may change, by index.
+pub(super) type Changes = Vec<(usize, Lit)>;
+
 /// A move with all its choices made, or the setup.
 pub(super) struct Transition {
     pub label: u32,
     pub legal: Lit,
     pub fault: Lit,
-    /// The new value of each bit of the state that it may change, by index.
-    pub changes: Vec<(usize, Lit)>,
+    pub changes: Changes,
 }
 
 impl Transition {

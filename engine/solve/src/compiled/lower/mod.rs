@@ -23,8 +23,8 @@ pub(super) use schema::Schema;
 use values::Value;
 
 use super::logic::{Lit, ONE, ZERO};
-use super::program::{Effect, Family, GoalFlags, Offer, Op, Program, Slot, scope};
-use gridwright_core::game::{self, Choice, Dir, Does, Game, MoveSpace, Over, Pick, Stage, World};
+use super::program::{CellChoices, Effect, Family, GoalFlags, Offer, Op, Program, Slot, scope};
+use gridwright_core::game::{Action, Choice, Dir, Does, Game, MoveSpace, Over, Pick, Stage, World};
 
 /// The most operations, counting those that are built and then dropped.
 const MAX_NODES: usize = 2_000_000;
@@ -106,10 +106,8 @@ impl Lowering<'_> {
         let mut made = Vec::new();
         let cells = self.stage.geometry.cells();
         self.game.visit_steps(&mut |step| match &step.does {
-            Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => {
-                made.push((thing.kind, None))
-            }
-            Does::Place { thing, count, .. } => made.push((thing.kind, Some(count))),
+            Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => made.push((thing, None)),
+            Does::Place { thing, count, .. } => made.push((thing, Some(count))),
             Does::Move(_)
             | Does::Target(_)
             | Does::Remove(_)
@@ -123,7 +121,7 @@ impl Lowering<'_> {
         });
         for class in &self.schema.classes {
             let mut most = class.count;
-            for (_, count) in made.iter().filter(|(kind, _)| *kind == class.kind) {
+            for (_, count) in made.iter().filter(|(thing, _)| thing.kind == class.kind) {
                 most += count.map_or(Ok(cells), |count| {
                     self.number(count, ZERO).map(|it| it.max.clamp(0, cells as i128) as usize)
                 })?;
@@ -277,13 +275,8 @@ impl Lowering<'_> {
         Ok(families)
     }
 
-    /// Gives an action's variables their values. Returns those that are cells, with where each may fall.
-    fn choose(
-        &mut self,
-        action: &game::Action,
-        picks: Vec<Pick>,
-        classes: &[usize],
-    ) -> Vec<(usize, Lit)> {
+    /// Gives an action's variables their values.
+    fn choose(&mut self, action: &Action, picks: Vec<Pick>, classes: &[usize]) -> CellChoices {
         let mut cells = Vec::new();
         for (choice, (Choice { var, over }, pick)) in action.choices.iter().zip(picks).enumerate() {
             self.vars[*var] = match pick {

@@ -157,14 +157,9 @@ impl Lowering<'_> {
     }
 
     /// Digits that put cells in the order of `preferences`, and then in reading order if asked.
-    pub(super) fn ranks(
-        &mut self,
-        preferences: &[Preference],
-        care: Lit,
-        by_place: bool,
-    ) -> Lowered<Vec<Lit>> {
+    pub fn ranks(&mut self, order: &[Preference], care: Lit, by_place: bool) -> Lowered<Vec<Lit>> {
         let mut ranks = Vec::new();
-        for preference in preferences {
+        for preference in order {
             ranks.extend(self.number(&preference.key, care)?.ranks(preference.most));
         }
         if by_place {
