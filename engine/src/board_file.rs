@@ -1,22 +1,71 @@
 //! Writes a state as the text of a board file.
 
 use gridwright_core::game::{Sets, World};
+use gridwright_core::wording::joined;
 
 use crate::board::Board;
+use crate::error::{Error, Result};
 use crate::legend::Legend;
 use crate::rules::Rules;
 
 impl Board {
-    /// The board as a file would have it, with its header and without its padding. There is none if
-    /// the reader would make another board of it, as where a counter has moved on.
-    pub fn text(&self) -> Option<String> {
-        let world = self.inner.world();
-        let (text, read) = self.write(&world)?;
-        read.inner.world().same_state(self.game(), &world).then_some(text)
+    /// The board as a file would have it, with its header and without its padding. It is an error
+    /// if the reader would make another board of that, as where a counter has moved on.
+    pub fn text(&self) -> Result<String> {
+        self.text_of(&self.inner.world(), Vec::new())
     }
 
-    /// `world` as text, and the board of the same size that the reader makes of that.
-    pub(crate) fn write(&self, world: &World) -> Option<(String, Self)> {
+    /// The text of a board whose start, before any setup, is `world`. The error lists what no file
+    /// can hold, after the `losses` that the caller knows of.
+    pub(crate) fn text_of(&self, world: &World, mut losses: Vec<String>) -> Result<String> {
+        let stage = self.stage();
+        let game = self.game();
+        for ((counter, bounds), &value) in
+            game.counters.iter().zip(&stage.counters).zip(&world.counters)
+        {
+            let loss = || format!("the counter `{}` is {}", counter.name, counter.ty.spell(value));
+            losses.extend((value != bounds.start).then(loss));
+        }
+        let start = self.inner.world();
+        let mut legend = Legend::new(stage);
+        let [rows, cols] = &self.inner.written;
+        losses.extend((0..stage.geometry.cells()).find_map(|cell| {
+            let (row, col) = stage.geometry.place(cell);
+            let kinds = |world: &World| {
+                Vec::from_iter((0..game.layers).filter_map(|it| world.kind_at(it, cell)))
+            };
+            if !(rows.contains(&row) && cols.contains(&col)) {
+                return (kinds(world) != kinds(&start))
+                    .then(|| format!("{row},{col} is in the padding, and has changed"));
+            }
+            let names = || {
+                joined(
+                    kinds(world).iter().map(|&it| format!("`{}`", game.kinds[it].name)),
+                    " with ",
+                )
+            };
+            legend
+                .exact(world, cell)
+                .is_none()
+                .then(|| format!("the legend has no token for {} as on {row},{col}", names()))
+        }));
+        let text = self.write(world);
+        let rules = Rules { inner: gridwright_core::Rules::of(stage), native: None };
+        match rules.board(&text) {
+            _ if !losses.is_empty() => {}
+            Ok(read)
+                if read.size() == self.size() && read.inner.world().same_state(game, world) =>
+            {
+                return Ok(text);
+            }
+            Ok(_) => losses.push("its rows would be read as another board".into()),
+            Err(why) => losses
+                .extend(why.diagnostics().iter().map(|it| format!("as a start, {}", it.message()))),
+        }
+        Err(Error::request(format!("no board file can hold it: {}", losses.join("; "))))
+    }
+
+    fn write(&self, world: &World) -> String {
         let stage = self.stage();
         let format = &stage.game.format;
         let [rows, cols] = self.inner.written.clone();
@@ -33,8 +82,6 @@ impl Board {
             let token = |col| legend.token(world, row * stage.geometry.cols + col).to_string();
             text += &(cols.clone().map(token).collect::<Vec<_>>().join(gap) + "\n");
         }
-        let rules = Rules { inner: gridwright_core::Rules::of(stage), native: None };
-        let read = rules.board(&text).ok()?;
-        (read.size() == self.size()).then_some((text, read))
+        text
     }
 }

@@ -7,7 +7,7 @@ use gridwright_core::{Flaw, Sheet};
 use crate::board::Board;
 use crate::entity::{Entity, FieldValue};
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
-use crate::legend::{Legend, stands_for};
+use crate::legend::Legend;
 use crate::rules::Rules;
 
 /// The most pieces that one entry of the legend can name.
@@ -27,7 +27,7 @@ const MOST_LETTERS: usize = 256;
 /// assert!(draft.build().is_err()); // it has no player
 /// draft.put("player", &[(0, 0)], &[])?;
 /// let board = draft.build()?;
-/// assert_eq!(board.text().unwrap(), "@$ .\n");
+/// assert_eq!(board.text()?, "@$ .\n");
 /// assert_eq!(board.solve(&Options::new())?.length(), Some(2));
 /// # Ok::<(), gridwright::Error>(())
 /// ```
@@ -125,11 +125,7 @@ impl Draft {
         let cells = rows.clone().flat_map(|row| cols.clone().map(move |col| (row, col)));
         let mut legend = Legend::new(stage);
         let token = |(row, col)| {
-            let cell = row * stage.geometry.cols + col;
-            let mut ids = (0..stage.game.layers).filter_map(|it| self.world.id_at(it, cell));
-            let letter = ids.find_map(|id| self.world.letter(id));
-            let found = stage.game.format.lookup(letter.unwrap_or(legend.token(&self.world, cell)));
-            found.filter(|&token| stands_for(stage, token, &self.world, cell)).ok_or_else(|| {
+            legend.exact(&self.world, row * stage.geometry.cols + col).ok_or_else(|| {
                 refuse(Diagnostic::new(format!(
                     "the legend has no token for what is on {row},{col}"
                 )))
@@ -138,7 +134,7 @@ impl Draft {
         let sheet =
             Sheet::new(rows.len(), cols.len(), cells.map(token).collect::<Result<Vec<_>>>()?);
         let built = lay_out(&gridwright_core::Rules::of(stage), sheet);
-        let mut inner = built.and_then(|it| it.validate().map(|()| it)).map_err(|flaw| {
+        let mut inner = built.and_then(|mut it| it.validate().map(|()| it)).map_err(|flaw| {
             refuse(match flaw.place {
                 Some((row, col)) => {
                     flaw.why.within(&format!("on {},{}", rows.start + row, cols.start + col))

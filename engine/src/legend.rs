@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use smallvec::SmallVec;
 
-use gridwright_core::game::{Entry, KindId, Op, Stage, World};
+use gridwright_core::game::{Entry, KindId, Op, Stage, Token, World};
 use gridwright_core::reference::constant;
 
 /// The kinds on a cell, the top one last, then the values of their fields.
@@ -40,6 +40,15 @@ impl<'a> Legend<'a> {
             }
         }
         rows
+    }
+
+    /// The token that means just what is on `cell`, if the legend has one.
+    pub fn exact(&mut self, world: &World, cell: usize) -> Option<Token> {
+        let stage = self.stage;
+        let mut ids = (0..stage.game.layers).filter_map(|layer| world.id_at(layer, cell));
+        let letter = ids.find_map(|id| world.letter(id));
+        let found = stage.game.format.lookup(letter.unwrap_or(self.token(world, cell)));
+        found.filter(|&token| stands_for(stage, token, world, cell))
     }
 
     /// A piece's letter; else the first token for just what is on the cell; else one for its top entity.
@@ -90,12 +99,7 @@ impl<'a> Legend<'a> {
 }
 
 /// Whether the token that is entry number `index` with `it` means just what is on `cell`.
-pub(crate) fn stands_for(
-    stage: &Stage,
-    (index, it): (u8, i64),
-    world: &World,
-    cell: usize,
-) -> bool {
+fn stands_for(stage: &Stage, (index, it): Token, world: &World, cell: usize) -> bool {
     let game = &*stage.game;
     let entry = &game.format.legend[usize::from(index)];
     let entities = (0..game.layers).filter_map(|layer| world.kind_at(layer, cell)).count();

@@ -35,6 +35,7 @@ mod entity;
 mod error;
 mod graph;
 mod legend;
+mod letters;
 mod notation;
 mod options;
 mod play;

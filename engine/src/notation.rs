@@ -2,8 +2,7 @@
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use gridwright_core::game::{
-    Action, Choice, Dir, Domain, Entity, Game, Geometry, Move, MoveSpace, Over, Pick, Stage, Thing,
-    World,
+    Choice, Dir, Domain, Entity, Game, Geometry, Move, MoveSpace, Over, Pick, Stage, Thing, World,
 };
 use gridwright_core::wording::{joined, plural};
 use gridwright_search::Setup;
@@ -35,24 +34,6 @@ pub(crate) fn spell_move(stage: &Stage, chosen: &Move, world: Option<&World>) ->
 
 fn is_named(game: &Game, action: usize) -> bool {
     game.actions.len() > 1 || game.actions[action].choices.is_empty()
-}
-
-/// The moves in a list. Where a move is only a direction, spaces divide them too, and `LURD`
-/// letters need nothing between them.
-pub(crate) fn split_moves(game: &Game, text: &str) -> Vec<String> {
-    let parts = text.split([';', '\n']).map(str::trim).filter(|part| !part.is_empty());
-    if !matches!(&game.actions[..], [only] if matches!(only.choices[..], [Choice { over: Over::Directions, .. }]))
-    {
-        return parts.map(String::from).collect();
-    }
-    let letter = |c: char| {
-        let name = Dir::NAMES.into_iter().find(|name| name.starts_with(c.to_ascii_lowercase()));
-        name.map(String::from)
-    };
-    let moves = |word: &str| {
-        word.chars().map(letter).collect::<Option<_>>().unwrap_or_else(|| vec![word.to_string()])
-    };
-    parts.flat_map(|part| part.split([' ', ',']).flat_map(moves)).collect()
 }
 
 /// The words of `text`, with a cell such as `2, 3` as one.
@@ -99,11 +80,11 @@ fn read_words(
     let action = name.map_or(Ok(0), |name| {
         let unknown = || {
             let mistake = Diagnostic::new(format!("there is no action `{name}`"));
-            let is_steered =
-                |it: &&Action| matches!(it.choices[..], [Choice { over: Over::Directions, .. }]);
-            match game.actions.iter().find(is_steered).filter(|_| read_dir(name).is_ok()) {
-                Some(it) => mistake.help(format!("name the action first: `{} {name}`", it.name)),
-                None => mistake.suggest(name, game.actions.iter().map(|it| &*it.name)),
+            match game.actions.iter().find(|action| action.is_steered()) {
+                Some(it) if read_dir(name).is_ok() => {
+                    mistake.help(format!("name the action first: `{} {name}`", it.name))
+                }
+                _ => mistake.suggest(name, game.actions.iter().map(|it| &*it.name)),
             }
         };
         game.actions.iter().position(|action| action.name == name).ok_or_else(unknown)

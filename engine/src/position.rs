@@ -40,6 +40,8 @@ pub struct Position {
     /// The moves so far, spelt; a simulation's turns are only counted.
     pub(crate) history: Vec<String>,
     pub(crate) played: u32,
+    /// For each of the rules' warnings, after how many moves it first held.
+    pub(crate) warned: Vec<Option<u32>>,
 }
 
 impl PartialEq for Position {
@@ -81,7 +83,10 @@ impl Board {
         let move_space = Arc::new(self.inner.move_space()?);
         let world = self.inner.world();
         let (status, setup, history, played) = Default::default();
-        Ok(Position { stage, move_space, world, status, setup, history, played })
+        let warnings = 0..self.game().warnings.len();
+        let warned =
+            warnings.map(|index| self.inner.warned.contains(&index).then_some(0)).collect();
+        Ok(Position { stage, move_space, world, status, setup, history, played, warned })
     }
 
     pub(crate) fn set_up(&self, setup: &Setup, watch: &Watch, log: Log) -> Result<Position> {
@@ -124,6 +129,17 @@ impl Position {
     pub fn score(&self) -> Result<Option<i64>> {
         let watch = Watch::unlimited();
         self.machine(&watch).score().map_err(|halt| self.explain(halt, &watch, "the score"))
+    }
+
+    /// What the rules have warned of after the moves so far. What they say of the start is among the
+    /// [board's warnings](Board::warnings), and is not repeated.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let game = &*self.stage.game;
+        let warning = |(index, first): (usize, &Option<u32>)| {
+            let moment = format!("after {} {}", game.unit(), first.filter(|&played| played > 0)?);
+            Some(game.warning(index, |message| Diagnostic::new(message).within(&moment)))
+        };
+        self.warned.iter().enumerate().filter_map(warning).collect()
     }
 
     /// The rows of the board, in the tokens of the legend.
@@ -295,12 +311,16 @@ impl Position {
             false => format!("move {}, `{spelt}`,", self.played),
         };
         self.history.extend((!spelt.is_empty()).then_some(spelt));
-        let outcome = self
-            .run(watch, log, &what, |machine| machine.play(chosen).and_then(|()| machine.status()));
+        let mut held = Vec::new();
+        let outcome = self.run(watch, log, &what, |machine| {
+            machine.play(chosen)?;
+            machine.status().inspect(|_| held = machine.warnings())
+        });
         if outcome.is_err() {
             self.played -= 1;
             self.history.pop();
         }
+        held.into_iter().for_each(|index| _ = self.warned[index].get_or_insert(self.played));
         outcome
     }
 

@@ -7,7 +7,7 @@ use gridwright_solve::{Engine, Problem};
 
 use crate::board::Board;
 use crate::error::{Error, Result};
-use crate::notation::split_moves;
+use crate::letters::split_moves;
 use crate::options::Options;
 use crate::position::{Position, bad_move};
 use crate::solve::Solution;
@@ -57,10 +57,8 @@ impl<'a> Script<'a> {
             || wish.moves.is_some()
             || board.aim().is_none();
         let setup = chosen.then(|| board.read_setup(wish.setup.unwrap_or(""))).transpose()?;
-        let moves = wish
-            .moves
-            .map(|moves| Moves::Spelt(split_moves(game, moves)))
-            .or(wish.turns.map(Moves::Turns));
+        let spelt = wish.moves.map(|moves| split_moves(game, moves)).transpose()?;
+        let moves = spelt.map(Moves::Spelt).or(wish.turns.map(Moves::Turns));
         if let Some(setup) = setup.clone()
             && (moves.is_some() || board.aim().is_none())
         {
@@ -125,6 +123,11 @@ impl<'a> Script<'a> {
             position.world = end.world;
             position.status = end.status;
             position.played = end.played;
+            position
+                .warned
+                .iter_mut()
+                .zip(end.warned)
+                .for_each(|(first, later)| *first = first.or(later));
         }
         Ok(())
     }

@@ -52,6 +52,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   gridwright solve marble-escape --max-moves none
+  gridwright solve sokoban --letters
   gridwright solve - --rules castle-defense --answer < input.txt
   gridwright solve levels.txt --rules my-game.ron --json --timeout 10")]
     Solve(Solve),
@@ -165,7 +166,7 @@ pub(super) struct Search {
 pub(super) struct Run {
     #[command(flatten)]
     pub input: Input,
-    /// Play these moves, separated by `;`, or as LURD letters
+    /// Play these moves, separated by `;`, or as letters such as `ulLd` and `3R`
     #[arg(long, value_name = "TEXT", conflicts_with = "turns", allow_hyphen_values = true)]
     pub moves: Option<String>,
     /// Start from this setup, its entries separated by `;`
@@ -200,6 +201,9 @@ pub(super) struct Solve {
     /// One number per board: the score or the moves, or -1 for no solution
     #[arg(long, conflicts_with = "json")]
     pub answer: bool,
+    /// Spell directions as letters, such as `ulLdR`, which `run --moves` reads
+    #[arg(long)]
+    pub letters: bool,
     #[command(flatten)]
     pub search: Search,
 }

@@ -23,6 +23,7 @@ struct Findings {
 }
 
 pub(super) fn check(arguments: &args::Check, console: &mut Console) -> Done {
+    console.must_finish();
     let mut exit = Exit::Answered;
     for name in &arguments.files {
         let mut findings = Findings::default();

@@ -10,7 +10,8 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 
-use super::Exit;
+use super::outlet::{HAS_FAILED, Outlet};
+use super::{Exit, unfinished};
 use crate::{Diagnostic, Error, Monitor, Options};
 use gridwright_core::wording::printable;
 
@@ -19,7 +20,7 @@ static SEARCHING: AtomicBool = AtomicBool::new(false);
 static MONITOR: LazyLock<Monitor> = LazyLock::new(Monitor::default);
 
 pub(super) struct Console {
-    out: BufWriter<Box<dyn Write>>,
+    out: BufWriter<Outlet>,
     pub color: bool,
 }
 
@@ -28,7 +29,7 @@ impl Console {
         let color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
         let out: Box<dyn Write> =
             if color { Box::new(AutoStream::always(io::stdout())) } else { Box::new(io::stdout()) };
-        Self { out: BufWriter::with_capacity(1 << 16, out), color }
+        Self { out: BufWriter::with_capacity(1 << 16, Outlet::new(out)), color }
     }
 
     pub fn write(&mut self, text: &str) -> io::Result<()> {
@@ -49,7 +50,20 @@ impl Console {
         self.out.flush()
     }
 
+    /// From now on, the command goes on whatever becomes of its output.
+    pub fn must_finish(&mut self) {
+        self.out.get_mut().must_finish = true;
+    }
+
+    /// Fails if any output was lost, unless its reader had only heard enough.
+    pub fn close(&mut self) -> io::Result<()> {
+        self.flush()?;
+        let failure = self.out.get_mut().failure.take();
+        failure.filter(|why| why.kind() != io::ErrorKind::BrokenPipe).map_or(Ok(()), Err)
+    }
+
     pub fn complain(&mut self, error: &Error) -> Exit {
+        HAS_FAILED.fetch_or(error.limit().is_none(), Relaxed);
         self.remark(&error.report(true));
         if error.limit().is_some() { Exit::Limited } else { Exit::Failed }
     }
@@ -64,15 +78,19 @@ impl Console {
 
 /// `options`, with searches that Ctrl-C stops and the progress line shows.
 pub(super) fn monitored(options: Options) -> Options {
+    handle_ctrl_c();
+    options.monitor(MONITOR.clone())
+}
+
+pub(super) fn handle_ctrl_c() {
     static HANDLER: Once = Once::new();
     HANDLER.call_once(|| {
         // Without the handler, Ctrl-C ends the program as usual.
         let _ = ctrlc::set_handler(|| match SEARCHING.load(Relaxed) && !interrupted() {
             true => MONITOR.cancel(),
-            false => std::process::exit(130),
+            false => unfinished::abandon(|| std::process::exit(130)),
         });
     });
-    options.monitor(MONITOR.clone())
 }
 
 pub(super) fn warn(warning: &Diagnostic) {

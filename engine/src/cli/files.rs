@@ -1,13 +1,33 @@
-//! Writes files so that a failure loses nothing.
+//! Writes files so that a failure loses nothing, and leaves nothing behind.
 
+use std::collections::{HashMap, VecDeque};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use gridwright_core::text::Source;
+use same_file::Handle;
+use tempfile::NamedTempFile;
+
+use super::{console, unfinished};
 use crate::error::{Error, Result};
 
 /// Fails if `path` has no folder, which is better known before a long search than after it.
 pub(super) fn check_folder(path: &Path) -> Result<()> {
     folder_of(path).metadata().map(drop).map_err(|why| cannot_write(path, &why))
+}
+
+/// Fails if `output` is one of `inputs` under any name. Of those, `-` is standard input.
+pub(super) fn check_apart(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+    // To open a named pipe would be to wait for its other end.
+    let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let Some(written) = open(output) else { return Ok(()) };
+    let read =
+        |path: &PathBuf| if path == Path::new("-") { Handle::stdin().ok() } else { open(path) };
+    if inputs.iter().filter_map(read).all(|input| input != written) {
+        return Ok(());
+    }
+    Err(Error::request(format!("`{}` is both read and written", output.display()))
+        .help("choose another name for the output"))
 }
 
 fn cannot_write(path: &Path, why: &io::Error) -> Error {
@@ -18,45 +38,100 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Writes a temporary file and renames it to `path`, so that the old file stays whole until then.
-pub(super) fn replace(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<()> {
-    let attempt = || {
-        let path = path.canonicalize().unwrap_or_else(|_| path.into());
-        // A plain create, so that the file gets the usual permissions and not a temporary file's.
-        let mut file = tempfile::Builder::new()
-            .make_in(folder_of(&path), |path| std::fs::File::create_new(path))?;
-        if let Ok(old) = path.metadata() {
-            if !old.is_file() {
-                return Err(io::Error::other("it is not a plain file"));
-            }
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        let mut buffered = BufWriter::new(file.as_file_mut());
-        write(&mut buffered)?;
-        buffered.into_inner()?.sync_all()?;
-        file.persist(path).map(drop).map_err(io::Error::from)
-    };
-    attempt().map_err(|why| cannot_write(path, &why))
+type Contents<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
+/// Writes a file beside `path`, which can then take its name in one step.
+fn prepare(path: &Path, write: Contents) -> io::Result<NamedTempFile> {
+    console::handle_ctrl_c();
+    let mut file = unfinished::create(folder_of(path))?;
+    let mut buffered = BufWriter::new(file.as_file_mut());
+    write(&mut buffered)?;
+    buffered.into_inner()?.sync_all()?;
+    Ok(file)
 }
 
-/// Replaces a text file, with the encoding and the line ends that it has.
-pub(super) fn rewrite(path: &Path, mut text: String) -> Result<()> {
-    let old = std::fs::read(path)
-        .map_err(|why| Error::io(format!("cannot read {}", path.display()), &why))?;
-    if old.contains(&b'\r') {
-        text = text.replace('\n', "\r\n");
+/// The old file stays whole until the new one is.
+pub(super) fn replace(path: &Path, write: Contents) -> Result<()> {
+    replace_if(path, write, || Ok(()))
+}
+
+fn replace_if(path: &Path, write: Contents, check: impl FnOnce() -> Result<()>) -> Result<()> {
+    let failed = |why| cannot_write(path, &why);
+    let real = path.canonicalize().unwrap_or_else(|_| path.into());
+    let old = real.metadata().ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return Err(failed(io::Error::other("it is not a plain file")));
     }
-    let wide = |unit: fn(u16) -> [u8; 2]| {
-        [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(unit).collect()
+    let file = prepare(&real, write).map_err(failed)?;
+    old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions())).map_err(failed)?;
+    check()?;
+    file.persist(real).map(drop).map_err(|why| failed(why.error))
+}
+
+/// Creates all of the files, or none.
+pub(super) fn create_all(files: &[(&Path, String)]) -> Result<()> {
+    let prepared = files.iter().map(|(path, text)| {
+        prepare(path, &|out| out.write_all(text.as_bytes())).map_err(|why| cannot_write(path, &why))
+    });
+    let prepared = prepared.collect::<Result<Vec<_>>>()?;
+    let _uninterrupted = unfinished::hold();
+    for (done, (file, (path, _))) in prepared.into_iter().zip(files).enumerate() {
+        let Err(why) = file.persist_noclobber(path) else { continue };
+        files[..done].iter().for_each(|(path, _)| drop(std::fs::remove_file(path)));
+        return Err(match why.error.kind() {
+            io::ErrorKind::AlreadyExists => {
+                Error::request(format!("{} already exists, so nothing was written", path.display()))
+                    .help("choose another name, or move that file away")
+            }
+            _ => cannot_write(path, &why.error),
+        });
+    }
+    Ok(())
+}
+
+/// Replaces the file that was read as `old` with `text`, in the same encoding. It is refused if the
+/// file has changed since.
+pub(super) fn rewrite(path: &Path, old: &Source, text: &str) -> Result<()> {
+    let read = || {
+        std::fs::read(path)
+            .map_err(|why| Error::io(format!("cannot read {}", path.display()), &why))
     };
-    let bytes: Vec<u8> = match old[..] {
-        [0xff, 0xfe, ..] => wide(u16::to_le_bytes),
-        [0xfe, 0xff, ..] => wide(u16::to_be_bytes),
-        [0xef, 0xbb, 0xbf, ..] => format!("\u{feff}{text}").into(),
+    let changed = || {
+        Error::request(format!(
+            "{} was changed while it was being tested, so nothing was written",
+            old.name
+        ))
+        .help("bless it again")
+    };
+    let bytes = read()?;
+    if !Source::read(&old.name, &bytes[..]).is_ok_and(|now| now.text == old.text) {
+        return Err(changed());
+    }
+    let (saved, encoding, _) = encoding_rs::UTF_8.decode(&bytes);
+    let mark = if encoding_rs::Encoding::for_bom(&bytes).is_some() { "\u{feff}" } else { "" };
+    let text = mark.to_string() + &as_saved(text, &old.text, &saved);
+    let new: Vec<u8> = match encoding.name() {
+        "UTF-16LE" => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        "UTF-16BE" => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         _ => text.into(),
     };
-    replace(path, |file| file.write_all(&bytes))
+    let is_unchanged = || if read()? == bytes { Ok(()) } else { Err(changed()) };
+    replace_if(path, &|out| out.write_all(&new), is_unchanged)
+}
+
+/// `text`, with each line that `old` has too as it was `saved`, odd spaces and all, and the others
+/// with the same line ends.
+fn as_saved(text: &str, old: &str, saved: &str) -> String {
+    let mut spellings = HashMap::<_, VecDeque<_>>::new();
+    if old.lines().count() == saved.lines().count() {
+        for (line, spelt) in old.split_inclusive('\n').zip(saved.split_inclusive('\n')) {
+            spellings.entry(line).or_default().push_back(spelt);
+        }
+    }
+    let end = if saved.contains('\r') { "\r\n" } else { "\n" };
+    let spell = |line| match spellings.get_mut(line).and_then(VecDeque::pop_front) {
+        Some(spelt) => spelt.into(),
+        None => str::replace(line, '\n', end),
+    };
+    text.split_inclusive('\n').map(spell).collect()
 }

@@ -19,8 +19,8 @@ pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
     if arguments.json && export.is_none() {
         return batch::each_board(source::levels(&arguments.input)?, arguments, options, console);
     }
-    output.map_or(Ok(()), files::check_folder)?;
-    let (level, board) = source::one_level(&arguments.input)?;
+    let file = output.filter(|path| *path != Path::new("-"));
+    let (level, board) = source::one_level(&arguments.input, file, console)?;
     let graph = console::searching(|| board.graph(&console::monitored(options)))?;
     let exit = if graph.limit().is_some() { Exit::Limited } else { Exit::Answered };
     if let Some((_, format)) = export.filter(|(path, _)| *path == Path::new("-")) {
@@ -31,20 +31,17 @@ pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
         return Ok(exit);
     }
     let text = if arguments.json { json_line(level, &graph) } else { report(level, &graph)? };
-    // The file is wanted even if nobody reads the report.
-    let reported = console.write(&text).and_then(|()| console.flush());
+    console.write(&text)?;
+    console.flush()?;
     if let Some((path, format)) = export {
-        files::replace(path, |out| graph.export(format, out))?;
+        files::replace(path, &|out| graph.export(format, out))?;
         console.remark(&format!("wrote {}", printable(&path.to_string_lossy())));
     }
-    Ok(reported.map(|()| exit)?)
+    Ok(exit)
 }
 
 /// The format to write to `path`. It is settled before the search, which may be long.
 fn format(arguments: &args::Graph, path: &Path) -> Result<GraphFormat> {
-    let is_output = |input: &String| {
-        Path::new(input).canonicalize().is_ok_and(|it| path.canonicalize().is_ok_and(|to| to == it))
-    };
     let extension = path.extension().unwrap_or_default();
     let named = args::FORMATS.into_iter().find(|(it, _)| extension.eq_ignore_ascii_case(it));
     if path == Path::new("-") {
@@ -54,9 +51,6 @@ fn format(arguments: &args::Graph, path: &Path) -> Result<GraphFormat> {
         }
         let missing = || Error::request("`-o -` needs `--format` html, dot, graphml or json");
         return arguments.format.ok_or_else(missing);
-    }
-    if arguments.input.rules.iter().chain([&arguments.input.source]).any(is_output) {
-        return Err(Error::request(format!("`{}` is both read and written", path.display())));
     }
     arguments.format.or(named.map(|(_, format)| format)).ok_or_else(|| {
         Error::request(format!("cannot tell the format of `{}`", path.display()))
@@ -92,7 +86,7 @@ fn json_line(level: u64, graph: &Graph) -> String {
         "irreversible": graph.inner.irreversible_moves(),
         "bottlenecks": graph.inner.solution().map(|solution| graph.inner.bottlenecks(&solution)),
         "hardest_moves": hardest.and_then(|state| graph.inner.to_win(state)),
-        "hardest_board": hardest.and_then(|state| graph.board_text(state)),
+        "hardest_board": hardest.and_then(|state| graph.board_text(state).ok()),
         "depths": graph.depths(),
         "complete": graph.is_complete(),
         "engine": graph.engine().to_string(),
@@ -200,9 +194,10 @@ fn hardest_start(graph: &Graph) -> String {
     if !setup.is_empty() {
         text += &format!(", with the setup `{}`", setup.join("; "));
     }
-    let board = graph.board_text(state).unwrap_or_else(|| {
-        text += ", but no board file can hold all of its state";
+    let mut remark = String::new();
+    let board = graph.board_text(state).unwrap_or_else(|why| {
+        remark = format!("\nThat is only a picture, as {why}.");
         Legend::new(graph.stage()).rows(&graph.world(state)).join("\n")
     });
-    format!("{text}:\n{board}").lines().map(|line| printable(line) + "\n").collect()
+    format!("{text}:\n{board}{remark}").lines().map(|line| printable(line) + "\n").collect()
 }

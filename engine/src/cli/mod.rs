@@ -8,6 +8,7 @@ mod files;
 mod graph;
 mod list;
 mod new;
+mod outlet;
 mod paint;
 mod play;
 mod probe;
@@ -15,6 +16,7 @@ mod run;
 mod search;
 mod source;
 mod test;
+mod unfinished;
 
 use std::process::ExitCode;
 
@@ -63,8 +65,9 @@ pub fn main() -> ExitCode {
         Err(mistake) if mistake.use_stderr() => mistake.exit(),
         Err(help) => help.print().map(|()| Exit::Answered).map_err(Abort::from),
     };
-    let exit = match console.flush().map_err(Abort::from).and(outcome) {
+    let exit = match outcome.and_then(|exit| Ok(console.close().map(|()| exit)?)) {
         Ok(exit) => exit,
+        // Only the help and the screen of `play` are written past the console.
         Err(Abort::Output(why)) if why.kind() == std::io::ErrorKind::BrokenPipe => Exit::Answered,
         Err(Abort::Output(why)) => console.complain(&Error::io("cannot write the output", &why)),
         Err(Abort::Error(why)) => console.complain(&why),

@@ -1,12 +1,10 @@
 //! `new`.
 
-use std::fs::File;
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anstyle::Style;
 
-use super::{Abort, Console, Done, Exit, args, source};
+use super::{Abort, Console, Done, Exit, args, files, source};
 use crate::error::{Error, Result};
 use crate::scenario::tree::Tree;
 use crate::{Rules, Scenario};
@@ -26,9 +24,9 @@ pub(super) fn new(arguments: &args::New, console: &mut Console) -> Done {
     let model = arguments.from.as_deref().map_or_else(starter, |it| source::scenario(it, None))?;
     let [rules, scenario] = [format!("{stem}.ron"), format!("{stem}.scenario.ron")];
     let folder = Path::new(stem).parent().unwrap_or(Path::new(""));
-    create_all(&[
-        (&rules, renamed_rules(&model.rules.game().source, name)?),
-        (&scenario, renamed_scenario(&model, name, folder)?),
+    files::create_all(&[
+        (Path::new(&rules), renamed_rules(&model.rules.game().source, name)?),
+        (Path::new(&scenario), renamed_scenario(&model, name, folder)?),
     ])?;
     console.line(Style::new().bold(), &format!("Wrote {rules} and {scenario}. Next:"))?;
     let file = if rules.contains(' ') { format!("\"{rules}\"") } else { rules };
@@ -81,26 +79,4 @@ fn path_between(folder: &Path, file: &Path) -> Result<PathBuf> {
     };
     let file = real(file)?;
     Ok(pathdiff::diff_paths(&file, real(folder)?).unwrap_or(file))
-}
-
-/// Creates all of the files, or none.
-fn create_all(files: &[(&str, String)]) -> Result<()> {
-    let mut created = Vec::new();
-    let outcome = files.iter().try_for_each(|(path, text)| {
-        let written = File::create_new(path).and_then(|mut file| {
-            created.push(path);
-            file.write_all(text.as_bytes())
-        });
-        written.map_err(|why| match why.kind() {
-            ErrorKind::AlreadyExists => {
-                Error::request(format!("{path} already exists, so nothing was written"))
-                    .help("choose another name, or move that file away")
-            }
-            _ => Error::io(format!("cannot write {path}"), &why),
-        })
-    });
-    if outcome.is_err() {
-        created.into_iter().for_each(|path| drop(std::fs::remove_file(path)));
-    }
-    outcome
 }

@@ -30,8 +30,7 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
         let levels = source::levels(&arguments.input)?;
         return batch::each_board(levels, arguments, arguments.search.options(), console);
     }
-    arguments.output.as_deref().map_or(Ok(()), files::check_folder)?;
-    let (level, board) = source::one_level(&arguments.input)?;
+    let (level, board) = source::one_level(&arguments.input, arguments.output.as_deref(), console)?;
     let options = console::monitored(arguments.search.options());
     let game = board.game();
     let probes = arguments.show.iter().map(|formula| Probe::new(game, formula));
@@ -67,10 +66,13 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
     console.write("\n")?;
     if let Some((film, path)) = film.zip(arguments.output.as_ref()) {
         let bytes = film.finish().map_err(unrecorded)?;
-        files::replace(path, |file| file.write_all(&bytes))?;
+        files::replace(path, &|file| file.write_all(&bytes))?;
         console.line(Style::new(), &format!("Recorded in {}.", path.display()))?;
     }
-    conclude(&board, &end, script.solution.as_ref(), &options, console)
+    let exit = conclude(&board, &end, script.solution.as_ref(), &options, console)?;
+    console.flush()?;
+    end.warnings().iter().for_each(console::warn);
+    Ok(exit)
 }
 
 /// Shows `view` the setup and every move.
@@ -173,6 +175,9 @@ impl Job for args::Run {
     fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
         let script = Script::new(board, self.wish(), options)?;
         let end = script.finish()?;
+        end.warnings()
+            .into_iter()
+            .for_each(|it| console::warn(&it.within(&format!("level {level}"))));
         let counter = |(counter, &value): (&Store, &i64)| match counter.ty {
             Type::Direction => (counter.name.clone(), counter.ty.spell(value).into()),
             _ => (counter.name.clone(), value.into()),

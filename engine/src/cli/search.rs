@@ -30,11 +30,16 @@ pub(super) fn count(arguments: &args::Count, console: &mut Console) -> Done {
 
 impl Job for args::Solve {
     fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
-        if self.answer {
+        if self.answer && !self.letters {
             return judge_answer(board, options, out);
         }
         let solution = board.solve(options)?;
-        if self.json {
+        let letters = if self.letters { board.letters(&solution)? } else { None };
+        if self.answer {
+            let none = if solution.limit().is_some() { "unknown" } else { "-1" };
+            *out += &(printable(letters.as_deref().unwrap_or(none)) + "\n");
+            return Ok(solution.limit());
+        } else if self.json {
             let solved = |list| solution.length().map(|_| list);
             let line = json!({
                 "status": solution.outcome().to_string(),
@@ -42,6 +47,7 @@ impl Job for args::Solve {
                 "score": solution.score(),
                 "setup": solved(solution.setup()),
                 "solution": solved(solution.moves()),
+                "letters": letters,
                 "states": solution.states(),
                 "engine": solution.engine().to_string(),
                 "at_least": solution.at_least(),
@@ -53,9 +59,10 @@ impl Job for args::Solve {
             format!("{}, {} engine", plural(solution.states(), "state"), solution.engine());
         let verdict = solution.verdict(board, options);
         *out += &format!("{}: {verdict} ({effort})\n", board.heading(level));
-        for (label, list) in [("setup", solution.setup()), ("moves", solution.moves())] {
+        let moves = letters.unwrap_or_else(|| solution.moves().join("; "));
+        for (label, list) in [("setup", solution.setup().join("; ")), ("moves", moves)] {
             if !list.is_empty() {
-                *out += &format!("  {label}: {}\n", printable(&list.join("; ")));
+                *out += &format!("  {label}: {}\n", printable(&list));
             }
         }
         Ok(solution.limit())
@@ -63,7 +70,7 @@ impl Job for args::Solve {
 
     fn failure(&self, level: u64, error: &Error, out: &mut String) {
         if self.json {
-            let keys = "moves score setup solution states engine at_least";
+            let keys = "moves score setup solution letters states engine at_least";
             *out += &batch::failure_json(level, error, keys);
         } else if self.answer {
             *out += "error\n";

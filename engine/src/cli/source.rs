@@ -4,9 +4,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::args::Input;
-use super::{Abort, Done, console};
+use super::{Abort, Console, Done, console, files};
 use crate::error::{Error, Result};
 use crate::rules::{is_ron, read_source};
+use crate::scenario::tree::Tree;
 use crate::shipped;
 use crate::{Board, Rules, Scenario};
 use gridwright_core::text::Source;
@@ -22,11 +23,14 @@ pub(super) type Levels = Box<dyn Iterator<Item = Level>>;
 
 /// The boards that `input` names, read as they are needed. Warnings go to standard error.
 pub(super) fn levels(input: &Input) -> Done<Levels> {
+    open(input, std::io::stdin()).map(with_warnings)
+}
+
+fn with_warnings(Opened { levels, rules, .. }: Opened) -> Levels {
     const MOST_WARNINGS: usize = 5;
-    let (levels, rules) = levels_from(input, std::io::stdin())?;
     rules.warnings().iter().for_each(console::warn);
     let mut warned = 0;
-    Ok(Box::new(levels.inspect(move |level| {
+    Box::new(levels.inspect(move |level| {
         for warning in level.board.iter().flat_map(Board::warnings) {
             warned += 1;
             if warned <= MOST_WARNINGS {
@@ -35,14 +39,18 @@ pub(super) fn levels(input: &Input) -> Done<Levels> {
                 console::note("further warnings on boards are left out");
             }
         }
-    })))
+    }))
 }
 
-/// The same in silence, with their rules. `stdin` is what `-` means.
-pub(super) fn levels_from(
-    input: &Input,
-    stdin: impl Read + Send + 'static,
-) -> Done<(Levels, Rules)> {
+pub(super) struct Opened {
+    pub levels: Levels,
+    rules: Rules,
+    /// Every file that they come from, and the names of shipped games.
+    pub files: Vec<PathBuf>,
+}
+
+/// Finds what `input` names, in silence. `stdin` is what `-` means.
+pub(super) fn open(input: &Input, stdin: impl Read + Send + 'static) -> Done<Opened> {
     if let Some(stray) = &input.stray {
         let (boards, rules) =
             if is_ron(stray) { (&input.source, stray) } else { (stray, &input.source) };
@@ -52,6 +60,8 @@ pub(super) fn levels_from(
         ));
     }
     let rules = input.rules.as_deref().map(|name| Rules::named(name, Path::new(""))).transpose()?;
+    let mut files: Vec<PathBuf> =
+        input.rules.iter().chain([&input.source]).map(Into::into).collect();
     let source = &*input.source;
     let set_params = |rules: &mut Rules| {
         input.set.iter().try_for_each(|(name, value)| rules.set_param(name, value))
@@ -61,6 +71,7 @@ pub(super) fn levels_from(
             let mut scenario = scenario(source, rules)?;
             set_params(&mut scenario.rules)?;
             let levels = scenario.boards()?;
+            files.extend(files_of(&scenario)?);
             if levels.is_empty() {
                 return Err(no_levels(input).into());
             }
@@ -83,7 +94,9 @@ pub(super) fn levels_from(
         }
     };
     let mut levels = boards.zip(1..).map(|(board, number)| Level { number, board });
-    let Some(wanted) = input.level else { return Ok((Box::new(levels), rules)) };
+    let Some(wanted) = input.level else {
+        return Ok(Opened { levels: Box::new(levels), rules, files });
+    };
     let mut count = 0;
     let level =
         levels.by_ref().inspect(|level| count = level.number).find(|level| level.number == wanted);
@@ -91,12 +104,31 @@ pub(super) fn levels_from(
         let has = plural(count, "board");
         Error::request(format!("there is no level {wanted}: `{source}` has {has}"))
     };
-    Ok((Box::new(std::iter::once(level.ok_or_else(missing)?)), rules))
+    Ok(Opened { levels: Box::new(std::iter::once(level.ok_or_else(missing)?)), rules, files })
+}
+
+/// A scenario's own file, and those that it names.
+fn files_of(scenario: &Scenario) -> Result<Vec<PathBuf>> {
+    let tree: Tree = scenario.source.parse()?;
+    let names = tree.levels.iter().filter_map(|level| level.file).chain([tree.rules]);
+    let named = names.map(|name| Ok(scenario.folder().join(scenario.text(name)?.value)));
+    named.chain(scenario.path.clone().map(Ok)).collect()
 }
 
 /// The one board of a command that shows one: the first, unless `--level` says otherwise.
-pub(super) fn one_level(input: &Input) -> Done<(u64, Board)> {
-    let level = levels(input)?.next().ok_or_else(|| no_levels(input))?;
+/// It also makes sure that the command can write its `output`, and will get to.
+pub(super) fn one_level(
+    input: &Input,
+    output: Option<&Path>,
+    console: &mut Console,
+) -> Done<(u64, Board)> {
+    output.map_or(Ok(()), files::check_folder)?;
+    let opened = open(input, std::io::stdin())?;
+    if let Some(output) = output {
+        files::check_apart(output, &opened.files).map_err(Abort::Usage)?;
+        console.must_finish();
+    }
+    let level = with_warnings(opened).next().ok_or_else(|| no_levels(input))?;
     Ok((level.number, level.board?))
 }
 

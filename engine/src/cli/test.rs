@@ -13,6 +13,7 @@ struct Tester<'a> {
 }
 
 pub(super) fn test(arguments: &args::Test, console: &mut Console) -> Done {
+    console.must_finish();
     let options = arguments.engines.options();
     let mut tester = Tester { console, passed: 0, failed: 0 };
     let mut names: Vec<_> = arguments.sources.iter().map(String::as_str).collect();
@@ -50,27 +51,29 @@ impl Tester<'_> {
         scenario.check_spelling()?;
         self.console.flush()?;
         scenario.rules.warnings().iter().for_each(console::warn);
-        let mut printed = self.console.line(Style::new().bold(), name);
-        let report = |finding| {
-            if printed.is_ok() {
-                printed = self.print(&finding);
-            }
+        self.console.line(Style::new().bold(), name)?;
+        // The console keeps what goes wrong with it for the end.
+        let (true, Some(path)) = (bless, &scenario.path) else {
+            return Ok(scenario.test(options, |finding| drop(self.print(&finding, false)))?);
         };
-        if !bless {
-            scenario.test(options, report)?;
-        } else if let Some((text, path)) =
-            scenario.bless(options, report)?.zip(scenario.path.as_ref())
-        {
-            files::rewrite(path, text)?;
-        }
-        Ok(printed?)
+        self.console.flush()?;
+        let mut findings = Vec::new();
+        let text = scenario.bless(options, |finding| findings.push(finding));
+        let saved = text
+            .and_then(|text| text.map_or(Ok(()), |it| files::rewrite(path, &scenario.source, &it)));
+        findings.iter().try_for_each(|finding| self.print(finding, saved.is_ok()))?;
+        Ok(saved?)
     }
 
-    fn print(&mut self, finding: &Finding) -> std::io::Result<()> {
+    fn print(&mut self, finding: &Finding, is_saved: bool) -> std::io::Result<()> {
         let (word, style, tally) = match finding.verdict() {
             Verdict::Passed => ("ok", Style::new(), &mut self.passed),
-            Verdict::Blessed => ("wrote", AnsiColor::Yellow.on_default(), &mut self.passed),
-            Verdict::Failed => ("FAIL", AnsiColor::Red.on_default().bold(), &mut self.failed),
+            Verdict::Blessed if is_saved => {
+                ("wrote", AnsiColor::Yellow.on_default(), &mut self.passed)
+            }
+            Verdict::Blessed | Verdict::Failed => {
+                ("FAIL", AnsiColor::Red.on_default().bold(), &mut self.failed)
+            }
             Verdict::Untested => ("--", Style::new().dimmed(), &mut 0),
         };
         *tally += 1;

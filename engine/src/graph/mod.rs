@@ -3,6 +3,7 @@
 mod visit;
 
 use gridwright_core::game::{MoveSpace, Stage, Status, World};
+use gridwright_core::reference::Machine;
 use gridwright_search::graph::StateGraph;
 use gridwright_search::{self as search, Limit};
 use gridwright_solve::{Engine, Model, status_of};
@@ -10,7 +11,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 pub use visit::Edge;
 
 use crate::board::Board;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::legend::Legend;
 use crate::notation;
 use crate::options::Options;
@@ -163,15 +164,20 @@ impl Graph {
         self.inner.states().contains(&state).then(|| self.describe(state, rows()))
     }
 
-    /// The text of a board file that starts at a state; for a start, after its setup. There is none
-    /// where the reader would make another state of it, as where a counter has moved on.
-    pub fn board_text(&self, state: u32) -> Option<String> {
-        let world = self.inner.states().contains(&state).then(|| self.world(state))?;
-        let is_start = self.inner.starts().contains(&state);
-        let (text, read) =
-            self.board.write(&if is_start { self.board.inner.world() } else { world.clone() })?;
-        let start = read.start_with(&self.setup(state).join("; ")).ok()?;
-        start.world.same_state(self.board.game(), &world).then_some(text)
+    /// The text of a board file that starts at a state; for a start, after its setup. The error says
+    /// what of the state no file can hold.
+    pub fn board_text(&self, state: u32) -> Result<String> {
+        if !self.inner.states().contains(&state) {
+            return Err(Error::request(format!("there is no state {state}")));
+        } else if self.inner.starts().contains(&state) {
+            return self.board.text();
+        }
+        let world = self.world(state);
+        let mut machine = Machine::new(self.stage(), world.clone());
+        let is_set_up = matches!(machine.set_up(&[]), Ok(None))
+            && machine.world.same_state(self.board.game(), &world);
+        let loss = (!is_set_up).then(|| "the rules would run their `setup` on it again".into());
+        self.board.text_of(&world, Vec::from_iter(loss))
     }
 
     fn describe(&self, state: u32, rows: Vec<String>) -> Node {

@@ -15,6 +15,8 @@ pub(crate) struct Hand {
     pub picks: Vec<Pick>,
     pub cursor: usize,
     pub number: i64,
+    /// The digits of `number` that were typed, with their sign.
+    pub typed: String,
     /// The piece that is an action's first choice. It stays in hand from move to move.
     pub held: Option<Entity>,
     /// Arrows lengthen the last move, which is a walk or a slide.
@@ -35,7 +37,7 @@ pub enum Input {
     Right,
     /// Puts the cursor on a row and a column.
     Point(usize, usize),
-    /// Goes on to the next piece, or the next free cell.
+    /// Goes on to the next piece or free cell; where a number is the first choice, the next action.
     Next,
     /// Chooses what is at hand, or lets go of a piece.
     Confirm,
@@ -43,7 +45,7 @@ pub enum Input {
     Cancel,
     /// Takes up the action with this index in the rules. One without choices is played at once.
     Action(usize),
-    /// Takes up the piece that has this letter.
+    /// Takes up the piece that has this letter. Where a number is asked for, digits and `-` type it.
     Letter(char),
 }
 
@@ -163,6 +165,7 @@ impl Play {
     }
 
     fn ask_anew(&mut self) {
+        self.hand.typed.clear();
         self.hand.number = match self.asking() {
             Asking::Number(low, high) => self.hand.number.min(high).max(low),
             Asking::Name(count) => self.hand.number.rem_euclid(count),
@@ -187,10 +190,20 @@ impl Play {
             Input::Point(row, col) => {
                 return Err(Refusal::new(format!("{row},{col} is off the board.")));
             }
+            Input::Next
+                if self.hand.picks.is_empty() && matches!(self.asking(), Asking::Number(..)) =>
+            {
+                self.next_action()
+            }
             Input::Next => self.next_stop()?,
             Input::Confirm => self.confirm()?,
             Input::Cancel => self.release(),
             Input::Action(_) | Input::Letter(_) if self.asking() == Asking::Setup => {}
+            Input::Letter(sign @ ('0'..='9' | '-'))
+                if matches!(self.asking(), Asking::Number(..)) =>
+            {
+                self.type_number(sign)?
+            }
             Input::Action(action) => self.take_action(action)?,
             Input::Letter(letter) => self.take_lettered(letter)?,
         }
@@ -207,6 +220,7 @@ impl Play {
             Asking::Number(low, high) => {
                 let number = number.saturating_add((dir.cols - dir.rows).into());
                 self.hand.number = number.min(high).max(low);
+                self.hand.typed.clear();
             }
             Asking::Name(count) => {
                 self.hand.number = (number + i64::from(dir.rows + dir.cols)).rem_euclid(count);
@@ -216,6 +230,32 @@ impl Play {
             Asking::Slide(low, high) => self.slide(dir, low, high)?,
         }
         Ok(())
+    }
+
+    /// Adds a digit to those typed, or starts anew with it where no number in the range begins so.
+    fn type_number(&mut self, sign: char) -> Result<(), Refusal> {
+        let Asking::Number(low, high) = self.asking() else { return Ok(()) };
+        // The first number that begins with `digits` and is in the range.
+        let completion = |digits: &str| {
+            let stem: i128 = digits.parse().ok().or((digits == "-").then_some(-1))?;
+            let mut spans =
+                (0..19).map(|more| 10i128.pow(more)).take(if stem == 0 { 1 } else { 19 });
+            spans.find_map(|span| {
+                let [near, far] = [stem * span, stem * span + stem.signum() * (span - 1)];
+                let nearest = near.min(high.into()).max(low.into());
+                (near.min(far)..=near.max(far)).contains(&nearest).then_some(nearest as i64)
+            })
+        };
+        let tries = [format!("{}{sign}", self.hand.typed), sign.to_string()];
+        let found = tries.into_iter().find_map(|digits| Some((completion(&digits)?, digits)));
+        (self.hand.number, self.hand.typed) =
+            found.ok_or_else(|| Refusal::new(format!("The number is from {low} to {high}.")))?;
+        Ok(())
+    }
+
+    fn next_action(&mut self) {
+        self.hand.action = (self.hand.action + 1) % self.line.position.move_space.actions.len();
+        self.release();
     }
 
     fn confirm(&mut self) -> Result<(), Refusal> {

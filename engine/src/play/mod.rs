@@ -55,6 +55,7 @@ impl Play {
         let hand = Hand { action, ..Hand::default() };
         let mut play = Self { line, hand, story: Vec::new(), focus: None, changed: false };
         play.reach();
+        play.tell_warnings();
         play
     }
 
@@ -68,7 +69,7 @@ impl Play {
         self.line.is_over()
     }
 
-    /// What the move that was just made did, in a few sentences.
+    /// What the move that was just made did, in a few sentences, after any new warning of the rules.
     pub fn story(&self) -> &[String] {
         &self.story
     }
@@ -148,10 +149,18 @@ impl Play {
         self.line.board.stage().geometry.place(cell)
     }
 
+    fn tell_warnings(&mut self) {
+        let Position { stage, warned, played, .. } = &self.line.position;
+        let new =
+            stage.game.warnings.iter().zip(warned).filter(|(_, first)| **first == Some(*played));
+        self.story.splice(..0, new.map(|(warning, _)| format!("Warning: {}", warning.message)));
+    }
+
     fn make(&mut self, trial: Trial) {
         self.story = trial.trace.story();
         self.focus = trial.focus();
         self.line.commit(trial);
+        self.tell_warnings();
         self.changed = true;
     }
 }

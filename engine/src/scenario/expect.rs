@@ -6,7 +6,7 @@ use super::tree::{Expect, Tree, read_bound};
 use super::{Scenario, bad, dedent};
 use crate::board::Board;
 use crate::error::{Error, ErrorKind, Result};
-use crate::notation::split_moves;
+use crate::letters::split_moves;
 use crate::options::Options;
 use crate::position::Position;
 use crate::script::{Script, Wish};
@@ -243,7 +243,7 @@ fn named<'a>(
 
 /// Fails unless the rules allow every move but the last, and refuse that one.
 fn refuses_last(position: &mut Position, moves: &str) -> Result<()> {
-    let mut moves = split_moves(&position.stage.game, moves);
+    let mut moves = split_moves(&position.stage.game, moves)?;
     let last = moves.pop().unwrap_or_default();
     moves.iter().try_for_each(|earlier| position.apply(earlier))?;
     // A misspelt move is a mistake in the scenario, and proves nothing.

@@ -14,14 +14,22 @@ struct Deed {
     among_many: String,
 }
 
+struct Journey {
+    /// The index of its deed, and who set out.
+    deed: usize,
+    who: Entity,
+    dir: Dir,
+    steps: i64,
+}
+
 impl Trace {
     /// A sentence for each thing that changed. Many of a kind that do the same share one.
     pub fn story(&self) -> Vec<String> {
         const MANY: usize = 4;
         let game = &*self.stage.game;
         let mut deeds: Vec<Deed> = Vec::new();
-        // Steps that an entity takes one after another, one way, are one journey: its deed, and who set out.
-        let mut journeys = IndexMap::<u32, (usize, Entity, Dir)>::new();
+        // Steps that an entity takes one after another, one way, are one journey.
+        let mut journeys = IndexMap::<u32, Journey>::new();
         for event in &self.events {
             let deed = |who: &Entity, verb: &str, rest: &str| Deed {
                 alone: format!("{} {verb} {rest}", self.entity(who)).trim_end().into(),
@@ -31,10 +39,19 @@ impl Trace {
                 Happened::Moved { who, dir, to, pushed, sank } => {
                     let own = if event.step.name == "Slide" { "slides" } else { "moves" };
                     let verb = if *pushed { "is pushed" } else { own };
-                    let journey = journeys.get(&who.id).filter(|(.., way)| way == dir).cloned();
-                    let (index, first, _) = journey.unwrap_or((deeds.len(), who.clone(), *dir));
-                    let deed = deed(&first, &format!("{verb} {dir}"), &self.arrival(*to, *sank));
-                    journeys.insert(who.id, (index, first, *dir));
+                    let fresh =
+                        || Journey { deed: deeds.len(), who: who.clone(), dir: *dir, steps: 0 };
+                    let journey = journeys.entry(who.id).or_insert_with(fresh);
+                    if journey.dir != *dir {
+                        *journey = fresh();
+                    }
+                    journey.steps += 1;
+                    // A plain direction has no length in its name, but a longer one would mislead.
+                    let whole = Dir::STAY.plus(journey.steps, *dir).unwrap_or(*dir);
+                    let way = if Dir::FOUR.contains(dir) { *dir } else { whole };
+                    let index = journey.deed;
+                    let deed =
+                        deed(&journey.who, &format!("{verb} {way}"), &self.arrival(*to, *sank));
                     if let Some(earlier) = deeds.get_mut(index) {
                         *earlier = deed;
                         continue;

@@ -54,8 +54,12 @@ fn a_draft_of_every_shipped_board_builds_that_board() {
         for board in Scenario::shipped(name).unwrap().boards().unwrap() {
             let board = board.unwrap();
             let built = board.to_draft().build().unwrap();
-            assert!(board.text().is_some(), "{name}");
-            assert_eq!((built.text(), built.title()), (board.text(), board.title()), "{name}");
+            assert!(board.text().is_ok(), "{name}");
+            assert_eq!(
+                (built.text().ok(), built.title()),
+                (board.text().ok(), board.title()),
+                "{name}"
+            );
         }
     }
 }

@@ -221,3 +221,15 @@ fn every_shipped_game_compiles_on_a_large_board() {
         assert_eq!((&count["engine"], &count["states"]), (&"compiled".into(), &1.into()), "{game}");
     }
 }
+
+#[test]
+fn too_many_names_are_refused_once() {
+    let counters: String = (0..100_000).map(|it| format!(r#""c{it}": (max: 1),"#)).collect();
+    let rules = format!(
+        r#"Rules(format: 1, name: "many", counters: {{{counters}}}, entities: {{"a": ()}},
+        board: (legend: {{"a": "a"}}))"#
+    );
+    let refusal = gridwright::Rules::parse("many.ron", &rules).err().unwrap();
+    let messages: Vec<_> = refusal.diagnostics().iter().map(|it| it.message()).collect();
+    assert_eq!(messages, ["a rule file can have at most 2,000 names"]);
+}

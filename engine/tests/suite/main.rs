@@ -1,6 +1,7 @@
 //! The integration tests. They are one binary, which keeps builds short.
 
 mod authoring;
+mod collections;
 mod command_line;
 mod edited_rules;
 mod explorer;
@@ -8,11 +9,13 @@ mod format_1;
 mod fuzz;
 mod graph;
 mod language;
+mod letters;
 mod library;
 mod limits;
 mod mistakes;
 mod movement;
 mod native;
+mod nothing_lost;
 mod reading;
 mod recording;
 mod shipped;

@@ -121,6 +121,8 @@ fn in_formulas() {
         ("an unclosed call", "none(orc)", "none(orc"),
         ("me outside Each", "orc.hp == 0", "me.hp == 0"),
         ("a choice outside its action", "orc.hp == 0", "look(hero, d)"),
+        ("a field of a direction", "orc.hp == 0", "first(right.col) == 0"),
+        ("the least of three", "- hits", "- min(1, 2, 3)"),
         ("two at once", r#""orc", at: "orc.hp == 0""#, r#""ork", at: "orc.hp""#),
     ];
     assert_data_eq!(reports("hunt.ron", &slips, 1), file!["mistakes/formulas.txt"].raw());

@@ -27,7 +27,7 @@ fn describe(board: Result<Board>) -> String {
 
 /// Each text must give these results, which have ` & ` between them. An error may be cut short.
 #[track_caller]
-fn assert_reads(game: &str, cases: &[(&str, &str)]) {
+pub fn assert_reads(game: &str, cases: &[(&str, &str)]) {
     let rules = Rules::shipped(game).or_else(|_| Rules::parse("game.ron", game)).unwrap();
     let misread = |&(text, expected): &(&str, &str)| {
         let found: Vec<_> = rules.boards("boards.txt", text.as_bytes()).map(describe).collect();
@@ -241,7 +241,7 @@ fn a_judges_counts_and_answers_are_no_headers() {
         ("1\n2\nLevel 2\n1\n4", "2 & 4"),
         ("; 1\n1\n2\n; 2\n1\n4", "2 & 4"),
         ("1\n2\nNext\n2\n. 2\n. 4", "2 & 5:1: `.`"),
-        ("1\n2\n3", "2 & 3:1: the header promises 3 rows"),
+        ("1\n2\n3", "2 ?3"),
     ];
     assert_reads("2048", &tiles);
     let line = format!("AA{}", "o".repeat(23));
@@ -258,7 +258,7 @@ fn a_file_of_one_pattern_is_not_cut_short_or_joined_to_another() {
         (".O\n..O\nOOO!", "3:4: `!`"),
         (".O.!\n..O\nOOO", "2:1: a second board"),
         ("OO\nOO\n\n!Next\nOO\nOO", "5:1: a second board"),
-        ("x = 1, y = 1\no!\nx = 2, y = 1\n2o!", "3:1: a second board"),
+        ("x = 1, y = 1\no!\nx = 2, y = 1\n2o!", "O ?3"),
         ("#Life 1.05\n#P 0 0\n**\n#P 5 5\n**", "1:7: these rules do not read"),
         ("#r 23/36\nx = 1, y = 1\no!", "1:4: `#r` is `23/36`"),
         ("#r 23/3\n#R 0 0\nx = 1, y = 1\no!", "O"),

@@ -20,17 +20,21 @@ impl Iterator for Boards<'_> {
 
     fn next(&mut self) -> Option<Result<Board>> {
         loop {
-            let mut board = self.reader.read()?.and_then(|mut sheet| {
+            let read = self.reader.read()?.and_then(|mut sheet| {
                 let otherwise = sheet.otherwise.take();
                 self.admit(sheet).or_else(|why| otherwise.map_or(Err(why), |it| self.admit(*it)))
             });
-            if board.is_ok() || !self.reader.retract() {
-                let warnings = self.reader.take_warnings();
-                if let Ok(board) = &mut board {
-                    board.warnings = warnings;
-                }
-                return Some(board);
+            if read.is_err() && self.reader.retract() {
+                continue;
             }
+            let title = self.reader.take_title();
+            let warnings = self.reader.take_warnings();
+            return Some(match read {
+                Ok(board) => {
+                    Ok(Board { title, warnings: [warnings, board.warnings].concat(), ..board })
+                }
+                Err(why) => Err(self.reader.name_cause(why)),
+            });
         }
     }
 }
@@ -55,7 +59,6 @@ impl<'a> Boards<'a> {
         let mut board = Board::lay_out(&self.rules, sheet, self.file.clone(), self.reader.line())
             .map_err(locate)?;
         board.validate().map_err(locate)?;
-        board.title = self.reader.title().map(String::from);
         Ok(board)
     }
 }

@@ -23,6 +23,8 @@ pub struct Board {
     pub written: [Range<usize>; 2],
     pub title: Option<String>,
     pub warnings: Vec<Diagnostic>,
+    /// The indices of the rules' warnings that are among those.
+    pub warned: Vec<usize>,
     file: Arc<str>,
     line: usize,
     /// The state to start from, in place of the sheet's.
@@ -53,9 +55,9 @@ impl Board {
             fields: Vec::new(),
         };
         let written = [0..rows, 0..cols];
-        let warnings = Vec::new();
+        let (title, warnings, warned, resumed) = Default::default();
         let mut board =
-            Self { stage, sheet, written, title: None, warnings, file, line, resumed: None };
+            Self { stage, sheet, written, title, warnings, warned, file, line, resumed };
         board.pad()?;
         board.stage.counters = board.bounds(&rules.game.counters)?;
         board.stage.fields = board.bounds(&rules.game.fields)?;

@@ -41,14 +41,14 @@ impl Board {
     pub(super) fn pad(&mut self) -> Result<(), Flaw> {
         let format = &self.stage.game.format;
         let margin = match &format.margin {
-            &Some((ref width, entry)) => match self.constant(width, 0)? {
-                width @ 0.. => Side { lines: width.min(MAX_CELLS as i64) as usize, entry },
+            &Some((ref width, token)) => match self.constant(width, 0)? {
+                width @ 0.. => Side { lines: width.min(MAX_CELLS as i64) as usize, token },
                 negative => return self.refuse(format!("the margin cannot be {negative}"), None),
             },
             None if format.pad == [None; 4] => return Ok(()),
             None => Side::default(),
         };
-        let pad = format.pad.map(|it| it.map_or(Side::default(), |entry| Side { lines: 1, entry }));
+        let pad = format.pad.map(|it| it.map_or(Side::default(), |token| Side { lines: 1, token }));
         let [above, below, left, right] = pad.map(|side| side.lines + margin.lines);
         self.written = [above..above + self.sheet.rows, left..left + self.sheet.cols];
         let geometry = &mut self.stage.geometry;
@@ -78,18 +78,22 @@ impl Board {
         stores.iter().map(bounds).collect()
     }
 
-    /// Holds the cells to what the rules demand.
-    pub fn validate(&self) -> Result<(), Flaw> {
+    /// Holds the cells to what the rules demand, and notes the rules' warnings that hold.
+    pub fn validate(&mut self) -> Result<(), Flaw> {
         let game = &*self.stage.game;
+        let has_formulas = !game.format.valid.is_empty() || !game.warnings.is_empty();
         let rigid = game.kinds.iter().any(|kind| kind.rigid);
         // Most games need no more than a count of their tokens, and their boards come by the million.
-        let world = (rigid || !game.fields.is_empty() || !game.format.valid.is_empty())
+        let world = (rigid || !game.fields.is_empty() || has_formulas)
             .then(|| self.build_world())
             .transpose()?;
         (0..game.kinds.len()).try_for_each(|kind| self.check_count(kind, world.as_ref()))?;
         let Some(world) = world else { return Ok(()) };
-        let invalid = Machine::new(&self.stage, world).first_invalid();
-        match invalid.map_err(|halt| self.flaw_in_rules(halt))? {
+        let mut machine = Machine::new(&self.stage, world);
+        self.warned = machine.warnings();
+        let warnings = self.warned.iter().map(|&index| game.warning(index, |it| self.diagnose(it)));
+        self.warnings = warnings.collect();
+        match machine.first_invalid().map_err(|halt| self.flaw_in_rules(halt))? {
             Some((message, Some(cell))) => self
                 .refuse(format!("`{}` is not valid here: {message}", self.token(cell)), Some(cell)),
             Some((message, None)) => self.refuse(message.into(), None),

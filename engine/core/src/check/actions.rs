@@ -25,8 +25,20 @@ impl Checker<'_> {
                     let choice = this.choice(&name, over, last == Some(name.span));
                     choice.or_else(|| this.declare_broken(&name))
                 });
+                let capital = this.optional(action.capital, |this, it| this.single(it, Type::Flag));
                 let steps = this.steps(&action.steps);
-                Some(Action { name: name.value, choices: choices?, steps: steps? })
+                let action = Action {
+                    name: name.value,
+                    choices: choices?,
+                    steps: steps?,
+                    capital: capital?,
+                };
+                match &action.capital {
+                    Some(capital) if !action.is_steered() => {
+                        this.error(capital.span, "only a move that is one direction has a letter")
+                    }
+                    _ => Some(action),
+                }
             })
         })
     }

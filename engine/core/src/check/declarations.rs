@@ -1,14 +1,15 @@
 //! Params, entities, counters and `define`.
 
-use super::{Checker, Meaning, looks};
+use super::{Checker, MAX_NAMES, Meaning, looks};
 use crate::error::Diagnostic;
 use crate::game::{Expr, Kind, Numbers, Op, Param, Store, Type};
-use crate::syntax::{Literal, Text, formula, rules as tree};
+use crate::syntax::{Entries, Literal, Text, formula, rules as tree};
 use crate::text::Source;
 
 const FORMAT: &str = "1";
 const MAX_KINDS: usize = 200;
 const MAX_FIELDS: usize = 200;
+const MAX_TOKENS: usize = 250;
 
 pub fn check_format(source: &Source, format: Literal) -> Result<(), Diagnostic> {
     if format.0 == FORMAT {
@@ -33,6 +34,25 @@ pub fn param_value(source: &Source, value: Literal) -> Result<(Numbers, bool), D
 }
 
 impl Checker<'_> {
+    /// Refuses more declarations than the limits allow, before any of them is looked at.
+    pub(super) fn check_sizes(&mut self, tree: &tree::Rules) -> Option<()> {
+        fn keys<'a, T>(map: &Entries<'a, T>) -> impl Iterator<Item = Literal<'a>> {
+            map.0.iter().map(|&(key, _)| key)
+        }
+        let mut fields = tree.entities.0.iter().flat_map(|(_, entity)| keys(&entity.fields));
+        let names = keys(&tree.params).chain(keys(&tree.define)).chain(keys(&tree.entities));
+        for (first_extra, most, what) in [
+            (keys(&tree.entities).nth(MAX_KINDS), MAX_KINDS, "kinds"),
+            (fields.nth(MAX_FIELDS), MAX_FIELDS, "fields"),
+            (names.chain(keys(&tree.counters)).nth(MAX_NAMES), MAX_NAMES, "names"),
+            (keys(&tree.board.legend).nth(MAX_TOKENS), MAX_TOKENS, "entries in its legend"),
+            (keys(&tree.board.aliases).nth(MAX_TOKENS), MAX_TOKENS, "aliases"),
+        ] {
+            first_extra.map_or(Some(()), |key| self.too_many(self.span(key), most, what))?;
+        }
+        Some(())
+    }
+
     /// Declares every global name, and returns the number of layers.
     pub(super) fn declarations(&mut self, tree: &tree::Rules) -> usize {
         for (name, &value) in self.entries(&tree.params) {
@@ -59,14 +79,6 @@ impl Checker<'_> {
     fn entities(&mut self, tree: &tree::Rules) -> usize {
         let mut layers = Vec::new();
         for (name, entity) in self.entries(&tree.entities) {
-            if self.found.kinds.len() >= MAX_KINDS
-                || self.found.fields.len() + entity.fields.0.len() > MAX_FIELDS
-            {
-                let most = format!("{MAX_KINDS} kinds and {MAX_FIELDS} fields");
-                self.error::<()>(name.span, format!("a rule file can have at most {most}"));
-                self.declare_broken::<()>(&name);
-                continue;
-            }
             let layer = entity.layer.and_then(|it| self.text(it)).map(|it| it.value);
             if !layers.contains(&layer) {
                 layers.push(layer.clone());

@@ -1,23 +1,21 @@
 //! The `board` section.
 
 use super::{Checker, Meaning};
-use crate::game::{Entry, Format, IT, Pattern, RunLength, Sets, Type, Validity};
-use crate::syntax::{Literal, Text, rules as tree};
+use crate::game::{Entry, Format, IT, Pattern, RunLength, Sets, Token, Type, Validity};
+use crate::syntax::rules::{self as tree, Title};
+use crate::syntax::{Literal, Text};
 use crate::text::Span;
-
-const MAX_ENTRIES: usize = 250;
+use crate::wording::one_of;
 
 impl Checker<'_> {
     pub(super) fn format(&mut self, tree: &tree::Board) -> Option<Format> {
         let words = tree.cells == tree::Cells::Words;
         let header = self.optional(tree.header, Self::header);
         let entries = self.entries(&tree.legend);
-        if let Some((token, _)) = entries.get(MAX_ENTRIES) {
-            return self
-                .error(token.span, format!("a legend can have at most {MAX_ENTRIES} entries"));
-        }
         let legend = self.each(entries, |this, (token, &things)| this.entry(&token, things, words));
-        let comments = self.optional(tree.comments, Self::text);
+        let titles = tree.title.as_ref().map(|(Title::Above(marks) | Title::Below(marks))| *marks);
+        let [comments, titles, starts] =
+            [tree.comments, titles, tree.starts].map(|it| self.marks(it));
         let run_length = self.optional(tree.run_length.as_ref(), |this, runs| {
             match tree.header.is_some() || words {
                 true => this.error(
@@ -27,16 +25,15 @@ impl Checker<'_> {
                 false => this.run_length(runs),
             }
         });
-        let one_line = self.each(&tree.one_line, |this, length| match length.0.parse::<usize>() {
-            Ok(cells) if cells > 0 && cells.isqrt().pow(2) == cells => Some(cells),
-            _ => this.error(this.span(*length), "expected a square number, such as 36"),
-        });
+        let [one_line, lone_line] =
+            [&tree.one_line, &tree.lone_line].map(|it| self.each(it, Self::square));
         let valid = self.each(&tree.valid, Self::validity);
         let mut format =
             Format { words, legend: legend?, whole_file: tree.whole_file, ..Format::default() };
+        format.aliases = self.aliases(tree, &format)?;
         let tree::Pad { above, below, left, right } = tree.pad;
         let [fill, above, below, left, right] = [tree.fill, above, below, left, right]
-            .map(|it| self.optional(it, |this, it| this.filler(it, &format)));
+            .map(|it| self.optional(it, |this, it| this.known_token(it, &format)));
         format.margin = self.optional(tree.margin, |this, margin| {
             let width = this.constant(margin, Type::Number)?;
             let token = fill?.or_else(|| {
@@ -47,8 +44,11 @@ impl Checker<'_> {
         Some(Format {
             header: header?.unwrap_or_default(),
             fill: fill?,
-            comments: comments?
-                .map_or(Vec::new(), |it| it.value.split_whitespace().map(String::from).collect()),
+            comments: comments?,
+            titles: titles?,
+            starts: starts?,
+            title_is_below: matches!(tree.title, Some(Title::Below(_))),
+            lone_line: lone_line?,
             run_length: run_length?,
             one_line: one_line?,
             pad: [above?, below?, left?, right?],
@@ -136,13 +136,44 @@ impl Checker<'_> {
         }
     }
 
-    /// A token that fills cells which the board's text leaves out.
-    fn filler(&mut self, literal: Literal, format: &Format) -> Option<u8> {
+    fn known_token(&mut self, literal: Literal, format: &Format) -> Option<Token> {
         let token = self.text(literal)?;
-        let entry =
-            format.legend.iter().position(|it| it.pattern == Pattern::Exact(token.value.clone()));
-        let message = format!("`{}` has no entry of its own in the legend", token.value);
-        entry.map(|it| it as u8).or_else(|| self.error(token.span, message))
+        let exact = Pattern::Exact(token.value.clone());
+        let own = format.legend.iter().position(|entry| entry.pattern == exact);
+        own.map(|entry| (entry as u8, 0)).or(format.lookup(&token.value)).or_else(|| {
+            let tokens: Vec<_> = format.legend.iter().map(|it| it.pattern.to_string()).collect();
+            let message = format!("`{}` is not in the legend", token.value);
+            self.error_with(token.span, message, format!("write {}", one_of(&tokens)))
+        })
+    }
+
+    fn aliases(&mut self, tree: &tree::Board, format: &Format) -> Option<Vec<(String, Token)>> {
+        let entries = self.entries(&tree.aliases);
+        let mut aliases = self.each(entries, |this, (alias, &meaning)| {
+            let is_single = matches!(this.pattern(&alias, format.words)?, Pattern::Exact(_));
+            if !is_single || format.lookup(&alias.value).is_some() {
+                return this.error(alias.span, "an alias is one token that is not in the legend");
+            }
+            Some((alias.value, this.known_token(meaning, format)?))
+        })?;
+        // Every space of a board file is read as a plain one, so that stands for any in the legend.
+        let is_space =
+            |token: &str| token.parse().is_ok_and(|c: char| c.is_whitespace() && !c.is_control());
+        let space = format.legend.iter().position(|entry| is_space(&entry.pattern.to_string()));
+        aliases.extend(space.map(|entry| (" ".into(), (entry as u8, 0))));
+        Some(aliases)
+    }
+
+    fn marks(&mut self, literal: Option<Literal>) -> Option<Vec<String>> {
+        let text = self.optional(literal, Self::text)?;
+        Some(text.iter().flat_map(|it| it.value.split_whitespace()).map(String::from).collect())
+    }
+
+    fn square(&mut self, length: &Literal) -> Option<usize> {
+        match length.0.parse::<usize>() {
+            Ok(cells) if cells > 0 && cells.isqrt().pow(2) == cells => Some(cells),
+            _ => self.error(self.span(*length), "expected a square number, such as 36"),
+        }
     }
 
     fn run_length(&mut self, tree: &tree::RunLength) -> Option<RunLength> {

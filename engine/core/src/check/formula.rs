@@ -258,10 +258,8 @@ impl Checker<'_> {
             Some(Meaning::Entity(var, kinds)) => (var, kinds),
             Some(Meaning::Cell(var)) => (var, Vec::new()),
             Some(Meaning::Broken) => return None,
-            Some(_) => {
-                let message = format!("`{}` is no entity, so it has no fields", owner.value);
-                return self.error(owner.span, message);
-            }
+            Some(_) => return self.no_fields(owner),
+            None if BUILTINS.contains(&&*owner.value) => return self.no_fields(owner),
             None => return self.unknown_name(owner),
         };
         let own = |&kind: &KindId| {
@@ -286,6 +284,22 @@ impl Checker<'_> {
             }
         };
         Some(Expr::new(Op::Reduce(Reduce::First), grid.ty, vec![grid, cells_of(var, span)], span))
+    }
+
+    fn no_fields<T>(&mut self, owner: &Text) -> Option<T> {
+        let name = &*owner.value;
+        let mistake =
+            self.source.diagnose(owner.span, format!("`{name}` is no entity, so it has no fields"));
+        self.report(
+            match Dir::NAMES.contains(&name)
+                && self.scope.names.iter().all(|it| it.name.value != name)
+            {
+                true => {
+                    mistake.help("it is a direction; to follow one, use `look(grid, direction)`")
+                }
+                false => mistake,
+            },
+        )
     }
 
     fn field_grid(&self, field: FieldId, span: Span) -> Expr {

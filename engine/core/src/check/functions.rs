@@ -78,8 +78,14 @@ impl Checker<'_> {
             return self
                 .report(self.source.diagnose(name.span, message).suggest(&name.value, names()));
         };
-        let pair = matches!(function, Function::Min | Function::Max)
-            && matches!(arguments, [_, Argument { name: None, .. }]);
+        let is_extreme = matches!(function, Function::Min | Function::Max);
+        let unnamed = arguments.iter().filter(|argument| argument.name.is_none()).count();
+        if is_extreme && !(1..=2).contains(&unnamed) {
+            let message = format!("`{word}` takes one grid or two numbers, not {unnamed} values");
+            let help = format!("for three numbers, write `{word}(a, {word}(b, c))`");
+            return self.error_with(span, message, help);
+        }
+        let pair = is_extreme && unnamed == 2;
         let parameters = if pair { "number, number" } else { parameters };
         let mut args = self.arguments(word, parameters, arguments, span)?;
         let first = args[0].ty;

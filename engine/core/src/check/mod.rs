@@ -12,10 +12,11 @@ mod steps;
 use std::fmt::Display;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
-use crate::game::{Expr, Game, Goal, Kind, KindId, Param, Preference, Store, Type, VarId};
+use crate::game::{Expr, Game, Goal, Kind, KindId, Param, Preference, Store, Type, VarId, Warning};
 use crate::syntax::formula::{Formula, is_name};
 use crate::syntax::{Entries, Literal, Text, rules as tree};
 use crate::text::{Source, Span};
+use crate::wording::grouped;
 
 pub use declarations::{check_format, param_value};
 
@@ -54,6 +55,8 @@ struct Checker<'a> {
     scope: Scope,
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
+    /// There are errors enough, so the rest of the file is skipped.
+    has_given_up: bool,
 }
 
 /// The declarations so far.
@@ -105,14 +108,26 @@ enum Meaning {
     Broken,
 }
 
+const MAX_NAMES: usize = 2000;
+/// Past this many, more of them help no one.
+const MAX_ERRORS: usize = 100;
+
 impl<'a> Checker<'a> {
     fn new(source: &'a Source) -> Self {
         let found = Found { vars: vec!["it".into()], ..Found::default() };
-        Self { source, found, scope: Scope::default(), errors: Vec::new(), warnings: Vec::new() }
+        Self {
+            source,
+            found,
+            scope: Scope::default(),
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            has_given_up: false,
+        }
     }
 
     fn game(&mut self, tree: &tree::Rules) -> Option<Game> {
         self.accept(check_format(self.source, tree.format));
+        self.check_sizes(tree)?;
         let name = self.text(tree.name);
         let about = self.optional(tree.about, Self::text);
         let layers = self.declarations(tree);
@@ -121,6 +136,10 @@ impl<'a> Checker<'a> {
         let actions = self.actions(&tree.actions);
         let turn = self.steps(&tree.turn);
         let goal = self.goal(&tree.goal);
+        let warnings = self.each(&tree.warn, |this, warning| {
+            let when = this.single(warning.when, Type::Flag);
+            Some(Warning { message: this.text(warning.say)?.value, when: when? })
+        });
         self.check_unused_defines();
         let Found { params, counters, kinds, fields, vars, .. } = std::mem::take(&mut self.found);
         let game = Game {
@@ -133,6 +152,7 @@ impl<'a> Checker<'a> {
             actions: actions?,
             turn: turn?,
             goal: goal?,
+            warnings: warnings?,
             params,
             counters,
             kinds,
@@ -155,9 +175,9 @@ impl<'a> Checker<'a> {
     }
 
     fn report<T>(&mut self, mistake: Diagnostic) -> Option<T> {
-        // Past this many, more of them help no one.
-        if self.errors.len() < 100 {
+        if !self.has_given_up {
             self.errors.push(mistake);
+            self.has_given_up = self.errors.len() == MAX_ERRORS;
         }
         None
     }
@@ -168,6 +188,13 @@ impl<'a> Checker<'a> {
 
     fn error<T>(&mut self, span: Span, message: impl Into<String>) -> Option<T> {
         self.report(self.source.diagnose(span, message))
+    }
+
+    /// Reports a limit once, and then checks no more: all else would follow from it.
+    fn too_many<T>(&mut self, span: Span, most: usize, what: &str) -> Option<T> {
+        self.error::<()>(span, format!("a rule file can have at most {} {what}", grouped(most)));
+        self.has_given_up = true;
+        None
     }
 
     fn span(&self, literal: Literal) -> Span {
@@ -197,7 +224,17 @@ impl<'a> Checker<'a> {
         items: impl IntoIterator<Item = A>,
         mut check: impl FnMut(&mut Self, A) -> Option<B>,
     ) -> Option<Vec<B>> {
-        items.into_iter().map(|item| check(self, item)).collect::<Vec<_>>().into_iter().collect()
+        let mut checked = Some(Vec::new());
+        for item in items {
+            if self.has_given_up {
+                return None;
+            }
+            match (check(self, item), &mut checked) {
+                (Some(item), Some(checked)) => checked.push(item),
+                _ => checked = None,
+            }
+        }
+        checked
     }
 
     /// A key that only lacks its quotes still counts, so that its uses are not reported as well.
@@ -209,7 +246,9 @@ impl<'a> Checker<'a> {
     /// The entries of a map, without those whose keys repeat.
     fn entries<'t, T>(&mut self, map: &'t Entries<T>) -> Vec<(Text, &'t T)> {
         let mut seen = std::collections::HashSet::new();
-        let unique = |(key, value): &'t (Literal, T)| match self.key(*key)? {
+        let unique = |(key, value): &'t (Literal, T)| match (!self.has_given_up)
+            .then(|| self.key(*key))??
+        {
             key if seen.insert(key.value.clone()) => Some((key, value)),
             key => self.error(key.span, format!("`{}` is given twice", key.value)),
         };
@@ -230,7 +269,6 @@ impl<'a> Checker<'a> {
 
     /// Declares a name of the author's, which may hide a built-in but none of their own.
     fn declare(&mut self, name: &Text, meaning: Meaning) {
-        const MAX_NAMES: usize = 2000;
         if !is_name(&name.value) {
             let help =
                 "a name has letters, digits and `_`, starts with a letter, and is no operator";
@@ -244,7 +282,7 @@ impl<'a> Checker<'a> {
                 self.bind(name.clone(), Meaning::Broken);
             }
         } else if self.scope.names.len() >= MAX_NAMES {
-            self.error::<()>(name.span, format!("a rule file can have at most {MAX_NAMES} names"));
+            self.too_many::<()>(name.span, MAX_NAMES, "names");
         } else {
             self.bind(name.clone(), meaning);
         }

@@ -2,6 +2,9 @@
 
 use super::{Expr, Selection, Thing, VarId};
 
+/// A token as it is read: its entry in the legend, and the value of `it`.
+pub type Token = (u8, i64);
+
 #[derive(Clone, Debug, Default)]
 pub struct Format {
     /// What each number of the header sets. Empty where boards have no header.
@@ -9,26 +12,40 @@ pub struct Format {
     /// Cells are words, and not single characters.
     pub words: bool,
     pub legend: Vec<Entry>,
-    /// The entry that completes short rows.
-    pub fill: Option<u8>,
+    /// Other spellings of the legend's tokens.
+    pub aliases: Vec<(String, Token)>,
+    /// What completes short rows.
+    pub fill: Option<Token>,
+    /// The marks that begin a comment, a title, and a comment that starts a board.
     pub comments: Vec<String>,
+    pub titles: Vec<String>,
+    pub starts: Vec<String>,
+    /// A title with such a mark names the board above it.
+    pub title_is_below: bool,
     pub run_length: Option<RunLength>,
     /// The lengths at which one line is a whole square board.
     pub one_line: Vec<usize>,
+    /// The same, for a line that is no row of a larger board.
+    pub lone_line: Vec<usize>,
     /// A file is one board, in which blank lines are rows.
     pub whole_file: bool,
-    /// The entries of the lines added above, below, left and right.
-    pub pad: [Option<u8>; 4],
-    /// How many cells of which entry go round the board.
-    pub margin: Option<(Expr, u8)>,
+    /// The tokens of the lines added above, below, left and right.
+    pub pad: [Option<Token>; 4],
+    /// How many cells of which token go round the board.
+    pub margin: Option<(Expr, Token)>,
     pub valid: Vec<Validity>,
 }
 
 impl Format {
-    /// The first entry that matches `token`, and the value of `it`.
-    pub fn lookup(&self, token: &str) -> Option<(u8, i64)> {
+    /// The first entry that matches `token`, or else what it is an alias of.
+    pub fn lookup(&self, token: &str) -> Option<Token> {
         let mut entries = self.legend.iter().zip(0..=u8::MAX);
-        entries.find_map(|(entry, index)| Some((index, entry.pattern.read(token)?)))
+        let own = entries.find_map(|(entry, index)| Some((index, entry.pattern.read(token)?)));
+        own.or_else(|| self.alias(token))
+    }
+
+    pub fn alias(&self, token: &str) -> Option<Token> {
+        self.aliases.iter().find(|(alias, _)| alias == token).map(|&(_, meaning)| meaning)
     }
 }
 

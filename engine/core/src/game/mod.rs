@@ -11,13 +11,14 @@ use std::sync::Arc;
 
 pub use direction::Dir;
 pub use expr::{Expr, Op, Reduce, Type};
-pub use format::{Entry, Format, Pattern, RunLength, Sets, Validity};
+pub use format::{Entry, Format, Pattern, RunLength, Sets, Token, Validity};
 pub use moves::{Domain, Move, MoveSpace, Pick};
 use serde::Deserialize;
 use smallvec::SmallVec;
 pub use step::{Does, Motion, Preference, Rounds, Selection, Step, StepName, Targeting, Thing};
 pub use world::{Entity, Geometry, State, World};
 
+use crate::error::Diagnostic;
 use crate::text::{Source, Span};
 
 pub type KindId = usize;
@@ -54,6 +55,14 @@ pub struct Game {
     pub actions: Vec<Action>,
     pub turn: Vec<Step>,
     pub goal: Goal,
+    pub warnings: Vec<Warning>,
+}
+
+/// What the rules have to say of a state in which a flag holds.
+#[derive(Clone, Debug)]
+pub struct Warning {
+    pub when: Expr,
+    pub message: String,
 }
 
 impl Game {
@@ -64,6 +73,13 @@ impl Game {
     /// What messages call a move.
     pub fn unit(&self) -> &'static str {
         if self.is_simulation() { "turn" } else { "move" }
+    }
+
+    /// One of its warnings, which `place` makes a diagnostic of.
+    pub fn warning(&self, index: usize, place: impl FnOnce(&str) -> Diagnostic) -> Diagnostic {
+        let Warning { when, message } = &self.warnings[index];
+        let line = self.source.line(when.span);
+        place(message).help(format!("the rules say so at {}:{line}", self.source.name)).warning()
     }
 
     pub fn has_setup_to_choose(&self) -> bool {
@@ -191,6 +207,15 @@ pub struct Action {
     pub name: String,
     pub choices: Vec<Choice>,
     pub steps: Vec<Step>,
+    /// If this holds before a move, its letter is a capital.
+    pub capital: Option<Expr>,
+}
+
+impl Action {
+    /// Whether its one choice is a direction, so that a letter can stand for a move.
+    pub fn is_steered(&self) -> bool {
+        matches!(self.choices[..], [Choice { over: Over::Directions, .. }])
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

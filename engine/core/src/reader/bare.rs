@@ -1,15 +1,15 @@
 //! Boards without a header.
 
-use super::tokens::characters;
-use super::{Checked, Reader, Reading, Sheet};
-use crate::error::Diagnostic;
+use super::tokens::{after_mark, characters};
+use super::{Checked, END, Reader, Reading, Sheet};
+use crate::game::Format;
 use crate::wording::{one_of, plural};
 
 impl Reader<'_> {
     pub(super) fn read_bare(&mut self) -> Option<Reading> {
         loop {
             self.start = self.next;
-            self.lines.release_before(self.title.unwrap_or(self.start));
+            self.lines.release_before(self.start.saturating_sub(2).min(self.title.unwrap_or(END)));
             if !self.lines.load(self.start) {
                 return None;
             }
@@ -17,7 +17,8 @@ impl Reader<'_> {
             let sheet = if self.lexer.is_blank(line) || self.lexer.is_fence(line) {
                 None
             } else if self.lexer.is_comment(line) {
-                self.title = Some(self.start);
+                self.row_width(self.start, None);
+                self.offer_title();
                 self.check_comment(self.start).err().map(Err)
             } else if self.starts_run_length(line) {
                 Some(self.read_run_length())
@@ -26,7 +27,7 @@ impl Reader<'_> {
             } else if let Some(width) = self.row_width(self.start, None) {
                 Some(self.read_block(width))
             } else {
-                self.title = Some(self.start);
+                self.offer_title();
                 None
             };
             match sheet {
@@ -66,26 +67,32 @@ impl Reader<'_> {
         if self.rows_have_runs() {
             return match self.lexer.format().run_length.as_ref().and_then(|runs| runs.end) {
                 Some(_) => self.read_run_length(),
-                None => self.decode_runs(self.start..self.next, None),
+                None => self.decode_runs(self.start..self.next, [0; 2]),
             };
         }
         let mut sheet = self.read_words_or_rows()?;
         self.warn_of_spaced_cells();
-        let lengths = &self.lexer.format().one_line;
-        if sheet.rows == 1 && lengths.contains(&sheet.cols) {
-            self.row_lines.clear();
-            (sheet.rows, sheet.cols) = (sheet.cols.isqrt(), sheet.cols.isqrt());
-        } else if sheet.rows == 1 && self.is_about_one_line(sheet.cols) {
-            let lengths: Vec<_> = lengths.iter().map(usize::to_string).collect();
+        let Format { one_line, lone_line, .. } = self.lexer.format();
+        let fold = |sheet: &mut Sheet| {
+            if sheet.rows == 1 && one_line.iter().chain(lone_line).any(|&cells| cells == sheet.cols)
+            {
+                [sheet.rows, sheet.cols] = [sheet.cols.isqrt(); 2];
+            }
+        };
+        fold(&mut sheet);
+        sheet.otherwise.iter_mut().for_each(|it| fold(it));
+        if sheet.rows == 1
+            && one_line.iter().any(|it| (1..it.isqrt()).contains(&it.abs_diff(sheet.cols)))
+        {
+            let lengths: Vec<_> = one_line.iter().map(usize::to_string).collect();
             let message =
                 format!("a board on one line has {} cells, not {}", one_of(&lengths), sheet.cols);
-            return Err(self.at_line(Diagnostic::new(message), self.start));
+            return self.refuse(self.start, message);
+        }
+        if sheet.rows > self.row_lines.len() {
+            self.row_lines.clear();
         }
         Ok(sheet)
-    }
-
-    fn is_about_one_line(&self, width: usize) -> bool {
-        self.lexer.format().one_line.iter().any(|cells| cells.abs_diff(width) < cells.isqrt())
     }
 
     /// Finds the lines of the board that starts here, and moves past them.
@@ -93,12 +100,15 @@ impl Reader<'_> {
         let whole_file = self.lexer.format().whole_file;
         let (mut width, mut widest, mut outcome) = (first_width, 0, Ok(()));
         // In a file of one board, text after a blank line ends it.
-        let (mut after_blank, mut ended) = (false, false);
+        let (mut after_blank, mut ended, mut mark) = (false, false, None);
         while self.lines.load(self.next) {
             let (index, first) = (self.next, self.next == self.start);
             let above = (!after_blank).then_some(width);
             let row = if first { Some(width) } else { self.row_width(index, above) };
-            let alone = |width| self.lexer.format().one_line.contains(&width);
+            let Format { one_line, lone_line, starts, .. } = self.lexer.format();
+            let alone = |width| {
+                one_line.contains(&width) || index < self.split_end && lone_line.contains(&width)
+            };
             if !whole_file && !first && row.is_none_or(|row| alone(row) || alone(first_width)) {
                 break;
             }
@@ -107,26 +117,26 @@ impl Reader<'_> {
             let is_blank = self.lexer.is_blank(line);
             ended |= after_blank && row.is_none() && !is_blank;
             after_blank = is_blank;
+            mark = mark.or(after_mark(starts, line).map(|_| index));
             if let Some(row) = row {
                 width = row;
                 widest = widest.max(row);
-                outcome = outcome.and_then(|()| match ended {
-                    true => Err(self.second_board(index)),
-                    false => self.check_size(self.row_lines.len() + 1, widest, index),
+                outcome = outcome.and_then(|()| match mark.or(ended.then_some(index)) {
+                    Some(start) => self.second_board(start),
+                    None => self.check_size(self.row_lines.len() + 1, widest, index),
                 });
             }
             if outcome.is_ok() && !ended && !self.lexer.is_comment(line) {
                 self.row_lines.push(index);
             }
         }
-        let is_blank = |last: &mut usize| self.lexer.is_blank(self.lines.get(*last));
-        while self.row_lines.pop_if(is_blank).is_some() {}
+        let last = self.row_lines.iter().rposition(|&index| !self.is_blank(index));
+        self.row_lines.truncate(last.map_or(0, |last| last + 1));
         outcome
     }
 
-    pub(super) fn second_board(&self, index: usize) -> Diagnostic {
-        let message = "a second board starts here, but these rules take one a file";
-        self.at_line(Diagnostic::new(message), index)
+    pub(super) fn second_board(&self, index: usize) -> Checked {
+        self.refuse(index, "a second board starts here, but these rules take one a file")
     }
 
     /// Lone words of equal length may be rows that are run together, or a column.
@@ -167,33 +177,38 @@ impl Reader<'_> {
                 }
             }
             if let Some(fill) = fill {
-                sheet.entries.resize(sheet.entries.len() + cols - width, fill);
+                sheet.fill(sheet.entries.len() + cols - width, fill);
             }
         }
         let odd = self.rows().zip(widths).find(|&(_, width)| width != cols && fill.is_none());
         if let Some(((index, _), width)) = odd {
             let message =
                 format!("this row has {}, but the others have {cols}", plural(width, "cell"));
-            return Err(self.at_line(Diagnostic::new(message), index));
+            return self.refuse(index, message);
         }
         self.refuse_gaps().and_then(|()| self.refuse_stray_dividers()).map(|()| sheet)
     }
 
-    /// Whether the rows are in run lengths. A digit among rows that are spelt out is a typo.
+    /// Whether the rows are in run lengths. Among rows that are spelt out, a digit is a typo unless
+    /// it makes its row as wide as those beside it.
     fn rows_have_runs(&self) -> bool {
         let Some(runs) = &self.lexer.format().run_length else { return false };
-        let lines = || self.rows().map(|(_, line)| line.trim_start());
-        let coded = || lines().filter(|line| self.lexer.has_runs(line));
-        let is_spelt_out = |line: &str| {
+        let is_coded = |index| self.lexer.has_runs(self.lines.get(index).trim_start());
+        let is_spelt_out = |(_, line): (_, &str)| {
             line.as_bytes().chunk_by(|a, b| a == b).any(|run| run.len() > 2 && run[0] != b' ')
         };
-        let is_one_run =
-            |line: &str| line.trim_start_matches(|c: char| c.is_ascii_digit()).len() < 2;
-        if coded().next().is_none() {
-            return false;
-        }
-        lines().any(|line| line.contains(runs.row_end))
-            || runs.end.is_none() && (coded().all(is_one_run) || !lines().any(is_spelt_out))
+        let width = |index| self.expand(index..index + 1).map_or(0, |row| row.chars().count());
+        let fits = |&index: &usize| {
+            let beside = [index.wrapping_sub(1), index + 1]
+                .into_iter()
+                .filter(|it| (self.start..self.next).contains(it));
+            let is_as_wide = |other| width(other) == width(index);
+            beside.clone().all(is_as_wide) || beside.filter(|&it| !is_coded(it)).any(is_as_wide)
+        };
+        let mut coded = self.row_lines.iter().filter(|&&index| is_coded(index)).peekable();
+        coded.peek().is_some()
+            && (self.rows().any(|(_, line)| line.contains(runs.row_end))
+                || runs.end.is_none() && (!self.rows().any(is_spelt_out) || coded.all(fits)))
     }
 }
 

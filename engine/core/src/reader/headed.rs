@@ -54,7 +54,7 @@ impl Reader<'_> {
                 ));
             } else if self.lexer.is_comment(line) || !self.resembles_row(line) {
                 after_row = false;
-                self.title = Some(self.start);
+                self.offer_title();
             } else if std::mem::replace(&mut after_row, true) || self.follows_bad_header(line) {
                 // One such line may be an ornament; two are a board whose header is damaged.
                 let mistake = Diagnostic::new("these rows have no header").help(self.header_help());
@@ -106,7 +106,7 @@ impl Reader<'_> {
     }
 
     /// The fast way for the usual header: just its numbers, a space apart.
-    fn plain_header(&self, line: &str) -> Option<Numbers> {
+    pub(super) fn plain_header(&self, line: &str) -> Option<Numbers> {
         let mut numbers = Numbers::new();
         for word in line.as_bytes().split(|&byte| byte == b' ') {
             if !(1..10).contains(&word.len()) || !word.iter().all(u8::is_ascii_digit) {
@@ -157,7 +157,7 @@ impl Reader<'_> {
 
     /// A sheet without its cells.
     fn read_header(&self, numbers: &[i64]) -> Reading {
-        let refuse = |message| Err(self.at_line(Diagnostic::new(message), self.start));
+        let refuse = |message| self.refuse(self.start, message);
         let mut sheet = Sheet::default();
         for (sets, &number) in self.lexer.format().header.iter().zip(numbers) {
             for set in sets {
@@ -184,7 +184,9 @@ impl Reader<'_> {
         sheet.entries.reserve((rows + 1) * cols);
         if cells_follow {
             let cells = self.after_header(self.lines.get(self.start));
-            return self.read_row(self.start, cells, rows * cols, &mut sheet).map(|()| sheet);
+            self.read_row(self.start, cells, rows * cols, &mut sheet)?;
+            self.skip_last_answer();
+            return Ok(sheet);
         }
         let mut outcome = Ok(());
         for row in 0..rows {
@@ -209,7 +211,23 @@ impl Reader<'_> {
         outcome?;
         self.refuse_split_word(cols)?;
         self.refuse_stray_dividers()?;
-        self.refuse_extra_row(rows, cols).map(|()| sheet)
+        self.refuse_extra_row(rows, cols)?;
+        self.skip_last_answer();
+        Ok(sheet)
+    }
+
+    /// Where a header is one number, one that ends the file is the answer to the last board, or
+    /// the start of one that was cut off.
+    fn skip_last_answer(&mut self) {
+        if self.lexer.format().header.len() == 1
+            && let Some(index) = self.next_filled(self.next)
+            && self.lone_number(index).is_some()
+            && self.next_filled(index + 1).is_none()
+        {
+            let help = "if it starts a board, its rows are missing";
+            self.warn(index, "this number has no rows, so it is taken for an answer", help);
+            self.next = index + 1;
+        }
     }
 
     /// Among rows with separators, a word of the legend is one cell, and not a row run together.
@@ -223,7 +241,7 @@ impl Reader<'_> {
         match self.rows().find(|&(_, line)| is_lone(line) && is_cell(line)) {
             Some((index, _)) if self.rows().any(|(_, line)| lexer.words(line).count() > 1) => {
                 let message = format!("found 1 cell, but the header promises {cols}");
-                Err(self.at_line(Diagnostic::new(message), index))
+                self.refuse(index, message)
             }
             _ => Ok(()),
         }
@@ -259,7 +277,7 @@ impl Reader<'_> {
             return Ok(());
         }
         let message = format!("the header promises {}, but here is one more", plural(rows, "row"));
-        Err(self.at_line(Diagnostic::new(message), index))
+        self.refuse(index, message)
     }
 
     fn read_row(&self, index: usize, line: &str, cols: usize, sheet: &mut Sheet) -> Checked {
@@ -279,7 +297,7 @@ impl Reader<'_> {
         }
         match self.lexer.format().fill {
             _ if found == cols => {}
-            Some(fill) if found < cols => (found..cols).for_each(|_| sheet.push((fill, 0))),
+            Some(fill) if found < cols => (found..cols).for_each(|_| sheet.push(fill)),
             _ => {
                 let message =
                     format!("found {}, but the header promises {cols}", plural(found, "cell"));

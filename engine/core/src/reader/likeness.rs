@@ -79,7 +79,10 @@ impl<'a> Line<'a> {
             ends_with_cell: false,
         };
         let has_runs = lexer.has_runs(text);
-        let count = |token| line.count(token, has_runs);
+        // An alias may be a common letter, so it counts only in a line that has nothing but cells.
+        let is_known = |it| lexer.lookup(it).is_some() || lexer.is_run_mark(it);
+        let has_aliases = text.trim().len() > 2 && lexer.tokens(text).all(is_known);
+        let count = |token| line.count(token, has_runs, has_aliases);
         let mut tokens = lexer.tokens(text);
         match (tokens.next(), tokens.next()) {
             // A lone word may be a row that is run together.
@@ -89,12 +92,13 @@ impl<'a> Line<'a> {
         line
     }
 
-    fn count(&mut self, token: &str, has_runs: bool) {
+    fn count(&mut self, token: &str, has_runs: bool, has_aliases: bool) {
         self.width += 1;
         if token.trim().is_empty() || has_runs && self.lexer.is_run_mark(token) {
             return;
         }
-        let is_cell = self.lexer.lookup(token).is_some();
+        let is_cell = self.lexer.lookup(token).is_some()
+            && (has_aliases || self.lexer.format().alias(token).is_none());
         self.starts_with_cell |= is_cell && self.cells + self.strays == 0;
         self.ends_with_cell = is_cell;
         if is_cell {

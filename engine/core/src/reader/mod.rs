@@ -7,8 +7,10 @@ mod lines;
 mod prose;
 mod row_or_title;
 mod run_length;
+mod second_thoughts;
 mod sheet;
 mod spacing;
+mod titles;
 mod tokens;
 
 use std::io::Read;
@@ -43,10 +45,13 @@ pub struct Reader<'a> {
     /// The last board was bad, so the next one's start must be beyond doubt.
     recovering: bool,
     title: Option<usize>,
+    /// Lines before this one are notes on an earlier board.
+    notes_end: usize,
     /// How many boards were read, the bad ones too.
     boards: usize,
-    /// The last board turned out to be a title.
-    retracted: bool,
+    /// Lines before this one made no valid board together, and are being read apart.
+    split_end: usize,
+    is_xml: bool,
     warnings: Vec<Diagnostic>,
 }
 
@@ -68,14 +73,17 @@ impl<'a> Reader<'a> {
             recovering: false,
             title: None,
             boards: 0,
-            retracted: false,
+            notes_end: 0,
+            split_end: 0,
+            is_xml: false,
             warnings: Vec::new(),
         }
     }
 
     pub fn read(&mut self) -> Option<Result<Sheet>> {
         self.row_lines.clear();
-        self.title = std::mem::take(&mut self.retracted).then_some(self.start);
+        self.is_xml |=
+            self.next == 0 && self.lines.load(0) && self.lines.get(0).starts_with("<?xml");
         let is_bare = self.lexer.format().header.is_empty();
         let sheet = if is_bare { self.read_bare() } else { self.read_headed() };
         self.boards += 1;
@@ -93,43 +101,18 @@ impl<'a> Reader<'a> {
         self.origin.lines_before + self.start + 1
     }
 
-    /// The title or comment above the last board.
-    pub fn title(&self) -> Option<&str> {
-        let marks = |c: char| c.is_whitespace() || ";:#!%*=-/`~_>".contains(c);
-        Some(self.lines.get(self.title?).trim_start_matches(marks)).filter(|it| !it.is_empty())
-    }
-
     /// What was read in one way, but may have been meant in another, since this was last called.
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.warnings)
     }
 
-    fn warn(&mut self, doubt: Diagnostic) {
+    /// Warns of the line at `index`.
+    fn warn(&mut self, index: usize, message: &str, help: &str) {
         const MOST: usize = 8;
-        let doubt = doubt.warning();
+        let doubt = self.at_line(Diagnostic::new(message).help(help), index).warning();
         if self.warnings.len() < MOST && !self.warnings.contains(&doubt) {
             self.warnings.push(doubt);
         }
-    }
-
-    /// Takes the last board, which is bad, for a title instead, if it is no more than a ruler or
-    /// the number of a board that follows.
-    pub fn retract(&mut self) -> bool {
-        if !self.lexer.format().header.is_empty() || self.next != self.start + 1 {
-            return false;
-        }
-        let (is_last, line) = (self.next_filled(self.next).is_none(), self.lines.get(self.start));
-        let is_title = prose::is_level_number(line) && !is_last || prose::is_ruler(line);
-        if !is_title || is_last && self.boards == 1 {
-            return false;
-        }
-        let own = self.line();
-        self.warnings.retain(|it| it.location().is_some_and(|(_, line, _)| line != own));
-        let doubt = Diagnostic::new("this is not a valid board, so it is taken for a title");
-        self.warn(self.at_line(doubt, self.start));
-        self.retracted = true;
-        self.boards -= 1;
-        true
     }
 
     /// The first line from `index` on that is neither blank nor a fence.
@@ -143,6 +126,10 @@ impl<'a> Reader<'a> {
             index += 1;
         }
         None
+    }
+
+    fn is_blank(&self, index: usize) -> bool {
+        self.lexer.is_blank(self.lines.get(index))
     }
 
     fn rows(&self) -> impl Iterator<Item = (usize, &str)> {
@@ -169,6 +156,10 @@ impl<'a> Reader<'a> {
         message.at(file, lines_before + index + 1, &line, start..start + part.len())
     }
 
+    fn refuse<T>(&self, index: usize, message: impl Into<String>) -> Reading<T> {
+        Err(self.at_line(Diagnostic::new(message), index))
+    }
+
     fn at_line(&self, message: Diagnostic, index: usize) -> Diagnostic {
         self.at(message, index, self.lines.get(index).trim_start())
     }
@@ -182,7 +173,7 @@ impl<'a> Reader<'a> {
     fn unknown_token(&self, index: usize, token: &str) -> Diagnostic {
         let shown: String = token.chars().take(40).collect();
         let message = match token {
-            "" => "a cell is empty".into(),
+            "" => "a cell or a whole column is blank".into(),
             _ => format!("`{shown}` is not in the legend"),
         };
         let help = match token.contains('\u{fffd}') {

@@ -69,3 +69,7 @@ pub(super) fn is_level_number(line: &str) -> bool {
     let number = line.strip_suffix(['.', ':']).unwrap_or(line).trim_matches(['(', ')', '[', ']']);
     !number.starts_with('0') && number.parse::<u16>().is_ok()
 }
+
+pub(super) fn is_dashes(line: &str) -> bool {
+    is_ruler(line) && line.ends_with(['-', '='])
+}

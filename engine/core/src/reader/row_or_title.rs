@@ -4,8 +4,8 @@
 //! that lacks a row.
 
 use super::likeness::{Likeness, Seems};
+use super::tokens::characters;
 use super::{Reader, prose};
-use crate::error::Diagnostic;
 
 /// The widths of the rows that touch a line.
 #[derive(Clone, Copy)]
@@ -28,29 +28,35 @@ impl Reader<'_> {
     /// The width of the line at `index` if it is a row, given the width of the row above it.
     pub(super) fn row_width(&mut self, index: usize, above: Option<usize>) -> Option<usize> {
         let own = self.likeness(index);
-        match own.seems {
-            Seems::Row => return Some(own.width),
-            Seems::Nothing => return None,
-            Seems::Mistyped | Seems::Recased | Seems::Doubtful | Seems::Text => {}
-        }
-        let next = self.likeness(index + 1);
-        // Two lines of one width in the wrong letter case vouch for each other.
-        let is_twin = [own.seems, next.seems] == [Seems::Recased; 2] && own.width == next.width;
-        let below = (next.seems == Seems::Row || is_twin).then_some(next.width);
-        let neighbours = Neighbours { above, below };
         let line = self.lines.get(index);
-        if self.is_damaged_row(own, neighbours) || self.is_row_with_text(line, neighbours) {
+        if self.lexer.is_blank(line) || index < self.split_end && prose::is_dashes(line) {
+            return None;
+        } else if own.seems == Seems::Row {
             return Some(own.width);
         }
-        if self.could_be_row(line, own, neighbours) {
-            let doubt = Diagnostic::new("this could be a row, but is taken for a title")
-                .help("if it is a title, put a blank line between it and the board");
-            self.warn(self.at_line(doubt, index));
+        let next = self.likeness(index + 1);
+        let line = self.lines.get(index);
+        // Two lines of one width vouch for each other, in the wrong letter case or under a wall of letters.
+        let is_wall =
+            own.width > 3 && prose::is_one_mark(line) && line.ends_with(char::is_alphabetic);
+        let is_twin = [own.seems, next.seems] == [Seems::Recased; 2] || is_wall && next.compact;
+        let is_row_below = next.seems == Seems::Row || is_twin && own.width == next.width;
+        let neighbours = Neighbours { above, below: is_row_below.then_some(next.width) };
+        if own.seems == Seems::Nothing {
+            if neighbours.count() > 0 && self.is_row_in_comment(line) {
+                let help = "if it is a comment, put a blank line between it and the board";
+                self.warn(index, "this could be a row, but starts with a comment mark", help);
+            }
+        } else if self.is_damaged_row(own, neighbours) || self.is_row_with_text(line, neighbours) {
+            return Some(own.width);
+        } else if neighbours.count() > 0 && self.could_be_row(line, own, neighbours) {
+            let help = "if it is a title, put a blank line between it and the board";
+            self.warn(index, "this could be a row, but is taken for a title", help);
         }
         None
     }
 
-    fn likeness(&mut self, index: usize) -> Likeness {
+    pub(super) fn likeness(&mut self, index: usize) -> Likeness {
         self.lines.load(index);
         Likeness::of(&self.lexer, self.lines.get(index))
     }
@@ -83,7 +89,9 @@ impl Reader<'_> {
         let before_markup = line.split(['<', '[']).next().unwrap_or(line);
         let length = before_markup.split_inclusive(' ').take_while(is_cells).map(str::len).sum();
         let row = line[..length].trim_end();
-        let has_note = is_as_wide(row) || is_long(row) && self.cells_at(line.chars().rev()) == 0;
+        let has_note = is_as_wide(row)
+            || is_long(row)
+                && !characters(line).last().is_some_and(|it| lexer.lookup(it).is_some());
         let is_title = prose::starts_with_word(line) || prose::is_heading(line);
 
         let after_markup = line.rsplit_once(['>', ']', '`']).map(|(_, row)| row).filter(is_cells);
@@ -92,29 +100,41 @@ impl Reader<'_> {
             && (has_note && !is_title || has_markup && neighbours.above.is_none())
     }
 
-    /// Whether a line that is taken for a title deserves a warning.
+    fn is_row_in_comment(&self, line: &str) -> bool {
+        let marks = self.lexer.format().comments.concat() + ";";
+        let rest = line.trim_start().trim_start_matches(|c| marks.contains(c));
+        !rest.starts_with(' ')
+            && !rest.is_empty()
+            && !prose::is_dashes(rest)
+            && self.share_of_cells(rest) == 1.0
+    }
+
+    /// Whether a line that touches a board, and is taken for a title, deserves a warning.
     fn could_be_row(&self, line: &str, own: Likeness, neighbours: Neighbours) -> bool {
-        let is_as_wide = neighbours.count_of_width(own.width) > 0;
-        let is_near_miss =
-            own.seems == Seems::Doubtful && own.has_cells && !prose::is_numbering(line);
-        neighbours.count() > 0
-            && (own.compact && (is_as_wide || is_near_miss) || self.has_cells_at_one_end(line))
+        let is_ragged = self.lexer.format().fill.is_some();
+        let is_as_wide = |width| neighbours.count_of_width(width) > 0;
+        if own.compact {
+            let is_near = own.has_cells || is_ragged && line.contains(char::is_alphabetic);
+            return is_as_wide(own.width)
+                || own.seems == Seems::Doubtful && is_near && !prose::is_numbering(line);
+        }
+        // One end may be a row with a typo, and the rest a note. A title has its marks at both.
+        let is_row = |word: &str| {
+            let width = word.chars().count();
+            let is_long = is_ragged && width > 3 && !word.starts_with(char::is_alphabetic);
+            self.share_of_cells(word) > 0.5 && (is_long || width > 1 && is_as_wide(width))
+        };
+        let mut words = line.split_whitespace();
+        // Where cells are words, the row is as many of them as its neighbours have.
+        let width = neighbours.above.or(neighbours.below).unwrap_or(0);
+        let cells =
+            self.lexer.words(line).take(width).filter(|it| self.lexer.lookup(it).is_some()).count();
+        cells > 1 && 2 * cells > width
+            || words.next().is_some_and(is_row) != words.next_back().is_some_and(is_row)
     }
 
-    /// Titles have a few marks at an end too, or many at both.
-    fn has_cells_at_one_end(&self, line: &str) -> bool {
-        let line_from_text = line.trim_start();
-        let first = self.cells_at(line_from_text.chars());
-        let last = self.cells_at(line.chars().rev());
-        let in_capitals = line_from_text.starts_with(char::is_uppercase);
-        let starts = first > 2 + usize::from(prose::is_heading(line)) && !in_capitals;
-        let ends = last > 2 && !line.ends_with("...");
-        starts && last <= 2 || ends && first <= 2
-    }
-
-    /// How many of `characters`, from the first on, are cells other than spaces.
-    fn cells_at(&self, characters: impl Iterator<Item = char>) -> usize {
-        let is_cell = |c: char| self.lexer.lookup(c.encode_utf8(&mut [0; 4])).is_some();
-        characters.take_while(|&c| c != ' ' && is_cell(c)).count()
+    fn share_of_cells(&self, text: &str) -> f32 {
+        let cells = characters(text).filter(|token| self.lexer.lookup(token).is_some());
+        cells.count() as f32 / text.chars().count() as f32
     }
 }

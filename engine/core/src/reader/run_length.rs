@@ -62,39 +62,49 @@ impl Reader<'_> {
         }
         let last = self.next;
         if self.lexer.format().whole_file {
-            self.skip_notes()?;
+            self.skip_notes(settings)?;
         }
-        let size = settings.then(|| self.read_settings()).transpose()?;
-        let sheet = self.decode_runs(first..last, size)?;
-        let message = format!("the rows never end: `{end}` is missing");
-        if ended { Ok(sheet) } else { Err(self.at_line(Diagnostic::new(message), last - 1)) }
+        let size = if settings { self.read_settings()? } else { [0; 2] };
+        if !ended {
+            self.warn(
+                last - 1,
+                &format!("`{end}` is missing after the rows"),
+                "the file may be cut short",
+            );
+        }
+        self.decode_runs(first..last, size)
     }
 
-    /// What follows the end mark is a note, unless it is more of a board.
-    fn skip_notes(&mut self) -> Checked {
+    /// What follows the end mark is a note. Without settings, that mark may be a slip among plain rows.
+    fn skip_notes(&mut self, has_settings: bool) -> Checked {
         let first = std::mem::replace(&mut self.next, super::END);
-        let mut index = first;
-        while self.lines.load(index) {
-            let (line, runs) = (self.lines.get(index), self.lexer.format().run_length.as_ref());
-            let goes_on = index == first && !line.is_empty() && self.lexer.is_plain(line);
-            let is_header = runs.is_some_and(|runs| is_settings(runs, line) && line.contains(','));
-            if goes_on || is_header && self.lines.load(index + 1) && self.is_coded(index + 1) {
-                return Err(self.second_board(index));
+        for index in first.. {
+            if !self.lines.load(index) {
+                break;
             }
-            index += 1;
+            let line = self.lines.get(index);
+            if !has_settings && index == first && !line.is_empty() && self.lexer.is_plain(line) {
+                return self.second_board(index);
+            } else if line.contains(',') && self.starts_run_length(line) {
+                let help = "these rules take one board a file";
+                self.warn(index, "this looks like a second board, but is taken for a note", help);
+            }
         }
         Ok(())
-    }
-
-    fn is_coded(&self, index: usize) -> bool {
-        self.starts_run_length(self.lines.get(index))
     }
 
     /// The rows and columns that the `key = value` line gives, 0 where it does not.
     fn read_settings(&self) -> Reading<[usize; 2]> {
         let mut size = [0; 2];
         let Some(runs) = &self.lexer.format().run_length else { return Ok(size) };
-        for setting in self.lines.get(self.start).split(',') {
+        // A comma ends a value only before another key.
+        let mut rest = self.lines.get(self.start).trim_end_matches(',');
+        while !rest.is_empty() {
+            let value = rest.find('=').map_or(rest.len(), |at| at + 1);
+            let end = rest[value..].find('=').and_then(|next| rest[..value + next].rfind(','));
+            let (setting, after) =
+                rest.split_at(end.filter(|&end| end >= value).unwrap_or(rest.len()));
+            rest = after.trim_start_matches(',');
             let (key, value) =
                 setting.split_once('=').unwrap_or((setting, &setting[setting.len()..]));
             let (key, value) = (key.trim(), value.trim());
@@ -111,30 +121,29 @@ impl Reader<'_> {
                 runs.accept.iter().find(|(known, _)| known.eq_ignore_ascii_case(key))
             {
                 self.check_setting(self.start, key, value, values)?;
-            } else if !key.is_empty() {
+            } else {
                 return refuse(format!("`{key}` is not a setting of these rules"), key);
             }
         }
         self.check_size(size[0].max(1), size[1].max(1), self.start).map(|()| size)
     }
 
-    /// Expands `lines`, for a board of the given size where it is known.
-    pub(super) fn decode_runs(&mut self, lines: Range<usize>, size: Option<[usize; 2]>) -> Reading {
+    /// Expands `lines`, to a board of at least this size.
+    pub(super) fn decode_runs(&mut self, lines: Range<usize>, size: [usize; 2]) -> Reading {
         self.row_lines.clear();
         let text = self.expand(lines)?;
-        let found =
-            [text.lines().count(), text.lines().map(|row| row.chars().count()).max().unwrap_or(0)];
-        let [height, width] =
-            [0, 1].map(|axis| size.map(|it| it[axis]).filter(|&it| it > 0).unwrap_or(found[axis]));
-        let refuse = |message: &str| Err(self.at_line(Diagnostic::new(message), self.start));
+        // Row ends after the last cell add no row to a size that is given.
+        let mut rows = if size[0] > 0 { text.trim_end_matches('\n') } else { &text }.lines();
+        let height = rows.clone().count().max(size[0]);
+        let width = rows.clone().map(|row| row.chars().count()).fold(size[1], usize::max);
         if height == 0 || width == 0 {
-            return refuse("the board has no cells");
+            return self.refuse(self.start, "the board has no cells");
         }
         self.check_size(height, width, self.start)?;
-        let mut rows = text.split('\n');
-        if rows.clone().skip(height).any(|row| !row.is_empty()) || found[1] > width {
-            let needed = format!("{} by {} cells", found[0], found[1]);
-            return refuse(&format!("the rows need {needed}, more than the size given"));
+        if size[0] > 0 && height > size[0] || size[1] > 0 && width > size[1] {
+            let message =
+                format!("the rows need {height} by {width} cells, more than the size given");
+            self.warn(self.start, &message, "the board is made large enough");
         }
         let mut sheet = Sheet { rows: height, cols: width, ..Sheet::default() };
         for row in 1..=height {
@@ -142,9 +151,9 @@ impl Reader<'_> {
                 characters(rows.next().unwrap_or("")).filter_map(|it| self.lexer.lookup(it));
             cells.for_each(|cell| sheet.push(cell));
             match self.lexer.format().fill {
-                Some(fill) => sheet.entries.resize(row * width, fill),
+                Some(fill) => sheet.fill(row * width, fill),
                 None if sheet.entries.len() < row * width => {
-                    return refuse("the rows differ in length");
+                    return self.refuse(self.start, "the rows differ in length");
                 }
                 None => {}
             }
@@ -153,7 +162,7 @@ impl Reader<'_> {
     }
 
     /// The rows that `lines` spell, one on each line.
-    fn expand(&self, lines: Range<usize>) -> Reading<String> {
+    pub(super) fn expand(&self, lines: Range<usize>) -> Reading<String> {
         let mut runs = Runs::new(MAX_BYTES);
         let Some(RunLength { row_end, end, .. }) = self.lexer.format().run_length else {
             return Ok(runs.text);

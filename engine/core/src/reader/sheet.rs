@@ -2,14 +2,13 @@
 
 use smallvec::SmallVec;
 
-/// An entry of the legend, and the value of `it`.
-pub type Cell = (u8, i64);
+use crate::game::Token;
 
-/// So many lines of one entry, along a side of a sheet.
+/// So many lines of one token, along a side of a sheet.
 #[derive(Clone, Copy, Default)]
 pub struct Side {
     pub lines: usize,
-    pub entry: u8,
+    pub token: Token,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -26,22 +25,30 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(rows: usize, cols: usize, cells: impl IntoIterator<Item = Cell>) -> Self {
+    pub fn new(rows: usize, cols: usize, cells: impl IntoIterator<Item = Token>) -> Self {
         let mut sheet = Self { rows, cols, ..Self::default() };
         cells.into_iter().for_each(|cell| sheet.push(cell));
         sheet
     }
 
-    pub fn cell(&self, cell: usize) -> Cell {
+    pub fn cell(&self, cell: usize) -> Token {
         (self.entries[cell], self.its.get(cell).copied().unwrap_or(0))
     }
 
-    pub fn push(&mut self, (entry, it): Cell) {
+    pub fn push(&mut self, (entry, it): Token) {
         if it != 0 {
             self.its.resize(self.entries.len(), 0);
             self.its.push(it);
         }
         self.entries.push(entry);
+    }
+
+    /// Adds `token` until there are so many cells.
+    pub fn fill(&mut self, cells: usize, token: Token) {
+        match token {
+            (entry, 0) => self.entries.resize(cells, entry),
+            _ => (self.entries.len()..cells).for_each(|_| self.push(token)),
+        }
     }
 
     /// Adds lines above, below, left and right.
@@ -51,15 +58,15 @@ impl Sheet {
             let inner = self.clone();
             self.its.clear();
             self.entries.clear();
-            self.entries.resize(above.lines * cols, above.entry);
+            self.fill(above.lines * cols, above.token);
             for row in 0..inner.rows {
-                self.entries.resize(self.entries.len() + left.lines, left.entry);
+                self.fill(self.entries.len() + left.lines, left.token);
                 (0..inner.cols).for_each(|col| self.push(inner.cell(row * inner.cols + col)));
-                self.entries.resize(self.entries.len() + right.lines, right.entry);
+                self.fill(self.entries.len() + right.lines, right.token);
             }
         }
         self.rows += above.lines + below.lines;
         self.cols = cols;
-        self.entries.resize(self.rows * self.cols, below.entry);
+        self.fill(self.rows * self.cols, below.token);
     }
 }

@@ -12,12 +12,13 @@ impl Reader<'_> {
         if self.lexer.empty_cell("").is_none() {
             return Ok(margin());
         }
-        // A spreadsheet has one cell between two tabs.
-        let aligned = |line: &str| {
-            line.contains('\t')
-                && line.split('\t').any(|field| self.lexer.tokens(field).nth(1).is_some())
-        };
-        let Some((index, line)) = filled().find(|(_, line)| aligned(line)) else { return Ok(0) };
+        // A spreadsheet has one cell between two tabs, in every row.
+        let is_typed = || filled().any(|(_, line)| !self.lexer.has_lone_fields(line));
+        let tabbed = filled().find(|(_, line)| line.contains('\t'));
+        let Some((index, line)) = tabbed else { return Ok(0) };
+        if !is_typed() {
+            return Ok(0);
+        }
         let tabs = |line: &str| line.len() - line.trim_start_matches('\t').len();
         let inner = filled().find(|(_, line)| line.trim_start_matches('\t').contains('\t'));
         if inner.is_none() && filled().all(|(_, other)| tabs(other) == tabs(line)) {
@@ -33,22 +34,26 @@ impl Reader<'_> {
     pub(super) fn refuse_gaps(&self) -> Checked {
         let (lexer, format) = (&self.lexer, self.lexer.format());
         let typed = || self.rows().filter(|(_, line)| lexer.divider(line).is_none());
-        if format.fill.is_none() || format.words || lexer.spaced {
+        if format.fill.is_none()
+            || format.words
+            || lexer.spaced
+            || self.rows().all(|(_, line)| !line.contains(' '))
+        {
             return Ok(());
         }
-        let Some((spaced, _)) = self.rows().find(|(_, line)| line.contains(' ')) else {
-            return Ok(());
-        };
-        let mut columns = Vec::new();
+        // Every row must start in one column, and its cells must be one distance apart.
+        let (mut first, mut step) = (None, None);
         for (index, line) in typed() {
             let cells = characters(line).enumerate().filter(|(_, it)| !lexer.is_blank(it));
-            for (col, (column, token)) in cells.enumerate() {
-                columns.extend((col == columns.len()).then_some(column));
-                if columns[col] != column {
-                    let mistake = Diagnostic::new("this cell is out of line with those above it");
-                    let (line, tokens) =
-                        (self.origin.lines_before + spaced + 1, self.tokens_help());
-                    let help = format!("a space, as on line {line}, is not a cell: {tokens}");
+            let mut before = None;
+            for (column, token) in cells {
+                let (expected, found) = match before.replace(column) {
+                    Some(before) => (&mut step, column - before),
+                    None => (&mut first, column),
+                };
+                if *expected.get_or_insert(found) != found {
+                    let mistake = Diagnostic::new("this cell is out of line with those before it");
+                    let help = format!("a space is not a cell: {}", self.tokens_help());
                     return Err(self.at(mistake.help(help), index, token));
                 }
             }
@@ -84,10 +89,12 @@ impl Reader<'_> {
             && self.rows().all(|(_, line)| is_spaced(line))
             && self.rows().any(|(_, line)| line.trim_start().len() > 3)
         {
-            let doubt =
-                Diagnostic::new("every second column is spaces, and a space is a cell here")
-                    .help("if they only separate the cells, take them out");
-            self.warn(self.at_line(doubt, self.start));
+            let help = "if they only separate the cells, take them out";
+            self.warn(
+                self.start,
+                "every second column is spaces, and a space is a cell here",
+                help,
+            );
         }
     }
 }

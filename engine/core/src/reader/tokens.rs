@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::sheet::Cell;
-use crate::game::{Format, Game};
+use crate::game::{Format, Game, Token};
 
 /// Marks a byte that is no token by itself in [`Lexer::plain`]. The legend is shorter than this.
 const ODD: u8 = u8::MAX;
@@ -23,7 +22,8 @@ impl Lexer {
         let format = &game.format;
         let mut plain = [ODD; 256];
         for byte in b' '..=b'~' {
-            if let Some((entry, 0)) = format.lookup(char::from(byte).encode_utf8(&mut [0; 4])) {
+            let token = char::from(byte).to_string();
+            if let (Some((entry, 0)), None) = (format.lookup(&token), format.alias(token.trim())) {
                 plain[usize::from(byte)] = entry;
             }
         }
@@ -50,8 +50,8 @@ impl Lexer {
     }
 
     /// A spreadsheet's empty cell is a space where the legend has one, or else what fills short rows.
-    pub fn empty_cell(&self, token: &str) -> Option<Cell> {
-        let filler = || self.lookup(" ").or(self.format().fill.map(|fill| (fill, 0)));
+    pub fn empty_cell(&self, token: &str) -> Option<Token> {
+        let filler = || self.lookup(" ").or(self.format().fill);
         token.is_empty().then(filler).flatten()
     }
 
@@ -70,6 +70,7 @@ impl Lexer {
             line.starts_with("; ") && self.is_separator(';') && !line[1..].contains(';');
         is_remark
             || self.is_fence(line)
+            || after_mark(&self.format().titles, line).is_some()
             || self.format().comments.iter().any(is_marked) && !self.is_export(line)
     }
 
@@ -95,7 +96,7 @@ impl Lexer {
             && self.plain[usize::from(b'`')] == ODD
     }
 
-    pub fn lookup(&self, token: &str) -> Option<Cell> {
+    pub fn lookup(&self, token: &str) -> Option<Token> {
         match *token.as_bytes() {
             [byte] if self.plain[byte as usize] != ODD => Some((self.plain[byte as usize], 0)),
             _ => self.format().lookup(token),
@@ -103,7 +104,7 @@ impl Lexer {
     }
 
     /// Looks a token up in the other letter case too, where only one reading is left.
-    pub fn lookup_any_case(&self, token: &str) -> Option<Cell> {
+    pub fn lookup_any_case(&self, token: &str) -> Option<Token> {
         self.lookup(token).or_else(|| {
             let [lower, upper] =
                 [token.to_lowercase(), token.to_uppercase()].map(|it| self.lookup(&it));
@@ -121,7 +122,8 @@ impl Lexer {
             "–" | "—" => &["-"],
             _ => &[],
         };
-        twins.iter().any(|it| self.lookup(it).is_some()) || self.lookup_any_case(token).is_some()
+        let is_cell = |it: &str| self.lookup(it).is_some() && self.format().alias(it).is_none();
+        twins.iter().copied().chain([&*token.to_lowercase(), &*token.to_uppercase()]).any(is_cell)
     }
 
     /// Whether every byte of `line` is a cell.
@@ -213,4 +215,14 @@ impl Lexer {
 
 pub(super) fn characters(text: &str) -> impl Iterator<Item = &str> {
     text.char_indices().map(|(at, c)| &text[at..at + c.len_utf8()])
+}
+
+/// The rest of `line`, if it begins with one of `marks` in either letter case, and not with a longer word.
+pub(super) fn after_mark<'a>(marks: &[String], line: &'a str) -> Option<&'a str> {
+    marks.iter().find_map(|mark| {
+        let (start, rest) = line.trim_start().split_at_checked(mark.len())?;
+        let runs_on =
+            mark.ends_with(char::is_alphanumeric) && rest.starts_with(char::is_alphanumeric);
+        (start.eq_ignore_ascii_case(mark) && !runs_on).then_some(rest.trim_start())
+    })
 }

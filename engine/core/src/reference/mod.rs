@@ -128,6 +128,14 @@ impl<'a> Machine<'a> {
 
     /// Runs an action and the turn after it. After a halt the world is of no further use.
     pub fn play(&mut self, chosen: &Move) -> Ran {
+        self.choose(chosen);
+        self.walked = false;
+        self.run_all(&self.game.actions[chosen.action].steps)?;
+        self.run_all(&self.game.turn)
+    }
+
+    /// Gives an action's choices their values.
+    pub fn choose(&mut self, chosen: &Move) {
         let action = &self.game.actions[chosen.action];
         for (Choice { var, over }, pick) in action.choices.iter().zip(&chosen.picks) {
             self.vars[*var] = match (over, pick) {
@@ -141,9 +149,6 @@ impl<'a> Machine<'a> {
                 (_, Pick::Walk(walk)) => Binding::Walk(walk[..].into()),
             };
         }
-        self.walked = false;
-        self.run_all(&action.steps)?;
-        self.run_all(&self.game.turn)
     }
 
     pub fn status(&mut self) -> Ran<Status> {
@@ -158,6 +163,12 @@ impl<'a> Machine<'a> {
 
     pub fn score(&mut self) -> Ran<Option<i64>> {
         self.game.goal.score.as_ref().map(|score| self.value(&score.key)).transpose()
+    }
+
+    /// The indices of the rules' warnings that hold. One whose formula faults does not.
+    pub fn warnings(&mut self) -> Vec<usize> {
+        let all = 0..self.game.warnings.len();
+        all.filter(|&index| matches!(self.value(&self.game.warnings[index].when), Ok(1))).collect()
     }
 
     /// The value of a formula that is no grid.

@@ -27,6 +27,8 @@ pub struct Rules<'a> {
     pub turn: Vec<Step<'a>>,
     #[serde(default)]
     pub goal: GoalSection<'a>,
+    #[serde(default)]
+    pub warn: Vec<Warning<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -56,12 +58,18 @@ pub struct Board<'a> {
     pub cells: Cells,
     pub legend: Entries<'a, Literal<'a>>,
     #[serde(default)]
+    pub aliases: Entries<'a, Literal<'a>>,
+    #[serde(default)]
     pub edge: Edge,
     pub fill: Option<Literal<'a>>,
     pub comments: Option<Literal<'a>>,
+    pub title: Option<Title<'a>>,
+    pub starts: Option<Literal<'a>>,
     pub run_length: Option<RunLength<'a>>,
     #[serde(default)]
     pub one_line: Vec<Literal<'a>>,
+    #[serde(default)]
+    pub lone_line: Vec<Literal<'a>>,
     #[serde(default)]
     pub whole_file: bool,
     #[serde(default)]
@@ -69,6 +77,20 @@ pub struct Board<'a> {
     pub margin: Option<Literal<'a>>,
     #[serde(default)]
     pub valid: Vec<Valid<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound = "'de: 'a")]
+pub enum Title<'a> {
+    Above(Literal<'a>),
+    Below(Literal<'a>),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub struct Warning<'a> {
+    pub when: Literal<'a>,
+    pub say: Literal<'a>,
 }
 
 #[derive(Default, PartialEq, Deserialize)]
@@ -112,6 +134,7 @@ pub struct Valid<'a> {
 pub struct Action<'a> {
     pub each: Entries<'a, Over<'a>>,
     pub steps: Vec<Step<'a>>,
+    pub capital: Option<Literal<'a>>,
 }
 
 #[derive(Deserialize)]

@@ -150,6 +150,8 @@ pub(super) struct Program {
     pub setup: Effect,
     pub families: Vec<Family>,
     pub goal: GoalFlags,
+    /// Whether each of the rules' warnings holds. Only a simulation looks.
+    pub warnings: Vec<Lit>,
 }
 
 impl Program {

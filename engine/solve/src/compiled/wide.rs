@@ -32,6 +32,8 @@ pub struct Simulated {
     pub played: u32,
     /// What stopped it, if a limit did.
     pub limit: Option<Limit>,
+    /// For each of the rules' warnings, the first turn after which it held.
+    pub warned: Vec<Option<u32>>,
 }
 
 impl Wide {
@@ -52,9 +54,10 @@ impl Wide {
         let mut standing = Standing::Playing;
         let mut played = 0;
         let mut limit = None;
+        let mut warned = vec![None; problem.stage.game.warnings.len()];
         runner.planes.set_state(slots.clone());
         while played < turns && standing == Standing::Playing && limit.is_none() {
-            match runner.turn(played) {
+            match runner.turn(played, &mut warned) {
                 Ok(Some(next)) => {
                     (slots, standing) = next;
                     played += 1;
@@ -63,7 +66,13 @@ impl Wide {
                 Ok(None) | Err(Interrupt::GaveUp) => break,
             }
         }
-        Simulated { world: self.compiled.world(slots), status: status_of(standing), played, limit }
+        Simulated {
+            world: self.compiled.world(slots),
+            status: status_of(standing),
+            played,
+            limit,
+            warned,
+        }
     }
 
     fn runner<'a>(&'a self, watch: &'a Watch) -> Runner<'a> {
@@ -282,14 +291,24 @@ impl Runner<'_> {
     }
 
     /// Plays a simulation's turn. `None` if it is illegal or faults.
-    fn turn(&mut self, played: u32) -> Worked<Option<(Vec<Bits>, Standing)>> {
+    fn turn(
+        &mut self,
+        played: u32,
+        warned: &mut [Option<u32>],
+    ) -> Worked<Option<(Vec<Bits>, Standing)>> {
         let Known { watch, bytes, .. } = self.planes.algebra;
         let variants = &self.space.compiled.program.families[0].variants;
         let Some((_, turn)) = variants.first() else { return Ok(None) };
         watch.report(played, played.into(), bytes)?;
         let Outcome::State(next) = outcome(&mut self.planes, turn)? else { return Ok(None) };
         self.planes.set_state(next.clone());
-        Ok(self.standing()?.map(|standing| (next, standing)))
+        let Some(standing) = self.standing()? else { return Ok(None) };
+        for (first, &flag) in warned.iter_mut().zip(&self.space.compiled.program.warnings) {
+            if first.is_none() && holds(&mut self.planes, flag)? {
+                *first = Some(played + 1);
+            }
+        }
+        Ok(Some((next, standing)))
     }
 
     /// `None` if `win` or `lose` faults.

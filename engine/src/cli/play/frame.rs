@@ -254,7 +254,7 @@ impl Session {
             Asking::Piece => "arrows point   Tab next piece   Space or its letter takes it".into(),
             Asking::Number(low, high) => {
                 let number = hand.number;
-                format!("{name} = {number}   arrows change it, {low} to {high}   Space chooses")
+                format!("{name} = {number}   digits or arrows, {low} to {high}   Space chooses")
             }
             Asking::Name(count) => {
                 let names = self.play.names(hand.picks.len()).unwrap_or_default();
@@ -279,7 +279,19 @@ impl Session {
                 name if key == hand.action + 1 => format!("{key} [{name}]"),
                 name => format!("{key} {name}"),
             });
-            keys.insert(1, (PLAIN, actions.collect::<Vec<_>>().join("   ")));
+            let actions = actions.collect::<Vec<_>>().join("   ");
+            keys.insert(
+                1,
+                (
+                    PLAIN,
+                    match self.play.asking() {
+                        Asking::Number(..) if hand.picks.is_empty() => {
+                            format!("[{}]   Tab next action", game.actions[hand.action].name)
+                        }
+                        _ => actions,
+                    },
+                ),
+            );
         }
         keys
     }

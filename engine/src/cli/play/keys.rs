@@ -2,7 +2,7 @@
 
 use gridwright_core::game::Dir;
 
-use crate::Input;
+use crate::{Asking, Input};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Key {
@@ -30,11 +30,13 @@ impl Key {
     }
 
     /// What it is to the game.
-    pub fn input(self) -> Option<Input> {
+    pub fn input(self, asking: Asking) -> Option<Input> {
         const ARROWS: [Input; 4] = [Input::Up, Input::Down, Input::Left, Input::Right];
         Some(match self {
             Self::Arrow(dir) => ARROWS[Dir::FOUR.iter().position(|&it| it == dir)?],
-            Self::Char(digit @ '1'..='9') => Input::Action(digit as usize - '1' as usize),
+            Self::Char(digit @ '1'..='9') if !matches!(asking, Asking::Number(..)) => {
+                Input::Action(digit as usize - '1' as usize)
+            }
             Self::Char(letter) => Input::Letter(letter),
             Self::Enter => Input::Confirm,
             Self::Tab => Input::Next,

@@ -1,6 +1,7 @@
 //! The levels on offer, read again when their files change.
 
 use std::io::{Cursor, Read};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -16,12 +17,12 @@ pub(super) struct Library {
     /// Standard input, which can be read only once.
     piped: Arc<[u8]>,
     levels: Vec<Result<Board>>,
-    watched: Vec<(String, Stamp)>,
+    watched: Vec<(PathBuf, Stamp)>,
     /// The index of the level to start on.
     pub first: usize,
 }
 
-fn stamp(path: &str) -> Stamp {
+fn stamp(path: &Path) -> Stamp {
     let file = std::fs::metadata(path).ok().filter(|it| it.is_file())?;
     Some((file.modified().ok()?, file.len()))
 }
@@ -40,10 +41,9 @@ impl Library {
     }
 
     fn read(&mut self) -> Done<()> {
-        let (levels, _) = source::levels_from(&self.input, Cursor::new(self.piped.clone()))?;
-        self.levels = levels.map(|level| level.board).collect();
-        let rules = self.levels.iter().flatten().next().map(|it| it.game().source.name.clone());
-        for path in rules.into_iter().chain([self.input.source.clone()]) {
+        let opened = source::open(&self.input, Cursor::new(self.piped.clone()))?;
+        self.levels = opened.levels.map(|level| level.board).collect();
+        for path in opened.files {
             if self.watched.iter().all(|(known, _)| *known != path) {
                 self.watched.extend(stamp(&path).map(|stamp| (path, Some(stamp))));
             }

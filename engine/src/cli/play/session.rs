@@ -6,7 +6,7 @@ use gridwright_core::wording::plural;
 use super::adviser::{Advice, Adviser};
 use super::keys::Key;
 use super::library::Library;
-use crate::notation::split_moves;
+use crate::letters::split_moves;
 use crate::{Asking, Error, Options, Play, Refusal, Result};
 
 /// What the last key brought about.
@@ -38,11 +38,12 @@ pub(super) struct Session {
 
 impl Session {
     pub fn new(library: Library) -> Result<Self> {
+        let play = library.board(library.first)?.play()?;
         Ok(Self {
             level: library.first,
-            play: library.board(library.first)?.play()?,
             library,
-            note: Note::default(),
+            note: Note { text: play.story().join("\n"), is_trouble: false },
+            play,
             broken: None,
             adviser: Adviser::idle(),
             limits: Adviser::limits(),
@@ -92,7 +93,10 @@ impl Session {
             Key::Scroll(dir) => self.scroll(dir),
             Key::Arrow(dir) if self.play.asking() == Asking::Go => self.scroll(dir),
             key => {
-                if key.input().map_or(Ok(false), |input| self.play.input(input))? {
+                if key
+                    .input(self.play.asking())
+                    .map_or(Ok(false), |input| self.play.input(input))?
+                {
                     self.changed();
                 }
             }
@@ -180,7 +184,7 @@ impl Session {
         match key {
             Key::Enter if self.play.asking() == Asking::Setup => return self.enter(&text),
             Key::Enter => {
-                let moves = split_moves(&self.play.position().stage.game, &text);
+                let moves = split_moves(&self.play.position().stage.game, &text)?;
                 return moves.iter().try_for_each(|text| self.enter(text));
             }
             Key::Escape => return Ok(()),

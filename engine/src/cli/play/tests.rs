@@ -171,6 +171,13 @@ fn digits_choose_actions_and_any_move_can_be_typed() {
 }
 
 #[test]
+fn digits_type_a_number_that_is_asked_for() {
+    let (_folder, mut player) = garden("....");
+    player.press(" 3").sees("n = 3").press("2").sees("n = 2").press(" ").sees("last `sow 0,0 2`");
+    player.press("> 0").sees("The number is from 1 to");
+}
+
+#[test]
 fn a_saved_rule_file_is_reloaded_and_a_broken_one_is_not() {
     let (folder, mut player) = garden("1....");
     let save = |from, to| {

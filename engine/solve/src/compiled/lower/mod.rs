@@ -94,10 +94,26 @@ pub(super) fn lower(stage: &Stage, moves: &MoveSpace, start: &World) -> Lowered<
     let families = this.families(&state, moves)?;
     this.begin(&state);
     let goal = this.goal()?;
+    let warnings = game.warnings.iter().map(|warning| {
+        this.begin(&state);
+        this.narrow(ONE, &warning.when).map(|holds| this.b.and(holds, !this.fault))
+    });
+    let warnings = warnings.collect::<Lowered<_>>()?;
     let scopes = this.b.scopes();
     let Builder { geometry, logic, fixed, loops, .. } = this.b;
-    let program =
-        Program { geometry, logic, scopes, fixed, loops, slots, offers, setup, families, goal };
+    let program = Program {
+        geometry,
+        logic,
+        scopes,
+        fixed,
+        loops,
+        slots,
+        offers,
+        setup,
+        families,
+        goal,
+        warnings,
+    };
     Ok((program, schema))
 }
 

@@ -96,7 +96,7 @@ impl Lowering<'_> {
             let going = this.b.and(this.live, changed);
             this.fault_if(going, endless);
             let counted: Vec<_> = (0..before.len()).map(|digit| count.digit(digit)).collect();
-            let shared = this.b.pairwise(&before, &counted, Logic::and);
+            let shared = this.b.pairwise(before, &counted, Logic::and);
             let power_of_two = !this.b.either(shared);
             let milestone =
                 zip(&state, milestone).map(|(&now, &then)| this.b.select(power_of_two, now, then));
