@@ -23,6 +23,8 @@ pub struct StateGraph {
     pub aim: Option<Aim>,
     /// The score of the wins, where there is one.
     pub best_score: Option<i64>,
+    /// Each state that a solution can end in, with its score, where the rules have one.
+    pub scores: Vec<(u32, i64)>,
     /// Of each start.
     pub setups: Vec<Setup>,
     keys: Vec<u32>,
@@ -60,6 +62,7 @@ impl StateGraph {
             tally,
             aim,
             best_score,
+            scores,
             setups,
             keys,
             standings,
@@ -105,11 +108,14 @@ impl StateGraph {
         Some(self.to_win[state as usize]).filter(|&moves| moves != FAR)
     }
 
+    /// The fewest moves to an open state.
+    pub fn to_open(&self, state: u32) -> Option<u32> {
+        self.to_open.get(state as usize).copied().filter(|&moves| moves != FAR)
+    }
+
     /// Whether it is proven that no win can be reached.
     pub fn is_dead(&self, state: u32) -> bool {
-        self.to_win(state).is_none()
-            && self.to_open.get(state as usize).is_none_or(|&moves| moves == FAR)
-            && self.aim.is_some()
+        self.to_win(state).is_none() && self.to_open(state).is_none() && self.aim.is_some()
     }
 
     /// Whether a bound or a limit may have left out some of the state's moves.

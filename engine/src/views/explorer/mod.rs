@@ -1,6 +1,8 @@
 //! The explorer: a state graph as one HTML page that needs nothing else.
 
+mod future;
 mod pack;
+mod summary;
 
 use std::io::{self, Write};
 
@@ -9,9 +11,12 @@ use crate::graph::Graph;
 const PAGE: &str = include_str!("page/page.html");
 const STYLE: &str = include_str!("page/style.css");
 /// Each comes after those that it imports. They share one scope on the page.
-const MODULES: [&str; 12] = [
+const MODULES: [&str; 16] = [
     include_str!("page/data.js"),
+    include_str!("page/advice.js"),
     include_str!("page/walk.js"),
+    include_str!("page/words.js"),
+    include_str!("page/dom.js"),
     include_str!("page/theme.js"),
     include_str!("page/slices.js"),
     include_str!("page/layers.js"),
@@ -20,6 +25,7 @@ const MODULES: [&str; 12] = [
     include_str!("page/crowd.js"),
     include_str!("page/scene.js"),
     include_str!("page/map.js"),
+    include_str!("page/setups.js"),
     include_str!("page/panel.js"),
     include_str!("page/main.js"),
 ];

@@ -1,20 +1,28 @@
 //! A graph as the page reads it: JSON tables, and one Base64 string for all the states.
 //!
-//! That string holds LEB128 numbers. A state is: its id less the one before, its flags, its depth,
-//! its distance to a win plus one (0 for none), its number of moves, a label and a target for each,
-//! and its board. A target is 0 beyond the page, else the zigzag of its offset plus one. A board is
-//! its length in bytes, a caption, and for each entity the step to its cell and a look.
+//! That string holds LEB128 numbers. A state is: its id less the one before, its depth, its fate,
+//! its number of moves, a label and a target for each, and its board.
+//!
+//! - A fate is flags and the distance to a win. With a score, the best one in reach and the moves to
+//!   it follow; in a simulation, the period of its cycle and the turns to that.
+//! - A target is the zigzag of its offset plus one or, beyond the page, 0 and a fate.
+//! - A board is its length in bytes, a caption, a score, and for each entity the step to its cell
+//!   and a look.
+//!
+//! A score is an index into a table. It and the distance to a win are raised by one, with 0 for none.
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use foldhash::fast::RandomState;
 use gridwright_search::Edge;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 use smallvec::SmallVec;
 
+use super::future::Future;
+use super::summary;
 use crate::graph::Graph;
 use gridwright_core::game::{Choice, Dir, Entity, KindId, Over, Pick, Status, Type, World};
-use gridwright_core::wording::{grouped, plural};
+use gridwright_core::reference::Machine;
 
 /// The most that a page holds: so many states, and about so many bytes before Base64.
 const MOST_STATES: usize = 250_000;
@@ -32,10 +40,26 @@ struct Look {
 
 struct Packer<'a> {
     graph: &'a Graph,
+    future: Future<'a>,
     changing: Vec<KindId>,
     looks: Table<Look>,
     labels: Table<u32>,
     captions: Table<String>,
+    scores: Table<i64>,
+}
+
+/// The states that go on the page, each with its board.
+#[derive(Default)]
+struct Load {
+    boards: IndexMap<u32, Vec<u8>, RandomState>,
+    bytes: usize,
+}
+
+impl Load {
+    /// Whether it fills less than one of so many `parts` of a page.
+    fn is_under(&self, parts: usize) -> bool {
+        self.boards.len() < MOST_STATES / parts && self.bytes < MOST_BYTES / parts
+    }
 }
 
 /// `graph` must have a state.
@@ -48,15 +72,22 @@ pub(super) fn pack(graph: &Graph) -> Value {
         (0..game.kinds.len()).partition(|&kind| changes[kind] || game.kinds[kind].rigid);
     let mut packer = Packer {
         graph,
+        future: Future::new(graph),
         changing,
         looks: Table::default(),
         labels: Table::default(),
         captions: Table::default(),
+        scores: Table::default(),
     };
     let solution = graph.inner.solution().map(|path| path.states).unwrap_or_default();
-    let held = packer.choose(&solution);
+    let starts = packer.future.ranked_starts();
+    let held = packer.choose(&solution, &starts);
     let place = |state: u32| held.binary_search_by_key(&state, |&(state, _)| state).ok();
     let states = packer.states(&held, place);
+    let setups = starts.iter().filter(|_| game.has_setup_to_choose()).filter_map(|&start| {
+        Some(json!({"state": place(start)?, "text": graph.setup(start).join("; ")}))
+    });
+    let setups = Vec::from_iter(setups);
     let scenery = start.entities(game, &fixed).into_iter();
     let scenery =
         Vec::from_iter(scenery.map(|it| json!({"cell": it.cells[0], "look": packer.look(&it)})));
@@ -82,7 +113,13 @@ pub(super) fn pack(graph: &Graph) -> Value {
         "title": graph.title(),
         "about": game.about,
         "goal": graph.inner.aim.is_some().then_some(if game.goal.score.is_some() { "best" } else { "win" }),
-        "notices": notices(graph, held.len(), !solution.is_empty()),
+        "simulation": game.is_simulation(),
+        "complete": graph.is_complete(),
+        "bound": game.goal.moves,
+        "facts": summary::facts(graph, held.len()),
+        "notices": summary::notices(graph, held.len()),
+        "setupsHeading": summary::setups_heading(graph, setups.len()),
+        "setups": setups,
         "total": graph.inner.states().len(),
         "size": held.len(),
         "edges": held.iter().map(|&(state, _)| graph.inner.edges(state).len()).sum::<usize>(),
@@ -92,6 +129,8 @@ pub(super) fn pack(graph: &Graph) -> Value {
         "looks": Vec::from_iter(packer.looks.iter().map(|look| describe_look(graph, look))),
         "labels": Vec::from_iter(packer.labels.iter().map(|&it| describe_move(graph, &empty, it))),
         "captions": Vec::from_iter(packer.captions),
+        // JavaScript's numbers would round a large one.
+        "scores": Vec::from_iter(packer.scores.iter().map(i64::to_string)),
         "scenery": scenery,
         "letters": Vec::from_iter(letters),
         "solution": Vec::from_iter(solution.iter().map_while(|&state| place(state))),
@@ -100,51 +139,88 @@ pub(super) fn pack(graph: &Graph) -> Value {
 }
 
 impl Packer<'_> {
-    /// The states that fit, in order, each with its board. Those nearest `solution` come first.
-    fn choose(&mut self, solution: &[u32]) -> Vec<(u32, Vec<u8>)> {
+    /// The states that fit, in order, each with its board: the solution, the best of `starts`, and
+    /// then what follows from each of those in turn, nearest first.
+    fn choose(&mut self, solution: &[u32], starts: &[u32]) -> Vec<(u32, Vec<u8>)> {
         let graph = self.graph;
-        let mut queue = Table::from_iter(solution.iter().copied());
-        if solution.is_empty() {
-            queue.extend(graph.inner.starts());
-        }
-        let (mut held, mut bytes) = (Vec::new(), 0);
-        while held.len() < MOST_STATES && bytes < MOST_BYTES {
-            if held.len() == queue.len() {
-                queue.extend(graph.inner.starts());
+        let mut load = Load::default();
+        for (states, parts) in [(solution, 1), (starts, 2)] {
+            for &state in states {
+                if load.is_under(parts) {
+                    self.add(&mut load, state);
+                }
             }
-            let Some(&state) = queue.get_index(held.len()) else { break };
-            queue.extend(graph.inner.edges(state).iter().map(|edge| edge.target));
-            let board = self.board(state);
-            bytes += board.len() + 4 * graph.inner.edges(state).len();
-            held.push((state, board));
         }
-        held.sort_unstable_by_key(|&(state, _)| state);
-        held
+        let mut queue = Table::from_iter(solution.iter().copied());
+        let (mut starts, mut done) = (starts.iter(), 0);
+        while load.is_under(1) {
+            if done == queue.len() {
+                queue.extend(starts.find(|&start| !queue.contains(start)));
+            }
+            let Some(&state) = queue.get_index(done) else { break };
+            queue.extend(graph.inner.edges(state).iter().map(|edge| edge.target));
+            self.add(&mut load, state);
+            done += 1;
+        }
+        load.boards.sort_unstable_keys();
+        load.boards.into_iter().collect()
+    }
+
+    fn add(&mut self, load: &mut Load, state: u32) {
+        load.boards.entry(state).or_insert_with(|| {
+            let board = self.board(state);
+            let setup: usize = self.graph.setup(state).iter().map(String::len).sum();
+            load.bytes += board.len() + setup + 4 * self.graph.inner.edges(state).len();
+            board
+        });
     }
 
     fn states(&mut self, held: &[(u32, Vec<u8>)], place: impl Fn(u32) -> Option<usize>) -> Vec<u8> {
         let (graph, mut out, mut previous) = (self.graph, Vec::new(), 0);
         for (index, &(state, ref board)) in held.iter().enumerate() {
-            let status = graph.status(state);
-            let flags = u32::from(status == Status::Won)
-                | u32::from(status == Status::Lost) << 1
-                | u32::from(graph.inner.is_dead(state)) << 2
-                | u32::from(graph.inner.is_open(state)) << 3;
-            let to_win = graph.inner.to_win(state).map_or(0, |moves| moves + 1);
-            for number in [state - previous, flags, graph.inner.depth(state), to_win] {
-                push(&mut out, number as usize);
-            }
+            push(&mut out, (state - previous) as usize);
+            push(&mut out, graph.inner.depth(state) as usize);
+            self.fate(&mut out, state);
             push(&mut out, graph.inner.edges(state).len());
             for &Edge { target, label, .. } in graph.inner.edges(state) {
                 push(&mut out, self.labels.insert_full(label).0);
                 let offset = |to: usize| 2 * to.abs_diff(index) + usize::from(to >= index);
-                push(&mut out, place(target).map_or(0, offset));
+                let place = place(target);
+                push(&mut out, place.map_or(0, offset));
+                if place.is_none() {
+                    self.fate(&mut out, target);
+                }
             }
             push(&mut out, board.len());
             out.extend(board);
             previous = state;
         }
         out
+    }
+
+    fn fate(&mut self, out: &mut Vec<u8>, state: u32) {
+        let graph = self.graph;
+        let status = graph.status(state);
+        let flags = usize::from(status == Status::Won)
+            | usize::from(status == Status::Lost) << 1
+            | usize::from(graph.inner.is_dead(state)) << 2
+            | usize::from(graph.inner.is_open(state)) << 3
+            | usize::from(self.future.is_unsure(state)) << 4;
+        push(out, flags);
+        push(out, graph.inner.to_win(state).map_or(0, |moves| moves as usize + 1));
+        if graph.stage().game.goal.score.is_some() {
+            let prospect = self.future.prospect(state);
+            push(out, self.score(prospect.map(|it| it.score)));
+            push(out, prospect.map_or(0, |it| it.moves as usize));
+        }
+        if let Some(cycle) = self.future.cycle(state) {
+            push(out, cycle.period as usize);
+            push(out, cycle.lead as usize);
+        }
+    }
+
+    fn score(&mut self, score: Option<i64>) -> usize {
+        score.map_or(0, |score| self.scores.insert_full(score).0 + 1)
     }
 
     fn board(&mut self, state: u32) -> Vec<u8> {
@@ -159,13 +235,18 @@ impl Packer<'_> {
             };
             format!("{} = {value}", counter.name)
         });
-        let mut caption = Vec::from_iter(counters).join(", ");
-        if graph.inner.starts().contains(&state) && !game.setup.is_empty() {
-            caption = format!("{caption}\n{}", graph.setup(state).join("; ")).trim().into();
-        }
+        let caption = Vec::from_iter(counters).join(", ");
+        let entities = world.entities(game, &self.changing);
+        // The search scores only the states that a solution can end in. Elsewhere it may fault.
+        let score = game
+            .goal
+            .score
+            .as_ref()
+            .and_then(|_| Machine::new(graph.stage(), world).score().ok()?);
         let (mut out, mut previous) = (Vec::new(), 0);
         push(&mut out, self.captions.insert_full(caption).0);
-        for entity in world.entities(game, &self.changing) {
+        push(&mut out, self.score(score));
+        for entity in entities {
             push(&mut out, entity.cells[0] - previous);
             push(&mut out, self.look(&entity));
             previous = entity.cells[0];
@@ -216,26 +297,6 @@ fn describe_move(graph: &Graph, empty: &World, label: u32) -> Value {
     let text = graph.spell(empty, label);
     let arrow = arrow.map(Dir::to_string);
     json!({"text": text, "pieces": pieces, "cells": cells, "arrow": arrow})
-}
-
-/// What the reader must know about states that are missing.
-fn notices(graph: &Graph, held: usize, solved: bool) -> Vec<String> {
-    let mut notices = Vec::new();
-    if !graph.is_complete() {
-        let cause = match graph.limit() {
-            Some(limit) => format!("by {limit}"),
-            None => format!("at {}", plural(graph.depths().len() - 1, "move")),
-        };
-        notices.push(format!(
-            "This graph is cut short {cause}. Distances count only the moves that were explored."
-        ));
-    }
-    if held < graph.inner.states().len() {
-        let centre = if solved { "solution" } else { "start" };
-        let part = format!("the {} states nearest to the {centre}", grouped(held));
-        notices.push(format!("The graph is too large for a page. These are {part}."));
-    }
-    notices
 }
 
 fn push(out: &mut Vec<u8>, number: usize) {

@@ -20,8 +20,8 @@ const SIDE = 100;
  * @param {Theme} theme
  * @param {Piece[]} pieces
  * @param {number} size The side of a cell.
- * @param {{progress?: number, held?: string}} options How far the last move has got, and the
- *   letter of the piece that the arrow keys move.
+ * @param {{progress?: number, held?: Piece}} options How far the last move has got, and the
+ *   piece that the arrow keys move.
  */
 export function drawBoard(pen, graph, theme, pieces, size, { progress = 1, held } = {}) {
   const { rows, cols, looks, scenery, letters } = graph.packed;
@@ -55,16 +55,17 @@ export function drawBoard(pen, graph, theme, pieces, size, { progress = 1, held 
       pen.fillStyle = pen.strokeStyle = css(color);
       if (kind.rigid) fillBody(pen, kind, look.outline);
       else fillShape(pen, size < 4 ? "Tile" : kind.shape, roomy);
-      if (!roomy) return;
+      if (!roomy && piece !== held) return;
       const pale = 0.3 * color[0] + 0.6 * color[1] + 0.1 * color[2] > 140;
       const slight = !kind.rigid && ["Ring", "Dot"].includes(kind.shape);
       pen.fillStyle = pen.strokeStyle = css(slight ? theme.ink : pale ? DARK_INK : LIGHT_INK);
       const [down, right] = middleOf(look.outline);
       pen.translate(right * SIDE, down * SIDE);
-      writeFields(pen, kind, piece.letter ? [piece.letter, ...look.fields] : look.fields);
-      if (held && piece.letter === held) {
+      if (roomy)
+        writeFields(pen, kind, piece.letter ? [piece.letter, ...look.fields] : look.fields);
+      if (piece === held) {
         pen.beginPath();
-        pen.lineWidth = 3;
+        pen.lineWidth = 5;
         pen.arc(0, 0, 30, 0, 2 * Math.PI);
         pen.stroke();
       }

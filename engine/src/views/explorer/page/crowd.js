@@ -19,7 +19,8 @@ export function* drawCrowd(pen, scene, visible) {
     yield;
   }
   shade(image, cover, theme.paper, theme.edge);
-  for (const dead of [true, false]) {
+  // Dead states are the bulk of many a whole graph, but rare in a cut one, where they go on top.
+  for (const dead of graph.packed.complete ? [true, false] : [false, true]) {
     for (let index = 0; index < visible.length; index++) {
       const tone = tones[visible[index]];
       if ((tone === DEAD_TONE) === dead) stamp(image, scene, visible[index], theme.tones[tone]);

@@ -7,13 +7,30 @@
  * @typedef {{look: number, cell: number}} Thing
  * @typedef {{layer: number, cell: number}} Place
  * @typedef {{text: string, pieces: Place[], cells: number[], arrow: string | null}} Label
- * @typedef {"closer" | "level" | "farther" | "fatal" | "unknown" | "beyond" | "plain"} Verdict
- * @typedef {{label: Label, to: number, verdict: Verdict}} Move `to` is NONE beyond the page.
+ * @typedef {{label: Label, to: number, fate: Fate}} Move `to` is NONE beyond the page.
+ * @typedef {{state: number, text: string}} Setup
+ */
+
+/**
+ * @typedef {object} Fate What lies ahead of a state, in the whole graph.
+ * @property {number} flags
+ * @property {number} toWin
+ * @property {{score: string, moves: number}} [best] The best score in reach.
+ * @property {{period: number, lead: number}} [cycle] A simulation enters it after `lead` turns.
+ */
+
+/**
  * @typedef {object} Packed
  * @property {string} title
  * @property {string} about
  * @property {"win" | "best" | null} goal
+ * @property {boolean} simulation
+ * @property {boolean} complete False if the graph is cut short.
+ * @property {number | null} bound The most moves that the rules allow a solution.
+ * @property {string[]} facts
  * @property {string[]} notices
+ * @property {string} setupsHeading
+ * @property {Setup[]} setups Best first.
  * @property {number} total How many states the graph has.
  * @property {number} size How many of them are here.
  * @property {number} edges
@@ -23,6 +40,7 @@
  * @property {Look[]} looks
  * @property {Label[]} labels
  * @property {string[]} captions
+ * @property {string[]} scores
  * @property {Thing[]} scenery
  * @property {(Place & {letter: string})[]} letters
  * @property {number[]} solution
@@ -30,7 +48,8 @@
  */
 
 export const NONE = -1;
-export const FLAG = { won: 1, lost: 2, dead: 4, open: 8 };
+/** A state is `unsure` if what was not explored could better its score or its distance to a win. */
+export const FLAG = { won: 1, lost: 2, dead: 4, open: 8, unsure: 16 };
 
 class Reader {
   /** @param {Uint8Array} bytes */
@@ -64,6 +83,9 @@ export class Graph {
     this.toWin = new Int32Array(this.size);
     this.first = new Uint32Array(this.size + 1);
     this.boardAt = new Uint32Array(this.size);
+    this.fateAt = new Uint32Array(this.size);
+    /** For an edge that leaves the page, where its target's fate is. */
+    this.beyondAt = new Uint32Array(this.size < packed.total ? packed.edges : 0);
     this.targets = new Int32Array(packed.edges);
     this.labels = new Uint32Array(packed.edges);
     this.unpack();
@@ -76,19 +98,50 @@ export class Graph {
     const reader = new Reader(this.bytes);
     for (let state = 0, edge = 0, id = 0; state < this.size; state++) {
       this.ids[state] = id += reader.next();
-      this.flags[state] = reader.next();
       this.depth[state] = reader.next();
-      this.toWin[state] = reader.next() - 1;
+      this.fateAt[state] = reader.at;
+      const { flags, toWin } = this.readFate(reader);
+      this.flags[state] = flags;
+      this.toWin[state] = toWin;
       for (let left = reader.next(); left > 0; left--, edge++) {
         this.labels[edge] = reader.next();
         const code = reader.next();
         this.targets[edge] = code === 0 ? NONE : state + (code % 2 ? (code - 1) / 2 : -code / 2);
+        if (code !== 0) continue;
+        this.beyondAt[edge] = reader.at;
+        this.readFate(reader);
       }
       this.first[state + 1] = edge;
       this.boardAt[state] = reader.at;
       const length = reader.next();
       reader.at += length;
     }
+  }
+
+  /** @param {Reader} reader */
+  readFate(reader) {
+    /** @type {Fate} */
+    const fate = { flags: reader.next(), toWin: reader.next() - 1 };
+    if (this.packed.goal === "best") {
+      const [score, moves] = [this.readScore(reader), reader.next()];
+      if (score !== undefined) fate.best = { score, moves };
+    }
+    if (this.packed.simulation) {
+      const [period, lead] = [reader.next(), reader.next()];
+      if (period) fate.cycle = { period, lead };
+    }
+    return fate;
+  }
+
+  /** @param {Reader} reader */
+  readScore(reader) {
+    const code = reader.next();
+    return code ? this.packed.scores[code - 1] : undefined;
+  }
+
+  /** @param {number} state */
+  fate(state) {
+    return this.readFate(new Reader(this.bytes, this.fateAt[state]));
   }
 
   /** For each state, the one before it on a shortest way from a start. */
@@ -117,12 +170,13 @@ export class Graph {
     const reader = new Reader(this.bytes, this.boardAt[state]);
     const end = reader.next() + reader.at;
     const caption = this.packed.captions[reader.next()];
+    const score = this.readScore(reader);
     /** @type {Thing[]} */
     const things = [];
     for (let cell = 0; reader.at < end;) {
       things.push({ cell: (cell += reader.next()), look: reader.next() });
     }
-    return { caption, things };
+    return { caption, score, things };
   }
 
   /**
@@ -161,31 +215,10 @@ export class Graph {
     return Array.from({ length: this.first[state + 1] - this.first[state] }, (_, index) => {
       const edge = this.first[state] + index;
       const to = this.targets[edge];
-      return { label: this.packed.labels[this.labels[edge]], to, verdict: this.judge(state, to) };
+      const fate = this.readFate(
+        new Reader(this.bytes, to === NONE ? this.beyondAt[edge] : this.fateAt[to]),
+      );
+      return { label: this.packed.labels[this.labels[edge]], to, fate };
     });
-  }
-
-  /**
-   * @param {number} from
-   * @param {number} to
-   * @returns {Verdict}
-   */
-  judge(from, to) {
-    if (to === NONE) return "beyond";
-    if (this.flags[to] & (FLAG.dead | FLAG.lost)) return "fatal";
-    if (!this.packed.goal) return "plain";
-    const [before, after] = [this.toWin[from], this.toWin[to]];
-    if (after === NONE) return "unknown";
-    return after < before ? "closer" : after === before ? "level" : "farther";
-  }
-
-  /**
-   * The next move of a shortest solution: of the marked one, where the state lies on it.
-   * @param {number} state
-   */
-  bestMove(state) {
-    const { solution } = this.packed;
-    const closer = this.moves(state).filter((move) => move.verdict === "closer");
-    return closer.find((move) => move.to === solution[this.depth[state] + 1]) ?? closer.at(0);
   }
 }

@@ -1,20 +1,25 @@
 // Ties the page together: the buttons, the keys and the address.
 
+import { nextMove } from "./advice.js";
 import { Graph, NONE } from "./data.js";
+import { byId } from "./dom.js";
 import { layOutLayers } from "./layers.js";
 import { GraphMap } from "./map.js";
-import { Panel, byId, describeGraph } from "./panel.js";
+import { Panel, describeGraph, remark } from "./panel.js";
+import { SetupList } from "./setups.js";
 import { layOutShape } from "./shape.js";
 import { Slices } from "./slices.js";
 import { readTheme } from "./theme.js";
 import { Walk } from "./walk.js";
+import { missingWords } from "./words.js";
 /** @import { Move } from "./data.js" */
 /** @import { Layout } from "./layers.js" */
 
 const PLAY_MS = 260;
 
 const graph = new Graph(JSON.parse(byId("data").textContent ?? ""));
-const start = graph.packed.solution[0] ?? 0;
+const start = graph.packed.solution[0] ?? graph.packed.setups[0]?.state ?? 0;
+const playName = graph.packed.goal === "win" && !graph.packed.simulation ? "Play solution" : "Play";
 const walk = new Walk(graph);
 const darkness = matchMedia("(prefers-color-scheme: dark)");
 setDark(darkness.matches);
@@ -27,6 +32,7 @@ const aspect = Math.max(0.5, mapCanvas.clientWidth / mapCanvas.clientHeight || 1
 const layouts = { layers: layOutLayers(graph, aspect) };
 const map = new GraphMap(mapCanvas, walk, layouts.layers, pick);
 const panel = new Panel(walk, take, (state) => map.hover(state));
+const setupList = new SetupList(graph, jump);
 const shaping = new Slices();
 /** @type {"layers" | "shape"} */
 let view = "layers";
@@ -48,6 +54,7 @@ function changeTheme(dark) {
 
 function refresh(moved = false) {
   panel.show(moved);
+  setupList.show(walk.start);
   map.hover(NONE);
   map.follow();
   writeAddress();
@@ -60,9 +67,11 @@ function writeAddress() {
 
 function readAddress() {
   const fields = new URLSearchParams(location.hash.slice(1));
-  const state = graph.ids.indexOf(parseInt(fields.get("state") ?? "", 10));
+  const id = fields.get("state") ?? "";
+  const state = /^\d+$/.test(id) ? graph.ids.indexOf(Number(id)) : NONE;
   setView(fields.get("view") === "shape" ? "shape" : "layers");
   jump(state === NONE ? start : state);
+  if (id && state === NONE) remark(missingWords(graph, id));
 }
 
 /** @param {"layers" | "shape"} next */
@@ -104,9 +113,9 @@ function pick(state) {
 
 /** @param {Move | undefined} move */
 function take(move) {
-  if (!move || move.to === NONE) return;
+  if (!move) return;
   stop();
-  panel.held = walk.chosen(move)[0];
+  if (move.to === NONE) return remark("That move leaves this page.");
   walk.take(move);
   refresh(true);
 }
@@ -120,35 +129,55 @@ function back() {
 function stop() {
   clearInterval(playing);
   playing = undefined;
-  byId("play").textContent = "Play solution";
+  byId("play").textContent = playName;
 }
 
+/** Plays on to the end, to the edge of the page, or once round a cycle. */
 function togglePlay() {
-  if (playing || !graph.bestMove(walk.state)) return stop();
+  if (playing) return stop();
+  const passed = new Set();
+  const onward = () => {
+    const move = nextMove(graph, walk.state);
+    return move?.to === NONE || passed.has(walk.state) ? undefined : move;
+  };
   const advance = () => {
-    const move = graph.bestMove(walk.state);
+    const move = onward();
+    passed.add(walk.state);
     if (move) walk.take(move);
-    if (!graph.bestMove(walk.state)) stop();
+    if (!onward()) stop();
     refresh(true);
   };
-  panel.held = undefined;
+  if (!onward()) return;
   byId("play").textContent = "Pause";
   playing = setInterval(advance, PLAY_MS);
   advance();
 }
 
 /**
- * Plays a move in that direction: the held piece's, if it has one. In a game without directions,
- * right goes on and left goes back.
+ * Plays a move in that direction. While a piece is held, no other piece moves. In a game without
+ * directions, right goes on and left goes back.
  * @param {string} arrow
  */
 function steer(arrow) {
   const moves = graph.moves(walk.state);
-  if (graph.packed.labels.some((label) => label.arrow)) {
-    const along = moves.filter((move) => move.label.arrow === arrow);
-    take(along.find((move) => panel.held && walk.chosen(move)[0] === panel.held) ?? along[0]);
-  } else if (arrow === "right") take(graph.bestMove(walk.state) ?? moves[0]);
-  else if (arrow === "left") back();
+  if (!graph.packed.labels.some((label) => label.arrow)) {
+    if (arrow === "right") take(nextMove(graph, walk.state) ?? moves[0]);
+    if (arrow === "left") back();
+    return;
+  }
+  const { held } = walk;
+  const along = moves.filter((move) => move.label.arrow === arrow);
+  if (!held) return take(along.at(0));
+  const move =
+    along.find((it) => walk.chooses(it, held)) ?? along.find((it) => !it.label.pieces.length);
+  if (move) take(move);
+  else remark(`The held piece has no move ${arrow} in this graph. Escape lets go of it.`);
+}
+
+function letGo() {
+  walk.hold(undefined);
+  remark("");
+  panel.paint();
 }
 
 /** @type {Record<string, () => void>} By the id of a button. */
@@ -159,7 +188,7 @@ const commands = {
   "zoom-out": () => map.zoom(1 / 1.6),
   fit: () => map.fit(),
   theme: () => changeTheme(!document.documentElement.classList.contains("dark")),
-  restart: () => jump(start),
+  restart: () => jump(walk.start),
   back,
   play: togglePlay,
 };
@@ -172,7 +201,8 @@ const keys = {
   ArrowRight: () => steer("right"),
   Backspace: back,
   Home: commands.restart,
-  n: () => take(graph.bestMove(walk.state)),
+  Escape: letGo,
+  n: () => take(nextMove(graph, walk.state)),
   p: togglePlay,
   v: () => commands[view === "shape" ? "layers" : "shape"](),
   f: commands.fit,
@@ -183,9 +213,10 @@ const keys = {
 
 for (const [id, command] of Object.entries(commands)) byId(id).addEventListener("click", command);
 addEventListener("keydown", (event) => {
-  if (event.altKey || event.ctrlKey || event.metaKey || !Object.hasOwn(keys, event.key)) return;
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  if (event.altKey || event.ctrlKey || event.metaKey || !Object.hasOwn(keys, key)) return;
   event.preventDefault();
-  keys[event.key]();
+  keys[key]();
 });
 addEventListener("hashchange", readAddress);
 addEventListener("resize", () => panel.paint());

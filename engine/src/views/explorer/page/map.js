@@ -4,6 +4,7 @@ import { NONE } from "./data.js";
 import { BOARD_ROOM, drawScene, drawTrail, strokeWithHalo } from "./scene.js";
 import { Slices } from "./slices.js";
 import { css, readTheme, tonesOf } from "./theme.js";
+import { unitOf } from "./words.js";
 /** @import { Layout } from "./layers.js" */
 /** @import { Walk } from "./walk.js" */
 
@@ -277,7 +278,7 @@ export class GraphMap {
     pen.fillStyle = css(this.theme.paper, 0.85);
     pen.fillRect(0, height - 40, width, 40);
     pen.fillStyle = css(this.theme.muted);
-    pen.fillText("moves from the start", width / 2, height - 8);
+    pen.fillText(`${unitOf(this.walk.graph)}s from the start`, width / 2, height - 8);
     const first = Math.max(0, Math.ceil(-this.camera.left / gap / every) * every);
     const last = Math.min(this.walk.graph.deepest, (width - this.camera.left) / gap);
     for (let depth = first; depth <= last; depth += every) {

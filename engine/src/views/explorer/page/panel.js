@@ -1,92 +1,53 @@
-// Everything in words, and the selected state's board. Text from the rules only ever goes into
-// `textContent`.
+// The heading, the key, and the panel that shows the selected state.
 
+import { judge, nextMove } from "./advice.js";
 import { drawBoard } from "./board.js";
 import { FLAG, NONE } from "./data.js";
+import { byId, element, setIdle } from "./dom.js";
 import { penOf } from "./map.js";
-import { readTheme } from "./theme.js";
+import { UNKNOWN_TONE, readTheme, tonesOf } from "./theme.js";
+import { boundNote, cycleNote, movesNote, outlook, scoreNote } from "./words.js";
+import { goalName, soFar, spellLength, unitOf, verdictWords } from "./words.js";
 /** @import { Graph, Move } from "./data.js" */
 /** @import { Walk } from "./walk.js" */
 
-/** A sign and a word for each verdict, so that none depends on its colour. */
-const VERDICTS = {
-  closer: ["▼", "closer"],
-  level: ["=", "level"],
-  farther: ["△", "farther"],
-  fatal: ["✕", "fatal"],
-  unknown: ["?", "unknown"],
-  beyond: ["…", "off this page"],
-  plain: ["→", ""],
-};
+/** A sign for each verdict, so that none depends on its colour. Moves are listed in this order. */
+const SIGNS = { closer: "▼", level: "=", farther: "△", unknown: "?", plain: "→", fatal: "✕" };
 const SLIDE_MS = 140;
-
-/** @param {string} id */
-export function byId(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
-/**
- * @param {string} tag
- * @param {string} className
- * @param {string} textContent
- */
-function element(tag, className, textContent) {
-  return Object.assign(document.createElement(tag), { className, textContent });
-}
-
-/**
- * @param {number} count
- * @param {string} noun
- */
-function plural(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 /**
  * The heading, the notices and the key.
  * @param {Graph} graph
  */
 export function describeGraph(graph) {
-  const { title, about, total, notices, solution, goal } = graph.packed;
-  const dead = graph.flags.filter((flags) => flags & (FLAG.dead | FLAG.lost)).length;
-  const facts = [
-    (graph.size < total ? `${graph.size.toLocaleString("en")} of ` : "") + plural(total, "state"),
-  ];
-  if (dead && graph.size === total) facts.push(`${dead.toLocaleString("en")} dead`);
-  if (solution.length)
-    facts.push(
-      `${goal === "best" ? "best" : "solved"} in ${plural(graph.toWin[solution[0]], "move")}`,
-    );
+  const { title, about, facts, notices, solution, goal, complete } = graph.packed;
+  document.documentElement.classList.toggle("cut", !complete);
   document.title = byId("title").textContent = title;
   byId("about").textContent = about;
   byId("facts").textContent = facts.join(" · ");
   byId("notices").replaceChildren(...notices.map((text) => element("p", "", text)));
-  byId("ramp-name").textContent = goal ? `moves to ${goalName(graph)}` : "moves from the start";
-  byId("ramp-end").textContent = String(goal ? graph.farthest : graph.deepest);
-  byId("key-win").textContent = goal;
-  byId("key-ramp").hidden = Boolean(goal) && !solution.length;
-  byId("key-win").hidden = byId("key-solution").hidden = !solution.length;
-  byId("key-dead").hidden = !dead;
+  const solved = solution.length > 0;
+  const measure = solved ? `to ${goalName(graph)}` : "from the start";
+  const rough = solved && graph.flags.some((flags) => flags & FLAG.unsure);
+  byId("ramp-name").textContent = `${unitOf(graph)}s ${measure}${rough ? ", at most" : ""}`;
+  byId("ramp-end").textContent = String(solved ? graph.farthest : graph.deepest);
+  byId("key-win").textContent = goal === "best" ? goalName(graph) : goal;
+  byId("key-solution").textContent = `a shortest solution${soFar(goal === "best" && !complete)}`;
+  byId("key-dead").textContent =
+    goal === "best" && solved ? "short of the best" : goal ? "dead" : "lost";
+  byId("key-ramp").hidden = Boolean(goal) && complete && !solved;
+  byId("key-win").hidden = byId("key-solution").hidden = !solved;
+  byId("key-dead").hidden = !graph.flags.some((flags) => flags & (FLAG.dead | FLAG.lost));
+  byId("key-unknown").hidden = !tonesOf(graph).includes(UNKNOWN_TONE);
   byId("key-open").hidden = !graph.flags.some((flags) => flags & FLAG.open);
 }
 
-/** @param {Graph} graph */
-function goalName(graph) {
-  return graph.packed.goal === "best" ? "the best score" : "a win";
-}
-
 /**
- * @param {Graph} graph
- * @param {number} state
+ * Says why a wish was not met. The next change of state wipes it.
+ * @param {string} text
  */
-function outlook(graph, state) {
-  const [flags, toWin, { goal }] = [graph.flags[state], graph.toWin[state], graph.packed];
-  if (toWin === 0) return goal === "best" ? "★ The best score" : "★ Won";
-  if (flags & FLAG.lost) return "✕ Lost";
-  if (toWin !== NONE) return `${plural(toWin, "move")} to ${goalName(graph)}`;
-  if (flags & FLAG.dead) return `✕ Dead: no way to ${goalName(graph)}`;
-  if (flags & FLAG.open) return "Not explored: the graph is cut here";
-  return goal ? `No known way to ${goalName(graph)}` : `${plural(graph.depth[state], "move")} in`;
+export function remark(text) {
+  byId("remark").textContent = text;
 }
 
 export class Panel {
@@ -100,42 +61,57 @@ export class Panel {
     this.onMove = onMove;
     this.onHover = onHover;
     this.canvas = /** @type {HTMLCanvasElement} */ (byId("board"));
-    /** @type {string | undefined} The letter of the piece that the arrow keys move. */
-    this.held = undefined;
     this.frame = 0;
     this.canvas.addEventListener("click", (event) => this.press(event));
   }
 
   /** @param {boolean} moved Whether a move led here, which the board then shows. */
   show(moved) {
-    const { graph, state, steps } = this.walk;
-    byId("outlook").textContent = outlook(graph, state);
+    const { walk } = this;
+    const { graph, state, played } = walk;
+    remark("");
+    byId("outlook").textContent = outlook(walk);
     byId("where").textContent =
-      `State ${graph.ids[state]} · ${plural(graph.depth[state], "move")} from the start`;
+      `State ${graph.ids[state]} · ${spellLength(graph, graph.depth[state])} from the start`;
     byId("caption").textContent = graph.board(state).caption;
-    const focused = byId("moves").contains(document.activeElement);
-    const order = Object.keys(VERDICTS);
-    const moves = graph
-      .moves(state)
-      .sort((a, b) => order.indexOf(a.verdict) - order.indexOf(b.verdict));
-    byId("moves").replaceChildren(...moves.map((move) => this.button(move)));
-    if (focused) byId("moves").querySelector("button")?.focus();
-    byId("trail").textContent = this.walk.spellAll().filter(Boolean).join("; ");
+    byId("score").textContent = scoreNote(walk);
+    byId("cycle").textContent = cycleNote(walk);
+    byId("bound").textContent = boundNote(walk);
+    byId("moves-note").textContent = movesNote(walk);
+    this.listMoves();
+    byId("trail").textContent = walk.spellAll().filter(Boolean).join("; ");
     byId("trail").scrollTop = byId("trail").scrollHeight;
-    byId("trail-name").textContent = `Your walk: ${plural(steps.length - 1, "move")}`;
-    byId("back").toggleAttribute("disabled", steps.length === 1);
-    byId("play").toggleAttribute("disabled", !graph.bestMove(state));
+    byId("trail-name").textContent = `Your walk: ${spellLength(graph, played)}`;
+    setIdle(byId("back"), !played);
+    setIdle(byId("play"), (nextMove(graph, state)?.to ?? NONE) === NONE);
     const still = !moved || matchMedia("(prefers-reduced-motion: reduce)").matches;
     this.paint(still ? -Infinity : performance.now());
   }
 
+  listMoves() {
+    const { graph, state } = this.walk;
+    const [list, fate] = [byId("moves"), graph.fate(state)];
+    const focused = list.contains(document.activeElement);
+    const rank = (/** @type {Move} */ move) =>
+      Object.keys(SIGNS).indexOf(judge(graph, fate, move.fate));
+    const moves = graph.moves(state).sort((a, b) => rank(a) - rank(b));
+    list.replaceChildren(...moves.map((move) => this.button(move)));
+    if (focused) (list.querySelector("button") ?? list).focus({ preventScroll: true });
+  }
+
   /** @param {Move} move */
   button(move) {
-    const [sign, word] = VERDICTS[move.verdict];
-    const button = element("button", `move ${move.verdict}`, "");
-    const spelt = element("span", "name", this.walk.spell(move) || "next");
-    button.append(element("span", "sign", sign), spelt, element("span", "verdict", word));
-    button.toggleAttribute("disabled", move.to === NONE);
+    const { graph, state } = this.walk;
+    const fate = graph.fate(state);
+    const verdict = judge(graph, fate, move.fate);
+    const words = [verdictWords(graph, fate, move.fate), move.to === NONE ? "off this page" : ""];
+    const button = element("button", `move ${verdict}`, "");
+    button.append(
+      element("span", "sign", SIGNS[verdict]),
+      element("span", "name", this.walk.spell(move) || "next turn"),
+      element("span", "verdict", words.filter(Boolean).join(", ")),
+    );
+    setIdle(button, move.to === NONE);
     button.addEventListener("click", () => this.onMove(move));
     button.addEventListener("pointerenter", () => this.onHover(move.to));
     button.addEventListener("pointerleave", () => this.onHover(NONE));
@@ -144,7 +120,7 @@ export class Panel {
 
   /** @param {number} began When the pieces set off. */
   paint(began = -Infinity) {
-    const { canvas, walk, held } = this;
+    const { canvas, walk } = this;
     const { rows, cols } = walk.graph.packed;
     const size = Math.min(
       byId("moves").clientWidth / cols,
@@ -156,13 +132,13 @@ export class Panel {
     canvas.height = Math.ceil(rows * size * devicePixelRatio);
     const [pen, progress] = [penOf(canvas), Math.min(1, (performance.now() - began) / SLIDE_MS)];
     pen.scale(devicePixelRatio, devicePixelRatio);
-    drawBoard(pen, walk.graph, readTheme(), walk.pieces(), size, { progress, held });
+    drawBoard(pen, walk.graph, readTheme(), walk.pieces(), size, { progress, held: walk.held });
     cancelAnimationFrame(this.frame);
     if (progress < 1) this.frame = requestAnimationFrame(() => this.paint(began));
   }
 
   /**
-   * A click on the board plays the only move of that piece or cell, or else takes hold of the piece.
+   * A click on the board takes hold of a piece, and plays the only move of that piece or cell.
    * @param {MouseEvent} event
    */
   press(event) {
@@ -177,12 +153,9 @@ export class Panel {
       );
     const moves = walk.graph
       .moves(walk.state)
-      .filter(
-        ({ label }) =>
-          label.cells.includes(cell) ||
-          label.pieces.some((place) => piece && walk.stands(piece, place)),
-      );
-    this.held = piece?.letter;
+      .filter((move) => move.label.cells.includes(cell) || (piece && walk.chooses(move, piece)));
+    remark("");
+    walk.hold(piece);
     if (moves.length === 1) this.onMove(moves[0]);
     else this.paint();
   }

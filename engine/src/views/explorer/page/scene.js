@@ -3,7 +3,7 @@
 import { drawBoard } from "./board.js";
 import { drawCrowd } from "./crowd.js";
 import { FLAG } from "./data.js";
-import { DEAD_TONE, UNKNOWN_TONE, css } from "./theme.js";
+import { DEAD_TONE, css } from "./theme.js";
 /** @import { Graph } from "./data.js" */
 /** @import { Theme } from "./theme.js" */
 
@@ -118,7 +118,7 @@ function* drawEdges(pen, { graph, theme, x, y, radius, room }, visible) {
 }
 
 /**
- * A disc; a cross if it is dead, and a ring if its fate is unknown.
+ * A disc; a cross if it is dead, and a ring if it is open.
  * @param {CanvasRenderingContext2D} pen
  * @param {Scene} scene
  * @param {number} state
@@ -135,7 +135,7 @@ function drawState(pen, { graph, theme, tones, x, y, radius }, state) {
     }
     return pen.stroke();
   }
-  const hollow = tones[state] === UNKNOWN_TONE || graph.flags[state] & FLAG.open;
+  const hollow = graph.flags[state] & FLAG.open;
   pen.arc(x[state], y[state], hollow ? 0.8 * radius : radius, 0, 2 * Math.PI);
   if (hollow) pen.stroke();
   else pen.fill();

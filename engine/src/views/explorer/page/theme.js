@@ -5,10 +5,11 @@ import { FLAG, NONE } from "./data.js";
 
 /** @typedef {ReturnType<typeof readTheme>} Theme */
 
-/** A state's tone is a step of the ramp, or one of the two after it. */
+/** A state's tone is a step of the ramp, or one of the three after it. */
 const RAMP_STEPS = 48;
 export const DEAD_TONE = RAMP_STEPS;
 export const UNKNOWN_TONE = RAMP_STEPS + 1;
+export const OPEN_TONE = RAMP_STEPS + 2;
 
 /** @param {number[]} color */
 export function css(color, alpha = 1) {
@@ -30,25 +31,27 @@ export function readTheme() {
     (style.getPropertyValue(`--${name}`).match(/#\w{6}/g) ?? []).map((hex) =>
       [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)),
     );
-  const names = ["paper", "floor", "ink", "muted", "edge", "walk", "dead"];
-  const [paper, floor, ink, muted, edge, walk, dead] = names.map((name) => colors(name)[0]);
+  const names = ["paper", "floor", "ink", "muted", "edge", "walk"];
+  const [paper, floor, ink, muted, edge, walk] = names.map((name) => colors(name)[0]);
+  const others = ["dead", "unknown", "open"].flatMap(colors);
   const stops = colors("ramp");
   const ramp = Array.from({ length: RAMP_STEPS }, (_, step) => {
     const at = (step / (RAMP_STEPS - 1)) * (stops.length - 1);
     return mix(stops[Math.floor(at)], stops[Math.ceil(at)], at % 1);
   });
-  return { paper, floor, ink, muted, edge, walk, tones: [...ramp, dead, muted] };
+  return { paper, floor, ink, muted, edge, walk, tones: [...ramp, ...others] };
 }
 
 /**
- * Each state's tone: by its distance to a win or, in a game with no goal, from the start.
+ * Each state's tone: by its distance to a win or, in a graph with no win, from the start.
  * @param {Graph} graph
  */
 export function tonesOf(graph) {
-  const { goal } = graph.packed;
-  const [values, most] = goal ? [graph.toWin, graph.farthest] : [graph.depth, graph.deepest];
+  const solved = graph.packed.solution.length > 0;
+  const [values, most] = solved ? [graph.toWin, graph.farthest] : [graph.depth, graph.deepest];
   return graph.flags.map((flags, state) => {
     if (flags & (FLAG.dead | FLAG.lost)) return DEAD_TONE;
+    if (flags & FLAG.open && graph.toWin[state] === NONE) return OPEN_TONE;
     if (values[state] === NONE) return UNKNOWN_TONE;
     return Math.round((values[state] / Math.max(most, 1)) * (RAMP_STEPS - 1));
   });

@@ -14,10 +14,20 @@ export class Walk {
     this.graph = graph;
     /** @type {Step[]} */
     this.steps = [];
+    /** @type {Piece | undefined} The piece that the arrow keys move. */
+    this.held = undefined;
   }
 
   get state() {
     return this.steps[this.steps.length - 1].state;
+  }
+
+  get start() {
+    return this.steps[0].state;
+  }
+
+  get played() {
+    return this.steps.length - 1;
   }
 
   /**
@@ -25,6 +35,7 @@ export class Walk {
    * @param {number} state
    */
   jump(state) {
+    this.held = undefined;
     this.steps = [];
     for (let at = state; at !== NONE; at = this.graph.parents[at]) {
       const parent = this.graph.parents[at];
@@ -36,11 +47,49 @@ export class Walk {
 
   /** @param {Move} move */
   take(move) {
+    const held = this.held && this.chooses(move, this.held) ? this.held : undefined;
     this.steps.push({ state: move.to, move });
+    this.held = held && this.findAgain(held);
   }
 
   back() {
-    if (this.steps.length > 1) this.steps.pop();
+    if (!this.played) return;
+    const { held } = this;
+    this.steps.pop();
+    this.held = held?.letter ? this.findAgain(held) : undefined;
+  }
+
+  /**
+   * A piece of the board before, if it can be told on this one.
+   * @param {Piece} piece
+   */
+  findAgain(piece) {
+    const { graph } = this;
+    return this.pieces().find((it) =>
+      piece.letter
+        ? it.letter === piece.letter
+        : (it.from ?? it.cell) === piece.cell && graph.kindOf(it) === graph.kindOf(piece),
+    );
+  }
+
+  /**
+   * @param {Move} move
+   * @param {Piece} piece
+   */
+  chooses(move, piece) {
+    return move.label.pieces.some((place) => this.stands(piece, place));
+  }
+
+  /**
+   * Takes hold of a piece, if arrow keys move pieces of its layer. Otherwise lets go.
+   * @param {Piece | undefined} piece
+   */
+  hold(piece) {
+    const layer = piece && this.graph.kindOf(piece).layer;
+    const steered = this.graph.packed.labels.some(
+      (label) => label.arrow && label.pieces.some((place) => place.layer === layer),
+    );
+    this.held = steered ? piece : undefined;
   }
 
   /**

@@ -1,0 +1,58 @@
+// Which moves are good, and which one to play next.
+
+import { FLAG, NONE } from "./data.js";
+/** @import { Fate, Graph, Move } from "./data.js" */
+
+/** @typedef {"closer" | "level" | "farther" | "unknown" | "fatal" | "plain"} Verdict */
+
+/**
+ * @param {Graph} graph
+ * @param {Fate} before
+ * @param {Fate} after
+ * @returns {Verdict}
+ */
+export function judge(graph, before, after) {
+  if (after.flags & (FLAG.dead | FLAG.lost)) return "fatal";
+  if (!graph.packed.goal) return "plain";
+  if (after.toWin === NONE) return "unknown";
+  if (after.toWin === before.toWin) return "level";
+  return after.toWin < before.toWin ? "closer" : "farther";
+}
+
+/**
+ * Whether exploring more could change a verdict that compares two distances.
+ * @param {Graph} graph
+ * @param {Fate} before
+ * @param {Fate} after
+ */
+export function isProvisional(graph, before, after) {
+  const { goal, complete } = graph.packed;
+  // A better score anywhere would make other states the wins.
+  if (goal === "best") return !complete;
+  return Boolean((before.flags | after.flags) & FLAG.unsure);
+}
+
+/**
+ * Whether a move is on a shortest way to a win, or to the best score that is still in reach.
+ * @param {Fate} before
+ * @param {Fate} after
+ */
+function gains({ best, toWin }, after) {
+  if (best) return after.best?.score === best.score && after.best.moves < best.moves;
+  return after.toWin !== NONE && after.toWin < toWin;
+}
+
+/**
+ * A simulation's turn, or else a best move: of the marked solution, where the state lies on it. The
+ * move leaves the page only if all that are as good do.
+ * @param {Graph} graph
+ * @param {number} state
+ * @returns {Move | undefined}
+ */
+export function nextMove(graph, state) {
+  const { simulation, solution } = graph.packed;
+  const fate = graph.fate(state);
+  const good = graph.moves(state).filter((move) => simulation || gains(fate, move.fate));
+  const marked = good.find((move) => move.to === solution[graph.depth[state] + 1]);
+  return marked ?? good.find((move) => move.to !== NONE) ?? good.at(0);
+}

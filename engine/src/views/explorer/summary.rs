@@ -1,0 +1,96 @@
+//! What the page says of the graph as a whole. It claims no more than the terminal's report.
+
+use gridwright_core::wording::{grouped, plural};
+
+use crate::graph::Graph;
+
+/// The line under the title, for a page of `held` states.
+pub(super) fn facts(graph: &Graph, held: usize) -> Vec<String> {
+    let (so_far, at_least) = if graph.is_complete() { ("", "") } else { (" so far", "at least ") };
+    let part =
+        if held < graph.state_count() { format!("{} of ", grouped(held)) } else { String::new() };
+    let mut facts = vec![format!("{part}{}{so_far}", plural(graph.state_count(), "state"))];
+    let has_goal = graph.inner.aim.is_some();
+    let (count, word) =
+        if has_goal { (graph.dead_count(), "dead") } else { (graph.loss_count(), "lost") };
+    if count > 0 {
+        facts.push(format!("{at_least}{} {word}", grouped(count)));
+    }
+    if has_goal {
+        facts.push(outcome(graph, so_far));
+    }
+    facts
+}
+
+fn outcome(graph: &Graph, so_far: &str) -> String {
+    let Some(moves) = graph.solution_length() else { return format!("no solution{so_far}") };
+    let game = &graph.stage().game;
+    let length = plural(moves, game.unit());
+    let broken = game.goal.moves.filter(|&bound| moves > bound as usize);
+    match (graph.inner.best_score, broken.map(|bound| plural(bound, game.unit()))) {
+        // The search goes by depth, so even in a cut graph no solution is shorter.
+        (None, None) => format!("solved in {length}"),
+        (None, Some(bound)) => {
+            format!("no solution within the rules' {bound}; a win takes {length}")
+        }
+        (Some(score), None) => format!("best score {score}{so_far}, in {length}"),
+        (Some(score), Some(bound)) => {
+            format!("best score {score}{so_far}, in {length}, past the rules' {bound}")
+        }
+    }
+}
+
+/// What the reader must know about states that are missing, or that the rules do not allow.
+pub(super) fn notices(graph: &Graph, held: usize) -> Vec<String> {
+    [cut_notice(graph), bound_notice(graph), part_notice(graph, held)]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn cut_notice(graph: &Graph) -> Option<String> {
+    let cause = match graph.limit() {
+        Some(limit) => format!("by {limit}"),
+        None if graph.is_complete() => return None,
+        None => format!("at {}", plural(graph.depths().len() - 1, graph.stage().game.unit())),
+    };
+    Some(format!("This graph is cut short {cause}. Its figures count only what was explored."))
+}
+
+fn bound_notice(graph: &Graph) -> Option<String> {
+    let (game, inner) = (&graph.stage().game, &graph.inner);
+    let bound = game.goal.moves.filter(|&bound| graph.depths().len() > bound as usize + 1)?;
+    let allowed = plural(bound, game.unit());
+    let mut notice = format!("The rules allow {allowed}. This graph ignores that bound.");
+    if let Some(aim) = inner.aim.filter(|_| game.goal.score.is_some()) {
+        // The graph goes deeper, so it has every state within the bound.
+        let within = inner.scores.iter().filter(|&&(state, _)| inner.depth(state) <= bound);
+        notice += &match within.min_by_key(|&&(_, score)| aim.rank(score)) {
+            Some((_, score)) => format!(" Within it, the best score is {score}."),
+            None => " Within it, there is no solution.".into(),
+        };
+    }
+    Some(notice)
+}
+
+fn part_notice(graph: &Graph, held: usize) -> Option<String> {
+    let centre = match (graph.solution_length(), graph.inner.starts().len()) {
+        (Some(_), 1) => "solution",
+        (Some(_), _) => "solution and the best setups",
+        (None, 1) => "start",
+        (None, _) => "first setups",
+    };
+    let part = format!("the {} states nearest to the {centre}", grouped(held));
+    (held < graph.state_count())
+        .then(|| format!("The graph is too large for a page. These are {part}."))
+}
+
+/// The heading of a list of `listed` setups.
+pub(super) fn setups_heading(graph: &Graph, listed: usize) -> String {
+    let starts = graph.inner.starts().len();
+    let part = if listed < starts { format!("{} of ", grouped(listed)) } else { String::new() };
+    // Only a limit that strikes before the first move can leave setups out.
+    let so_far = if graph.limit().is_some() && graph.depths().len() == 1 { " so far" } else { "" };
+    let order = if starts > 1 && graph.solution_length().is_some() { ", best first" } else { "" };
+    format!("{part}{}{so_far}{order}", plural(starts, "setup"))
+}
