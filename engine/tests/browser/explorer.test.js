@@ -1,17 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { drawn, explore, find, gridwright, writeFile } from "./support.js";
+import { drawn, explore, find, gridwright, moves, text, won, writeFile } from "./support.js";
 
 // The player walks right twice to win.
 writeFile("corridor.txt", "########\n# @ $. #\n########\n");
 const CORRIDOR = "corridor.txt --rules sokoban";
-
-const text = (page, id) => page.locator(`#${id}`).textContent();
-const moves = (page) =>
-  page.$$eval(".move", (all) =>
-    all.map((it) => `${it.children[1].textContent}: ${it.children[2].textContent}`),
-  );
-const won = (page) => page.waitForSelector("#outlook:has-text('★')");
 
 test("the page opens at the start, with each move judged", () =>
   explore(CORRIDOR, async (page) => {
@@ -124,7 +117,8 @@ test("the theme follows the system, and the button", () =>
 
 test("a game with a setup and a score plays to its best score", () =>
   explore("castle-defense", async (page) => {
-    assert.match(await text(page, "caption"), /kills = 0\narcher \d/);
+    assert.equal(await text(page, "caption"), "kills = 0");
+    assert.match(await text(page, "setup"), /^Setup: archer \d/);
     await page.click("#shape");
     await page.click("#play");
     await won(page);

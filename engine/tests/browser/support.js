@@ -51,9 +51,9 @@ export function gridwright(...words) {
  * @param {string} words
  * @param {(page: Page) => Promise<void>} use
  */
-export async function explore(words, use, { fragment = "", colorScheme = "light" } = {}) {
+export async function explore(words, use, { fragment = "", ...options } = {}) {
   assert.match(gridwright("graph", ...words.split(" "), "-o", "page.html").stderr, /wrote/);
-  const page = await browser.newPage({ offline: true, colorScheme });
+  const page = await browser.newPage({ offline: true, ...options });
   const trouble = [];
   page.on("console", (message) => message.type() === "error" && trouble.push(message.text()));
   page.on("pageerror", (error) => trouble.push(error.stack));
@@ -93,4 +93,45 @@ export function find(page, variable) {
     }
     return { x: x / count, y: y / count, count };
   }, variable);
+}
+
+export const text = (page, id) => page.locator(`#${id}`).textContent();
+export const moves = (page) =>
+  page.$$eval(".move", (all) =>
+    all.map((it) => `${it.children[1].textContent}: ${it.children[2].textContent}`),
+  );
+export const won = (page) => page.waitForSelector("#outlook:has-text('★')");
+
+/**
+ * What a command prints with `--json`.
+ * @param {string} words
+ * @param {string[]} more Words that have spaces in them.
+ */
+export function answer(words, ...more) {
+  return JSON.parse(gridwright(...words.split(" "), ...more, "--json").stdout);
+}
+
+/**
+ * Goes to a state by its address.
+ * @param {Page} page
+ * @param {number | string} id
+ */
+export function visit(page, id) {
+  return page.evaluate(
+    (id) =>
+      new Promise((resolve) => {
+        addEventListener("hashchange", () => resolve(), { once: true });
+        location.hash = `state=${id}&view=layers`;
+      }),
+    id,
+  );
+}
+
+/**
+ * Presses Play, and waits until it has stopped.
+ * @param {Page} page
+ */
+export async function playThrough(page) {
+  await page.keyboard.press("p");
+  await page.waitForSelector("#play:has-text('Play')");
 }

@@ -91,6 +91,10 @@ pub(super) fn setups_heading(graph: &Graph, listed: usize) -> String {
     let part = if listed < starts { format!("{} of ", grouped(listed)) } else { String::new() };
     // Only a limit that strikes before the first move can leave setups out.
     let so_far = if graph.limit().is_some() && graph.depths().len() == 1 { " so far" } else { "" };
-    let order = if starts > 1 && graph.solution_length().is_some() { ", best first" } else { "" };
+    let order = match graph.solution_length().filter(|_| starts > 1) {
+        Some(_) if graph.is_complete() => ", best first",
+        Some(_) => ", the best so far first",
+        None => "",
+    };
     format!("{part}{}{so_far}{order}", plural(starts, "setup"))
 }

@@ -4,6 +4,8 @@ import { DEAD_TONE } from "./theme.js";
 /** @import { Scene } from "./scene.js" */
 
 const BATCH = 2048;
+/** The least radius of a dead state in a cut graph, so that a lone one can be seen. */
+const LONE_RADIUS = 1.8;
 
 /**
  * @param {CanvasRenderingContext2D} pen
@@ -101,7 +103,8 @@ function shade({ data }, cover, paper, ink) {
  * @param {number[]} color
  */
 function stamp({ data, width, height }, scene, state, color) {
-  const reach = scene.radius * scene.ratio + 0.5;
+  const standsOut = scene.tones[state] === DEAD_TONE && !scene.graph.packed.complete;
+  const reach = Math.max(scene.radius, standsOut ? LONE_RADIUS : 0) * scene.ratio + 0.5;
   const x = scene.x[state] * scene.ratio - 0.5;
   const y = scene.y[state] * scene.ratio - 0.5;
   for (let row = Math.max(0, Math.ceil(y - reach)); row < Math.min(height, y + reach); row++) {

@@ -11,6 +11,9 @@ import { NONE } from "./data.js";
  * @property {number} [gap] The distance between layers, in the view that has them.
  */
 
+/** So many states fit in one column. In two, edges would pass through states that they do not join. */
+const ONE_COLUMN = 32;
+
 /**
  * @param {Graph} graph
  * @param {number} aspect The width that the drawing should have, as a multiple of its height.
@@ -22,7 +25,8 @@ export function layOutLayers(graph, aspect) {
   graph.depth.forEach((depth, state) => layers[depth].push(state));
   const widest = layers.reduce((most, layer) => Math.max(most, layer.length), 1);
   // A crowded layer takes several columns, but no more than half the way to the next layer.
-  const columns = Math.max(1, Math.round(Math.sqrt((aspect * widest) / layers.length / 2)));
+  const wanted = Math.round(Math.sqrt((aspect * widest) / layers.length / 2));
+  const columns = widest <= ONE_COLUMN ? 1 : Math.max(1, wanted);
   const tallest = Math.ceil(widest / columns);
   const gap = Math.max(1.2, (aspect * tallest) / layers.length);
   const [x, y] = [new Float64Array(graph.size), new Float64Array(graph.size)];

@@ -231,8 +231,8 @@ export class GraphMap {
     pen.lineJoin = pen.lineCap = "round";
     pen.font = "12px system-ui, sans-serif";
     pen.textAlign = "center";
-    this.paintWalk(pen);
     if (this.layout.gap) this.paintAxis(pen, this.layout.gap * camera.scale);
+    this.paintWalk(pen);
   }
 
   /** @param {CanvasRenderingContext2D} pen */

@@ -6,7 +6,7 @@ import { FLAG, NONE } from "./data.js";
 import { byId, element, setIdle } from "./dom.js";
 import { penOf } from "./map.js";
 import { UNKNOWN_TONE, readTheme, tonesOf } from "./theme.js";
-import { boundNote, cycleNote, movesNote, outlook, scoreNote } from "./words.js";
+import { boundNote, cycleNote, movesNote, outlook, prospectNote } from "./words.js";
 import { goalName, soFar, spellLength, unitOf, verdictWords } from "./words.js";
 /** @import { Graph, Move } from "./data.js" */
 /** @import { Walk } from "./walk.js" */
@@ -34,7 +34,7 @@ export function describeGraph(graph) {
   byId("key-win").textContent = goal === "best" ? goalName(graph) : goal;
   byId("key-solution").textContent = `a shortest solution${soFar(goal === "best" && !complete)}`;
   byId("key-dead").textContent =
-    goal === "best" && solved ? "short of the best" : goal ? "dead" : "lost";
+    goal === "best" && solved ? "dead: short of the best" : goal ? "dead" : "lost";
   byId("key-ramp").hidden = Boolean(goal) && complete && !solved;
   byId("key-win").hidden = byId("key-solution").hidden = !solved;
   byId("key-dead").hidden = !graph.flags.some((flags) => flags & (FLAG.dead | FLAG.lost));
@@ -73,8 +73,10 @@ export class Panel {
     byId("outlook").textContent = outlook(walk);
     byId("where").textContent =
       `State ${graph.ids[state]} · ${spellLength(graph, graph.depth[state])} from the start`;
-    byId("caption").textContent = graph.board(state).caption;
-    byId("score").textContent = scoreNote(walk);
+    const { caption, score } = graph.board(state);
+    byId("score").textContent = score === undefined ? "" : `Score ${score}`;
+    byId("caption").textContent = caption;
+    byId("prospect").textContent = prospectNote(walk);
     byId("cycle").textContent = cycleNote(walk);
     byId("bound").textContent = boundNote(walk);
     byId("moves-note").textContent = movesNote(walk);

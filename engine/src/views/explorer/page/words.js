@@ -60,18 +60,14 @@ export function outlook({ graph, state, played }) {
 }
 
 /**
- * The selected state's score, and the best that can follow.
+ * The best score that can follow the selected state, unless it has that already.
  * @param {Walk} walk
  */
-export function scoreNote({ graph, state }) {
-  const { score } = graph.board(state);
+export function prospectNote({ graph, state }) {
   const { flags, best } = graph.fate(state);
-  const parts = score === undefined ? [] : [`Score ${score}`];
-  if (best?.moves) {
-    const length = spellLength(graph, best.moves);
-    parts.push(`best from here ${best.score}${soFar(flags & FLAG.unsure)}, in ${length}`);
-  }
-  return parts.join(" · ");
+  if (!best?.moves) return "";
+  const length = spellLength(graph, best.moves);
+  return `Best from here: ${best.score}${soFar(flags & FLAG.unsure)}, in ${length}`;
 }
 
 /**
