@@ -4,8 +4,6 @@ use std::collections::VecDeque;
 
 use gridwright_core::game::Status;
 use gridwright_search::graph::StateGraph;
-use petgraph::Direction::Incoming;
-use petgraph::visit::IntoNeighborsDirected;
 
 use crate::graph::Graph;
 
@@ -88,7 +86,7 @@ fn prospects(graph: &StateGraph) -> Vec<Option<Prospect>> {
         };
         equals.iter().for_each(|&(state, _)| reach(&mut queue, state, 0));
         while let Some((state, moves)) = queue.pop_front() {
-            for source in graph.links.neighbors_directed(state, Incoming) {
+            for &source in graph.links.sources(state) {
                 reach(&mut queue, source, moves + 1);
             }
         }
