@@ -69,8 +69,10 @@ test("among tens of thousands of setups, the chosen one stays in sight", () => {
   return explore("hall.txt --rules laboratory", async (page) => {
     assert.match(await page.locator("aside").innerText(), /39,711 setups/);
     assert.equal((await chosen(page))[1], `score ${score}`);
+    // A scroll replaces the rows, so the row is found and measured in one go.
     const isInSight = () =>
-      page.$eval("#setups [aria-selected=true]", (row) => {
+      page.evaluate(() => {
+        const row = document.querySelector("#setups [aria-selected=true]");
         const { x, y, width, height } = row.getBoundingClientRect();
         return row.contains(document.elementFromPoint(x + width / 2, y + height / 2));
       });
