@@ -1,6 +1,6 @@
 //! Writes a state as the text of a board file.
 
-use gridwright_core::game::{Sets, World};
+use gridwright_core::game::{Part, Sets, World};
 use gridwright_core::wording::joined;
 
 use crate::board::Board;
@@ -23,7 +23,7 @@ impl Board {
         for ((counter, bounds), &value) in
             game.counters.iter().zip(&stage.counters).zip(&world.counters)
         {
-            let loss = || format!("the counter `{}` is {}", counter.name, counter.ty.spell(value));
+            let loss = || format!("the counter `{}` is {}", counter.name, counter.spell(value));
             losses.extend((value != bounds.start).then(loss));
         }
         let start = self.inner.world();
@@ -68,20 +68,63 @@ impl Board {
     fn write(&self, world: &World) -> String {
         let stage = self.stage();
         let format = &stage.game.format;
-        let [rows, cols] = self.inner.written.clone();
-        let number = |sets: &Vec<Sets>| match sets[0] {
-            Sets::Rows => rows.len().to_string(),
-            Sets::Cols => cols.len().to_string(),
-            Sets::Param(param) => stage.params[param][0].to_string(),
-        };
-        let header = format.header.iter().map(number).collect::<Vec<_>>().join(" ");
-        let mut legend = Legend::new(stage);
-        let gap = if format.words { " " } else { "" };
-        let mut text = if header.is_empty() { header } else { header + "\n" };
-        for row in rows {
-            let token = |col| legend.token(world, row * stage.geometry.cols + col).to_string();
-            text += &(cols.clone().map(token).collect::<Vec<_>>().join(gap) + "\n");
+        let [rows, cols] = &self.inner.written;
+        let plain = [Part::Numbers(format.header.clone()), Part::Grid];
+        let plain = &plain[usize::from(format.header.is_empty())..];
+        let mut lines = Vec::from_iter(format.counted.then(|| "1".to_string()));
+        for part in if format.input.is_empty() { plain } else { &format.input } {
+            match part {
+                Part::Numbers(numbers) => {
+                    let number = |sets: &Vec<Sets>| match sets[0] {
+                        Sets::Rows => rows.len() as i64,
+                        Sets::Cols => cols.len() as i64,
+                        Sets::Param(param) => stage.params[param][0],
+                    };
+                    lines.push(joined(numbers.iter().map(number), " "));
+                }
+                Part::Grid => lines.extend(self.grid_lines(world)),
+                Part::Records { columns, .. } => {
+                    let record = |index| {
+                        joined(columns.iter().filter_map(|&it| stage.params[it].get(index)), " ")
+                    };
+                    lines.extend((0..stage.params[columns[0]].len()).map(record));
+                }
+                &Part::Pattern(pattern) => lines.extend(self.pattern_lines(pattern)),
+            }
         }
-        text
+        lines.into_iter().map(|line| line + "\n").collect()
+    }
+
+    fn grid_lines(&self, world: &World) -> Vec<String> {
+        let (stage, [rows, cols]) = (self.stage(), &self.inner.written);
+        let mut legend = Legend::new(stage);
+        if stage.game.format.walls {
+            return legend.rows(world);
+        }
+        let gap = if stage.game.format.words { " " } else { "" };
+        let line = |row| {
+            let token = |col| legend.token(world, row * stage.geometry.cols + col).to_string();
+            joined(cols.clone().map(token), gap)
+        };
+        rows.clone().map(line).collect()
+    }
+
+    /// With a blank line before it.
+    fn pattern_lines(&self, pattern: usize) -> Vec<String> {
+        let format = &self.game().format;
+        let own = self.inner.sheet.patterns.iter().filter(|(own, _)| *own == pattern);
+        let cells: Vec<_> = own.flat_map(|(_, drawing)| drawing).collect();
+        let left = cells.iter().map(|(place, _)| place.cols).min().unwrap_or(0);
+        let mut rows =
+            vec![Vec::new(); cells.last().map_or(0, |(place, _)| place.rows as usize + 1)];
+        for &(place, (entry, it)) in cells {
+            let row = &mut rows[place.rows as usize];
+            row.resize((place.cols - left) as usize, "?".into());
+            row.push(format.legend[usize::from(entry)].pattern.write(it));
+        }
+        let line = |row: Vec<String>| {
+            if row.is_empty() { "?".into() } else { row.join(if format.words { " " } else { "" }) }
+        };
+        [String::new()].into_iter().chain(rows.into_iter().map(line)).collect()
     }
 }

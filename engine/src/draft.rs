@@ -33,7 +33,7 @@ const MOST_LETTERS: usize = 256;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Draft {
-    /// Only its size, its params and its title count.
+    /// Only its size, its walls, its params, its patterns and its title count.
     frame: Board,
     /// It has a letter for every piece that the legend can name.
     world: World,
@@ -131,8 +131,10 @@ impl Draft {
                 )))
             })
         };
-        let sheet =
+        let mut sheet =
             Sheet::new(rows.len(), cols.len(), cells.map(token).collect::<Result<Vec<_>>>()?);
+        sheet.walls.clone_from(&stage.walls);
+        sheet.patterns.clone_from(&self.frame.inner.sheet.patterns);
         let built = lay_out(&gridwright_core::Rules::of(stage), sheet);
         let mut inner = built.and_then(|mut it| it.validate().map(|()| it)).map_err(|flaw| {
             refuse(match flaw.place {

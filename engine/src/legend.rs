@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use smallvec::SmallVec;
 
-use gridwright_core::game::{Entry, KindId, Op, Stage, Token, World};
+use gridwright_core::game::{Entry, Geometry, KindId, Op, Stage, Token, World};
 use gridwright_core::reference::constant;
+
+use crate::walls;
 
 /// The kinds on a cell, the top one last, then the values of their fields.
 type Contents = (SmallVec<[KindId; 4]>, SmallVec<[i64; 4]>);
@@ -32,6 +34,9 @@ impl<'a> Legend<'a> {
     pub fn rows(&mut self, world: &World) -> Vec<String> {
         let geometry = self.stage.geometry;
         let words = self.stage.game.format.words;
+        if self.stage.game.format.walls {
+            return self.drawing(world);
+        }
         let mut rows = vec![String::new(); geometry.rows];
         for (index, row) in rows.iter_mut().enumerate() {
             for col in 0..geometry.cols {
@@ -40,6 +45,20 @@ impl<'a> Legend<'a> {
             }
         }
         rows
+    }
+
+    fn drawing(&mut self, world: &World) -> Vec<String> {
+        let (stage, Geometry { rows, cols, .. }) = (self.stage, self.stage.geometry);
+        let mut lines = vec![walls::line_above(stage, 0, 0..cols, 1)];
+        for row in 0..rows {
+            let mut line = walls::mark_before(stage, row, 0).to_string();
+            for col in 0..cols {
+                line += self.token(world, row * cols + col);
+                line += walls::mark_before(stage, row, col + 1);
+            }
+            lines.extend([line, walls::line_above(stage, row + 1, 0..cols, 1)]);
+        }
+        lines
     }
 
     /// The token that means just what is on `cell`, if the legend has one.

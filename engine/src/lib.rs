@@ -26,6 +26,7 @@
 
 #![warn(missing_docs)]
 
+mod answer;
 mod board;
 mod board_file;
 #[cfg(feature = "cli")]
@@ -42,12 +43,15 @@ mod play;
 mod position;
 mod rules;
 mod scenario;
+#[cfg(feature = "views")]
+mod scene;
 mod script;
 mod shipped;
 mod solve;
 mod trace;
 #[cfg(feature = "views")]
 mod views;
+mod walls;
 
 pub use board::{Board, Boards};
 #[cfg(feature = "cli")]

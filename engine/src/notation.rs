@@ -180,3 +180,10 @@ pub(crate) fn read_setup(stage: &Stage, text: &str) -> Result<Setup> {
     };
     setup.map_err(|why| Error::new(ErrorKind::Move, why.within(&context)))
 }
+
+/// For a move that ends in a walk, the first label of those that differ only in the walk.
+pub(crate) fn walk_family(moves: &MoveSpace, label: u32) -> Option<u32> {
+    let chosen = moves.decode(label);
+    let last = moves.actions[chosen.action].last().filter(|it| matches!(it, Domain::Walks(_)))?;
+    Some(label - last.index(chosen.picks.last()?)?)
+}

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use gridwright_core::game::{Choice, Move, MoveSpace, Over, Pick, Stage, Status, StepName, World};
+use gridwright_core::game::{
+    Choice, Game, Move, MoveSpace, Over, Pick, Stage, Status, StepName, Type, World,
+};
 use gridwright_core::reference::{Halt, Machine};
 use gridwright_core::wording::{grouped, plural};
 use gridwright_search::{Setup, Watch};
@@ -40,6 +42,7 @@ pub struct Position {
     /// The moves so far, spelt; a simulation's turns are only counted.
     pub(crate) history: Vec<String>,
     pub(crate) played: u32,
+    pub(crate) paid: u64,
     /// For each of the rules' warnings, after how many moves it first held.
     pub(crate) warned: Vec<Option<u32>>,
 }
@@ -82,11 +85,11 @@ impl Board {
         let stage = Arc::new(self.stage().clone());
         let move_space = Arc::new(self.inner.move_space()?);
         let world = self.inner.world();
-        let (status, setup, history, played) = Default::default();
+        let (status, setup, history, played, paid) = Default::default();
         let warnings = 0..self.game().warnings.len();
         let warned =
             warnings.map(|index| self.inner.warned.contains(&index).then_some(0)).collect();
-        Ok(Position { stage, move_space, world, status, setup, history, played, warned })
+        Ok(Position { stage, move_space, world, status, setup, history, played, paid, warned })
     }
 
     pub(crate) fn set_up(&self, setup: &Setup, watch: &Watch, log: Log) -> Result<Position> {
@@ -131,6 +134,11 @@ impl Position {
         self.machine(&watch).score().map_err(|halt| self.explain(halt, &watch, "the score"))
     }
 
+    /// What the setup and the moves so far have cost, if the rules have a `Pay`.
+    pub fn cost(&self) -> Option<u64> {
+        self.stage.game.has_costs.then_some(self.paid)
+    }
+
     /// What the rules have warned of after the moves so far. What they say of the start is among the
     /// [board's warnings](Board::warnings), and is not repeated.
     pub fn warnings(&self) -> Vec<Diagnostic> {
@@ -142,7 +150,7 @@ impl Position {
         self.warned.iter().enumerate().filter_map(warning).collect()
     }
 
-    /// The rows of the board, in the tokens of the legend.
+    /// The rows of the board, in the tokens of the legend, with any walls drawn between them.
     pub fn rows(&self) -> Vec<String> {
         Legend::new(&self.stage).rows(&self.world)
     }
@@ -156,7 +164,7 @@ impl Position {
 
     /// Each counter's name and value. A flag is 0 or 1; directions are left out.
     pub fn counters(&self) -> Vec<(&str, i64)> {
-        self.world.tallies(&self.stage.game)
+        tallies(&self.stage.game, &self.world)
     }
 
     /// What is on the board, in the reading order of their first cells.
@@ -223,7 +231,7 @@ impl Position {
         }
         let game = &*self.stage.game;
         let watch = Watch::unlimited();
-        // Moves that differ only in their walk are one move where they end in one state.
+        // Moves that differ only in their walk are one move where they end in one state, at no lower cost.
         let mut walk_ends: HashMap<u32, Vec<World>> = HashMap::new();
         self.machine(&watch).try_moves(&self.move_space, &mut |label, outcome| {
             let world = match outcome {
@@ -232,9 +240,9 @@ impl Position {
                 // To play the move is to get its message.
                 Err(_) => return self.clone().apply_number(label),
             };
-            if let Some(family) = self.move_space.walk_family(label) {
+            if let Some(family) = notation::walk_family(&self.move_space, label) {
                 let ends = walk_ends.entry(family).or_default();
-                if ends.iter().any(|end| end.same_state(game, world)) {
+                if ends.iter().any(|end| end.same_state(game, world) && end.paid <= world.paid) {
                     return Ok(());
                 }
                 ends.push(world.clone());
@@ -351,6 +359,7 @@ impl Position {
             trace.events = events;
         }
         self.status = outcome.map_err(|halt| self.explain(halt, watch, what))?;
+        self.paid += u64::from(world.paid);
         self.world = world;
         Ok(())
     }
@@ -382,6 +391,13 @@ impl Position {
         Error::new(ErrorKind::Fault, mistake)
             .help(format!("to get there: run {} --trace", flags.join(" ")))
     }
+}
+
+/// Each counter's name and value, but for directions, which are no numbers.
+pub(crate) fn tallies<'g>(game: &'g Game, world: &World) -> Vec<(&'g str, i64)> {
+    let counters = game.counters.iter().zip(&world.counters);
+    let numbers = counters.filter(|(counter, _)| counter.ty != Type::Direction);
+    numbers.map(|(counter, &value)| (&*counter.name, value)).collect()
 }
 
 pub(crate) fn bad_move(message: String) -> Error {

@@ -2,7 +2,7 @@
 
 use gridwright_core::game::{Move, Status};
 use gridwright_core::wording::plural;
-use gridwright_search::{Setup, Watch};
+use gridwright_search::{Setup, Watch, Way};
 use gridwright_solve::{Engine, Problem};
 
 use crate::board::Board;
@@ -62,8 +62,8 @@ impl<'a> Script<'a> {
         if let Some(setup) = setup.clone()
             && (moves.is_some() || board.aim().is_none())
         {
-            let moves =
-                moves.unwrap_or(Moves::Turns(if game.is_simulation() { DEFAULT_TURNS } else { 0 }));
+            let turns = board.answering_turns(options).unwrap_or(DEFAULT_TURNS);
+            let moves = moves.unwrap_or(Moves::Turns(if game.is_simulation() { turns } else { 0 }));
             return Ok(Self { board, options, setup, moves, solution: None });
         }
         if let Some(setup) = &setup {
@@ -89,6 +89,11 @@ impl<'a> Script<'a> {
             }
         };
         Ok(Self { board, options, setup, moves: moves.unwrap_or(best), solution: Some(solution) })
+    }
+
+    /// Follows a way that a search has found.
+    pub fn along(board: &'a Board, way: Way, options: &'a Options) -> Self {
+        Self { board, options, setup: way.setup, moves: Moves::Labels(way.moves), solution: None }
     }
 
     fn is_simulation(&self) -> bool {
@@ -123,6 +128,7 @@ impl<'a> Script<'a> {
             position.world = end.world;
             position.status = end.status;
             position.played = end.played;
+            position.paid += end.cost;
             position
                 .warned
                 .iter_mut()

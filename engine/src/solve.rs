@@ -68,6 +68,11 @@ impl Solution {
         self.answer.proven().and(self.answer.score)
     }
 
+    /// What the solution costs, if the board was solved and the rules have a `Pay`.
+    pub fn cost(&self) -> Option<u64> {
+        self.answer.proven().and(self.answer.cost)
+    }
+
     /// The solution's setup: an entry for each `Place`.
     pub fn setup(&self) -> &[String] {
         &self.setup
@@ -96,10 +101,13 @@ impl Solution {
     /// What a search found, in words.
     pub(crate) fn verdict(&self, board: &Board, options: &Options) -> String {
         let unit = board.game().unit();
-        let best = self.answer.best.as_ref().map(|best| match self.answer.score {
-            Some(score) => format!("score {score} in {}", plural(best.moves.len(), unit)),
-            None => format!("solved in {}", plural(best.moves.len(), unit)),
-        });
+        let result = match (self.answer.score, self.answer.cost) {
+            (Some(score), _) => format!("score {score}"),
+            (_, Some(cost)) => format!("cost {cost}"),
+            _ => "solved".into(),
+        };
+        let best = self.answer.best.as_ref();
+        let best = best.map(|best| format!("{result} in {}", plural(best.moves.len(), unit)));
         match (self.answer.ending, best) {
             (Ending::Stopped(limit), Some(best)) => {
                 format!("unknown, stopped by {limit}; the best so far is {best}")
@@ -157,7 +165,7 @@ impl Count {
 type Found<T> = Result<(T, Box<dyn Model>)>;
 
 impl Board {
-    /// Finds the fewest moves to a win or, where the rules have a score, the best score.
+    /// Finds the fewest moves to a win or, where the rules have them, the least cost or the best score.
     /// A limit is no error: the outcome is then unknown.
     ///
     /// ```
@@ -201,7 +209,7 @@ impl Board {
     }
 
     pub(crate) fn move_bound(&self, options: &Options) -> Option<u32> {
-        options.max_moves.unwrap_or(self.game().goal.moves)
+        options.max_moves.unwrap_or(self.stage().most_moves)
     }
 
     /// The plan of a count or a graph.
@@ -234,8 +242,12 @@ impl Board {
     ) -> Result<(Answer, Engine)> {
         let aim = self.aim().ok_or_else(|| {
             let name = &self.game().name;
+            let help = match (self.game().is_simulation(), &self.game().answer) {
+                (true, Some(_)) => "`--answer` tells how it stands after the goal's `moves`",
+                _ => "to watch it, use `run`",
+            };
             Error::request(format!("there is nothing to solve: {name} has no `win` or `score`"))
-                .help("to watch it, use `run`")
+                .help(help)
         })?;
         let max_moves = self.move_bound(options);
         let watch = options.watch();

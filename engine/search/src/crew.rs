@@ -33,8 +33,8 @@ impl<'a> Crew<'a> {
         tasks: &mut [T],
         work: impl Fn(&mut dyn Worker, &mut T) -> Worked + Sync,
     ) -> Worked {
-        if let [only] = tasks {
-            return work(&mut *self.workers[0], only);
+        if tasks.len() < 2 || self.threads == 1 {
+            return tasks.iter_mut().try_for_each(|task| work(&mut *self.workers[0], task));
         }
         self.workers.resize_with(self.threads, || self.space.worker(self.watch));
         let queue = Mutex::new(tasks.iter_mut());

@@ -1,15 +1,13 @@
 //! The three things that a walk is for.
 
+use crate::answer::{Answer, Ending};
+use crate::cheapest;
 use crate::record::{Edge, Keep, Record};
-use crate::setups::Setups;
+use crate::setups::{SETUPS_AT_ONCE, Setups};
 use crate::space::{Interrupt, Plan, Setup, Space, Standing};
 use crate::trail::Way;
 use crate::walker::{Observer, Reached, Stop, Walked, Walker};
 use crate::watch::{Limit, Watch};
-
-/// A solver searches this many setups together, and then forgets their states. Every engine uses
-/// the same number, so that they all meet the same fault first.
-const SETUPS_AT_ONCE: usize = 4096;
 
 /// Where nothing is chosen after the setup, states never multiply, and the table is needed only to
 /// end a cycle. Most such games are over within this many turns, which therefore do without it.
@@ -19,6 +17,7 @@ const UNCHECKED_TURNS: u32 = 32;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Aim {
     FewestMoves,
+    LeastCost,
     LeastScore,
     MostScore,
 }
@@ -40,37 +39,6 @@ pub enum Failure {
     GaveUp,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    Solved,
-    Unsolvable,
-    NoneWithinMoves,
-    Stopped(Limit),
-}
-
-#[derive(Clone, Debug)]
-pub struct Answer {
-    pub ending: Ending,
-    /// When stopped, the best so far.
-    pub best: Option<Way>,
-    pub score: Option<i64>,
-    pub states: u64,
-    /// When stopped, no solution has fewer moves than this.
-    pub depth: u32,
-}
-
-impl Answer {
-    /// No solution, and no state visited.
-    pub fn empty(ending: Ending) -> Self {
-        Self { ending, best: None, score: None, states: 0, depth: 0 }
-    }
-
-    /// The solution, if it is proven best.
-    pub fn proven(&self) -> Option<&Way> {
-        if self.ending == Ending::Solved { self.best.as_ref() } else { None }
-    }
-}
-
 /// The limit that cut a walk short, if one did. A walk that went wrong has no result.
 fn limit_of(walk: Walked, states: u64) -> Result<Option<Limit>, Failure> {
     match walk {
@@ -84,7 +52,10 @@ fn limit_of(walk: Walked, states: u64) -> Result<Option<Limit>, Failure> {
 
 pub fn solve(space: &dyn Space, plan: &Plan, watch: &Watch, aim: Aim) -> Result<Answer, Failure> {
     let mut answer = Answer::empty(Ending::Unsolvable);
-    let walk = solve_into(&mut answer, space, plan, watch, aim);
+    let walk = match aim {
+        Aim::LeastCost => cheapest::solve_into(&mut answer, space, plan, watch),
+        _ => solve_into(&mut answer, space, plan, watch, aim),
+    };
     if let Some(limit) = limit_of(walk, answer.states)? {
         answer.ending = Ending::Stopped(limit);
     } else if answer.best.is_some() {
@@ -202,8 +173,9 @@ pub struct Map {
     pub standings: Vec<Standing>,
     /// The number and the score of each state that a best solution could end in.
     pub scores: Vec<(u32, i64)>,
-    /// The setup of each start.
+    /// The setup of each start, and what it costs.
     pub setups: Vec<Setup>,
+    pub setup_costs: Vec<u32>,
     /// Sorted by source and label.
     pub edges: Vec<Edge>,
     /// States before this one have all their edges. From it on, those in play may lack some.
@@ -212,7 +184,7 @@ pub struct Map {
 
 pub fn map(space: &dyn Space, plan: &Plan, watch: &Watch) -> Result<Map, Failure> {
     let mut map = Map::default();
-    let (tally, Record { trail, edges, expanded, .. }) =
+    let (tally, Record { trail, edges, setup_costs, expanded, .. }) =
         explore(space, plan, watch, Keep::Edges, &mut |reached| {
             map.keys.extend_from_slice(reached.keys);
             map.standings.extend_from_slice(&reached.verdicts.standings);
@@ -224,5 +196,5 @@ pub fn map(space: &dyn Space, plan: &Plan, watch: &Watch) -> Result<Map, Failure
                     .map(|&(index, score)| (reached.first + index, score)),
             );
         })?;
-    Ok(Map { tally, setups: trail.setups, edges, expanded, ..map })
+    Ok(Map { tally, setups: trail.setups, setup_costs, edges, expanded, ..map })
 }

@@ -1,9 +1,12 @@
-//! The search of [gridwright](https://docs.rs/gridwright): fewest moves, best score, counting and
-//! mapping, breadth first and on any number of threads. It knows nothing of grids. A state is a few
-//! words, and a move is a number.
+//! The search of [gridwright](https://docs.rs/gridwright): fewest moves, least cost, best score,
+//! counting and mapping, on any number of threads. It knows nothing of grids. A state is a few words,
+//! and a move is a number.
 //!
 //! Its interface may change in any release. The `gridwright` crate is the stable one.
 
+mod answer;
+mod chart;
+mod cheapest;
 mod crew;
 pub mod graph;
 mod interner;
@@ -17,8 +20,9 @@ mod walker;
 mod watch;
 mod words;
 
+pub use answer::{Answer, Ending};
 pub use interner::Interner;
-pub use jobs::{Aim, Answer, Ending, Failure, Map, Tally, count, map, solve};
+pub use jobs::{Aim, Failure, Map, Tally, count, map, solve};
 pub use record::Edge;
 pub use space::{
     Children, Interrupt, Offered, Plan, Setup, Space, Standing, Verdicts, Via, Worked, Worker,

@@ -20,6 +20,7 @@ pub struct Edge {
     pub source: u32,
     pub target: u32,
     pub label: u32,
+    pub cost: u32,
 }
 
 /// What children are made from.
@@ -55,6 +56,8 @@ pub struct Record {
     pub trail: Trail,
     /// Sorted by source and label.
     pub edges: Vec<Edge>,
+    /// With the edges, what the setup of each start costs.
+    pub setup_costs: Vec<u32>,
     /// The first state with moves that may be missing from `edges`.
     pub expanded: u32,
 }
@@ -62,7 +65,8 @@ pub struct Record {
 impl Record {
     pub fn new(keep: Keep, labels: u64) -> Self {
         let trail = Trail::new(labels);
-        Self { keep, states: 0, depths: vec![0], trail, edges: Vec::new(), expanded: 0 }
+        let (edges, setup_costs) = Default::default();
+        Self { keep, states: 0, depths: vec![0], trail, edges, setup_costs, expanded: 0 }
     }
 
     pub fn depth(&self) -> u32 {
@@ -84,13 +88,35 @@ impl Record {
                 Parents::States { numbers, .. } => self.trail.push(numbers[parent as usize], label),
             }
         }
-        if let (Keep::Edges, Parents::States { numbers, .. }) = (self.keep, parents) {
-            for (&Via { parent, label }, &target) in vias.iter().zip(&arrivals.numbers) {
+        if self.keep == Keep::Edges {
+            self.add_edges(arrivals, parents);
+        }
+    }
+
+    fn add_edges(
+        &mut self,
+        Arrivals { children, numbers: targets, .. }: &Arrivals,
+        parents: Parents,
+    ) {
+        for (child, (&Via { parent, label }, &target)) in
+            children.vias.iter().zip(targets).enumerate()
+        {
+            let cost = children.cost(child);
+            if let Parents::States { numbers, .. } = parents {
                 self.expanded = numbers[parent as usize];
-                if u64::from(target) >= self.states {
-                    break;
+            }
+            match (parents, self.setup_costs.get_mut(target as usize)) {
+                _ if u64::from(target) >= self.states => break,
+                (Parents::States { .. }, _) => {
+                    self.edges.push(Edge { source: self.expanded, target, label, cost })
                 }
-                self.edges.push(Edge { source: self.expanded, target, label });
+                (Parents::Setups(_), None) => self.setup_costs.push(cost),
+                // Of the setups that lead to one start, the cheapest stands for it.
+                (Parents::Setups(setups), Some(least)) if cost < *least => {
+                    *least = cost;
+                    self.trail.setups[target as usize].clone_from(&setups[parent as usize]);
+                }
+                (Parents::Setups(_), Some(_)) => {}
             }
         }
     }

@@ -2,6 +2,10 @@
 
 use crate::space::{Offered, Plan, Setup, Worked, Worker};
 
+/// A solver searches this many setups together, and then forgets their states. Every engine uses
+/// the same number, so that they all meet the same fault first.
+pub(super) const SETUPS_AT_ONCE: usize = 4096;
+
 pub(super) struct Setups {
     choices: usize,
     /// For each choice made: its options, and the indices of those taken.

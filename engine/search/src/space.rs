@@ -84,6 +84,8 @@ pub struct Via {
 pub struct Children {
     pub keys: Vec<u32>,
     pub vias: Vec<Via>,
+    /// What each child costs. It stays empty in a game without costs.
+    pub costs: Vec<u32>,
     /// Unless this is set, an engine may leave `vias` empty.
     pub traced: bool,
     /// A move that faults, after all the children.
@@ -91,9 +93,14 @@ pub struct Children {
 }
 
 impl Children {
-    pub fn push(&mut self, key: &[u32], via: Via) {
+    pub fn push(&mut self, key: &[u32], via: Via, cost: Option<u32>) {
         self.keys.extend_from_slice(key);
         self.vias.push(via);
+        self.costs.extend(cost);
+    }
+
+    pub fn cost(&self, child: usize) -> u32 {
+        self.costs.get(child).copied().unwrap_or(0)
     }
 }
 

@@ -7,10 +7,12 @@ mod compiled;
 mod model;
 mod native;
 mod reference;
+mod scenery;
 mod strategy;
 
 pub use compiled::{Compiled, Simulated};
 pub use model::{Engine, Model, Problem, aim_of, status_of};
 pub use native::Native;
 pub use reference::machine;
+pub use scenery::changing_kinds;
 pub use strategy::{Job, Method, Searched, Strategy};

@@ -78,6 +78,7 @@ pub fn aim_of(game: &Game) -> Option<Aim> {
     match &game.goal.score {
         Some(score) if score.most => Some(Aim::MostScore),
         Some(_) => Some(Aim::LeastScore),
+        None if game.has_costs => game.goal.win.is_some().then_some(Aim::LeastCost),
         None => game.goal.win.is_some().then_some(Aim::FewestMoves),
     }
 }

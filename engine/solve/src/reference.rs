@@ -8,6 +8,7 @@ use gridwright_search::{
 };
 
 use crate::model::{Engine, Model, Problem};
+use crate::scenery::{changing_kinds, restore, scenery};
 
 /// A machine that stops when `watch` says so.
 pub fn machine<'a>(stage: &'a Stage, world: World, watch: &'a Watch) -> Machine<'a> {
@@ -24,8 +25,8 @@ pub struct Reference {
 impl Reference {
     pub fn new(problem: Problem) -> Self {
         let game = &*problem.stage.game;
-        let changes = game.changing_kinds();
-        let scenery = problem.start.scenery(game, &changes);
+        let changes = changing_kinds(game);
+        let scenery = scenery(game, &problem.start);
         let changing = (0..changes.len()).filter(|&kind| changes[kind]).collect();
         Self { problem, scenery, changing, states: Interner::default() }
     }
@@ -61,7 +62,7 @@ impl Model for Reference {
             let fields = numbers.by_ref().take(declared.fields.len()).collect();
             entities.push(Entity { kind: kind as usize, id: 0, cells, fields });
         }
-        world.restore(&self.problem.stage, &self.problem.start, entities);
+        restore(&mut world, &self.problem.stage, &self.problem.start, entities);
         world
     }
 }
@@ -88,7 +89,10 @@ impl Explorer<'_> {
 
     fn add(&self, outcome: Ran<&World>, via: Via, out: &mut Children) -> Result<(), Limit> {
         match outcome {
-            Ok(to) if out.fault.is_none() => out.push(&[self.space.key(to, self.watch)?], via),
+            Ok(to) if out.fault.is_none() => {
+                let cost = self.space.problem.stage.game.has_costs.then_some(to.paid);
+                out.push(&[self.space.key(to, self.watch)?], via, cost);
+            }
             Ok(_) | Err(Halt::Refused(_)) => {}
             Err(Halt::Fault(_)) => out.fault = out.fault.or(Some(via)),
             Err(Halt::Stopped) => return Err(self.watch.reason()),

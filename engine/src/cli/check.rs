@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anstyle::Style;
 
+use gridwright_core::game::{Does, Game, Op, Step};
 use gridwright_core::wording::plural;
 use gridwright_solve::{Compiled, Problem};
 
@@ -52,19 +53,24 @@ impl Findings {
         let text = read_source(path)?;
         if source::is_scenario(&text) {
             let scenario = Scenario::load(text, Some(path), None)?;
-            self.warnings.extend_from_slice(scenario.rules.warnings());
+            self.warn_of(&scenario.rules);
             return self.scenario(&scenario);
         }
         let rules = Rules::from_source(text).map_err(|why| match is_ron(name) {
             true => why,
             false => why.help("if this is a board file, name it in a scenario, and check that"),
         })?;
-        self.warnings.extend_from_slice(rules.warnings());
+        self.warn_of(&rules);
         let Some(path) = source::scenario_beside(path) else {
             self.engines.push((describe_engine(&rules, None), Vec::new()));
             return Ok(());
         };
         self.scenario(&Scenario::load(read_source(&path)?, Some(&path), Some(rules))?)
+    }
+
+    fn warn_of(&mut self, rules: &Rules) {
+        self.warnings.extend_from_slice(rules.warnings());
+        self.warnings.extend(cost_in_counter(rules.game()));
     }
 
     fn scenario(&mut self, scenario: &Scenario) -> Result<()> {
@@ -112,6 +118,30 @@ impl Findings {
         }
         Ok(())
     }
+}
+
+/// A counter that only adds up what is to be least multiplies the states for nothing.
+fn cost_in_counter(game: &Game) -> Option<Diagnostic> {
+    let score = game.goal.score.as_ref().filter(|it| !it.most && game.goal.win.is_some())?;
+    let Op::Counter(own) = score.key.op else { return None };
+    let (mut grows, mut is_reset) = (false, false);
+    for steps in game.actions.iter().map(|action| &action.steps).chain([&game.turn]) {
+        let mut note = |step: &Step| match &step.does {
+            Does::SetCounter { counter, to } if *counter == own => match to.op {
+                Op::Add if to.args.contains(&score.key) => grows = true,
+                _ => is_reset = true,
+            },
+            _ => {}
+        };
+        steps.iter().for_each(|step| step.visit(&mut note));
+    }
+    let name = &game.counters[own].name;
+    let message = format!(
+        "`{name}` is part of the state, so each state is searched once for each of its values"
+    );
+    let help =
+        "if it is only a cost, drop it and the score, and write `Pay(\"...\")` where it grows";
+    (grows && !is_reset).then(|| game.source.diagnose(score.key.span, message).help(help).warning())
 }
 
 /// Which engine will run a game, and why. The compiler needs a board to be sure.

@@ -66,7 +66,7 @@ impl Job for args::Graph {
     }
 
     fn failure(&self, level: u64, error: &Error, out: &mut String) {
-        let keys = "states edges wins losses dead moves score shortest_solutions irreversible \
+        let keys = "states edges wins losses dead moves score cost shortest_solutions irreversible \
             bottlenecks hardest_moves hardest_board depths complete engine";
         *out += &batch::failure_json(level, error, keys);
     }
@@ -82,6 +82,7 @@ fn json_line(level: u64, graph: &Graph) -> String {
         "dead": graph.inner.aim.is_some().then(|| graph.dead_count()),
         "moves": graph.solution_length(),
         "score": graph.inner.best_score,
+        "cost": graph.solution_cost(),
         "shortest_solutions": graph.shortest_solutions(),
         "irreversible": graph.inner.irreversible_moves(),
         "bottlenecks": graph.inner.solution().map(|solution| graph.inner.bottlenecks(&solution)),
@@ -130,8 +131,9 @@ fn report(level: u64, graph: &Graph) -> Result<String> {
         graph.inner.irreversible_moves().map(|it| ("irreversible edges", share(it, edges))),
     );
     rows.extend(solution_rows(graph)?);
-    let passed = |bound: &u32| graph.depths().len() > *bound as usize + 1;
-    if let Some(bound) = graph.stage().game.goal.moves.filter(passed) {
+    let longest = graph.depths().len().saturating_sub(1).max(graph.solution_length().unwrap_or(0));
+    let passed = |bound: &u32| longest > *bound as usize;
+    if let Some(bound) = graph.stage().most_moves.filter(passed) {
         let note = format!("{}, which only `solve` obeys", plural(bound, unit));
         rows.push(("the rules' bound", note));
     }
@@ -149,11 +151,15 @@ fn solution_rows(graph: &Graph) -> Result<Vec<(&'static str, String)>> {
     let moves = solution.way.moves.len();
     let is_final = graph.is_complete()
         || graph.inner.best_score.is_none()
+            && graph.solution_cost().is_none()
             && (graph.limit().is_none() || moves + 1 < graph.depths().len());
     let count = grouped(graph.inner.count_shortest());
     let so_far = if is_final { "" } else { " so far" };
     let length = plural(moves, graph.board.game().unit());
-    let mut rows = vec![("shortest solutions", format!("{count}{so_far}, of {length}"))];
+    let mut rows = vec![match graph.solution_cost() {
+        Some(cost) => ("best solutions", format!("{count}{so_far}, of cost {cost} in {length}")),
+        None => ("shortest solutions", format!("{count}{so_far}, of {length}")),
+    }];
     let bottlenecks = graph.inner.bottlenecks(&solution);
     let depths = bottlenecks.iter().map(|&state| graph.inner.depth(state).to_string());
     let at_least = if graph.is_complete() { "" } else { "at least " };
@@ -187,7 +193,11 @@ fn hardest_start(graph: &Graph) -> String {
     else {
         return String::new();
     };
-    let goal = if graph.inner.best_score.is_some() { "the best score" } else { "a win" };
+    let goal = match (graph.inner.best_score, graph.solution_cost()) {
+        (Some(_), _) => "the best score",
+        (_, Some(_)) => "its cheapest win",
+        _ => "a win",
+    };
     let mut text =
         format!("\nThe hardest start is {} from {goal}", plural(moves, graph.board.game().unit()));
     let setup = graph.setup(state);

@@ -4,6 +4,8 @@ use anstyle::{Color, RgbColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::legend::Legend;
+use crate::scene::{Dress, Scene};
+use crate::walls;
 use gridwright_core::game::{Shape, Stage, World};
 use gridwright_core::wording::printable;
 
@@ -28,32 +30,104 @@ impl Line {
     }
 }
 
-/// Each cell's token and style, in reading order.
-pub(crate) fn cells(stage: &Stage, world: &World) -> Vec<(String, Style)> {
-    let mut legend = Legend::new(stage);
-    (0..stage.geometry.cells())
-        .map(|cell| (legend.token(world, cell).to_string(), style(stage, world, cell)))
-        .collect()
+/// A cell's token and style.
+pub(crate) fn cell(scene: &Scene, legend: &mut Legend, cell: usize) -> (String, Style) {
+    let (game, world) = (&*scene.stage.game, &*scene.world);
+    let (mut glyph, mut style, mut is_empty) = (None, Style::new().dimmed(), true);
+    for layer in 0..game.layers {
+        let Some((kind, id)) = world.kind_at(layer, cell).zip(world.id_at(layer, cell)) else {
+            continue;
+        };
+        let dress = scene.dress(kind, id);
+        style = if game.kinds[kind].rigid {
+            // Pieces of a kind take turns at paler shades, so that neighbours stand apart.
+            let paler = if game.kinds[kind].count.is_none() { id % 4 } else { 0 };
+            let shade = dress.color.map(|it| it + (255 - it) / 4 * paler as u8);
+            Style::new().bg_color(Some(nearest(shade))).fg_color(Some(nearest([0; 3]))).bold()
+        } else {
+            over(style, &dress)
+        };
+        (glyph, is_empty) = (dress.glyph, false);
+    }
+    // A mark takes the place of an entity only if it has a glyph.
+    for mark in scene.marks.get(&cell).into_iter().flatten() {
+        if mark.glyph.is_some() || is_empty {
+            style = over(style, mark);
+            glyph = mark.glyph.clone().or_else(|| (mark.shape != Shape::Tile).then(|| "*".into()));
+        }
+    }
+    let glyph = glyph.filter(|glyph| !glyph.is_empty());
+    (printable(glyph.as_deref().unwrap_or_else(|| legend.token(world, cell))), style)
 }
 
-/// Lays cells out in aligned rows. Without colour they are as a board file has them.
-pub(crate) fn rows(cells: &[(String, Style)], cols: usize, spaced: bool, color: bool) -> Vec<Line> {
+/// A tile colours the background; other shapes colour the token.
+fn over(under: Style, dress: &Dress) -> Style {
+    let style = Style::new().fg_color(Some(nearest(dress.color)));
+    match dress.shape {
+        Shape::Tile => style.bg_color(Some(nearest(dress.color.map(|it| it / 2)))),
+        _ => style.bg_color(under.get_bg_color()).bold(),
+    }
+}
+
+/// Pads cells to one width. Without colour they are as a board file has them.
+fn padded(
+    cells: &[(String, Style)],
+    cols: usize,
+    spaced: bool,
+    color: bool,
+) -> Vec<(String, Style)> {
     let width = cells.iter().map(|(token, _)| token.width()).max().unwrap_or(1);
-    let row = |cells: &[(String, Style)]| {
-        let mut line = Line::default();
-        for (col, (token, style)) in cells.iter().enumerate() {
-            let before =
-                " ".repeat(width - token.width() + usize::from(color || spaced && col > 0));
-            let (after, style) = if color { (" ", *style) } else { ("", Style::new()) };
-            line.push(&format!("{before}{token}{after}"), style);
-        }
-        line
+    let pad = |(index, (token, style)): (usize, &(String, Style))| {
+        let before =
+            " ".repeat(width - token.width() + usize::from(color || spaced && index % cols > 0));
+        let (after, style) = if color { (" ", *style) } else { ("", Style::new()) };
+        (format!("{before}{token}{after}"), style)
     };
-    cells.chunks(cols).map(row).collect()
+    cells.iter().enumerate().map(pad).collect()
+}
+
+fn line(cells: &[(String, Style)]) -> Line {
+    let mut line = Line::default();
+    cells.iter().for_each(|(text, style)| line.push(text, *style));
+    line
+}
+
+/// Lays values out in aligned rows.
+pub(crate) fn rows(cells: &[(String, Style)], cols: usize) -> Vec<Line> {
+    padded(cells, cols, true, false).chunks(cols).map(line).collect()
+}
+
+/// The lines of part of a board, with any walls. `cells` have one width, and start at `corner`.
+pub(crate) fn window(
+    stage: &Stage,
+    corner: [usize; 2],
+    cols: usize,
+    cells: &[(String, Style)],
+) -> Vec<Line> {
+    if !stage.game.format.walls {
+        return cells.chunks(cols).map(line).collect();
+    }
+    let width = cells.first().map_or(1, |(text, _)| text.width());
+    let above =
+        |row| Line::plain(&walls::line_above(stage, row, corner[1]..corner[1] + cols, width));
+    let mut lines = vec![above(corner[0])];
+    for (cells, row) in cells.chunks(cols).zip(corner[0]..) {
+        let mut line = Line::plain(walls::mark_before(stage, row, corner[1]));
+        for ((text, style), col) in cells.iter().zip(corner[1]..) {
+            line.push(text, *style);
+            line.push(walls::mark_before(stage, row, col + 1), Style::new());
+        }
+        lines.extend([line, above(row + 1)]);
+    }
+    lines
 }
 
 pub(crate) fn board(stage: &Stage, world: &World, color: bool) -> Vec<Line> {
-    rows(&cells(stage, world), stage.geometry.cols, stage.game.format.words, color)
+    let (scene, mut legend, cols) =
+        (Scene::new(stage, world), Legend::new(stage), stage.geometry.cols);
+    let cells: Vec<_> =
+        (0..stage.geometry.cells()).map(|it| cell(&scene, &mut legend, it)).collect();
+    window(stage, [0; 2], cols, &padded(&cells, cols, stage.game.format.words, color))
 }
 
 /// Columns of lines, next to each other.
@@ -71,29 +145,6 @@ pub(crate) fn side_by_side(columns: &[Vec<Line>]) -> String {
         text.push('\n');
     }
     text
-}
-
-/// Tiles and rigid pieces colour the background; other kinds colour their token.
-pub(crate) fn style(stage: &Stage, world: &World, cell: usize) -> Style {
-    let mut style = Style::new().dimmed();
-    for layer in 0..stage.game.layers {
-        let Some(kind) = world.kind_at(layer, cell).map(|kind| &stage.game.kinds[kind]) else {
-            continue;
-        };
-        style = if kind.rigid {
-            // Pieces of a kind take turns at paler shades, so that neighbours stand apart.
-            let paler = world.id_at(layer, cell).filter(|_| kind.count.is_none()).unwrap_or(0) % 4;
-            let shade = kind.color.map(|it| it + (255 - it) / 4 * paler as u8);
-            Style::new().bg_color(Some(nearest(shade))).fg_color(Some(nearest([0; 3]))).bold()
-        } else if kind.shape == Shape::Tile {
-            Style::new()
-                .bg_color(Some(nearest(kind.color.map(|it| it / 2))))
-                .fg_color(Some(nearest(kind.color)))
-        } else {
-            Style::new().bg_color(style.get_bg_color()).fg_color(Some(nearest(kind.color))).bold()
-        };
-    }
-    style
 }
 
 /// The nearest of the 256 colours that every terminal has.

@@ -30,7 +30,7 @@ impl Probe {
             true => machine.values(expr).map(|values| {
                 let cells = values.iter().map(|&it| (brief(expr.ty, it), Default::default()));
                 let cols = position.stage.geometry.cols;
-                let rows = paint::rows(&cells.collect::<Vec<_>>(), cols, true, false);
+                let rows = paint::rows(&cells.collect::<Vec<_>>(), cols);
                 [vec![Line::plain(text)], rows].concat()
             }),
             false => machine.value(expr).map(|value| single(&expr.ty.spell(value))),

@@ -153,10 +153,11 @@ fn conclude(
         _ => (AnsiColor::Green, format!("After {length}")),
     };
     let score = end.score().ok().flatten();
-    let detail = match score {
-        Some(score) => format!(", with a score of {score}"),
-        None if board.aim().is_some() => String::new(),
-        None => {
+    let detail = match (score, end.cost()) {
+        (Some(score), _) => format!(", with a score of {score}"),
+        (_, Some(cost)) => format!(", at a cost of {cost}"),
+        _ if board.aim().is_some() => String::new(),
+        _ => {
             format!(": {}", joined(end.counts().iter().map(|(it, n)| format!("{n} {it}")), ", "))
         }
     };
@@ -189,6 +190,7 @@ impl Job for args::Run {
             "status": end.status().to_string(),
             "moves": end.played,
             "score": end.score().ok().flatten(),
+            "cost": end.cost(),
             "board": end.rows(),
             "counts": counts.collect::<Map<_, Value>>(),
             "counters": counters.collect::<Map<_, Value>>(),
@@ -199,6 +201,6 @@ impl Job for args::Run {
     }
 
     fn failure(&self, level: u64, error: &Error, out: &mut String) {
-        *out += &batch::failure_json(level, error, "moves score board counts counters search");
+        *out += &batch::failure_json(level, error, "moves score cost board counts counters search");
     }
 }

@@ -1,14 +1,11 @@
 //! `solve` and `count`.
 
-use std::fmt::Write;
-
 use serde_json::json;
 
 use super::batch::{self, Answered, Job};
 use super::{Console, Done, args, source};
-use crate::{Board, Error, Options};
+use crate::{Board, Error, ErrorKind, Options};
 use gridwright_core::wording::{grouped, plural, printable};
-use gridwright_search::Ending;
 
 pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
     let mut levels = source::levels(&arguments.input)?.peekable();
@@ -16,6 +13,7 @@ pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
     // Scripts still get their line for each board; a person is told once.
     if let Some(Ok(board)) = levels.peek().map(|level| &level.board)
         && board.aim().is_none()
+        && board.answering_turns(&options).is_none()
         && !(arguments.json || arguments.answer)
     {
         board.answer(None, &options)?;
@@ -30,8 +28,8 @@ pub(super) fn count(arguments: &args::Count, console: &mut Console) -> Done {
 
 impl Job for args::Solve {
     fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
-        if self.answer && !self.letters {
-            return judge_answer(board, options, out);
+        if self.answer && !self.letters || !self.json && board.answering_turns(options).is_some() {
+            return judge_answer(level, board, options, out);
         }
         let solution = board.solve(options)?;
         let letters = if self.letters { board.letters(&solution)? } else { None };
@@ -45,6 +43,7 @@ impl Job for args::Solve {
                 "status": solution.outcome().to_string(),
                 "moves": solution.length(),
                 "score": solution.score(),
+                "cost": solution.cost(),
                 "setup": solved(solution.setup()),
                 "solution": solved(solution.moves()),
                 "letters": letters,
@@ -70,28 +69,24 @@ impl Job for args::Solve {
 
     fn failure(&self, level: u64, error: &Error, out: &mut String) {
         if self.json {
-            let keys = "moves score setup solution letters states engine at_least";
+            let keys = "moves score cost setup solution letters states engine at_least";
             *out += &batch::failure_json(level, error, keys);
         } else if self.answer {
-            *out += "error\n";
+            *out += if error.kind() == ErrorKind::Limit { "unknown\n" } else { "error\n" };
         }
     }
 }
 
-fn judge_answer(board: &Board, options: &Options, out: &mut String) -> Answered {
-    let (answer, _) = board.answer(None, options)?;
-    match (answer.ending, answer.best) {
-        (Ending::Stopped(limit), _) => {
-            *out += "unknown\n";
-            return Ok(Some(limit));
-        }
-        (_, Some(best)) => {
-            // A string takes all that is written to it.
-            let _ = writeln!(out, "{}", answer.score.unwrap_or(best.moves.len() as i64));
-        }
-        (_, None) => *out += "-1\n",
+fn judge_answer(level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
+    let start = out.len();
+    let limit = board.tell(level, options, out).inspect_err(|_| out.truncate(start))?;
+    if limit.is_some() {
+        *out += "unknown\n";
+    } else if !out[start..].bytes().all(|byte| byte == b'\n' || byte.is_ascii_graphic()) {
+        let text = out.split_off(start);
+        out.extend(text.lines().map(|line| printable(line) + "\n"));
     }
-    Ok(None)
+    Ok(limit)
 }
 
 impl Job for args::Count {

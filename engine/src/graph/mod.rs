@@ -2,7 +2,7 @@
 
 mod visit;
 
-use gridwright_core::game::{MoveSpace, Stage, Status, World};
+use gridwright_core::game::{Domain, MoveSpace, Stage, Status, World};
 use gridwright_core::reference::Machine;
 use gridwright_search::graph::StateGraph;
 use gridwright_search::{self as search, Limit};
@@ -19,7 +19,7 @@ use crate::options::Options;
 /// Every state that a board can reach and every move between them: see [`Board::graph`].
 ///
 /// Where the rules have a score, the wins are the states that a solution with the best score can
-/// end in. A graph that is not [complete](Self::is_complete) describes the part that was reached.
+/// end in. Where they have costs, a solution or a way to a win is a cheapest one. A graph that is not [complete](Self::is_complete) describes the part that was reached.
 ///
 /// States are numbered from 0 by distance from the start. With those numbers for nodes, `&Graph`
 /// implements the visit traits of petgraph 0.8, whose algorithms therefore need no copy. Some of
@@ -63,7 +63,7 @@ impl Board {
         let (mut map, model) =
             self.search(options, &watch, &|space| search::map(space, &plan, &watch))?;
         let move_space = self.inner.move_space()?;
-        if move_space.has_walks() {
+        if move_space.actions.iter().flatten().any(|domain| matches!(domain, Domain::Walks(_))) {
             merge_walks(&mut map, &move_space);
         }
         let inner = StateGraph::new(map, self.aim(), plan.past_goal);
@@ -71,13 +71,19 @@ impl Board {
     }
 }
 
-/// Keeps the first of the moves that differ only in their walk and reach one state.
+/// Of the moves that differ only in their walk and reach one state, keeps the first, and any that
+/// is cheaper than those before it.
 fn merge_walks(map: &mut search::Map, moves: &MoveSpace) {
     // A family's labels are consecutive, so the latest edge to a state is the only one to compare.
-    let mut latest = vec![None; map.standings.len()];
+    let mut latest = vec![(None, 0); map.standings.len()];
     map.edges.retain(|edge| {
-        let family = moves.walk_family(edge.label).map(|family| (edge.source, family));
-        std::mem::replace(&mut latest[edge.target as usize], family) != family || family.is_none()
+        let family = notation::walk_family(moves, edge.label).map(|family| (edge.source, family));
+        let (known, cost) = latest[edge.target as usize];
+        let is_new = family.is_none() || known != family || edge.cost < cost;
+        if is_new {
+            latest[edge.target as usize] = (family, edge.cost);
+        }
+        is_new
     });
 }
 
@@ -115,6 +121,11 @@ impl Graph {
     /// The fewest moves from a start to a win, if the graph has one.
     pub fn solution_length(&self) -> Option<usize> {
         self.inner.solution_length().map(|moves| moves as usize)
+    }
+
+    /// What the cheapest solution costs, if the graph has one and the rules have a `Pay`.
+    pub fn solution_cost(&self) -> Option<u64> {
+        self.inner.solution_cost()
     }
 
     /// How many shortest solutions there are, in decimal digits, as no integer type is sure to hold it.

@@ -25,6 +25,11 @@ impl Edge<'_> {
     pub fn text(&self) -> String {
         self.graph.spell(&self.graph.world(self.inner.source), self.inner.label)
     }
+
+    /// What the move costs: 0 in rules without a `Pay`.
+    pub fn cost(&self) -> u64 {
+        self.inner.cost.into()
+    }
 }
 
 impl std::fmt::Debug for Edge<'_> {

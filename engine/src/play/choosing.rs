@@ -134,7 +134,7 @@ impl Play {
     pub(super) fn reach(&mut self) {
         let game = self.line.board.game();
         let world = &self.line.position.world;
-        let changing = game.changing_kinds();
+        let changing = gridwright_solve::changing_kinds(game);
         let alone = (0..game.kinds.len()).filter(|&it| changing[it] && world.count(game, it) == 1);
         let alone = alone.min_by_key(|&it| game.kinds[it].count.is_none());
         let hero = alone.map(|kind| world.entities(game, &[kind])[0].cells[0]);

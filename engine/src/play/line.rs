@@ -154,7 +154,7 @@ impl Line {
     }
 
     fn is_out_of_moves(&self) -> bool {
-        self.board.game().goal.moves.is_some_and(|most| self.position.played >= most)
+        self.board.stage().most_moves.is_some_and(|most| self.position.played >= most)
     }
 
     pub fn is_over(&self) -> bool {

@@ -113,10 +113,11 @@ pub(super) fn check_spelling(scenario: &Scenario) -> Result<()> {
     let mut mistakes = Vec::new();
     for expect in tree.levels.iter().flat_map(|level| level.expect.iter().flatten()) {
         match *expect {
-            Expect::Solve { status, moves, score, setup, solution, .. } => mistakes.extend([
+            Expect::Solve { status, moves, score, cost, setup, solution, .. } => mistakes.extend([
                 word(status, &["Solved", "Unsolvable", "NoneWithinMoves"]),
                 number(moves, "`moves` is how many; the moves themselves go in `solution`"),
                 number(score, BARE),
+                number(cost, BARE),
                 text(setup),
                 text(solution),
             ]),
@@ -126,10 +127,19 @@ pub(super) fn check_spelling(scenario: &Scenario) -> Result<()> {
                 mistakes.push(wrong.map(|it| at(it, "expected a list such as `[1, 4, 8]`".into())));
             }
             Expect::Run {
-                setup, moves, status, score, board, ref counts, ref counters, ..
+                setup,
+                moves,
+                status,
+                score,
+                cost,
+                board,
+                ref counts,
+                ref counters,
+                ..
             } => {
                 mistakes.extend([setup, moves, board].map(text));
-                mistakes.extend([word(status, &["Playing", "Won", "Lost"]), number(score, BARE)]);
+                mistakes.push(word(status, &["Playing", "Won", "Lost"]));
+                mistakes.extend([score, cost].map(|it| number(it, BARE)));
                 for &(kind, count) in &counts.0 {
                     let kinds = game.kinds.iter().map(|it| &*it.name).collect();
                     mistakes.extend([name(kind, "kind", kinds), number(Some(count), BARE)]);
@@ -140,6 +150,7 @@ pub(super) fn check_spelling(scenario: &Scenario) -> Result<()> {
                     mistakes.extend([name(counter, "counter", known), number(Some(value), help)]);
                 }
             }
+            Expect::Answer { text: lines } => mistakes.push(text(lines)),
             Expect::Illegal { setup, moves } => mistakes.extend([setup, Some(moves)].map(text)),
         }
     }
@@ -170,7 +181,7 @@ pub(super) fn claims<'a>(
     let number = |number: Option<i64>| number.map_or(Figure::Absent, Figure::Number);
     let stopped = |limit| Error::stopped("the search", limit);
     Ok(match *expect {
-        Expect::Solve { max_moves, status, moves, score, setup, solution } => {
+        Expect::Solve { max_moves, status, moves, score, cost, setup, solution } => {
             let found = level.solve(&bounded(max_moves)?)?;
             found.limit().map_or(Ok(()), |limit| Err(stopped(limit)))?;
             let list = |list: &[String]| {
@@ -180,6 +191,7 @@ pub(super) fn claims<'a>(
             vec![
                 claim("status", status, outcome, found.length().is_none()),
                 claim("score", score, number(found.score()), true),
+                claim("cost", cost, number(found.cost().map(|it| it as i64)), true),
                 claim("moves", moves, number(found.length().map(|it| it as i64)), true),
                 claim("setup", setup, list(found.setup()), false),
                 claim("solution", solution, list(found.moves()), false),
@@ -193,13 +205,24 @@ pub(super) fn claims<'a>(
                 claim("depths", depths, Figure::Numbers(count.depths().into()), false),
             ]
         }
-        Expect::Run { setup, moves, turns, status, score, board, ref counts, ref counters } => {
+        Expect::Run {
+            setup,
+            moves,
+            turns,
+            status,
+            score,
+            cost,
+            board,
+            ref counts,
+            ref counters,
+        } => {
             let (setup, moves) = (text(setup)?, text(moves)?);
             let wish = Wish { setup: setup.as_deref(), moves: moves.as_deref(), turns };
             let end = Script::new(level, wish, options)?.finish()?;
             let mut claims = vec![
                 claim("status", status, Figure::Word(format!("{:?}", end.status())), true),
                 claim("score", score, number(end.score().ok().flatten()), false),
+                claim("cost", cost, number(end.cost().map(|it| it as i64)), false),
                 claim("board", board, Figure::Rows(tidy(&end.rows().join("\n"))), true),
             ];
             let actual = end.counts().into_iter().map(|(kind, count)| (kind, count as i64));
@@ -212,6 +235,9 @@ pub(super) fn claims<'a>(
             }
             claims.extend(named(scenario, counters, values)?);
             claims
+        }
+        Expect::Answer { text } => {
+            vec![claim("text", text, Figure::Rows(tidy(&level.answer_text(1, options)?)), true)]
         }
         Expect::Illegal { setup, moves } => {
             let mut position = level.start_with(&text(setup)?.unwrap_or_default())?;

@@ -39,6 +39,7 @@ pub(crate) enum Expect<'a> {
         status: Option<Literal<'a>>,
         moves: Option<Literal<'a>>,
         score: Option<Literal<'a>>,
+        cost: Option<Literal<'a>>,
         setup: Option<Literal<'a>>,
         solution: Option<Literal<'a>>,
     },
@@ -55,11 +56,15 @@ pub(crate) enum Expect<'a> {
         turns: Option<u32>,
         status: Option<Literal<'a>>,
         score: Option<Literal<'a>>,
+        cost: Option<Literal<'a>>,
         board: Option<Literal<'a>>,
         #[serde(default)]
         counts: Entries<'a, Literal<'a>>,
         #[serde(default)]
         counters: Entries<'a, Literal<'a>>,
+    },
+    Answer {
+        text: Option<Literal<'a>>,
     },
     Illegal {
         setup: Option<Literal<'a>>,
@@ -74,6 +79,7 @@ impl Expect<'_> {
         status: None,
         moves: None,
         score: None,
+        cost: None,
         setup: None,
         solution: None,
     };
@@ -82,6 +88,7 @@ impl Expect<'_> {
         match self {
             Self::Solve { moves, .. } => moves.is_some_and(|moves| moves.0 == "0"),
             Self::Count { past_goal, .. } => *past_goal,
+            Self::Answer { .. } => true,
             Self::Run { .. } | Self::Illegal { .. } => false,
         }
     }

@@ -75,7 +75,7 @@ impl Trace {
             Happened::Removed(who) => format!("{} is removed", self.entity(who)),
             &Happened::Counter { counter, from, to } if from == to => {
                 let counter = &game.counters[counter];
-                format!("{} stays {}", counter.name, counter.ty.spell(to))
+                format!("{} stays {}", counter.name, counter.spell(to))
             }
             &Happened::Counter { counter, from, to } => {
                 let counter = &game.counters[counter];
@@ -93,6 +93,10 @@ impl Trace {
                 let refused = if refuses { ", so the move is illegal" } else { "" };
                 format!("`{}` is {holds}{refused}", game.source.excerpt(condition))
             }
+            Happened::Paid(cost) => format!("that costs {cost}"),
+            Happened::Said(text) => {
+                return text.lines().map(|line| format!("says: {line}")).collect();
+            }
             Happened::Round(round) => format!("round {round}"),
             Happened::TurnOf(who) => format!("me is {}", self.entity(who)),
             Happened::NothingToMove => {
@@ -105,6 +109,9 @@ impl Trace {
     fn obstacle(&self, obstacle: &Obstacle) -> String {
         match obstacle {
             Obstacle::Edge => "the edge is in the way".into(),
+            Obstacle::Wall => "a wall is in the way".into(),
+            Obstacle::Block(cell) => format!("`block` holds on {}", self.cell(*cell)),
+            Obstacle::HeldBack => "another of its label does not go along".into(),
             Obstacle::Entity(other) => format!("{} is in the way", self.entity(other)),
             Obstacle::HeadOn(other) => format!("{} comes the other way", self.entity(other)),
             Obstacle::Contest(cell) => format!("another wants {} too", self.cell(*cell)),
@@ -115,5 +122,5 @@ impl Trace {
 }
 
 fn change(store: &Store, from: i64, to: i64) -> String {
-    format!("{} goes from {} to {}", store.name, store.ty.spell(from), store.ty.spell(to))
+    format!("{} goes from {} to {}", store.name, store.spell(from), store.spell(to))
 }

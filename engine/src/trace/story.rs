@@ -28,6 +28,7 @@ impl Trace {
         const MANY: usize = 4;
         let game = &*self.stage.game;
         let mut deeds: Vec<Deed> = Vec::new();
+        let mut paid = 0;
         // Steps that an entity takes one after another, one way, are one journey.
         let mut journeys = IndexMap::<u32, Journey>::new();
         for event in &self.events {
@@ -68,15 +69,22 @@ impl Trace {
                 Happened::Removed(who) => deed(who, "is removed", ""),
                 Happened::Field { who, field, to, .. } => {
                     let field = &game.fields[*field];
-                    let value = format!("of {}", field.ty.spell(*to));
+                    let value = format!("of {}", field.spell(*to));
                     deed(who, &format!("has a new {}", field.name), &value)
                 }
                 Happened::Counter { counter, from, to } if from != to => {
                     let counter = &game.counters[*counter];
                     Deed {
-                        alone: format!("{} is now {}", counter.name, counter.ty.spell(*to)),
+                        alone: format!("{} is now {}", counter.name, counter.spell(*to)),
                         among_many: String::new(),
                     }
+                }
+                Happened::Said(text) => {
+                    Deed { alone: text.replace('\n', " / "), among_many: String::new() }
+                }
+                Happened::Paid(cost) => {
+                    paid += cost;
+                    continue;
                 }
                 _ => continue,
             };
@@ -93,6 +101,6 @@ impl Trace {
             }
             _ => each.into_iter().map(String::from).collect(),
         });
-        sentences.collect()
+        sentences.chain((paid > 0).then(|| format!("that costs {paid}"))).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! A valid start for a game.
 
 mod boards;
+mod patterns;
 mod validate;
 
 use std::ops::Range;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 pub use boards::Boards;
 
 use crate::error::{Diagnostic, ErrorKind, Result};
-use crate::game::{Action, Domain, Edge, Expr, Game, Geometry, MoveSpace, Over, Stage, World};
+use crate::game::{Action, Domain, Expr, Game, MoveSpace, Over, Stage, World};
 use crate::reader::Sheet;
 use crate::rules::Rules;
 use crate::wording::grouped;
@@ -44,16 +45,10 @@ impl Board {
     pub fn lay_out(rules: &Rules, sheet: Sheet, file: Arc<str>, line: usize) -> Result<Self, Flaw> {
         let Sheet { rows, cols, .. } = sheet;
         let mut params = rules.params.clone();
-        for &(param, value) in sheet.params.iter().filter(|&&(param, _)| !rules.firm[param]) {
-            params[param][0] = value;
+        for (param, value) in sheet.params.iter().filter(|(param, _)| !rules.firm[*param]) {
+            params[*param].clone_from(value);
         }
-        let stage = Stage {
-            game: rules.game.clone(),
-            geometry: Geometry { rows, cols, wraps: rules.game.edge == Edge::Wrap },
-            params,
-            counters: Vec::new(),
-            fields: Vec::new(),
-        };
+        let stage = Stage::bare(rules.game.clone(), rows, cols, params);
         let written = [0..rows, 0..cols];
         let (title, warnings, warned, resumed) = Default::default();
         let mut board =
@@ -61,6 +56,10 @@ impl Board {
         board.pad()?;
         board.stage.counters = board.bounds(&rules.game.counters)?;
         board.stage.fields = board.bounds(&rules.game.fields)?;
+        board.stage.most_moves =
+            rules.game.goal.moves.as_ref().map(|it| board.most_moves(it)).transpose()?;
+        board.stage.walls = std::mem::take(&mut board.sheet.walls);
+        board.stage.patterns = board.patterns()?;
         Ok(board)
     }
 
@@ -77,9 +76,9 @@ impl Board {
 
     /// A board that starts at `world`, with the setup done and so many moves `played`.
     pub fn resume(&self, world: World, played: u32) -> Self {
-        let mut game = Game { setup: Vec::new(), ..Game::clone(&self.stage.game) };
-        game.goal.moves = game.goal.moves.map(|most| most.saturating_sub(played));
-        let stage = Stage { game: Arc::new(game), ..self.stage.clone() };
+        let game = Arc::new(Game { setup: Vec::new(), ..Game::clone(&self.stage.game) });
+        let most_moves = self.stage.most_moves.map(|most| most.saturating_sub(played));
+        let stage = Stage { game, most_moves, ..self.stage.clone() };
         Self { stage, resumed: Some(world), ..self.clone() }
     }
 

@@ -62,6 +62,13 @@ impl Board {
         Ok(())
     }
 
+    pub(super) fn most_moves(&self, bound: &Expr) -> Result<u32, Flaw> {
+        let moves = self.constant(bound, 0)?;
+        moves
+            .try_into()
+            .or_else(|_| self.refuse(format!("the bound on moves cannot be {moves}"), None))
+    }
+
     pub(super) fn bounds(&self, stores: &[Store]) -> Result<Vec<Bounds>, Flaw> {
         let bounds = |store: &Store| {
             let min = self.constant(&store.min, 0)?;

@@ -3,7 +3,6 @@
 use super::{Checker, Meaning};
 use crate::game::{Action, Choice, Expr, Op, Over, Type, VarId};
 use crate::syntax::{Entries, Literal, Text, rules as tree};
-use crate::text::Span;
 
 const MAX_AMONG: usize = 256;
 
@@ -81,20 +80,14 @@ impl Checker<'_> {
             let help = r#"name each: `Among({"ne": "up + right", "sw": "down + left"})`"#;
             return self.error_with(name.span, message, help);
         }
-        let (entries, mut ty) = (self.entries(tree), None);
+        let entries = self.entries(tree);
         let options = self.each(entries, |this, (name, &value)| {
             this.check_move_word(&name, "a choice's");
-            let value = this.any_formula(value)?;
-            let wanted = *ty.get_or_insert(value.ty);
-            if value.ty != wanted {
-                let [found, wanted] = [value.ty, wanted].map(Type::name);
-                let message = format!("this is {found}, but the first value is {wanted}");
-                return this.error_with(value.span, message, "the values of `Among` have one type");
-            }
-            Some((name.value, this.expect_constant(value)?))
+            Some((name.value, this.any_formula(value).and_then(|it| this.expect_constant(it))?))
         });
-        let (names, values): (_, Vec<_>) = options.filter(|it| !it.is_empty())?.into_iter().unzip();
-        Some((Meaning::Among(by_index(var, 0, &values, name.span)), Over::Among(names)))
+        let (names, values) = options?.into_iter().unzip();
+        let index = Expr::leaf(Op::Var(var), Type::Number, name.span);
+        Some((Meaning::Formula(self.entry_of(values, index, "`Among`")?), Over::Among(names)))
     }
 
     fn check_move_word(&mut self, name: &Text, whose: &str) {
@@ -104,18 +97,4 @@ impl Checker<'_> {
             self.error_with::<()>(name.span, message, "leave out spaces, commas and semicolons");
         }
     }
-}
-
-/// The one of `values` that `var` numbers, counting from `first`. Halving keeps the formula shallow.
-fn by_index(var: VarId, first: usize, values: &[Expr], span: Span) -> Expr {
-    if let [only] = values {
-        return only.clone();
-    }
-    let (low, high) = values.split_at(values.len() / 2);
-    let middle = first + low.len();
-    let index = Expr::new(Op::Var(var), Type::Number, Vec::new(), span);
-    let bound = Expr::constant(middle as i64, Type::Number, span);
-    let is_low = Expr::new(Op::Less, Type::Flag, vec![index, bound], span);
-    let args = vec![is_low, by_index(var, first, low, span), by_index(var, middle, high, span)];
-    Expr::new(Op::If, values[0].ty, args, span)
 }

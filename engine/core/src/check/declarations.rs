@@ -33,7 +33,7 @@ pub fn param_value(source: &Source, value: Literal) -> Result<(Numbers, bool), D
     })
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     /// Refuses more declarations than the limits allow, before any of them is looked at.
     pub(super) fn check_sizes(&mut self, tree: &tree::Rules) -> Option<()> {
         fn keys<'a, T>(map: &Entries<'a, T>) -> impl Iterator<Item = Literal<'a>> {
@@ -41,6 +41,7 @@ impl Checker<'_> {
         }
         let mut fields = tree.entities.0.iter().flat_map(|(_, entity)| keys(&entity.fields));
         let names = keys(&tree.params).chain(keys(&tree.define)).chain(keys(&tree.entities));
+        let names = names.chain(keys(&tree.steps)).chain(keys(&tree.patterns));
         for (first_extra, most, what) in [
             (keys(&tree.entities).nth(MAX_KINDS), MAX_KINDS, "kinds"),
             (fields.nth(MAX_FIELDS), MAX_FIELDS, "fields"),
@@ -54,19 +55,13 @@ impl Checker<'_> {
     }
 
     /// Declares every global name, and returns the number of layers.
-    pub(super) fn declarations(&mut self, tree: &tree::Rules) -> usize {
+    pub(super) fn declarations(&mut self, tree: &'a tree::Rules<'a>) -> usize {
         for (name, &value) in self.entries(&tree.params) {
             let (default, table) = self.accept(param_value(self.source, value)).unwrap_or_default();
-            self.declare(&name, Meaning::Param(self.found.params.len()));
-            self.found.params.push(Param { name: name.value, default, table });
+            self.declare_param(name, default, table);
         }
-        for (name, &text) in self.entries(&tree.define) {
-            let parsed =
-                self.text(text).and_then(|it| self.accept(formula::parse(self.source, &it)));
-            let define = Meaning::Define(self.found.defines.len());
-            self.declare(&name, if parsed.is_some() { define } else { Meaning::Broken });
-            self.found.defines.extend(parsed);
-        }
+        self.declare_defines(tree);
+        self.declare_input(tree);
         let layers = self.entities(tree);
         for (name, counter) in self.entries(&tree.counters) {
             let store = self.store(&name, counter);
@@ -74,6 +69,24 @@ impl Checker<'_> {
             self.found.counters.push(store);
         }
         layers
+    }
+
+    pub(super) fn declare_param(&mut self, name: Text, default: Numbers, table: bool) {
+        self.declare(&name, Meaning::Param(self.found.params.len()));
+        self.found.params.push(Param { name: name.value, default, table });
+    }
+
+    /// Makes each word a constant: its place, from 1. Several lists may agree on a name.
+    pub(super) fn named_values(&mut self, names: Option<Literal>) -> Vec<String> {
+        let names = Vec::from_iter(names.and_then(|it| self.text(it)).iter().flat_map(Text::words));
+        for (name, value) in names.iter().zip(1..) {
+            let meaning = Meaning::Formula(Expr::constant(value, Type::Number, name.span));
+            if self.meaning(&name.value).as_ref() != Some(&meaning) {
+                self.declare(name, meaning);
+                self.meaning(&name.value);
+            }
+        }
+        names.into_iter().map(|name| name.value).collect()
     }
 
     fn entities(&mut self, tree: &tree::Rules) -> usize {
@@ -92,7 +105,7 @@ impl Checker<'_> {
                 self.found.fields.push(store);
             }
             let index = self.found.kinds.len();
-            let color = entity.color.and_then(|it| self.color(it));
+            let color = entity.color.and_then(|it| self.text(it)).and_then(|it| self.color(it));
             let kind = Kind {
                 layer: layers.iter().position(|it| *it == layer).unwrap_or(0),
                 fields: (first_field..self.found.fields.len()).collect(),
@@ -110,12 +123,23 @@ impl Checker<'_> {
 
     fn store(&mut self, name: &Text, tree: &tree::Store) -> Store {
         let number = |value| Expr::constant(value, Type::Number, name.span);
+        let names = self.named_values(tree.names);
         let start =
             tree.start.and_then(|it| self.any_formula(it)).and_then(|it| self.expect_constant(it));
         let [min, max] =
             [tree.min, tree.max].map(|it| it.and_then(|it| self.constant(it, Type::Number)));
         let ty = start.as_ref().map_or(Type::Number, |start| start.ty);
         let (min, max) = match ty {
+            _ if tree.names.is_some() => {
+                if ty != Type::Number || names.is_empty() || tree.min.or(tree.max).is_some() {
+                    let message = format!(
+                        "`{}` has `names`, so it holds one of them and has no bounds",
+                        name.value
+                    );
+                    self.error::<()>(name.span, message);
+                }
+                (number(1), number(names.len() as i64))
+            }
             Type::Number => {
                 if tree.max.is_none() && tree.start.is_some() == start.is_some() {
                     let help =
@@ -141,6 +165,6 @@ impl Checker<'_> {
         let start = start.unwrap_or_else(|| {
             nearest(Op::Least, nearest(Op::Most, number(0), min.clone()), max.clone())
         });
-        Store { name: name.value.clone(), ty, min, max, start }
+        Store { name: name.value.clone(), ty, min, max, start, names }
     }
 }

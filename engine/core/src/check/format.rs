@@ -1,7 +1,9 @@
 //! The `board` section.
 
 use super::{Checker, Meaning};
-use crate::game::{Entry, Format, IT, Pattern, RunLength, Sets, Token, Type, Validity};
+use crate::game::{
+    Entry, Format, IT, Part, Pattern, RunLength, Sets, Token, Type, Validity, WALL_MARKS,
+};
 use crate::syntax::rules::{self as tree, Title};
 use crate::syntax::{Literal, Text};
 use crate::text::Span;
@@ -10,17 +12,18 @@ use crate::wording::one_of;
 impl Checker<'_> {
     pub(super) fn format(&mut self, tree: &tree::Board) -> Option<Format> {
         let words = tree.cells == tree::Cells::Words;
-        let header = self.optional(tree.header, Self::header);
+        let parts = self.parts(tree);
         let entries = self.entries(&tree.legend);
         let legend = self.each(entries, |this, (token, &things)| this.entry(&token, things, words));
+        let end = self.optional(tree.end, Self::text);
         let titles = tree.title.as_ref().map(|(Title::Above(marks) | Title::Below(marks))| *marks);
         let [comments, titles, starts] =
             [tree.comments, titles, tree.starts].map(|it| self.marks(it));
         let run_length = self.optional(tree.run_length.as_ref(), |this, runs| {
-            match tree.header.is_some() || words {
+            match tree.header.is_some() || words || tree.walls || !tree.input.is_empty() {
                 true => this.error(
                     this.span(runs.row_end),
-                    "`run_length` is for boards of `Chars` with no `header`",
+                    "`run_length` is for boards of `Chars` with no `header`, `input` or `walls`",
                 ),
                 false => this.run_length(runs),
             }
@@ -30,6 +33,11 @@ impl Checker<'_> {
         let valid = self.each(&tree.valid, Self::validity);
         let mut format =
             Format { words, legend: legend?, whole_file: tree.whole_file, ..Format::default() };
+        // A drawing is first read as if its walls and spaces were cells.
+        for mark in [" "].into_iter().chain(WALL_MARKS).filter(|_| tree.walls) {
+            let entry = Entry { pattern: Pattern::Exact(mark.into()), things: Vec::new() };
+            format.legend.extend(format.lookup(mark).is_none().then_some(entry));
+        }
         format.aliases = self.aliases(tree, &format)?;
         let tree::Pad { above, below, left, right } = tree.pad;
         let [fill, above, below, left, right] = [tree.fill, above, below, left, right]
@@ -41,9 +49,22 @@ impl Checker<'_> {
             });
             Some((width, token?))
         })?;
+        let (header, input) = match &parts?[..] {
+            [Part::Numbers(header), Part::Grid]
+                if tree.header.is_some() && tree.end.is_none() && !tree.counted =>
+            {
+                (header.clone(), Vec::new())
+            }
+            [Part::Grid] if tree.end.is_none() && !tree.counted => Default::default(),
+            parts => (Vec::new(), parts.into()),
+        };
         Some(Format {
-            header: header?.unwrap_or_default(),
-            fill: fill?,
+            header,
+            input,
+            counted: tree.counted,
+            end: end?.map(|end| end.value),
+            walls: tree.walls,
+            fill: if tree.walls { format.lookup(" ") } else { fill? },
             comments: comments?,
             titles: titles?,
             starts: starts?,
@@ -55,30 +76,6 @@ impl Checker<'_> {
             valid: valid?,
             ..format
         })
-    }
-
-    fn header(&mut self, literal: Literal) -> Option<Vec<Vec<Sets>>> {
-        let text = self.text(literal)?;
-        let header = self.each(text.words(), |this, word| {
-            this.each(word.value.split('='), |this, name| match (name, this.meaning(name)) {
-                ("rows", None) => Some(Sets::Rows),
-                ("cols", None) => Some(Sets::Cols),
-                (_, Some(Meaning::Param(param))) if !this.found.params[param].table => {
-                    Some(Sets::Param(param))
-                }
-                _ => {
-                    let name = Text { value: name.into(), span: word.span };
-                    let is_param = |it: &Meaning| matches!(it, Meaning::Param(_));
-                    this.unknown("param", &name, is_param, &["rows", "cols"])
-                }
-            })
-        })?;
-        let once = |size| header.iter().flatten().filter(|&&it| it == size).count() == 1;
-        if once(Sets::Rows) && once(Sets::Cols) {
-            return Some(header);
-        }
-        let help = "for a square board, write `rows=cols`";
-        self.error_with(text.span, "a header gives `rows` and `cols`, once each", help)
     }
 
     fn entry(&mut self, token: &Text, things: Literal, words: bool) -> Option<Entry> {

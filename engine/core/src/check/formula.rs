@@ -1,6 +1,6 @@
 //! The names, operators and types of formulas.
 
-use super::{Checker, Declared, Found, Meaning};
+use super::{Checker, Found, Meaning};
 use crate::game::{Dir, Expr, FAR, FieldId, IT, KindId, Op, Reduce, Type, VarId};
 use crate::syntax::formula::{self, Form, Formula};
 use crate::syntax::{Literal, Text};
@@ -12,10 +12,12 @@ const BUILTINS: [&str; 12] =
     ["up", "down", "left", "right", "stay", "true", "false", "far", "row", "col", "rows", "cols"];
 
 impl Checker<'_> {
+    pub(super) fn parse(&mut self, literal: Literal) -> Option<Formula> {
+        self.text(literal).and_then(|text| self.accept(formula::parse(self.source, &text)))
+    }
+
     pub(super) fn any_formula(&mut self, literal: Literal) -> Option<Expr> {
-        let text = self.text(literal)?;
-        let parsed = self.accept(formula::parse(self.source, &text))?;
-        self.expr(&parsed)
+        self.parse(literal).and_then(|parsed| self.expr(&parsed))
     }
 
     /// A formula of type `ty`, with one value or one per cell.
@@ -42,7 +44,8 @@ impl Checker<'_> {
             (Type::Number, Type::Flag) => format!("compare it: `{excerpt} > 0`"),
             (Type::Direction, Type::Flag) => format!("compare it: `{excerpt} != stay`"),
             (Type::Direction, _) => {
-                "a direction is no number; to step along it, use `look(grid, direction)`".into()
+                "a direction is no number; take its `.row` or `.col`, or follow it with `look`"
+                    .into()
             }
             _ => {
                 "a direction is `up`, `down`, `left`, `right`, `stay`, or is built from them".into()
@@ -75,30 +78,55 @@ impl Checker<'_> {
         })
     }
 
-    /// Counts more operations, and reports the one time that they pass the limit.
-    fn grow(&mut self, operations: usize, span: Span) -> Option<()> {
+    /// Counts more operations, so many deep. It reports the one time that they pass their limit.
+    pub(super) fn grow(&mut self, operations: usize, depth: usize, span: Span) -> Option<()> {
         let before = self.found.size;
         self.found.size += operations;
-        if before <= MAX_SIZE && self.found.size > MAX_SIZE {
-            let message = format!(
-                "with each `define` written out, the formulas have over {MAX_SIZE} operations"
-            );
-            return self.error(span, message);
+        let excess = match self.found.size {
+            ..=MAX_SIZE if self.scope.depth + depth <= MAX_DEPTH => return Some(()),
+            ..=MAX_SIZE => format!("this is over {MAX_DEPTH} operations deep"),
+            _ if before > MAX_SIZE => return None,
+            _ => format!("the formulas have over {MAX_SIZE} operations"),
+        };
+        self.error(span, format!("with each `define` written out, {excess}"))
+    }
+
+    /// One more use of a formula, which counts towards the limits.
+    pub(super) fn copy(&mut self, expr: &Expr) -> Option<Expr> {
+        fn depth(expr: &Expr) -> usize {
+            expr.args.iter().map(|arg| depth(arg) + 1).max().unwrap_or(0)
         }
-        (self.found.size <= MAX_SIZE).then_some(())
+        let mut size = 0;
+        expr.visit(&mut |_| size += 1);
+        self.grow(size, depth(expr), expr.span).map(|()| expr.clone())
     }
 
     pub(super) fn expr(&mut self, formula: &Formula) -> Option<Expr> {
-        self.grow(1, formula.span)?;
-        if self.scope.depth >= MAX_DEPTH {
-            let message =
-                format!("with each `define` written out, this is over {MAX_DEPTH} operations deep");
-            return self.error(formula.span, message);
-        }
+        self.grow(1, 1, formula.span)?;
         self.scope.depth += 1;
         let expr = self.form(&formula.form, formula.span);
         self.scope.depth -= 1;
         expr
+    }
+
+    /// The one of `values` that `index` numbers.
+    pub(super) fn entry_of(&mut self, values: Vec<Expr>, index: Expr, owner: &str) -> Option<Expr> {
+        let Some(ty) = values.first().map(|first| first.ty) else {
+            return self.error(index.span, format!("{owner} has no values"));
+        };
+        let values = self.each(values, |this, value| {
+            let message =
+                format!("this is {}, but the first value is {}", value.ty.name(), ty.name());
+            match value.ty == ty {
+                true => Some(value),
+                false => this.error_with(
+                    value.span,
+                    message,
+                    format!("the values of {owner} have one type"),
+                ),
+            }
+        });
+        Some(Expr::new(Op::Entry, ty, [vec![index.clone()], values?].concat(), index.span))
     }
 
     pub(super) fn typed(&mut self, formula: &Formula, ty: Type) -> Option<Expr> {
@@ -116,11 +144,22 @@ impl Checker<'_> {
                     (Some(Meaning::Param(param)), index) if self.found.params[param].table => {
                         Some(Expr::new(Op::Table(param), Type::Number, vec![index?], span))
                     }
+                    (Some(Meaning::Define(define)), index) if self.list(define).is_some() => {
+                        let values = self.expand(define, name, &[], |this, _| {
+                            this.each(this.list(define)?, |this, it| this.expr(&it.value))
+                        });
+                        self.entry_of(values?, index?, "a list").map(|expr| Expr { span, ..expr })
+                    }
+                    (Some(Meaning::Broken), _) => None,
                     (None, _) => {
                         self.unknown("table", name, |it| matches!(it, Meaning::Param(_)), &[])
                     }
-                    _ => self.error(name.span, format!("`{}` is not a table param", name.value)),
+                    _ => self.error(name.span, format!("`{}` is no table or list", name.value)),
                 }
+            }
+            Form::List(_) => {
+                let help = "name it in `define`, and take an entry: `name[0]`";
+                self.error_with(span, "a list is no value", help)
             }
             Form::Call(name, arguments) => self.call(name, arguments, span),
             Form::Unary("not", inner) => Some(self.typed(inner, Type::Flag)?.negation(span)),
@@ -162,7 +201,7 @@ impl Checker<'_> {
 
     fn name(&mut self, name: &Text) -> Option<Expr> {
         let (word, span) = (&*name.value, name.span);
-        let leaf = |op, ty| Some(Expr::new(op, ty, Vec::new(), span));
+        let leaf = |op, ty| Some(Expr::leaf(op, ty, span));
         match self.meaning(word) {
             Some(Meaning::Param(param)) if self.found.params[param].table => {
                 let help = format!("take an entry: `{word}[0]`");
@@ -173,16 +212,13 @@ impl Checker<'_> {
                 leaf(Op::Counter(counter), self.found.counters[counter].ty)
             }
             Some(Meaning::Kind(kind)) => leaf(Op::Kind(kind), Type::Flag),
-            Some(Meaning::Define(define)) => self.expand(define, name),
+            Some(Meaning::Define(define)) => self.expand_formula(define, name, &[]),
             Some(Meaning::Value { var, ty, grid }) => {
                 Some(Expr { grid, ..leaf(Op::Var(var), ty)? })
             }
             Some(Meaning::Cell(var) | Meaning::Entity(var, _)) => Some(cells_of(var, span)),
-            Some(Meaning::Among(value)) => {
-                let mut size = 0;
-                value.visit(&mut |_| size += 1);
-                self.grow(size, span).map(|()| value)
-            }
+            Some(Meaning::Pattern(pattern)) => leaf(Op::Pattern(2 * pattern + 1), Type::Flag),
+            Some(Meaning::Formula(value)) => self.copy(&value),
             Some(Meaning::Walk(_)) => {
                 let help = format!("follow it with `Repeat(along: \"{word}\", steps: [...])`");
                 self.error_with(span, format!("`{word}` is a whole walk"), help)
@@ -222,53 +258,24 @@ impl Checker<'_> {
         self.error_with(name.span, format!("unknown name `{word}`"), help)
     }
 
-    /// A `define` is checked where it is used, so that it can see the variables there.
-    fn expand(&mut self, define: usize, name: &Text) -> Option<Expr> {
-        if self.scope.expanding.contains(&define) {
-            let help = "a `define` is only a name for a formula; to keep a value, use a counter or a field";
-            let message = format!("`{}` is defined in terms of itself", name.value);
-            return self.error_with(name.span, message, help);
-        }
-        self.scope.expanding.push(define);
-        let expr = self.expr(&self.found.defines[define].clone());
-        self.scope.expanding.pop();
-        expr
-    }
-
-    /// An unused `define` has no place of its own, so it is checked as if it could see any variable.
-    pub(super) fn check_unused_defines(&mut self) {
-        let used: Vec<_> = self.scope.names.iter().map(|it| it.used).collect();
-        let is_unused = |it: &&Declared| !it.used && matches!(it.meaning, Meaning::Define(_));
-        let unused = self.scope.names.iter().filter(is_unused);
-        let unused: Vec<_> = unused.map(|it| it.name.clone()).collect();
-        self.scoped(|this| {
-            for value in this.found.vars.clone().into_iter().chain(["me".into()]) {
-                this.declare_broken::<()>(&Text { value, span: Span::default() });
-            }
-            unused.iter().for_each(|name| drop(this.name(name)));
-        });
-        self.scope.names.iter_mut().zip(used).for_each(|(name, used)| name.used = used);
-    }
-
-    fn dotted(&mut self, owner: &Text, field: &Text, span: Span) -> Option<Expr> {
-        let (var, kinds) = match self.meaning(&owner.value) {
+    fn dotted(&mut self, owner: &Formula, field: &Text, span: Span) -> Option<Expr> {
+        let named =
+            if let Form::Name(name) = &owner.form { self.meaning(&name.value) } else { None };
+        let (var, kinds) = match named {
             Some(Meaning::Kind(kind)) => {
                 return self.field(kind, field).map(|it| self.field_grid(it, span));
             }
             Some(Meaning::Entity(var, kinds)) => (var, kinds),
             Some(Meaning::Cell(var)) => (var, Vec::new()),
-            Some(Meaning::Broken) => return None,
-            Some(_) => return self.no_fields(owner),
-            None if BUILTINS.contains(&&*owner.value) => return self.no_fields(owner),
-            None => return self.unknown_name(owner),
+            _ => return self.axis(owner, field, span),
         };
         let own = |&kind: &KindId| {
             let Found { kinds, fields, .. } = &self.found;
             kinds[kind].fields.iter().any(|&it| fields[it].name == field.value)
         };
         let grid = match &*field.value {
-            "row" if !kinds.iter().any(own) => Expr::new(Op::Row, Type::Number, Vec::new(), span),
-            "col" if !kinds.iter().any(own) => Expr::new(Op::Col, Type::Number, Vec::new(), span),
+            "row" if !kinds.iter().any(own) => Expr::leaf(Op::Row, Type::Number, span),
+            "col" if !kinds.iter().any(own) => Expr::leaf(Op::Col, Type::Number, span),
             _ if kinds.is_empty() => {
                 return self.error(field.span, "a cell has only `row` and `col`");
             }
@@ -278,7 +285,7 @@ impl Checker<'_> {
                     kinds.iter().zip(fields).map(|(&kind, it)| (kind, self.field_grid(it, span)));
                 let first = grids.next()?.1;
                 grids.fold(first, |others, (kind, own)| {
-                    let here = Expr::new(Op::Kind(kind), Type::Flag, Vec::new(), span);
+                    let here = Expr::leaf(Op::Kind(kind), Type::Flag, span);
                     Expr::new(Op::If, own.ty, vec![here, own, others], span)
                 })
             }
@@ -286,24 +293,21 @@ impl Checker<'_> {
         Some(Expr::new(Op::Reduce(Reduce::First), grid.ty, vec![grid, cells_of(var, span)], span))
     }
 
-    fn no_fields<T>(&mut self, owner: &Text) -> Option<T> {
-        let name = &*owner.value;
-        let mistake =
-            self.source.diagnose(owner.span, format!("`{name}` is no entity, so it has no fields"));
-        self.report(
-            match Dir::NAMES.contains(&name)
-                && self.scope.names.iter().all(|it| it.name.value != name)
-            {
-                true => {
-                    mistake.help("it is a direction; to follow one, use `look(grid, direction)`")
-                }
-                false => mistake,
-            },
-        )
+    fn axis(&mut self, owner: &Formula, field: &Text, span: Span) -> Option<Expr> {
+        let (dir, name) = (self.expr(owner)?, self.source.excerpt(owner.span));
+        match (dir.ty, ["row", "col"].iter().position(|axis| *axis == field.value)) {
+            (Type::Direction, Some(axis)) => {
+                Some(Expr::new(Op::Axis(axis), Type::Number, vec![dir], span))
+            }
+            (Type::Direction, None) => {
+                self.error(field.span, "a direction has only `row` and `col`")
+            }
+            _ => self.error(owner.span, format!("`{name}` is no entity, so it has no fields")),
+        }
     }
 
     fn field_grid(&self, field: FieldId, span: Span) -> Expr {
-        Expr::new(Op::Field(field), self.found.fields[field].ty, Vec::new(), span)
+        Expr::leaf(Op::Field(field), self.found.fields[field].ty, span)
     }
 
     /// The field called `name` of each of `kinds`.
@@ -342,5 +346,5 @@ impl Checker<'_> {
 }
 
 fn cells_of(var: VarId, span: Span) -> Expr {
-    Expr { grid: true, ..Expr::new(Op::Var(var), Type::Flag, Vec::new(), span) }
+    Expr { grid: true, ..Expr::leaf(Op::Var(var), Type::Flag, span) }
 }

@@ -1,64 +1,48 @@
 //! The built-in functions.
 
-use std::iter::zip;
-
-use super::Checker;
-use crate::game::{Expr, Op, Reduce, Type};
+use super::{Checker, Meaning};
+use crate::game::{Dir, Expr, Op, Reduce, Type};
 use crate::syntax::Text;
-use crate::syntax::formula::Argument;
+use crate::syntax::formula::{Argument, Formula};
 use crate::text::Span;
 use crate::wording::plural;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Function {
-    If,
-    Abs,
-    Rotate,
-    Look,
-    Neighbours {
-        diagonal: bool,
-    },
-    /// The distance, with nothing in the way.
-    Straight {
-        diagonal: bool,
-    },
-    Ray,
-    Flood,
-    Distance,
-    Toward,
-    Count,
-    Any,
-    None,
-    All,
-    Sum,
-    Min,
-    Max,
-    First,
-}
-
-/// Each function's name and parameters. Those with a colon are named, and optional.
-const FUNCTIONS: [(&str, &str, Function); 20] = [
-    ("if", "condition, then, otherwise", Function::If),
-    ("abs", "number", Function::Abs),
-    ("rotate", "direction", Function::Rotate),
-    ("look", "grid, direction", Function::Look),
-    ("adjacent", "grid", Function::Neighbours { diagonal: false }),
-    ("around", "grid", Function::Neighbours { diagonal: true }),
-    ("manhattan", "from", Function::Straight { diagonal: false }),
-    ("chebyshev", "from", Function::Straight { diagonal: true }),
-    ("ray", "from, direction, through:", Function::Ray),
-    ("flood", "from, through:", Function::Flood),
-    ("distance", "from, through:", Function::Distance),
-    ("toward", "to, through:", Function::Toward),
-    ("count", "flags, where:", Function::Count),
-    ("any", "flags, where:", Function::Any),
-    ("none", "flags, where:", Function::None),
-    ("all", "flags, where:", Function::All),
-    ("sum", "numbers, where:", Function::Sum),
-    ("min", "numbers, where:, else:", Function::Min),
-    ("max", "numbers, where:, else:", Function::Max),
-    ("first", "grid, where:", Function::First),
+/// Each function's name, its parameters, and the operation that it is built on. The parameters with
+/// a colon are named, and optional.
+const FUNCTIONS: [(&str, &str, Op); 26] = [
+    ("if", "condition, then, otherwise", Op::If),
+    ("abs", "number", Op::Abs),
+    ("sign", "number", Op::Most),
+    ("rotate", "direction", Op::Rotate),
+    ("cell", "row, col", Op::And),
+    ("look", "grid, direction, else:", Op::Look),
+    ("other", "grid", Op::Look),
+    ("walled", "direction", Op::Walled),
+    ("adjacent", "grid", Op::Neighbours { diagonal: false }),
+    ("around", "grid", Op::Neighbours { diagonal: true }),
+    ("manhattan", "from", Op::Straight { diagonal: false }),
+    ("chebyshev", "from", Op::Straight { diagonal: true }),
+    ("ray", "from, direction, through:", Op::Ray),
+    ("flood", "from, through:", Op::Flood),
+    ("distance", "from, through:, cost:", Op::Distance),
+    ("toward", "to, through:", Op::Toward),
+    ("groups", "cells, join:", Op::Groups),
+    ("fits", "pattern", Op::Pattern(0)),
+    ("count", "flags, where:, per:", Op::Reduce(Reduce::Sum)),
+    ("any", "flags, where:, per:", Op::Reduce(Reduce::Any)),
+    ("none", "flags, where:, per:", Op::Reduce(Reduce::Any)),
+    ("all", "flags, where:, per:", Op::Reduce(Reduce::Any)),
+    ("sum", "numbers, where:, per:", Op::Reduce(Reduce::Sum)),
+    ("min", "numbers, where:, per:, else:", Op::Reduce(Reduce::Min)),
+    ("max", "numbers, where:, per:, else:", Op::Reduce(Reduce::Max)),
+    ("first", "grid, where:, per:", Op::Reduce(Reduce::First)),
 ];
+
+/// The way to the neighbour in a `join`. No name of an author's has a space.
+pub(super) const OTHER: &str = "the other";
+
+/// The argument of each parameter, where one is given.
+type Slots<'f> = [Option<&'f Formula>; 4];
 
 fn names() -> impl Iterator<Item = &'static str> {
     FUNCTIONS.into_iter().map(|(name, ..)| name)
@@ -70,74 +54,159 @@ pub(super) fn is_function(name: &str) -> bool {
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: &Text, arguments: &[Argument], span: Span) -> Option<Expr> {
-        use Type::{Direction, Flag, Number};
-        let Some((word, parameters, function)) =
-            FUNCTIONS.into_iter().find(|(known, ..)| *known == name.value)
-        else {
-            let message = format!("unknown function `{}`", name.value);
-            return self
-                .report(self.source.diagnose(name.span, message).suggest(&name.value, names()));
+        let builtin = FUNCTIONS.into_iter().find(|(known, ..)| *known == name.value);
+        let own =
+            self.scope.names.iter().rfind(|it| it.name.value == name.value).map(|it| &it.meaning);
+        let (word, parameters, op) = match (own, builtin) {
+            (Some(&Meaning::Define(define)), _)
+                if builtin.is_none() || !self.found.defines[define].parameters.is_empty() =>
+            {
+                self.meaning(&name.value);
+                return self.expand_formula(define, name, arguments).map(|it| Expr { span, ..it });
+            }
+            (_, Some(builtin)) => builtin,
+            (Some(Meaning::Broken), _) => return None,
+            _ => {
+                let mistake =
+                    self.source.diagnose(name.span, format!("unknown function `{}`", name.value));
+                return self.report(mistake.suggest(&name.value, names()));
+            }
         };
-        let is_extreme = matches!(function, Function::Min | Function::Max);
-        let unnamed = arguments.iter().filter(|argument| argument.name.is_none()).count();
-        if is_extreme && !(1..=2).contains(&unnamed) {
-            let message = format!("`{word}` takes one grid or two numbers, not {unnamed} values");
-            let help = format!("for three numbers, write `{word}(a, {word}(b, c))`");
-            return self.error_with(span, message, help);
+        if matches!(word, "min" | "max")
+            && arguments.len() > 1
+            && arguments.iter().all(|it| it.name.is_none())
+        {
+            let values = self.each(arguments, |this, it| this.typed(&it.value, Type::Number))?;
+            return Some(Expr::fold(
+                if word == "min" { Op::Least } else { Op::Most },
+                Type::Number,
+                values,
+                span,
+            ));
         }
-        let pair = is_extreme && unnamed == 2;
-        let parameters = if pair { "number, number" } else { parameters };
-        let mut args = self.arguments(word, parameters, arguments, span)?;
-        let first = args[0].ty;
-        let (op, wanted, ty): (_, &[Type], _) = match function {
-            Function::If => {
-                let ty = if args[1].ty == args[2].ty { args[1].ty } else { args[1].ty.in_sums() };
-                (Op::If, &[Flag, ty, ty], ty)
-            }
-            Function::Abs => (Op::Abs, &[Number], Number),
-            Function::Rotate => (Op::Rotate, &[Direction], Direction),
-            Function::Look => (Op::Look, &[first, Direction], first),
-            Function::Neighbours { diagonal } => (Op::Neighbours { diagonal }, &[Number], Number),
-            Function::Straight { diagonal } => {
-                args.push(Expr::constant(1, Flag, span));
-                (Op::Distance { diagonal }, &[Flag, Flag], Number)
-            }
-            Function::Ray => (Op::Ray, &[Flag, Direction, Flag], Flag),
-            Function::Flood => (Op::Flood, &[Flag, Flag], Flag),
-            Function::Distance => (Op::Distance { diagonal: false }, &[Flag, Flag], Number),
-            Function::Toward => (Op::Toward, &[Flag, Flag], Direction),
-            Function::Count => (Op::Reduce(Reduce::Sum), &[Flag, Flag], Number),
-            Function::Any | Function::None | Function::All => {
-                (Op::Reduce(Reduce::Any), &[Flag, Flag], Flag)
-            }
-            Function::Sum => (Op::Reduce(Reduce::Sum), &[Number, Flag], Number),
-            Function::First => (Op::Reduce(Reduce::First), &[first, Flag], first),
-            Function::Min if pair => (Op::Least, &[Number; 2], Number),
-            Function::Max if pair => (Op::Most, &[Number; 2], Number),
-            Function::Min => (Op::Reduce(Reduce::Min), &[Number, Flag, Number], Number),
-            Function::Max => (Op::Reduce(Reduce::Max), &[Number, Flag, Number], Number),
-        };
-        let mut args =
-            self.each(args.into_iter().zip(wanted), |this, (arg, &ty)| this.expect(arg, ty))?;
-        if matches!(op, Op::Reduce(_)) && args.len() == 3 {
-            self.expect_single(args[2].clone())?;
+        let slots = self.arguments(word, parameters, arguments, span)?;
+        match op {
+            Op::Groups => self.groups(slots, span),
+            Op::Reduce(how) => self.total(word, how, slots, span),
+            _ => self.function(word, op, slots, span),
         }
-        if function == Function::All {
-            args[0] = args[0].clone().negation(span);
-        }
-        let expr = Expr::new(op, ty, args, span);
-        let is_negated = matches!(function, Function::None | Function::All);
-        Some(if is_negated { expr.negation(span) } else { expr })
     }
 
-    /// The arguments in the order of the parameters. `where` and `through` default to everywhere.
-    fn arguments(
+    /// A flag that holds everywhere unless it is given.
+    fn everywhere(&mut self, flag: Option<&Formula>, span: Span) -> Option<Expr> {
+        flag.map_or(Some(Expr::constant(1, Type::Flag, span)), |it| self.typed(it, Type::Flag))
+    }
+
+    fn function(&mut self, word: &str, op: Op, slots: Slots, span: Span) -> Option<Expr> {
+        use Type::{Direction, Flag, Number};
+        let new = |op, ty, args: &[Expr]| Expr::new(op, ty, args.into(), span);
+        let number = |value| Expr::constant(value, Number, span);
+        let mut args = self.each(slots.into_iter().flatten(), Self::expr)?;
+        let first = args[0].ty;
+        // `through` is everywhere unless it is given.
+        let through = if op == Op::Ray { 2 } else { 1 };
+        if op.reads_whole_board() && slots[through].is_none() {
+            args.insert(through, Expr::constant(1, Flag, span));
+        }
+        let (wanted, ty): (&[Type], _) = match op {
+            Op::If => {
+                let ty = if args[1].ty == args[2].ty { args[1].ty } else { args[1].ty.in_sums() };
+                (&[Flag, ty, ty], ty)
+            }
+            Op::Look => (&[first, Direction, first], first),
+            Op::Rotate => (&[Direction], Direction),
+            Op::Walled => (&[Direction], Flag),
+            Op::Ray => (&[Flag, Direction, Flag], Flag),
+            Op::Flood | Op::Pattern(_) => (&[Flag, Flag], Flag),
+            Op::Straight { .. } | Op::Distance => (&[Flag, Flag, Number], Number),
+            Op::Toward => (&[Flag, Flag], Direction),
+            _ => (&[Number; 2], Number),
+        };
+        let args =
+            self.each(args.into_iter().zip(wanted), |this, (arg, &ty)| this.expect(arg, ty))?;
+        Some(match (word, &args[..]) {
+            ("sign", [value]) => {
+                new(op, ty, &[number(-1), new(Op::Least, ty, &[number(1), value.clone()])])
+            }
+            ("cell", [row, col]) => {
+                let is = |axis, value: &Expr| {
+                    new(Op::Equal, Flag, &[new(axis, Number, &[]), value.clone()])
+                };
+                new(op, Flag, &[is(Op::Row, row), is(Op::Col, col)])
+            }
+            ("look", [_, dir, otherwise]) => {
+                let inside = new(op, Flag, &[Expr::constant(1, Flag, span), self.copy(dir)?]);
+                new(Op::If, ty, &[inside, new(op, ty, &args[..2]), otherwise.clone()])
+            }
+            ("other", [grid]) => match self.meaning(OTHER) {
+                Some(Meaning::Formula(dir)) => new(op, ty, &[grid.clone(), dir]),
+                Some(_) => return None,
+                None => return self.error(span, "`other` is known in the `join` of `groups`"),
+            },
+            ("fits", &[Expr { op: Op::Pattern(index), .. }]) => {
+                new(Op::Pattern(index & !1), ty, &[])
+            }
+            ("fits", _) => return self.error(args[0].span, "expected the name of a pattern"),
+            _ => Expr::new(op, ty, args, span),
+        })
+    }
+
+    /// Two neighbours are joined if `join` holds on either of them.
+    fn groups(&mut self, [cells, join, ..]: Slots, span: Span) -> Option<Expr> {
+        let cells = self.typed(cells?, Type::Flag);
+        let mut holds = |dir: Dir| {
+            self.scoped(|this| {
+                let way = Meaning::Formula(Expr::constant(dir.pack(), Type::Direction, span));
+                this.bind(Text { value: OTHER.into(), span }, way);
+                this.everywhere(join, span)
+            })
+        };
+        let [below, beside] = [Dir::DOWN, Dir::RIGHT].map(|dir| {
+            let ends = vec![holds(dir)?, holds(dir.reversed())?.seen_at(dir)];
+            Some(Expr::fold(Op::Or, Type::Flag, ends, span))
+        });
+        Some(Expr::new(Op::Groups, Type::Number, vec![cells?, below?, beside?], span))
+    }
+
+    fn total(
+        &mut self,
+        word: &str,
+        how: Reduce,
+        [grid, cells, label, otherwise]: Slots,
+        span: Span,
+    ) -> Option<Expr> {
+        let (grid, cells) = (self.expr(grid?), self.everywhere(cells, span));
+        let [label, otherwise] =
+            [label, otherwise].map(|it| self.optional(it, |this, it| this.typed(it, Type::Number)));
+        let (wanted, ty) = match (word, how) {
+            ("count", _) => (Type::Flag, Type::Number),
+            (_, Reduce::Any) => (Type::Flag, Type::Flag),
+            (_, Reduce::First) => (grid.as_ref()?.ty, grid.as_ref()?.ty),
+            _ => (Type::Number, Type::Number),
+        };
+        let grid = self.expect(grid?, wanted)?;
+        let mut args = vec![if word == "all" { grid.negation(span) } else { grid }, cells?];
+        let (label, otherwise) = (label?, otherwise?);
+        let op = if label.is_some() { Op::Per(how) } else { Op::Reduce(how) };
+        if let (Some(label), Some(otherwise)) = (&label, &otherwise) {
+            let some =
+                vec![Expr::constant(1, Type::Flag, span), self.copy(&args[1])?, self.copy(label)?];
+            let some = Expr::new(Op::Per(Reduce::Any), Type::Flag, some, span);
+            let best = Expr::new(op, ty, [args, vec![label.clone()]].concat(), span);
+            return Some(Expr::new(Op::If, ty, vec![some, best, otherwise.clone()], span));
+        }
+        args.extend(label.or(self.optional(otherwise, Self::expect_single)?));
+        let total = Expr::new(op, ty, args, span);
+        Some(if matches!(word, "none" | "all") { total.negation(span) } else { total })
+    }
+
+    fn arguments<'f>(
         &mut self,
         function: &str,
         parameters: &str,
-        given: &[Argument],
+        given: &'f [Argument],
         span: Span,
-    ) -> Option<Vec<Expr>> {
+    ) -> Option<Slots<'f>> {
         let usage = format!("write `{function}({})`", parameters.replace(':', ": ..."));
         let parameters: Vec<_> = parameters.split(", ").collect();
         let required = parameters.iter().filter(|it| !it.ends_with(':')).count();
@@ -147,12 +216,11 @@ impl Checker<'_> {
             let message = format!("`{function}` takes {wanted}, not {}", unnamed.len());
             return self.error_with(span, message, usage);
         }
-        let mut slots: Vec<_> = unnamed.into_iter().map(Some).collect();
-        slots.resize(parameters.len(), None);
+        let mut slots = std::array::from_fn(|slot| unnamed.get(slot).map(|it| &it.value));
         for argument in named {
             let name = argument.name.as_ref()?;
             match parameters.iter().position(|it| it.strip_suffix(':') == Some(&name.value)) {
-                Some(slot) if slots[slot].replace(argument).is_none() => {}
+                Some(slot) if slots[slot].replace(&argument.value).is_none() => {}
                 Some(_) => {
                     return self.error(name.span, format!("`{}` is given twice", name.value));
                 }
@@ -162,11 +230,6 @@ impl Checker<'_> {
                 }
             }
         }
-        let slots =
-            zip(slots, parameters).filter(|(slot, name)| slot.is_some() || *name != "else:");
-        self.each(slots, |this, (slot, _)| match slot {
-            Some(argument) => this.expr(&argument.value),
-            None => Some(Expr::constant(1, Type::Flag, span)),
-        })
+        Some(slots)
     }
 }

@@ -2,7 +2,6 @@
 
 use super::{Checker, Meaning};
 use crate::game::{Does, Expr, Game, KindId, Motion, Op};
-use crate::syntax::Literal;
 use crate::text::Span;
 
 impl Checker<'_> {
@@ -74,15 +73,17 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn warn_of_idle_push(&mut self, motion: &Motion, who: Literal) {
+    pub(super) fn warn_of_idle_push(&mut self, motion: &Motion, span: Span) {
         let kinds = &self.found.kinds;
         let out_of_reach = |pushed: &&KindId| {
             motion.who.kinds.iter().all(|&it| kinds[it].layer != kinds[**pushed].layer)
         };
-        if let Some(&pushed) = motion.push.iter().find(out_of_reach) {
+        if let Some(&pushed) =
+            motion.push.kinds.iter().find(out_of_reach).filter(|_| !motion.across)
+        {
             let message =
                 format!("this never pushes `{}`, which is on another layer", kinds[pushed].name);
-            self.warn(self.span(who), message, "only entities on one layer meet");
+            self.warn(span, message, "only entities on one layer meet, unless `across` is true");
         }
     }
 }

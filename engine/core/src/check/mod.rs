@@ -2,18 +2,24 @@
 
 mod actions;
 mod declarations;
+mod defines;
 mod format;
 mod formula;
 mod functions;
+mod input;
 mod lints;
 mod looks;
+mod movement;
+mod selections;
 mod steps;
 
 use std::fmt::Display;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
-use crate::game::{Expr, Game, Goal, Kind, KindId, Param, Preference, Store, Type, VarId, Warning};
-use crate::syntax::formula::{Formula, is_name};
+use crate::game::{
+    Does, Expr, Game, Goal, Kind, KindId, Param, Preference, Store, Type, VarId, Warning,
+};
+use crate::syntax::formula::is_name;
 use crate::syntax::{Entries, Literal, Text, rules as tree};
 use crate::text::{Source, Span};
 use crate::wording::grouped;
@@ -22,8 +28,9 @@ pub use declarations::{check_format, param_value};
 
 /// Checks a rule file. On success, also returns its warnings.
 pub fn check(source: Source) -> Result<(Game, Vec<Diagnostic>)> {
+    let tree = source.parse()?;
     let mut checker = Checker::new(&source);
-    let game = checker.game(&source.parse()?);
+    let game = checker.game(&tree);
     let Checker { errors, warnings, .. } = checker;
     match game {
         Some(game) if errors.is_empty() => Ok((game, Diagnostic::in_order(warnings))),
@@ -36,8 +43,10 @@ pub fn check_formula(rules: &Source, file: &str, formula: &str) -> Result<Expr> 
     // One source holds both, so that spans in the rules' `define`s stay true.
     let joined = Source { name: rules.name.clone(), text: format!("{}\n{formula}", rules.text) };
     let span = Span { start: rules.text.len() + 1, end: joined.text.len() };
+    let tree = rules.parse()?;
     let mut checker = Checker::new(rules);
-    checker.declarations(&rules.parse()?);
+    checker.declarations(&tree);
+    checker.derive(&tree.derive);
     checker.source = &joined;
     let parsed = crate::syntax::formula::parse(&joined, &Text { value: formula.into(), span });
     let expr = checker.accept(parsed).and_then(|parsed| checker.expr(&parsed));
@@ -51,7 +60,7 @@ pub fn check_formula(rules: &Source, file: &str, formula: &str) -> Result<Expr> 
 /// A method that returns `None` has reported why; its caller goes on, to find more mistakes.
 struct Checker<'a> {
     source: &'a Source,
-    found: Found,
+    found: Found<'a>,
     scope: Scope,
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
@@ -61,13 +70,16 @@ struct Checker<'a> {
 
 /// The declarations so far.
 #[derive(Default)]
-struct Found {
+struct Found<'a> {
     params: Vec<Param>,
     counters: Vec<Store>,
     kinds: Vec<Kind>,
     fields: Vec<Store>,
-    defines: Vec<Formula>,
+    defines: Vec<defines::Define<'a>>,
+    patterns: usize,
     vars: Vec<String>,
+    /// Those that `Set` may change.
+    locals: Vec<VarId>,
     /// Operations in all formulas, with each `define` written out.
     size: usize,
 }
@@ -78,6 +90,8 @@ struct Scope {
     names: Vec<Declared>,
     /// The `define`s being written out.
     expanding: Vec<usize>,
+    /// A list of steps may hide the names before this one, which are its caller's.
+    floor: usize,
     depth: usize,
 }
 
@@ -102,8 +116,9 @@ enum Meaning {
     /// One entity, of one of these kinds.
     Entity(VarId, Vec<KindId>),
     Walk(VarId),
-    /// The formula that finds the value of an `Among` from its index.
-    Among(Expr),
+    Pattern(usize),
+    /// An argument, a named value, or how to find the value of an `Among` from its index.
+    Formula(Expr),
     /// Its declaration had a mistake, so its uses say nothing more.
     Broken,
 }
@@ -125,14 +140,16 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn game(&mut self, tree: &tree::Rules) -> Option<Game> {
+    fn game(&mut self, tree: &'a tree::Rules<'a>) -> Option<Game> {
         self.accept(check_format(self.source, tree.format));
         self.check_sizes(tree)?;
         let name = self.text(tree.name);
         let about = self.optional(tree.about, Self::text);
         let layers = self.declarations(tree);
         let format = self.format(&tree.board);
+        let patterns = format.as_ref().and_then(|format| self.patterns(tree, format));
         let setup = self.setup(&tree.setup);
+        let derive = self.derive(&tree.derive);
         let actions = self.actions(&tree.actions);
         let turn = self.steps(&tree.turn);
         let goal = self.goal(&tree.goal);
@@ -140,19 +157,26 @@ impl<'a> Checker<'a> {
             let when = this.single(warning.when, Type::Flag);
             Some(Warning { message: this.text(warning.say)?.value, when: when? })
         });
+        let answer = self.optional(tree.answer.as_ref(), Self::answer);
+        let looks = self.each(&tree.looks, Self::look);
         self.check_unused_defines();
         let Found { params, counters, kinds, fields, vars, .. } = std::mem::take(&mut self.found);
-        let game = Game {
+        let mut game = Game {
             source: self.source.clone(),
             name: name?.value,
             about: about?.map_or(String::new(), |about| about.value),
             edge: tree.board.edge,
             format: format?,
+            patterns: patterns?,
+            derive: derive?,
             setup: setup?,
             actions: actions?,
             turn: turn?,
             goal: goal?,
+            has_costs: false,
             warnings: warnings?,
+            answer: answer?,
+            looks: looks?,
             params,
             counters,
             kinds,
@@ -160,6 +184,15 @@ impl<'a> Checker<'a> {
             layers,
             vars,
         };
+        let mut payment = None;
+        game.visit_steps(&mut |it| {
+            payment = payment.or(matches!(it.does, Does::Pay(_)).then_some(it.span))
+        });
+        if let Some(span) = payment.filter(|_| game.goal.score.is_some()) {
+            let help = "the solver looks for the least cost or for the best score; drop one";
+            return self.error_with(span, "rules have `Pay` or a `score`, not both", help);
+        }
+        game.has_costs = payment.is_some();
         self.warn_of_unused(&game);
         Some(game)
     }
@@ -171,7 +204,11 @@ impl<'a> Checker<'a> {
             let score = this.preference(score)?;
             Some(Preference { key: this.expect_single(score.key)?, ..score })
         });
-        Some(Goal { win: win?, lose: lose?, score: score?, moves: tree.moves })
+        let moves = self.optional(tree.moves, |this, it| match ron::from_str::<u32>(it.0) {
+            Ok(most) => Some(Expr::constant(most.into(), Type::Number, this.span(it))),
+            Err(_) => this.constant(it, Type::Number),
+        });
+        Some(Goal { win: win?, lose: lose?, score: score?, moves: moves? })
     }
 
     fn report<T>(&mut self, mistake: Diagnostic) -> Option<T> {
@@ -239,6 +276,7 @@ impl<'a> Checker<'a> {
 
     /// A key that only lacks its quotes still counts, so that its uses are not reported as well.
     fn key(&mut self, key: Literal) -> Option<Text> {
+        (!self.has_given_up).then_some(())?;
         let bare = Text { value: key.0.into(), span: self.span(key) };
         self.text(key).or(is_name(key.0).then_some(bare))
     }
@@ -246,9 +284,7 @@ impl<'a> Checker<'a> {
     /// The entries of a map, without those whose keys repeat.
     fn entries<'t, T>(&mut self, map: &'t Entries<T>) -> Vec<(Text, &'t T)> {
         let mut seen = std::collections::HashSet::new();
-        let unique = |(key, value): &'t (Literal, T)| match (!self.has_given_up)
-            .then(|| self.key(*key))??
-        {
+        let unique = |(key, value): &'t (Literal, T)| match self.key(*key)? {
             key if seen.insert(key.value.clone()) => Some((key, value)),
             key => self.error(key.span, format!("`{}` is given twice", key.value)),
         };
@@ -273,7 +309,8 @@ impl<'a> Checker<'a> {
             let help =
                 "a name has letters, digits and `_`, starts with a letter, and is no operator";
             self.error_with::<()>(name.span, format!("`{}` cannot be a name", name.value), help);
-        } else if let Some(earlier) = self.scope.names.iter().find(|it| it.name.value == name.value)
+        } else if let Some(earlier) =
+            self.scope.names[self.scope.floor..].iter().find(|it| it.name.value == name.value)
         {
             let line = self.source.line(earlier.name.span);
             let message = format!("`{}` is already declared on line {line}", name.value);

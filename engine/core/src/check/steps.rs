@@ -1,11 +1,9 @@
-//! Steps, and the selections and preferences in them.
+//! Steps.
 
 use super::{Checker, Meaning};
-use crate::game::{
-    Does, Expr, KindId, Motion, Preference, Rounds, Selection, Step, Targeting, Thing, Type, VarId,
-};
-use crate::syntax::formula::{self, Form, Formula};
-use crate::syntax::{Literal, Text, rules as tree};
+use crate::game::{Does, Expr, Rounds, Selection, Step, Targeting, Type, VarId};
+use crate::syntax::formula::Form;
+use crate::syntax::{Literal, rules as tree};
 use crate::text::Span;
 
 impl Checker<'_> {
@@ -25,8 +23,25 @@ impl Checker<'_> {
         self.scoped(|this| this.each(steps, Self::step))
     }
 
+    /// Its names last to the end of the file, and only it can change them.
+    pub(super) fn derive(&mut self, steps: &[tree::Step]) -> Option<Vec<Step>> {
+        let steps = self.each(steps, Self::step);
+        self.found.locals.clear();
+        let mut check = |step: &Step| match step.does {
+            Does::Let { .. } | Does::SetLocal { .. } | Does::Target(_) => {}
+            Does::If { .. } | Does::Repeat { .. } | Does::Each { .. } => {}
+            _ => {
+                let help = "name values with `Let`, and change those with `Set`";
+                self.error_with::<()>(step.span, "`derive` cannot change the game", help);
+            }
+        };
+        steps.iter().flatten().for_each(|step| step.visit(&mut check));
+        steps
+    }
+
     fn step(&mut self, tree: &tree::Step) -> Option<Step> {
         let (does, first) = self.does(tree)?;
+        self.grow(usize::from(!self.scope.expanding.is_empty()), 0, first)?;
         let mut step = Step { does, span: first };
         // RON keeps no span for the step itself: its name is the last before its argument.
         if let Some(start) = self.source.text[..first.start].rfind(step.name()) {
@@ -39,30 +54,8 @@ impl Checker<'_> {
     fn does(&mut self, step: &tree::Step) -> Option<(Does, Span)> {
         use tree::Step as Tree;
         let (does, argument) = match *step {
-            Tree::Move { who, at, dir, push, strength, ref prefer, sink, .. }
-            | Tree::Slide { who, at, dir, push, strength, ref prefer, sink } => {
-                if let (Some(strength), None) = (strength, push) {
-                    let message = "`strength` needs `push`, the kinds to push";
-                    self.error::<()>(self.span(strength), message);
-                }
-                let selection = self.selection(who, at);
-                let dir = self.formula(dir, Type::Direction);
-                let push = self.optional(push, Self::kinds);
-                let strength = self.optional(strength, |this, it| this.single(it, Type::Number));
-                let prefer = self.each(prefer, Self::preference);
-                let sink = self.optional(sink, |this, it| this.formula(it, Type::Flag));
-                let motion = Motion {
-                    who: selection?,
-                    dir: dir?,
-                    push: push?.unwrap_or_default(),
-                    strength: strength?,
-                    prefer: prefer?,
-                    sink: sink?,
-                    must: matches!(step, Tree::Move { must: true, .. }),
-                    slide: matches!(step, Tree::Slide { .. }),
-                };
-                self.warn_of_idle_push(&motion, who);
-                (Does::Move(Box::new(motion)), who)
+            Tree::Move { who, .. } | Tree::Slide { who, .. } => {
+                (Does::Move(Box::new(self.motion(step)?)), who)
             }
             Tree::Target { who, at, pick, ref prefer, amount, name, aim } => {
                 let by = self.selection(who, at);
@@ -94,7 +87,14 @@ impl Checker<'_> {
             Tree::Let { name, be } => {
                 let be = self.any_formula(be);
                 let var = self.variable(name, be.as_ref().map(|it| (it.ty, it.grid)));
+                self.found.locals.extend(var);
                 (Does::Let { var: var?, be: be? }, name)
+            }
+            Tree::Pay(amount) => (Does::Pay(self.single(amount, Type::Number)?), amount),
+            Tree::Say(text) => (Does::Say(self.template(text)?), text),
+            Tree::Do(call) => {
+                let steps = self.parse(call).and_then(|call| self.expand_steps(call))?;
+                (Does::Repeat { rounds: Rounds::Once, steps }, call)
             }
             Tree::If { when, ref then, ref otherwise } => {
                 let flag = self.single(when, Type::Flag);
@@ -102,9 +102,9 @@ impl Checker<'_> {
                 let otherwise = self.steps(otherwise);
                 (Does::If { when: flag?, then: then?, otherwise: otherwise? }, when)
             }
-            Tree::Repeat { times, along, ref steps } => {
+            Tree::Repeat { times, index, along, ref steps } => {
                 let (rounds, steps) =
-                    self.scoped(|this| (this.rounds(times, along), this.steps(steps)));
+                    self.scoped(|this| (this.rounds(times, index, along), this.steps(steps)));
                 let (rounds, steps) = (rounds?, steps?);
                 let inner = steps.first().map_or(Span::default(), |step| step.span);
                 let first = times.or(along).map_or(inner, |it| self.span(it));
@@ -129,11 +129,20 @@ impl Checker<'_> {
         Some((does, self.span(argument)))
     }
 
-    fn rounds(&mut self, times: Option<Literal>, along: Option<Literal>) -> Option<Rounds> {
+    fn rounds(
+        &mut self,
+        times: Option<Literal>,
+        index: Option<Literal>,
+        along: Option<Literal>,
+    ) -> Option<Rounds> {
+        let count = self.optional(times, |this, it| this.single(it, Type::Number));
+        let var =
+            self.optional(index, |this, it| this.variable(it, Some((Type::Number, false))))?;
+        if let (Some(index), None) = (index, times) {
+            return self.error(self.span(index), "`index` needs `times`, the rounds to count");
+        }
         let Some(along) = along else {
-            return times.map_or(Some(Rounds::UntilSettled), |it| {
-                self.single(it, Type::Number).map(Rounds::Times)
-            });
+            return Some(count?.map_or(Rounds::UntilSettled, |count| Rounds::Times(count, var)));
         };
         let name = self.text(along)?;
         match self.meaning(&name.value) {
@@ -158,10 +167,12 @@ impl Checker<'_> {
     fn set(&mut self, name: Literal, to: Literal, at: Option<Literal>) -> Option<Does> {
         let (value, cells) = (self.any_formula(to), self.cells(at, name));
         let text = self.text(name)?;
-        let (owner, field) = match self.accept(formula::parse(self.source, &text))?.form {
-            Form::Name(owner) => (owner, None),
-            Form::Dotted(owner, field) => (owner, Some(field)),
-            _ => return self.error(text.span, "expected a counter, a kind or `kind.field`"),
+        let (owner, field) = match self.parse(name)?.form {
+            Form::Dotted(owner, field) => (owner.form, Some(field)),
+            plain => (plain, None),
+        };
+        let Form::Name(owner) = owner else {
+            return self.error(text.span, "expected a counter, a kind or `kind.field`");
         };
         let (kinds, only, field) = match (self.meaning(&owner.value), field) {
             (Some(Meaning::Counter(_)), None) if at.is_some() => {
@@ -172,6 +183,19 @@ impl Checker<'_> {
                 let to = self.expect(value?, self.found.counters[counter].ty)?;
                 return Some(Does::SetCounter { counter, to: self.expect_single(to)? });
             }
+            (Some(Meaning::Value { var, ty, grid }), None) if self.found.locals.contains(&var) => {
+                let to = Expr { ty, ..self.expect(value?, ty)? };
+                if !grid && (to.grid || at.is_some()) {
+                    let help =
+                        "to make it a grid, give its `Let` one, such as `0 * row` or `row < 0`";
+                    return self.error_with(
+                        to.span,
+                        format!("`{}` is one value", owner.value),
+                        help,
+                    );
+                }
+                return Some(Does::SetLocal { var, at: cells?, to });
+            }
             (Some(Meaning::Kind(_)), None) => {
                 let (thing, to) = (self.new_thing(name), self.expect(value?, Type::Flag));
                 return Some(Does::SetKind { thing: thing?, at: cells?, to: to? });
@@ -180,7 +204,7 @@ impl Checker<'_> {
             (Some(Meaning::Entity(var, kinds)), Some(field)) => (kinds, Some(var), field),
             (Some(Meaning::Broken), _) => return None,
             (Some(_), _) => {
-                let help = "only a counter, a kind or a field changes; a param, a `define` and a `Let` do not";
+                let help = "only a counter, a kind, a field or a `Let` changes, and that of `derive` only there";
                 return self.error_with(text.span, format!("`{}` cannot be set", text.value), help);
             }
             (None, _) => {
@@ -190,7 +214,11 @@ impl Checker<'_> {
         };
         let fields = self.shared_field(&kinds, &field)?;
         let to = self.expect(value?, self.found.fields[fields[0]].ty)?;
-        Some(Does::SetField { who: Selection { kinds, only, at: cells? }, fields, to })
+        Some(Does::SetField {
+            who: Selection { kinds, only, ..Selection::nothing(cells?) },
+            fields,
+            to,
+        })
     }
 
     /// Declares the result of a step, given its type and whether it is a grid.
@@ -200,111 +228,5 @@ impl Checker<'_> {
         let var = self.new_var(&name);
         self.declare(&name, Meaning::Value { var, ty, grid });
         Some(var)
-    }
-
-    pub(super) fn with_me<T>(
-        &mut self,
-        who: Option<&Selection>,
-        check: impl FnOnce(&mut Self, VarId) -> T,
-    ) -> T {
-        self.scoped(|this| {
-            let name =
-                Text { value: "me".into(), span: who.map_or(Span::default(), |who| who.at.span) };
-            let me = this.new_var(&name);
-            let meaning = who.map_or(Meaning::Broken, |who| Meaning::Entity(me, who.kinds.clone()));
-            this.bind(name, meaning);
-            check(this, me)
-        })
-    }
-
-    pub(super) fn preference(&mut self, tree: &tree::Preference) -> Option<Preference> {
-        let (tree::Preference::Min(key) | tree::Preference::Max(key)) = *tree;
-        Some(Preference {
-            most: matches!(tree, tree::Preference::Max(_)),
-            key: self.formula(key, Type::Number)?,
-        })
-    }
-
-    /// An `at`, which is everywhere unless given.
-    fn cells(&mut self, at: Option<Literal>, beside: Literal) -> Option<Expr> {
-        let everywhere = Expr::constant(1, Type::Flag, self.span(beside));
-        at.map_or(Some(everywhere), |at| self.formula(at, Type::Flag))
-    }
-
-    pub(super) fn selection(&mut self, who: Literal, at: Option<Literal>) -> Option<Selection> {
-        let at = self.cells(at, who);
-        let text = self.text(who)?;
-        match self.meaning(text.value.trim()) {
-            Some(Meaning::Entity(var, kinds)) => {
-                Some(Selection { kinds, only: Some(var), at: at? })
-            }
-            _ => Some(Selection { kinds: self.kinds(who)?, only: None, at: at? }),
-        }
-    }
-
-    /// Names of kinds, sorted.
-    pub(super) fn kinds(&mut self, names: Literal) -> Option<Vec<KindId>> {
-        let text = self.text(names)?;
-        if text.value.trim().is_empty() || text.words().any(|word| !formula::is_name(&word.value)) {
-            let help = "list them with spaces between, and put any condition in `at`";
-            return self.error_with(text.span, "expected names of kinds", help);
-        }
-        let mut kinds = self.each(text.words(), |this, word| this.kind(&word))?;
-        kinds.sort_unstable();
-        kinds.dedup();
-        Some(kinds)
-    }
-
-    fn kind(&mut self, name: &Text) -> Option<KindId> {
-        match self.meaning(&name.value) {
-            Some(Meaning::Kind(kind)) => Some(kind),
-            Some(Meaning::Broken) => None,
-            Some(_) => {
-                let help = "name a kind from `entities`; `at` narrows it to cells";
-                let message = format!("`{}` is not a kind of entity", name.value);
-                self.error_with(name.span, message, help)
-            }
-            None => self.unknown("kind", name, |it| matches!(it, Meaning::Kind(_)), &[]),
-        }
-    }
-
-    /// The entity that a step makes.
-    fn new_thing(&mut self, who: Literal) -> Option<Thing> {
-        let span = self.span(who);
-        match <[Thing; 1]>::try_from(self.things(who)?) {
-            Ok([thing]) if !self.found.kinds[thing.kind].rigid => Some(thing),
-            Ok(_) => self.error(
-                span,
-                "a rigid piece takes its shape from the board, so no step can make one",
-            ),
-            Err(_) => self.error(span, "expected one kind"),
-        }
-    }
-
-    /// Kinds with values for their fields: `box goal`, `tile(value: it)`.
-    pub(super) fn things(&mut self, list: Literal) -> Option<Vec<Thing>> {
-        let text = self.text(list)?;
-        let list = self.accept(formula::parse_list(self.source, &text))?;
-        self.each(list, |this, Formula { form, span }| {
-            let (name, arguments) = match form {
-                Form::Name(name) => (name, Vec::new()),
-                Form::Call(name, arguments) => (name, arguments),
-                _ => return this.error(span, "expected `kind` or `kind(field: value)`"),
-            };
-            let kind = this.kind(&name)?;
-            let mut given = Vec::new();
-            let fields = this.each(arguments, |this, argument| {
-                let Some(name) = argument.name else {
-                    return this.error(argument.value.span, "expected `field: value`");
-                };
-                let field = this.field(kind, &name)?;
-                if given.contains(&field) {
-                    return this.error(name.span, format!("`{}` is given twice", name.value));
-                }
-                given.push(field);
-                Some((field, this.typed(&argument.value, this.found.fields[field].ty)?))
-            });
-            Some(Thing { kind, fields: fields? })
-        })
     }
 }

@@ -10,22 +10,15 @@ pub struct Dir {
 
 impl Dir {
     pub const STAY: Self = Self::new(0, 0);
+    pub const DOWN: Self = Self::new(1, 0);
+    pub const RIGHT: Self = Self::new(0, 1);
     /// The four directions in canonical order.
-    pub const FOUR: [Self; 4] =
-        [Self::new(-1, 0), Self::new(1, 0), Self::new(0, -1), Self::new(0, 1)];
+    pub const FOUR: [Self; 4] = [Self::new(-1, 0), Self::DOWN, Self::new(0, -1), Self::RIGHT];
     pub const NAMES: [&str; 4] = ["up", "down", "left", "right"];
     const EIGHT: [Self; 8] = {
         let [up, down, left, right] = Self::FOUR;
-        [
-            up,
-            down,
-            left,
-            right,
-            Self::new(-1, -1),
-            Self::new(-1, 1),
-            Self::new(1, -1),
-            Self::new(1, 1),
-        ]
+        let (northwest, northeast) = (Self::new(-1, -1), Self::new(-1, 1));
+        [up, down, left, right, northwest, northeast, Self::new(1, -1), Self::new(1, 1)]
     };
     /// The longest offset along either axis.
     const LONGEST: i64 = 1 << 30;

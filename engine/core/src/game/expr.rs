@@ -20,16 +20,40 @@ impl Expr {
     pub fn new(op: Op, ty: Type, args: Vec<Expr>, span: Span) -> Self {
         let grid = match op {
             Op::Reduce(_) => false,
-            Op::Row | Op::Col | Op::Kind(_) | Op::Field(_) | Op::Neighbours { .. } => true,
-            Op::Look | Op::Ray | Op::Flood | Op::Distance { .. } | Op::Toward => true,
-            _ => args.iter().any(|arg| arg.grid),
+            Op::Row | Op::Col | Op::Kind(_) | Op::Field(_) | Op::Pattern(_) | Op::Walled => true,
+            Op::Look | Op::Neighbours { .. } => true,
+            _ => op.reads_whole_board() || args.iter().any(|arg| arg.grid),
         };
         let open = matches!(op, Op::Var(_)) || args.iter().any(|arg| arg.open);
         Self { op, args, ty, grid, open, span }
     }
 
+    pub fn leaf(op: Op, ty: Type, span: Span) -> Self {
+        Self::new(op, ty, Vec::new(), span)
+    }
+
     pub fn constant(value: i64, ty: Type, span: Span) -> Self {
-        Self::new(Op::Const(value), ty, Vec::new(), span)
+        Self::leaf(Op::Const(value), ty, span)
+    }
+
+    /// `items`, of which there is one at least, joined by `op`. Halving keeps it shallow.
+    pub fn fold(op: Op, ty: Type, mut items: Vec<Self>, span: Span) -> Self {
+        if items.len() == 1 {
+            return items.remove(0);
+        }
+        let halves = [items.split_off(items.len() / 2), items];
+        let [later, earlier] = halves.map(|half| Self::fold(op, ty, half, span));
+        Self::new(op, ty, vec![earlier, later], span)
+    }
+
+    pub fn seen_at(self, offset: Dir) -> Self {
+        let Self { ty, span, .. } = self;
+        Self::new(
+            Op::Look,
+            ty,
+            vec![self, Self::constant(offset.pack(), Type::Direction, span)],
+            span,
+        )
     }
 
     pub fn negation(self, span: Span) -> Self {
@@ -41,6 +65,9 @@ impl Expr {
         self.args.iter().for_each(|arg| arg.visit(visit));
     }
 }
+
+/// Text with formulas in it: each piece of text, and the formula after it.
+pub type Template = Vec<(String, Option<Expr>)>;
 
 /// Equal in meaning, wherever they were written.
 impl PartialEq for Expr {
@@ -91,6 +118,14 @@ pub enum Op {
     Kind(KindId),
     Field(FieldId),
     Var(VarId),
+    /// One of the stage's formulas for patterns.
+    Pattern(usize),
+    /// (index, then the entries)
+    Entry,
+    /// The rows (0) or the columns (1) of a direction.
+    Axis(usize),
+    /// (direction)
+    Walled,
     Not,
     And,
     Or,
@@ -121,14 +156,28 @@ pub enum Op {
     Ray,
     /// (from, through)
     Flood,
-    /// (from, through)
-    Distance {
+    /// The distance, with nothing in the way. (from, true)
+    Straight {
         diagonal: bool,
     },
+    /// (from, through, and perhaps cost)
+    Distance,
     /// (to, through)
     Toward,
     /// (grid, where, and for `Min` and `Max` perhaps else)
     Reduce(Reduce),
+    /// (grid, where, label)
+    Per(Reduce),
+    /// (cells, whether one joins that below it, and that to its right)
+    Groups,
+}
+
+impl Op {
+    pub fn reads_whole_board(self) -> bool {
+        let is_way = matches!(self, Self::Ray | Self::Flood | Self::Distance | Self::Toward);
+        is_way
+            || matches!(self, Self::Straight { .. } | Self::Groups | Self::Reduce(_) | Self::Per(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

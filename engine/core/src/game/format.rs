@@ -1,14 +1,24 @@
 //! How a game's boards are written.
 
-use super::{Expr, Selection, Thing, VarId};
+use super::{Dir, Expr, Selection, Thing, VarId};
 
 /// A token as it is read: its entry in the legend, and the value of `it`.
 pub type Token = (u8, i64);
+
+/// The tokens of a pattern, each with its offset from the first.
+pub type Drawing = Vec<(Dir, Token)>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Format {
     /// What each number of the header sets. Empty where boards have no header.
     pub header: Vec<Vec<Sets>>,
+    /// What a board is made of, where that is more than a header and a grid.
+    pub input: Vec<Part>,
+    /// A file starts with the number of its boards, or stops at a line.
+    pub counted: bool,
+    pub end: Option<String>,
+    /// Boards are drawn with walls between their cells.
+    pub walls: bool,
     /// Cells are words, and not single characters.
     pub words: bool,
     pub legend: Vec<Entry>,
@@ -47,6 +57,43 @@ impl Format {
     pub fn alias(&self, token: &str) -> Option<Token> {
         self.aliases.iter().find(|(alias, _)| alias == token).map(|&(_, meaning)| meaning)
     }
+
+    /// The pattern in `rows`. A space or a `?` that is no token stands for anything.
+    pub fn drawing(&self, rows: &[impl AsRef<str>]) -> Result<Drawing, String> {
+        let mut cells = Drawing::new();
+        for (line, row) in rows.iter().zip(0..) {
+            let words = line.as_ref().split(|c: char| self.words && c.is_whitespace());
+            let tokens = words.flat_map(|word| word.split_inclusive(|_| !self.words));
+            for (token, col) in tokens.zip(0..) {
+                match self.lookup(token) {
+                    Some(token) => cells.push((Dir::new(row, col), token)),
+                    None if token == " " || token == "?" => {}
+                    None => return Err(format!("`{token}` is not in the legend")),
+                }
+            }
+        }
+        if !(1..=MAX_DRAWN).contains(&cells.len()) {
+            return Err(format!("a pattern has from 1 to {MAX_DRAWN} cells"));
+        }
+        Ok(cells.iter().map(|&(place, token)| (place + cells[0].0.reversed(), token)).collect())
+    }
+}
+
+/// What walls are drawn with.
+pub const WALL_MARKS: [&str; 4] = ["+", "-", "|", "#"];
+const MAX_DRAWN: usize = 400;
+
+#[derive(Clone, Debug)]
+pub enum Part {
+    Numbers(Vec<Vec<Sets>>),
+    Grid,
+    /// Each column is a table param. A name stands for its place in `names`, from 1.
+    Records {
+        count: Expr,
+        columns: Vec<usize>,
+        names: Vec<String>,
+    },
+    Pattern(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 mod direction;
 mod expr;
 mod format;
+mod looks;
 mod moves;
 mod step;
 mod world;
@@ -10,8 +11,11 @@ mod world;
 use std::sync::Arc;
 
 pub use direction::Dir;
-pub use expr::{Expr, Op, Reduce, Type};
-pub use format::{Entry, Format, Pattern, RunLength, Sets, Token, Validity};
+pub use expr::{Expr, Op, Reduce, Template, Type};
+pub use format::{
+    Drawing, Entry, Format, Part, Pattern, RunLength, Sets, Token, Validity, WALL_MARKS,
+};
+pub use looks::{Answer, Look, Rgb, Shape};
 pub use moves::{Domain, Move, MoveSpace, Pick};
 use serde::Deserialize;
 use smallvec::SmallVec;
@@ -31,6 +35,8 @@ pub const MAX_CELLS: usize = 1 << 24;
 pub const MAX_ROUNDS: u32 = 1 << 24;
 /// The distance where there is no way.
 pub const FAR: i64 = 1_000_000_000;
+/// The most that one move, or the setup, can cost.
+pub const MAX_COST: i64 = u32::MAX as i64;
 /// The variable `it` of the legend.
 pub const IT: VarId = 0;
 
@@ -50,12 +56,20 @@ pub struct Game {
     pub vars: Vec<String>,
     pub edge: Edge,
     pub format: Format,
+    /// Each as the rules draw it. It is empty where every board must.
+    pub patterns: Vec<Drawing>,
+    /// Names the values that follow from a state.
+    pub derive: Vec<Step>,
     pub setup: Vec<Step>,
     /// A simulation has one action, with no name, choices or steps.
     pub actions: Vec<Action>,
     pub turn: Vec<Step>,
     pub goal: Goal,
+    /// Some step is a `Pay`.
+    pub has_costs: bool,
     pub warnings: Vec<Warning>,
+    pub answer: Option<Answer>,
+    pub looks: Vec<Look>,
 }
 
 /// What the rules have to say of a state in which a flag holds.
@@ -101,33 +115,8 @@ impl Game {
     /// Calls `visit` on every step, nested ones included.
     pub fn visit_steps<'a>(&'a self, visit: &mut impl FnMut(&'a Step)) {
         let actions = self.actions.iter().flat_map(|action| &action.steps);
-        self.setup.iter().chain(actions).chain(&self.turn).for_each(|step| step.visit(visit));
-    }
-
-    /// For each kind, whether any step could add, remove, move or alter one.
-    pub fn changing_kinds(&self) -> Vec<bool> {
-        let mut changes = vec![false; self.kinds.len()];
-        self.visit_steps(&mut |step| {
-            let layer_of = |kind: KindId| {
-                let beside = |other: &KindId| self.kinds[*other].layer == self.kinds[kind].layer;
-                (0..self.kinds.len()).filter(beside).collect()
-            };
-            let kinds = match &step.does {
-                Does::Move(motion) => [&motion.who.kinds[..], &motion.push].concat(),
-                Does::Remove(who) | Does::SetField { who, .. } => who.kinds.clone(),
-                Does::Place { thing, .. } => vec![thing.kind],
-                Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => layer_of(thing.kind),
-                Does::Target(_)
-                | Does::SetCounter { .. }
-                | Does::Let { .. }
-                | Does::If { .. }
-                | Does::Repeat { .. }
-                | Does::Each { .. }
-                | Does::Require(_) => Vec::new(),
-            };
-            kinds.into_iter().for_each(|kind| changes[kind] = true);
-        });
-        changes
+        let steps = self.derive.iter().chain(&self.setup).chain(actions).chain(&self.turn);
+        steps.for_each(|step| step.visit(visit));
     }
 }
 
@@ -149,6 +138,15 @@ pub struct Store {
     pub min: Expr,
     pub max: Expr,
     pub start: Expr,
+    /// Of its values, from 1.
+    pub names: Vec<String>,
+}
+
+impl Store {
+    pub fn spell(&self, value: i64) -> String {
+        let name = self.names.get(value.wrapping_sub(1) as usize);
+        name.cloned().unwrap_or_else(|| self.ty.spell(value))
+    }
 }
 
 /// A [`Store`]'s values for one board. For a direction they bound the rows and the columns.
@@ -176,21 +174,8 @@ pub struct Kind {
     pub fields: Vec<FieldId>,
     pub rigid: bool,
     pub count: Option<Expr>,
-    pub color: [u8; 3],
+    pub color: Rgb,
     pub shape: Shape,
-}
-
-/// How views draw a kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub enum Shape {
-    /// The whole cell.
-    Tile,
-    Square,
-    Circle,
-    Ring,
-    Diamond,
-    Triangle,
-    Dot,
 }
 
 /// What happens at the edge of the board.
@@ -241,7 +226,7 @@ pub struct Goal {
     pub win: Option<Expr>,
     pub lose: Option<Expr>,
     pub score: Option<Preference>,
-    pub moves: Option<u32>,
+    pub moves: Option<Expr>,
 }
 
 /// Where a game stands.
@@ -271,6 +256,32 @@ pub struct Stage {
     pub params: Vec<Numbers>,
     pub counters: Vec<Bounds>,
     pub fields: Vec<Bounds>,
+    /// The goal's bound on moves.
+    pub most_moves: Option<u32>,
+    /// By cell, a bit for each of the four directions. It is empty without walls.
+    pub walls: Vec<u8>,
+    /// For each pattern, where its first cell can be, and then the cells that it covers.
+    pub patterns: Vec<Expr>,
+}
+
+impl Stage {
+    /// It knows only what constants need.
+    pub fn bare(game: Arc<Game>, rows: usize, cols: usize, params: Vec<Numbers>) -> Self {
+        let geometry = Geometry { rows, cols, wraps: game.edge == Edge::Wrap };
+        let (counters, fields, most_moves, walls, patterns) = Default::default();
+        Self { game, geometry, params, counters, fields, most_moves, walls, patterns }
+    }
+
+    /// Whether a wall stops a step from `cell`. A longer offset is a jump, which none does.
+    pub fn is_walled(&self, cell: usize, dir: Dir) -> bool {
+        let has = |&sides: &u8| (0..4).any(|side| sides >> side & 1 == 1 && Dir::FOUR[side] == dir);
+        self.walls.get(cell).is_some_and(has)
+    }
+
+    /// The cell at offset `dir` from `cell`, unless a wall or the edge is in the way.
+    pub fn pass(&self, cell: usize, dir: Dir) -> Option<usize> {
+        self.geometry.step(cell, dir).filter(|_| !self.is_walled(cell, dir))
+    }
 }
 
 /// A failure of the rules at run time.

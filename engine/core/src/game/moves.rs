@@ -115,17 +115,4 @@ impl MoveSpace {
         }
         Move { action, picks }
     }
-
-    /// For a move that ends in a walk, the first label of those that differ only in the walk.
-    /// Such moves are one move where they lead to one state.
-    pub fn walk_family(&self, label: u32) -> Option<u32> {
-        let chosen = self.decode(label);
-        let last =
-            self.actions[chosen.action].last().filter(|it| matches!(it, Domain::Walks(_)))?;
-        Some(label - last.index(chosen.picks.last()?)?)
-    }
-
-    pub fn has_walks(&self) -> bool {
-        self.actions.iter().flatten().any(|domain| matches!(domain, Domain::Walks(_)))
-    }
 }

@@ -1,6 +1,6 @@
 //! Typed steps.
 
-use super::{Expr, FieldId, KindId, VarId};
+use super::{Expr, FieldId, KindId, Template, VarId};
 use crate::text::Span;
 
 #[derive(Clone, Debug)]
@@ -51,6 +51,13 @@ pub enum Does {
         var: VarId,
         be: Expr,
     },
+    SetLocal {
+        var: VarId,
+        at: Expr,
+        to: Expr,
+    },
+    Pay(Expr),
+    Say(Template),
     If {
         when: Expr,
         then: Vec<Step>,
@@ -83,7 +90,11 @@ impl Step {
             Does::Spawn { .. } => "Spawn",
             Does::Remove(_) => "Remove",
             Does::SetCounter { .. } | Does::SetField { .. } | Does::SetKind { .. } => "Set",
+            Does::SetLocal { .. } => "Set",
             Does::Let { .. } => "Let",
+            Does::Pay(_) => "Pay",
+            Does::Say(_) => "Say",
+            Does::Repeat { rounds: Rounds::Once, .. } => "Do",
             Does::If { .. } => "If",
             Does::Repeat { .. } => "Repeat",
             Does::Each { .. } => "Each",
@@ -98,18 +109,23 @@ impl Step {
         let (first, second) = match &self.does {
             Does::If { then, otherwise, .. } => (&then[..], &otherwise[..]),
             Does::Repeat { steps, .. } | Does::Each { steps, .. } => (&steps[..], &[][..]),
-            Does::Move(_)
-            | Does::Target(_)
-            | Does::Spawn { .. }
-            | Does::Remove(_)
-            | Does::SetCounter { .. }
-            | Does::SetField { .. }
-            | Does::SetKind { .. }
-            | Does::Let { .. }
-            | Does::Require(_)
-            | Does::Place { .. } => return,
+            _ => return,
         };
         first.iter().chain(second).for_each(|step| step.visit(visit));
+    }
+
+    /// The locals that `steps` change, but for those that they declare themselves.
+    pub fn changed_locals(steps: &[Self]) -> Vec<VarId> {
+        let (mut own, mut changed) = (Vec::new(), Vec::new());
+        let mut note = |step: &Self| match step.does {
+            Does::Let { var, .. } => own.push(var),
+            Does::SetLocal { var, .. } if !own.contains(&var) && !changed.contains(&var) => {
+                changed.push(var)
+            }
+            _ => {}
+        };
+        steps.iter().for_each(|step| step.visit(&mut note));
+        changed
     }
 }
 
@@ -119,6 +135,18 @@ pub struct Selection {
     pub kinds: Vec<KindId>,
     pub only: Option<VarId>,
     pub at: Expr,
+    /// A further condition for each of `kinds`, or none at all.
+    pub each_at: Vec<Expr>,
+}
+
+impl Selection {
+    pub fn nothing(at: Expr) -> Self {
+        Self { kinds: Vec::new(), only: None, at, each_at: Vec::new() }
+    }
+
+    pub fn condition(&self, kind: KindId) -> Option<&Expr> {
+        self.each_at.get(self.kinds.iter().position(|&it| it == kind)?)
+    }
 }
 
 /// A `Move` or a `Slide`.
@@ -126,12 +154,25 @@ pub struct Selection {
 pub struct Motion {
     pub who: Selection,
     pub dir: Expr,
-    pub push: Vec<KindId>,
+    pub push: Selection,
+    /// What can be pushed is met on every layer.
+    pub across: bool,
+    pub block: Option<Expr>,
+    pub together: Option<Expr>,
+    pub survive: Vec<Preference>,
     pub strength: Option<Expr>,
     pub prefer: Vec<Preference>,
     pub sink: Option<Expr>,
     pub must: bool,
     pub slide: bool,
+}
+
+impl Motion {
+    /// The kinds that it can move.
+    pub fn kinds(&self) -> Vec<KindId> {
+        let pushed = self.push.kinds.iter().filter(|kind| !self.who.kinds.contains(kind));
+        self.who.kinds.iter().chain(pushed).copied().collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -148,7 +189,10 @@ pub struct Targeting {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Rounds {
     UntilSettled,
-    Times(Expr),
+    /// A named list of steps, written out.
+    Once,
+    /// The variable counts the rounds from 0.
+    Times(Expr, Option<VarId>),
     /// Once for each direction of `walk`, which `dir` holds in turn.
     Along {
         walk: VarId,

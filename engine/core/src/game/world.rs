@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Dir, Game, KindId, Stage, Type};
+use super::{Dir, Game, KindId, Stage};
 
 /// The size of a board, and whether it is a torus. Cells are numbered in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +66,8 @@ pub struct World {
     /// By field and cell; 0 where the field's kind is absent.
     pub fields: Vec<Vec<i64>>,
     pub counters: Vec<i64>,
+    /// What the last move or the setup cost. It is no part of the state.
+    pub paid: u32,
     /// The board's own letters for its rigid pieces, by id.
     pub letters: Arc<[String]>,
 }
@@ -99,6 +101,7 @@ impl World {
             next_id: letters.len() as u32,
             fields: stage.fields.iter().map(|_| vec![0; cells]).collect(),
             counters: stage.counters.iter().map(|bounds| bounds.start).collect(),
+            paid: 0,
             letters,
         }
     }
@@ -179,13 +182,6 @@ impl World {
         }
     }
 
-    /// Each counter's name and value, but for directions, which are no numbers.
-    pub fn tallies<'g>(&self, game: &'g Game) -> Vec<(&'g str, i64)> {
-        let counters = game.counters.iter().zip(&self.counters);
-        let numbers = counters.filter(|(counter, _)| counter.ty != Type::Direction);
-        numbers.map(|(counter, &value)| (&*counter.name, value)).collect()
-    }
-
     /// An id that no other entity has.
     pub fn fresh_id(&mut self) -> u32 {
         self.next_id = self.next_id.checked_add(1).unwrap_or(self.letters.len() as u32 + 1);
@@ -222,39 +218,5 @@ impl World {
     pub fn same_state(&self, game: &Game, other: &Self) -> bool {
         // Most states differ in their kinds, which is quicker to see.
         self.kinds == other.kinds && self.state(game) == other.state(game)
-    }
-
-    /// Puts down entities that an engine kept without ids. Each rigid piece takes the first unused
-    /// letter that `start` has on a piece like it.
-    pub fn restore(&mut self, stage: &Stage, start: &World, entities: Vec<Entity>) {
-        let game = &*stage.game;
-        let outline = |piece: &Entity| stage.geometry.outline(piece);
-        let mut unused = start.entities(game, &game.rigid_kinds());
-        for mut entity in entities {
-            let unlikeness = |piece: &Entity| {
-                let shape =
-                    (piece.cells.len() != entity.cells.len(), outline(piece) != outline(&entity));
-                (piece.kind != entity.kind, shape, piece.fields != entity.fields)
-            };
-            let letter = game.kinds[entity.kind]
-                .rigid
-                .then(|| (0..unused.len()).min_by_key(|&index| unlikeness(&unused[index])));
-            entity.id = match letter.flatten() {
-                Some(index) => unused.remove(index).id,
-                None => self.fresh_id(),
-            };
-            self.put(game, &entity);
-        }
-    }
-
-    /// A copy without the kinds marked in `changing`: what every state of a board has in common.
-    pub fn scenery(&self, game: &Game, changing: &[bool]) -> Self {
-        let mut scenery = self.clone();
-        for (kind, declared) in game.kinds.iter().enumerate().filter(|&(kind, _)| changing[kind]) {
-            let cells = scenery.kinds[declared.layer].iter_mut();
-            cells.filter(|it| **it == kind as u8 + 1).for_each(|it| *it = 0);
-            declared.fields.iter().for_each(|&field| scenery.fields[field].fill(0));
-        }
-        scenery
     }
 }

@@ -62,7 +62,7 @@ impl Reader<'_> {
         self.lexer.demands_entities() && sheet.entries.iter().all(empty)
     }
 
-    fn read_block(&mut self, first_width: usize) -> Reading {
+    pub(super) fn read_block(&mut self, first_width: usize) -> Reading {
         self.gather_rows(first_width)?;
         if self.rows_have_runs() {
             return match self.lexer.format().run_length.as_ref().and_then(|runs| runs.end) {
@@ -71,6 +71,9 @@ impl Reader<'_> {
             };
         }
         let mut sheet = self.read_words_or_rows()?;
+        if self.lexer.format().walls {
+            return self.take_out_walls(&sheet);
+        }
         self.warn_of_spaced_cells();
         let Format { one_line, lone_line, .. } = self.lexer.format();
         let fold = |sheet: &mut Sheet| {

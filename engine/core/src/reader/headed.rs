@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Checked, Reader, Reading, Sheet};
 use crate::error::Diagnostic;
 use crate::game::Sets;
-use crate::wording::plural;
+use crate::wording::{joined, plural};
 
 type Numbers = SmallVec<[i64; 4]>;
 
@@ -94,15 +94,18 @@ impl Reader<'_> {
         integer(only)
     }
 
+    pub(super) fn number_name(&self, sets: &[Sets]) -> String {
+        match sets {
+            [Sets::Rows] => "rows".into(),
+            [Sets::Cols] => "cols".into(),
+            &[Sets::Param(param), ..] => self.lexer.param_name(param).into(),
+            _ => "size".into(),
+        }
+    }
+
     pub(super) fn header_help(&self) -> String {
-        let name = |sets: &Vec<Sets>| match sets[..] {
-            [Sets::Rows] => "ROWS".into(),
-            [Sets::Cols] => "COLS".into(),
-            [Sets::Param(param), ..] => self.lexer.param_name(param).to_uppercase(),
-            _ => "SIZE".into(),
-        };
-        let names: Vec<String> = self.lexer.format().header.iter().map(name).collect();
-        format!("a board starts with the line `{}`", names.join(" "))
+        let names = self.lexer.format().header.iter().map(|sets| self.number_name(sets));
+        format!("a board starts with the line `{}`", joined(names, " ").to_uppercase())
     }
 
     /// The fast way for the usual header: just its numbers, a space apart.
@@ -157,24 +160,36 @@ impl Reader<'_> {
 
     /// A sheet without its cells.
     fn read_header(&self, numbers: &[i64]) -> Reading {
-        let refuse = |message| self.refuse(self.start, message);
         let mut sheet = Sheet::default();
-        for (sets, &number) in self.lexer.format().header.iter().zip(numbers) {
-            for set in sets {
-                match *set {
-                    Sets::Param(param) if number == i64::MAX || number == i64::MIN => {
-                        return refuse(format!("`{}` is too large", self.lexer.param_name(param)));
-                    }
-                    Sets::Param(param) => sheet.params.push((param, number)),
-                    _ if number < 1 => {
-                        return refuse(format!("a board's size must be at least 1, not {number}"));
-                    }
-                    Sets::Rows => sheet.rows = number as usize,
-                    Sets::Cols => sheet.cols = number as usize,
+        let mut header = self.lexer.format().header.iter().zip(numbers);
+        header.try_for_each(|(sets, &number)| self.assign(sets, number, self.start, &mut sheet))?;
+        Ok(sheet)
+    }
+
+    /// Gives the sheet a number of the line at `index`.
+    pub(super) fn assign(
+        &self,
+        sets: &[Sets],
+        number: i64,
+        index: usize,
+        sheet: &mut Sheet,
+    ) -> Checked {
+        for set in sets {
+            match *set {
+                Sets::Param(param) if number == i64::MAX || number == i64::MIN => {
+                    return self
+                        .refuse(index, format!("`{}` is too large", self.lexer.param_name(param)));
                 }
+                Sets::Param(param) => sheet.params.push((param, [number].into())),
+                _ if number < 1 => {
+                    return self
+                        .refuse(index, format!("a board's size must be at least 1, not {number}"));
+                }
+                Sets::Rows => sheet.rows = number as usize,
+                Sets::Cols => sheet.cols = number as usize,
             }
         }
-        self.check_size(sheet.rows, sheet.cols, self.start).map(|()| sheet)
+        self.check_size(sheet.rows, sheet.cols, index)
     }
 
     fn read_board(&mut self, numbers: &[i64], cells_follow: bool) -> Reading {
@@ -185,9 +200,17 @@ impl Reader<'_> {
         if cells_follow {
             let cells = self.after_header(self.lines.get(self.start));
             self.read_row(self.start, cells, rows * cols, &mut sheet)?;
-            self.skip_last_answer();
-            return Ok(sheet);
+        } else {
+            self.read_sized_rows(&mut sheet)?;
+            self.refuse_extra_row(rows, cols)?;
         }
+        self.skip_last_answer();
+        Ok(sheet)
+    }
+
+    /// Reads as many rows as the sheet has.
+    pub(super) fn read_sized_rows(&mut self, sheet: &mut Sheet) -> Checked {
+        let (rows, cols) = (sheet.rows, sheet.cols);
         let mut outcome = Ok(());
         for row in 0..rows {
             let Some(index) = self.next_filled(self.next) else {
@@ -195,7 +218,7 @@ impl Reader<'_> {
             };
             let line = self.lines.get(index);
             if !self.lexer.read_plain(line, cols, &mut sheet.entries) {
-                let read = self.read_row(index, line, cols, &mut sheet);
+                let read = self.read_row(index, line, cols, sheet);
                 if read.is_err()
                     && self.lexer.words(line).count() != cols
                     && self.plain_header(line).is_some()
@@ -210,10 +233,7 @@ impl Reader<'_> {
         }
         outcome?;
         self.refuse_split_word(cols)?;
-        self.refuse_stray_dividers()?;
-        self.refuse_extra_row(rows, cols)?;
-        self.skip_last_answer();
-        Ok(sheet)
+        self.refuse_stray_dividers()
     }
 
     /// Where a header is one number, one that ends the file is the answer to the last board, or
@@ -309,7 +329,7 @@ impl Reader<'_> {
 }
 
 /// An integer of any length, saturating, so that a huge size is refused as one.
-fn integer(word: &str) -> Option<i64> {
+pub(super) fn integer(word: &str) -> Option<i64> {
     use std::num::IntErrorKind::{NegOverflow, PosOverflow};
     match word.parse::<i64>() {
         Ok(number) => Some(number),

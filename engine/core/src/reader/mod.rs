@@ -2,6 +2,7 @@
 
 mod bare;
 mod headed;
+mod input;
 mod likeness;
 mod lines;
 mod prose;
@@ -12,6 +13,7 @@ mod sheet;
 mod spacing;
 mod titles;
 mod tokens;
+mod walls;
 
 use std::io::Read;
 use std::sync::Arc;
@@ -51,6 +53,8 @@ pub struct Reader<'a> {
     boards: usize,
     /// Lines before this one made no valid board together, and are being read apart.
     split_end: usize,
+    /// How many boards the file says that it has.
+    promised: Option<i64>,
     is_xml: bool,
     warnings: Vec<Diagnostic>,
 }
@@ -75,6 +79,7 @@ impl<'a> Reader<'a> {
             boards: 0,
             notes_end: 0,
             split_end: 0,
+            promised: None,
             is_xml: false,
             warnings: Vec::new(),
         }
@@ -84,8 +89,11 @@ impl<'a> Reader<'a> {
         self.row_lines.clear();
         self.is_xml |=
             self.next == 0 && self.lines.load(0) && self.lines.get(0).starts_with("<?xml");
-        let is_bare = self.lexer.format().header.is_empty();
-        let sheet = if is_bare { self.read_bare() } else { self.read_headed() };
+        let sheet = match self.lexer.format() {
+            format if !format.input.is_empty() => self.read_input(),
+            format if format.header.is_empty() => self.read_bare(),
+            _ => self.read_headed(),
+        };
         self.boards += 1;
         if let Some(why) = self.lines.take_failure() {
             self.next = END;

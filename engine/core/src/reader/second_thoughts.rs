@@ -9,7 +9,7 @@ impl Reader<'_> {
     pub fn retract(&mut self) -> bool {
         let format = self.lexer.format();
         let retracted = match self.next - self.start {
-            _ if !format.header.is_empty() || self.next == END => false,
+            _ if !format.header.is_empty() || !format.input.is_empty() || self.next == END => false,
             1 => self.take_for_title(),
             _ => !format.whole_file && self.start >= self.split_end && self.split(),
         };

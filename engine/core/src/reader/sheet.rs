@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::game::Token;
+use crate::game::{Drawing, Numbers, Token};
 
 /// So many lines of one token, along a side of a sheet.
 #[derive(Clone, Copy, Default)]
@@ -18,8 +18,11 @@ pub struct Sheet {
     pub entries: Vec<u8>,
     /// The value of `it` by cell. It ends after the last that is not 0.
     pub(super) its: Vec<i64>,
-    /// The params that the header sets.
-    pub params: SmallVec<[(usize, i64); 2]>,
+    /// The params that it sets, and the patterns that it draws.
+    pub params: SmallVec<[(usize, Numbers); 2]>,
+    pub patterns: Vec<(usize, Drawing)>,
+    /// As a [stage](crate::game::Stage::walls) has them.
+    pub walls: Vec<u8>,
     /// Another reading of the same text, for when the rules refuse this one.
     pub otherwise: Option<Box<Self>>,
 }

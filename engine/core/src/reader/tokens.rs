@@ -8,7 +8,7 @@ use crate::game::{Format, Game, Token};
 const ODD: u8 = u8::MAX;
 
 pub(super) struct Lexer {
-    game: Arc<Game>,
+    pub game: Arc<Game>,
     /// The entry of each one-byte token that does not need `it`.
     plain: [u8; 256],
     /// Those of a space, a tab and a spreadsheet's marks that the legend does not use.

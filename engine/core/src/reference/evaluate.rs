@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Binding, Machine, Ran, fault};
-use crate::game::{Dir, Expr, Op, Reduce, Stage, Type};
+use crate::game::{Dir, Expr, Geometry, Op, Reduce, Stage, Type};
 
 /// A formula that is known before the game starts, with `it` for the legend's variable.
 pub fn constant(stage: &Stage, expr: &Expr, it: i64) -> Ran<i64> {
@@ -27,11 +27,16 @@ fn combine(stage: &Stage, expr: &Expr, mut value: impl FnMut(&Expr) -> Ran<i64>)
             let Some(&entry) = usize::try_from(index).ok().and_then(|index| table.get(index))
             else {
                 let name = &stage.game.params[param].name;
-                let entries = format!("its {} are numbered from 0", table.len());
-                return fault(expr.span, format!("`{name}` has no entry {index}: {entries}"));
+                return no_entry(expr, &format!("`{name}`"), index, table.len());
             };
             Some(entry)
         }
+        (Op::Entry, _) => match (arg(0)?, expr.args.len() as i64 - 1) {
+            (index, length) if (0..length).contains(&index) => Some(arg(index as usize + 1)?),
+            (index, length) => return no_entry(expr, "this list", index, length as usize),
+        },
+        (Op::Axis(0), _) => Some(Dir::unpack(arg(0)?).rows.into()),
+        (Op::Axis(_), _) => Some(Dir::unpack(arg(0)?).cols.into()),
         (Op::Not, _) => Some(1 - arg(0)?),
         (Op::And, _) => Some(if arg(0)? == 0 { 0 } else { arg(1)? }),
         (Op::Or, _) => Some(if arg(0)? == 1 { 1 } else { arg(1)? }),
@@ -70,8 +75,13 @@ fn combine(stage: &Stage, expr: &Expr, mut value: impl FnMut(&Expr) -> Ran<i64>)
     result.map_or_else(|| fault(expr.span, "the result is too large"), Ok)
 }
 
+fn no_entry<T>(expr: &Expr, owner: &str, index: i64, length: usize) -> Ran<T> {
+    fault(expr.span, format!("{owner} has no entry {index}: its {length} are numbered from 0"))
+}
+
 impl Machine<'_> {
-    pub(super) fn eval(&mut self, expr: &Expr, cell: usize) -> Ran<i64> {
+    /// The value on `cell`, once the machine has [derived](Self::derive) what it may read.
+    pub fn eval(&mut self, expr: &Expr, cell: usize) -> Ran<i64> {
         let geometry = self.stage.geometry;
         Ok(match expr.op {
             Op::Counter(counter) => self.world.counters[counter],
@@ -88,6 +98,10 @@ impl Machine<'_> {
                 }
                 Binding::Walk(_) => unreachable!("the checker lets no walk into a formula"),
             },
+            Op::Pattern(index) => self.eval(&self.stage.patterns[index], cell)?,
+            Op::Walled => {
+                self.stage.is_walled(cell, Dir::unpack(self.eval(&expr.args[0], cell)?)).into()
+            }
             Op::Look => {
                 let dir = Dir::unpack(self.eval(&expr.args[1], cell)?);
                 geometry.step(cell, dir).map_or(Ok(0), |there| self.eval(&expr.args[0], there))?
@@ -103,7 +117,7 @@ impl Machine<'_> {
                 sum.try_into().or_else(|_| fault(expr.span, "the sum is too large"))?
             }
             Op::Reduce(_) => self.whole(expr, 0)?,
-            Op::Ray | Op::Flood | Op::Distance { .. } | Op::Toward => self.whole(expr, cell)?,
+            op if op.reads_whole_board() => self.whole(expr, cell)?,
             _ => combine(self.stage, expr, |arg| self.eval(arg, cell))?,
         })
     }
@@ -131,7 +145,16 @@ impl Machine<'_> {
     }
 
     pub(super) fn cells_where(&mut self, flag: &Expr) -> Ran<Vec<usize>> {
-        self.filter(0..self.stage.geometry.cells(), flag)
+        let Geometry { rows, cols, .. } = self.stage.geometry;
+        // To find `cell(r, c)`, one row is enough.
+        if let (Op::And, [Expr { op: Op::Equal, args, .. }, _]) = (flag.op, &flag.args[..])
+            && args[0].op == Op::Row
+            && !args[1].grid
+        {
+            let row = self.eval(&args[1], 0)?.clamp(0, rows as i64 - 1) as usize;
+            return self.filter(row * cols..(row + 1) * cols, flag);
+        }
+        self.filter(0..rows * cols, flag)
     }
 
     /// One value of a function that reads the whole board, which it does once in a step.
@@ -140,7 +163,12 @@ impl Machine<'_> {
             return Ok(values[index]);
         }
         let values: Rc<[i64]> = match expr.op {
-            Op::Reduce(how) => [self.reduce(how, expr)?].into(),
+            Op::Reduce(how) => {
+                let cells = self.cells_where(&expr.args[1])?;
+                [self.reduce(how, expr, &cells)?].into()
+            }
+            Op::Per(how) => self.reduce_per_label(how, expr)?,
+            Op::Groups => self.groups(&expr.args)?.into(),
             Op::Ray => self.ray(&expr.args)?.into(),
             _ => self.walk(expr)?.into(),
         };
@@ -148,11 +176,20 @@ impl Machine<'_> {
         Ok(values[index])
     }
 
-    fn reduce(&mut self, how: Reduce, expr: &Expr) -> Ran<i64> {
+    fn reduce_per_label(&mut self, how: Reduce, expr: &Expr) -> Ran<Rc<[i64]>> {
+        let labels = self.grid(&expr.args[2])?;
         let mut cells = self.cells_where(&expr.args[1])?;
-        cells.truncate(if how == Reduce::First { 1 } else { usize::MAX });
+        cells.sort_by_key(|&cell| labels[cell]);
+        let mut totals = foldhash::HashMap::default();
+        for group in cells.chunk_by(|&a, &b| labels[a] == labels[b]) {
+            totals.insert(labels[group[0]], self.reduce(how, expr, group)?);
+        }
+        Ok(labels.iter().map(|label| totals.get(label).copied().unwrap_or(0)).collect())
+    }
+
+    fn reduce(&mut self, how: Reduce, expr: &Expr, cells: &[usize]) -> Ran<i64> {
         let mut result = None::<i128>;
-        for cell in cells {
+        for &cell in cells.iter().take(if how == Reduce::First { 1 } else { usize::MAX }) {
             let value = self.eval(&expr.args[0], cell)?.into();
             result = Some(result.map_or(value, |so_far| match how {
                 Reduce::Sum => so_far + value,

@@ -50,8 +50,10 @@ pub enum Happened {
         from: i64,
         to: i64,
     },
-    /// A `Let`, with its value unless that is a grid.
+    /// A `Let` or a `Set` of one, with its value unless that is a grid.
     Named(VarId, Option<String>),
+    Paid(i64),
+    Said(String),
     Tested {
         condition: Span,
         holds: bool,
@@ -75,6 +77,11 @@ pub struct Narrowing {
 #[derive(Clone, Debug)]
 pub enum Obstacle {
     Edge,
+    Wall,
+    /// The step's `block` holds on this cell.
+    Block(usize),
+    /// Another of its label does not go the same way.
+    HeldBack,
     /// One that stays.
     Entity(Entity),
     /// One that comes the other way.

@@ -4,6 +4,7 @@ mod evaluate;
 mod event;
 mod movement;
 mod moves;
+mod repeats;
 mod steps;
 mod walks;
 
@@ -14,9 +15,11 @@ pub use evaluate::constant;
 pub use event::{Event, Happened, Narrowing, Obstacle};
 
 use crate::game::{
-    Choice, Dir, Does, Expr, Fault, Game, Move, Over, Pick, Stage, Status, StepName, World,
+    Choice, Dir, Does, Expr, Fault, Game, Move, Op, Over, Pick, Stage, Status, StepName, Template,
+    Type, VarId, World,
 };
 use crate::text::Span;
+use crate::wording::joined;
 
 /// Why steps did not run to their end.
 #[derive(Debug)]
@@ -35,7 +38,7 @@ fn fault<T>(span: Span, message: impl Into<String>) -> Ran<T> {
 }
 
 /// What a variable holds.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 enum Binding {
     Single(i64),
     Grid(Rc<[i64]>),
@@ -60,6 +63,8 @@ pub struct Machine<'a> {
     pub world: World,
     /// What the steps did, if it is wanted.
     pub log: Option<Vec<Event>>,
+    /// The lines of the `Say` steps, if they are wanted.
+    pub said: Option<Vec<String>>,
     stage: &'a Stage,
     game: &'a Game,
     must_stop: Box<dyn Fn() -> bool + 'a>,
@@ -79,6 +84,7 @@ impl<'a> Machine<'a> {
         Self {
             world,
             log: None,
+            said: None,
             stage,
             game: &stage.game,
             must_stop: Box::new(|| false),
@@ -104,6 +110,7 @@ impl<'a> Machine<'a> {
     /// has cells that it does not offer, and returns its index and offer.
     pub fn set_up(&mut self, chosen: &[Vec<u32>]) -> Ran<Option<(usize, Offer)>> {
         let mut places = 0;
+        self.world.paid = 0;
         for step in &self.game.setup {
             let Does::Place { thing, count, at } = &step.does else {
                 self.run(step)?;
@@ -128,8 +135,22 @@ impl<'a> Machine<'a> {
 
     /// Runs an action and the turn after it. After a halt the world is of no further use.
     pub fn play(&mut self, chosen: &Move) -> Ran {
+        self.derive().and_then(|()| self.act(chosen))
+    }
+
+    /// Works out the values that follow from the present world. That is no part of any move's log.
+    pub fn derive(&mut self) -> Ran {
+        let log = self.log.take();
+        let outcome = self.run_all(&self.game.derive);
+        self.log = log;
+        self.memo.clear();
+        outcome
+    }
+
+    fn act(&mut self, chosen: &Move) -> Ran {
         self.choose(chosen);
         self.walked = false;
+        self.world.paid = 0;
         self.run_all(&self.game.actions[chosen.action].steps)?;
         self.run_all(&self.game.turn)
     }
@@ -153,8 +174,9 @@ impl<'a> Machine<'a> {
 
     pub fn status(&mut self) -> Ran<Status> {
         let goal = &self.game.goal;
+        self.derive()?;
         for (condition, status) in [(&goal.lose, Status::Lost), (&goal.win, Status::Won)] {
-            if condition.as_ref().map(|it| self.value(it)).transpose()? == Some(1) {
+            if condition.as_ref().map(|it| self.eval(it, 0)).transpose()? == Some(1) {
                 return Ok(status);
             }
         }
@@ -173,14 +195,42 @@ impl<'a> Machine<'a> {
 
     /// The value of a formula that is no grid.
     pub fn value(&mut self, expr: &Expr) -> Ran<i64> {
-        self.memo.clear();
-        self.eval(expr, 0)
+        self.derive().and_then(|()| self.eval(expr, 0))
     }
 
     /// The value of a formula on every cell.
     pub fn values(&mut self, expr: &Expr) -> Ran<Vec<i64>> {
-        self.memo.clear();
-        self.grid(expr)
+        self.derive().and_then(|()| self.grid(expr))
+    }
+
+    pub fn assign(&mut self, var: VarId, value: i64) {
+        self.vars[var] = Binding::Single(value);
+    }
+
+    /// A text with its formulas filled in. A grid takes a line for each row, unless a `cell` is given.
+    pub fn fill(&mut self, template: &Template, cell: Option<usize>) -> Ran<String> {
+        let mut out = String::new();
+        for (text, expr) in template {
+            out += text;
+            let Some(expr) = expr else { continue };
+            let values = match cell {
+                None if expr.grid => self.grid(expr)?,
+                _ => vec![self.eval(expr, cell.unwrap_or(0))?],
+            };
+            let store = match expr.op {
+                Op::Field(field) => Some(&self.game.fields[field]),
+                Op::Counter(counter) => Some(&self.game.counters[counter]),
+                _ => None,
+            };
+            let spell = |&value: &i64| match store.filter(|it| !it.names.is_empty()) {
+                Some(store) => store.spell(value),
+                None if expr.ty == Type::Direction => expr.ty.spell(value),
+                None => value.to_string(),
+            };
+            let rows = values.chunks(self.stage.geometry.cols);
+            out += &joined(rows.map(|row| joined(row.iter().map(spell), " ")), "\n");
+        }
+        Ok(out)
     }
 
     /// The first of the board's `valid` conditions that fails, with the cell where it does.

@@ -1,12 +1,10 @@
 //! `Move` and `Slide`.
 
-use std::collections::VecDeque;
-
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use smallvec::SmallVec;
 
 use super::{Halt, Happened, Machine, Obstacle, Ran};
-use crate::game::{Dir, Edge, Entity, Motion};
+use crate::game::{Dir, Edge, Entity, KindId, Motion};
 
 /// An entity that wants to move, or is pushed.
 struct Mover {
@@ -19,9 +17,32 @@ struct Mover {
     stopped: Option<Obstacle>,
 }
 
+#[derive(Default)]
 struct Movers {
     all: Vec<Mover>,
     by_id: HashMap<u32, usize>,
+    strength: i64,
+    /// The ids of those that `push` selects, where it has conditions.
+    yielding: Option<HashSet<u32>>,
+    /// Where `block` holds.
+    blocked: Vec<i64>,
+    /// For each entity with a label, the next of that label. They form a ring.
+    mates: HashMap<u32, Entity>,
+    /// The ids of those that pass through one another.
+    rivals: HashSet<u32>,
+}
+
+impl Movers {
+    fn yields(&self, motion: &Motion, kind: KindId, id: u32) -> bool {
+        motion.push.kinds.contains(&kind)
+            && self.yielding.as_ref().is_none_or(|it| it.contains(&id))
+    }
+
+    /// The others of the label of the entity `id`.
+    fn body(&self, id: u32) -> impl Iterator<Item = &Entity> {
+        let ring = std::iter::successors(self.mates.get(&id), |mate| self.mates.get(&mate.id));
+        ring.take_while(move |mate| mate.id != id)
+    }
 }
 
 impl Machine<'_> {
@@ -30,7 +51,7 @@ impl Machine<'_> {
         if !motion.slide {
             return self.move_once(motion, &mut selected).map(drop);
         }
-        self.until_settled(&selected.clone(), |this, _| {
+        self.until_settled(&selected.clone(), &[], |this, _| {
             this.memo.clear();
             this.move_once(motion, &mut selected)
         })
@@ -38,8 +59,7 @@ impl Machine<'_> {
 
     /// Returns whether anything moved, and leaves in `selected` those still on the board.
     fn move_once(&mut self, motion: &Motion, selected: &mut Vec<Entity>) -> Ran<bool> {
-        let strength = motion.strength.as_ref().map_or(Ok(i64::MAX), |it| self.eval(it, 0))?;
-        let mut movers = Movers { all: Vec::new(), by_id: HashMap::new() };
+        let mut movers = self.survey(motion, selected)?;
         for entity in selected.iter() {
             self.tick()?;
             match Dir::unpack(self.eval(&motion.dir, entity.cells[0])?) {
@@ -48,14 +68,16 @@ impl Machine<'_> {
             }
         }
         let willing = movers.all.len();
-        for (entity, dir) in self.pushes(&movers, motion, strength, |_, _| true) {
+        for (entity, dir) in self.pushes(&movers, motion, |_| true) {
             match movers.by_id.get(&entity.id) {
                 Some(&index) => movers.all[index].stopped = Some(Obstacle::PushedTwoWays),
                 None => self.enlist(&mut movers, entity, dir, true),
             }
         }
-        self.settle_contests(&mut movers, motion)?;
-        self.settle_blocking(&mut movers, motion, strength)?;
+        if motion.survive.is_empty() {
+            self.settle_contests(&mut movers, motion)?;
+        }
+        self.settle_blocking(&mut movers, motion)?;
         for mover in &movers.all {
             if let Some(by) = &mover.stopped {
                 let (who, dir) = (&mover.entity, mover.dir);
@@ -69,10 +91,59 @@ impl Machine<'_> {
         if motion.must && movers.all[..willing].iter().any(|mover| mover.stopped.is_some()) {
             return Err(Halt::Refused(self.step.span));
         }
-        let arrived = self.arrive(&movers, motion)?;
+        let arrived = self.arrive(&movers, motion, selected)?;
         let now = |entity: Entity| arrived.get(&entity.id).cloned().unwrap_or(Some(entity));
         *selected = std::mem::take(selected).into_iter().filter_map(now).collect();
         Ok(!arrived.is_empty())
+    }
+
+    /// Reads what the step's formulas say of the board, before anything moves.
+    fn survey(&mut self, motion: &Motion, selected: &[Entity]) -> Ran<Movers> {
+        let strength = motion.strength.as_ref().map_or(Ok(i64::MAX), |it| self.eval(it, 0))?;
+        let blocked = motion.block.as_ref().map_or(Ok(Vec::new()), |it| self.grid(it))?;
+        let mut movers = Movers { strength, blocked, ..Movers::default() };
+        if !motion.push.each_at.is_empty() {
+            movers.yielding = Some(self.select(&motion.push)?.iter().map(|it| it.id).collect());
+        }
+        if !motion.survive.is_empty() {
+            movers.rivals = selected.iter().map(|it| it.id).collect();
+        }
+        let Some(label) = &motion.together else { return Ok(movers) };
+        let mut members = Vec::new();
+        for entity in self.world.entities(self.game, &motion.kinds()) {
+            members.push((self.eval(label, entity.cells[0])?, entity));
+        }
+        members.sort_by_key(|&(label, _)| label);
+        for body in members.chunk_by(|a, b| a.0 == b.0).filter(|body| body[0].0 != 0) {
+            let pairs = body.iter().zip(body.iter().cycle().skip(1));
+            movers.mates.extend(pairs.map(|((_, own), (_, next))| (own.id, next.clone())));
+        }
+        Ok(movers)
+    }
+
+    /// The wall, or the cell where `block` holds, that keeps `entity` from even trying.
+    fn barrier(&self, movers: &Movers, entity: &Entity, dir: Dir) -> Option<Obstacle> {
+        entity.cells.iter().find_map(|&cell| match self.stage.geometry.step(cell, dir) {
+            _ if self.stage.is_walled(cell, dir) => Some(Obstacle::Wall),
+            next => next.filter(|&it| movers.blocked.get(it) == Some(&1)).map(Obstacle::Block),
+        })
+    }
+
+    /// The layer and the id of each entity on `cell` that one on `layer` meets.
+    fn met(
+        &self,
+        movers: &Movers,
+        motion: &Motion,
+        layer: usize,
+        cell: usize,
+    ) -> SmallVec<[(usize, u32); 2]> {
+        let meets = |other| {
+            let (kind, id) = self.world.kind_at(other, cell).zip(self.world.id_at(other, cell))?;
+            (other == layer || movers.yields(motion, kind, id)).then_some((other, id))
+        };
+        if motion.across { 0..self.game.layers } else { layer..layer + 1 }
+            .filter_map(meets)
+            .collect()
     }
 
     fn enlist(&self, movers: &mut Movers, entity: Entity, dir: Dir, pushed: bool) {
@@ -80,40 +151,59 @@ impl Machine<'_> {
             entity.cells.iter().map(|&cell| self.stage.geometry.step(cell, dir)).collect();
         movers.by_id.insert(entity.id, movers.all.len());
         let layer = self.game.kinds[entity.kind].layer;
-        movers.all.push(Mover { entity, layer, dir, pushed, targets, stopped: None });
+        let stopped = self.barrier(movers, &entity, dir);
+        movers.all.push(Mover { entity, layer, dir, pushed, targets, stopped });
     }
 
-    /// What the unstopped movers push, and which way, in lines of up to `strength` entities for
-    /// which `yields` holds. One with a will of its own is never pushed.
+    /// What the unstopped movers push or take along, and which way, among those that are `allowed`.
+    /// One with a will of its own is never pushed.
     fn pushes(
         &self,
         movers: &Movers,
         motion: &Motion,
-        strength: i64,
-        yields: impl Fn(u32, Dir) -> bool,
+        allowed: impl Fn(u32) -> bool,
     ) -> Vec<(Entity, Dir)> {
-        let mut pushed = Vec::new();
-        let mut seen = foldhash::HashSet::default();
-        let can_push = |it: &&Mover| !it.pushed && it.stopped.is_none() && !motion.push.is_empty();
-        let pushers = movers.all.iter().filter(can_push);
-        let mut queue: VecDeque<_> =
-            pushers.map(|it| (it.entity.cells.clone(), it.layer, it.dir, 0)).collect();
-        while let Some((cells, layer, dir, line)) = queue.pop_front().filter(|it| it.3 < strength) {
-            for cell in cells.iter().filter_map(|&cell| self.stage.geometry.step(cell, dir)) {
-                let Some(next) = self.world.entity_at(self.game, layer, cell) else { continue };
-                let willing =
-                    movers.by_id.get(&next.id).is_some_and(|&index| !movers.all[index].pushed);
-                if motion.push.contains(&next.kind)
-                    && !willing
-                    && yields(next.id, dir)
-                    && seen.insert((next.id, dir))
+        if motion.push.kinds.is_empty() && motion.together.is_none() {
+            return Vec::new();
+        }
+        let mut seen = HashSet::default();
+        let mut joins = |id: u32, dir: Dir| {
+            let willing = movers.by_id.get(&id).is_some_and(|&index| !movers.all[index].pushed);
+            !willing && allowed(id) && seen.insert((id, dir))
+        };
+        // Each entity, its way, and how many are in the line behind it.
+        let pushers = movers.all.iter().filter(|it| !it.pushed && it.stopped.is_none());
+        let mut lines: Vec<_> = pushers.clone().map(|it| (it.entity.clone(), it.dir, 0)).collect();
+        let willing = lines.len();
+        for &Mover { ref entity, dir, .. } in pushers {
+            lines.extend(
+                movers
+                    .body(entity.id)
+                    .filter(|it| joins(it.id, dir))
+                    .map(|it| (it.clone(), dir, 0)),
+            );
+        }
+        let mut done = 0;
+        while let Some((entity, dir, line)) =
+            lines.get(done).filter(|it| it.2 < movers.strength).cloned()
+        {
+            done += 1;
+            let cells = entity.cells.iter().filter_map(|&cell| self.stage.geometry.step(cell, dir));
+            for cell in cells.filter(|_| self.barrier(movers, &entity, dir).is_none()) {
+                let met = self.met(movers, motion, self.game.kinds[entity.kind].layer, cell);
+                for next in
+                    met.iter().filter_map(|&(it, _)| self.world.entity_at(self.game, it, cell))
                 {
-                    queue.push_back((next.cells.clone(), layer, dir, line + 1));
-                    pushed.push((next, dir));
+                    if movers.yields(motion, next.kind, next.id) && joins(next.id, dir) {
+                        let mates = movers.body(next.id).filter(|it| joins(it.id, dir)).cloned();
+                        lines.extend(
+                            [next.clone()].into_iter().chain(mates).map(|it| (it, dir, line + 1)),
+                        );
+                    }
                 }
             }
         }
-        pushed
+        lines.drain(willing..).map(|(entity, dir, _)| (entity, dir)).collect()
     }
 
     /// Each cell that several want is settled once, before any of them is known to be blocked.
@@ -134,28 +224,30 @@ impl Machine<'_> {
     }
 
     /// Stops those behind whatever stays, and those that nothing pushes any more, until none is left.
-    fn settle_blocking(&mut self, movers: &mut Movers, motion: &Motion, strength: i64) -> Ran {
+    fn settle_blocking(&mut self, movers: &mut Movers, motion: &Motion) -> Ran {
         let mut behind = vec![SmallVec::<[usize; 2]>::new(); movers.all.len()];
         for index in 0..movers.all.len() {
             let mover = &movers.all[index];
-            let mut obstacle = None;
-            for &target in &mover.targets {
-                let ahead = target
-                    .and_then(|cell| self.world.id_at(mover.layer, cell))
-                    .filter(|&id| id != mover.entity.id);
-                obstacle = obstacle.or(match (target, ahead.map(|id| movers.by_id.get(&id))) {
-                    (None, _) => (self.game.edge == Edge::Block).then_some(Obstacle::Edge),
-                    (_, None) => None,
-                    (Some(cell), Some(None)) => {
-                        self.world.entity_at(self.game, mover.layer, cell).map(Obstacle::Entity)
-                    }
-                    (_, Some(Some(&other))) => {
-                        behind[other].push(index);
-                        let other = &movers.all[other];
-                        (other.dir == mover.dir.reversed())
-                            .then(|| Obstacle::HeadOn(other.entity.clone()))
-                    }
-                });
+            let leaves = self.game.edge == Edge::Block && mover.targets.contains(&None);
+            let mut obstacle = leaves.then_some(Obstacle::Edge);
+            for &cell in mover.targets.iter().flatten() {
+                for (layer, id) in self.met(movers, motion, mover.layer, cell) {
+                    obstacle = obstacle.or(match movers.by_id.get(&id) {
+                        _ if id == mover.entity.id || movers.rivals.contains(&id) => None,
+                        None => self.world.entity_at(self.game, layer, cell).map(Obstacle::Entity),
+                        Some(&other) => {
+                            behind[other].push(index);
+                            let Mover { dir, entity, .. } = &movers.all[other];
+                            (*dir == mover.dir.reversed()).then(|| Obstacle::HeadOn(entity.clone()))
+                        }
+                    });
+                }
+            }
+            if let Some(mate) = movers.mates.get(&mover.entity.id) {
+                match movers.by_id.get(&mate.id).filter(|&&it| movers.all[it].dir == mover.dir) {
+                    Some(&mate) => behind[mate].push(index),
+                    None => obstacle = obstacle.or(Some(Obstacle::HeldBack)),
+                }
             }
             let stopped = &mut movers.all[index].stopped;
             *stopped = stopped.take().or(obstacle);
@@ -174,9 +266,9 @@ impl Machine<'_> {
                 }
             }
             let moving =
-                |id, _| movers.by_id.get(&id).is_some_and(|&it| movers.all[it].stopped.is_none());
+                |id| movers.by_id.get(&id).is_some_and(|&it| movers.all[it].stopped.is_none());
             let mut driven = vec![false; movers.all.len()];
-            self.pushes(movers, motion, strength, moving)
+            self.pushes(movers, motion, moving)
                 .iter()
                 .for_each(|(it, _)| driven[movers.by_id[&it.id]] = true);
             for (index, mover) in movers.all.iter_mut().enumerate() {
@@ -190,7 +282,12 @@ impl Machine<'_> {
     }
 
     /// Moves the unstopped. Returns each by id as it is now, or `None` if it left the board.
-    fn arrive(&mut self, movers: &Movers, motion: &Motion) -> Ran<HashMap<u32, Option<Entity>>> {
+    fn arrive(
+        &mut self,
+        movers: &Movers,
+        motion: &Motion,
+        selected: &[Entity],
+    ) -> Ran<HashMap<u32, Option<Entity>>> {
         let mut arrived = HashMap::new();
         let moving = || movers.all.iter().filter(|mover| mover.stopped.is_none());
         for Mover { entity, dir, pushed, targets, .. } in moving() {
@@ -204,6 +301,22 @@ impl Machine<'_> {
             self.emit(|_| Happened::Moved { who: entity.clone(), dir, to, pushed, sank });
             arrived
                 .insert(entity.id, (inside && !sank).then(|| Entity { cells, ..entity.clone() }));
+        }
+        let mut claims = Vec::new();
+        for entity in selected.iter().filter(|_| !motion.survive.is_empty()) {
+            let rank = self.ranks(&motion.survive, entity.cells[0])?;
+            let now = arrived.get(&entity.id).cloned().unwrap_or_else(|| Some(entity.clone()));
+            claims.extend(
+                now.map(|it| ((self.game.kinds[it.kind].layer, it.cells[0]), rank, entity, it)),
+            );
+        }
+        claims.sort_by(|a, b| (a.0, &a.1, &a.2.cells).cmp(&(b.0, &b.1, &b.2.cells)));
+        for (_, _, before, now) in
+            claims.chunk_by(|a, b| a.0 == b.0).flat_map(|rivals| &rivals[1..])
+        {
+            self.world.take(self.game, before);
+            arrived.insert(now.id, None);
+            self.emit(|_| Happened::Removed(now.clone()));
         }
         moving().for_each(|mover| self.world.take(self.game, &mover.entity));
         arrived.values().flatten().for_each(|entity| self.world.put(self.game, entity));

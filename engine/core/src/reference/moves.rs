@@ -10,6 +10,9 @@ impl Machine<'_> {
     /// Plays every move from the present world, in canonical order.
     pub fn try_moves<E>(&mut self, moves: &MoveSpace, visit: &mut Visit<E>) -> Result<(), E> {
         let before = self.world.clone();
+        if let Err(halt) = self.derive() {
+            return visit(0, Err(halt));
+        }
         (0..moves.actions.len())
             .try_for_each(|action| self.try_choices(&before, moves, action, &mut Vec::new(), visit))
     }
@@ -26,7 +29,7 @@ impl Machine<'_> {
         let Some(&domain) = moves.actions[action].get(chosen.len()) else {
             let label = moves.label(action, chosen);
             self.world.clone_from(before);
-            let outcome = self.go_on().and_then(|()| self.play(&moves.decode(label)));
+            let outcome = self.go_on().and_then(|()| self.act(&moves.decode(label)));
             // A walk that fails on the way fails with anything added to it.
             self.walked |= outcome.is_ok();
             return visit(label, outcome.map(|()| &self.world));

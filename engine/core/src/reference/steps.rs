@@ -2,8 +2,8 @@
 
 use super::{Binding, Halt, Happened, Machine, Narrowing, Offer, Ran, fault};
 use crate::game::{
-    Bounds, Does, Entity, Expr, FieldId, KindId, MAX_ROUNDS, Preference, Rounds, Selection, Step,
-    StepName, Store, Targeting, Thing, VarId, World,
+    Bounds, Does, Entity, Expr, FAR, FieldId, KindId, MAX_COST, Preference, Selection, Step,
+    StepName, Store, Targeting, Thing, Type, VarId,
 };
 
 impl<'a> Machine<'a> {
@@ -52,12 +52,15 @@ impl<'a> Machine<'a> {
             Does::SetField { who, fields, to } => self.set_field(who, fields, to)?,
             Does::SetKind { thing, at, to } => self.set_kind(thing, at, to)?,
             Does::Let { var, be } => {
-                let value = if be.grid { None } else { Some(self.eval(be, 0)?) };
-                self.vars[*var] = match value {
-                    Some(value) => Binding::Single(value),
-                    None => Binding::Grid(self.grid(be)?.into()),
-                };
-                self.emit(|_| Happened::Named(*var, value.map(|it| be.ty.spell(it))));
+                let values = if be.grid { self.grid(be)? } else { vec![self.eval(be, 0)?] };
+                self.keep(*var, be.ty, be.grid, values);
+            }
+            Does::SetLocal { var, at, to } => self.set_local(*var, at, to)?,
+            Does::Pay(amount) => self.pay(amount)?,
+            Does::Say(template) => {
+                let line = self.fill(template, None)?;
+                self.emit(|_| Happened::Said(line.clone()));
+                self.said.iter_mut().for_each(|lines| lines.push(line.clone()));
             }
             Does::If { when, then, otherwise } => {
                 let branch = if self.test(when)? { then } else { otherwise };
@@ -72,20 +75,56 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    fn keep(&mut self, var: VarId, ty: Type, is_grid: bool, values: Vec<i64>) {
+        self.emit(|_| Happened::Named(var, (!is_grid).then(|| ty.spell(values[0]))));
+        self.vars[var] =
+            if is_grid { Binding::Grid(values.into()) } else { Binding::Single(values[0]) };
+    }
+
+    fn set_local(&mut self, var: VarId, at: &Expr, to: &Expr) -> Ran {
+        let (mut values, cells, is_grid) = match self.vars[var].clone() {
+            Binding::Grid(values) => (values.to_vec(), self.cells_where(at)?, true),
+            _ => (vec![0], vec![0], false),
+        };
+        for cell in cells {
+            values[cell] = self.eval(to, cell)?;
+            if to.ty == Type::Number && !(-FAR..=FAR).contains(&values[cell]) {
+                let (name, value) = (&self.game.vars[var], values[cell]);
+                return fault(to.span, format!("`{name}` would be {value}, which is beyond `far`"));
+            }
+        }
+        self.keep(var, to.ty, is_grid, values);
+        Ok(())
+    }
+
+    fn pay(&mut self, amount: &Expr) -> Ran {
+        let cost = self.eval(amount, 0)?;
+        self.world.paid = match cost.saturating_add(self.world.paid.into()) {
+            _ if cost < 0 => return fault(amount.span, format!("a cost cannot be {cost}")),
+            total @ ..=MAX_COST => total as u32,
+            _ => return fault(amount.span, format!("one move can cost at most {MAX_COST}")),
+        };
+        self.emit(|_| Happened::Paid(cost));
+        Ok(())
+    }
+
     fn test(&mut self, condition: &Expr) -> Ran<bool> {
         let holds = self.eval(condition, 0)? == 1;
         self.emit(|_| Happened::Tested { condition: condition.span, holds });
         Ok(holds)
     }
 
-    pub(super) fn select(&mut self, who: &Selection) -> Ran<Vec<Entity>> {
+    pub fn select(&mut self, who: &Selection) -> Ran<Vec<Entity>> {
         let mut entities = self.world.entities(self.game, &who.kinds);
         if let Some(&Binding::Entity { id, .. }) = who.only.map(|var| &self.vars[var]) {
             entities.retain(|entity| entity.id == id);
         }
         let mut selected = Vec::new();
         for entity in entities {
-            if self.touches(&entity.cells, &who.at)? {
+            let own = who.condition(entity.kind);
+            if self.touches(&entity.cells, &who.at)?
+                & own.map_or(Ok(true), |it| self.touches(&entity.cells, it))?
+            {
                 selected.push(entity);
             }
         }
@@ -114,7 +153,7 @@ impl<'a> Machine<'a> {
         if bounds.hold(store.ty, value) {
             return Ok(value);
         }
-        let (name, value) = (&store.name, store.ty.spell(value));
+        let (name, value) = (&store.name, store.spell(value));
         let Bounds { min, max, .. } = bounds;
         fault(expr.span, format!("`{name}` would be {value}, outside its range of {min} to {max}"))
     }
@@ -241,86 +280,5 @@ impl<'a> Machine<'a> {
             }
         }
         Ok(())
-    }
-
-    fn each(&mut self, who: &Selection, me: VarId, order: &[Preference], steps: &'a [Step]) -> Ran {
-        let mut queue = Vec::new();
-        for entity in self.select(who)? {
-            queue.push((self.ranks(order, entity.cells[0])?, entity));
-        }
-        queue.sort_by(|(a, _), (b, _)| a.cmp(b));
-        for (_, entity) in queue {
-            if let Some(entity) = self.world.find(self.game, &entity) {
-                self.follow(me, &entity);
-                self.emit(|_| Happened::TurnOf(entity));
-                self.run_all(steps)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn repeat(&mut self, rounds: &Rounds, steps: &'a [Step]) -> Ran {
-        let run_round = |this: &mut Self, round: u32| {
-            this.emit(|_| Happened::Round(round));
-            this.tick().and_then(|()| this.run_all(steps))
-        };
-        match *rounds {
-            Rounds::UntilSettled => self.until_settled(&[], |this, round| {
-                let before = this.world.clone();
-                run_round(this, round).map(|()| !before.same_state(this.game, &this.world))
-            }),
-            Rounds::Times(ref times) => match self.eval(times, 0)? {
-                count if count > MAX_ROUNDS.into() => {
-                    fault(times.span, format!("{count} rounds are over the limit of {MAX_ROUNDS}"))
-                }
-                count => (1..=count.max(0) as u32).try_for_each(|round| run_round(self, round)),
-            },
-            Rounds::Along { walk, dir } => {
-                let Binding::Walk(walk) = self.vars[walk].clone() else { return Ok(()) };
-                for (step, round) in walk.iter().zip(1..) {
-                    self.vars[dir] = Binding::Single(step.pack());
-                    run_round(self, round)?;
-                }
-                self.walked = true;
-                Ok(())
-            }
-        }
-    }
-
-    /// Runs `round` until it says that nothing changed. A cycle is found by Brent's method; the
-    /// places of followed entities, and of those in `also`, count as part of the state.
-    pub(super) fn until_settled(
-        &mut self,
-        also: &[Entity],
-        mut round: impl FnMut(&mut Self, u32) -> Ran<bool>,
-    ) -> Ran {
-        let mut milestone: Option<World> = None;
-        for count in 1..=MAX_ROUNDS {
-            if !round(self, count)? {
-                return Ok(());
-            }
-            if milestone.as_ref().is_some_and(|earlier| self.has_returned_to(earlier, also)) {
-                let message = "this never settles: the same states come round again";
-                return fault(self.step.span, message);
-            }
-            if count.is_power_of_two() && count >= 16 {
-                milestone = Some(self.world.clone());
-            }
-        }
-        fault(self.step.span, format!("this has not settled after {MAX_ROUNDS} rounds"))
-    }
-
-    fn has_returned_to(&self, earlier: &World, also: &[Entity]) -> bool {
-        let places = |world: &World| {
-            let followed = self.vars.iter().filter_map(|value| match *value {
-                Binding::Entity { layer, id } => Some((layer, id)),
-                _ => None,
-            });
-            let place = |it: &Entity| world.first_cell(self.game.kinds[it.kind].layer, it.id);
-            let mut also: Vec<_> = also.iter().map(place).collect();
-            also.sort_unstable();
-            (followed.map(|(layer, id)| world.first_cell(layer, id)).collect::<Vec<_>>(), also)
-        };
-        earlier.same_state(self.game, &self.world) && places(earlier) == places(&self.world)
     }
 }

@@ -19,7 +19,8 @@ pub enum Form {
     Number(i64),
     Name(Text),
     /// `owner.field`
-    Dotted(Text, Text),
+    Dotted(Box<Formula>, Text),
+    List(Vec<Argument>),
     Index(Text, Box<Formula>),
     Call(Text, Vec<Argument>),
     Unary(&'static str, Box<Formula>),
@@ -179,7 +180,11 @@ impl<'a> Parser<'a> {
         }
         if let Some(open) = self.eat("(") {
             let form = self.formula(0)?.form;
-            return Ok(Formula { form, span: open.to(self.close(")")?) });
+            let span = open.to(self.close(")")?);
+            return self.dotted(Formula { form, span });
+        } else if let Some(open) = self.eat("[") {
+            let form = Form::List(self.arguments("]")?);
+            return Ok(Formula { form, span: open.to(self.close("]")?) });
         }
         let word = self.word();
         if !word.starts_with(|c: char| c.is_ascii_digit()) {
@@ -204,30 +209,39 @@ impl<'a> Parser<'a> {
     fn named(&mut self) -> Parsed {
         let name = self.name("a value")?;
         let first = name.span;
-        let (last, form) = if self.eat(".").is_some() {
-            let field = self.name("a field's name")?;
-            (field.span, Form::Dotted(name, field))
-        } else if self.eat("[").is_some() {
+        let (last, form) = if self.eat("[").is_some() {
             let index = self.formula(0)?;
             (self.close("]")?, Form::Index(name, Box::new(index)))
         } else if self.eat("(").is_some() {
-            let arguments = self.arguments()?;
+            let arguments = self.arguments(")")?;
             (self.close(")")?, Form::Call(name, arguments))
         } else {
             (first, Form::Name(name))
         };
-        Ok(Formula { form, span: first.to(last) })
+        self.dotted(Formula { form, span: first.to(last) })
     }
 
-    fn arguments(&mut self) -> Parsed<Vec<Argument>> {
+    /// A field may follow, and an axis after that.
+    fn dotted(&mut self, mut owner: Formula) -> Parsed {
+        for _ in 0..2 {
+            if self.eat(".").is_some() {
+                let field = self.name("a field's name")?;
+                let span = owner.span.to(field.span);
+                owner = Formula { form: Form::Dotted(Box::new(owner), field), span };
+            }
+        }
+        Ok(owner)
+    }
+
+    fn arguments(&mut self, close: &str) -> Parsed<Vec<Argument>> {
         let mut arguments = Vec::new();
-        while !self.sees(")") {
+        while !self.sees(close) {
             let labelled = self.rest()[self.word().len()..].trim_start().starts_with(':');
             let name = labelled.then(|| self.name("an argument's name")).transpose()?;
             self.eat(":");
             arguments.push(Argument { name, value: self.formula(0)? });
-            if self.eat(",").is_none() && !self.sees(")") {
-                return Err(self.unexpected("`,` or `)`"));
+            if self.eat(",").is_none() && !self.sees(close) {
+                return Err(self.unexpected(&format!("`,` or `{close}`")));
             }
         }
         Ok(arguments)

@@ -35,12 +35,16 @@ impl Text {
         }
     }
 
+    pub fn slice(&self, start: usize, end: usize) -> Self {
+        Self { value: self.value[start..end].into(), span: self.part(start, end) }
+    }
+
     /// The words of the value, split at spaces and commas.
     pub fn words(&self) -> impl Iterator<Item = Text> {
         let words = self.value.split(|c: char| c.is_whitespace() || c == ',');
         words.filter(|word| !word.is_empty()).map(|word| {
             let start = word.as_ptr().addr() - self.value.as_ptr().addr();
-            Text { value: word.into(), span: self.part(start, start + word.len()) }
+            self.slice(start, start + word.len())
         })
     }
 }

@@ -20,6 +20,12 @@ pub struct Rules<'a> {
     #[serde(default)]
     pub define: Entries<'a, Literal<'a>>,
     #[serde(default)]
+    pub patterns: Entries<'a, Vec<Literal<'a>>>,
+    #[serde(default)]
+    pub steps: Entries<'a, Vec<Step<'a>>>,
+    #[serde(default)]
+    pub derive: Vec<Step<'a>>,
+    #[serde(default)]
     pub setup: Vec<Step<'a>>,
     #[serde(default)]
     pub actions: Entries<'a, Action<'a>>,
@@ -29,6 +35,9 @@ pub struct Rules<'a> {
     pub goal: GoalSection<'a>,
     #[serde(default)]
     pub warn: Vec<Warning<'a>>,
+    pub answer: Option<Answer<'a>>,
+    #[serde(default)]
+    pub looks: Vec<Look<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -37,6 +46,7 @@ pub struct Store<'a> {
     pub min: Option<Literal<'a>>,
     pub max: Option<Literal<'a>>,
     pub start: Option<Literal<'a>>,
+    pub names: Option<Literal<'a>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -50,33 +60,59 @@ pub struct Entity<'a> {
     pub shape: Option<Shape>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, bound = "'de: 'a")]
+pub struct Look<'a> {
+    pub who: Option<Literal<'a>>,
+    pub at: Option<Literal<'a>>,
+    pub color: Option<Literal<'a>>,
+    pub by: Option<Literal<'a>>,
+    pub shape: Option<Shape>,
+    pub glyph: Option<Literal<'a>>,
+    pub sprite: Vec<Literal<'a>>,
+    pub hidden: bool,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub struct Answer<'a> {
+    pub say: Option<Literal<'a>>,
+    #[serde(rename = "else")]
+    pub otherwise: Option<Literal<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, bound = "'de: 'a")]
 pub struct Board<'a> {
     pub header: Option<Literal<'a>>,
-    #[serde(default)]
+    pub input: Vec<Part<'a>>,
+    pub counted: bool,
+    pub end: Option<Literal<'a>>,
     pub cells: Cells,
     pub legend: Entries<'a, Literal<'a>>,
-    #[serde(default)]
     pub aliases: Entries<'a, Literal<'a>>,
-    #[serde(default)]
     pub edge: Edge,
+    pub walls: bool,
     pub fill: Option<Literal<'a>>,
     pub comments: Option<Literal<'a>>,
     pub title: Option<Title<'a>>,
     pub starts: Option<Literal<'a>>,
     pub run_length: Option<RunLength<'a>>,
-    #[serde(default)]
     pub one_line: Vec<Literal<'a>>,
-    #[serde(default)]
     pub lone_line: Vec<Literal<'a>>,
-    #[serde(default)]
     pub whole_file: bool,
-    #[serde(default)]
     pub pad: Pad<'a>,
     pub margin: Option<Literal<'a>>,
-    #[serde(default)]
     pub valid: Vec<Valid<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub enum Part<'a> {
+    Numbers(Literal<'a>),
+    Grid,
+    Records { count: Literal<'a>, of: Literal<'a>, names: Option<Literal<'a>> },
+    Pattern(Literal<'a>),
 }
 
 #[derive(Deserialize)]
@@ -154,7 +190,7 @@ pub struct GoalSection<'a> {
     pub win: Option<Literal<'a>>,
     pub lose: Option<Literal<'a>>,
     pub score: Option<Preference<'a>>,
-    pub moves: Option<u32>,
+    pub moves: Option<Literal<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -176,6 +212,12 @@ pub enum Step<'a> {
         #[serde(default)]
         prefer: Vec<Preference<'a>>,
         sink: Option<Literal<'a>>,
+        block: Option<Literal<'a>>,
+        together: Option<Literal<'a>>,
+        #[serde(default)]
+        across: bool,
+        #[serde(default)]
+        survive: Vec<Preference<'a>>,
         #[serde(default)]
         must: bool,
     },
@@ -188,6 +230,12 @@ pub enum Step<'a> {
         #[serde(default)]
         prefer: Vec<Preference<'a>>,
         sink: Option<Literal<'a>>,
+        block: Option<Literal<'a>>,
+        together: Option<Literal<'a>>,
+        #[serde(default)]
+        across: bool,
+        #[serde(default)]
+        survive: Vec<Preference<'a>>,
     },
     Target {
         who: Literal<'a>,
@@ -224,6 +272,7 @@ pub enum Step<'a> {
     },
     Repeat {
         times: Option<Literal<'a>>,
+        index: Option<Literal<'a>>,
         along: Option<Literal<'a>>,
         steps: Vec<Step<'a>>,
     },
@@ -237,6 +286,9 @@ pub enum Step<'a> {
     Require {
         that: Literal<'a>,
     },
+    Pay(Literal<'a>),
+    Say(Literal<'a>),
+    Do(Literal<'a>),
     Place {
         who: Literal<'a>,
         count: Option<Literal<'a>>,

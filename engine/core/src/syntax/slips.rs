@@ -92,9 +92,9 @@ impl Source {
             Ron::ExpectedBoolean => {
                 self.diagnose(next, "expected `true` or `false`").help("write it without quotes")
             }
-            Ron::ExpectedInteger => self
-                .diagnose(next, "expected a whole number")
-                .help("write it without quotes; it cannot be a formula"),
+            Ron::ExpectedInteger => {
+                self.diagnose(next, "expected a whole number").help("write it without quotes")
+            }
             other => self.diagnose(next, other.to_string()),
         }
     }

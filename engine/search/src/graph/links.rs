@@ -1,5 +1,7 @@
 //! The edges of a graph in flat arrays, forwards and backwards.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -74,6 +76,27 @@ impl Links {
             }
         }
         distances
+    }
+
+    /// The least cost from each state to one of `goals`, and the fewest moves at that cost, or [`FAR`].
+    pub(super) fn prices_to(&self, goals: Vec<u32>) -> (Vec<u64>, Vec<u32>) {
+        let mut prices = vec![(u64::MAX, FAR); self.states().len()];
+        goals.iter().for_each(|&goal| prices[goal as usize] = (0, 0));
+        let mut queue: BinaryHeap<_> =
+            goals.into_iter().map(|goal| Reverse(((0, 0), goal))).collect();
+        while let Some(Reverse(((cost, moves), state))) = queue.pop() {
+            let sources =
+                self.sources(state).iter().filter(|_| prices[state as usize] == (cost, moves));
+            let edges = sources.flat_map(|&source| self.leaving(source));
+            for edge in edges.filter(|edge| edge.target == state).collect::<Vec<_>>() {
+                let price = (cost + u64::from(edge.cost), moves + 1);
+                if price < prices[edge.source as usize] {
+                    prices[edge.source as usize] = price;
+                    queue.push(Reverse((price, edge.source)));
+                }
+            }
+        }
+        prices.into_iter().unzip()
     }
 
     /// How many edges join two strongly connected components.

@@ -14,7 +14,8 @@ use crate::jobs::{Aim, Map, Tally};
 use crate::record::Edge;
 use crate::space::{Setup, Standing};
 
-/// With a score, the wins are the states that a solution with the best score can end in.
+/// With a score, the wins are the states that a solution with the best score can end in. With costs,
+/// a way to a win is a cheapest one.
 pub struct StateGraph {
     pub links: Links,
     /// The states at each depth, and what cut the graph short.
@@ -27,6 +28,7 @@ pub struct StateGraph {
     pub scores: Vec<(u32, i64)>,
     /// Of each start.
     pub setups: Vec<Setup>,
+    pub setup_costs: Vec<u32>,
     keys: Vec<u32>,
     standings: Vec<Standing>,
     /// For each depth, the first state that is deeper.
@@ -34,17 +36,19 @@ pub struct StateGraph {
     expanded: u32,
     past_goal: bool,
     to_win: Vec<u32>,
+    /// What that way costs. Empty without costs.
+    to_pay: Vec<u64>,
     /// The distance to a state that may lack edges. Empty in a complete graph.
     to_open: Vec<u32>,
 }
 
 impl StateGraph {
     pub fn new(map: Map, aim: Option<Aim>, past_goal: bool) -> Self {
-        let Map { tally, keys, standings, scores, setups, edges, expanded } = map;
+        let Map { tally, keys, standings, scores, setups, setup_costs, edges, expanded } = map;
         let values = scores.iter().map(|&(_, score)| score);
         let best_score = aim.and_then(|aim| values.min_by_key(|&score| aim.rank(score)));
         let links = Links::new(standings.len(), edges);
-        let wins = if aim == Some(Aim::FewestMoves) {
+        let wins = if matches!(aim, Some(Aim::FewestMoves | Aim::LeastCost)) {
             links.states().filter(|&state| standings[state as usize] == Standing::Won).collect()
         } else {
             let best = scores.iter().filter(|&&(_, score)| Some(score) == best_score);
@@ -54,9 +58,15 @@ impl StateGraph {
             *end += states as u32;
             Some(*end)
         });
+        let (to_pay, to_win) = match aim {
+            Some(Aim::LeastCost) => links.prices_to(wins),
+            _ => (Vec::new(), links.distances_to(wins)),
+        };
         let mut graph = Self {
             layer_ends: layer_ends.collect(),
-            to_win: links.distances_to(wins),
+            to_win,
+            to_pay,
+            setup_costs,
             to_open: Vec::new(),
             links,
             tally,
@@ -106,6 +116,11 @@ impl StateGraph {
     /// The fewest moves to a win, by the edges that the graph has.
     pub fn to_win(&self, state: u32) -> Option<u32> {
         Some(self.to_win[state as usize]).filter(|&moves| moves != FAR)
+    }
+
+    /// In a game with costs, the least that a win from here costs.
+    pub fn to_pay(&self, state: u32) -> Option<u64> {
+        self.to_win(state).and(self.to_pay.get(state as usize).copied())
     }
 
     /// The fewest moves to an open state.

@@ -16,24 +16,43 @@ pub struct Path {
 }
 
 impl StateGraph {
-    /// The fewest moves from a start to a win.
+    /// The cost, with the setup's, and the moves of the best solution from a start.
+    pub fn price_from(&self, start: u32) -> Option<(u64, u32)> {
+        let cost =
+            self.to_pay(start).map_or(0, |cost| cost + u64::from(self.setup_costs[start as usize]));
+        Some((cost, self.to_win(start)?))
+    }
+
+    fn best_price(&self) -> Option<(u64, u32)> {
+        self.starts().filter_map(|start| self.price_from(start)).min()
+    }
+
+    /// The moves of the best solution.
     pub fn solution_length(&self) -> Option<u32> {
-        self.starts().filter_map(|start| self.to_win(start)).min()
+        self.best_price().map(|(_, moves)| moves)
     }
 
-    fn starts_of_length(&self, moves: u32) -> impl Iterator<Item = u32> {
-        self.starts().filter(move |&start| self.to_win(start) == Some(moves))
+    pub fn solution_cost(&self) -> Option<u64> {
+        self.best_price().filter(|_| !self.to_pay.is_empty()).map(|(cost, _)| cost)
     }
 
-    /// The moves from `state` to one that is `left` moves from a win.
+    fn best_starts(&self) -> impl Iterator<Item = u32> {
+        let best = self.best_price();
+        self.starts().filter(move |&start| self.price_from(start) == best)
+    }
+
+    /// The best moves from `state`, which lead to one that is `left` moves from a win.
     fn edges_nearer(&self, state: u32, left: u32) -> impl Iterator<Item = &Edge> {
-        self.edges(state).iter().filter(move |edge| self.to_win(edge.target) == Some(left))
+        self.edges(state).iter().filter(move |edge| {
+            let cost = self.to_pay(edge.target).map(|cost| cost + u64::from(edge.cost));
+            self.to_win(edge.target) == Some(left) && cost == self.to_pay(state)
+        })
     }
 
     /// The first of the shortest solutions.
     pub fn solution(&self) -> Option<Path> {
         let moves = self.solution_length()?;
-        let mut state = self.starts_of_length(moves).next()?;
+        let mut state = self.best_starts().min_by_key(|&start| &self.setups[start as usize])?;
         let mut path =
             Path { states: vec![state], way: self.setups[state as usize].clone().into() };
         for left in (0..moves).rev() {
@@ -49,7 +68,7 @@ impl StateGraph {
     pub fn count_shortest(&self) -> BigUint {
         let Some(moves) = self.solution_length() else { return BigUint::ZERO };
         let mut ways: foldhash::HashMap<u32, BigUint> =
-            self.starts_of_length(moves).map(|start| (start, 1u32.into())).collect();
+            self.best_starts().map(|start| (start, 1u32.into())).collect();
         for left in (0..moves).rev() {
             for (state, count) in std::mem::take(&mut ways) {
                 for edge in self.edges_nearer(state, left) {

@@ -54,6 +54,7 @@ impl Arrivals {
     pub fn clear(&mut self) {
         self.children.keys.clear();
         self.children.vias.clear();
+        self.children.costs.clear();
         self.children.fault = None;
         self.fresh.clear();
     }

@@ -83,6 +83,8 @@ pub(super) struct Effect {
     pub legal: Lit,
     pub fault: Lit,
     pub slots: Vec<Lit>,
+    /// The digits of what it costs, the least first. There are none in a game without costs.
+    pub cost: Vec<Lit>,
 }
 
 /// For each [`Op::Choice`], which of an action's choices it is and where it may fall.
@@ -163,7 +165,9 @@ impl Program {
     pub fn used(&self) -> Vec<bool> {
         let effects = self.effects_of_moves().chain([&self.setup]);
         let mut stack: Vec<_> = effects
-            .flat_map(|it| [it.legal, it.fault].into_iter().chain(it.slots.iter().copied()))
+            .flat_map(|it| {
+                [it.legal, it.fault].into_iter().chain(it.slots.iter().chain(&it.cost).copied())
+            })
             .collect();
         stack.extend(self.offers.iter().flat_map(|offer| [offer.cells, offer.legal, offer.fault]));
         stack.extend(self.goal.all());
@@ -188,6 +192,9 @@ impl Program {
 
     fn write_effect(&self, out: &mut fmt::Formatter, effect: &Effect) -> fmt::Result {
         writeln!(out, "legal {}, fault {}", effect.legal, effect.fault)?;
+        if let Some(last) = effect.cost.iter().rposition(|digit| digit.constant() != Some(false)) {
+            writeln!(out, "    costs [{}]", list(&effect.cost[..=last]))?;
+        }
         for ((slot, &value), index) in self.slots.iter().zip(&effect.slots).zip(0..) {
             if !self.is_slot(value, index) {
                 writeln!(out, "    {} = {value}", slot.name)?;

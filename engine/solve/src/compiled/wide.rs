@@ -30,6 +30,7 @@ pub struct Simulated {
     pub world: World,
     pub status: Status,
     pub played: u32,
+    pub cost: u64,
     /// What stopped it, if a limit did.
     pub limit: Option<Limit>,
     /// For each of the rules' warnings, the first turn after which it held.
@@ -51,28 +52,22 @@ impl Wide {
         let Compiled { problem, schema, .. } = &*self.compiled;
         let mut runner = self.runner(watch);
         let mut slots = schema.read(&problem.stage, &problem.start);
-        let mut standing = Standing::Playing;
-        let mut played = 0;
-        let mut limit = None;
+        let (mut standing, mut played, mut cost, mut limit) = (Standing::Playing, 0, 0, None);
         let mut warned = vec![None; problem.stage.game.warnings.len()];
         runner.planes.set_state(slots.clone());
         while played < turns && standing == Standing::Playing && limit.is_none() {
             match runner.turn(played, &mut warned) {
-                Ok(Some(next)) => {
-                    (slots, standing) = next;
+                Ok(Some((next, paid, verdict))) => {
+                    (slots, standing) = (next, verdict);
                     played += 1;
+                    cost += u64::from(paid);
                 }
                 Err(Interrupt::Limit(reached)) => limit = Some(reached),
                 Ok(None) | Err(Interrupt::GaveUp) => break,
             }
         }
-        Simulated {
-            world: self.compiled.world(slots),
-            status: status_of(standing),
-            played,
-            limit,
-            warned,
-        }
+        let (world, status) = (self.compiled.world(slots), status_of(standing));
+        Simulated { world, status, played, cost, limit, warned }
     }
 
     fn runner<'a>(&'a self, watch: &'a Watch) -> Runner<'a> {
@@ -257,7 +252,8 @@ impl Algebra for Known<'_> {
 }
 
 enum Outcome {
-    State(Vec<Bits>),
+    /// With its cost, if the game has any.
+    State(Vec<Bits>, Option<u32>),
     Illegal,
     Fault,
 }
@@ -270,7 +266,10 @@ fn outcome(planes: &mut Evaluator<Known>, effect: &Effect) -> Worked<Outcome> {
     Ok(if holds(planes, effect.fault)? {
         Outcome::Fault
     } else if holds(planes, effect.legal)? {
-        Outcome::State(planes.values(&effect.slots)?)
+        let digits = planes.values(&effect.cost)?;
+        let cost =
+            digits.iter().rev().map(|it| u32::from(it.get(0))).reduce(|sum, it| sum << 1 | it);
+        Outcome::State(planes.values(&effect.slots)?, cost)
     } else {
         Outcome::Illegal
     })
@@ -290,17 +289,17 @@ impl Runner<'_> {
         self.planes.set_choices(setup.iter().map(plane).collect());
     }
 
-    /// Plays a simulation's turn. `None` if it is illegal or faults.
+    /// Plays a simulation's turn, and tells its cost. `None` if it is illegal or faults.
     fn turn(
         &mut self,
         played: u32,
         warned: &mut [Option<u32>],
-    ) -> Worked<Option<(Vec<Bits>, Standing)>> {
+    ) -> Worked<Option<(Vec<Bits>, u32, Standing)>> {
         let Known { watch, bytes, .. } = self.planes.algebra;
         let variants = &self.space.compiled.program.families[0].variants;
         let Some((_, turn)) = variants.first() else { return Ok(None) };
         watch.report(played, played.into(), bytes)?;
-        let Outcome::State(next) = outcome(&mut self.planes, turn)? else { return Ok(None) };
+        let Outcome::State(next, cost) = outcome(&mut self.planes, turn)? else { return Ok(None) };
         self.planes.set_state(next.clone());
         let Some(standing) = self.standing()? else { return Ok(None) };
         for (first, &flag) in warned.iter_mut().zip(&self.space.compiled.program.warnings) {
@@ -308,7 +307,7 @@ impl Runner<'_> {
                 *first = Some(played + 1);
             }
         }
-        Ok(Some((next, standing)))
+        Ok(Some((next, cost.unwrap_or(0), standing)))
     }
 
     /// `None` if `win` or `lose` faults.
@@ -349,7 +348,9 @@ impl Worker for Runner<'_> {
             let via = Via { parent, label: 0 };
             self.choose(setup);
             match outcome(&mut self.planes, &self.space.compiled.program.setup)? {
-                Outcome::State(slots) => out.push(&[self.space.key(&slots, watch)?], via),
+                Outcome::State(slots, cost) => {
+                    out.push(&[self.space.key(&slots, watch)?], via, cost)
+                }
                 Outcome::Illegal => {}
                 Outcome::Fault => {
                     out.fault = Some(via);
@@ -367,21 +368,24 @@ impl Worker for Runner<'_> {
             let Problem { moves, .. } = &space.compiled.problem;
             self.planes.each_move(moves, &mut |planes, label, effect| {
                 let watch = planes.algebra.watch;
-                let child = match outcome(planes, effect)? {
-                    Outcome::State(slots) => Some(space.key(&slots, watch)?),
-                    Outcome::Fault => None,
+                let (child, cost) = match outcome(planes, effect)? {
+                    Outcome::State(slots, cost) => (Some(space.key(&slots, watch)?), cost),
+                    Outcome::Fault => (None, None),
                     Outcome::Illegal => return Ok(()),
                 };
-                children.push((label, child));
-                Ok(watch.check_children(children.iter().map(|(_, child)| child.unwrap_or(key)))?)
+                children.push((label, child, cost));
+                Ok(watch
+                    .check_children(children.iter().map(|(_, child, _)| child.unwrap_or(key)))?)
             })?;
             children.sort_unstable();
-            for (label, child) in children.drain(..).filter(|&(_, child)| child != Some(key)) {
+            for (label, child, cost) in
+                children.drain(..).filter(|&(_, child, _)| child != Some(key))
+            {
                 let Some(child) = child else {
                     out.fault = Some(Via { parent, label });
                     return Ok(());
                 };
-                out.push(&[child], Via { parent, label });
+                out.push(&[child], Via { parent, label }, cost);
             }
         }
         Ok(())

@@ -82,7 +82,7 @@ pub(super) fn solve(
         Ok(()) if best.is_some() => Ending::Solved,
         Ok(()) => Ending::NoneWithinMoves,
     };
-    Ok(Answer { ending, best, score, states, depth: 0 })
+    Ok(Answer { cost: None, ending, best, score, states, depth: 0 })
 }
 
 /// One bit for each setup of a batch.

@@ -216,7 +216,7 @@ fn search(
         }
         next += 1;
     };
-    Answer { ending, best, score: None, states: len as u64 - 1, depth: depth + 1 }
+    Answer { cost: None, ending, best, score: None, states: len as u64 - 1, depth: depth + 1 }
 }
 
 /// The `length` moves that lead to the last state of the queue.

@@ -83,6 +83,7 @@ fn behaves_alike(a: &Game, b: &Game) -> bool {
     actions
         && counters
         && (kinds(a), a.edge) == (kinds(b), b.edge)
-        && (&a.setup, &a.turn) == (&b.setup, &b.turn)
+        && a.format.walls == b.format.walls
+        && (&a.derive, &a.setup, &a.turn) == (&b.derive, &b.setup, &b.turn)
         && (&a.goal.win, &a.goal.lose, &a.goal.score) == (&b.goal.win, &b.goal.lose, &b.goal.score)
 }

@@ -6,8 +6,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::adviser::Advice;
 use super::session::Session;
-use crate::cli::paint::{self, Line};
+use crate::cli::paint;
 use crate::legend::Legend;
+use crate::scene::Scene;
 use crate::{Asking, Outcome, Solution, Status};
 
 const PLAIN: Style = Style::new();
@@ -78,7 +79,10 @@ impl Session {
         let mut widest = 1;
         // How many columns fit depends on the tokens in view.
         let cells = loop {
-            self.window = [height, width.saturating_sub(1) / (widest + 2)];
+            self.window = match self.play.line.board.game().format.walls {
+                true => [height.saturating_sub(1) / 2, width.saturating_sub(2) / (widest + 3)],
+                false => [height, width.saturating_sub(1) / (widest + 2)],
+            };
             for (axis, size) in size.into_iter().enumerate() {
                 let shown = self.window[axis].clamp(1, size);
                 let margin = shown / 4;
@@ -91,22 +95,20 @@ impl Session {
                 self.corner[axis] = first.min(size - shown);
             }
             let cells = self.visible();
-            match cells.iter().map(|(_, token)| token.width()).max() {
+            match cells.iter().map(|(_, token, _)| token.width()).max() {
                 Some(needed) if needed > widest => widest = needed,
                 _ => break cells,
             }
         };
         let chosen = self.play.chosen_cells();
-        let row = |cells: &[(usize, String)]| {
-            let mut line = Line::plain(" ");
-            for (cell, token) in cells {
-                let ([open, close], style) = self.adorn(*cell, &chosen);
-                let padding = " ".repeat(widest - token.width());
-                let style = if color { style } else { PLAIN };
-                line.push(&format!("{open}{padding}{token}{close}"), style);
-            }
-            line.text
+        let framed = |(cell, token, style): (usize, String, Style)| {
+            let ([open, close], style) = self.adorn(cell, style, &chosen);
+            let padding = " ".repeat(widest - token.width());
+            (format!("{open}{padding}{token}{close}"), if color { style } else { PLAIN })
         };
+        let cells = Vec::from_iter(cells.into_iter().map(framed));
+        let lines =
+            paint::window(self.play.line.board.stage(), self.corner, self.window[1], &cells);
         let span = |axis: usize| {
             let first = self.corner[axis];
             let shown = self.window[axis];
@@ -116,23 +118,29 @@ impl Session {
             true => String::new(),
             false => format!("rows {}, columns {}; Shift and arrows scroll", span(0), span(1)),
         };
-        (cells.chunks(self.window[1]).map(row).collect(), place.chars().take(width).collect())
+        (
+            lines.into_iter().map(|line| format!(" {}", line.text)).collect(),
+            place.chars().take(width).collect(),
+        )
     }
 
-    /// Each cell in the window, with its token.
-    fn visible(&self) -> Vec<(usize, String)> {
+    /// Each cell in the window, with its token and style.
+    fn visible(&self) -> Vec<(usize, String, Style)> {
         let stage = self.play.line.board.stage();
         let world = &self.play.line.position.world;
         let range = |axis: usize| self.corner[axis]..self.corner[axis] + self.window[axis];
         let cells = range(0).flat_map(|row| range(1).map(move |it| row * stage.geometry.cols + it));
-        let mut legend = Legend::new(stage);
-        cells.map(|cell| (cell, printable(legend.token(world, cell)))).collect()
+        let (scene, mut legend) = (Scene::new(stage, world), Legend::new(stage));
+        let painted = |cell| {
+            let (token, style) = paint::cell(&scene, &mut legend, cell);
+            (cell, token, style)
+        };
+        cells.map(painted).collect()
     }
 
     /// The marks on either side of a cell, which need no colour, and its style.
-    fn adorn(&self, cell: usize, chosen: &[(usize, usize)]) -> ([char; 2], Style) {
+    fn adorn(&self, cell: usize, style: Style, chosen: &[(usize, usize)]) -> ([char; 2], Style) {
         let line = &self.play.line;
-        let style = paint::style(line.board.stage(), &line.position.world, cell);
         let place = line.board.stage().geometry.place(cell);
         let chosen = chosen.binary_search(&place).is_ok();
         let pointed = self.play.cursor() == Some(place);
@@ -156,14 +164,15 @@ impl Session {
             let done = line.marked().len();
             return format!("Setup: place `{kind}`, {done} of {} chosen", offer.count);
         }
-        let mut parts = vec![match game.goal.moves {
+        let mut parts = vec![match position.stage.most_moves {
             Some(most) => format!("{} of {}", position.played, plural(most, game.unit())),
             None => plural(position.played, line.board.game().unit()),
         }];
         parts.extend(position.history.last().map(|last| format!("last `{last}`")));
         let counters = game.counters.iter().zip(&position.world.counters);
-        parts.extend(counters.map(|(it, &value)| format!("{} {}", it.name, it.ty.spell(value))));
+        parts.extend(counters.map(|(it, &value)| format!("{} {}", it.name, it.spell(value))));
         parts.extend(position.score().ok().flatten().map(|score| format!("score {score}")));
+        parts.extend(position.cost().map(|cost| format!("cost {cost}")));
         parts.join("   ")
     }
 
@@ -217,7 +226,11 @@ impl Session {
             Some(next) => format!("`{next}`"),
             None => "going on".into(),
         };
-        let gain = solution.score().map_or("wins".into(), |score| format!("scores {score}"));
+        let gain = match (solution.score(), solution.cost()) {
+            (Some(score), _) => format!("scores {score}"),
+            (_, Some(cost)) => format!("wins at a cost of {cost} from here"),
+            _ => "wins".into(),
+        };
         let steps = plural(length, game.unit());
         (HINT, format!("Hint: {first}, which {gain} in {steps}. Press ? to play it."))
     }

@@ -45,15 +45,17 @@ impl<'a> Future<'a> {
         self.cycles.get(state as usize).copied()
     }
 
-    /// Whether moves that were not explored could lead to a better score, or sooner to a win.
+    /// Whether moves that were not explored could lead to a better score or cost, or sooner to a win.
     pub fn is_unsure(&self, state: u32) -> bool {
         let graph = &self.graph.inner;
         let Some(to_open) = graph.to_open(state) else { return false };
-        let has_score = self.graph.stage().game.goal.score.is_some();
-        has_score || graph.to_win(state).is_none_or(|to_win| to_open + 1 < to_win)
+        let game = &self.graph.stage().game;
+        let is_unbounded =
+            game.goal.score.is_some() || game.has_costs && graph.to_win(state) != Some(0);
+        is_unbounded || graph.to_win(state).is_none_or(|to_win| to_open + 1 < to_win)
     }
 
-    /// The starts, best first: by their score, then by the moves that it takes.
+    /// The starts, best first: by their score or cost, then by the moves that it takes.
     pub fn ranked_starts(&self) -> Vec<u32> {
         let graph = &self.graph.inner;
         let mut starts = Vec::from_iter(graph.starts());
@@ -61,7 +63,7 @@ impl<'a> Future<'a> {
         starts.sort_by_key(|&start| {
             let merit = match self.prospect(start) {
                 Some(Prospect { score, moves }) => Some((aim.rank(score), moves)),
-                None => graph.to_win(start).map(|moves| (0, moves)),
+                None => graph.price_from(start).map(|(cost, moves)| (cost as i64, moves)),
             };
             (merit.is_none(), merit, graph.is_dead(start))
         });

@@ -1,6 +1,7 @@
 //! The explorer: a state graph as one HTML page that needs nothing else.
 
 mod future;
+mod looks;
 mod pack;
 mod summary;
 

@@ -3,8 +3,10 @@
 //! That string holds LEB128 numbers. A state is: its id less the one before, its depth, its fate,
 //! its number of moves, a label and a target for each, and its board.
 //!
-//! - A fate is flags and the distance to a win. With a score, the best one in reach and the moves to
-//!   it follow; in a simulation, the period of its cycle and the turns to that.
+//! - A fate is flags and the distance to a win. With costs, what that way costs follows; with a score,
+//!   the best one in reach and the moves to it; in a simulation, the period of its cycle and the
+//!   turns to that.
+//! - With costs, a label has its move's cost after it.
 //! - A target is the zigzag of its offset plus one or, beyond the page, 0 and a fate.
 //! - A board is its length in bytes, a caption, a score, and for each entity the step to its cell
 //!   and a look.
@@ -16,12 +18,13 @@ use foldhash::fast::RandomState;
 use gridwright_search::Edge;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
-use smallvec::SmallVec;
 
 use super::future::Future;
+use super::looks::{self, Look};
 use super::summary;
 use crate::graph::Graph;
-use gridwright_core::game::{Choice, Dir, Entity, KindId, Over, Pick, Status, Type, World};
+use crate::scene::Scene;
+use gridwright_core::game::{Choice, Dir, KindId, Over, Pick, Status, Type, World};
 use gridwright_core::reference::Machine;
 
 /// The most that a page holds: so many states, and about so many bytes before Base64.
@@ -29,14 +32,6 @@ const MOST_STATES: usize = 250_000;
 const MOST_BYTES: usize = 24 << 20;
 
 type Table<T> = IndexSet<T, RandomState>;
-
-/// An entity, but for its place.
-#[derive(PartialEq, Eq, Hash)]
-struct Look {
-    kind: KindId,
-    outline: SmallVec<[Dir; 4]>,
-    fields: SmallVec<[i64; 2]>,
-}
 
 struct Packer<'a> {
     graph: &'a Graph,
@@ -67,9 +62,8 @@ pub(super) fn pack(graph: &Graph) -> Value {
     let stage = graph.stage();
     let game = &*graph.stage().game;
     let start = graph.world(0);
-    let changes = game.changing_kinds();
-    let (changing, fixed): (Vec<_>, Vec<_>) =
-        (0..game.kinds.len()).partition(|&kind| changes[kind] || game.kinds[kind].rigid);
+    let varies = looks::varying_kinds(game);
+    let (changing, fixed): (Vec<_>, Vec<_>) = (0..game.kinds.len()).partition(|&kind| varies[kind]);
     let mut packer = Packer {
         graph,
         future: Future::new(graph),
@@ -88,24 +82,20 @@ pub(super) fn pack(graph: &Graph) -> Value {
         Some(json!({"state": place(start)?, "text": graph.setup(start).join("; ")}))
     });
     let setups = Vec::from_iter(setups);
-    let scenery = start.entities(game, &fixed).into_iter();
+    let scenery = looks::of_entities(&Scene::new(stage, &start), &fixed).into_iter();
     let scenery =
-        Vec::from_iter(scenery.map(|it| json!({"cell": it.cells[0], "look": packer.look(&it)})));
+        scenery.map(|(cell, look)| json!({"cell": cell, "look": packer.looks.insert_full(look).0}));
+    let scenery = Vec::from_iter(scenery);
+    let setup_costs = graph.inner.starts().filter_map(|start| {
+        let cost = graph.inner.setup_costs[start as usize];
+        Some((place(start).filter(|_| cost > 0)?.to_string(), Value::from(cost)))
+    });
     let mut pieces = start.entities(game, &game.rigid_kinds());
     pieces.sort_by_key(|piece| piece.id);
     let letters = pieces.iter().filter_map(|piece| {
         let letter = start.letter(piece.id)?;
         let layer = game.kinds[piece.kind].layer;
         Some(json!({"letter": letter, "layer": layer, "cell": piece.cells[0]}))
-    });
-    let kinds = game.kinds.iter().map(|kind| {
-        json!({
-            "color": kind.color,
-            "shape": format!("{:?}", kind.shape),
-            "layer": kind.layer,
-            "rigid": kind.rigid,
-            "unique": kind.count.is_some(),
-        })
     });
     // On an empty board, a move names a piece by its cell. The page puts in the letter.
     let empty = World::empty(stage, Default::default());
@@ -114,8 +104,10 @@ pub(super) fn pack(graph: &Graph) -> Value {
         "about": game.about,
         "goal": graph.inner.aim.is_some().then_some(if game.goal.score.is_some() { "best" } else { "win" }),
         "simulation": game.is_simulation(),
+        "costs": game.has_costs,
+        "setupCosts": Value::Object(setup_costs.collect()),
         "complete": graph.is_complete(),
-        "bound": game.goal.moves,
+        "bound": stage.most_moves,
         "facts": summary::facts(graph, held.len()),
         "notices": summary::notices(graph, held.len()),
         "setupsHeading": summary::setups_heading(graph, setups.len()),
@@ -125,8 +117,9 @@ pub(super) fn pack(graph: &Graph) -> Value {
         "edges": held.iter().map(|&(state, _)| graph.inner.edges(state).len()).sum::<usize>(),
         "rows": stage.geometry.rows,
         "cols": stage.geometry.cols,
-        "kinds": Vec::from_iter(kinds),
-        "looks": Vec::from_iter(packer.looks.iter().map(|look| describe_look(graph, look))),
+        "walls": stage.walls,
+        "kinds": looks::describe_kinds(game),
+        "looks": Vec::from_iter(packer.looks.iter().map(|look| look.describe(stage))),
         "labels": Vec::from_iter(packer.labels.iter().map(|&it| describe_move(graph, &empty, it))),
         "captions": Vec::from_iter(packer.captions),
         // JavaScript's numbers would round a large one.
@@ -182,8 +175,11 @@ impl Packer<'_> {
             push(&mut out, graph.inner.depth(state) as usize);
             self.fate(&mut out, state);
             push(&mut out, graph.inner.edges(state).len());
-            for &Edge { target, label, .. } in graph.inner.edges(state) {
+            for &Edge { target, label, cost, .. } in graph.inner.edges(state) {
                 push(&mut out, self.labels.insert_full(label).0);
+                if graph.stage().game.has_costs {
+                    push(&mut out, cost as usize);
+                }
                 let offset = |to: usize| 2 * to.abs_diff(index) + usize::from(to >= index);
                 let place = place(target);
                 push(&mut out, place.map_or(0, offset));
@@ -208,6 +204,9 @@ impl Packer<'_> {
             | usize::from(self.future.is_unsure(state)) << 4;
         push(out, flags);
         push(out, graph.inner.to_win(state).map_or(0, |moves| moves as usize + 1));
+        if graph.stage().game.has_costs {
+            push(out, graph.inner.to_pay(state).unwrap_or(0) as usize);
+        }
         if graph.stage().game.goal.score.is_some() {
             let prospect = self.future.prospect(state);
             push(out, self.score(prospect.map(|it| it.score)));
@@ -229,14 +228,16 @@ impl Packer<'_> {
         let game = &*graph.stage().game;
         let counters = game.counters.iter().zip(&world.counters).map(|(counter, &value)| {
             let value = match counter.ty {
-                Type::Number => value.to_string(),
-                Type::Flag => (value != 0).to_string(),
-                Type::Direction => Dir::unpack(value).to_string(),
+                Type::Number if counter.names.is_empty() => value.to_string(),
+                _ => counter.spell(value),
             };
             format!("{} = {value}", counter.name)
         });
         let caption = Vec::from_iter(counters).join(", ");
-        let entities = world.entities(game, &self.changing);
+        let scene = Scene::new(graph.stage(), &world);
+        let mut things = looks::of_entities(&scene, &self.changing);
+        things.extend(looks::of_marks(&scene));
+        things.sort_by_key(|&(cell, _)| cell);
         // The search scores only the states that a solution can end in. Elsewhere it may fault.
         let score = game
             .goal
@@ -246,35 +247,13 @@ impl Packer<'_> {
         let (mut out, mut previous) = (Vec::new(), 0);
         push(&mut out, self.captions.insert_full(caption).0);
         push(&mut out, self.score(score));
-        for entity in entities {
-            push(&mut out, entity.cells[0] - previous);
-            push(&mut out, self.look(&entity));
-            previous = entity.cells[0];
+        for (cell, look) in things {
+            push(&mut out, cell - previous);
+            push(&mut out, self.looks.insert_full(look).0);
+            previous = cell;
         }
         out
     }
-
-    fn look(&mut self, entity: &Entity) -> usize {
-        let outline = self.graph.stage().geometry.outline(entity).into();
-        let look = Look { kind: entity.kind, outline, fields: entity.fields.clone() };
-        self.looks.insert_full(look).0
-    }
-}
-
-fn describe_look(graph: &Graph, look: &Look) -> Value {
-    let game = &*graph.stage().game;
-    let pair = |dir: Dir| json!([dir.rows, dir.cols]);
-    let field = |(&field, &value): (&usize, &i64)| match game.fields[field].ty {
-        // JavaScript's numbers would round a large one.
-        Type::Number => json!(value.to_string()),
-        Type::Flag => json!(value != 0),
-        Type::Direction => pair(Dir::unpack(value)),
-    };
-    json!({
-        "kind": look.kind,
-        "outline": Vec::from_iter(look.outline.iter().copied().map(pair)),
-        "fields": Vec::from_iter(game.kinds[look.kind].fields.iter().zip(&look.fields).map(field)),
-    })
 }
 
 /// A move's text, and what a click or an arrow key may know it by.

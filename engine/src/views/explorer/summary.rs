@@ -26,16 +26,18 @@ fn outcome(graph: &Graph, so_far: &str) -> String {
     let Some(moves) = graph.solution_length() else { return format!("no solution{so_far}") };
     let game = &graph.stage().game;
     let length = plural(moves, game.unit());
-    let broken = game.goal.moves.filter(|&bound| moves > bound as usize);
-    match (graph.inner.best_score, broken.map(|bound| plural(bound, game.unit()))) {
+    let broken = graph.stage().most_moves.filter(|&bound| moves > bound as usize);
+    let score = graph.inner.best_score.map(|score| format!("best score {score}"));
+    let best = score.or(graph.solution_cost().map(|cost| format!("least cost {cost}")));
+    match (best, broken.map(|bound| plural(bound, game.unit()))) {
         // The search goes by depth, so even in a cut graph no solution is shorter.
         (None, None) => format!("solved in {length}"),
         (None, Some(bound)) => {
             format!("no solution within the rules' {bound}; a win takes {length}")
         }
-        (Some(score), None) => format!("best score {score}{so_far}, in {length}"),
-        (Some(score), Some(bound)) => {
-            format!("best score {score}{so_far}, in {length}, past the rules' {bound}")
+        (Some(best), None) => format!("{best}{so_far}, in {length}"),
+        (Some(best), Some(bound)) => {
+            format!("{best}{so_far}, in {length}, past the rules' {bound}")
         }
     }
 }
@@ -59,7 +61,9 @@ fn cut_notice(graph: &Graph) -> Option<String> {
 
 fn bound_notice(graph: &Graph) -> Option<String> {
     let (game, inner) = (&graph.stage().game, &graph.inner);
-    let bound = game.goal.moves.filter(|&bound| graph.depths().len() > bound as usize + 1)?;
+    // The cheapest way can be longer than the graph is deep.
+    let longest = (graph.depths().len() - 1).max(graph.solution_length().unwrap_or(0));
+    let bound = graph.stage().most_moves.filter(|&bound| longest > bound as usize)?;
     let allowed = plural(bound, game.unit());
     let mut notice = format!("The rules allow {allowed}. This graph ignores that bound.");
     if let Some(aim) = inner.aim.filter(|_| game.goal.score.is_some()) {

@@ -31,7 +31,8 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
     }
     let solution = graph.inner.solution().map_or(Vec::new(), |path| path.states);
     let mut steps: HashSet<_> = solution.windows(2).map(|step| (step[0], step[1])).collect();
-    each_edge(graph, |source, target, spelt| {
+    each_edge(graph, |source, target, spelt, cost| {
+        let label = cost.map_or(spelt.into(), |cost| format!("{spelt} ({cost})"));
         let look = match steps.remove(&(source, target)) {
             true => ", color=\"#0072b2\", penwidth=3",
             false => "",
@@ -39,7 +40,7 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
         // Only moves away from the start place the nodes, so that each row is one depth.
         let is_onward = graph.inner.depth(target) > graph.inner.depth(source);
         let back = if is_onward { "" } else { ", constraint=false" };
-        writeln!(out, "  {source} -> {target} [label={}{look}{back}];", quoted(spelt, "\\n"))
+        writeln!(out, "  {source} -> {target} [label={}{look}{back}];", quoted(&label, "\\n"))
     })?;
     writeln!(out, "}}")
 }

@@ -6,20 +6,23 @@ use super::{each_edge, records};
 use crate::graph::Graph;
 
 /// What has the attribute, its name, and its type.
-const KEYS: [(&str, &str, &str); 13] = [
+const KEYS: [(&str, &str, &str); 16] = [
     ("graph", "game", "string"),
     ("graph", "title", "string"),
     ("graph", "complete", "boolean"),
     ("graph", "score", "long"),
+    ("graph", "solution_cost", "long"),
     ("node", "board", "string"),
     ("node", "depth", "long"),
     ("node", "status", "string"),
     ("node", "to_win", "long"),
+    ("node", "to_pay", "long"),
     ("node", "dead", "boolean"),
     ("node", "open", "boolean"),
     ("node", "counters", "string"),
     ("node", "setup", "string"),
     ("edge", "move", "string"),
+    ("edge", "cost", "long"),
 ];
 
 pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
@@ -33,6 +36,7 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
     data(out, "title", graph.title())?;
     data(out, "complete", graph.is_complete())?;
     graph.inner.best_score.map_or(Ok(()), |score| data(out, "score", score))?;
+    graph.solution_cost().map_or(Ok(()), |cost| data(out, "solution_cost", cost))?;
     writeln!(out)?;
     for state in records(graph) {
         write!(out, r#"<node id="{}">"#, state.id)?;
@@ -40,15 +44,17 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
         data(out, "depth", state.depth)?;
         data(out, "status", state.status)?;
         state.to_win.map_or(Ok(()), |moves| data(out, "to_win", moves))?;
+        state.to_pay.map_or(Ok(()), |cost| data(out, "to_pay", cost))?;
         data(out, "dead", state.dead)?;
         data(out, "open", state.open)?;
         data(out, "counters", state.counters_text())?;
         data(out, "setup", state.setup.join("; "))?;
         writeln!(out, "</node>")?;
     }
-    each_edge(graph, |source, target, spelt| {
+    each_edge(graph, |source, target, spelt, cost| {
         write!(out, r#"<edge source="{source}" target="{target}">"#)?;
         data(out, "move", spelt)?;
+        cost.map_or(Ok(()), |cost| data(out, "cost", cost))?;
         writeln!(out, "</edge>")
     })?;
     writeln!(out, "</graph>\n</graphml>")

@@ -8,6 +8,7 @@ use std::io;
 
 use crate::graph::Graph;
 use crate::legend::Legend;
+use crate::position::tallies;
 use gridwright_core::game::Status;
 
 /// What every format says about a state.
@@ -21,6 +22,7 @@ struct Record<'a> {
     depth: u32,
     status: Status,
     to_win: Option<u32>,
+    to_pay: Option<u64>,
     dead: bool,
     open: bool,
 }
@@ -32,11 +34,12 @@ fn records(graph: &Graph) -> impl Iterator<Item = Record<'_>> {
         Record {
             id,
             board: legend.rows(&world),
-            counters: world.tallies(&graph.stage().game),
+            counters: tallies(&graph.stage().game, &world),
             setup: graph.setup(id),
             depth: graph.inner.depth(id),
             status: graph.status(id),
             to_win: graph.inner.to_win(id),
+            to_pay: graph.inner.to_pay(id),
             dead: graph.inner.is_dead(id),
             open: graph.inner.is_open(id),
         }
@@ -50,16 +53,17 @@ impl Record<'_> {
     }
 }
 
-/// Shows `write` the source, the target and the move of every edge.
+/// Shows `write` the source, the target, the move and any cost of every edge.
 fn each_edge(
     graph: &Graph,
-    mut write: impl FnMut(u32, u32, &str) -> io::Result<()>,
+    mut write: impl FnMut(u32, u32, &str, Option<u32>) -> io::Result<()>,
 ) -> io::Result<()> {
     for edges in graph.inner.links.edges.chunk_by(|a, b| a.source == b.source) {
         let world = graph.world(edges[0].source);
-        edges
-            .iter()
-            .try_for_each(|it| write(it.source, it.target, &graph.spell(&world, it.label)))?;
+        for edge in edges {
+            let cost = graph.stage().game.has_costs.then_some(edge.cost);
+            write(edge.source, edge.target, &graph.spell(&world, edge.label), cost)?;
+        }
     }
     Ok(())
 }

@@ -8,18 +8,22 @@ use super::{each_edge, records};
 use crate::graph::Graph;
 
 pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
-    let about = json!({
+    let has_costs = graph.stage().game.has_costs;
+    let mut about = json!({
         "game": graph.stage().game.name,
         "title": graph.title(),
         "complete": graph.is_complete(),
         "score": graph.inner.best_score,
     });
+    if has_costs {
+        about["solution_cost"] = graph.solution_cost().into();
+    }
     write!(out, r#"{{"directed":true,"multigraph":true,"graph":{about},"nodes":["#)?;
     let mut comma = "";
     for state in records(graph) {
         let counters =
             state.counters.into_iter().map(|(name, value)| (name.into(), Value::from(value)));
-        let node = json!({
+        let mut node = json!({
             "id": state.id,
             "board": state.board,
             "depth": state.depth,
@@ -30,14 +34,18 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
             "counters": counters.collect::<Map<_, _>>(),
             "setup": Some(state.setup).filter(|setup| !setup.is_empty()),
         });
+        if has_costs {
+            node["to_pay"] = state.to_pay.into();
+        }
         write!(out, "{}\n{node}", std::mem::replace(&mut comma, ","))?;
     }
     write!(out, "\n],\"edges\":[")?;
     comma = "";
-    each_edge(graph, |source, target, spelt| {
+    each_edge(graph, |source, target, spelt, cost| {
         let comma = std::mem::replace(&mut comma, ",");
         let spelt = Value::from(spelt);
-        write!(out, "{comma}\n{{\"source\":{source},\"target\":{target},\"move\":{spelt}}}")
+        let cost = cost.map_or(String::new(), |cost| format!(",\"cost\":{cost}"));
+        write!(out, "{comma}\n{{\"source\":{source},\"target\":{target},\"move\":{spelt}{cost}}}")
     })?;
     writeln!(out, "\n]}}")
 }

@@ -1,4 +1,6 @@
-//! Smooth shapes and digits. A shape is a function: how far a point lies outside it.
+//! Smooth shapes, sprites and text. A shape is a function: how far a point lies outside it.
+
+use font8x8::legacy::{BASIC_LEGACY, LATIN_LEGACY};
 
 pub(super) type Rgb = [u8; 3];
 pub(super) type Point = [f32; 2];
@@ -55,7 +57,9 @@ pub(super) fn path([x, y]: Point, points: &[Point]) -> f32 {
 
 /// The width of `text`, as a share of its height.
 pub(super) fn text_width(text: &str) -> f32 {
-    (text.len() as f32 * ADVANCE - (ADVANCE - 4.0)) / 8.0
+    let is_number = text.parse::<i64>().is_ok();
+    let length = text.chars().count().max(1) as f32;
+    if is_number { (length * ADVANCE - (ADVANCE - 4.0)) / 8.0 } else { length }
 }
 
 impl Canvas {
@@ -84,8 +88,40 @@ impl Canvas {
         }
     }
 
-    /// Writes a whole number about `centre`.
-    pub fn write(&mut self, centre: Point, height: f32, color: Rgb, number: &str) {
+    /// Sets each pixel within `reach` of `centre` to which `color`, measuring from there, gives one.
+    pub fn stamp(&mut self, centre: Point, reach: Point, color: impl Fn(Point) -> Option<Rgb>) {
+        let range = |axis: usize, size: usize| {
+            (centre[axis] - reach[axis]).round() as usize
+                ..((centre[axis] + reach[axis]).round() as usize).min(size)
+        };
+        for y in range(1, self.height) {
+            for x in range(0, self.width) {
+                let pixel = &mut self.pixels[y * self.width + x];
+                *pixel = color([x as f32 + 0.5 - centre[0], y as f32 + 0.5 - centre[1]])
+                    .unwrap_or(*pixel);
+            }
+        }
+    }
+
+    /// Writes about `centre`. Only a whole number is smooth, and the font has only Latin letters.
+    pub fn write(&mut self, centre: Point, height: f32, color: Rgb, text: &str) {
+        if text.parse::<i64>().is_ok() {
+            return self.write_number(centre, height, color, text);
+        }
+        let letter = |c: char| {
+            let latin = (c as usize).checked_sub(0xa0).and_then(|at| LATIN_LEGACY.get(at));
+            *BASIC_LEGACY.get(c as usize).or(latin).unwrap_or(&BASIC_LEGACY[usize::from(b'?')])
+        };
+        let letters: Vec<_> = text.chars().map(letter).collect();
+        let unit = (height / 8.0).round().max(1.0);
+        let reach = [4.0 * unit * letters.len() as f32, 4.0 * unit];
+        self.stamp(centre, reach, |at| {
+            let [x, y] = [0, 1].map(|axis| ((at[axis] + reach[axis]) / unit) as usize);
+            (letters.get(x / 8)?.get(y)? >> (x % 8) & 1 == 1).then_some(color)
+        });
+    }
+
+    fn write_number(&mut self, centre: Point, height: f32, color: Rgb, number: &str) {
         let unit = height / 8.0;
         let first = centre[0] - text_width(number) * height / 2.0 + 2.0 * unit;
         for (index, sign) in number.chars().enumerate() {

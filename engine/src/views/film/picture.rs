@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use super::canvas::{Canvas, Point, Rgb, length, mix, path, slab, text_width};
-use gridwright_core::game::{Dir, Entity, Kind, Shape, Stage, Status, Type, World};
+use gridwright_core::game::{Dir, Entity, Shape, Stage, Status, Store, Type, World};
+
+use crate::scene::{Dress, Scene};
 
 const PAPER: Rgb = [0x16, 0x1a, 0x21];
 const FLOOR: Rgb = [0x25, 0x2b, 0x36];
@@ -42,6 +44,8 @@ impl<'a> Painter<'a> {
 
     pub fn paint(&self, world: &World, shifts: &Shifts, played: u32, status: Status) -> Canvas {
         let game = &*self.stage.game;
+        let scene = Scene::new(self.stage, world);
+        let world = &*scene.world;
         let mut canvas = Canvas::new(self.size(), PAPER);
         for cell in 0..self.stage.geometry.cells() {
             self.tile(&mut canvas, self.centre(cell, [0.0; 2]), FLOOR);
@@ -50,12 +54,20 @@ impl<'a> Painter<'a> {
         entities.sort_by_key(|it| (game.kinds[it.kind].layer, shifts.contains_key(&it.id)));
         for entity in &entities {
             let shift = shifts.get(&entity.id).copied().unwrap_or_default();
-            self.entity(&mut canvas, world, entity, shift);
+            self.entity(&mut canvas, &scene, entity, shift);
         }
         // A box on a goal must look different from one that is not.
         for entity in entities.iter().filter(|it| !shifts.contains_key(&it.id)) {
-            self.peek(&mut canvas, world, shifts, entity);
+            self.peek(&mut canvas, &scene, shifts, entity);
         }
+        for (&cell, marks) in &scene.marks {
+            for mark in marks {
+                let centre = self.centre(cell, [0.0; 2]);
+                self.figure(&mut canvas, mark, centre);
+                self.writing(&mut canvas, mark, &[], centre);
+            }
+        }
+        self.walls(&mut canvas);
         let color = match status {
             Status::Won => WON,
             Status::Lost => LOST,
@@ -100,44 +112,69 @@ impl<'a> Painter<'a> {
         canvas.fill(centre, [half; 2], color, |at| slab(at, [half - gap; 2], radius));
     }
 
-    fn entity(&self, canvas: &mut Canvas, world: &World, entity: &Entity, shift: Point) {
-        let kind = &self.stage.game.kinds[entity.kind];
-        let size = self.cell as f32;
-        let color = self.color(kind, entity);
-        for &cell in &entity.cells {
-            let centre = self.centre(cell, shift);
-            if kind.rigid {
-                self.body(canvas, world, entity, cell, centre);
-            } else if kind.shape == Shape::Tile || self.cell < 5 {
-                self.tile(canvas, centre, color);
-            } else {
-                let shape = |at: Point| outline(kind.shape, at.map(|it| it / size)) * size;
-                canvas.fill(centre, [size / 2.0; 2], color, shape);
+    fn walls(&self, canvas: &mut Canvas) {
+        let (half, pen) = (self.cell as f32 / 2.0, (self.cell as f32 / 16.0).max(0.5));
+        for cell in 0..self.stage.walls.len() {
+            for dir in Dir::FOUR.into_iter().filter(|&dir| self.stage.is_walled(cell, dir)) {
+                let centre = self.centre(cell, [dir.cols, dir.rows].map(|it| it as f32 / 2.0));
+                let reach = [dir.rows, dir.cols].map(|it| it.abs() as f32 * half + pen);
+                canvas.fill(centre, reach.map(|it| it + 1.0), LIGHT, |at| slab(at, reach, pen));
             }
-        }
-        if self.is_roomy() {
-            let centre = self.centre(entity.cells[entity.cells.len() / 2], shift);
-            self.fields(canvas, entity, centre, color);
         }
     }
 
-    /// Rigid pieces of one kind take turns at a few shades.
-    fn color(&self, kind: &Kind, entity: &Entity) -> Rgb {
-        match kind.rigid && kind.count.is_none() {
-            true => mix(kind.color, LIGHT, (entity.id % 4) as f32 * 0.12),
-            false => kind.color,
+    fn entity(&self, canvas: &mut Canvas, scene: &Scene, entity: &Entity, shift: Point) {
+        let game = &*self.stage.game;
+        let kind = &game.kinds[entity.kind];
+        let mut dress = scene.dress(entity.kind, entity.id);
+        // Rigid pieces of one kind take turns at a few shades.
+        if kind.rigid && kind.count.is_none() {
+            dress.color = mix(dress.color, LIGHT, (entity.id % 4) as f32 * 0.12);
+        }
+        for &cell in &entity.cells {
+            let centre = self.centre(cell, shift);
+            match kind.rigid && dress.sprite.is_none() {
+                true => self.body(canvas, &scene.world, entity, &dress, cell, centre),
+                false => self.figure(canvas, &dress, centre),
+            }
+        }
+        let fields =
+            kind.fields.iter().map(|&field| &game.fields[field]).zip(entity.fields.iter().copied());
+        let centre = self.centre(entity.cells[entity.cells.len() / 2], shift);
+        self.writing(canvas, &dress, &fields.collect::<Vec<_>>(), centre);
+    }
+
+    /// A sprite or a shape, on one cell.
+    fn figure(&self, canvas: &mut Canvas, dress: &Dress, centre: Point) {
+        let size = self.cell as f32;
+        if let Some(rows) = dress.pixels(self.stage).filter(|rows| rows.len() <= self.cell) {
+            let place = |at: f32| ((at / size + 0.5) * rows.len() as f32) as usize;
+            canvas.stamp(centre, [size / 2.0; 2], |[x, y]| *rows.get(place(y))?.get(place(x))?);
+        } else if dress.shape == Shape::Tile || self.cell < 5 {
+            self.tile(canvas, centre, dress.color);
+        } else {
+            let shape = |at: Point| outline(dress.shape, at.map(|it| it / size)) * size;
+            canvas.fill(centre, [size / 2.0; 2], dress.color, shape);
         }
     }
 
     /// One cell's share of a rigid piece: the cell, and the boxes that join it to its neighbours.
-    fn body(&self, canvas: &mut Canvas, world: &World, piece: &Entity, cell: usize, centre: Point) {
+    fn body(
+        &self,
+        canvas: &mut Canvas,
+        world: &World,
+        piece: &Entity,
+        dress: &Dress,
+        cell: usize,
+        centre: Point,
+    ) {
         let kind = &self.stage.game.kinds[piece.kind];
         let size = self.cell as f32;
         let joins = |rows, cols| {
             let next = self.stage.geometry.step(cell, Dir::new(rows, cols));
             next.is_some_and(|next| world.id_at(kind.layer, next) == Some(piece.id))
         };
-        let radius = size * if kind.shape == Shape::Circle { 0.42 } else { 0.16 };
+        let radius = size * if dress.shape == Shape::Circle { 0.42 } else { 0.16 };
         let mut parts = Vec::new();
         for (rows, cols) in (-1..=1).flat_map(|rows| (-1..=1).map(move |cols| (rows, cols))) {
             if joins(rows, 0) && joins(0, cols) && joins(rows, cols) {
@@ -148,30 +185,36 @@ impl<'a> Painter<'a> {
             slab([x - middle[0], y - middle[1]], middle.map(|it| it.abs() + 0.43 * size), radius)
         };
         let shape = |at| parts.iter().map(|middle| part(at, middle)).fold(f32::MAX, f32::min);
-        canvas.fill(centre, [size / 2.0; 2], self.color(kind, piece), shape);
+        canvas.fill(centre, [size / 2.0; 2], dress.color, shape);
     }
 
-    /// Numbers as digits, directions as arrows and true flags as dots, one under another.
-    fn fields(&self, canvas: &mut Canvas, entity: &Entity, centre: Point, color: Rgb) {
-        let game = &*self.stage.game;
+    /// The glyph, or else numbers as text, directions as arrows and true flags as dots, one under another.
+    fn writing(&self, canvas: &mut Canvas, dress: &Dress, fields: &[(&Store, i64)], centre: Point) {
+        if !self.is_roomy() || dress.sprite.is_some() && dress.glyph.is_none() {
+            return;
+        }
         let size = self.cell as f32;
-        let kind = &game.kinds[entity.kind];
-        let lines = entity.fields.len() as f32;
-        let [red, green, blue] = color.map(f32::from);
+        let lines = if dress.glyph.is_some() { 1.0 } else { fields.len() as f32 };
+        let [red, green, blue] = dress.color.map(f32::from);
         let pale = 0.3 * red + 0.6 * green + 0.1 * blue > 140.0;
-        let ink = if pale && !is_slight(kind.shape) { PAPER } else { LIGHT };
-        let (room, drop) = match kind.shape {
+        let ink = if pale && !is_slight(dress.shape) { PAPER } else { LIGHT };
+        let (room, drop) = match dress.shape {
             Shape::Triangle => (0.36 * size, 0.1 * size),
             Shape::Diamond | Shape::Ring => (0.44 * size, 0.0),
             _ => (0.62 * size, 0.0),
         };
         let tallest = (room / lines * 0.72).min(0.36 * size);
-        for (index, (&field, &value)) in kind.fields.iter().zip(&entity.fields).enumerate() {
+        if let Some(glyph) = &dress.glyph {
+            let height = tallest.min(room / text_width(glyph));
+            return canvas.write([centre[0], centre[1] + drop], height, ink, glyph);
+        }
+        for (index, &(field, value)) in fields.iter().enumerate() {
             let down = drop + (index as f32 + 0.5 - lines / 2.0) * room / lines;
             let centre = [centre[0], centre[1] + down];
-            match game.fields[field].ty {
+            match field.ty {
                 Type::Number => {
-                    let text = value.to_string();
+                    let text =
+                        if field.names.is_empty() { value.to_string() } else { field.spell(value) };
                     canvas.write(centre, tallest.min(room / text_width(&text)), ink, &text);
                 }
                 Type::Direction if value != 0 => {
@@ -192,16 +235,18 @@ impl<'a> Painter<'a> {
     }
 
     /// Outlines a cell in the colour of a small thing that something above it hides.
-    fn peek(&self, canvas: &mut Canvas, world: &World, shifts: &Shifts, entity: &Entity) {
-        let game = &*self.stage.game;
+    fn peek(&self, canvas: &mut Canvas, scene: &Scene, shifts: &Shifts, entity: &Entity) {
+        let (game, world) = (&*self.stage.game, &*scene.world);
+        let dress = scene.dress(entity.kind, entity.id);
         let cell = entity.cells[0];
         let half = self.cell as f32 / 2.0;
         let kind = &game.kinds[entity.kind];
         let rests = |layer| world.id_at(layer, cell).is_some_and(|id| !shifts.contains_key(&id));
-        if kind.shape != Shape::Tile && !kind.rigid && (kind.layer + 1..game.layers).any(rests) {
+        let is_small = dress.shape != Shape::Tile && dress.sprite.is_none() && !kind.rigid;
+        if is_small && (kind.layer + 1..game.layers).any(rests) {
             let pen = (half / 14.0).max(0.5);
             let shape = |at| slab(at, [half - pen - 0.5; 2], half / 3.5).abs() - pen;
-            canvas.fill(self.centre(cell, [0.0; 2]), [half; 2], kind.color, shape);
+            canvas.fill(self.centre(cell, [0.0; 2]), [half; 2], dress.color, shape);
         }
     }
 }

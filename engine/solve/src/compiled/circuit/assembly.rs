@@ -25,6 +25,8 @@ pub(super) struct Transitions {
     pub legal: Vec<Tap>,
     /// The label and the wire of each that can fault.
     pub faults: Vec<(u32, Tap)>,
+    /// For each, the digits of its cost that can be set. It is empty in a game without costs.
+    pub costs: Vec<Vec<(u32, Tap)>>,
     /// For each transition and each word of the key.
     pub patches: Vec<Patch>,
     pub computed: Vec<ComputedWord>,
@@ -117,6 +119,12 @@ impl Transitions {
         let may_fault = all.iter().filter(|it| it.fault != ZERO);
         let faults = may_fault.map(|it| (it.label, code.tap(it.fault))).collect();
         let (labels, legal) = all.iter().map(|it| (it.label, code.tap(it.legal))).unzip();
-        Self { code, labels, legal, faults, patches, computed }
+        let digits = |it: &Transition| {
+            let varying = (0..).zip(&it.cost).filter(|(_, wire)| **wire != ZERO);
+            varying.map(|(digit, &wire)| (digit, code.tap(wire))).collect()
+        };
+        let has_costs = all.iter().any(|it| !it.cost.is_empty());
+        let costs = all.iter().filter(|_| has_costs).map(digits).collect();
+        Self { code, labels, legal, faults, costs, patches, computed }
     }
 }

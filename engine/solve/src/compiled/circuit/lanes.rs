@@ -176,6 +176,14 @@ fn emit<const N: usize>(
         let via = |&(parent, index)| Via { parent, label: transitions.labels[index as usize] };
         out.vias.extend(lanes.listed[..most].iter().map(via));
     }
+    if !transitions.costs.is_empty() {
+        out.costs.extend(lanes.listed[..most].iter().map(|&(lane, index)| {
+            let digits = transitions.costs[index as usize].iter();
+            digits
+                .map(|&(digit, tap)| u32::from(lanes.holds(tap, lane as usize)) << digit)
+                .sum::<u32>()
+        }));
+    }
     let faults = transitions.faults.iter().filter(|(_, tap)| tap.read(&lanes.registers).any());
     let first_lane = |tap: Tap| (0..keys.len() / width).position(|lane| lanes.holds(tap, lane));
     out.fault = faults
@@ -185,6 +193,7 @@ fn emit<const N: usize>(
         let sound = out.vias.partition_point(|&via| via < fault);
         out.keys.truncate(sound * width);
         out.vias.truncate(sound);
+        out.costs.truncate(sound);
     }
 }
 

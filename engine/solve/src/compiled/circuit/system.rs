@@ -54,7 +54,14 @@ fn on_key(folded: &mut Folded, before: &[Lit], transition: &Transition) -> Trans
     let changes = if legal == ZERO { &[][..] } else { &transition.changes };
     let changes: Vec<_> = changes.iter().map(|&(bit, wire)| (bit, folded.wire(wire))).collect();
     let changes = folded.layout.pack(&mut folded.net, before, &changes);
-    Transition { label: transition.label, legal, fault: folded.wire(transition.fault), changes }
+    let cost = transition.cost.iter().map(|&digit| folded.wire(digit)).collect();
+    Transition {
+        label: transition.label,
+        legal,
+        fault: folded.wire(transition.fault),
+        changes,
+        cost,
+    }
 }
 
 /// A move that changes nothing leads nowhere. Gates see that for less than a test of each key.

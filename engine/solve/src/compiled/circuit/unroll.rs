@@ -27,12 +27,15 @@ pub(super) struct Transition {
     pub legal: Lit,
     pub fault: Lit,
     pub changes: Changes,
+    /// The digits of its cost.
+    pub cost: Vec<Lit>,
 }
 
 impl Transition {
     /// The wires that it is made of.
     pub fn outputs(&self) -> impl Iterator<Item = Lit> {
-        self.changes.iter().map(|&(_, wire)| wire).chain([self.legal, self.fault])
+        let changes = self.changes.iter().map(|&(_, wire)| wire);
+        changes.chain(self.cost.iter().copied()).chain([self.legal, self.fault])
     }
 
     /// Whether it is never legal, and never faults.
@@ -136,7 +139,7 @@ fn transition(
     let fault = planes.value(effect.fault)?.fill();
     let mut changes = Vec::new();
     if legal == ZERO {
-        return Ok(Transition { label, legal, fault, changes });
+        return Ok(Transition { label, legal, fault, changes, cost: Vec::new() });
     }
     let facts = planes.algebra.net.implied_by(legal);
     for (slot, (&lit, before)) in effect.slots.iter().zip(before).enumerate() {
@@ -158,5 +161,6 @@ fn transition(
             }
         }
     }
-    Ok(Transition { label, legal, fault, changes })
+    let cost = planes.values(&effect.cost)?.into_iter().map(Wires::fill).collect();
+    Ok(Transition { label, legal, fault, changes, cost })
 }

@@ -1,7 +1,7 @@
 //! Builds the operations of a program.
 
 use std::iter::zip;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use super::Lowered;
 use crate::compiled::bits::Bits;
@@ -41,6 +41,8 @@ enum Change {
 pub(super) struct Draft {
     first: Vec<Lit>,
     changes: Vec<Change>,
+    /// Planes that are the digits of a sum. Its carries would otherwise be found a digit at a time.
+    sums: Vec<Range<usize>>,
     /// What the body sees.
     pub planes: Vec<Lit>,
 }
@@ -184,8 +186,8 @@ impl Builder {
     }
 
     /// Begins a loop, hoping that none of its planes change.
-    pub fn draft(first: Vec<Lit>) -> Draft {
-        Draft { changes: vec![Change::Never; first.len()], planes: first.clone(), first }
+    pub fn draft(first: Vec<Lit>, sums: Vec<Range<usize>>) -> Draft {
+        Draft { changes: vec![Change::Never; first.len()], sums, planes: first.clone(), first }
     }
 
     pub fn open_round(&mut self, draft: &mut Draft) -> Lowered {
@@ -221,6 +223,15 @@ impl Builder {
             let grid = self.facts(next[index]).grid || self.facts(draft.first[index]).grid;
             draft.changes[index] =
                 draft.changes[index].max(if grid { Change::AsGrid } else { Change::AsSingle });
+        }
+        for digits in &draft.sums {
+            if let Some(&most) =
+                draft.changes[digits.clone()].iter().max().filter(|&&it| it != Change::Never)
+            {
+                let is_grid =
+                    draft.first[digits.clone()].iter().any(|&digit| self.facts(digit).grid);
+                draft.changes[digits.clone()].fill(if is_grid { Change::AsGrid } else { most });
+            }
         }
         if draft.changes != hoped {
             return None;

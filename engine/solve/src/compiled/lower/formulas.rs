@@ -60,6 +60,28 @@ impl Lowering<'_> {
                 ),
                 Var::Walk(_) => unreachable!("the checker lets no walk into a formula"),
             },
+            Op::Pattern(index) => self.value(&self.stage.patterns[index], care)?,
+            Op::Entry => self.entry(expr, care)?,
+            Op::Axis(axis) => {
+                let ways = self.direction(&args[0], care)?;
+                let along = |&(dir, _): &(Dir, Lit)| i128::from([dir.rows, dir.cols][axis]);
+                let [min, max] =
+                    [i128::min, i128::max].map(|end| ways.iter().map(along).fold(0, end));
+                Value::Number(Number::new(min, max, |digit| {
+                    self.b.union(ways.iter().filter(|way| along(way) >> digit & 1 == 1))
+                }))
+            }
+            Op::Walled => {
+                let ways = self.direction(&args[0], care)?;
+                let stopped: Vec<_> = ways
+                    .iter()
+                    .map(|&(dir, cells)| {
+                        let wall = self.walled(dir);
+                        self.b.and(cells, wall)
+                    })
+                    .collect();
+                Value::flag(self.b.either(stopped))
+            }
             Op::Not => Value::flag(!self.flag(&args[0], care)?),
             Op::And | Op::Or => {
                 let or = expr.op == Op::Or;
@@ -80,7 +102,9 @@ impl Lowering<'_> {
                 Value::Number(self.neighbours(&args[0], diagonal, care)?)
             }
             Op::Reduce(how) => self.reduce(how, args, care)?,
-            Op::Ray | Op::Flood | Op::Distance { .. } | Op::Toward => self.walk(expr, care)?,
+            Op::Per(how) => self.reduce_per_label(how, args, care)?,
+            Op::Groups => Value::Number(self.groups(args, care)?),
+            op if op.reads_whole_board() => self.walk(expr, care)?,
             Op::Equal if args[0].ty == Type::Direction => {
                 Value::flag(self.same_direction(args, care)?)
             }
@@ -102,7 +126,28 @@ impl Lowering<'_> {
         Err(format!("`{}` on line {line} could pass 64 bits", source.excerpt(expr.span)))
     }
 
-    fn either_value(&mut self, condition: Lit, then: Value, otherwise: Value) -> Lowered<Value> {
+    fn entry(&mut self, expr: &Expr, care: Lit) -> Lowered<Value> {
+        let index = self.number(&expr.args[0], care)?;
+        let missing = self.b.outside(&index, 0, expr.args.len() as i64 - 2);
+        self.fault_if(care, missing);
+        let mut found = Value::constant(expr.ty, 0);
+        for (entry, place) in expr.args[1..].iter().zip(0..) {
+            let here = self.b.is(&index, place);
+            if here != ZERO {
+                let care = self.b.and(care, here);
+                let value = self.value(entry, care)?;
+                found = self.either_value(here, value, found)?;
+            }
+        }
+        Ok(found)
+    }
+
+    pub(super) fn either_value(
+        &mut self,
+        condition: Lit,
+        then: Value,
+        otherwise: Value,
+    ) -> Lowered<Value> {
         if let (Value::Number(then), Value::Number(otherwise)) = (&then, &otherwise) {
             return Ok(Value::Number(self.b.choose(condition, then, otherwise)));
         }
@@ -145,7 +190,10 @@ impl Lowering<'_> {
         Ok(match expr.op {
             Op::Table(param) => {
                 let table = &self.stage.params[param];
-                if table.len() > MAX_TABLE {
+                if let Some(&entry) = a.value().and_then(|it| table.get(usize::try_from(it).ok()?))
+                {
+                    return Ok(Number::constant(entry.into()));
+                } else if table.len() > MAX_TABLE {
                     return Err(format!("a table has over {MAX_TABLE} entries"));
                 }
                 let missing = self.b.outside(&a, 0, table.len() as i64 - 1);
@@ -267,17 +315,10 @@ impl Lowering<'_> {
         let read = self.b.and(care, cells);
         let some = self.b.any(cells);
         let values = self.value(&args[0], read)?;
-        match (how, &values) {
-            (Reduce::Sum, Value::Number(number)) => {
-                return Ok(Value::Number(self.sum(number, cells)));
-            }
-            (Reduce::Min | Reduce::Max, Value::Number(number)) => {
-                let ranks = [number.ranks(how == Reduce::Max)];
-                self.b.keep_best(std::slice::from_mut(&mut cells), &ranks);
-            }
-            _ => return Ok(values.map(|plane| self.b.meet(plane, cells))),
+        let best = self.total(how, &values, cells);
+        if !matches!(how, Reduce::Min | Reduce::Max) {
+            return Ok(best);
         }
-        let best = values.map(|plane| self.b.meet(plane, cells));
         let Some(otherwise) = args.get(2) else {
             self.fault_if(care, !some);
             return Ok(best);
@@ -285,6 +326,19 @@ impl Lowering<'_> {
         let care = self.b.and(care, !some);
         let otherwise = self.value(otherwise, care)?;
         self.either_value(some, best, otherwise)
+    }
+
+    /// What `values` come to on `cells`; for `First`, that is one cell. Of none, it is 0.
+    pub(super) fn total(&mut self, how: Reduce, values: &Value, mut cells: Lit) -> Value {
+        match (how, values) {
+            (Reduce::Sum, Value::Number(number)) => return Value::Number(self.sum(number, cells)),
+            (Reduce::Min | Reduce::Max, Value::Number(number)) => {
+                let ranks = [number.ranks(how == Reduce::Max)];
+                self.b.keep_best(std::slice::from_mut(&mut cells), &ranks);
+            }
+            _ => {}
+        }
+        values.map(|plane| self.b.meet(plane, cells))
     }
 
     pub(super) fn is_one_cell(&self, expr: &Expr) -> bool {

@@ -5,8 +5,11 @@
 
 mod builder;
 mod formulas;
+mod labels;
+mod locals;
 mod movement;
 mod number;
+mod pushes;
 mod repeats;
 mod schema;
 mod steps;
@@ -22,6 +25,7 @@ use schema::Planes;
 pub(super) use schema::Schema;
 use values::Value;
 
+use super::bits::Bits;
 use super::logic::{Lit, ONE, ZERO};
 use super::program::{CellChoices, Effect, Family, GoalFlags, Offer, Op, Program, Slot, scope};
 use gridwright_core::game::{Action, Choice, Dir, Does, Game, MoveSpace, Over, Pick, Stage, World};
@@ -59,6 +63,10 @@ struct Lowering<'a> {
     live: Lit,
     legal: Lit,
     fault: Lit,
+    /// The digits of the move's cost so far. There are none in a game without costs.
+    paid: Vec<Lit>,
+    /// The cells that have a wall on each of their four sides.
+    walls: [Lit; 4],
     /// The rows and the columns, once they are needed.
     coordinates: [Option<Number>; 2],
     /// Searches across the board, by what they are and their arguments, as loops are not shared.
@@ -83,6 +91,8 @@ pub(super) fn lower(stage: &Stage, moves: &MoveSpace, start: &World) -> Lowered<
         live: ONE,
         legal: ONE,
         fault: ZERO,
+        paid: vec![ZERO; if game.has_costs { u32::BITS as usize } else { 0 }],
+        walls: [ZERO; 4],
         coordinates: [None, None],
         walks: HashMap::default(),
     };
@@ -91,8 +101,13 @@ pub(super) fn lower(stage: &Stage, moves: &MoveSpace, start: &World) -> Lowered<
     let (offers, setup) = this.setup()?;
     let slots = this.declare_slots();
     let state = this.state.clone();
+    this.begin(&state);
+    this.run(&game.derive)?;
+    // A state is judged before it is expanded, so the goal alone reports this fault.
+    let underived = this.fault;
     let families = this.families(&state, moves)?;
     this.begin(&state);
+    this.fault = underived;
     let goal = this.goal()?;
     let warnings = game.warnings.iter().map(|warning| {
         this.begin(&state);
@@ -130,6 +145,9 @@ impl Lowering<'_> {
             | Does::SetCounter { .. }
             | Does::SetField { .. }
             | Does::Let { .. }
+            | Does::SetLocal { .. }
+            | Does::Pay(_)
+            | Does::Say(_)
             | Does::If { .. }
             | Does::Repeat { .. }
             | Does::Each { .. }
@@ -180,6 +198,12 @@ impl Lowering<'_> {
             counters: fix(planes.counters, names.counters),
             cargo: zip(planes.cargo, names.cargo).map(|(it, names)| fix(it, names)).collect(),
         };
+        let walls = &self.stage.walls;
+        for side in (0..4).filter(|_| !walls.is_empty()) {
+            let cells = (0..walls.len()).filter(|&cell| walls[cell] >> side & 1 == 1);
+            let name = || format!("wall {}", Dir::NAMES[side]);
+            self.walls[side] = self.b.constant(name, Bits::from_cells(cells, walls.len()));
+        }
     }
 
     /// Makes the state any state: what can change becomes a slot.
@@ -224,12 +248,13 @@ impl Lowering<'_> {
         self.marks = 0;
         self.legal = ONE;
         self.fault = ZERO;
+        self.paid.fill(ZERO);
     }
 
     fn effect(&mut self) -> Effect {
         self.drop_marks(0);
         let slots = self.schema.slots(&mut self.state).into_iter().map(|plane| *plane).collect();
-        Effect { legal: self.legal, fault: self.fault, slots }
+        Effect { legal: self.legal, fault: self.fault, slots, cost: self.paid.clone() }
     }
 
     fn setup(&mut self) -> Lowered<(Vec<Offer>, Effect)> {
@@ -328,6 +353,11 @@ impl Lowering<'_> {
         let score = self.number(&score.key, scored)?;
         let score = score.digits.iter().copied().chain([score.sign()]).collect();
         Ok(GoalFlags { won, lost, fault: self.fault, scored, score })
+    }
+
+    /// The cells from which a wall stops a step of `dir`.
+    fn walled(&self, dir: Dir) -> Lit {
+        Dir::FOUR.iter().position(|&it| it == dir).map_or(ZERO, |side| self.walls[side])
     }
 
     fn require(&mut self, condition: Lit) {

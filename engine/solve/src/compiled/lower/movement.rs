@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use super::number::{Number, width};
+use super::number::Number;
 use super::steps::Selected;
 use super::values::plane_of;
 use super::{Lowered, Lowering};
@@ -10,29 +10,41 @@ use crate::compiled::logic::{Lit, Logic, ONE, ZERO};
 use gridwright_core::game::{Dir, Edge, Motion, Op};
 
 /// Up to this many rounds of pushing or blocking are written out.
-const UNROLLED: usize = 3;
+pub(super) const UNROLLED: usize = 3;
 
 /// The entities of a class that may go one way. Lists of planes have their anchors, a plane a group.
 #[derive(Clone, Copy, PartialEq)]
-struct Group {
-    class: usize,
-    layer: usize,
-    dir: Dir,
+pub(super) struct Group {
+    pub class: usize,
+    pub layer: usize,
+    pub dir: Dir,
 }
 
 /// One `Move`.
-struct Movement<'m> {
-    motion: &'m Motion,
-    groups: Vec<Group>,
+pub(super) struct Movement<'m> {
+    pub motion: &'m Motion,
+    selected: &'m Selected,
+    pub groups: Vec<Group>,
     /// Those with a will of their own.
-    willing: Vec<Lit>,
-    strength: Option<Number>,
+    pub willing: Vec<Lit>,
+    /// The anchors that neither a wall nor `block` stops.
+    pub free: Vec<Lit>,
+    pub strength: Option<Number>,
+    /// Those that can be pushed.
+    pub yielding: Selected,
+    /// The label of `together`, and those that have one.
+    pub bodies: Option<(Number, Selected)>,
 }
 
 impl Movement<'_> {
-    fn of_class<'a>(&'a self, planes: &'a [Lit], class: usize) -> impl Iterator<Item = Lit> {
+    pub fn of_class<'a>(&'a self, planes: &'a [Lit], class: usize) -> impl Iterator<Item = Lit> {
         let own = zip(&self.groups, planes).filter(move |(group, _)| group.class == class);
         own.map(|(_, &plane)| plane)
+    }
+
+    /// Whether nothing moves but what is selected.
+    fn is_alone(&self) -> bool {
+        self.motion.push.kinds.is_empty() && self.bodies.is_none()
     }
 
     fn is_one_way(&self) -> bool {
@@ -49,9 +61,11 @@ impl Lowering<'_> {
         let mut ends = !self.stage.geometry.wraps && !motion.dir.grid;
         motion.dir.visit(&mut |part| ends &= !matches!(part.op, Op::Reduce(_)));
         // Where all of a class slide, its anchors are their own mark.
-        let everyone = motion.who.only.is_none() && motion.who.at.op == Op::Const(1);
+        let everyone = motion.who.only.is_none()
+            && motion.who.at.op == Op::Const(1)
+            && motion.who.each_at.is_empty();
         let mark = self.add_mark(if everyone { &[] } else { &selected });
-        self.until_settled(ends, |this| {
+        self.until_settled(ends, &[], |this| {
             let mut sliding = selected.clone();
             for (class, anchors) in &mut sliding {
                 let marked =
@@ -68,9 +82,10 @@ impl Lowering<'_> {
     fn move_once(&mut self, motion: &Motion, selected: &Selected) -> Lowered<Lit> {
         let movement = self.intentions(motion, selected)?;
         let everywhere = vec![ONE; movement.groups.len()];
-        let pushed = self.pushed(&movement, &movement.willing, &everywhere)?;
+        let pushers = self.b.pairwise(&movement.willing, &movement.free, Logic::and);
+        let pushed = self.pushed(&movement, &pushers, &everywhere)?;
         let enlisted = self.b.pairwise(&movement.willing, &pushed, Logic::or);
-        let mut going = enlisted.clone();
+        let mut going = self.b.pairwise(&enlisted, &movement.free, Logic::and);
         for (index, group) in
             movement.groups.iter().enumerate().filter(|(index, _)| pushed[*index] != ZERO)
         {
@@ -79,11 +94,27 @@ impl Lowering<'_> {
             let otherwise = self.b.either(others.map(|(_, &anchors)| anchors));
             going[index] = self.b.and(going[index], !otherwise);
         }
-        self.settle_contests(&movement, &mut going)?;
+        let passes = !motion.survive.is_empty();
+        if !passes {
+            self.settle_contests(&movement, &mut going)?;
+        }
+        let yields = |group: &Group| {
+            if motion.across { plane_of(&movement.yielding, group.class) } else { ZERO }
+        };
+        let met_across = self.b.pairwise(
+            &enlisted,
+            &Vec::from_iter(movement.groups.iter().map(yields)),
+            Logic::and,
+        );
         for (group, going) in movement.groups.iter().zip(&mut going) {
-            let opposite = self.reach(&movement, &enlisted, false, |other| {
-                other.layer == group.layer && other.dir == group.dir.reversed()
-            });
+            let opposes = |other: &Group| !passes && other.dir == group.dir.reversed();
+            let opposite = [
+                self.reach(&movement, &enlisted, false, |it| {
+                    opposes(it) && it.layer == group.layer
+                }),
+                self.reach(&movement, &met_across, false, opposes),
+            ];
+            let opposite = self.b.either(opposite);
             let head_on = self.touching(group.class, *going, group.dir, opposite);
             let inside = if self.game.edge == Edge::Block { self.inside(group) } else { ONE };
             *going = self.b.all([*going, inside, !head_on]);
@@ -99,33 +130,49 @@ impl Lowering<'_> {
                 self.require(!stays);
             }
             // A legal move stops no one, so what it does need not wait for the check.
-            going = if motion.push.is_empty() { movement.willing.clone() } else { going };
+            going = if movement.is_alone() { movement.willing.clone() } else { going };
         }
         self.arrive(&movement, &going)?;
         let moved = self.b.either(going);
         Ok(self.b.any(moved))
     }
 
-    fn intentions<'m>(&mut self, motion: &'m Motion, selected: &Selected) -> Lowered<Movement<'m>> {
+    fn intentions<'m>(
+        &mut self,
+        motion: &'m Motion,
+        selected: &'m Selected,
+    ) -> Lowered<Movement<'m>> {
         let strength = motion.strength.as_ref().map(|it| self.number(it, self.live)).transpose()?;
+        let blocked = motion.block.as_ref().map_or(Ok(ZERO), |it| self.flag(it, self.live))?;
+        let yielding = match motion.push.each_at[..] {
+            [] => self.everyone(&motion.push.kinds),
+            _ => self.select(&motion.push)?,
+        };
+        let bodies = motion.together.as_ref().map(|it| self.bodies(motion, it)).transpose()?;
         let care = self.b.union(selected.iter());
-        let mut groups = Vec::new();
-        let mut willing = Vec::new();
-        let pushable = self.classes(&motion.push);
+        let (mut groups, mut willing, mut free) = (Vec::new(), Vec::new(), Vec::new());
+        let driven = self.classes(&if bodies.is_some() {
+            motion.kinds()
+        } else {
+            motion.push.kinds.clone()
+        });
         for (dir, cells) in self.direction(&motion.dir, care)? {
             for (class, declared) in self.schema.classes.iter().enumerate() {
                 let own = self.b.and(plane_of(selected, class), cells);
-                if own != ZERO || pushable.contains(&class) {
+                if own != ZERO || driven.contains(&class) {
                     groups.push(Group { class, layer: declared.layer, dir });
                     willing.push(own);
+                    let walled = self.touching(class, ONE, Dir::STAY, self.walled(dir));
+                    let barred = self.touching(class, ONE, dir, blocked);
+                    free.push(!self.b.or(walled, barred));
                 }
             }
         }
-        Ok(Movement { motion, groups, willing, strength })
+        Ok(Movement { motion, selected, groups, willing, free, strength, yielding, bodies })
     }
 
     /// The cells of the entities in `planes` whose groups count, where they are or else `ahead`.
-    fn reach(
+    pub(super) fn reach(
         &mut self,
         movement: &Movement,
         planes: &[Lit],
@@ -147,55 +194,6 @@ impl Lowering<'_> {
         self.b.all(fits)
     }
 
-    /// What `pushers` push, among those that are `allowed`.
-    fn pushed(
-        &mut self,
-        movement: &Movement,
-        pushers: &[Lit],
-        allowed: &[Lit],
-    ) -> Lowered<Vec<Lit>> {
-        let count = pushers.len();
-        // The planes are those pushed so far, then the last of each line.
-        let extend = |this: &mut Self, planes: &mut [Lit], strong: Lit| {
-            let last = planes[count..2 * count].to_vec();
-            for (index, group) in movement.groups.iter().enumerate() {
-                let yields = movement.motion.push.contains(&this.schema.classes[group.class].kind);
-                let ahead = this.reach(movement, &last, true, |it| {
-                    yields && (it.layer, it.dir) == (group.layer, group.dir)
-                });
-                let met =
-                    this.touching(group.class, this.state.anchors[group.class], Dir::STAY, ahead);
-                let willing = this.b.either(movement.of_class(&movement.willing, group.class));
-                planes[count + index] =
-                    this.b.all([met, !willing, !planes[index], allowed[index], strong]);
-                planes[index] = this.b.or(planes[index], planes[count + index]);
-            }
-        };
-        let mut planes = [&vec![ZERO; count], pushers].concat();
-        let cells = self.stage.geometry.cells() as i128;
-        let strength = movement.strength.as_ref();
-        match strength.and_then(Number::value) {
-            _ if movement.motion.push.is_empty() => {}
-            Some(strength) if strength <= UNROLLED as i128 => {
-                (0..strength).for_each(|_| extend(self, &mut planes, ONE))
-            }
-            _ => {
-                planes.extend(vec![ZERO; strength.map_or(0, |_| width(0, cells))]);
-                planes = self.repeat(planes, |this, mut planes| {
-                    let line = Number::unsigned(&planes[2 * count..]);
-                    let strong = strength.map_or(ONE, |it| this.b.less(&line, it));
-                    let longer = this.b.add(&line, &Number::constant(1));
-                    extend(this, &mut planes, strong);
-                    zip(&mut planes[2 * count..], 0..).for_each(|(it, at)| *it = longer.digit(at));
-                    let last = this.b.either(planes[count..2 * count].to_vec());
-                    Ok((planes, this.b.any(last)))
-                })?;
-            }
-        }
-        planes.truncate(count);
-        Ok(planes)
-    }
-
     fn settle_contests(&mut self, movement: &Movement, going: &mut [Lit]) -> Lowered {
         let Movement { motion, groups, .. } = movement;
         // Between single cells that cross no edge, the directions tell which is first in reading order.
@@ -206,13 +204,19 @@ impl Lowering<'_> {
         if movement.is_one_way() || self.most_movers(motion) == Some(1) {
             return Ok(());
         }
+        self.contest(groups, going, &ranks, !motion.prefer.is_empty());
+        Ok(())
+    }
+
+    /// Of those in `going` that want one cell, keeps the one with the least `ranks`, or none.
+    fn contest(&mut self, groups: &[Group], going: &mut [Lit], ranks: &[Lit], has_winner: bool) {
         let claim = |(group, &anchors): (&Group, _)| self.cover(group.class, anchors, group.dir);
         let claims: Vec<_> = zip(groups, &*going).map(claim).collect();
         for layer in 0..self.game.layers {
             let rivals: Vec<_> =
                 (0..groups.len()).rev().filter(|&index| groups[index].layer == layer).collect();
             let mut standing = claims.clone();
-            for &rank in &ranks {
+            for &rank in ranks {
                 let worse = rivals.iter().map(|&index| {
                     let anchors = self.b.and(going[index], rank);
                     self.cover(groups[index].class, anchors, groups[index].dir)
@@ -235,17 +239,16 @@ impl Lowering<'_> {
                 standing[index] = self.b.and(standing[index], !late);
             }
             for &index in &rivals {
-                let lost = if motion.prefer.is_empty() {
-                    contested
-                } else {
+                let lost = if has_winner {
                     self.b.and(claims[index], !standing[index])
+                } else {
+                    contested
                 };
                 let losers =
                     self.touching(groups[index].class, going[index], groups[index].dir, lost);
                 going[index] = self.b.and(going[index], !losers);
             }
         }
-        Ok(())
     }
 
     fn has_pieces(&self, movement: &Movement) -> bool {
@@ -254,15 +257,22 @@ impl Lowering<'_> {
 
     /// The most entities that one step can set going, if that is known to be few.
     fn most_movers(&self, motion: &Motion) -> Option<usize> {
+        if motion.across || motion.together.is_some() {
+            return None;
+        }
         let count = |kinds| {
             self.classes(kinds).into_iter().map(|class| self.population[class]).sum::<usize>()
         };
         let own = if motion.who.only.is_some() { 1 } else { count(&motion.who.kinds) };
-        let rigid =
-            motion.who.kinds.iter().chain(&motion.push).any(|&kind| self.game.kinds[kind].rigid);
+        let rigid = motion
+            .who
+            .kinds
+            .iter()
+            .chain(&motion.push.kinds)
+            .any(|&kind| self.game.kinds[kind].rigid);
         let pushed = match motion.strength.as_ref().map(|it| it.op) {
             Some(Op::Const(strength)) if !rigid => own.saturating_mul(strength.max(0) as usize),
-            _ => count(&motion.push),
+            _ => count(&motion.push.kinds),
         };
         Some(own.saturating_add(pushed)).filter(|&most| most <= UNROLLED)
     }
@@ -270,24 +280,47 @@ impl Lowering<'_> {
     fn settle_blocking(&mut self, movement: &Movement, mut going: Vec<Lit>) -> Lowered<Vec<Lit>> {
         let motion = movement.motion;
         // In a line of single cells, a pusher is stopped only by what it pushes.
-        let pushers_can_fail =
-            !motion.push.is_empty() && (!movement.is_one_way() || self.has_pieces(movement));
+        let pushers_can_fail = !movement.is_alone()
+            && (!movement.is_one_way()
+                || self.has_pieces(movement)
+                || motion.across
+                || movement.bodies.is_some());
         let round = |this: &mut Self, before: &[Lit]| -> Lowered<Vec<Lit>> {
-            let mut after = Vec::new();
+            let (mut after, mut unmoved) = (Vec::new(), ZERO);
+            for &(class, anchors) in movement.yielding.iter().filter(|_| motion.across) {
+                let goes = this.b.either(movement.of_class(before, class));
+                let stays = this.b.and(anchors, !goes);
+                let cells = this.cover(class, stays, Dir::STAY);
+                unmoved = this.b.or(unmoved, cells);
+            }
             for (group, &anchors) in movement.groups.iter().zip(before) {
-                let leaving =
-                    this.reach(movement, before, false, |other| other.layer == group.layer);
+                let leaving = match motion.survive[..] {
+                    [] => this.reach(movement, before, false, |other| other.layer == group.layer),
+                    _ => {
+                        let classes = &this.schema.classes;
+                        this.b.union(
+                            movement
+                                .selected
+                                .iter()
+                                .filter(|&&(it, _)| classes[it].layer == group.layer),
+                        )
+                    }
+                };
                 let ahead = this.cover(group.class, anchors, group.dir);
+                let across = this.b.and(ahead, unmoved);
                 let ahead = this.b.and(ahead, !leaving);
                 // Apart, so that the scenery is never copied to be joined with a few entities.
                 let hits = [false, true].map(|changes| {
                     let occupied = this.occupied(group.layer, |class| class.changes == changes);
                     this.b.and(ahead, occupied)
                 });
-                let hits = this.b.either(hits);
+                let hits = this.b.either(hits.into_iter().chain([across]));
                 let blocked = this.touching(group.class, anchors, group.dir, hits);
                 after.push(this.b.and(anchors, !blocked));
             }
+            let held_back = this.mates(movement, &Vec::from_iter(after.iter().map(|&it| !it)))?;
+            after =
+                this.b.pairwise(&after, &held_back, |logic, going, held| logic.and(going, !held));
             if pushers_can_fail {
                 let pushers = this.b.pairwise(&after, &movement.willing, Logic::and);
                 let pushed = this.pushed(movement, &pushers, &after)?;
@@ -296,7 +329,7 @@ impl Lowering<'_> {
             Ok(after)
         };
         let rounds =
-            if motion.must && motion.push.is_empty() { Some(1) } else { self.most_movers(motion) };
+            if motion.must && movement.is_alone() { Some(1) } else { self.most_movers(motion) };
         let Some(rounds) = rounds else {
             return self.repeat(going, |this, before| {
                 round(this, &before).map(|after| (after.clone(), this.b.differ(&before, &after)))
@@ -306,6 +339,31 @@ impl Lowering<'_> {
             going = round(self, &going)?;
         }
         Ok(going)
+    }
+
+    /// Those of `arriving` that are the best on their new cells. One that stays and is beaten is removed.
+    fn survivors(
+        &mut self,
+        movement: &Movement,
+        going: &[Lit],
+        mut arriving: Vec<Lit>,
+    ) -> Lowered<Vec<Lit>> {
+        let care = self.b.union(movement.selected);
+        let ranks = self.ranks(&movement.motion.survive, care, true)?;
+        let mut groups = movement.groups.clone();
+        for &(class, anchors) in movement.selected {
+            let goes = self.b.either(movement.of_class(going, class));
+            groups.push(Group { class, layer: self.schema.classes[class].layer, dir: Dir::STAY });
+            arriving.push(self.b.and(anchors, !goes));
+        }
+        let mut best = arriving.clone();
+        self.contest(&groups, &mut best, &ranks, true);
+        for index in going.len()..groups.len() {
+            let beaten = self.b.and(arriving[index], !best[index]);
+            self.remove(groups[index].class, beaten);
+        }
+        best.truncate(going.len());
+        Ok(best)
     }
 
     fn arrive(&mut self, movement: &Movement, going: &[Lit]) -> Lowered {
@@ -323,6 +381,9 @@ impl Lowering<'_> {
                 let sunk = self.touching(group.class, *anchors, group.dir, sinks);
                 *anchors = self.b.and(*anchors, !sunk);
             }
+        }
+        if !movement.motion.survive.is_empty() {
+            staying = self.survivors(movement, going, staying)?;
         }
         let before = self.state.cargo.clone();
         for class in self.all_classes() {

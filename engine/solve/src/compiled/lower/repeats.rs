@@ -1,8 +1,10 @@
 //! `Repeat` and `Each`, and the loops that they and others are made of.
 
 use std::iter::zip;
+use std::ops::Range;
 
 use super::builder::Builder;
+use super::locals::Local;
 use super::number::{Number, width};
 use super::values::Value;
 use super::{Lowered, Lowering, Var};
@@ -11,6 +13,7 @@ use gridwright_core::game::{Does, MAX_ROUNDS, Preference, Rounds, Selection, Ste
 
 /// Up to this many rounds are written out, so that what is known in each folds away.
 const UNROLLED: i128 = 12;
+const UNROLLED_WITH_INDEX: i128 = 1000;
 
 /// The planes for the next round, and whether there is to be one.
 type Round = Lowered<(Vec<Lit>, Lit)>;
@@ -20,9 +23,19 @@ impl Lowering<'_> {
     pub(super) fn repeat(
         &mut self,
         first: Vec<Lit>,
+        body: impl FnMut(&mut Self, Vec<Lit>) -> Round,
+    ) -> Lowered<Vec<Lit>> {
+        self.repeat_with_sums(first, Vec::new(), body)
+    }
+
+    /// Each of `sums` is the digits of a number that is added to, and is carried whole or not at all.
+    pub(super) fn repeat_with_sums(
+        &mut self,
+        first: Vec<Lit>,
+        sums: Vec<Range<usize>>,
         mut body: impl FnMut(&mut Self, Vec<Lit>) -> Round,
     ) -> Lowered<Vec<Lit>> {
-        let mut draft = Builder::draft(first);
+        let mut draft = Builder::draft(first, sums);
         loop {
             self.check_size()?;
             self.b.open_round(&mut draft)?;
@@ -38,36 +51,48 @@ impl Lowering<'_> {
         state.anchors.iter_mut().chain(state.cargo.iter_mut().flatten()).chain(&mut state.counters)
     }
 
-    fn carried_planes(&mut self) -> Vec<Lit> {
-        let mut planes: Vec<_> = self.state_planes().map(|plane| *plane).collect();
-        planes.extend([self.live, self.legal, self.fault]);
-        planes
+    fn carried_planes(&mut self, locals: &[Local]) -> Lowered<Vec<Lit>> {
+        let state: Vec<_> = self.state_planes().map(|plane| *plane).collect();
+        let flags = vec![self.live, self.legal, self.fault];
+        Ok([state, flags, self.paid.clone(), self.local_planes(locals)?].concat())
     }
 
     /// Restores the planes of [`Self::carried_planes`], and returns those after them.
-    fn restore(&mut self, planes: Vec<Lit>) -> Vec<Lit> {
+    fn restore(&mut self, planes: Vec<Lit>, locals: &[Local]) -> Vec<Lit> {
         let mut planes = planes.into_iter();
         self.state_planes().zip(&mut planes).for_each(|(plane, value)| *plane = value);
         [self.live, self.legal, self.fault] =
             std::array::from_fn(|_| planes.next().unwrap_or(ZERO));
+        self.paid.iter_mut().zip(&mut planes).for_each(|(digit, value)| *digit = value);
+        for (var, range) in locals {
+            self.vars[*var] = Var::Value(range.value(&mut planes));
+        }
         planes.collect()
     }
 
-    /// A loop over the state and `extra`. Once a state has had its last round, it is no longer live.
+    /// A loop over the state, `locals` and `extra`, whose first planes are the digits of a `count`.
+    /// Once a state has had its last round, it is no longer live.
     fn repeat_steps(
         &mut self,
+        locals: &[Local],
+        count: usize,
         extra: Vec<Lit>,
         mut body: impl FnMut(&mut Self, Vec<Lit>) -> Round,
     ) -> Lowered {
         let live = self.live;
-        let first = [self.carried_planes(), extra].concat();
-        let last = self.repeat(first, |this, planes| {
-            let extra = this.restore(planes);
+        let first = [self.carried_planes(locals)?, vec![ZERO; count], extra].concat();
+        let widths = [self.paid.len()].into_iter().chain(locals.iter().map(|(_, it)| it.width()));
+        let sums = widths.chain([count]).scan(self.state_planes().count() + 3, |end, width| {
+            *end += width;
+            Some(*end - width..*end)
+        });
+        let last = self.repeat_with_sums(first, sums.collect(), |this, planes| {
+            let extra = this.restore(planes, locals);
             let (extra, again) = body(this, extra)?;
             this.live = this.b.all([this.live, again, this.legal, !this.fault]);
-            Ok(([this.carried_planes(), extra].concat(), this.live))
+            Ok(([this.carried_planes(locals)?, extra].concat(), this.live))
         })?;
-        self.restore(last);
+        self.restore(last, locals);
         self.live = live;
         Ok(())
     }
@@ -77,20 +102,24 @@ impl Lowering<'_> {
     pub(super) fn until_settled(
         &mut self,
         ends: bool,
+        locals: &[Local],
         mut round: impl FnMut(&mut Self) -> Lowered<Lit>,
     ) -> Lowered {
         if ends {
-            return self.repeat_steps(Vec::new(), |this, _| Ok((Vec::new(), round(this)?)));
+            return self
+                .repeat_steps(locals, 0, Vec::new(), |this, _| Ok((Vec::new(), round(this)?)));
         }
         let digits = width(0, MAX_ROUNDS.into());
-        let extra = std::iter::repeat_n(ZERO, digits)
-            .chain(self.state_planes().map(|plane| *plane))
-            .collect();
-        self.repeat_steps(extra, |this, extra| {
+        let snapshot = |this: &mut Self| -> Lowered<Vec<Lit>> {
+            let locals = this.local_planes(locals)?;
+            Ok(this.state_planes().map(|plane| *plane).chain(locals).collect())
+        };
+        let start = snapshot(self)?;
+        self.repeat_steps(locals, digits, start, |this, extra| {
             let (before, milestone) = extra.split_at(digits);
             let changed = round(this)?;
             let count = this.b.add(&Number::unsigned(before), &Number::constant(1));
-            let state: Vec<_> = this.state_planes().map(|plane| *plane).collect();
+            let state = snapshot(this)?;
             let endless = [!this.b.differ(&state, milestone), count.digit(digits - 1)];
             let endless = this.b.either(endless);
             let going = this.b.and(this.live, changed);
@@ -116,16 +145,18 @@ impl Lowering<'_> {
                 let ends = steps.iter().all(|step| {
                     matches!(step.does, Does::Remove(_) | Does::Let { .. } | Does::Target(_))
                 });
-                self.until_settled(ends, |this| {
-                    let before = this.essence();
+                let locals = self.changed_locals(steps);
+                self.until_settled(ends, &locals, |this| {
+                    let before = [this.essence(), this.local_planes(&locals)?].concat();
                     this.run(steps)?;
-                    let after = this.essence();
+                    let after = [this.essence(), this.local_planes(&locals)?].concat();
                     Ok(this.b.differ(&before, &after))
                 })
             }
-            Rounds::Times(ref times) => {
-                self.number(times, self.live).and_then(|times| self.count_rounds(&times, steps))
-            }
+            Rounds::Once => self.run(steps),
+            Rounds::Times(ref times, index) => self
+                .number(times, self.live)
+                .and_then(|times| self.count_rounds(&times, index, steps)),
             Rounds::Along { walk, dir } => {
                 let Var::Walk(walk) = self.vars[walk].clone() else { return Ok(()) };
                 walk.into_iter().try_for_each(|step| {
@@ -136,18 +167,26 @@ impl Lowering<'_> {
         }
     }
 
-    fn count_rounds(&mut self, times: &Number, steps: &[Step]) -> Lowered {
-        if let Some(times @ ..=UNROLLED) = times.value() {
-            return (0..times).try_for_each(|_| self.run(steps));
+    fn count_rounds(&mut self, times: &Number, index: Option<VarId>, steps: &[Step]) -> Lowered {
+        let round = |this: &mut Self, done: Number| {
+            index
+                .into_iter()
+                .for_each(|var| this.vars[var] = Var::Value(Value::Number(done.clone())));
+            this.run(steps)
+        };
+        // An index that is known reads a table for nothing.
+        let most = if index.is_some() { UNROLLED_WITH_INDEX } else { UNROLLED };
+        if let Some(times) = times.value().filter(|&times| times <= most) {
+            return (0..times).try_for_each(|done| round(self, Number::constant(done)));
         }
         let live = self.live;
         let too_many = self.b.less(&Number::constant(MAX_ROUNDS.into()), times);
         self.fault_if(live, too_many);
         let some = self.b.less(&Number::constant(0), times);
         self.live = self.b.and(live, some);
-        let none_done = vec![ZERO; width(0, times.max.clamp(0, MAX_ROUNDS.into()))];
-        self.repeat_steps(none_done, |this, done| {
-            this.run(steps)?;
+        let digits = width(0, times.max.clamp(0, MAX_ROUNDS.into()));
+        self.repeat_steps(&self.changed_locals(steps), digits, Vec::new(), |this, done| {
+            round(this, Number::unsigned(&done))?;
             let count = this.b.add(&Number::unsigned(&done), &Number::constant(1));
             let done = (0..done.len()).map(|digit| count.digit(digit)).collect();
             Ok((done, this.b.less(&count, times)))
@@ -186,7 +225,7 @@ impl Lowering<'_> {
             let marked: Vec<_> = marked.collect();
             self.add_mark(&marked);
         }
-        self.repeat_steps(Vec::new(), |this, _| {
+        self.repeat_steps(&self.changed_locals(steps), 0, Vec::new(), |this, _| {
             let mut best: Vec<_> =
                 selected.iter().map(|&(class, _)| *this.mark(class, waiting)).collect();
             let mut of =

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::number::width;
 use crate::compiled::bits::Bits;
+use crate::scenery::{changing_kinds, restore, scenery};
 use gridwright_core::game::{Bounds, Dir, Entity, KindId, Stage, Type, World};
 
 /// Entities of one kind and one shape. They are a plane of anchors, their first cells.
@@ -93,7 +94,7 @@ impl Schema {
             codes(&mut game.counters.iter().map(|it| it.ty).zip(stage.counters.iter().copied()));
         let mut fields = Vec::new();
         let mut classes = Vec::<Class>::new();
-        for ((index, kind), changes) in game.kinds.iter().enumerate().zip(game.changing_kinds()) {
+        for ((index, kind), changes) in game.kinds.iter().enumerate().zip(changing_kinds(game)) {
             let own = codes(
                 &mut kind.fields.iter().map(|&field| (game.fields[field].ty, stage.fields[field])),
             );
@@ -186,7 +187,7 @@ impl Schema {
             counters: vec![Bits::default(); self.counters.last().map_or(0, |code| code.digits.end)],
         };
         self.slots(&mut planes).into_iter().zip(slots).for_each(|(plane, slot)| *plane = slot);
-        let mut world = start.scenery(game, &game.changing_kinds());
+        let mut world = scenery(game, start);
         let counter = |code: &Code| code.read(|digit| planes.counters[digit].get(0));
         world.counters = self.counters.iter().map(counter).collect();
         let mut pieces = Vec::new();
@@ -206,7 +207,7 @@ impl Schema {
             }
         }
         pieces.sort_by_key(|piece| (piece.cells[0], piece.kind));
-        world.restore(stage, start, pieces);
+        restore(&mut world, stage, start, pieces);
         world
     }
 }

@@ -54,6 +54,13 @@ impl Lowering<'_> {
                 self.state.anchors[class] = self.b.select(cells, wanted, present);
             }
             Does::Let { var, be } => self.vars[*var] = Var::Value(self.value(be, live)?),
+            Does::SetLocal { var, at, to } => self.set_local(*var, at, to)?,
+            Does::Pay(amount) => self.pay(amount)?,
+            // Only its faults matter here.
+            Does::Say(text) => text
+                .iter()
+                .flat_map(|(_, expr)| expr)
+                .try_for_each(|it| self.value(it, live).map(drop))?,
             Does::If { when, then, otherwise } => {
                 let holds = self.flag(when, live)?;
                 for (side, steps) in [(holds, then), (!holds, otherwise)] {
@@ -151,9 +158,14 @@ impl Lowering<'_> {
         let cells: Vec<_> = cells.collect();
         let cells = self.b.either(cells);
         let at = self.flag(&who.at, cells)?;
-        candidates
-            .iter_mut()
-            .for_each(|(class, anchors)| *anchors = self.touching(*class, *anchors, Dir::STAY, at));
+        for (class, anchors) in &mut candidates {
+            if let Some(condition) = who.condition(self.schema.classes[*class].kind) {
+                let cells = self.cover(*class, *anchors, Dir::STAY);
+                let holds = self.flag(condition, cells)?;
+                *anchors = self.touching(*class, *anchors, Dir::STAY, holds);
+            }
+            *anchors = self.touching(*class, *anchors, Dir::STAY, at);
+        }
         candidates.retain(|&(_, anchors)| anchors != ZERO);
         Ok(candidates)
     }

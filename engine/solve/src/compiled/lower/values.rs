@@ -2,7 +2,7 @@
 
 use super::Lowered;
 use super::builder::Builder;
-use super::number::Number;
+use super::number::{Number, width};
 use super::schema::Code;
 use crate::compiled::logic::{Lit, ONE, ZERO};
 use gridwright_core::game::{Dir, Type};
@@ -44,6 +44,56 @@ impl Value {
                 let changed = ways.iter().map(|&(dir, cells)| (dir, change(cells)));
                 Self::Direction(changed.filter(|&(_, cells)| cells != ZERO).collect())
             }
+        }
+    }
+}
+
+/// What a value can be, and so which planes a loop needs to carry it.
+#[derive(Clone)]
+pub(super) enum Range {
+    Number(i128, i128),
+    Direction(Vec<Dir>),
+}
+
+impl Range {
+    /// That of `value`, with 0 or `stay`.
+    pub fn of(value: &Value) -> Self {
+        match value {
+            Value::Number(number) => Self::Number(number.min.min(0), number.max.max(0)),
+            Value::Direction(ways) => Self::Direction(ways.iter().map(|&(dir, _)| dir).collect()),
+        }
+    }
+
+    pub fn planes(&self, value: &Value) -> Lowered<Vec<Lit>> {
+        match (self, value) {
+            (&Self::Number(min, max), Value::Number(number)) => {
+                Ok((0..width(min, max)).map(|digit| number.digit(digit)).collect())
+            }
+            (Self::Direction(dirs), Value::Direction(ways))
+                if ways.iter().all(|(dir, _)| dirs.contains(dir)) =>
+            {
+                Ok(dirs.iter().map(|&dir| plane_of(ways, dir)).collect())
+            }
+            _ => Err("a loop makes a local direction longer than one cell".into()),
+        }
+    }
+
+    /// Takes as many planes as it needs.
+    pub fn value(&self, planes: &mut impl Iterator<Item = Lit>) -> Value {
+        match self {
+            &Self::Number(min, max) => {
+                Value::Number(Number::new(min, max, |_| planes.next().unwrap_or(ZERO)))
+            }
+            Self::Direction(dirs) => Value::Direction(
+                dirs.iter().copied().zip(planes).filter(|&(_, it)| it != ZERO).collect(),
+            ),
+        }
+    }
+
+    pub fn width(&self) -> usize {
+        match self {
+            &Self::Number(min, max) => width(min, max),
+            Self::Direction(dirs) => dirs.len(),
         }
     }
 }

@@ -15,8 +15,18 @@ export function judge(graph, before, after) {
   if (after.flags & (FLAG.dead | FLAG.lost)) return "fatal";
   if (!graph.packed.goal) return "plain";
   if (after.toWin === NONE) return "unknown";
+  if (surcharge(before, after) > 0) return "farther";
   if (after.toWin === before.toWin) return "level";
   return after.toWin < before.toWin ? "closer" : "farther";
+}
+
+/**
+ * How much more a win costs by way of a move than by the cheapest.
+ * @param {Fate} before
+ * @param {Fate} after
+ */
+export function surcharge(before, after) {
+  return after.paid + after.toPay - before.toPay;
 }
 
 /**
@@ -33,13 +43,14 @@ export function isProvisional(graph, before, after) {
 }
 
 /**
- * Whether a move is on a shortest way to a win, or to the best score that is still in reach.
+ * Whether a move is on a best way to a win, or to the best score that is still in reach.
  * @param {Fate} before
  * @param {Fate} after
  */
-function gains({ best, toWin }, after) {
+function gains(before, after) {
+  const { best, toWin } = before;
   if (best) return after.best?.score === best.score && after.best.moves < best.moves;
-  return after.toWin !== NONE && after.toWin < toWin;
+  return after.toWin !== NONE && after.toWin < toWin && surcharge(before, after) === 0;
 }
 
 /**
@@ -53,6 +64,7 @@ export function nextMove(graph, state) {
   const { simulation, solution } = graph.packed;
   const fate = graph.fate(state);
   const good = graph.moves(state).filter((move) => simulation || gains(fate, move.fate));
-  const marked = good.find((move) => move.to === solution[graph.depth[state] + 1]);
+  const next = solution[solution.length - fate.toWin];
+  const marked = good.find((move) => move.to === next);
   return marked ?? good.find((move) => move.to !== NONE) ?? good.at(0);
 }

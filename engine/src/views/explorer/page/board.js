@@ -1,7 +1,7 @@
 // One state, in the colours and shapes of its kinds. It looks like a frame of a recording.
 
 import { css, mix } from "./theme.js";
-/** @import { Field, Graph, Kind } from "./data.js" */
+/** @import { Field, Graph, Look } from "./data.js" */
 /** @import { Theme } from "./theme.js" */
 /** @import { Piece } from "./walk.js" */
 /** @typedef {CanvasRenderingContext2D} Pen */
@@ -12,6 +12,13 @@ const LIGHT_INK = [245, 247, 250];
 const ROOMY = 12;
 /** Shapes are drawn in a cell of this side about the origin. Browsers set tiny fonts badly. */
 const SIDE = 100;
+/** @type {[number, number, number, number][]} A cell's walls: up, down, left and right. */
+const WALLS = [
+  [-56, -56, 112, 12],
+  [-56, 44, 112, 12],
+  [-56, -56, 12, 112],
+  [44, -56, 12, 112],
+];
 
 /**
  * Draws a board with its top left corner at the origin.
@@ -43,26 +50,28 @@ export function drawBoard(pen, graph, theme, pieces, size, { progress = 1, held 
   }
   /** @type {Piece[]} */
   const all = [...scenery, ...pieces].sort((a, b) => graph.kindOf(a).layer - graph.kindOf(b).layer);
-  const topmost = new Map(all.map((piece) => [piece.cell, piece]));
+  const entities = all.filter((piece) => !graph.kindOf(piece).mark);
+  const topmost = new Map(entities.map((piece) => [piece.cell, piece]));
   for (const piece of all) {
     const [kind, look] = [graph.kindOf(piece), looks[piece.look]];
     const [from, to] = [centre(piece.from ?? piece.cell), centre(piece.cell)];
     const place = to.map((value, axis) => from[axis] + (value - from[axis]) * progress);
     // Rigid pieces of one kind take turns at a few shades.
     const turn = letters.findIndex((it) => it.letter === piece.letter);
-    const color = mix(kind.color, LIGHT_INK, kind.unique ? 0 : (Math.max(turn, 0) % 4) * 0.12);
+    const color = mix(look.color, LIGHT_INK, kind.unique ? 0 : (Math.max(turn, 0) % 4) * 0.12);
     at(place, () => {
       pen.fillStyle = pen.strokeStyle = css(color);
-      if (kind.rigid) fillBody(pen, kind, look.outline);
-      else fillShape(pen, size < 4 ? "Tile" : kind.shape, roomy);
+      if (look.sprite && size >= look.sprite.length) fillSprite(pen, look.sprite, look.outline);
+      else if (kind.rigid) fillBody(pen, look);
+      else fillShape(pen, size < 4 ? "Tile" : look.shape, roomy);
       if (!roomy && piece !== held) return;
       const pale = 0.3 * color[0] + 0.6 * color[1] + 0.1 * color[2] > 140;
-      const slight = !kind.rigid && ["Ring", "Dot"].includes(kind.shape);
+      const slight = !kind.rigid && ["Ring", "Dot"].includes(look.shape);
       pen.fillStyle = pen.strokeStyle = css(slight ? theme.ink : pale ? DARK_INK : LIGHT_INK);
       const [down, right] = middleOf(look.outline);
       pen.translate(right * SIDE, down * SIDE);
-      if (roomy)
-        writeFields(pen, kind, piece.letter ? [piece.letter, ...look.fields] : look.fields);
+      const fields = piece.letter ? [piece.letter, ...look.fields] : look.fields;
+      if (roomy) writeFields(pen, kind.rigid ? "Piece" : look.shape, fields);
       if (piece === held) {
         pen.beginPath();
         pen.lineWidth = 5;
@@ -72,14 +81,39 @@ export function drawBoard(pen, graph, theme, pieces, size, { progress = 1, held 
     });
   }
   // A box on a goal must look different from one that is not.
-  for (const piece of all) {
-    const kind = graph.kindOf(piece);
-    if (kind.shape === "Tile" || kind.rigid || topmost.get(piece.cell) === piece) continue;
+  for (const piece of entities) {
+    const { shape, sprite, color } = looks[piece.look];
+    const isLarge = shape === "Tile" || sprite || graph.kindOf(piece).rigid;
+    if (isLarge || topmost.get(piece.cell) === piece) continue;
     at(centre(piece.cell), () => {
-      pen.strokeStyle = css(kind.color);
+      pen.strokeStyle = css(color);
       pen.lineWidth = 7;
       pen.roundRect(-45, -45, 90, 90, 14);
       pen.stroke();
+    });
+  }
+  pen.fillStyle = css(theme.ink);
+  graph.packed.walls.forEach((sides, cell) =>
+    at(centre(cell), () => {
+      WALLS.forEach((box, side) => (sides >> side) & 1 && pen.fillRect(...box));
+    }),
+  );
+}
+
+/**
+ * @param {Pen} pen
+ * @param {(number[] | null)[][]} sprite
+ * @param {number[][]} outline The cells that get a copy.
+ */
+function fillSprite(pen, sprite, outline) {
+  const pixel = SIDE / sprite.length;
+  for (const [row, col] of outline) {
+    sprite.flat().forEach((color, index) => {
+      if (!color) return;
+      const [x, y] = [index % sprite.length, Math.floor(index / sprite.length)];
+      pen.fillStyle = css(color);
+      // A little overlap hides the seams between pixels.
+      pen.fillRect((col - 0.5) * SIDE + x * pixel, (row - 0.5) * SIDE + y * pixel, pixel + 1, pixel + 1);
     });
   }
 }
@@ -125,10 +159,9 @@ function fillShape(pen, shape, roomy) {
 /**
  * A rigid piece as one body: each cell, and the boxes that join it to its neighbours.
  * @param {Pen} pen
- * @param {Kind} kind
- * @param {number[][]} outline
+ * @param {Look} look
  */
-function fillBody(pen, kind, outline) {
+function fillBody(pen, { shape, outline }) {
   const cells = new Set(outline.map(String));
   for (const [row, col] of outline) {
     for (let corner = 0; corner < 4; corner++) {
@@ -139,7 +172,7 @@ function fillBody(pen, kind, outline) {
         `${row + down},${col + right}`,
       ];
       if (!others.every((cell) => cells.has(cell))) continue;
-      const radius = kind.shape === "Circle" ? 42 : 16;
+      const radius = shape === "Circle" ? 42 : 16;
       pen.roundRect(col * SIDE - 43, row * SIDE - 43, 86 + right * SIDE, 86 + down * SIDE, radius);
     }
   }
@@ -149,13 +182,12 @@ function fillBody(pen, kind, outline) {
 /**
  * Numbers as digits, directions as arrows and true flags as dots, one under another.
  * @param {Pen} pen
- * @param {Kind} kind
+ * @param {string} shape A kind's, or "Piece".
  * @param {Field[]} fields
  */
-function writeFields(pen, kind, fields) {
-  const shape = kind.rigid ? "Square" : kind.shape;
+function writeFields(pen, shape, fields) {
   const room = shape === "Triangle" ? 36 : ["Diamond", "Ring"].includes(shape) ? 44 : 62;
-  const height = Math.min(room / fields.length, kind.rigid ? 34 : 46);
+  const height = Math.min(room / fields.length, shape === "Piece" ? 34 : 46);
   fields.forEach((field, index) => {
     const offset = ((index + 0.5 - fields.length / 2) * room) / fields.length;
     pen.save();

@@ -1,9 +1,8 @@
 // Reads the graph that pack.rs wrote, where the format is described.
 
 /**
- * @typedef {{color: number[], shape: string, layer: number, rigid: boolean, unique: boolean}} Kind
- * @typedef {string | boolean | number[]} Field A number's digits, a flag, or rows and columns.
- * @typedef {{kind: number, outline: number[][], fields: Field[]}} Look An entity, but for its place.
+ * @typedef {{layer: number, rigid: boolean, unique: boolean, mark: boolean}} Kind
+ * @typedef {string | boolean | number[]} Field Text, a flag, or rows and columns.
  * @typedef {{look: number, cell: number}} Thing
  * @typedef {{layer: number, cell: number}} Place
  * @typedef {{text: string, pieces: Place[], cells: number[], arrow: string | null}} Label
@@ -12,9 +11,21 @@
  */
 
 /**
+ * @typedef {object} Look An entity or a mark, but for its place.
+ * @property {number} kind
+ * @property {number[]} color
+ * @property {string} shape
+ * @property {(number[] | null)[][] | null} sprite
+ * @property {number[][]} outline
+ * @property {Field[]} fields
+ */
+
+/**
  * @typedef {object} Fate What lies ahead of a state, in the whole graph.
  * @property {number} flags
  * @property {number} toWin
+ * @property {number} toPay What the way to a win costs.
+ * @property {number} paid What the move that leads here costs, where it is a move's fate.
  * @property {{score: string, moves: number}} [best] The best score in reach.
  * @property {{period: number, lead: number}} [cycle] A simulation enters it after `lead` turns.
  */
@@ -25,6 +36,8 @@
  * @property {string} about
  * @property {"win" | "best" | null} goal
  * @property {boolean} simulation
+ * @property {boolean} costs
+ * @property {Record<number, number>} setupCosts By start, where it is not 0.
  * @property {boolean} complete False if the graph is cut short.
  * @property {number | null} bound The most moves that the rules allow a solution.
  * @property {string[]} facts
@@ -36,6 +49,7 @@
  * @property {number} edges
  * @property {number} rows
  * @property {number} cols
+ * @property {number[]} walls By cell, a bit each for up, down, left and right.
  * @property {Kind[]} kinds
  * @property {Look[]} looks
  * @property {Label[]} labels
@@ -88,6 +102,7 @@ export class Graph {
     this.beyondAt = new Uint32Array(this.size < packed.total ? packed.edges : 0);
     this.targets = new Int32Array(packed.edges);
     this.labels = new Uint32Array(packed.edges);
+    this.costs = new Uint32Array(packed.costs ? packed.edges : 0);
     this.unpack();
     this.deepest = this.depth.reduce((most, it) => Math.max(most, it), 0);
     this.farthest = this.toWin.reduce((most, it) => Math.max(most, it), 0);
@@ -105,6 +120,7 @@ export class Graph {
       this.toWin[state] = toWin;
       for (let left = reader.next(); left > 0; left--, edge++) {
         this.labels[edge] = reader.next();
+        if (this.packed.costs) this.costs[edge] = reader.next();
         const code = reader.next();
         this.targets[edge] = code === 0 ? NONE : state + (code % 2 ? (code - 1) / 2 : -code / 2);
         if (code !== 0) continue;
@@ -121,7 +137,8 @@ export class Graph {
   /** @param {Reader} reader */
   readFate(reader) {
     /** @type {Fate} */
-    const fate = { flags: reader.next(), toWin: reader.next() - 1 };
+    const fate = { flags: reader.next(), toWin: reader.next() - 1, toPay: 0, paid: 0 };
+    if (this.packed.costs) fate.toPay = reader.next();
     if (this.packed.goal === "best") {
       const [score, moves] = [this.readScore(reader), reader.next()];
       if (score !== undefined) fate.best = { score, moves };
@@ -218,6 +235,7 @@ export class Graph {
       const fate = this.readFate(
         new Reader(this.bytes, to === NONE ? this.beyondAt[edge] : this.fateAt[to]),
       );
+      fate.paid = this.costs[edge] ?? 0;
       return { label: this.packed.labels[this.labels[edge]], to, fate };
     });
   }

@@ -20,7 +20,7 @@ const SLIDE_MS = 140;
  * @param {Graph} graph
  */
 export function describeGraph(graph) {
-  const { title, about, facts, notices, solution, goal, complete } = graph.packed;
+  const { title, about, facts, notices, solution, goal, complete, costs } = graph.packed;
   document.documentElement.classList.toggle("cut", !complete);
   document.title = byId("title").textContent = title;
   byId("about").textContent = about;
@@ -32,7 +32,7 @@ export function describeGraph(graph) {
   byId("ramp-name").textContent = `${unitOf(graph)}s ${measure}${rough ? ", at most" : ""}`;
   byId("ramp-end").textContent = String(solved ? graph.farthest : graph.deepest);
   byId("key-win").textContent = goal === "best" ? goalName(graph) : goal;
-  byId("key-solution").textContent = `a shortest solution${soFar(goal === "best" && !complete)}`;
+  byId("key-solution").textContent = `a ${costs ? "cheapest" : "shortest"} solution${soFar((goal === "best" || costs) && !complete)}`;
   byId("key-dead").textContent =
     goal === "best" && solved ? "dead: short of the best" : goal ? "dead" : "lost";
   byId("key-ramp").hidden = Boolean(goal) && complete && !solved;
@@ -75,6 +75,7 @@ export class Panel {
       `State ${graph.ids[state]} · ${spellLength(graph, graph.depth[state])} from the start`;
     const { caption, score } = graph.board(state);
     byId("score").textContent = score === undefined ? "" : `Score ${score}`;
+    if (graph.packed.costs) byId("score").textContent = `Paid ${walk.paid}`;
     byId("caption").textContent = caption;
     byId("prospect").textContent = prospectNote(walk);
     byId("cycle").textContent = cycleNote(walk);
@@ -106,7 +107,8 @@ export class Panel {
     const { graph, state } = this.walk;
     const fate = graph.fate(state);
     const verdict = judge(graph, fate, move.fate);
-    const words = [verdictWords(graph, fate, move.fate), move.to === NONE ? "off this page" : ""];
+    const cost = move.fate.paid ? `costs ${move.fate.paid}` : "";
+    const words = [cost, verdictWords(graph, fate, move.fate), move.to === NONE ? "off this page" : ""];
     const button = element("button", `move ${verdict}`, "");
     button.append(
       element("span", "sign", SIGNS[verdict]),
@@ -150,6 +152,7 @@ export class Panel {
     const cell = row * cols + Math.floor((event.offsetX / canvas.clientWidth) * cols);
     const piece = walk
       .pieces()
+      .filter((it) => !walk.graph.kindOf(it).mark)
       .findLast((it) =>
         looks[it.look].outline.some(([down, right]) => it.cell + down * cols + right === cell),
       );

@@ -30,6 +30,12 @@ export class Walk {
     return this.steps.length - 1;
   }
 
+  /** What the setup and the moves have cost. */
+  get paid() {
+    const setup = this.graph.packed.setupCosts[this.start] ?? 0;
+    return this.steps.reduce((sum, { move }) => sum + (move?.fate.paid ?? 0), setup);
+  }
+
   /**
    * Takes a shortest way to `state`.
    * @param {number} state
@@ -40,7 +46,8 @@ export class Walk {
     for (let at = state; at !== NONE; at = this.graph.parents[at]) {
       const parent = this.graph.parents[at];
       const moves = parent === NONE ? [] : this.graph.moves(parent);
-      this.steps.push({ state: at, move: moves.find((move) => move.to === at) });
+      const cheapest = moves.sort((a, b) => a.fate.paid - b.fate.paid).find((it) => it.to === at);
+      this.steps.push({ state: at, move: cheapest });
     }
     this.steps.reverse();
   }

@@ -1,6 +1,6 @@
 // What the page says of a state, a move or a setup. Nothing here may claim more than is proven.
 
-import { isProvisional, judge, nextMove } from "./advice.js";
+import { isProvisional, judge, nextMove, surcharge } from "./advice.js";
 import { FLAG, NONE } from "./data.js";
 /** @import { Fate, Graph } from "./data.js" */
 /** @import { Walk } from "./walk.js" */
@@ -43,13 +43,16 @@ function isLate({ packed }, moves) {
  * @param {Walk} walk
  */
 export function outlook({ graph, state, played }) {
-  const { goal, complete } = graph.packed;
-  const { flags, toWin, best } = graph.fate(state);
+  const { goal, complete, costs } = graph.packed;
+  const { flags, toWin, toPay, best } = graph.fate(state);
   if (toWin === 0) {
     const late = isLate(graph, played) ? ", but too late" : "";
     return goal === "best" ? `★ The best score${soFar(!complete)}${late}` : `★ Won${late}`;
   }
   if (flags & FLAG.lost) return "✕ Lost";
+  if (toWin !== NONE && costs) {
+    return `A win costs ${flags & FLAG.unsure ? "at most " : ""}${toPay}, in ${spellLength(graph, toWin)}`;
+  }
   if (toWin !== NONE) {
     return `${flags & FLAG.unsure ? "At most " : ""}${spellLength(graph, toWin)} to ${goalName(graph)}`;
   }
@@ -123,7 +126,9 @@ export function verdictWords(graph, before, after) {
   const verdict = judge(graph, before, after);
   if (verdict === "plain") return "";
   if (verdict === "fatal") return after.best ? `at best ${after.best.score}` : verdict;
-  return verdict + soFar(verdict !== "unknown" && isProvisional(graph, before, after));
+  const extra = verdict === "unknown" ? 0 : surcharge(before, after);
+  const words = extra > 0 ? `${extra} dearer` : verdict;
+  return words + soFar(verdict !== "unknown" && isProvisional(graph, before, after));
 }
 
 /**
@@ -132,10 +137,11 @@ export function verdictWords(graph, before, after) {
  * @param {number} start
  */
 export function setupWords(graph, start) {
-  const { flags, toWin, best, cycle } = graph.fate(start);
+  const { flags, toWin, toPay, best, cycle } = graph.fate(start);
+  const cost = graph.packed.costs && `cost ${toPay + (graph.packed.setupCosts[start] ?? 0)}`;
   const moves = best?.moves ?? toWin;
   if (moves !== NONE) {
-    const result = best ? `score ${best.score}` : spellLength(graph, moves);
+    const result = best ? `score ${best.score}` : cost || spellLength(graph, moves);
     return result + soFar(flags & FLAG.unsure) + (isLate(graph, moves) ? ", too late" : "");
   }
   if (graph.packed.goal) return flags & FLAG.dead ? "no solution" : "unknown";

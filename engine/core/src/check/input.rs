@@ -1,0 +1,145 @@
+//! The parts of a board's text, and the patterns that it or the rules draw.
+
+use super::{Checker, Meaning};
+use crate::game::{Drawing, Format, Numbers, Part, Sets, Type};
+use crate::syntax::{Literal, Text, rules as tree};
+
+impl Checker<'_> {
+    /// Declares the names that the input gives values to, so that `params` need not.
+    pub(super) fn declare_input(&mut self, tree: &tree::Rules) {
+        let mut patterns =
+            Vec::from_iter(self.entries(&tree.patterns).into_iter().map(|(name, _)| name));
+        for part in &tree.board.input {
+            match *part {
+                tree::Part::Numbers(names) => {
+                    for name in self.words(names).iter().flat_map(joined_names) {
+                        if !["rows", "cols"].contains(&&*name.value)
+                            && self.meaning(&name.value).is_none()
+                        {
+                            self.declare_param(name, [0].into(), false);
+                        }
+                    }
+                }
+                tree::Part::Records { of, .. } => {
+                    self.words(of)
+                        .into_iter()
+                        .for_each(|name| self.declare_param(name, Numbers::new(), true));
+                }
+                tree::Part::Pattern(name) => patterns.extend(self.text(name)),
+                tree::Part::Grid => {}
+            }
+        }
+        patterns
+            .iter()
+            .zip(0..)
+            .for_each(|(name, index)| self.declare(name, Meaning::Pattern(index)));
+        self.found.patterns = patterns.len();
+    }
+
+    pub(super) fn patterns(&mut self, tree: &tree::Rules, format: &Format) -> Option<Vec<Drawing>> {
+        let mut drawings = self.each(&tree.patterns.0, |this, (name, rows)| {
+            let rows = this.each(rows, |this, &row| Some(this.text(row)?.value))?;
+            format.drawing(&rows).map_or_else(|why| this.error(this.span(*name), why), Some)
+        })?;
+        drawings.resize(self.found.patterns, Drawing::new());
+        Some(drawings)
+    }
+
+    fn words(&mut self, names: Literal) -> Vec<Text> {
+        self.text(names).iter().flat_map(Text::words).collect()
+    }
+
+    /// The `input`, or what a `header` or the lack of one comes to.
+    pub(super) fn parts(&mut self, tree: &tree::Board) -> Option<Vec<Part>> {
+        let header = self.optional(tree.header, Self::numbers)?;
+        let mut parts =
+            Vec::from_iter(header.into_iter().chain(tree.input.is_empty().then_some(Part::Grid)));
+        parts.extend(self.each(&tree.input, Self::part)?);
+        // Each number, and `None` for a grid.
+        let order = Vec::from_iter(parts.iter().flat_map(|part| match part {
+            Part::Numbers(numbers) => numbers.concat().into_iter().map(Some).collect(),
+            Part::Grid => vec![None],
+            _ => Vec::new(),
+        }));
+        let times = |sets: &[_], wanted| sets.iter().filter(|&&it| it == wanted).count();
+        let sizes = |sets| [Sets::Rows, Sets::Cols].map(|size| times(sets, Some(size)));
+        let before_grid = order.split(Option::is_none).next().unwrap_or(&[]);
+        let is_bare = sizes(&order) == [0; 2] && times(&order, None) == 1 && tree.header.is_none();
+        let is_padded =
+            [tree.margin, tree.pad.above, tree.pad.below, tree.pad.left, tree.pad.right]
+                .iter()
+                .any(Option::is_some);
+        let (message, help) = if tree.legend.0.is_empty() {
+            ("`board` needs a `legend`", r#"add `legend: {".": "", "@": "player"}`"#)
+        } else if tree.header.is_some() && !tree.input.is_empty() {
+            (
+                "a board has a `header` or an `input`, not both",
+                "start the input with `Numbers(...)`",
+            )
+        } else if !is_bare && (sizes(&order), sizes(before_grid)) != ([1; 2], [1; 2]) {
+            ("a header gives `rows` and `cols`, once each", "for a square board, write `rows=cols`")
+        } else if times(&order, None) > 1 || times(&order, None) == 0 && tree.fill.is_none() {
+            ("an input has one `Grid`, or else a `fill` to make one of", "add `Grid` or `fill`")
+        } else if tree.walls && (!is_bare || is_padded || tree.cells == tree::Cells::Words) {
+            ("`walls` is for drawings of `Chars`", "leave out any size, `pad` and `margin`")
+        } else {
+            return Some(parts);
+        };
+        let place = tree.header.or(tree.legend.0.first().map(|&(token, _)| token));
+        let span = place.and_then(|it| self.text(it)).map(|it| it.span).unwrap_or_default();
+        self.error_with(span, message, help)
+    }
+
+    fn part(&mut self, tree: &tree::Part) -> Option<Part> {
+        match *tree {
+            tree::Part::Numbers(names) => self.numbers(names),
+            tree::Part::Grid => Some(Part::Grid),
+            tree::Part::Records { count, of, names } => {
+                let (count, words) = (self.constant(count, Type::Number), self.words(of));
+                let columns =
+                    self.each(words, |this, name| match this.meaning(&name.value)? {
+                        Meaning::Param(param) => Some(param),
+                        _ => None,
+                    })?;
+                let names = self.named_values(names);
+                match columns.is_empty() {
+                    true => self.error(self.span(of), "name each number of a record"),
+                    false => Some(Part::Records { count: count?, columns, names }),
+                }
+            }
+            tree::Part::Pattern(name) => {
+                match self.text(name).and_then(|it| self.meaning(&it.value))? {
+                    Meaning::Pattern(pattern) => Some(Part::Pattern(pattern)),
+                    _ => None,
+                }
+            }
+        }
+    }
+
+    fn numbers(&mut self, names: Literal) -> Option<Part> {
+        let words = self.words(names);
+        let numbers = self.each(words, |this, word| {
+            this.each(joined_names(&word), |this, name| {
+                match (&*name.value, this.meaning(&name.value)) {
+                    ("rows", None) => Some(Sets::Rows),
+                    ("cols", None) => Some(Sets::Cols),
+                    (_, Some(Meaning::Param(param))) if !this.found.params[param].table => {
+                        Some(Sets::Param(param))
+                    }
+                    _ => this.unknown(
+                        "param",
+                        &name,
+                        |it| matches!(it, Meaning::Param(_)),
+                        &["rows", "cols"],
+                    ),
+                }
+            })
+        });
+        numbers.map(Part::Numbers)
+    }
+}
+
+/// The names in `rows=cols`.
+fn joined_names(word: &Text) -> Vec<Text> {
+    word.value.split('=').map(|name| Text { value: name.into(), span: word.span }).collect()
+}

@@ -1,0 +1,85 @@
+//! `Move` and `Slide`.
+
+use super::Checker;
+use crate::game::{Expr, Motion, Selection, Type};
+use crate::syntax::rules::Step;
+
+impl Checker<'_> {
+    pub(super) fn motion(&mut self, step: &Step) -> Option<Motion> {
+        let (Step::Move {
+            who,
+            at,
+            dir,
+            push,
+            strength,
+            across,
+            block,
+            together,
+            ref survive,
+            ref prefer,
+            sink,
+            ..
+        }
+        | Step::Slide {
+            who,
+            at,
+            dir,
+            push,
+            strength,
+            across,
+            block,
+            together,
+            ref survive,
+            ref prefer,
+            sink,
+        }) = *step
+        else {
+            return None;
+        };
+        let span = self.span(who);
+        if push.is_none() && (strength.is_some() || across) {
+            let key = if across { "across" } else { "strength" };
+            let message = format!("`{key}` needs `push`, the kinds to push");
+            self.error::<()>(strength.map_or(span, |it| self.span(it)), message);
+        }
+        let who = self.selection(who, at);
+        let dir = self.formula(dir, Type::Direction);
+        let push = self.optional(push, |this, it| match this.selection(it, None)? {
+            Selection { only: Some(_), .. } => {
+                this.error(this.span(it), "`push` names kinds, not one entity")
+            }
+            kinds => Some(kinds),
+        });
+        let strength = self.optional(strength, |this, it| this.single(it, Type::Number));
+        let [prefer, survive] = [prefer, survive].map(|it| self.each(it, Self::preference));
+        let [sink, block, together] =
+            [(sink, Type::Flag), (block, Type::Flag), (together, Type::Number)]
+                .map(|(it, ty)| self.optional(it, |this, it| this.formula(it, ty)));
+        let motion = Motion {
+            who: who?,
+            dir: dir?,
+            push: push?.unwrap_or_else(|| Selection::nothing(Expr::constant(1, Type::Flag, span))),
+            across,
+            block: block?,
+            together: together?,
+            survive: survive?,
+            strength: strength?,
+            prefer: prefer?,
+            sink: sink?,
+            must: matches!(step, Step::Move { must: true, .. }),
+            slide: matches!(step, Step::Slide { .. }),
+        };
+        let is_single = motion.together.is_none()
+            && motion.who.kinds.iter().all(|&it| !self.found.kinds[it].rigid);
+        if !(motion.survive.is_empty()
+            || is_single && motion.push.kinds.is_empty() && motion.prefer.is_empty())
+        {
+            return self.error(
+                span,
+                "`survive` is for single cells, with no `push`, `prefer` or `together`",
+            );
+        }
+        self.warn_of_idle_push(&motion, span);
+        Some(motion)
+    }
+}

@@ -1,0 +1,147 @@
+//! Boards that come in the parts of an `input`. Nothing is guessed, so a bad one ends the file.
+
+use super::headed::integer;
+use super::{Checked, END, Reader, Reading, Sheet, prose};
+use crate::game::{Expr, Numbers, Part, Stage};
+use crate::reference::constant;
+use crate::wording::{one_of, plural};
+
+/// The words that are left of the last line to be read, the next one last.
+type Rest = Vec<String>;
+
+impl Reader<'_> {
+    pub(super) fn read_input(&mut self) -> Option<Reading> {
+        self.lines.release_before(self.next);
+        while let Some(index) = self.next_filled(self.next) {
+            (self.start, self.next) = (index, index + 1);
+            let (line, format) = (self.lines.get(index), self.lexer.format());
+            if format
+                .end
+                .as_ref()
+                .is_some_and(|end| self.lexer.words(end).eq(self.lexer.words(line)))
+            {
+                break;
+            } else if self.lexer.is_comment(line) || prose::starts_with_word(line) {
+                self.offer_title();
+                continue;
+            }
+            self.next = index;
+            return Some(
+                self.read_parts().inspect_err(|_| (self.next, self.promised) = (END, None)),
+            );
+        }
+        self.next = END;
+        let promised = self.promised.take().filter(|&count| count > self.boards as i64)?;
+        let message = format!("the file promises {}, but ends here", plural(promised, "board"));
+        Some(self.refuse(self.start, message))
+    }
+
+    fn read_parts(&mut self) -> Reading {
+        let (game, mut sheet, mut rest) = (self.lexer.game.clone(), Sheet::default(), Rest::new());
+        if game.format.counted && self.boards == 0 {
+            self.promised = Some(self.read_number(&mut rest, "the number of boards", &[])?);
+        }
+        if self.promised.is_some_and(|count| count <= self.boards as i64) {
+            return self.refuse(self.start, "this is a board more than the file promises");
+        }
+        for part in &game.format.input {
+            match part {
+                Part::Numbers(numbers) => numbers.iter().try_for_each(|sets| {
+                    let number = self.read_number(&mut rest, &self.number_name(sets), &[])?;
+                    self.assign(sets, number, self.next - 1, &mut sheet)
+                })?,
+                Part::Records { count, columns, names } => {
+                    let mut tables = vec![Numbers::new(); columns.len()];
+                    for _ in 0..self.count(count, &sheet)? {
+                        for (table, &column) in tables.iter_mut().zip(columns) {
+                            table.push(self.read_number(
+                                &mut rest,
+                                &game.params[column].name,
+                                names,
+                            )?);
+                        }
+                    }
+                    sheet.params.extend(columns.iter().copied().zip(tables));
+                }
+                Part::Grid => self.refuse_rest(&rest).and_then(|()| self.read_grid(&mut sheet))?,
+                &Part::Pattern(pattern) => {
+                    self.refuse_rest(&rest)?;
+                    let first = self.next_part("a pattern")?;
+                    while self.lines.load(self.next) && !self.is_blank(self.next) {
+                        self.next += 1;
+                    }
+                    let rows: Vec<_> = (first..self.next).map(|it| self.lines.get(it)).collect();
+                    sheet.patterns.push((
+                        pattern,
+                        game.format.drawing(&rows).or_else(|why| self.refuse(first, why))?,
+                    ));
+                }
+            }
+        }
+        game.format.fill.inspect(|&fill| sheet.fill(sheet.rows * sheet.cols, fill));
+        self.refuse_rest(&rest).map(|()| sheet)
+    }
+
+    /// Without a size, a grid runs to a blank line.
+    fn read_grid(&mut self, sheet: &mut Sheet) -> Checked {
+        if sheet.rows > 0 {
+            return self.read_sized_rows(sheet);
+        }
+        self.start = self.next_part("a grid")?;
+        let width = self.likeness(self.start).width;
+        let Sheet { params, patterns, .. } = std::mem::take(sheet);
+        *sheet = Sheet { params, patterns, ..self.read_block(width)? };
+        Ok(())
+    }
+
+    /// Goes on to the next line that is not blank.
+    fn next_part(&mut self, wanted: &str) -> Reading<usize> {
+        let missing = |this: &Self| {
+            this.refuse(this.next.max(1) - 1, format!("{wanted} is missing after this"))
+        };
+        self.next = self.next_filled(self.next).map_or_else(|| missing(self), Ok)?;
+        Ok(self.next)
+    }
+
+    /// The next number, on this line or a later one. Names of one letter may be run together.
+    fn read_number(&mut self, rest: &mut Rest, wanted: &str, names: &[String]) -> Reading<i64> {
+        let named = |word: &str| names.iter().position(|name| name == word).map(|it| it as i64 + 1);
+        if rest.is_empty() {
+            let index = self.next_part(&format!("`{wanted}`"))?;
+            rest.extend(
+                self.lines
+                    .get(index)
+                    .rsplit([' ', '\t', ',', ';'])
+                    .filter(|it| !it.is_empty())
+                    .map(String::from),
+            );
+            self.next += 1;
+        }
+        let mut word = rest.pop().unwrap_or_default();
+        if named(&word).is_none() && word.chars().all(|c| named(&c.to_string()).is_some()) {
+            rest.extend(word.chars().rev().map(String::from));
+            word = rest.pop().unwrap_or_default();
+        }
+        let number = integer(&word).filter(|it| ![i64::MIN, i64::MAX].contains(it));
+        let or_names =
+            if names.is_empty() { String::new() } else { format!(", or {}", one_of(names)) };
+        let message =
+            || format!("`{word}` is no `{wanted}`: expected a 64-bit whole number{or_names}");
+        number.or(named(&word)).map_or_else(|| self.refuse(self.next - 1, message()), Ok)
+    }
+
+    fn count(&self, count: &Expr, sheet: &Sheet) -> Reading<i64> {
+        let game = self.lexer.game.clone();
+        let mut params: Vec<_> = game.params.iter().map(|param| param.default.clone()).collect();
+        sheet.params.iter().for_each(|(param, value)| params[*param].clone_from(value));
+        match constant(&Stage::bare(game, sheet.rows, sheet.cols, params), count, 0) {
+            Ok(count @ 0..) => Ok(count),
+            _ => self.refuse(self.next.max(1) - 1, "this gives no possible number of records"),
+        }
+    }
+
+    fn refuse_rest(&self, rest: &Rest) -> Checked {
+        let message = |word| format!("`{word}` is more than the rules expect on this line");
+        rest.last().map_or(Ok(()), |word| self.refuse(self.next - 1, message(word)))
+    }
+}

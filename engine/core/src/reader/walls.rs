@@ -1,0 +1,69 @@
+//! Boards that are drawn with walls between their cells.
+
+use super::{Reader, Reading, Sheet};
+use crate::error::Diagnostic;
+use crate::game::{Edge, WALL_MARKS};
+
+impl Reader<'_> {
+    /// Makes a board of a drawing that was read as if each character were a cell.
+    pub(super) fn take_out_walls(&mut self, drawing: &Sheet) -> Reading {
+        let entry = |row, col| {
+            let index = drawing.entries[row * drawing.cols + usize::min(col, drawing.cols - 1)];
+            &self.lexer.format().legend[usize::from(index)]
+        };
+        let mark = |row, col| entry(row, col).pattern.to_string();
+        let is_wall = |row, col| WALL_MARKS.contains(&&*mark(row, col));
+        let refuse = |message: &str, row, col| {
+            let help = "draw a corner on every side of each cell, as in `+-+`, `|.|`, `+-+`";
+            Err(self.locate(Diagnostic::new(message).help(help), Some((row, col))))
+        };
+        // The first two corners give the indentation and the width of a cell.
+        let indent = (0..drawing.cols).find(|&col| mark(0, col) != " ").unwrap_or(0);
+        let second = (indent + 2..drawing.cols).find(|&col| mark(0, col) == "+");
+        let stride = second.map_or(2, |col| col - indent);
+        let (rows, cols) = (drawing.rows / 2, (drawing.cols - indent) / stride);
+        if rows * cols == 0
+            || drawing.rows.is_multiple_of(2)
+            || drawing.cols != indent + cols * stride + 1
+        {
+            return refuse(
+                "this drawing does not end at a corner",
+                drawing.rows - 1,
+                drawing.cols - 1,
+            );
+        }
+        let mut sheet = Sheet { rows, cols, ..Sheet::default() };
+        for (row, col) in
+            (0..drawing.rows).flat_map(|row| (0..drawing.cols).map(move |col| (row, col)))
+        {
+            let is_cell = row % 2 == 1 && col > indent && (col - indent) % stride > 0;
+            if !is_cell && !is_wall(row, col) && !entry(row, col).things.is_empty() {
+                return refuse("this stands between cells, where only a wall can", row, col);
+            }
+        }
+        for (row, col) in
+            (0..rows * cols).map(|it| (it / cols * 2 + 1, indent + it % cols * stride))
+        {
+            let inner = col + 1..col + stride;
+            let mut filled = inner.clone().filter(|&it| mark(row, it) != " ");
+            let at = filled.next().unwrap_or(col + 1);
+            if filled.next().is_some() || is_wall(row, at) && entry(row, at).things.is_empty() {
+                return refuse("a cell holds one token of the legend", row, at);
+            }
+            sheet.push(drawing.cell(row * drawing.cols + at));
+            let [above, below] =
+                [row - 1, row + 1].map(|row| inner.clone().any(|it| is_wall(row, it)));
+            let sides = [above, below, is_wall(row, col), is_wall(row, col + stride)];
+            sheet.walls.push(sides.iter().rfold(0, |bits, &side| bits << 1 | u8::from(side)));
+        }
+        // On a torus, opposite borders are one.
+        let borders = (0..cols).map(|it| (it, (rows - 1) * cols + it, 1));
+        let borders = borders.chain((0..rows).map(|it| (it * cols, (it + 1) * cols - 1, 4)));
+        for (first, last, side) in borders.filter(|_| self.lexer.game.edge == Edge::Wrap) {
+            sheet.walls[first] |= sheet.walls[last] >> 1 & side;
+            sheet.walls[last] |= (sheet.walls[first] & side) << 1;
+        }
+        self.row_lines.clear();
+        Ok(sheet)
+    }
+}

@@ -1,0 +1,65 @@
+//! What all states of a board have in common, and how to put the rest back.
+
+use gridwright_core::game::{Does, Entity, Game, KindId, Stage, World};
+
+/// For each kind, whether any step could add, remove, move or alter one.
+pub fn changing_kinds(game: &Game) -> Vec<bool> {
+    let mut changes = vec![false; game.kinds.len()];
+    let layer_of = |kind: KindId| {
+        let beside = |other: &KindId| game.kinds[*other].layer == game.kinds[kind].layer;
+        (0..game.kinds.len()).filter(beside).collect()
+    };
+    game.visit_steps(&mut |step| {
+        let kinds = match &step.does {
+            Does::Move(motion) => motion.kinds(),
+            Does::Remove(who) | Does::SetField { who, .. } => who.kinds.clone(),
+            Does::Place { thing, .. } => vec![thing.kind],
+            Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => layer_of(thing.kind),
+            Does::Target(_)
+            | Does::SetCounter { .. }
+            | Does::Let { .. }
+            | Does::SetLocal { .. }
+            | Does::Pay(_)
+            | Does::Say(_)
+            | Does::If { .. }
+            | Does::Repeat { .. }
+            | Does::Each { .. }
+            | Does::Require(_) => Vec::new(),
+        };
+        kinds.into_iter().for_each(|kind| changes[kind] = true);
+    });
+    changes
+}
+
+/// A copy of `world` without the kinds that can change.
+pub(crate) fn scenery(game: &Game, world: &World) -> World {
+    let (mut scenery, changes) = (world.clone(), changing_kinds(game));
+    for kind in (0..changes.len()).filter(|&kind| changes[kind]) {
+        let cells = world.cells_of(game, kind).collect();
+        scenery.take(game, &Entity { kind, id: 0, cells, fields: Default::default() });
+    }
+    scenery
+}
+
+/// Puts down entities that an engine kept without ids. Each rigid piece takes the first unused
+/// letter that `start` has on a piece like it.
+pub(crate) fn restore(world: &mut World, stage: &Stage, start: &World, entities: Vec<Entity>) {
+    let game = &*stage.game;
+    let outline = |piece: &Entity| stage.geometry.outline(piece);
+    let mut unused = start.entities(game, &game.rigid_kinds());
+    for mut entity in entities {
+        let unlikeness = |piece: &Entity| {
+            let shape =
+                (piece.cells.len() != entity.cells.len(), outline(piece) != outline(&entity));
+            (piece.kind != entity.kind, shape, piece.fields != entity.fields)
+        };
+        let letter = game.kinds[entity.kind]
+            .rigid
+            .then(|| (0..unused.len()).min_by_key(|&index| unlikeness(&unused[index])));
+        entity.id = match letter.flatten() {
+            Some(index) => unused.remove(index).id,
+            None => world.fresh_id(),
+        };
+        world.put(game, &entity);
+    }
+}

@@ -1,0 +1,139 @@
+//! What a judge is told of a board: the lines of `Say`, and then those of the rules' `answer`.
+
+use std::fmt::Write;
+
+use gridwright_core::game::{Does, Game, Op, Status, Template, VarId};
+use gridwright_core::reference::Ran;
+use gridwright_search::{Answer, Ending, Limit, Way};
+use gridwright_solve::Engine;
+
+use crate::board::Board;
+use crate::error::{Error, Result};
+use crate::options::Options;
+use crate::position::Position;
+use crate::script::{Script, Wish};
+
+fn speaks(game: &Game) -> bool {
+    let mut speaks = false;
+    game.visit_steps(&mut |step| speaks |= matches!(step.does, Does::Say(_)));
+    speaks
+}
+
+/// Whether a text needs more than constants and `vars`.
+fn reads_state(text: &Template, vars: &[VarId]) -> bool {
+    let mut reads = false;
+    for formula in text.iter().flat_map(|(_, formula)| formula) {
+        formula.visit(&mut |part| {
+            reads |= match part.op {
+                Op::Var(var) => !vars.contains(&var),
+                op => part.grid || matches!(op, Op::Counter(_)),
+            }
+        });
+    }
+    reads
+}
+
+impl Board {
+    /// What `solve --answer` prints for this board, were it number `level` of its file. Each line
+    /// ends in `\n`. A limit is an error.
+    ///
+    /// ```
+    /// let board = gridwright::Rules::shipped("sokoban")?.board("@$ .")?;
+    /// assert_eq!(board.answer_text(1, &gridwright::Options::new())?, "2\n");
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
+    pub fn answer_text(&self, level: u64, options: &Options) -> Result<String> {
+        let mut text = String::new();
+        let limit = self.tell(level, options, &mut text)?;
+        limit.map_or(Ok(text), |limit| Err(Error::stopped("the search", limit)))
+    }
+
+    /// After how many turns the rules give their answer, if they are a simulation with nothing to win.
+    pub(crate) fn answering_turns(&self, options: &Options) -> Option<u32> {
+        let game = self.game();
+        let is_timed = game.is_simulation() && game.answer.is_some() && self.aim().is_none();
+        self.move_bound(options).filter(|_| is_timed && !game.has_setup_to_choose())
+    }
+
+    /// Adds the answer to `out`, unless a limit stops the search.
+    pub(crate) fn tell(
+        &self,
+        level: u64,
+        options: &Options,
+        out: &mut String,
+    ) -> Result<Option<Limit>> {
+        let game = self.game();
+        let (answer, end) = match self.answering_turns(options) {
+            Some(_) => self.run_turns(options).map(|(answer, end)| (answer, Some(end)))?,
+            None => (self.answer(None, options)?.0, None),
+        };
+        if let Ending::Stopped(limit) = answer.ending {
+            return Ok(Some(limit));
+        }
+        let moves = answer.best.as_ref().map(|way| way.moves.len() as i64);
+        let cost = answer.cost.map(|cost| cost as i64);
+        let (text, vars) = match &game.answer {
+            Some(own) => (
+                if moves.is_some() { own.say.as_ref() } else { own.otherwise.as_ref() },
+                &own.vars[..],
+            ),
+            None => (None, &[][..]),
+        };
+        let (is_spoken, needs_end) = (speaks(game), text.is_some_and(|it| reads_state(it, vars)));
+        let end = match (end, &answer.best) {
+            (None, Some(way)) if is_spoken || needs_end => {
+                let options = options.clone().engine(if options.engine == Engine::Native {
+                    Engine::Auto
+                } else {
+                    options.engine
+                });
+                Some(Script::along(self, way.clone(), &options).finish()?)
+            }
+            (None, None) if needs_end && !game.has_setup_to_choose() => Some(self.start()?),
+            (end, _) => end,
+        };
+        if let Some(end) = end.as_ref().filter(|_| is_spoken) {
+            let turns = Way { setup: Vec::new(), moves: vec![0; end.played as usize] };
+            self.listen(answer.best.as_ref().unwrap_or(&turns), end, options, out)?;
+        }
+        let Some(text) = text else {
+            // A string takes all that is written to it.
+            let _ = writeln!(out, "{}", answer.score.or(cost).or(moves).unwrap_or(-1));
+            return Ok(None);
+        };
+        let (end, watch) = (end.map_or_else(|| self.unprepared(), Ok)?, options.watch());
+        let mut machine = end.machine(&watch);
+        let values = [Some(level as i64), moves, cost, answer.score];
+        vars.iter().zip(values).for_each(|(&var, value)| machine.assign(var, value.unwrap_or(0)));
+        let derived = if needs_end { machine.derive() } else { Ok(()) };
+        let filled = derived.and_then(|()| machine.fill(text, None));
+        let filled = filled.map_err(|halt| end.explain(halt, &watch, "the answer"))?;
+        out.extend(filled.lines().flat_map(|line| [line, "\n"]));
+        Ok(None)
+    }
+
+    /// A simulation that is not lost by its last turn counts as solved.
+    fn run_turns(&self, options: &Options) -> Result<(Answer, Position)> {
+        let end = Script::new(self, Wish::default(), options)?.finish()?;
+        let way = Way { setup: Vec::new(), moves: vec![0; end.played as usize] };
+        let answer = match end.status() {
+            Status::Lost => Answer::empty(Ending::Unsolvable),
+            _ => Answer { best: Some(way), cost: end.cost(), ..Answer::empty(Ending::Solved) },
+        };
+        Ok((answer, end))
+    }
+
+    /// Adds what is said on `way`, which is known to lead to `end`.
+    fn listen(&self, way: &Way, end: &Position, options: &Options, out: &mut String) -> Result<()> {
+        let watch = options.watch();
+        let mut machine = gridwright_solve::machine(self.stage(), self.inner.world(), &watch);
+        machine.said = Some(Vec::new());
+        let mut play = || -> Ran {
+            machine.set_up(&way.setup)?;
+            way.moves.iter().try_for_each(|&label| machine.play(&end.move_space.decode(label)))
+        };
+        play().map_err(|halt| end.explain(halt, &watch, "the answer"))?;
+        out.extend(machine.said.iter().flatten().flat_map(|line| [line, "\n"]));
+        Ok(())
+    }
+}

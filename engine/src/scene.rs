@@ -1,0 +1,110 @@
+//! How a state looks, by the rules' `looks`. Every view draws from this.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+
+use gridwright_core::game::{Entity, KindId, Look, Rgb, Shape, Stage, World};
+use gridwright_core::reference::{Machine, Ran};
+
+/// The colour of a mark that names none.
+const MARK: Rgb = [0xc9, 0xce, 0xd6];
+
+/// How an entity or a mark is drawn.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Dress {
+    pub color: Rgb,
+    pub shape: Shape,
+    /// What is written in place of its token and its fields.
+    pub glyph: Option<String>,
+    /// The index of the look whose sprite stands for its shape.
+    pub sprite: Option<usize>,
+}
+
+pub(crate) struct Scene<'a> {
+    pub stage: &'a Stage,
+    /// Without what is hidden.
+    pub world: Cow<'a, World>,
+    /// By id, the entities that some look applies to.
+    dressed: HashMap<u32, Dress>,
+    /// By cell, in the order of the looks.
+    pub marks: BTreeMap<usize, Vec<Dress>>,
+}
+
+impl<'a> Scene<'a> {
+    /// A look whose formula faults is left out from there on.
+    pub fn new(stage: &'a Stage, world: &'a World) -> Self {
+        let (dressed, marks) = Default::default();
+        let mut scene = Self { stage, world: Cow::Borrowed(world), dressed, marks };
+        if !stage.game.looks.is_empty() {
+            let mut machine = Machine::new(stage, world.clone());
+            if machine.derive().is_ok() {
+                (0..stage.game.looks.len()).for_each(|look| drop(scene.apply(look, &mut machine)));
+            }
+        }
+        scene
+    }
+
+    pub fn dress(&self, kind: KindId, id: u32) -> Dress {
+        let kind = &self.stage.game.kinds[kind];
+        let plain = || Dress { color: kind.color, shape: kind.shape, glyph: None, sprite: None };
+        self.dressed.get(&id).cloned().unwrap_or_else(plain)
+    }
+
+    fn apply(&mut self, index: usize, machine: &mut Machine) -> Ran {
+        let game = &*self.stage.game;
+        let look = &game.looks[index];
+        if look.who.kinds.is_empty() {
+            for cell in 0..self.stage.geometry.cells() {
+                if machine.eval(&look.who.at, cell)? == 1 && !look.hidden {
+                    let plain = Dress { color: MARK, shape: Shape::Dot, glyph: None, sprite: None };
+                    self.marks
+                        .entry(cell)
+                        .or_default()
+                        .push(restyle(plain, index, look, cell, machine)?);
+                }
+            }
+        }
+        for entity @ Entity { kind, id, .. } in machine.select(&look.who)? {
+            let dress = restyle(self.dress(kind, id), index, look, entity.cells[0], machine)?;
+            self.dressed.insert(id, dress);
+            if look.hidden {
+                self.world.to_mut().take(game, &entity);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `dress`, with what `look` says of it on `cell`.
+fn restyle(
+    mut dress: Dress,
+    index: usize,
+    look: &Look,
+    cell: usize,
+    machine: &mut Machine,
+) -> Ran<Dress> {
+    if !look.colors.is_empty() {
+        let place = look.by.as_ref().map_or(Ok(1), |by| machine.eval(by, cell))?;
+        dress.color =
+            look.colors[place.wrapping_sub(1).rem_euclid(look.colors.len() as i64) as usize];
+    }
+    if let Some(shape) = look.shape {
+        (dress.shape, dress.sprite) = (shape, None);
+    }
+    if let Some(glyph) = &look.glyph {
+        dress.glyph = Some(machine.fill(glyph, Some(cell))?);
+    }
+    dress.sprite = (!look.sprite.is_empty()).then_some(index).or(dress.sprite);
+    Ok(dress)
+}
+
+impl Dress {
+    /// The rows of its sprite, if it has one. The digit 0 is its own colour.
+    pub fn pixels(&self, stage: &Stage) -> Option<Vec<Vec<Option<Rgb>>>> {
+        let look = &stage.game.looks[self.sprite?];
+        let pixel = |c: char| {
+            c.to_digit(10).map(|it| if it == 0 { self.color } else { look.colors[it as usize] })
+        };
+        Some(look.sprite.iter().map(|row| row.chars().map(pixel).collect()).collect())
+    }
+}

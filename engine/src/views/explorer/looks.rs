@@ -1,0 +1,100 @@
+//! What the page draws on a board: each entity and mark, but for its place.
+
+use gridwright_core::game::{Dir, Expr, FieldId, Game, KindId, Op, Stage, Type};
+use serde_json::{Value, json};
+use smallvec::{SmallVec, smallvec};
+
+use crate::scene::{Dress, Scene};
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Look {
+    /// Marks are a kind after all the others.
+    kind: KindId,
+    dress: Dress,
+    outline: SmallVec<[Dir; 4]>,
+    fields: SmallVec<[i64; 2]>,
+}
+
+/// For each kind, whether one of it can be placed or drawn differently from state to state.
+pub(super) fn varying_kinds(game: &Game) -> Vec<bool> {
+    let changes = gridwright_solve::changing_kinds(game);
+    let owner = |field: FieldId| game.kinds.iter().position(|kind| kind.fields.contains(&field));
+    let mut varies =
+        Vec::from_iter(game.kinds.iter().zip(&changes).map(|(kind, &it)| it || kind.rigid));
+    for look in &game.looks {
+        let glyph = look.glyph.iter().flatten().flat_map(|(_, formula)| formula);
+        let mut note = |part: &Expr| {
+            let is_state = match part.op {
+                Op::Kind(kind) => changes[kind],
+                Op::Field(field) => owner(field).is_some_and(|kind| changes[kind]),
+                op => matches!(op, Op::Counter(_) | Op::Var(_) | Op::Pattern(_)),
+            };
+            look.who.kinds.iter().for_each(|&kind| varies[kind] |= is_state);
+        };
+        glyph
+            .chain(&look.by)
+            .chain(&look.who.each_at)
+            .chain([&look.who.at])
+            .for_each(|it| it.visit(&mut note));
+    }
+    varies
+}
+
+/// The first cell and the look of each entity of `kinds`.
+pub(super) fn of_entities(scene: &Scene, kinds: &[KindId]) -> Vec<(usize, Look)> {
+    let looks = scene.world.entities(&scene.stage.game, kinds).into_iter().map(|entity| {
+        let (dress, outline) =
+            (scene.dress(entity.kind, entity.id), scene.stage.geometry.outline(&entity).into());
+        (entity.cells[0], Look { kind: entity.kind, dress, outline, fields: entity.fields })
+    });
+    looks.collect()
+}
+
+pub(super) fn of_marks(scene: &Scene) -> impl Iterator<Item = (usize, Look)> {
+    let kind = scene.stage.game.kinds.len();
+    let look = move |mark: &Dress| Look {
+        kind,
+        dress: mark.clone(),
+        outline: smallvec![Dir::STAY],
+        fields: smallvec![],
+    };
+    scene
+        .marks
+        .iter()
+        .flat_map(move |(&cell, marks)| marks.iter().map(move |mark| (cell, look(mark))))
+}
+
+pub(super) fn describe_kinds(game: &Game) -> Vec<Value> {
+    let kind = |layer, rigid, unique| json!({"layer": layer, "rigid": rigid, "unique": unique, "mark": layer == game.layers});
+    let own = game.kinds.iter().map(|it| kind(it.layer, it.rigid, it.count.is_some()));
+    own.chain([kind(game.layers, false, true)]).collect()
+}
+
+impl Look {
+    pub fn describe(&self, stage: &Stage) -> Value {
+        let game = &*stage.game;
+        let pair = |dir: Dir| json!([dir.rows, dir.cols]);
+        let field = |(index, &value): (usize, &i64)| {
+            let field = &game.fields[game.kinds[self.kind].fields[index]];
+            match field.ty {
+                // JavaScript's numbers would round a large one.
+                Type::Number if field.names.is_empty() => json!(value.to_string()),
+                Type::Number => json!(field.spell(value)),
+                Type::Flag => json!(value != 0),
+                Type::Direction => pair(Dir::unpack(value)),
+            }
+        };
+        let fields = match (&self.dress.glyph, self.dress.sprite) {
+            (None, None) => self.fields.iter().enumerate().map(field).collect(),
+            (glyph, _) => Vec::from_iter(glyph.iter().map(|it| json!(it))),
+        };
+        json!({
+            "kind": self.kind,
+            "color": self.dress.color,
+            "shape": format!("{:?}", self.dress.shape),
+            "sprite": self.dress.pixels(stage),
+            "outline": Vec::from_iter(self.outline.iter().copied().map(pair)),
+            "fields": fields,
+        })
+    }
+}
