@@ -15,7 +15,7 @@ pub struct Board {
 
 /// The boards of a file. A bad one is an error, and those after it follow where their start is plain.
 pub struct Boards<'a> {
-    pub(crate) inner: gridwright_core::Boards<'a>,
+    pub(crate) inner: gridwright_files::Boards<'a>,
     pub(crate) native: Option<Native>,
 }
 

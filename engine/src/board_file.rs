@@ -69,10 +69,8 @@ impl Board {
         let stage = self.stage();
         let format = &stage.game.format;
         let [rows, cols] = &self.inner.written;
-        let plain = [Part::Numbers(format.header.clone()), Part::Grid];
-        let plain = &plain[usize::from(format.header.is_empty())..];
         let mut lines = Vec::from_iter(format.counted.then(|| "1".to_string()));
-        for part in if format.input.is_empty() { plain } else { &format.input } {
+        for part in &format.input {
             match part {
                 Part::Numbers(numbers) => {
                     let number = |sets: &Vec<Sets>| match sets[0] {

@@ -1,8 +1,8 @@
 //! Lists of moves, in which a direction may be a letter: `LURD`, `3R`, `2(ll)`.
 
 use gridwright_core::game::{Action, Dir, Game, Pick};
-use gridwright_core::text::{Misfit, Runs};
 use gridwright_core::wording::grouped;
+use gridwright_files::{Misfit, Runs};
 use gridwright_search::Watch;
 
 use crate::board::Board;

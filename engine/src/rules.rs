@@ -117,7 +117,7 @@ impl Rules {
     }
 
     pub(crate) fn boards_at<'a>(&self, origin: Origin, input: impl Read + Send + 'a) -> Boards<'a> {
-        let inner = gridwright_core::Boards::new(self.inner.clone(), origin, input);
+        let inner = gridwright_files::Boards::new(self.inner.clone(), origin, input);
         Boards { inner, native: self.native }
     }
 

@@ -6,7 +6,7 @@
 //! ```
 //! use gridwright_core::reference::Machine;
 //! use gridwright_core::text::Source;
-//! use gridwright_core::{Boards, Origin, Rules, game::Status};
+//! use gridwright_core::{Board, Rules, game::Status};
 //!
 //! let text = r#"Rules(
 //!     format: 1, name: "walk", entities: {"hero": ()}, board: (legend: {".": "", "@": "hero"}),
@@ -14,7 +14,7 @@
 //!     goal: (win: "any(hero and col == 1)"),
 //! )"#;
 //! let rules = Rules::check(Source::read("walk.ron", text.as_bytes())?)?;
-//! let board = Boards::new(rules, Origin::default(), "@.".as_bytes()).only()?;
+//! let board = Board::read(&rules, "@.")?;
 //! let right = board.move_space()?.decode(3);
 //!
 //! let mut machine = Machine::new(&board.stage, board.world());
@@ -27,14 +27,14 @@ mod board;
 pub mod check;
 mod error;
 pub mod game;
-mod reader;
+pub mod reader;
 pub mod reference;
 mod rules;
 pub mod syntax;
 pub mod text;
 pub mod wording;
 
-pub use board::{Board, Boards, Flaw};
+pub use board::{Board, Flaw};
 pub use error::{Diagnostic, Error, ErrorKind, Result};
 pub use reader::{Origin, Sheet};
 pub use rules::Rules;

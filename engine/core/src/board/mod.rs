@@ -1,17 +1,14 @@
 //! A valid start for a game.
 
-mod boards;
 mod patterns;
 mod validate;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use boards::Boards;
-
 use crate::error::{Diagnostic, ErrorKind, Result};
 use crate::game::{Action, Domain, Expr, Game, MoveSpace, Over, Stage, World};
-use crate::reader::Sheet;
+use crate::reader::{Origin, Reader, Sheet};
 use crate::rules::Rules;
 use crate::wording::grouped;
 
@@ -40,6 +37,23 @@ pub struct Flaw {
 }
 
 impl Board {
+    /// Reads the board that `text` starts with. It knows nothing of titles, notes or run lengths.
+    pub fn read(rules: &Rules, text: &str) -> Result<Self> {
+        let origin = Origin { file: "board".into(), ..Origin::default() };
+        let mut reader = Reader::new(rules.game.clone(), origin, text.as_bytes());
+        let sheet = reader.read_parts().map_err(|why| why.fail(ErrorKind::Board))?;
+        Self::admit(rules, &reader, sheet)
+    }
+
+    /// The board of the sheet that `reader` has just made, if the rules accept it.
+    pub fn admit(rules: &Rules, reader: &Reader, mut sheet: Sheet) -> Result<Self> {
+        let locate = |Flaw { why, place }| reader.locate(why, place).fail(ErrorKind::Board);
+        let otherwise = sheet.otherwise.take();
+        let board = Self::lay_out(rules, sheet, reader.origin.file.clone(), reader.line());
+        let board = board.and_then(|mut it| it.validate().map(|()| it)).map_err(locate);
+        board.or_else(|why| otherwise.map_or(Err(why), |it| Self::admit(rules, reader, *it)))
+    }
+
     /// Pads `sheet` and works out the board's constants, but leaves it to [`Self::validate`] to
     /// look at its cells. Messages place the board on `line` of `file`.
     pub fn lay_out(rules: &Rules, sheet: Sheet, file: Arc<str>, line: usize) -> Result<Self, Flaw> {

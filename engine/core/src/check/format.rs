@@ -49,18 +49,15 @@ impl Checker<'_> {
             });
             Some((width, token?))
         })?;
-        let (header, input) = match &parts?[..] {
-            [Part::Numbers(header), Part::Grid]
-                if tree.header.is_some() && tree.end.is_none() && !tree.counted =>
-            {
-                (header.clone(), Vec::new())
-            }
-            [Part::Grid] if tree.end.is_none() && !tree.counted => Default::default(),
-            parts => (Vec::new(), parts.into()),
+        let input = parts?;
+        let header = match (tree.header, &input[0]) {
+            (Some(_), Part::Numbers(header)) => header.clone(),
+            _ => Vec::new(),
         };
         Some(Format {
             header,
             input,
+            is_strict: !tree.input.is_empty() || tree.end.is_some() || tree.counted,
             counted: tree.counted,
             end: end?.map(|end| end.value),
             walls: tree.walls,

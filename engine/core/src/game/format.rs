@@ -12,8 +12,9 @@ pub type Drawing = Vec<(Dir, Token)>;
 pub struct Format {
     /// What each number of the header sets. Empty where boards have no header.
     pub header: Vec<Vec<Sets>>,
-    /// What a board is made of, where that is more than a header and a grid.
+    /// What a board is made of, and whether a file has nothing else but titles.
     pub input: Vec<Part>,
+    pub is_strict: bool,
     /// A file starts with the number of its boards, or stops at a line.
     pub counted: bool,
     pub end: Option<String>,

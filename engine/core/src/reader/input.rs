@@ -1,48 +1,20 @@
-//! Boards that come in the parts of an `input`. Nothing is guessed, so a bad one ends the file.
+//! Reads a board part by part, just as the rules declare it.
 
-use super::headed::integer;
-use super::{Checked, END, Reader, Reading, Sheet, prose};
+use super::sized::integer;
+use super::{Checked, Reader, Reading, Sheet};
 use crate::game::{Expr, Numbers, Part, Stage};
 use crate::reference::constant;
-use crate::wording::{one_of, plural};
+use crate::wording::one_of;
 
 /// The words that are left of the last line to be read, the next one last.
 type Rest = Vec<String>;
 
 impl Reader<'_> {
-    pub(super) fn read_input(&mut self) -> Option<Reading> {
-        self.lines.release_before(self.next);
-        while let Some(index) = self.next_filled(self.next) {
-            (self.start, self.next) = (index, index + 1);
-            let (line, format) = (self.lines.get(index), self.lexer.format());
-            if format
-                .end
-                .as_ref()
-                .is_some_and(|end| self.lexer.words(end).eq(self.lexer.words(line)))
-            {
-                break;
-            } else if self.lexer.is_comment(line) || prose::starts_with_word(line) {
-                self.offer_title();
-                continue;
-            }
-            self.next = index;
-            return Some(
-                self.read_parts().inspect_err(|_| (self.next, self.promised) = (END, None)),
-            );
-        }
-        self.next = END;
-        let promised = self.promised.take().filter(|&count| count > self.boards as i64)?;
-        let message = format!("the file promises {}, but ends here", plural(promised, "board"));
-        Some(self.refuse(self.start, message))
-    }
-
-    fn read_parts(&mut self) -> Reading {
+    /// Reads the board that starts on the next line.
+    pub fn read_parts(&mut self) -> Reading {
         let (game, mut sheet, mut rest) = (self.lexer.game.clone(), Sheet::default(), Rest::new());
-        if game.format.counted && self.boards == 0 {
+        if game.format.counted && self.promised.is_none() {
             self.promised = Some(self.read_number(&mut rest, "the number of boards", &[])?);
-        }
-        if self.promised.is_some_and(|count| count <= self.boards as i64) {
-            return self.refuse(self.start, "this is a board more than the file promises");
         }
         for part in &game.format.input {
             match part {
@@ -66,10 +38,7 @@ impl Reader<'_> {
                 Part::Grid => self.refuse_rest(&rest).and_then(|()| self.read_grid(&mut sheet))?,
                 &Part::Pattern(pattern) => {
                     self.refuse_rest(&rest)?;
-                    let first = self.next_part("a pattern")?;
-                    while self.lines.load(self.next) && !self.is_blank(self.next) {
-                        self.next += 1;
-                    }
+                    let first = self.paragraph("a pattern")?;
                     let rows: Vec<_> = (first..self.next).map(|it| self.lines.get(it)).collect();
                     sheet.patterns.push((
                         pattern,
@@ -87,11 +56,20 @@ impl Reader<'_> {
         if sheet.rows > 0 {
             return self.read_sized_rows(sheet);
         }
-        self.start = self.next_part("a grid")?;
-        let width = self.likeness(self.start).width;
+        self.start = self.paragraph("a grid")?;
+        self.row_lines.extend(self.start..self.next);
         let Sheet { params, patterns, .. } = std::mem::take(sheet);
-        *sheet = Sheet { params, patterns, ..self.read_block(width)? };
+        *sheet = Sheet { params, patterns, ..self.read_lines()? };
         Ok(())
+    }
+
+    /// Goes past the next lines, up to a blank one, and returns the first.
+    fn paragraph(&mut self, wanted: &str) -> Reading<usize> {
+        let first = self.next_part(wanted)?;
+        while self.lines.load(self.next) && !self.is_blank(self.next) {
+            self.next += 1;
+        }
+        Ok(first)
     }
 
     /// Goes on to the next line that is not blank.

@@ -7,7 +7,7 @@ use crate::text::Decoder;
 /// The most text that one board may take up.
 const MAX_WINDOW: usize = 256 << 20;
 
-pub(super) struct Lines<'a> {
+pub struct Lines<'a> {
     decoder: Option<Decoder<'a>>,
     failure: Option<io::Error>,
     text: String,

@@ -1,28 +1,23 @@
-//! The one reader of boards, configured by a rule file. It streams: a board at a time.
+//! Reads a board as its rule file declares it, and guesses nothing. It streams.
 
-mod bare;
-mod headed;
 mod input;
-mod likeness;
 mod lines;
-mod prose;
-mod row_or_title;
-mod run_length;
-mod second_thoughts;
 mod sheet;
+mod sized;
 mod spacing;
-mod titles;
 mod tokens;
+mod unsized_grid;
 mod walls;
 
 use std::io::Read;
 use std::sync::Arc;
 
-use lines::Lines;
+pub use lines::Lines;
 pub use sheet::{Sheet, Side};
-use tokens::Lexer;
+pub use sized::{Header, integer};
+pub use tokens::{Lexer, after_mark, characters};
 
-use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::error::{Diagnostic, Result};
 use crate::game::{Game, MAX_CELLS};
 use crate::text::Decoder;
 use crate::wording::{grouped, one_of};
@@ -36,34 +31,21 @@ pub struct Origin {
 }
 
 pub struct Reader<'a> {
-    origin: Origin,
-    lexer: Lexer,
-    lines: Lines<'a>,
+    pub origin: Origin,
+    pub lexer: Lexer,
+    pub lines: Lines<'a>,
     /// The index of the next line to read.
-    next: usize,
+    pub next: usize,
     /// The line on which the last board starts, and that of each of its rows if they are plain.
-    start: usize,
-    row_lines: Vec<usize>,
-    /// The last board was bad, so the next one's start must be beyond doubt.
-    recovering: bool,
-    title: Option<usize>,
-    /// Lines before this one are notes on an earlier board.
-    notes_end: usize,
-    /// How many boards were read, the bad ones too.
-    boards: usize,
-    /// Lines before this one made no valid board together, and are being read apart.
-    split_end: usize,
+    pub start: usize,
+    pub row_lines: Vec<usize>,
     /// How many boards the file says that it has.
-    promised: Option<i64>,
-    is_xml: bool,
-    warnings: Vec<Diagnostic>,
+    pub promised: Option<i64>,
+    pub warnings: Vec<Diagnostic>,
 }
 
-/// The index of a line after the last.
-const END: usize = usize::MAX / 2;
-
-type Reading<T = Sheet> = Result<T, Diagnostic>;
-type Checked = Reading<()>;
+pub type Reading<T = Sheet> = Result<T, Diagnostic>;
+pub type Checked = Reading<()>;
 
 impl<'a> Reader<'a> {
     pub fn new(game: Arc<Game>, origin: Origin, input: impl Read + Send + 'a) -> Self {
@@ -74,34 +56,9 @@ impl<'a> Reader<'a> {
             next: 0,
             start: 0,
             row_lines: Vec::new(),
-            recovering: false,
-            title: None,
-            boards: 0,
-            notes_end: 0,
-            split_end: 0,
             promised: None,
-            is_xml: false,
             warnings: Vec::new(),
         }
-    }
-
-    pub fn read(&mut self) -> Option<Result<Sheet>> {
-        self.row_lines.clear();
-        self.is_xml |=
-            self.next == 0 && self.lines.load(0) && self.lines.get(0).starts_with("<?xml");
-        let sheet = match self.lexer.format() {
-            format if !format.input.is_empty() => self.read_input(),
-            format if format.header.is_empty() => self.read_bare(),
-            _ => self.read_headed(),
-        };
-        self.boards += 1;
-        if let Some(why) = self.lines.take_failure() {
-            self.next = END;
-            return Some(Err(Error::io(format!("cannot read {}", self.origin.file), &why)));
-        }
-        let sheet = sheet.or_else(|| (self.boards == 1).then(|| Err(self.no_board())))?;
-        self.recovering = sheet.is_err();
-        Some(sheet.map_err(|why| why.fail(ErrorKind::Board)))
     }
 
     /// The line in the file on which the last board starts, from 1.
@@ -115,7 +72,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Warns of the line at `index`.
-    fn warn(&mut self, index: usize, message: &str, help: &str) {
+    pub fn warn(&mut self, index: usize, message: &str, help: &str) {
         const MOST: usize = 8;
         let doubt = self.at_line(Diagnostic::new(message).help(help), index).warning();
         if self.warnings.len() < MOST && !self.warnings.contains(&doubt) {
@@ -125,7 +82,7 @@ impl<'a> Reader<'a> {
 
     /// The first line from `index` on that is neither blank nor a fence.
     #[inline]
-    fn next_filled(&mut self, mut index: usize) -> Option<usize> {
+    pub fn next_filled(&mut self, mut index: usize) -> Option<usize> {
         while self.lines.load(index) {
             let line = self.lines.get(index);
             if !self.lexer.is_blank(line) && !self.lexer.is_fence(line) {
@@ -136,11 +93,11 @@ impl<'a> Reader<'a> {
         None
     }
 
-    fn is_blank(&self, index: usize) -> bool {
+    pub fn is_blank(&self, index: usize) -> bool {
         self.lexer.is_blank(self.lines.get(index))
     }
 
-    fn rows(&self) -> impl Iterator<Item = (usize, &str)> {
+    pub fn rows(&self) -> impl Iterator<Item = (usize, &str)> {
         self.row_lines.iter().map(|&index| (index, self.lines.get(index)))
     }
 
@@ -156,7 +113,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Points at `part`, a slice of the line at `index`.
-    fn at(&self, message: Diagnostic, index: usize, part: &str) -> Diagnostic {
+    pub fn at(&self, message: Diagnostic, index: usize, part: &str) -> Diagnostic {
         let line = self.lines.get(index);
         let start = part.as_ptr().addr().saturating_sub(line.as_ptr().addr()) + self.origin.indent;
         let line = " ".repeat(self.origin.indent) + line;
@@ -164,21 +121,21 @@ impl<'a> Reader<'a> {
         message.at(file, lines_before + index + 1, &line, start..start + part.len())
     }
 
-    fn refuse<T>(&self, index: usize, message: impl Into<String>) -> Reading<T> {
+    pub fn refuse<T>(&self, index: usize, message: impl Into<String>) -> Reading<T> {
         Err(self.at_line(Diagnostic::new(message), index))
     }
 
-    fn at_line(&self, message: Diagnostic, index: usize) -> Diagnostic {
+    pub fn at_line(&self, message: Diagnostic, index: usize) -> Diagnostic {
         self.at(message, index, self.lines.get(index).trim_start())
     }
 
-    fn tokens_help(&self) -> String {
+    pub fn tokens_help(&self) -> String {
         let tokens: Vec<_> =
             self.lexer.format().legend.iter().map(|it| it.pattern.to_string()).collect();
         format!("a cell is {}", one_of(&tokens))
     }
 
-    fn unknown_token(&self, index: usize, token: &str) -> Diagnostic {
+    pub fn unknown_token(&self, index: usize, token: &str) -> Diagnostic {
         let shown: String = token.chars().take(40).collect();
         let message = match token {
             "" => "a cell or a whole column is blank".into(),
@@ -191,17 +148,8 @@ impl<'a> Reader<'a> {
         self.at(Diagnostic::new(message).help(help), index, token)
     }
 
-    fn no_board(&self) -> Diagnostic {
-        let place = self.origin.lines_before + 1;
-        let mistake = Diagnostic::new("there is no board here").on_line(&self.origin.file, place);
-        match self.lexer.format().header.len() {
-            0 => mistake.help(self.tokens_help()),
-            _ => mistake.help(self.header_help()),
-        }
-    }
-
     /// Refuses a size past the limit, before anything is allocated for it.
-    fn check_size(&self, rows: usize, cols: usize, index: usize) -> Checked {
+    pub fn check_size(&self, rows: usize, cols: usize, index: usize) -> Checked {
         let fits = rows.saturating_mul(cols) <= MAX_CELLS;
         if fits { Ok(()) } else { Err(self.at_line(too_large(), index)) }
     }

@@ -17,7 +17,7 @@ pub struct Sheet {
     pub cols: usize,
     pub entries: Vec<u8>,
     /// The value of `it` by cell. It ends after the last that is not 0.
-    pub(super) its: Vec<i64>,
+    pub its: Vec<i64>,
     /// The params that it sets, and the patterns that it draws.
     pub params: SmallVec<[(usize, Numbers); 2]>,
     pub patterns: Vec<(usize, Drawing)>,

@@ -6,7 +6,7 @@ use crate::error::Diagnostic;
 
 impl Reader<'_> {
     /// How many empty tokens before every row are no cells: indentation, or unused columns.
-    pub(super) fn margin(&self) -> Reading<usize> {
+    pub fn margin(&self) -> Reading<usize> {
         let filled = || self.rows().filter(|(_, line)| !self.lexer.is_blank(line));
         let margin = || filled().map(|(_, line)| self.lexer.margin(line)).min().unwrap_or(0);
         if self.lexer.empty_cell("").is_none() {
@@ -31,7 +31,7 @@ impl Reader<'_> {
     }
 
     /// Where rows may be short, spaces that stand for cells would shift the rest of a row unseen.
-    pub(super) fn refuse_gaps(&self) -> Checked {
+    pub fn refuse_gaps(&self) -> Checked {
         let (lexer, format) = (&self.lexer, self.lexer.format());
         let typed = || self.rows().filter(|(_, line)| lexer.divider(line).is_none());
         if format.fill.is_none()
@@ -62,7 +62,7 @@ impl Reader<'_> {
     }
 
     /// Where rows may be short, a comma that is typed for a cell would shift the rest of its row too.
-    pub(super) fn refuse_stray_dividers(&self) -> Checked {
+    pub fn refuse_stray_dividers(&self) -> Checked {
         let (lexer, format) = (&self.lexer, self.lexer.format());
         let is_divider = |c| matches!(c, ',' | ';') && lexer.is_separator(c);
         let divided = || self.rows().filter(|(_, line)| line.contains([',', ';']));
@@ -83,7 +83,7 @@ impl Reader<'_> {
     }
 
     /// Where a space is a cell, one between all the others was likely meant as a separator.
-    pub(super) fn warn_of_spaced_cells(&mut self) {
+    pub fn warn_of_spaced_cells(&mut self) {
         let is_spaced = |line: &str| line.chars().skip(1).step_by(2).all(|c| c == ' ');
         if self.lexer.spaced
             && self.rows().all(|(_, line)| is_spaced(line))

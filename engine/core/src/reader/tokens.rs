@@ -7,7 +7,7 @@ use crate::game::{Format, Game, Token};
 /// Marks a byte that is no token by itself in [`Lexer::plain`]. The legend is shorter than this.
 const ODD: u8 = u8::MAX;
 
-pub(super) struct Lexer {
+pub struct Lexer {
     pub game: Arc<Game>,
     /// The entry of each one-byte token that does not need `it`.
     plain: [u8; 256],
@@ -213,12 +213,12 @@ impl Lexer {
     }
 }
 
-pub(super) fn characters(text: &str) -> impl Iterator<Item = &str> {
+pub fn characters(text: &str) -> impl Iterator<Item = &str> {
     text.char_indices().map(|(at, c)| &text[at..at + c.len_utf8()])
 }
 
 /// The rest of `line`, if it begins with one of `marks` in either letter case, and not with a longer word.
-pub(super) fn after_mark<'a>(marks: &[String], line: &'a str) -> Option<&'a str> {
+pub fn after_mark<'a>(marks: &[String], line: &'a str) -> Option<&'a str> {
     marks.iter().find_map(|mark| {
         let (start, rest) = line.trim_start().split_at_checked(mark.len())?;
         let runs_on =

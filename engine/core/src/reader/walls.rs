@@ -6,7 +6,7 @@ use crate::game::{Edge, WALL_MARKS};
 
 impl Reader<'_> {
     /// Makes a board of a drawing that was read as if each character were a cell.
-    pub(super) fn take_out_walls(&mut self, drawing: &Sheet) -> Reading {
+    pub fn take_out_walls(&mut self, drawing: &Sheet) -> Reading {
         let entry = |row, col| {
             let index = drawing.entries[row * drawing.cols + usize::min(col, drawing.cols - 1)];
             &self.lexer.format().legend[usize::from(index)]

@@ -9,7 +9,10 @@ use gridwright_search::Setup;
 
 /// A part of each fault's message. The compiler declines numbers that could pass 64 bits, so what
 /// is too large here is a direction.
-const FAULTS: [&str; 8] = [
+const FAULTS: [&str; 11] = [
+    "a cost cannot be",
+    "can cost at most",
+    "beyond `far`",
     "outside its range",
     "division by zero",
     "has no entry",
@@ -28,6 +31,8 @@ const EFFECTS: &[&str] = &[
     "Target: preferred", "Spawn: Spawned", "Spawn: Removed", "Remove: Removed", "Set: Counter",
     "Set: Field", "Set: Spawned", "Set: Removed", "Let: Named", "If: true", "If: false",
     "Repeat: again", "Each: TurnOf", "Require: true", "Require: refused", "Place: Spawned",
+    "Move: Wall", "Move: Block", "Move: HeldBack", "Move: Removed", "Set: Named", "Pay: Paid", "Say: Said",
+    "Solved at a cost",
     "Directions", "Cells", "Pieces", "Range", "Walks", "Among", "Block", "Drop", "Wrap",
     "Solved", "Solved with a score", "Unsolvable", "NoneWithinMoves", "simulation",
 ];
@@ -38,7 +43,8 @@ const OPERATIONS: &[&str] = &[
     "And", "Or", "Xor", "Equal", "Less", "Greater", "Negate", "Abs", "Rotate", "Add", "Subtract",
     "Multiply", "Divide", "Remainder", "Least", "Most", "If", "Look", "Ray", "Flood", "Toward",
     "Neighbours { diagonal: false }", "Neighbours { diagonal: true }",
-    "Distance { diagonal: false }", "Distance { diagonal: true }",
+    "Straight { diagonal: false }", "Straight { diagonal: true }", "Distance", "Groups", "Pattern",
+    "Entry", "Axis", "Walled", "Per(Any)", "Per(Sum)", "Per(Min)", "Per(Max)", "Per(First)",
     "Reduce(Any)", "Reduce(Sum)", "Reduce(Min)", "Reduce(Max)", "Reduce(First)",
 ];
 
@@ -108,7 +114,9 @@ impl Coverage {
     /// An operation counts once it is in a step that ran, and has had two values in one game.
     fn add_operation(&mut self, board: &Board, worlds: &[World], expr: &Expr) {
         let name = match expr.op {
-            Op::Reduce(_) | Op::Neighbours { .. } | Op::Distance { .. } => format!("{:?}", expr.op),
+            Op::Reduce(_) | Op::Neighbours { .. } | Op::Straight { .. } | Op::Per(_) => {
+                format!("{:?}", expr.op)
+            }
             op => variant(&op),
         };
         let values = |world: &World| Machine::new(&board.stage, world.clone()).values(expr);
@@ -160,13 +168,14 @@ fn formulas(step: &Step) -> Vec<&Expr> {
         Does::Spawn { at, .. } | Does::Place { at, .. } => vec![at],
         Does::Remove(who) => vec![&who.at],
         Does::SetField { who, to, .. } => vec![&who.at, to],
-        Does::SetKind { at, to, .. } => vec![at, to],
+        Does::SetKind { at, to, .. } | Does::SetLocal { at, to, .. } => vec![at, to],
         Does::Each { who, order, .. } => keys(order).chain([&who.at]).collect(),
         Does::SetCounter { to: only, .. }
         | Does::Let { be: only, .. }
         | Does::If { when: only, .. }
-        | Does::Repeat { rounds: Rounds::Times(only), .. }
+        | Does::Repeat { rounds: Rounds::Times(only, _), .. }
+        | Does::Pay(only)
         | Does::Require(only) => vec![only],
-        Does::Repeat { .. } => Vec::new(),
+        Does::Repeat { .. } | Does::Say(_) => Vec::new(),
     }
 }

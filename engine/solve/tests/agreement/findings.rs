@@ -3,7 +3,7 @@
 use gridwright_core::game::World;
 use gridwright_core::reference::{Halt, Machine};
 use gridwright_core::text::Source;
-use gridwright_core::{Board, Boards, Origin, Rules};
+use gridwright_core::{Board, Rules};
 use gridwright_search::{self as search, Answer, Ending, Failure, Map, Plan, Tally, Watch, Way};
 use gridwright_solve::{Engine, Job, Method, Searched, Strategy, aim_of};
 
@@ -35,7 +35,7 @@ pub fn strategy(means: Means, watch: &Watch) -> Strategy<'_> {
 
 pub fn read(rules: &str, board: &str) -> Board {
     let rules = Source::read("random.ron", rules.as_bytes()).and_then(Rules::check);
-    let board = rules.and_then(|it| Boards::new(it, Origin::default(), board.as_bytes()).only());
+    let board = rules.and_then(|it| Board::read(&it, board));
     board.unwrap_or_else(|why| panic!("{why}"))
 }
 
@@ -52,7 +52,7 @@ pub fn whole_plan(board: &Board) -> Plan {
 
 /// The results under one plan. A failure is its way, with the reference engine's message.
 pub struct Findings {
-    answer: Option<Result<Answer, String>>,
+    pub answer: Option<Result<Answer, String>>,
     pub tally: Result<Tally, String>,
     pub map: Result<Map, String>,
     pub worlds: Vec<World>,
@@ -141,18 +141,19 @@ impl Findings {
             let same = found.same_state(&board.stage.game, expected);
             assert!(same, "state {state} of {means:?} is\n{found:?}, and not\n{expected:?}");
         }
-        same!("starts", |it| it.map.as_ref().map(|map| &map.setups));
+        same!("starts", |it| it.map.as_ref().map(|map| (&map.setups, &map.setup_costs)));
         same!("successors", |it| it.map.as_ref().map(|map| &map.edges));
         same!("verdicts", |it| it.map.as_ref().map(|map| (&map.standings, &map.scores)));
         same!("counts", |it| it.tally.as_ref().map(|tally| (&tally.depths, tally.complete)));
         same!("solutions", |it| it
             .answer
             .as_ref()
-            .map(|it| it.as_ref().map(|it| (it.ending, &it.best, it.score))));
+            .map(|it| it.as_ref().map(|it| (it.ending, &it.best, it.score, it.cost))));
     }
 
     pub fn cover(&self, board: &Board, coverage: &mut Coverage) {
         match &self.answer {
+            Some(Ok(Answer { cost: Some(1..), .. })) => coverage.add("Solved at a cost"),
             Some(Ok(Answer { ending: Ending::Solved, best: Some(best), score, .. }))
                 if !best.moves.is_empty() =>
             {

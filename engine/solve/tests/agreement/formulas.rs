@@ -28,10 +28,13 @@ const FORMS: [Forms; 3] = [
             "(not F)", "(F and F)", "(F or F)", "(F xor F)", "(F == F)", "(N == N)", "(N != N)",
             "(N < N)", "(N <= N)", "(N > N)", "(N >= N)", "(D == D)", "(D != D)", "if(F, F, F)",
             "any(F')", "none(F', where: F')", "all(F', where: F')", "first(F', where: F')",
+            "both(F, F)",
         ],
         grids: &[
             "look(F, D)", "look(F, D!)", "ray(F, D)", "ray(F, D, through: not F)", "flood(F)",
             "flood(F, through: not F)", "(adjacent(F) > 0)", "(not F)", "(F or F)",
+            "walled(D)", "cell(N % 3, N % 3)", "shape", "fits(shape)", "look(F, D, else: F)",
+            "any(F, per: N)", "all(F, where: F, per: groups(F))",
         ],
         risky: &["(N % N == 0)"],
     },
@@ -41,22 +44,31 @@ const FORMS: [Forms; 3] = [
             "(N / -3)", "(N % 3)", "(N % -4)", "(N / (2 * N + 1))", "(N % (2 * N - 1))", "(F + N)",
             "if(F, N, N)", "table[N % 4]", "count(F')", "sum(N', where: F')", "max(N')",
             "min(N', where: F', else: N!)", "max(N', where: F', else: N!)", "first(N', where: F')",
+            "sign(N)", "min(N, N, N)", "(D).row", "(D).col",
         ],
         grids: &[
             "look(N, D)", "adjacent(N)", "around(N)", "around(F)", "min(manhattan(F), 9)",
             "min(chebyshev(F), 9)", "min(distance(F, through: not F), 9)", "manhattan(F)",
+            "groups(F)", "groups(not F, join: N > other(N))", "sum(N, where: F, per: N)",
+            "min(N, where: F, per: N, else: N)", "max(N, per: row)", "first(N, where: F, per: N)",
+            "min(distance(F, through: not F, cost: abs(N)), 99)", "look(N, D, else: N)",
         ],
-        risky: &["(N / N)", "(N % N)", "table[N]", "min(N', where: F')", "max(N', where: F')"],
+        risky: &["(N / N)", "(N % N)", "table[N]", "min(N', where: F')", "max(N', where: F')",
+            "ways[N].row", "min(distance(F', cost: N'))"],
     },
     Forms {
         anywhere: &[
             "(D + D)", "(D - D)", "(-D)", "rotate(D)", "if(F, D, D)", "if(F, D, stay)", "(2 * D)",
-            "((N % 3 - 1) * D)", "(D * F)", "first(D', where: F')",
+            "((N % 3 - 1) * D)", "(D * F)", "first(D', where: F')", "ways[N % 3]",
         ],
-        grids: &["look(D, D)", "toward(F)", "toward(F, through: not F)"],
+        grids: &["look(D, D)", "toward(F)", "toward(F, through: not F)", "first(D, per: N)"],
         risky: &["if(F, far * (far * D), D)"],
     },
 ];
+
+/// What the forms use, for the rule file.
+pub const DEFINES: &str =
+    r#"define: {"both(a, b)": "a and b", "ways": "[left, stay, down + right]"}"#;
 
 pub fn all_forms() -> impl Iterator<Item = (Type, &'static str)> {
     [Flag, Number, Direction].into_iter().zip(&FORMS).flat_map(|(ty, forms)| {

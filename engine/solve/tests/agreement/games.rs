@@ -1,5 +1,6 @@
 //! Random rule files, each with a board.
 
+use crate::formulas::DEFINES;
 use crate::formulas::Extent::{self, Grid, Single};
 use gridwright_core::game::Type::{self, Direction, Flag, Number};
 
@@ -51,6 +52,10 @@ pub struct Author {
     pub entities: Vec<(String, Vec<Store>)>,
     pub has_walk: bool,
     pub variables: usize,
+    /// Whether steps may pay, the names that a `Let` made, and the named lists of steps.
+    pub has_costs: bool,
+    pub locals: Vec<String>,
+    pub lists: Vec<String>,
 }
 
 const FIRST_LARGE_SEED: u64 = 100_000;
@@ -68,8 +73,13 @@ impl Case {
         let counters = author.declare_counters();
         let size = author.rng.i64(-1..4);
         let table = author.list(4..=4, |it| it.rng.i64(-6..9).to_string());
-        let (legend, board) = author.board();
+        let (walls, has_costs) = (author.chance(25), author.chance(30));
+        author.has_costs = has_costs;
+        let (legend, board) = author.board(walls);
+        let shape = author.pick(&[r#""A""#, r#""?B", "A""#, r#"".A""#, r#""B", ".""#]);
         let setup = author.setup();
+        let derive = if author.chance(20) { author.local_loop() } else { String::new() };
+        author.locals.clear();
         let actions = author.actions();
         let turn = author.steps(if actions.is_empty() { 1..=3 } else { 0..=1 }, 0);
         let rules = format!(
@@ -77,11 +87,15 @@ impl Case {
 params: {{"size": {size}, "table": [{table}]}},
 counters: {{{counters}}},
 entities: {{{entities}}},
-board: (edge: {edge}, legend: {{{legend}}}),
+board: (edge: {edge}, walls: {walls}, legend: {{{legend}}}),
+{DEFINES}, patterns: {{"shape": [{shape}]}},
+steps: {{{}}},
+derive: [{derive}],
 setup: [{setup}],
 actions: {{{actions}}},
 turn: [{turn}],
 goal: ({}))"#,
+            author.lists.join(", "),
             author.goal()
         );
         Self { seed, rules, board }
@@ -218,7 +232,7 @@ impl Author {
     }
 
     /// The legend and the board. A few boards fill more than one word.
-    fn board(&mut self) -> (String, String) {
+    fn board(&mut self, walls: bool) -> (String, String) {
         let (rows, cols) = match self.chance(6) {
             true => self.pick(&[(9, 8), (2, 33), (1, 70), (8, 8), (5, 14)]),
             false => (self.pick(&[1, 2, 3, 3, 4, 4]), self.pick(&[1, 2, 3, 4, 4, 5])),
@@ -250,7 +264,8 @@ impl Author {
                 };
             }
         }
-        (legend, cells.chunks(cols).map(|row| String::from_iter(row) + "\n").collect())
+        let plain = cells.chunks(cols).map(|row| String::from_iter(row) + "\n").collect();
+        (legend, if walls { with_walls(&cells, cols, &mut self.rng) } else { plain })
     }
 
     fn setup(&mut self) -> String {
@@ -342,9 +357,22 @@ impl Author {
                 );
             }
         }
-        if self.chance(45) {
+        if self.chance(45) && !self.has_costs {
             text += &format!("score: {}", self.preference(Single));
         }
         text
     }
+}
+
+/// A drawing of `cells`, with a wall on some of their sides.
+pub fn with_walls(cells: &[char], cols: usize, rng: &mut fastrand::Rng) -> String {
+    let mut mark = |row: usize, col: usize| match (row % 2, col % 2) {
+        (0, 0) => '+',
+        (1, 1) => cells[row / 2 * cols + col / 2],
+        _ if rng.u32(..5) > 0 => ' ',
+        (0, _) => '-',
+        _ => '|',
+    };
+    let line = |row| String::from_iter((0..=2 * cols).map(|col| mark(row, col))) + "\n";
+    (0..=2 * cells.len() / cols).map(line).collect()
 }

@@ -3,6 +3,7 @@
 //! `GRIDWRIGHT_SEEDS=0..5000` runs more cases, and a range of one seed repeats a failure. Seeds
 //! from 100,000 on give larger games, which are slower to compile.
 
+mod cheapest;
 mod coverage;
 mod findings;
 mod formulas;
@@ -97,6 +98,10 @@ fn compare(case: &Case, coverage: &mut Coverage, runs: &mut Runs) {
             found.assert_same(expected, &board, means);
         }
     }
+    expected
+        .iter()
+        .zip(&plans)
+        .for_each(|(findings, plan)| cheapest::check(&board, findings, plan));
     expected.iter().for_each(|findings| findings.cover(&board, coverage));
     if let (true, Ok(map)) = (board.stage.game.is_simulation(), &expected[plans.len() - 1].map) {
         compare_simulations(&board, &map.setups[0], coverage);

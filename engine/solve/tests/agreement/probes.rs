@@ -2,14 +2,23 @@
 
 use fastrand::Rng;
 
-use crate::formulas::{all_forms, fill};
-use crate::games::Case;
+use crate::formulas::{DEFINES, all_forms, fill};
+use crate::games::{Case, with_walls};
 use gridwright_core::game::Type;
 
 pub fn all() -> impl Iterator<Item = Case> {
     let forms = all_forms().zip(0..).map(|((ty, form), seed)| storing(ty, form, seed));
-    let faults = [r#"Set(name: "k", to: "k * 2 + 1")"#, r#"Repeat(times: "k * far", steps: [])"#];
-    forms.chain((0..24).map(crowd)).chain(faults.map(|step| scrambled(step, 0)))
+    let faults = [
+        r#"Let(name: "v", be: "k"), Repeat(steps: [Set(name: "v", to: "v * 9 + 1")])"#,
+        r#"Pay("k")"#,
+        r#"Repeat(times: 15, steps: [Pay("far / 2")])"#,
+        r#"Set(name: "k", to: "k * 2 + 1")"#,
+        r#"Repeat(times: "k * far", steps: [])"#,
+    ];
+    forms
+        .chain((0..24).map(crowd))
+        .chain((0..48).map(bodies))
+        .chain(faults.map(|step| scrambled(step, 0)))
 }
 
 /// Stores a form's value, with operands that differ from cell to cell and from turn to turn.
@@ -32,6 +41,7 @@ fn scrambled(step: &str, seed: u64) -> Case {
     let rules = format!(
         r#"Rules(format: 1, name: "probe",
 params: {{"table": [4, -3, 0, 9]}},
+{DEFINES}, patterns: {{"shape": ["?a", "b"]}},
 counters: {{"k": (min: -2, max: 2)}},
 entities: {{"cell": (fields: {{
     "n": (min: -7, max: 7), "m": (min: -3, max: 4), "d": (start: "up"),
@@ -61,4 +71,28 @@ turn: [{step}(who: "bot", dir: "bot.way", push: "box", {options}), Set(name: "bo
     // In the first two rows, a pusher and another want the cell of what is pushed.
     let mut row = || (0..4).map(|_| char::from(b"...ooo^v<>"[rng.usize(..10)])).collect::<String>();
     Case { seed, rules, board: format!(">o..\n.^o.\n{}\n{}", row(), row()) }
+}
+
+/// Labelled bodies on two layers, with each of the ways in which they can meet.
+fn bodies(seed: u64) -> Case {
+    let mut rng = Rng::with_seed(seed);
+    let step = if seed.is_multiple_of(5) { "Slide" } else { "Move" };
+    let options = [
+        r#"push: "bot box", together: "bot.tag + box.tag""#,
+        r#"push: "bot or box and box.tag > 0", across: true, strength: 2"#,
+        r#"push: "box", across: true, together: "max(bot.tag, box.tag)", block: "row == col""#,
+        r#"survive: [Max("bot.tag")], sink: "row + col == 0""#,
+        r#"together: "groups(bot)", prefer: [Min("bot.tag")]"#,
+        r#"survive: [Min("col % 2")], block: "box""#,
+    ][seed as usize % 6];
+    let rules = format!(
+        r#"Rules(format: 1, name: "bodies",
+entities: {{"box": (layer: "low", fields: {{"tag": (max: 2)}}), "bot": (fields: {{"tag": (max: 2)}})}},
+board: (walls: true, legend: {{".": "", "0..2": "bot(tag: it)", "a..c": "box(tag: it - 1)"}}),
+actions: {{"go": (each: {{"d": Directions}}, steps: [
+    {step}(who: "bot and bot.tag != 1", dir: "if(bot.tag == 0 and row == 1, -d, d)", {options}),
+])}})"#
+    );
+    let cells: Vec<_> = (0..12).map(|_| char::from(b".....00122abc"[rng.usize(..13)])).collect();
+    Case { seed, rules, board: with_walls(&cells, 4, &mut rng) }
 }

@@ -27,6 +27,29 @@ impl Author {
                 this.declare("w", Direction, Single);
                 format!("Repeat(along: \"w\", steps: [{}])", this.inner_steps(depth))
             }),
+            _ if self.has_costs && self.chance(25) => {
+                let amount = self.formula(Number, Single);
+                let amount =
+                    if self.takes_risk() { amount } else { format!("min(abs({amount}), 9)") };
+                format!("Pay(\"{amount}\"), {}", self.step(depth))
+            }
+            _ if self.chance(3) => format!("Say(\"it is {{{}}}\")", self.formula(Number, Grid)),
+            _ if nests && self.chance(10) => format!("{}, {}", self.local_loop(), self.step(depth)),
+            _ if nests && self.chance(5) => {
+                let (argument, steps) = (
+                    self.formula(Number, Grid),
+                    self.scoped(|this| {
+                        this.declare("given", Number, Grid);
+                        this.inner_steps(MAX_DEPTH)
+                    }),
+                );
+                let name = format!("list{}", self.lists.len());
+                self.lists.push(format!("\"{name}(given)\": [{steps}]"));
+                format!("Do(\"{name}({argument})\")")
+            }
+            _ if self.chance(30) && self.names.iter().any(|it| self.locals.contains(&it.text)) => {
+                self.set_local()
+            }
             0..=5 => format!("Move({}, must: {})", self.motion(), self.chance(15)),
             6 | 7 => format!("Slide({})", self.motion()),
             8 | 9 => format!("{}, {}", self.target(), self.step(depth)),
@@ -60,7 +83,13 @@ impl Author {
                     self.steps(0..=1, depth + 1)
                 )
             }
-            23 | 24 => format!("Repeat({}steps: [{}])", self.times(), self.inner_steps(depth)),
+            23 | 24 => self.scoped(|this| {
+                let mut times = this.times();
+                if !times.is_empty() && this.chance(40) {
+                    times += &format!("index: \"{}\", ", this.variable(Number, Single));
+                }
+                format!("Repeat({times}steps: [{}])", this.inner_steps(depth))
+            }),
             _ => {
                 let (who, fields) = self.selection(30);
                 let order = self.list(0..=2, |this| this.preference(Grid));
@@ -69,6 +98,47 @@ impl Author {
             }
         };
         format!("\n{}{step}", "  ".repeat(depth as usize + 1))
+    }
+
+    /// A `Let`, and a loop that changes it. It changes nothing else.
+    pub fn local_loop(&mut self) -> String {
+        let (ty, extent) = (self.pick(&[Flag, Number, Direction]), self.pick(&[Single, Grid]));
+        let mut be = self.formula(ty, extent);
+        if extent == Grid {
+            be = format!("if(row < 0, {}, {be})", self.constant(ty));
+        }
+        // A flag would make a flag of what is meant to be a number.
+        be += if ty == Number { " + 0" } else { "" };
+        let name = self.variable(ty, extent);
+        self.locals.push(name.clone());
+        format!(
+            "Let(name: \"{name}\", be: \"{be}\"), Repeat({}steps: [{}])",
+            self.times(),
+            self.set_local()
+        )
+    }
+
+    fn set_local(&mut self) -> String {
+        let local = self.names.iter().rfind(|it| self.locals.contains(&it.text)).unwrap().clone();
+        let store = Store {
+            name: local.text,
+            ty: local.ty,
+            min: -2,
+            max: if local.ty == Number { 4 } else { 1 },
+        };
+        let at = self.argument(if local.extent == Grid { 50 } else { 0 }, "at", Flag, Grid);
+        format!(
+            "Set(name: \"{}\", to: \"{}\"{at})",
+            store.name,
+            self.value_for(&store, local.extent)
+        )
+    }
+
+    /// Kinds, each with a condition of its own.
+    fn conditional_kinds(&mut self) -> String {
+        let (names, _) = self.some_kinds(false);
+        let term = |kind| format!("{kind} and {}", self.formula(Flag, Grid));
+        names.split(' ').map(term).collect::<Vec<_>>().join(" or ")
     }
 
     /// `, key: "formula"`, with this chance.
@@ -145,10 +215,26 @@ impl Author {
             2..=6 if !self.large => self.nested(Direction, Grid, 0),
             _ => self.formula(Direction, Grid),
         };
-        let mut text = format!("{}, dir: \"{dir}\"", self.selection(25).0);
+        let single = self.pick(&self.kinds.clone());
+        let block = self.argument(15, "block", Flag, Grid);
+        if !single.rigid && self.chance(10) {
+            let best = self.preference(Grid);
+            return format!(
+                "who: \"k0 {}\", dir: \"{dir}\", survive: [{best}]{block}",
+                single.name
+            );
+        }
+        let who = if self.chance(12) {
+            format!("who: \"{}\"", self.conditional_kinds())
+        } else {
+            self.selection(25).0
+        };
+        let mut text =
+            format!("{who}, dir: \"{dir}\"{block}{}", self.argument(15, "together", Number, Grid));
         if self.chance(50) {
-            text +=
-                &format!(", push: \"{} {}\"", self.some_kinds(false).0, self.some_kinds(false).0);
+            let kinds = format!("{} {}", self.some_kinds(false).0, self.some_kinds(false).0);
+            let kinds = if self.chance(25) { self.conditional_kinds() } else { kinds };
+            text += &format!(", push: \"{kinds}\", across: {}", self.chance(30));
             text += &match self.chance(30) {
                 true => format!(", strength: {}", self.rng.u32(0..=4)),
                 false => self.argument(25, "strength", Number, Single),

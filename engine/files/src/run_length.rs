@@ -2,39 +2,45 @@
 
 use std::ops::Range;
 
-use super::tokens::characters;
-use super::{Checked, Reader, Reading, Sheet};
-use crate::error::Diagnostic;
-use crate::game::{MAX_CELLS, RunLength, Sets};
-use crate::text::{Misfit, Runs};
-use crate::wording::one_of;
+use crate::finder::Finder;
+use crate::runs::{Misfit, Runs};
+use gridwright_core::Diagnostic;
+use gridwright_core::game::{MAX_CELLS, RunLength, Sets};
+use gridwright_core::reader::characters;
+use gridwright_core::reader::{Checked, Reading, Sheet};
+use gridwright_core::wording::one_of;
 
 /// Room for the largest board, in characters of any size, with its row ends.
 const MAX_BYTES: usize = 5 * MAX_CELLS;
 
-impl Reader<'_> {
+impl Finder<'_> {
     /// Whether a board that runs to an end mark starts here, with or without its `key = value` line.
-    pub(super) fn starts_run_length(&self, line: &str) -> bool {
-        let Some(runs) = self.lexer.format().run_length.as_ref().filter(|it| it.end.is_some())
+    pub(crate) fn starts_run_length(&self, line: &str) -> bool {
+        let Some(runs) =
+            self.reader.lexer.format().run_length.as_ref().filter(|it| it.end.is_some())
         else {
             return false;
         };
-        let coded = |token| self.lexer.is_run_mark(token) || self.lexer.lookup(token).is_some();
+        let coded = |token| {
+            self.reader.lexer.is_run_mark(token) || self.reader.lexer.lookup(token).is_some()
+        };
         is_settings(runs, line)
-            || self.lexer.has_runs(line)
-                && !self.lexer.is_list_number(line)
+            || self.reader.lexer.has_runs(line)
+                && !self.reader.lexer.is_list_number(line)
                 && characters(line.trim()).all(coded)
     }
 
     /// A comment that starts with a key of `accept` gives that setting. After a value that the
     /// rules do not take, the rest of the file means something else.
-    pub(super) fn check_comment(&mut self, index: usize) -> Checked {
-        let Some(runs) = &self.lexer.format().run_length else { return Ok(()) };
-        let (key, value) = self.lines.get(index).trim_start().split_once(' ').unwrap_or_default();
+    pub(crate) fn check_comment(&mut self, index: usize) -> Checked {
+        let Some(runs) = &self.reader.lexer.format().run_length else { return Ok(()) };
+        let (key, value) =
+            self.reader.lines.get(index).trim_start().split_once(' ').unwrap_or_default();
         let Some((_, values)) = runs.accept.iter().find(|(known, _)| known == key) else {
             return Ok(());
         };
-        self.check_setting(index, key, value.trim(), values).inspect_err(|_| self.next = super::END)
+        self.check_setting(index, key, value.trim(), values)
+            .inspect_err(|_| self.reader.next = crate::finder::END)
     }
 
     fn check_setting(&self, index: usize, key: &str, value: &str, values: &[String]) -> Checked {
@@ -48,20 +54,21 @@ impl Reader<'_> {
         Err(self.at(Diagnostic::new(message), index, value))
     }
 
-    pub(super) fn read_run_length(&mut self) -> Reading {
-        let runs = self.lexer.format().run_length.as_ref();
+    pub(crate) fn read_run_length(&mut self) -> Reading {
+        let runs = self.reader.lexer.format().run_length.as_ref();
         let end = runs.and_then(|runs| runs.end).unwrap_or('\n');
-        let settings = runs.is_some_and(|runs| is_settings(runs, self.lines.get(self.start)));
-        let first = self.start + usize::from(settings);
-        self.next = first;
+        let settings =
+            runs.is_some_and(|runs| is_settings(runs, self.reader.lines.get(self.reader.start)));
+        let first = self.reader.start + usize::from(settings);
+        self.reader.next = first;
         let mut ended = false;
-        while !ended && self.lines.load(self.next) {
-            let line = self.lines.get(self.next);
+        while !ended && self.reader.lines.load(self.reader.next) {
+            let line = self.reader.lines.get(self.reader.next);
             ended = line.contains(end) && !self.is_comment_among_runs(line);
-            self.next += 1;
+            self.reader.next += 1;
         }
-        let last = self.next;
-        if self.lexer.format().whole_file {
+        let last = self.reader.next;
+        if self.reader.lexer.format().whole_file {
             self.skip_notes(settings)?;
         }
         let size = if settings { self.read_settings()? } else { [0; 2] };
@@ -77,13 +84,17 @@ impl Reader<'_> {
 
     /// What follows the end mark is a note. Without settings, that mark may be a slip among plain rows.
     fn skip_notes(&mut self, has_settings: bool) -> Checked {
-        let first = std::mem::replace(&mut self.next, super::END);
+        let first = std::mem::replace(&mut self.reader.next, crate::finder::END);
         for index in first.. {
-            if !self.lines.load(index) {
+            if !self.reader.lines.load(index) {
                 break;
             }
-            let line = self.lines.get(index);
-            if !has_settings && index == first && !line.is_empty() && self.lexer.is_plain(line) {
+            let line = self.reader.lines.get(index);
+            if !has_settings
+                && index == first
+                && !line.is_empty()
+                && self.reader.lexer.is_plain(line)
+            {
                 return self.second_board(index);
             } else if line.contains(',') && self.starts_run_length(line) {
                 let help = "these rules take one board a file";
@@ -96,9 +107,9 @@ impl Reader<'_> {
     /// The rows and columns that the `key = value` line gives, 0 where it does not.
     fn read_settings(&self) -> Reading<[usize; 2]> {
         let mut size = [0; 2];
-        let Some(runs) = &self.lexer.format().run_length else { return Ok(size) };
+        let Some(runs) = &self.reader.lexer.format().run_length else { return Ok(size) };
         // A comma ends a value only before another key.
-        let mut rest = self.lines.get(self.start).trim_end_matches(',');
+        let mut rest = self.reader.lines.get(self.reader.start).trim_end_matches(',');
         while !rest.is_empty() {
             let value = rest.find('=').map_or(rest.len(), |at| at + 1);
             let end = rest[value..].find('=').and_then(|next| rest[..value + next].rfind(','));
@@ -108,8 +119,9 @@ impl Reader<'_> {
             let (key, value) =
                 setting.split_once('=').unwrap_or((setting, &setting[setting.len()..]));
             let (key, value) = (key.trim(), value.trim());
-            let refuse =
-                |message: String, part| Err(self.at(Diagnostic::new(message), self.start, part));
+            let refuse = |message: String, part| {
+                Err(self.at(Diagnostic::new(message), self.reader.start, part))
+            };
             if let Some((_, sets)) =
                 runs.sizes.iter().find(|(known, _)| known.eq_ignore_ascii_case(key))
             {
@@ -120,40 +132,40 @@ impl Reader<'_> {
             } else if let Some((_, values)) =
                 runs.accept.iter().find(|(known, _)| known.eq_ignore_ascii_case(key))
             {
-                self.check_setting(self.start, key, value, values)?;
+                self.check_setting(self.reader.start, key, value, values)?;
             } else {
                 return refuse(format!("`{key}` is not a setting of these rules"), key);
             }
         }
-        self.check_size(size[0].max(1), size[1].max(1), self.start).map(|()| size)
+        self.check_size(size[0].max(1), size[1].max(1), self.reader.start).map(|()| size)
     }
 
     /// Expands `lines`, to a board of at least this size.
-    pub(super) fn decode_runs(&mut self, lines: Range<usize>, size: [usize; 2]) -> Reading {
-        self.row_lines.clear();
+    pub(crate) fn decode_runs(&mut self, lines: Range<usize>, size: [usize; 2]) -> Reading {
+        self.reader.row_lines.clear();
         let text = self.expand(lines)?;
         // Row ends after the last cell add no row to a size that is given.
         let mut rows = if size[0] > 0 { text.trim_end_matches('\n') } else { &text }.lines();
         let height = rows.clone().count().max(size[0]);
         let width = rows.clone().map(|row| row.chars().count()).fold(size[1], usize::max);
         if height == 0 || width == 0 {
-            return self.refuse(self.start, "the board has no cells");
+            return self.refuse(self.reader.start, "the board has no cells");
         }
-        self.check_size(height, width, self.start)?;
+        self.check_size(height, width, self.reader.start)?;
         if size[0] > 0 && height > size[0] || size[1] > 0 && width > size[1] {
             let message =
                 format!("the rows need {height} by {width} cells, more than the size given");
-            self.warn(self.start, &message, "the board is made large enough");
+            self.reader.warn(self.reader.start, &message, "the board is made large enough");
         }
         let mut sheet = Sheet { rows: height, cols: width, ..Sheet::default() };
         for row in 1..=height {
             let cells =
-                characters(rows.next().unwrap_or("")).filter_map(|it| self.lexer.lookup(it));
+                characters(rows.next().unwrap_or("")).filter_map(|it| self.reader.lexer.lookup(it));
             cells.for_each(|cell| sheet.push(cell));
-            match self.lexer.format().fill {
+            match self.reader.lexer.format().fill {
                 Some(fill) => sheet.fill(row * width, fill),
                 None if sheet.entries.len() < row * width => {
-                    return self.refuse(self.start, "the rows differ in length");
+                    return self.refuse(self.reader.start, "the rows differ in length");
                 }
                 None => {}
             }
@@ -162,27 +174,29 @@ impl Reader<'_> {
     }
 
     /// The rows that `lines` spell, one on each line.
-    pub(super) fn expand(&self, lines: Range<usize>) -> Reading<String> {
+    pub(crate) fn expand(&self, lines: Range<usize>) -> Reading<String> {
         let mut runs = Runs::new(MAX_BYTES);
-        let Some(RunLength { row_end, end, .. }) = self.lexer.format().run_length else {
+        let Some(RunLength { row_end, end, .. }) = self.reader.lexer.format().run_length else {
             return Ok(runs.text);
         };
         let last = lines.end.saturating_sub(1);
-        for index in lines.filter(|&index| !self.is_comment_among_runs(self.lines.get(index))) {
-            let line = self.lines.get(index);
+        for index in
+            lines.filter(|&index| !self.is_comment_among_runs(self.reader.lines.get(index)))
+        {
+            let line = self.reader.lines.get(index);
             for (token, c) in
                 characters(line).zip(line.chars()).take_while(|&(_, c)| Some(c) != end)
             {
                 let pushed = match c {
-                    _ if self.lexer.lookup(token).is_some() => runs.push(c),
+                    _ if self.reader.lexer.lookup(token).is_some() => runs.push(c),
                     _ if c == row_end => runs.push('\n'),
-                    _ if c == ' ' || c == '\t' && !self.lexer.spaced => Ok(()),
+                    _ if c == ' ' || c == '\t' && !self.reader.lexer.spaced => Ok(()),
                     _ => runs.push_mark(c),
                 };
                 pushed.map_err(|misfit| match misfit {
                     Misfit::Stray => self.unknown_token(index, token),
                     Misfit::TooDeep => self.at(Diagnostic::new(Misfit::too_deep()), index, token),
-                    Misfit::TooLong => self.at(super::too_large(), index, token),
+                    Misfit::TooLong => self.at(gridwright_core::reader::too_large(), index, token),
                 })?;
             }
             if end.is_none() && !runs.text.is_empty() && !runs.text.ends_with('\n') {
@@ -195,8 +209,9 @@ impl Reader<'_> {
 
     /// The end mark may mark comments too, but at the start of a line it ends the runs.
     fn is_comment_among_runs(&self, line: &str) -> bool {
-        let end = self.lexer.format().run_length.as_ref().and_then(|runs| runs.end);
-        self.lexer.is_comment(line) && !end.is_some_and(|end| line.trim_start().starts_with(end))
+        let end = self.reader.lexer.format().run_length.as_ref().and_then(|runs| runs.end);
+        self.reader.lexer.is_comment(line)
+            && !end.is_some_and(|end| line.trim_start().starts_with(end))
     }
 }
 

@@ -1,11 +1,11 @@
 //! How much a line looks like a row of cells, judged alone.
 
-use super::prose;
-use super::tokens::{Lexer, characters};
+use crate::prose;
+use gridwright_core::reader::{Lexer, characters};
 
 /// What a line seems to be, from the likeliest row to the least likely.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Seems {
+pub(crate) enum Seems {
     /// More than half of its tokens are in the legend.
     Row,
     /// A row with typos.
@@ -21,7 +21,7 @@ pub(super) enum Seems {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Likeness {
+pub(crate) struct Likeness {
     pub seems: Seems,
     pub width: usize,
     /// It is one word, or each of its words is one token.

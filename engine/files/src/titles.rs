@@ -1,44 +1,48 @@
 //! Which line names a board.
 
-use super::Reader;
-use super::likeness::Seems;
-use super::tokens::after_mark;
+use crate::finder::Finder;
+use crate::likeness::Seems;
+use gridwright_core::reader::after_mark;
 
 /// How far under a board its title may be.
 const MOST_NOTES: usize = 200;
 
-impl Reader<'_> {
+impl Finder<'_> {
     /// The text at hand names the next board, unless a line with a title's mark already does.
-    pub(super) fn offer_title(&mut self) {
+    pub(crate) fn offer_title(&mut self) {
         // A mark that belongs under a board names the next one only if it touches that.
         let is_near = |title| {
-            !self.lexer.format().title_is_below || self.last_blank(title..self.start).is_none()
+            !self.reader.lexer.format().title_is_below
+                || self.last_blank(title..self.reader.start).is_none()
         };
         let stays = self.title.is_some_and(|title| self.marked(title).is_some() && is_near(title));
-        if self.start >= self.notes_end && (!stays || self.marked(self.start).is_some()) {
-            self.title = Some(self.start);
+        if self.reader.start >= self.notes_end
+            && (!stays || self.marked(self.reader.start).is_some())
+        {
+            self.title = Some(self.reader.start);
         }
     }
 
     /// The last board's title. It is to be called once for each board.
     pub fn take_title(&mut self) -> Option<String> {
-        if self.lexer.format().title_is_below {
+        if self.reader.lexer.format().title_is_below {
             self.read_notes();
         }
         let index = self.title.take()?;
         let is_ornament = |c: char| c.is_whitespace() || ";:#!%*=-/`~_>".contains(c);
-        let title =
-            self.marked(index).unwrap_or(self.lines.get(index).trim_start_matches(is_ornament));
+        let title = self
+            .marked(index)
+            .unwrap_or(self.reader.lines.get(index).trim_start_matches(is_ornament));
         (!title.is_empty()).then(|| title.into())
     }
 
     /// Looks for a title under the board, but not in a paragraph that touches only the next board.
     fn read_notes(&mut self) {
-        let first = self.next;
+        let first = self.reader.next;
         let mut lines = first..first + MOST_NOTES;
-        let next = lines.find(|&index| !self.lines.load(index) || self.starts_board(index));
+        let next = lines.find(|&index| !self.reader.lines.load(index) || self.starts_board(index));
         let mut end = next.unwrap_or(lines.end);
-        if self.lines.load(end) {
+        if self.reader.lines.load(end) {
             end = self.last_blank(first..end).unwrap_or(end);
         }
         let title = (first..end).find(|&index| self.marked(index).is_some());
@@ -49,11 +53,11 @@ impl Reader<'_> {
 
     fn starts_board(&mut self, index: usize) -> bool {
         self.likeness(index).seems == Seems::Row
-            || self.plain_header(self.lines.get(index)).is_some()
+            || self.plain_header(self.reader.lines.get(index)).is_some()
     }
 
     fn marked(&self, index: usize) -> Option<&str> {
-        after_mark(&self.lexer.format().titles, self.lines.get(index))
+        after_mark(&self.reader.lexer.format().titles, self.reader.lines.get(index))
     }
 
     fn last_blank(&self, lines: std::ops::Range<usize>) -> Option<usize> {

@@ -3,9 +3,10 @@
 //! A line that touches a board is a row unless it is plainly text. An error is better than a board
 //! that lacks a row.
 
-use super::likeness::{Likeness, Seems};
-use super::tokens::characters;
-use super::{Reader, prose};
+use crate::finder::Finder;
+use crate::likeness::{Likeness, Seems};
+use crate::prose;
+use gridwright_core::reader::characters;
 
 /// The widths of the rows that touch a line.
 #[derive(Clone, Copy)]
@@ -24,18 +25,18 @@ impl Neighbours {
     }
 }
 
-impl Reader<'_> {
+impl Finder<'_> {
     /// The width of the line at `index` if it is a row, given the width of the row above it.
-    pub(super) fn row_width(&mut self, index: usize, above: Option<usize>) -> Option<usize> {
+    pub(crate) fn row_width(&mut self, index: usize, above: Option<usize>) -> Option<usize> {
         let own = self.likeness(index);
-        let line = self.lines.get(index);
-        if self.lexer.is_blank(line) || index < self.split_end && prose::is_dashes(line) {
+        let line = self.reader.lines.get(index);
+        if self.reader.lexer.is_blank(line) || index < self.split_end && prose::is_dashes(line) {
             return None;
         } else if own.seems == Seems::Row {
             return Some(own.width);
         }
         let next = self.likeness(index + 1);
-        let line = self.lines.get(index);
+        let line = self.reader.lines.get(index);
         // Two lines of one width vouch for each other, in the wrong letter case or under a wall of letters.
         let is_wall =
             own.width > 3 && prose::is_one_mark(line) && line.ends_with(char::is_alphabetic);
@@ -56,9 +57,9 @@ impl Reader<'_> {
         None
     }
 
-    pub(super) fn likeness(&mut self, index: usize) -> Likeness {
-        self.lines.load(index);
-        Likeness::of(&self.lexer, self.lines.get(index))
+    pub(crate) fn likeness(&mut self, index: usize) -> Likeness {
+        self.reader.lines.load(index);
+        Likeness::of(&self.reader.lexer, self.reader.lines.get(index))
     }
 
     /// The less a line looks like a row, the more its neighbours must say for it.
@@ -69,7 +70,9 @@ impl Reader<'_> {
             || match own.seems {
                 Seems::Row => true,
                 Seems::Mistyped => neighbours.count() > 0,
-                Seems::Recased => as_wide > 0 || self.lexer.format().one_line.contains(&own.width),
+                Seems::Recased => {
+                    as_wide > 0 || self.reader.lexer.format().one_line.contains(&own.width)
+                }
                 Seems::Doubtful => as_wide > 0,
                 Seems::Text | Seems::Nothing => false,
             }
@@ -77,7 +80,7 @@ impl Reader<'_> {
 
     /// Whether `line` is a row with a note after it or, as a first row, with markup before it.
     fn is_row_with_text(&self, line: &str, neighbours: Neighbours) -> bool {
-        let lexer = &self.lexer;
+        let lexer = &self.reader.lexer;
         let is_cells = |text: &&str| lexer.tokens(text).all(|it| lexer.lookup(it).is_some());
         let is_as_wide = |row: &str| {
             let cells = lexer.tokens(row).count();
@@ -101,7 +104,7 @@ impl Reader<'_> {
     }
 
     fn is_row_in_comment(&self, line: &str) -> bool {
-        let marks = self.lexer.format().comments.concat() + ";";
+        let marks = self.reader.lexer.format().comments.concat() + ";";
         let rest = line.trim_start().trim_start_matches(|c| marks.contains(c));
         !rest.starts_with(' ')
             && !rest.is_empty()
@@ -111,7 +114,7 @@ impl Reader<'_> {
 
     /// Whether a line that touches a board, and is taken for a title, deserves a warning.
     fn could_be_row(&self, line: &str, own: Likeness, neighbours: Neighbours) -> bool {
-        let is_ragged = self.lexer.format().fill.is_some();
+        let is_ragged = self.reader.lexer.format().fill.is_some();
         let is_as_wide = |width| neighbours.count_of_width(width) > 0;
         if own.compact {
             let is_near = own.has_cells || is_ragged && line.contains(char::is_alphabetic);
@@ -127,14 +130,19 @@ impl Reader<'_> {
         let mut words = line.split_whitespace();
         // Where cells are words, the row is as many of them as its neighbours have.
         let width = neighbours.above.or(neighbours.below).unwrap_or(0);
-        let cells =
-            self.lexer.words(line).take(width).filter(|it| self.lexer.lookup(it).is_some()).count();
+        let cells = self
+            .reader
+            .lexer
+            .words(line)
+            .take(width)
+            .filter(|it| self.reader.lexer.lookup(it).is_some())
+            .count();
         cells > 1 && 2 * cells > width
             || words.next().is_some_and(is_row) != words.next_back().is_some_and(is_row)
     }
 
     fn share_of_cells(&self, text: &str) -> f32 {
-        let cells = characters(text).filter(|token| self.lexer.lookup(token).is_some());
+        let cells = characters(text).filter(|token| self.reader.lexer.lookup(token).is_some());
         cells.count() as f32 / text.chars().count() as f32
     }
 }
