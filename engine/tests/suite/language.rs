@@ -2,7 +2,7 @@
 
 use gridwright::{ErrorKind, Options, Position, Result, Rules};
 
-use crate::support::{gridwright, project_file, project_path};
+use crate::support::{Folder, gridwright, project_file, project_path};
 
 const PAGE: &str = include_str!("../../../docs/language.md");
 
@@ -21,7 +21,8 @@ fn note<'a>(example: &'a str, key: &str) -> Option<&'a str> {
 
 /// Plays one move in the sandbox, with `example` as its turn or as a section of its own.
 fn play(example: &str, board: &str) -> Result<Position> {
-    let is_section = note(example, "move").or(note(example, "setup")).is_some();
+    let is_section = note(example, "move").or(note(example, "setup")).is_some()
+        || example.starts_with("// section");
     let section = if is_section { example.into() } else { format!("turn: [\n{example}\n]") };
     let edge = note(example, "edge").unwrap_or("Block");
     let text = blocks("ron")[1].replace("board: (", &format!("{section},\nboard: (edge: {edge}, "));
@@ -116,9 +117,14 @@ fn formulas_give_the_values_shown() {
 fn every_step_has_a_section_and_an_example() {
     let source = project_file("engine/core/src/syntax/rules.rs");
     let steps = between(&source, "enum Step<'a> {", "\n}");
-    let steps: Vec<_> = steps.lines().filter_map(|line| line.trim().strip_suffix(" {")).collect();
-    assert!(steps.contains(&"Move"));
-    let examples = blocks("step").concat();
+    let steps: Vec<_> = steps
+        .lines()
+        .filter_map(|line| {
+            [" {", "(Literal<'a>),"].iter().find_map(|end| line.trim().strip_suffix(end))
+        })
+        .collect();
+    assert!(steps.contains(&"Move") && steps.contains(&"Pay"));
+    let examples = [blocks("step"), blocks("game")].concat().concat();
     for step in steps {
         assert!(PAGE.contains(&format!("### {step}\n")), "`{step}` has no section");
         assert!(examples.contains(&format!("{step}(")), "`{step}` has no example");
@@ -129,31 +135,55 @@ fn every_step_has_a_section_and_an_example() {
 fn every_function_and_operator_has_an_example() {
     let functions = project_file("engine/core/src/check/functions.rs");
     let functions = between(&functions, "const FUNCTIONS", "\n];").split('"').skip(1).step_by(4);
-    let functions = functions.map(|name| format!(" {name}("));
+    let functions = functions.map(|name| format!("{name}("));
     let operators = project_file("engine/core/src/syntax/formula.rs");
     let operators = between(&operators, "const OPERATORS", "\n];").split('"').skip(1).step_by(2);
     let operators = operators.map(|operator| format!(" {operator} "));
     let wanted: Vec<_> = functions.chain(operators).collect();
-    assert!(wanted.contains(&" look(".into()) && wanted.contains(&" xor ".into()));
+    assert!(wanted.contains(&"look(".into()) && wanted.contains(&" xor ".into()));
     let headings = blocks("grid").into_iter().filter_map(|block| block.lines().next());
-    let examples: String = headings.chain(blocks("value")).collect();
+    let examples: String = headings.chain(blocks("value")).chain(blocks("step")).collect();
     for name in wanted {
         assert!(examples.contains(&name), "`{}` has no example", name.trim());
     }
 }
 
 #[test]
-fn example_games_are_linked_and_pass_their_scenarios() {
-    let folder = project_path("docs/examples");
-    let files = folder.read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
-    let games: Vec<_> =
-        files.filter(|it| it.ends_with(".ron") && !it.contains(".scenario")).collect();
+fn whole_games_print_the_answers_shown() {
+    let pages = PAGE.to_owned() + &project_file("docs/boards.md");
+    let games: Vec<_> = pages.split("```").filter_map(|it| it.strip_prefix("game\n")).collect();
     assert!(!games.is_empty());
-    for game in games {
-        assert!(PAGE.contains(&format!("(examples/{game})")), "{game} is not linked");
-        assert!(Rules::open(folder.join(&game)).unwrap().warnings().is_empty(), "{game}");
-        let scenario = folder.join(game.replace(".ron", ".scenario.ron"));
-        gridwright(&format!("test \"{}\"", scenario.display()), "").exits(0);
+    for (rules, session) in games.iter().map(|it| it.split_once("\n\n").unwrap()) {
+        let (input, answers): (Vec<_>, Vec<_>) =
+            session.lines().map(|line| line.split_once(" => ").unwrap_or((line, ""))).unzip();
+        let answers: Vec<_> = answers.into_iter().filter(|it| !it.is_empty()).collect();
+        for engine in ["auto", "reference"] {
+            let command = format!("solve - --rules it.ron --answer --engine {engine}");
+            let output = Folder::with(&[("it.ron", rules)]).run(&command, &input.join("\n"));
+            assert_eq!(output.stdout.lines().collect::<Vec<_>>(), answers, "{}", output.stderr);
+        }
+    }
+}
+
+#[test]
+fn the_gallery_is_linked_and_short_and_passes_its_scenarios() {
+    let page = project_file("docs/gallery.md");
+    for place in ["examples", "examples/judge"] {
+        let folder = project_path(&format!("docs/{place}"));
+        let files =
+            folder.read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
+        let games: Vec<_> =
+            files.filter(|it| it.ends_with(".ron") && !it.contains(".scenario")).collect();
+        assert!(!games.is_empty());
+        for game in games {
+            assert!(page.contains(&format!("({place}/{game})")), "{game} is not linked");
+            let text = project_file(&format!("docs/{place}/{game}"));
+            assert!(text.lines().count() <= 30, "{game}");
+            assert!(text.lines().all(|line| line.chars().count() <= 100), "{game}");
+            assert!(Rules::open(folder.join(&game)).unwrap().warnings().is_empty(), "{game}");
+            let scenario = folder.join(game.replace(".ron", ".scenario.ron"));
+            gridwright(&format!("test \"{}\"", scenario.display()), "").exits(0);
+        }
     }
 }
 

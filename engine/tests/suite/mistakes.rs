@@ -96,7 +96,7 @@ fn in_ron() {
         ("a misspelt step", "Remove(", "Delete("),
         ("a missing argument", r#", dir: "d""#, ""),
         ("no format", "    format: 1,\n", ""),
-        ("a quoted bound", "moves: 20", r#"moves: "20""#),
+        ("a bound that varies", "moves: 20", r#"moves: "count(orc)""#),
     ];
     assert_data_eq!(reports("hunt.ron", &slips, 1), file!["mistakes/ron.txt"].raw());
 }
@@ -121,8 +121,8 @@ fn in_formulas() {
         ("an unclosed call", "none(orc)", "none(orc"),
         ("me outside Each", "orc.hp == 0", "me.hp == 0"),
         ("a choice outside its action", "orc.hp == 0", "look(hero, d)"),
-        ("a field of a direction", "orc.hp == 0", "first(right.col) == 0"),
-        ("the least of three", "- hits", "- min(1, 2, 3)"),
+        ("a field of a direction", "orc.hp == 0", "first(right.size) == 0"),
+        ("the least of a direction", "- hits", "- min(1, 2, up)"),
         ("two at once", r#""orc", at: "orc.hp == 0""#, r#""ork", at: "orc.hp""#),
     ];
     assert_data_eq!(reports("hunt.ron", &slips, 1), file!["mistakes/formulas.txt"].raw());
@@ -141,6 +141,8 @@ fn in_declarations() {
         ("a define that uses itself", "<= reach", "<= reach and near"),
         ("setting a param", r#"Set(name: "orc.hp""#, r#"Set(name: "reach""#),
         ("a condition in who", r#"Remove(who: "orc""#, r#"Remove(who: "orc.hp == 0""#),
+        ("a cost that is a grid", r#"Remove(who: "orc""#, r#"Pay("orc.hp"), Remove(who: "orc""#),
+        ("unknown steps", r#"Remove(who: "orc""#, r#"Do("fight"), Remove(who: "orc""#),
         ("Among of nothing", "Directions", "Among({})"),
         ("Among of two types", "Directions", r#"Among({"n": "up", "two": 2})"#),
         ("Among of a grid", "Directions", r#"Among({"away": "toward(exit)"})"#),

@@ -45,7 +45,7 @@ pub fn assert_reads(game: &str, cases: &[(&str, &str)]) {
 #[test]
 fn the_manual_reads_as_it_says() {
     let page = project_file("docs/boards.md");
-    for block in page.split("```").skip(1).step_by(2) {
+    for block in page.split("```").skip(1).step_by(2).filter(|it| !it.starts_with("game\n")) {
         let (info, body) = block.split_once('\n').unwrap();
         let Some(game) = info.strip_prefix("board ") else {
             let output = Folder::with(&[("it.ron", body)]).run("test it.ron", "").exits(0);

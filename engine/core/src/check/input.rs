@@ -69,9 +69,7 @@ impl Checker<'_> {
             [tree.margin, tree.pad.above, tree.pad.below, tree.pad.left, tree.pad.right]
                 .iter()
                 .any(Option::is_some);
-        let (message, help) = if tree.legend.0.is_empty() {
-            ("`board` needs a `legend`", r#"add `legend: {".": "", "@": "player"}`"#)
-        } else if tree.header.is_some() && !tree.input.is_empty() {
+        let (message, help) = if tree.header.is_some() && !tree.input.is_empty() {
             (
                 "a board has a `header` or an `input`, not both",
                 "start the input with `Numbers(...)`",

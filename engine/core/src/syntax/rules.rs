@@ -81,28 +81,39 @@ pub struct Answer<'a> {
     pub otherwise: Option<Literal<'a>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, bound = "'de: 'a")]
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
 pub struct Board<'a> {
     pub header: Option<Literal<'a>>,
+    #[serde(default)]
     pub input: Vec<Part<'a>>,
+    #[serde(default)]
     pub counted: bool,
     pub end: Option<Literal<'a>>,
+    #[serde(default)]
     pub cells: Cells,
     pub legend: Entries<'a, Literal<'a>>,
+    #[serde(default)]
     pub aliases: Entries<'a, Literal<'a>>,
+    #[serde(default)]
     pub edge: Edge,
+    #[serde(default)]
     pub walls: bool,
     pub fill: Option<Literal<'a>>,
     pub comments: Option<Literal<'a>>,
     pub title: Option<Title<'a>>,
     pub starts: Option<Literal<'a>>,
     pub run_length: Option<RunLength<'a>>,
+    #[serde(default)]
     pub one_line: Vec<Literal<'a>>,
+    #[serde(default)]
     pub lone_line: Vec<Literal<'a>>,
+    #[serde(default)]
     pub whole_file: bool,
+    #[serde(default)]
     pub pad: Pad<'a>,
     pub margin: Option<Literal<'a>>,
+    #[serde(default)]
     pub valid: Vec<Valid<'a>>,
 }
 

@@ -26,7 +26,7 @@ use gridwright_core::reference::Machine;
 use gridwright_search::{Failure, Plan, Setup, Tally, Watch};
 use gridwright_solve::{Compiled, Method, Problem};
 
-const SEEDS: Range<u64> = 0..300;
+const SEEDS: Range<u64> = 0..400;
 /// A search goes about as deep as this many states allow.
 const STATES: u64 = 60;
 const TURNS: u32 = 12;
