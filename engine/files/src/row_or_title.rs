@@ -93,8 +93,7 @@ impl Finder<'_> {
         let length = before_markup.split_inclusive(' ').take_while(is_cells).map(str::len).sum();
         let row = line[..length].trim_end();
         let has_note = is_as_wide(row)
-            || is_long(row)
-                && !characters(line).last().is_some_and(|it| lexer.lookup(it).is_some());
+            || is_long(row) && characters(line).last().is_none_or(|it| lexer.lookup(it).is_none());
         let is_title = prose::starts_with_word(line) || prose::is_heading(line);
 
         let after_markup = line.rsplit_once(['>', ']', '`']).map(|(_, row)| row).filter(is_cells);

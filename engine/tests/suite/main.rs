@@ -3,11 +3,13 @@
 mod authoring;
 mod collections;
 mod command_line;
+mod costs;
 mod edited_rules;
 mod explorer;
 mod format_1;
 mod fuzz;
 mod graph;
+mod input;
 mod language;
 mod letters;
 mod library;

@@ -1,6 +1,6 @@
 //! `run -o`, `--show` and `--trace`.
 
-use crate::support::{Folder, gridwright};
+use crate::support::{Folder, gridwright, project_path};
 
 const BLUE: [u8; 3] = [0x3b, 0x82, 0xe6];
 const ORANGE: [u8; 3] = [0xe6, 0x8a, 0x1e];
@@ -115,4 +115,22 @@ fn a_trace_explains_each_step_by_its_line() {
 #[test]
 fn play_needs_a_terminal() {
     gridwright("play sokoban", "").exits(1).complains("needs a terminal");
+}
+
+fn gallery(game: &str) -> String {
+    format!("--rules \"{}\"", project_path(&format!("docs/examples/{game}.ron")).display())
+}
+
+#[test]
+fn a_look_takes_its_colour_from_the_state() {
+    let film = Film::record(&gallery("flood-it"), "13");
+    assert_eq!([film.color(0, 0.5), film.color(0, 1.5)], [RED, BLUE]);
+    assert_eq!(film.color(film.pictures.len() - 1, 0.5), BLUE);
+}
+
+#[test]
+fn a_wall_is_drawn_between_its_cells() {
+    let film = Film::record(&gallery("theseus"), "+-+-+-+\n|T E|M|\n+-+-+-+");
+    assert_eq!(film.color(0, 2.0), film.color(0, 0.0));
+    assert_ne!(film.color(0, 2.0), film.color(0, 1.0));
 }

@@ -124,12 +124,15 @@ impl<'a> Checker<'a> {
             Some(Meaning::Define(define)) => define,
             Some(Meaning::Broken) => return None,
             _ => {
-                return self.unknown(
-                    "list of steps",
-                    &name,
-                    |it| matches!(it, Meaning::Define(_)),
-                    &[],
-                );
+                let lists = self.scope.names.iter().filter(|it| match it.meaning {
+                    Meaning::Define(it) => matches!(self.found.defines[it].body, Body::Steps(_)),
+                    _ => false,
+                });
+                let mistake = self
+                    .source
+                    .diagnose(name.span, format!("unknown list of steps `{}`", name.value))
+                    .suggest(&name.value, lists.map(|it| &*it.name.value));
+                return self.report(mistake.or_help("declare it in `steps`"));
             }
         };
         let floor = self.scope.names.len();

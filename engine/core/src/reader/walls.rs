@@ -32,6 +32,10 @@ impl Reader<'_> {
                 drawing.cols - 1,
             );
         }
+        let is_short = |&row: &usize| mark(row, indent) == "+" && mark(row, drawing.cols) == " ";
+        if let Some(row) = (0..drawing.rows).step_by(2).find(is_short) {
+            return refuse("this line of corners is shorter than the drawing", row, indent);
+        }
         let mut sheet = Sheet { rows, cols, ..Sheet::default() };
         for (row, col) in
             (0..drawing.rows).flat_map(|row| (0..drawing.cols).map(move |col| (row, col)))

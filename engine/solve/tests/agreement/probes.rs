@@ -18,6 +18,7 @@ pub fn all() -> impl Iterator<Item = Case> {
     forms
         .chain((0..24).map(crowd))
         .chain((0..48).map(bodies))
+        .chain((0..8).map(hunt))
         .chain(faults.map(|step| scrambled(step, 0)))
 }
 
@@ -95,4 +96,20 @@ actions: {{"go": (each: {{"d": Directions}}, steps: [
     );
     let cells: Vec<_> = (0..12).map(|_| char::from(b".....00122abc"[rng.usize(..13)])).collect();
     Case { seed, rules, board: with_walls(&cells, 4, &mut rng) }
+}
+
+/// An archer who pays for each step, and shoots the weakest of the orcs beside it.
+fn hunt(seed: u64) -> Case {
+    let mut rng = Rng::with_seed(seed);
+    let rules = r#"Rules(format: 1, name: "hunt",
+entities: {"orc": (fields: {"hp": (max: 3)}), "archer": ()},
+board: (legend: {".": "", "@": "archer", "1..3": "orc(hp: it)"}),
+actions: {"go": (each: {"d": Directions}, steps: [
+    Move(who: "archer", dir: "d"), Pay("sum(col, where: archer) + (d == up)"),
+    Target(who: "archer", pick: "orc and around(me) > 0", prefer: [Min("orc.hp")], name: "hit"),
+    Remove(who: "orc", at: "hit > 0"),
+])},
+goal: (win: "none(orc)"))"#;
+    let mut orc = || rng.u8(1..=3);
+    Case { seed, rules: rules.into(), board: format!("{}.{}\n@.{}", orc(), orc(), orc()) }
 }

@@ -113,7 +113,12 @@ function fillSprite(pen, sprite, outline) {
       const [x, y] = [index % sprite.length, Math.floor(index / sprite.length)];
       pen.fillStyle = css(color);
       // A little overlap hides the seams between pixels.
-      pen.fillRect((col - 0.5) * SIDE + x * pixel, (row - 0.5) * SIDE + y * pixel, pixel + 1, pixel + 1);
+      pen.fillRect(
+        (col - 0.5) * SIDE + x * pixel,
+        (row - 0.5) * SIDE + y * pixel,
+        pixel + 1,
+        pixel + 1,
+      );
     });
   }
 }

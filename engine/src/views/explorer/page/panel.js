@@ -32,7 +32,8 @@ export function describeGraph(graph) {
   byId("ramp-name").textContent = `${unitOf(graph)}s ${measure}${rough ? ", at most" : ""}`;
   byId("ramp-end").textContent = String(solved ? graph.farthest : graph.deepest);
   byId("key-win").textContent = goal === "best" ? goalName(graph) : goal;
-  byId("key-solution").textContent = `a ${costs ? "cheapest" : "shortest"} solution${soFar((goal === "best" || costs) && !complete)}`;
+  byId("key-solution").textContent =
+    `a ${costs ? "cheapest" : "shortest"} solution${soFar((goal === "best" || costs) && !complete)}`;
   byId("key-dead").textContent =
     goal === "best" && solved ? "dead: short of the best" : goal ? "dead" : "lost";
   byId("key-ramp").hidden = Boolean(goal) && complete && !solved;
@@ -108,7 +109,11 @@ export class Panel {
     const fate = graph.fate(state);
     const verdict = judge(graph, fate, move.fate);
     const cost = move.fate.paid ? `costs ${move.fate.paid}` : "";
-    const words = [cost, verdictWords(graph, fate, move.fate), move.to === NONE ? "off this page" : ""];
+    const words = [
+      cost,
+      verdictWords(graph, fate, move.fate),
+      move.to === NONE ? "off this page" : "",
+    ];
     const button = element("button", `move ${verdict}`, "");
     button.append(
       element("span", "sign", SIGNS[verdict]),

@@ -1,0 +1,46 @@
+//! Drawings with walls, and input with records: as they are saved, and when they are wrong.
+
+use gridwright::{Options, Rules};
+
+use crate::support::project_path;
+
+const MAZE: &str = "+-+-+-+\n|T|E|M|\n+ + +-+\n|. . .|\n+-+-+-+\n";
+const SNAKE: &str = "4\n1\n1 2\n1\n2 D\n";
+
+fn moves(game: &str, text: &str) -> Result<usize, String> {
+    let rules = Rules::open(project_path(&format!("docs/examples/{game}.ron"))).unwrap();
+    let board = rules.boards("in.txt", text.as_bytes()).next().unwrap();
+    let board = board.map_err(|why| {
+        let mistake = &why.diagnostics()[0];
+        format!("{}: {}", mistake.location().unwrap().1, mistake.message())
+    })?;
+    Ok(board.solve(&Options::new()).unwrap().length().unwrap() as usize)
+}
+
+#[test]
+fn line_ends_and_stray_spaces_change_nothing() {
+    for (game, text, length) in [("theseus", MAZE, 3), ("judge/3190", SNAKE, 6)] {
+        for end in ["\n", "\r\n", "  \n", "\n  "] {
+            let saved = format!("\u{feff}{end}{}", text.replace('\n', end));
+            assert_eq!(moves(game, &saved), Ok(length), "{saved:?}");
+        }
+    }
+}
+
+#[test]
+fn a_broken_drawing_is_refused_at_its_line() {
+    for (right, wrong, error) in [
+        ("+ + +-+", "+ + +", "3: this line of corners is shorter than the drawing"),
+        ("|T|E|", "|.TE|", "2: this stands between cells, where only a wall can"),
+        (".|\n+-+-+-+", ".|", "4: this drawing does not end at a corner"),
+    ] {
+        assert_eq!(moves("theseus", &MAZE.replace(right, wrong)), Err(error.into()));
+    }
+}
+
+#[test]
+fn a_missing_or_mistyped_record_is_refused_at_its_line() {
+    assert_eq!(moves("judge/3190", "4\n2\n1 2\n"), Err("3: `r` is missing after this".into()));
+    let error = moves("judge/3190", &SNAKE.replace('D', "X")).unwrap_err();
+    assert!(error.starts_with("5: `X` is no `side`"), "{error}");
+}
