@@ -32,6 +32,10 @@ fn a_broken_drawing_is_refused_at_its_line() {
     for (right, wrong, error) in [
         ("+ + +-+", "+ + +", "3: this line of corners is shorter than the drawing"),
         ("|T|E|", "|.TE|", "2: this stands between cells, where only a wall can"),
+        ("+ + +-+", "++ +-+", "3: this is out of line with the corners above it"),
+        ("+ + +-+", "|.|.|.|", "3: this is out of line with the corners above it"),
+        ("|. . .|", "|. . . .|", "4: this line is longer than the drawing's first"),
+        ("|. . .|", "|. .|", "4: this row has fewer cells than the drawing"),
         (".|\n+-+-+-+", ".|", "4: this drawing does not end at a corner"),
     ] {
         assert_eq!(moves("theseus", &MAZE.replace(right, wrong)), Err(error.into()));
@@ -40,7 +44,25 @@ fn a_broken_drawing_is_refused_at_its_line() {
 
 #[test]
 fn a_missing_or_mistyped_record_is_refused_at_its_line() {
-    assert_eq!(moves("judge/3190", "4\n2\n1 2\n"), Err("3: `r` is missing after this".into()));
+    assert_eq!(
+        moves("judge/3190", "4\n2\n1 2\n"),
+        Err("3: `r` of record 2 of 2 is missing after this".into())
+    );
     let error = moves("judge/3190", &SNAKE.replace('D', "X")).unwrap_err();
     assert!(error.starts_with("5: `X` is no `side`"), "{error}");
+}
+
+#[test]
+fn a_record_from_beyond_a_blank_line_draws_a_warning() {
+    let rules = Rules::open(project_path("docs/examples/judge/3190.ron")).unwrap();
+    let warnings = |text| rules.board(text).unwrap().warnings().len();
+    assert_eq!([warnings("4 2\n\n1 2\n1 3\n\n0"), warnings("4 2\n1 2\n\n1 3\n0")], [0, 1]);
+}
+
+#[test]
+fn a_pattern_divides_its_cells_as_the_grid_does() {
+    for text in ["H.O\n\nHO\n", "H . O\n\nH O\n", "H,.,O\n\nH,O\n"] {
+        assert_eq!(moves("atomix", text), Ok(1), "{text}");
+    }
+    assert_eq!(moves("atomix", "H.O\n\nH O\n"), Ok(0));
 }

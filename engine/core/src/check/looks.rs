@@ -82,12 +82,13 @@ impl Checker<'_> {
         })
     }
 
-    pub(super) fn answer(&mut self, tree: &tree::Answer) -> Option<Answer> {
+    pub(super) fn answer(&mut self, tree: &tree::Answer, has_score: bool) -> Option<Answer> {
         self.scoped(|this| {
             let vars = ["level", "moves", "cost", "score"].map(|name| {
                 let name = Text { value: name.into(), span: Default::default() };
                 let var = this.new_var(&name);
-                if this.scope.names.iter().all(|it| it.name.value != name.value) {
+                let is_free = this.scope.names.iter().all(|it| it.name.value != name.value);
+                if is_free && (has_score || name.value != "score") {
                     this.bind(name, Meaning::Value { var, ty: Type::Number, grid: false });
                 }
                 var

@@ -149,15 +149,19 @@ impl<'a> Checker<'a> {
         let format = self.format(&tree.board);
         let patterns = format.as_ref().and_then(|format| self.patterns(tree, format));
         let setup = self.setup(&tree.setup);
+        let derived = self.scope.names.len();
         let derive = self.derive(&tree.derive);
+        self.scope.names[derived..].iter_mut().for_each(|name| name.used = false);
         let actions = self.actions(&tree.actions);
         let turn = self.steps(&tree.turn);
+        let moves_read_derived = self.scope.names[derived..].iter().any(|name| name.used);
         let goal = self.goal(&tree.goal);
         let warnings = self.each(&tree.warn, |this, warning| {
             let when = this.single(warning.when, Type::Flag);
             Some(Warning { message: this.text(warning.say)?.value, when: when? })
         });
-        let answer = self.optional(tree.answer.as_ref(), Self::answer);
+        let answer = self
+            .optional(tree.answer.as_ref(), |this, it| this.answer(it, tree.goal.score.is_some()));
         let looks = self.each(&tree.looks, Self::look);
         self.check_unused_defines();
         let Found { params, counters, kinds, fields, vars, .. } = std::mem::take(&mut self.found);
@@ -169,6 +173,7 @@ impl<'a> Checker<'a> {
             format: format?,
             patterns: patterns?,
             derive: derive?,
+            moves_read_derived,
             setup: setup?,
             actions: actions?,
             turn: turn?,

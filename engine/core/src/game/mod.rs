@@ -65,6 +65,8 @@ pub struct Game {
     pub actions: Vec<Action>,
     pub turn: Vec<Step>,
     pub goal: Goal,
+    /// An action or the turn reads a name from `derive`.
+    pub moves_read_derived: bool,
     /// Some step is a `Pay`.
     pub has_costs: bool,
     pub warnings: Vec<Warning>,

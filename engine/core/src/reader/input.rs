@@ -1,5 +1,7 @@
 //! Reads a board part by part, just as the rules declare it.
 
+use std::fmt::Arguments;
+
 use super::sized::integer;
 use super::{Checked, Reader, Reading, Sheet};
 use crate::game::{Expr, Numbers, Part, Stage};
@@ -14,23 +16,32 @@ impl Reader<'_> {
     pub fn read_parts(&mut self) -> Reading {
         let (game, mut sheet, mut rest) = (self.lexer.game.clone(), Sheet::default(), Rest::new());
         if game.format.counted && self.promised.is_none() {
-            self.promised = Some(self.read_number(&mut rest, "the number of boards", &[])?);
+            self.promised =
+                Some(self.read_number(&mut rest, format_args!("number of boards"), &[])?);
         }
         for part in &game.format.input {
             match part {
                 Part::Numbers(numbers) => numbers.iter().try_for_each(|sets| {
-                    let number = self.read_number(&mut rest, &self.number_name(sets), &[])?;
+                    let name = self.number_name(sets);
+                    let number = self.read_number(&mut rest, format_args!("`{name}`"), &[])?;
                     self.assign(sets, number, self.next - 1, &mut sheet)
                 })?,
                 Part::Records { count, columns, names } => {
                     let mut tables = vec![Numbers::new(); columns.len()];
-                    for _ in 0..self.count(count, &sheet)? {
+                    let count = self.count(count, &sheet)?;
+                    for record in 1..=count {
+                        let is_apart = rest.is_empty()
+                            && self.next_filled(self.next).is_some_and(|it| it > self.next);
+                        if record > 1 && is_apart {
+                            let message = format!(
+                                "record {record} of {count} is taken from after a blank line"
+                            );
+                            self.warn(self.next - 1, &message, "is a record missing here?");
+                        }
                         for (table, &column) in tables.iter_mut().zip(columns) {
-                            table.push(self.read_number(
-                                &mut rest,
-                                &game.params[column].name,
-                                names,
-                            )?);
+                            let name = &game.params[column].name;
+                            let wanted = format_args!("`{name}` of record {record} of {count}");
+                            table.push(self.read_number(&mut rest, wanted, names)?);
                         }
                     }
                     sheet.params.extend(columns.iter().copied().zip(tables));
@@ -39,7 +50,7 @@ impl Reader<'_> {
                 &Part::Pattern(pattern) => {
                     self.refuse_rest(&rest)?;
                     let first = self.paragraph("a pattern")?;
-                    let rows: Vec<_> = (first..self.next).map(|it| self.lines.get(it)).collect();
+                    let rows = self.pattern_rows(first);
                     sheet.patterns.push((
                         pattern,
                         game.format.drawing(&rows).or_else(|why| self.refuse(first, why))?,
@@ -49,6 +60,18 @@ impl Reader<'_> {
         }
         game.format.fill.inspect(|&fill| sheet.fill(sheet.rows * sheet.cols, fill));
         self.refuse_rest(&rest).map(|()| sheet)
+    }
+
+    /// The lines from `first`. A space in them stands for any cell, unless it divides the grid's.
+    fn pattern_rows(&self, first: usize) -> Vec<String> {
+        let lexer = &self.lexer;
+        let is_divided = |line: &str| lexer.tokens(line).count() < line.trim().chars().count();
+        let divided = !lexer.format().words && self.rows().any(|(_, line)| is_divided(line));
+        let row = |line: &str| match divided {
+            true => lexer.tokens(line).map(|it| if it.is_empty() { "?" } else { it }).collect(),
+            false => line.into(),
+        };
+        (first..self.next).map(|index| row(self.lines.get(index))).collect()
     }
 
     /// Without a size, a grid runs to a blank line.
@@ -82,10 +105,15 @@ impl Reader<'_> {
     }
 
     /// The next number, on this line or a later one. Names of one letter may be run together.
-    fn read_number(&mut self, rest: &mut Rest, wanted: &str, names: &[String]) -> Reading<i64> {
+    fn read_number(
+        &mut self,
+        rest: &mut Rest,
+        wanted: Arguments,
+        names: &[String],
+    ) -> Reading<i64> {
         let named = |word: &str| names.iter().position(|name| name == word).map(|it| it as i64 + 1);
         if rest.is_empty() {
-            let index = self.next_part(&format!("`{wanted}`"))?;
+            let index = self.next_part(&wanted.to_string())?;
             rest.extend(
                 self.lines
                     .get(index)
@@ -104,7 +132,7 @@ impl Reader<'_> {
         let or_names =
             if names.is_empty() { String::new() } else { format!(", or {}", one_of(names)) };
         let message =
-            || format!("`{word}` is no `{wanted}`: expected a 64-bit whole number{or_names}");
+            || format!("`{word}` is no {wanted}: expected a 64-bit whole number{or_names}");
         number.or(named(&word)).map_or_else(|| self.refuse(self.next - 1, message()), Ok)
     }
 

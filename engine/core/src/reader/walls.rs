@@ -21,6 +21,21 @@ impl Reader<'_> {
         let indent = (0..drawing.cols).find(|&col| mark(0, col) != " ").unwrap_or(0);
         let second = (indent + 2..drawing.cols).find(|&col| mark(0, col) == "+");
         let stride = second.map_or(2, |col| col - indent);
+        let end = |row| (0..drawing.cols).rfind(|&col| mark(row, col) != " ").unwrap_or(0);
+        for row in (1..drawing.rows).filter(|_| mark(0, indent) == "+") {
+            let is_astray = |&col: &usize| match &*mark(row, col) {
+                "+" => row % 2 == 0 && col.abs_diff(indent) % stride > 0,
+                " " => false,
+                _ => row % 2 == 0 && mark(row, indent) == "|" && !is_wall(row, col),
+            };
+            if let Some(col) = (0..drawing.cols).find(is_astray) {
+                return refuse("this is out of line with the corners above it", row, col);
+            } else if end(row) > end(0) {
+                return refuse("this line is longer than the drawing's first", row, end(row));
+            } else if row % 2 == 0 && mark(row, indent) == "+" && end(row) < end(0) {
+                return refuse("this line of corners is shorter than the drawing", row, end(row));
+            }
+        }
         let (rows, cols) = (drawing.rows / 2, (drawing.cols - indent) / stride);
         if rows * cols == 0
             || drawing.rows.is_multiple_of(2)
@@ -32,10 +47,6 @@ impl Reader<'_> {
                 drawing.cols - 1,
             );
         }
-        let is_short = |&row: &usize| mark(row, indent) == "+" && mark(row, drawing.cols) == " ";
-        if let Some(row) = (0..drawing.rows).step_by(2).find(is_short) {
-            return refuse("this line of corners is shorter than the drawing", row, indent);
-        }
         let mut sheet = Sheet { rows, cols, ..Sheet::default() };
         for (row, col) in
             (0..drawing.rows).flat_map(|row| (0..drawing.cols).map(move |col| (row, col)))
@@ -45,6 +56,7 @@ impl Reader<'_> {
                 return refuse("this stands between cells, where only a wall can", row, col);
             }
         }
+        let (mut short_row, mut has_blank_cells) = (None, false);
         for (row, col) in
             (0..rows * cols).map(|it| (it / cols * 2 + 1, indent + it % cols * stride))
         {
@@ -54,11 +66,18 @@ impl Reader<'_> {
             if filled.next().is_some() || is_wall(row, at) && entry(row, at).things.is_empty() {
                 return refuse("a cell holds one token of the legend", row, at);
             }
+            match mark(row, at) == " " {
+                true if at > end(row) => short_row = short_row.or(Some(row)),
+                is_blank => has_blank_cells |= is_blank,
+            }
             sheet.push(drawing.cell(row * drawing.cols + at));
             let [above, below] =
                 [row - 1, row + 1].map(|row| inner.clone().any(|it| is_wall(row, it)));
             let sides = [above, below, is_wall(row, col), is_wall(row, col + stride)];
             sheet.walls.push(sides.iter().rfold(0, |bits, &side| bits << 1 | u8::from(side)));
+        }
+        if let Some(row) = short_row.filter(|_| !has_blank_cells) {
+            return refuse("this row has fewer cells than the drawing", row, end(row));
         }
         // On a torus, opposite borders are one.
         let borders = (0..cols).map(|it| (it, (rows - 1) * cols + it, 1));

@@ -7,10 +7,12 @@ use crate::game::{Domain, MoveSpace, Over, World};
 type Visit<'v, E> = dyn FnMut(u32, Ran<&World>) -> Result<(), E> + 'v;
 
 impl Machine<'_> {
-    /// Plays every move from the present world, in canonical order.
+    /// Plays every move from the present world, whose status has been read, in canonical order.
     pub fn try_moves<E>(&mut self, moves: &MoveSpace, visit: &mut Visit<E>) -> Result<(), E> {
         let before = self.world.clone();
-        if let Err(halt) = self.derive() {
+        if self.game.moves_read_derived
+            && let Err(halt) = self.derive()
+        {
             return visit(0, Err(halt));
         }
         (0..moves.actions.len())

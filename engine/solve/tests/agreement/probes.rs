@@ -104,8 +104,9 @@ fn hunt(seed: u64) -> Case {
     let rules = r#"Rules(format: 1, name: "hunt",
 entities: {"orc": (fields: {"hp": (max: 3)}), "archer": ()},
 board: (legend: {".": "", "@": "archer", "1..3": "orc(hp: it)"}),
+derive: [Let(name: "load", be: "count(orc)")], define: {"toll": "load + (d == up)"},
 actions: {"go": (each: {"d": Directions}, steps: [
-    Move(who: "archer", dir: "d"), Pay("sum(col, where: archer) + (d == up)"),
+    Move(who: "archer", dir: "d"), Pay("sum(col, where: archer) + toll"),
     Target(who: "archer", pick: "orc and around(me) > 0", prefer: [Min("orc.hp")], name: "hit"),
     Remove(who: "orc", at: "hit > 0"),
 ])},
