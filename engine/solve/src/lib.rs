@@ -6,6 +6,7 @@
 mod compiled;
 mod model;
 mod native;
+mod pace;
 mod reference;
 mod scenery;
 mod strategy;

@@ -10,7 +10,8 @@ use gridwright_search::{Aim, Space, Standing};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// A native solver if one applies, or else the compiled engine, or else the reference engine.
+    /// A native solver if one applies, or else the compiled engine, unless that declines or proves
+    /// slower than the reference engine.
     #[default]
     Auto,
     /// The plain evaluator, which runs every game.

@@ -2,7 +2,7 @@
 //!
 //! A native solver goes first, if one applies. Otherwise the rules are compiled, and a job climbs a
 //! ladder of [`Method`]s: one that cannot be built, or that gives up, hands over to the next. The
-//! reference engine takes what the compiler declines.
+//! reference engine takes what the compiler declines, and what it proves to do faster than planes.
 //!
 //! Wide fields are narrowed first. If the job then fails, a value may only have outgrown its room,
 //! so the job goes on from the same rung with the fields as declared.
@@ -16,6 +16,7 @@ use gridwright_search::{Answer, Failure, Space, Watch};
 use crate::compiled::{Circuit, Compiled, Simulated, System, Wide};
 use crate::model::{Engine, Model, Problem};
 use crate::native::Native;
+use crate::pace::outpaces;
 use crate::reference::Reference;
 
 /// A way to search.
@@ -143,12 +144,28 @@ impl Strategy<'_> {
     fn climb<T>(&self, rungs: &mut &[Method], game: Compiled, job: Job<T>) -> Result<Searched<T>> {
         let compiled = Arc::new(game);
         while let [method, higher @ ..] = *rungs {
-            match self.build(*method, compiled.clone()).map(|model| self.run(*method, model, job)) {
+            let is_outpaced = *method == Method::Planes && self.reference_is_faster(&compiled);
+            let method = if is_outpaced { Method::Reference } else { *method };
+            match self.build(method, compiled.clone()).map(|model| self.run(method, model, job)) {
                 None | Some(Searched { result: Err(Failure::GaveUp), .. }) => *rungs = higher,
                 Some(searched) => return Ok(searched),
             }
         }
         Err(declined(Engine::Compiled, "the method that was asked for cannot run this game"))
+    }
+
+    fn reference_is_faster(&self, compiled: &Arc<Compiled>) -> bool {
+        let Problem { stage, .. } = &compiled.problem;
+        if self.engine != Engine::Auto || self.only.is_some() || stage.game.has_setup_to_choose() {
+            return false;
+        }
+        let reference = || Reference::new(compiled.problem.clone());
+        let planes = Wide::new(compiled.clone());
+        let is_faster = outpaces(reference, &planes, stage.geometry.cells(), self.watch);
+        if is_faster {
+            self.note(|| format!("slower than the reference engine: {}", planes.method()));
+        }
+        is_faster
     }
 
     fn build(&self, method: Method, compiled: Arc<Compiled>) -> Option<Box<dyn Model>> {
