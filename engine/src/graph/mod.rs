@@ -210,6 +210,7 @@ impl Graph {
     }
 
     /// The entries of a start's setup, as `--setup` takes them. Other states have none.
+    #[cfg(feature = "views")]
     pub(crate) fn setup(&self, state: u32) -> Vec<String> {
         let setup = self.inner.setups.get(state as usize);
         setup.map_or(Vec::new(), |setup| notation::spell_setup(self.stage(), setup))
