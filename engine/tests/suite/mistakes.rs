@@ -143,6 +143,11 @@ fn in_declarations() {
         ("a condition in who", r#"Remove(who: "orc""#, r#"Remove(who: "orc.hp == 0""#),
         ("a cost that is a grid", r#"Remove(who: "orc""#, r#"Pay("orc.hp"), Remove(who: "orc""#),
         ("unknown steps", r#"Remove(who: "orc""#, r#"Do("fight"), Remove(who: "orc""#),
+        (
+            "a derived name in the setup",
+            "actions: {",
+            r#"derive: [Let(name: "n", be: "1")], setup: [Pay("n")], actions: {"#,
+        ),
         ("Among of nothing", "Directions", "Among({})"),
         ("Among of two types", "Directions", r#"Among({"n": "up", "two": 2})"#),
         ("Among of a grid", "Directions", r#"Among({"away": "toward(exit)"})"#),

@@ -246,6 +246,9 @@ impl Checker<'_> {
             Some(kind) => format!("a field goes with its kind: `{}.{word}`", kind.name),
             None if word == "me" => "`me` is known inside `Each`, and in the `pick`, `prefer` and `amount` of a `Target`".into(),
             None if word == self.found.vars[IT] => "`it` is known in the legend, for a range of tokens".into(),
+            None if self.found.derived.iter().any(|name| name == word) => {
+                "a name from `derive` is known only after its `Let`, and not in `setup`; use `define`".into()
+            }
             None if self.found.vars.iter().any(|var| var == word) => {
                 "a choice lasts for its action's steps, and a `Let` for the rest of its list of steps".into()
             }

@@ -71,6 +71,8 @@ struct Checker<'a> {
 /// The declarations so far.
 #[derive(Default)]
 struct Found<'a> {
+    /// The names that `derive` will give, which the setup cannot read.
+    derived: Vec<String>,
     params: Vec<Param>,
     counters: Vec<Store>,
     kinds: Vec<Kind>,
@@ -148,6 +150,12 @@ impl<'a> Checker<'a> {
         let layers = self.declarations(tree);
         let format = self.format(&tree.board);
         let patterns = format.as_ref().and_then(|format| self.patterns(tree, format));
+        for step in &tree.derive {
+            if let tree::Step::Let { name, .. } = *step {
+                let name = self.text(name);
+                self.found.derived.extend(name.map(|it| it.value));
+            }
+        }
         let setup = self.setup(&tree.setup);
         let derived = self.scope.names.len();
         let derive = self.derive(&tree.derive);
