@@ -66,9 +66,11 @@ impl Reader<'_> {
             if filled.next().is_some() || is_wall(row, at) && entry(row, at).things.is_empty() {
                 return refuse("a cell holds one token of the legend", row, at);
             }
-            match mark(row, at) == " " {
-                true if at > end(row) => short_row = short_row.or(Some(row)),
-                is_blank => has_blank_cells |= is_blank,
+            let is_blank = mark(row, at) == " ";
+            if is_blank && at > end(row) {
+                short_row.get_or_insert(row);
+            } else if is_blank {
+                has_blank_cells = true;
             }
             sheet.push(drawing.cell(row * drawing.cols + at));
             let [above, below] =
@@ -76,17 +78,25 @@ impl Reader<'_> {
             let sides = [above, below, is_wall(row, col), is_wall(row, col + stride)];
             sheet.walls.push(sides.iter().rfold(0, |bits, &side| bits << 1 | u8::from(side)));
         }
-        if let Some(row) = short_row.filter(|_| !has_blank_cells) {
+        // Where cells are drawn blank, a short row is only one with an open side.
+        if !has_blank_cells && let Some(row) = short_row {
             return refuse("this row has fewer cells than the drawing", row, end(row));
         }
-        // On a torus, opposite borders are one.
-        let borders = (0..cols).map(|it| (it, (rows - 1) * cols + it, 1));
-        let borders = borders.chain((0..rows).map(|it| (it * cols, (it + 1) * cols - 1, 4)));
-        for (first, last, side) in borders.filter(|_| self.lexer.game.edge == Edge::Wrap) {
-            sheet.walls[first] |= sheet.walls[last] >> 1 & side;
-            sheet.walls[last] |= (sheet.walls[first] & side) << 1;
+        if self.lexer.game.edge == Edge::Wrap {
+            join_borders(&mut sheet);
         }
         self.row_lines.clear();
         Ok(sheet)
+    }
+}
+
+/// On a torus, opposite borders are one.
+fn join_borders(sheet: &mut Sheet) {
+    let (rows, cols) = (sheet.rows, sheet.cols);
+    let tops = (0..cols).map(|col| (col, (rows - 1) * cols + col, 1));
+    let lefts = (0..rows).map(|row| (row * cols, (row + 1) * cols - 1, 4));
+    for (first, last, side) in tops.chain(lefts) {
+        sheet.walls[first] |= sheet.walls[last] >> 1 & side;
+        sheet.walls[last] |= (sheet.walls[first] & side) << 1;
     }
 }
