@@ -5,7 +5,7 @@ use std::fmt::Write;
 use gridwright_core::game::{Does, Game, Op, Status, Template, VarId};
 use gridwright_core::reference::Ran;
 use gridwright_search::{Answer, Ending, Limit, Way};
-use gridwright_solve::Engine;
+use gridwright_solve::{Engine, Problem};
 
 use crate::board::Board;
 use crate::error::{Error, Result};
@@ -81,21 +81,16 @@ impl Board {
         };
         let (is_spoken, needs_end) = (speaks(game), text.is_some_and(|it| reads_state(it, vars)));
         let end = match (end, &answer.best) {
-            (None, Some(way)) if is_spoken || needs_end => {
-                let options = options.clone().engine(if options.engine == Engine::Native {
-                    Engine::Auto
-                } else {
-                    options.engine
-                });
-                Some(Script::along(self, way.clone(), &options).finish()?)
+            (end, Some(way)) if is_spoken || needs_end && end.is_none() => {
+                Some(self.follow(way, is_spoken.then_some(out), options)?)
+            }
+            (Some(end), None) if is_spoken => {
+                let turns = Way { setup: Vec::new(), moves: vec![0; end.played as usize] };
+                Some(self.follow(&turns, Some(out), options)?)
             }
             (None, None) if needs_end && !game.has_setup_to_choose() => Some(self.start()?),
             (end, _) => end,
         };
-        if let Some(end) = end.as_ref().filter(|_| is_spoken) {
-            let turns = Way { setup: Vec::new(), moves: vec![0; end.played as usize] };
-            self.listen(answer.best.as_ref().unwrap_or(&turns), end, options, out)?;
-        }
         let Some(text) = text else {
             // A string takes all that is written to it.
             let _ = writeln!(out, "{}", answer.score.or(cost).or(moves).unwrap_or(-1));
@@ -123,17 +118,32 @@ impl Board {
         Ok((answer, end))
     }
 
-    /// Adds what is said on `way`, which is known to lead to `end`.
-    fn listen(&self, way: &Way, end: &Position, options: &Options, out: &mut String) -> Result<()> {
-        let watch = options.watch();
-        let mut machine = gridwright_solve::machine(self.stage(), self.inner.world(), &watch);
-        machine.said = Some(Vec::new());
-        let mut play = || -> Ran {
-            machine.set_up(&way.setup)?;
-            way.moves.iter().try_for_each(|&label| machine.play(&end.move_space.decode(label)))
+    /// The state at the end of `way`, which is known to be legal. What is said on it goes to `out`.
+    fn follow(&self, way: &Way, out: Option<&mut String>, options: &Options) -> Result<Position> {
+        let engine = if options.engine == Engine::Native { Engine::Auto } else { options.engine };
+        let options = &options.clone().engine(engine);
+        if out.is_none() && self.game().is_simulation() {
+            return Script::along(self, way.clone(), options).finish();
+        }
+        let (watch, problem) = (options.watch(), Problem::new(&self.inner)?);
+        let mut end = self.unprepared()?;
+        let said;
+        (end.world, said) = match self.strategy(options, &watch).replay(&problem, way)? {
+            Some(replayed) => (replayed.world, replayed.said),
+            None => {
+                let mut machine = end.machine(&watch);
+                machine.said = Some(Vec::new());
+                let mut play = || -> Ran {
+                    machine.set_up(&way.setup)?;
+                    way.moves
+                        .iter()
+                        .try_for_each(|&label| machine.play(&problem.moves.decode(label)))
+                };
+                play().map_err(|halt| end.explain(halt, &watch, "the answer"))?;
+                (machine.world, machine.said.unwrap_or_default())
+            }
         };
-        play().map_err(|halt| end.explain(halt, &watch, "the answer"))?;
-        out.extend(machine.said.iter().flatten().flat_map(|line| [line, "\n"]));
-        Ok(())
+        out.into_iter().for_each(|out| out.extend(said.iter().flat_map(|line| [line, "\n"])));
+        Ok(end)
     }
 }

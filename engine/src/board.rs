@@ -1,22 +1,31 @@
 //! Boards, as they come from a file.
 
+use std::sync::Arc;
+
 use gridwright_core::game::{Game, Stage};
 use gridwright_core::wording::printable;
-use gridwright_solve::Native;
+use gridwright_solve::{Experience, Native};
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
+
+/// What helps to solve any board of some rules.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Aids {
+    pub native: Option<Native>,
+    pub experience: Arc<Experience>,
+}
 
 /// A valid start for a game, with the values of its params.
 #[derive(Clone, Debug)]
 pub struct Board {
     pub(crate) inner: gridwright_core::Board,
-    pub(crate) native: Option<Native>,
+    pub(crate) aids: Aids,
 }
 
 /// The boards of a file. A bad one is an error, and those after it follow where their start is plain.
 pub struct Boards<'a> {
     pub(crate) inner: gridwright_files::Boards<'a>,
-    pub(crate) native: Option<Native>,
+    pub(crate) aids: Aids,
 }
 
 impl std::fmt::Debug for Boards<'_> {
@@ -30,14 +39,14 @@ impl Iterator for Boards<'_> {
 
     fn next(&mut self) -> Option<Result<Board>> {
         let read = self.inner.next()?.map_err(Error::from);
-        Some(read.map(|inner| Board { inner, native: self.native }))
+        Some(read.map(|inner| Board { inner, aids: self.aids.clone() }))
     }
 }
 
 impl Boards<'_> {
     /// The board of a text that must hold just one.
     pub(crate) fn only(self) -> Result<Board> {
-        Ok(Board { inner: self.inner.only()?, native: self.native })
+        Ok(Board { inner: self.inner.only()?, aids: self.aids.clone() })
     }
 }
 

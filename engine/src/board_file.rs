@@ -50,7 +50,7 @@ impl Board {
                 .then(|| format!("the legend has no token for {} as on {row},{col}", names()))
         }));
         let text = self.write(world);
-        let rules = Rules { inner: gridwright_core::Rules::of(stage), native: None };
+        let rules = Rules { inner: gridwright_core::Rules::of(stage), aids: Default::default() };
         match rules.board(&text) {
             _ if !losses.is_empty() => {}
             Ok(read)

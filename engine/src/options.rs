@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use gridwright_search::{Monitor, Watch};
-use gridwright_solve::{Engine, Strategy};
+use gridwright_solve::Engine;
 
 /// How to search. By default: [`Engine::Auto`], all cores, and most of the free memory.
 ///
@@ -77,10 +77,6 @@ impl Options {
         static CORES: LazyLock<usize> =
             LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
         self.threads.unwrap_or_else(|| *CORES)
-    }
-
-    pub(crate) fn strategy<'a>(&self, watch: &'a Watch) -> Strategy<'a> {
-        Strategy { engine: self.engine, only: None, watch, notes: self.notes }
     }
 
     /// Starts the clock.

@@ -9,7 +9,7 @@ use gridwright_core::game::Game;
 use gridwright_core::text::Source;
 use gridwright_solve::Native;
 
-use crate::board::{Board, Boards};
+use crate::board::{Aids, Board, Boards};
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::shipped;
 
@@ -17,7 +17,7 @@ use crate::shipped;
 #[derive(Clone, Debug)]
 pub struct Rules {
     pub(crate) inner: gridwright_core::Rules,
-    pub(crate) native: Option<Native>,
+    pub(crate) aids: Aids,
 }
 
 impl Rules {
@@ -68,7 +68,7 @@ impl Rules {
 
     pub(crate) fn from_source(source: Source) -> Result<Self> {
         let inner = gridwright_core::Rules::check(source)?;
-        Ok(Self { native: Native::of(&inner.game), inner })
+        Ok(Self { aids: Aids { native: Native::of(&inner.game), ..Aids::default() }, inner })
     }
 
     pub(crate) fn game(&self) -> &Game {
@@ -118,7 +118,7 @@ impl Rules {
 
     pub(crate) fn boards_at<'a>(&self, origin: Origin, input: impl Read + Send + 'a) -> Boards<'a> {
         let inner = gridwright_files::Boards::new(self.inner.clone(), origin, input);
-        Boards { inner, native: self.native }
+        Boards { inner, aids: self.aids.clone() }
     }
 
     /// Reads the boards of a file.

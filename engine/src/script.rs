@@ -118,7 +118,7 @@ impl<'a> Script<'a> {
         let Position { stage, move_space, world, status, .. } = position.clone();
         let problem = Problem { stage, moves: move_space, start: world };
         let turns = if status == Status::Playing { turns } else { 0 };
-        let Some(end) = self.options.strategy(watch).simulate(&problem, turns)? else {
+        let Some(end) = self.board.strategy(self.options, watch).simulate(&problem, turns)? else {
             return Ok(());
         };
         if let Some(limit) = end.limit {

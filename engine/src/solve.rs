@@ -1,11 +1,13 @@
 //! Solving and counting, and their results.
 
+use std::sync::Arc;
+
 use gridwright_core::game::{Choice, Over, Status};
 use gridwright_core::wording::plural;
 use gridwright_search::{
     self as search, Aim, Answer, Ending, Failure, Limit, Plan, Setup, Watch, Way,
 };
-use gridwright_solve::{Engine, Job, Model};
+use gridwright_solve::{Engine, Job, Model, Picking, Problem, Strategy};
 
 use crate::board::Board;
 use crate::error::{Error, ErrorKind, Result};
@@ -162,7 +164,7 @@ impl Count {
 }
 
 /// What a job found, and the engine that can read its keys.
-type Found<T> = Result<(T, Box<dyn Model>)>;
+type Found<T> = Result<(T, Arc<dyn Model>)>;
 
 impl Board {
     /// Finds the fewest moves to a win or, where the rules have them, the least cost or the best score.
@@ -193,13 +195,23 @@ impl Board {
         let plan = self.exploring(options)?;
         let watch = options.watch();
         let (tally, model) =
-            self.search(options, &watch, &|space| search::count(space, &plan, &watch))?;
+            self.search(options, &watch, &|space, watch| search::count(space, &plan, watch))?;
         Ok(Count { tally, engine: model.engine() })
     }
 
+    pub(crate) fn strategy<'a>(&'a self, options: &Options, watch: &'a Watch) -> Strategy<'a> {
+        let (&Options { engine, notes, .. }, experience) = (options, &self.aids.experience);
+        Strategy { engine, picking: Picking::ByTheClock, watch, experience, notes }
+    }
+
     /// Does `job` on the engine that `options` ask for.
-    pub(crate) fn search<T>(&self, options: &Options, watch: &Watch, job: Job<T>) -> Found<T> {
-        let searched = options.strategy(watch).search(&self.inner, job)?;
+    pub(crate) fn search<T: Send>(
+        &self,
+        options: &Options,
+        watch: &Watch,
+        job: Job<T>,
+    ) -> Found<T> {
+        let searched = self.strategy(options, watch).search(Problem::new(&self.inner)?, job)?;
         let result = searched.result.map_err(|failure| self.explain(failure, &options.watch()))?;
         Ok((result, searched.model))
     }
@@ -251,18 +263,25 @@ impl Board {
         })?;
         let max_moves = self.move_bound(options);
         let watch = options.watch();
-        let native = match self.native {
+        let native = match self.aids.native {
             Some(_) if setup.is_some() => Err("it tries every setup"),
             native => native.ok_or("no native solver implements these rules"),
         };
-        if let Some(answer) =
-            options.strategy(&watch).solve_natively(native, &self.inner, max_moves)?
-        {
+        let strategy = self.strategy(options, &watch);
+        if let Some(answer) = strategy.solve_natively(native, &self.inner, max_moves)? {
             return Ok((answer, Engine::Native));
+        }
+        if self.game().is_simulation()
+            && !self.game().has_setup_to_choose()
+            && let Some(solved) =
+                strategy.solve_simulation(Problem::new(&self.inner)?, aim, max_moves)?
+        {
+            let answer = solved.map_err(|failure| self.explain(failure, &options.watch()))?;
+            return Ok((answer, Engine::Compiled));
         }
         let plan = Plan { setup, max_moves, past_goal: false, ..self.exploring(options)? };
         let (answer, model) =
-            self.search(options, &watch, &|space| search::solve(space, &plan, &watch, aim))?;
+            self.search(options, &watch, &|space, watch| search::solve(space, &plan, watch, aim))?;
         Ok((answer, model.engine()))
     }
 

@@ -73,8 +73,9 @@ pub(super) fn solve_into(
 
 impl Search<'_> {
     fn seed(&mut self, space: &dyn Space) -> Walked {
-        let (mut setups, mut worker) = (Setups::new(self.plan), space.worker(self.watch));
-        let mut arrivals = Vec::new();
+        let (mut setups, mut worker) =
+            (Setups::new(self.plan, self.watch), space.worker(self.watch));
+        let (mut arrivals, mut refused) = (Vec::new(), 0);
         loop {
             let taken = setups.take(SETUPS_AT_ONCE, &mut *worker)?;
             for batch in taken.chunks(space.batch()) {
@@ -83,6 +84,7 @@ impl Search<'_> {
                 if let Some(fault) = children.fault {
                     return Err(Stop::Fault(batch[fault.parent as usize].clone().into()));
                 }
+                refused += batch.len() - children.vias.len();
                 for (exit, via) in self.chart.admit(&children)?.into_iter().zip(&children.vias) {
                     arrivals.push(Exit { label: self.setups.len() as u32, ..exit });
                     self.setups.push(batch[via.parent as usize].clone());
@@ -90,7 +92,9 @@ impl Search<'_> {
             }
             self.chart.judge()?;
             self.check_limits(space, 0)?;
-            self.watch.report(0, self.chart.standings.len() as u64, 0)?;
+            let tried = (self.chart.standings.len() + refused) as u64;
+            self.watch.report(0, tried, 0)?;
+            space.pause(tried)?;
             if taken.is_empty() {
                 break;
             }
@@ -120,6 +124,7 @@ impl Search<'_> {
                 .collect();
             for wave in open.chunks(WAVE) {
                 self.check_limits(space, moves)?;
+                space.pause(self.visits.len() as u64)?;
                 let states = wave.iter().map(|&visit| self.visits[visit].arrival.state);
                 self.chart.expand(states.collect(), 8 * self.visits.len() + WAVE)?;
                 for &visit in wave {

@@ -71,9 +71,9 @@ fn solve_into(
     watch: &Watch,
     aim: Aim,
 ) -> Walked {
-    let mut setups = Setups::new(plan);
+    let mut setups = Setups::new(plan, watch);
     let mut worker = space.worker(watch);
-    let mut bound = plan.max_moves;
+    let (mut bound, mut earlier) = (plan.max_moves, 0);
     // The rank of the best score so far, and the moves that it takes.
     let mut to_beat = None;
     let mut batch = setups.take(SETUPS_AT_ONCE, &mut *worker)?;
@@ -81,7 +81,7 @@ fn solve_into(
         let following = setups.take(SETUPS_AT_ONCE, &mut *worker)?;
         space.interner().inspect(|interner| interner.clear());
         let mut walker = Walker::new(space, plan, watch, Keep::Trail)?;
-        walker.earlier = answer.states;
+        walker.earlier = earlier;
         walker.stop_at_win = aim == Aim::FewestMoves;
         if plan.labels == 1 && plan.max_moves.is_none() && batch.len() > 1 {
             walker.first_checked = UNCHECKED_TURNS;
@@ -107,6 +107,7 @@ fn solve_into(
         let is_only_batch = answer.states == 0 && following.is_empty();
         answer.depth = if is_only_batch && answer.best.is_none() { record.depth() } else { 0 };
         answer.states += record.states;
+        earlier = walker.earlier + record.states;
         match walk {
             Err(Stop::Won) if record.depth() == 0 => return Ok(()),
             Err(Stop::Won) => bound = Some(record.depth() - 1),
@@ -141,7 +142,7 @@ fn explore(
             return Ok((Tally { limit: Some(limit), ..Tally::default() }, Record::new(keep, 0)));
         }
     };
-    let mut setups = Setups::new(plan);
+    let mut setups = Setups::new(plan, watch);
     let mut worker = space.worker(watch);
     let mut walk = || loop {
         match (setups.take(SETUPS_AT_ONCE, &mut *worker)?, &setups.fault) {

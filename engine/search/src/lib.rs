@@ -21,12 +21,12 @@ mod watch;
 mod words;
 
 pub use answer::{Answer, Ending};
-pub use interner::Interner;
+pub use interner::{Interner, Pool};
 pub use jobs::{Aim, Failure, Map, Tally, count, map, solve};
 pub use record::Edge;
 pub use space::{
     Children, Interrupt, Offered, Plan, Setup, Space, Standing, Verdicts, Via, Worked, Worker,
 };
 pub use trail::Way;
-pub use watch::{Limit, Monitor, Watch};
+pub use watch::{Limit, Monitor, Pace, Watch};
 pub use words::set_bits;

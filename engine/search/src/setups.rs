@@ -1,6 +1,7 @@
 //! Streams every setup in canonical order.
 
 use crate::space::{Offered, Plan, Setup, Worked, Worker};
+use crate::watch::{Limit, Watch};
 
 /// A solver searches this many setups together, and then forgets their states. Every engine uses
 /// the same number, so that they all meet the same fault first.
@@ -12,14 +13,23 @@ pub(super) struct Setups {
     made: Vec<(Vec<u32>, Vec<usize>)>,
     only: Option<Setup>,
     begun: bool,
+    /// How many more choices may lead nowhere, within the limit on states.
+    dead_ends: u64,
     /// The rules fault after these choices, which come after all that were yielded.
     pub fault: Option<Setup>,
 }
 
 impl Setups {
-    pub fn new(plan: &Plan) -> Self {
+    pub fn new(plan: &Plan, watch: &Watch) -> Self {
         let only = plan.setup.clone();
-        Self { choices: plan.choices, made: Vec::new(), only, begun: false, fault: None }
+        Self {
+            choices: plan.choices,
+            made: Vec::new(),
+            only,
+            begun: false,
+            dead_ends: watch.max_states,
+            fault: None,
+        }
     }
 
     /// Up to `count` more; none at the end.
@@ -37,6 +47,8 @@ impl Setups {
             if self.complete(worker)? {
                 setups.push(self.current());
                 options += self.made.iter().map(|(_, taken)| taken.len()).sum::<usize>();
+            } else {
+                self.dead_ends = self.dead_ends.checked_sub(1).ok_or(Limit::States)?;
             }
         }
         Ok(setups)

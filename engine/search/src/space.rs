@@ -28,6 +28,11 @@ pub trait Space: Send + Sync {
     fn interner(&self) -> Option<&Interner>;
 
     fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a>;
+
+    /// Is called now and then while no worker works, with how many states have been taken on.
+    fn pause(&self, _states: u64) -> Worked {
+        Ok(())
+    }
 }
 
 /// One thread's part of an engine. Results are in canonical order, and end at the first fault.

@@ -63,7 +63,7 @@ pub struct Walker<'a> {
     pub stop_at_win: bool,
     /// In layers before this one, every child is taken to be new.
     pub first_checked: u32,
-    /// States in earlier walks, which count towards the limit.
+    /// States in earlier walks, and setups that were refused. They count towards the limit.
     pub earlier: u64,
     pub record: Record,
     crew: Crew<'a>,
@@ -137,6 +137,7 @@ impl<'a> Walker<'a> {
             for (piece, start) in wave.iter_mut().zip(&mut starts) {
                 piece.range = start..count.min(start + batch);
             }
+            self.space.pause(self.earlier + self.record.states)?;
             self.find_new_children(parents, wave)?;
             for piece in wave {
                 self.commit(piece, parents.part(piece.range.clone(), self.space.width()), observe)?;
@@ -198,6 +199,10 @@ impl<'a> Walker<'a> {
     /// The last stage: numbers a piece's new states, up to the first reason to stop.
     fn commit(&mut self, piece: &mut Piece, parents: Parents, observe: &mut Observer) -> Walked {
         let Piece { arrivals, verdicts, .. } = piece;
+        if let Parents::Setups(setups) = parents {
+            let tried = arrivals.children.fault.map_or(setups.len(), |via| via.parent as usize);
+            self.earlier += (tried - arrivals.children.keys.len() / self.space.width()) as u64;
+        }
         let room = self.room();
         verdicts.truncate(room);
         let first_win = || verdicts.standings.iter().position(|&it| it == Standing::Won);

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, LazyLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// What stopped a search before it had an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,8 +81,43 @@ pub struct Watch {
     max_bytes: Option<usize>,
     deadline: Option<Instant>,
     monitor: Option<Monitor>,
-    /// What the search holds beside the engine.
+    /// What the search holds beside the engine, and the states that it last reported.
     held: AtomicUsize,
+    states: AtomicU64,
+    trial: Option<Trial>,
+}
+
+/// How long a state takes an engine, and how many it has found.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub each: Duration,
+    pub states: u64,
+}
+
+impl Pace {
+    pub fn time_for(self, states: u64) -> Duration {
+        Duration::from_nanos((self.each.as_nanos() as u64).saturating_mul(states))
+    }
+}
+
+/// Work that is given up if it is too slow.
+struct Trial {
+    began: Instant,
+    grace: Duration,
+    rival: Option<Pace>,
+    has_lapsed: AtomicBool,
+}
+
+impl Trial {
+    /// It must be clearly faster over the states that its rival has found, and may then be a little
+    /// slower: by that time its own are worth keeping.
+    fn is_behind(&self, states: u64) -> bool {
+        let earned = self.rival.map_or(Duration::ZERO, |rival| {
+            let beyond = rival.time_for(states.saturating_sub(rival.states)) / 2 * 3;
+            (rival.time_for(states) / 3 * 2).max(beyond)
+        });
+        self.began.elapsed() > self.grace.saturating_add(earned)
+    }
 }
 
 impl Watch {
@@ -92,7 +127,27 @@ impl Watch {
         deadline: Option<Instant>,
         monitor: Option<Monitor>,
     ) -> Self {
-        Self { max_states, max_bytes, deadline, monitor, held: AtomicUsize::new(0) }
+        let (held, states, trial) = Default::default();
+        Self { max_states, max_bytes, deadline, monitor, held, states, trial }
+    }
+
+    /// The same limits, for a trial. Its time is also up after `grace`, and what it has earned
+    /// against the pace of a `rival`.
+    pub fn within(&self, grace: Duration, rival: Option<Pace>) -> Self {
+        let trial = Some(Trial { began: Instant::now(), grace, rival, has_lapsed: false.into() });
+        Self {
+            trial,
+            ..Self::new(self.max_states, self.max_bytes, self.deadline, self.monitor.clone())
+        }
+    }
+
+    /// Whether it has ended a trial, for a reason that is not the user's.
+    pub fn has_lapsed(&self) -> bool {
+        self.trial.as_ref().is_some_and(|trial| trial.has_lapsed.load(Relaxed))
+    }
+
+    pub fn states(&self) -> u64 {
+        self.states.load(Relaxed)
     }
 
     pub fn unlimited() -> Self {
@@ -104,7 +159,16 @@ impl Watch {
         if self.monitor.as_ref().is_some_and(Monitor::is_cancelled) {
             return Err(Limit::Cancelled);
         }
-        if self.deadline.is_some_and(|it| Instant::now() >= it) { Err(Limit::Time) } else { Ok(()) }
+        if self.deadline.is_some_and(|it| Instant::now() >= it) {
+            return Err(Limit::Time);
+        }
+        match &self.trial {
+            Some(trial) if self.has_lapsed() || trial.is_behind(self.states()) => {
+                trial.has_lapsed.store(true, Relaxed);
+                Err(Limit::Time)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Why [`check`](Self::check) failed.
@@ -114,6 +178,7 @@ impl Watch {
 
     /// Publishes progress, and fails if it is past a limit.
     pub fn report(&self, depth: u32, states: u64, bytes: usize) -> Result<(), Limit> {
+        self.states.store(states, Relaxed);
         // Small searches run side by side, and would fight over the monitor's cache line.
         if let Some(Monitor(progress)) = &self.monitor
             && states > 500
@@ -129,11 +194,11 @@ impl Watch {
         self.check()
     }
 
-    /// Fails if the interned `children` of one state are past the limit on their own, so that a
+    /// Fails if the `children` of one state are past the limit on their own, so that a
     /// state with a vast number of moves need not be expanded to its end.
     pub fn check_children(
         &self,
-        children: impl ExactSizeIterator<Item = u32>,
+        children: impl ExactSizeIterator<Item: std::hash::Hash + Eq>,
     ) -> Result<(), Limit> {
         let count = children.len();
         let due = count >= 128 && count.is_power_of_two() && count as u64 > self.max_states;
@@ -150,6 +215,11 @@ impl Watch {
         self.room_for(bytes.saturating_add(self.held.load(Relaxed)))
     }
 
+    /// Whether the search, with so many bytes of its engine's, has used only a small part of its memory.
+    pub fn holds_little(&self, bytes: usize) -> bool {
+        self.room_for(16 * (bytes + self.held.load(Relaxed))).is_ok()
+    }
+
     fn room_for(&self, bytes: usize) -> Result<(), Limit> {
         const SURELY_FREE: usize = 16 << 20;
         static MOST_OF_FREE: LazyLock<usize> =
@@ -157,7 +227,16 @@ impl Watch {
         let limit = self
             .max_bytes
             .unwrap_or_else(|| if bytes < SURELY_FREE { SURELY_FREE } else { *MOST_OF_FREE });
-        if bytes > limit { Err(Limit::Memory) } else { Ok(()) }
+        if bytes <= limit {
+            return Ok(());
+        }
+        // The rival has come further in the same memory.
+        let trial = self
+            .trial
+            .as_ref()
+            .filter(|it| it.rival.is_some_and(|rival| self.states() <= rival.states));
+        trial.inspect(|trial| trial.has_lapsed.store(true, Relaxed));
+        Err(Limit::Memory)
     }
 }
 

@@ -6,14 +6,15 @@
 mod compiled;
 mod model;
 mod native;
-mod pace;
+mod player;
 mod reference;
 mod scenery;
+mod sparse;
 mod strategy;
 
-pub use compiled::{Compiled, Simulated};
+pub use compiled::Compiled;
 pub use model::{Engine, Model, Problem, aim_of, status_of};
 pub use native::Native;
 pub use reference::machine;
 pub use scenery::changing_kinds;
-pub use strategy::{Job, Method, Searched, Strategy};
+pub use strategy::{Experience, Job, Method, Picking, Searched, Simulated, Strategy};

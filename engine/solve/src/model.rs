@@ -10,13 +10,13 @@ use gridwright_search::{Aim, Space, Standing};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// A native solver if one applies, or else the compiled engine, unless that declines or proves
-    /// slower than the reference engine.
+    /// A native solver if one applies, or else the compiled engine, unless that declines.
     #[default]
     Auto,
     /// The plain evaluator, which runs every game.
     Reference,
-    /// The rules, compiled to bit operations for one board.
+    /// The rules, compiled: first to work on lists of entities, and to bit operations once a job has
+    /// earned them.
     Compiled,
     /// A solver written by hand for one game.
     Native,
@@ -51,6 +51,12 @@ impl Problem {
     pub fn new(board: &Board) -> Result<Self> {
         let moves = Arc::new(board.move_space()?);
         Ok(Self { stage: Arc::new(board.stage.clone()), moves, start: board.world() })
+    }
+
+    /// Why only the reference engine can run it, if that is so.
+    pub fn flaw(&self) -> Option<&'static str> {
+        let is_shapeless = self.stage.geometry.wraps && !self.start.letters.is_empty();
+        is_shapeless.then_some("rigid pieces on a board that wraps have no fixed shape")
     }
 
     /// The same, with fields that are declared far wider than their values cut down to those and

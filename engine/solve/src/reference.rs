@@ -8,7 +8,7 @@ use gridwright_search::{
 };
 
 use crate::model::{Engine, Model, Problem};
-use crate::scenery::{changing_kinds, restore, scenery};
+use crate::scenery::{changing, restore, scenery};
 
 /// A machine that stops when `watch` says so.
 pub fn machine<'a>(stage: &'a Stage, world: World, watch: &'a Watch) -> Machine<'a> {
@@ -25,9 +25,7 @@ pub struct Reference {
 impl Reference {
     pub fn new(problem: Problem) -> Self {
         let game = &*problem.stage.game;
-        let changes = changing_kinds(game);
-        let scenery = scenery(game, &problem.start);
-        let changing = (0..changes.len()).filter(|&kind| changes[kind]).collect();
+        let (scenery, changing) = (scenery(game, &problem.start), changing(game));
         Self { problem, scenery, changing, states: Interner::default() }
     }
 

@@ -31,10 +31,19 @@ pub fn changing_kinds(game: &Game) -> Vec<bool> {
     changes
 }
 
+/// Those kinds, in order.
+pub(crate) fn changing(game: &Game) -> Vec<KindId> {
+    changing_kinds(game)
+        .into_iter()
+        .zip(0..)
+        .filter_map(|(changes, kind)| changes.then_some(kind))
+        .collect()
+}
+
 /// A copy of `world` without the kinds that can change.
 pub(crate) fn scenery(game: &Game, world: &World) -> World {
-    let (mut scenery, changes) = (world.clone(), changing_kinds(game));
-    for kind in (0..changes.len()).filter(|&kind| changes[kind]) {
+    let mut scenery = world.clone();
+    for kind in changing(game) {
         let cells = world.cells_of(game, kind).collect();
         scenery.take(game, &Entity { kind, id: 0, cells, fields: Default::default() });
     }

@@ -6,6 +6,7 @@ use anstyle::Style;
 
 use gridwright_core::game::{Does, Game, Op, Step};
 use gridwright_core::wording::plural;
+use gridwright_search::Watch;
 use gridwright_solve::{Compiled, Problem};
 
 use super::{Console, Done, Exit, args, source};
@@ -153,7 +154,7 @@ fn describe_engine(rules: &Rules, board: Option<&Board>) -> String {
         }
         None => "the compiled engine, on any board that the compiler accepts".into(),
     };
-    match rules.native {
+    match rules.aids.native {
         Some(_) => format!(
             "is solved by the native engine, which implements these very rules, and otherwise runs on {compiled}"
         ),
@@ -163,5 +164,5 @@ fn describe_engine(rules: &Rules, board: Option<&Board>) -> String {
 
 /// The error says why the compiler declines.
 fn compile(board: &Board) -> Result<Compiled, String> {
-    Compiled::new(Problem::new(&board.inner).map_err(|why| why.to_string())?)
+    Compiled::new(Problem::new(&board.inner).map_err(|why| why.to_string())?, &Watch::unlimited())
 }

@@ -2,6 +2,8 @@
 
 mod visit;
 
+use std::sync::Arc;
+
 use gridwright_core::game::{Domain, MoveSpace, Stage, Status, World};
 use gridwright_core::reference::Machine;
 use gridwright_search::graph::StateGraph;
@@ -37,7 +39,7 @@ pub struct Graph {
     pub(crate) inner: StateGraph,
     pub(crate) board: Board,
     pub(crate) move_space: MoveSpace,
-    model: Box<dyn Model>,
+    model: Arc<dyn Model>,
 }
 
 impl Board {
@@ -61,7 +63,7 @@ impl Board {
         let plan = self.exploring(options)?;
         let watch = options.watch();
         let (mut map, model) =
-            self.search(options, &watch, &|space| search::map(space, &plan, &watch))?;
+            self.search(options, &watch, &|space, watch| search::map(space, &plan, watch))?;
         let move_space = self.inner.move_space()?;
         if move_space.actions.iter().flatten().any(|domain| matches!(domain, Domain::Walks(_))) {
             merge_walks(&mut map, &move_space);

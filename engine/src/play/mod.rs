@@ -135,7 +135,7 @@ impl Play {
             // Native solvers read a board as it was written.
             None => Board {
                 inner: board.inner.resume(position.world.clone(), position.played),
-                native: None,
+                aids: Default::default(),
             },
         }
     }

@@ -1,7 +1,8 @@
 //! Typed formulas.
 
-use super::{Dir, FieldId, KindId, VarId};
+use super::{Dir, FieldId, KindId, Stage, VarId};
 use crate::text::Span;
+use crate::wording::joined;
 
 #[derive(Clone, Debug)]
 pub struct Expr {
@@ -68,6 +69,33 @@ impl Expr {
 
 /// Text with formulas in it: each piece of text, and the formula after it.
 pub type Template = Vec<(String, Option<Expr>)>;
+
+/// A text with the `values` of each formula in its place, a line for each row.
+pub fn fill<E>(
+    stage: &Stage,
+    template: &Template,
+    mut values: impl FnMut(&Expr) -> Result<Vec<i64>, E>,
+) -> Result<String, E> {
+    let mut out = String::new();
+    for (text, expr) in template {
+        out += text;
+        let Some(expr) = expr else { continue };
+        let store = match expr.op {
+            Op::Field(field) => Some(&stage.game.fields[field]),
+            Op::Counter(counter) => Some(&stage.game.counters[counter]),
+            _ => None,
+        };
+        let spell = |&value: &i64| match store.filter(|it| !it.names.is_empty()) {
+            Some(store) => store.spell(value),
+            None if expr.ty == Type::Direction => expr.ty.spell(value),
+            None => value.to_string(),
+        };
+        let values = values(expr)?;
+        let rows = values.chunks(stage.geometry.cols);
+        out += &joined(rows.map(|row| joined(row.iter().map(spell), " ")), "\n");
+    }
+    Ok(out)
+}
 
 /// Equal in meaning, wherever they were written.
 impl PartialEq for Expr {

@@ -11,7 +11,7 @@ mod world;
 use std::sync::Arc;
 
 pub use direction::Dir;
-pub use expr::{Expr, Op, Reduce, Template, Type};
+pub use expr::{Expr, Op, Reduce, Template, Type, fill};
 pub use format::{
     Drawing, Entry, Format, Part, Pattern, RunLength, Sets, Token, Validity, WALL_MARKS,
 };

@@ -103,6 +103,15 @@ impl Step {
         }
     }
 
+    /// What it makes, if it makes entities.
+    pub fn made(&self) -> Option<&Thing> {
+        match &self.does {
+            Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => Some(thing),
+            Does::Place { thing, .. } => Some(thing),
+            _ => None,
+        }
+    }
+
     /// Calls `visit` on this step and on those inside it.
     pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Step)) {
         visit(self);

@@ -15,11 +15,10 @@ pub use evaluate::constant;
 pub use event::{Event, Happened, Narrowing, Obstacle};
 
 use crate::game::{
-    Choice, Dir, Does, Expr, Fault, Game, Move, Op, Over, Pick, Stage, Status, StepName, Template,
-    Type, VarId, World,
+    Choice, Dir, Does, Expr, Fault, Game, Move, Over, Pick, Stage, Status, StepName, Template,
+    VarId, World, fill,
 };
 use crate::text::Span;
-use crate::wording::joined;
 
 /// Why steps did not run to their end.
 #[derive(Debug)]
@@ -209,28 +208,10 @@ impl<'a> Machine<'a> {
 
     /// A text with its formulas filled in. A grid takes a line for each row, unless a `cell` is given.
     pub fn fill(&mut self, template: &Template, cell: Option<usize>) -> Ran<String> {
-        let mut out = String::new();
-        for (text, expr) in template {
-            out += text;
-            let Some(expr) = expr else { continue };
-            let values = match cell {
-                None if expr.grid => self.grid(expr)?,
-                _ => vec![self.eval(expr, cell.unwrap_or(0))?],
-            };
-            let store = match expr.op {
-                Op::Field(field) => Some(&self.game.fields[field]),
-                Op::Counter(counter) => Some(&self.game.counters[counter]),
-                _ => None,
-            };
-            let spell = |&value: &i64| match store.filter(|it| !it.names.is_empty()) {
-                Some(store) => store.spell(value),
-                None if expr.ty == Type::Direction => expr.ty.spell(value),
-                None => value.to_string(),
-            };
-            let rows = values.chunks(self.stage.geometry.cols);
-            out += &joined(rows.map(|row| joined(row.iter().map(spell), " ")), "\n");
-        }
-        Ok(out)
+        fill(self.stage, template, |expr| match cell {
+            None if expr.grid => self.grid(expr),
+            _ => Ok(vec![self.eval(expr, cell.unwrap_or(0))?]),
+        })
     }
 
     /// The first of the board's `valid` conditions that fails, with the cell where it does.

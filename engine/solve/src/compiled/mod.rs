@@ -18,9 +18,12 @@ use bits::Bits;
 pub use circuit::{Circuit, System};
 use lower::Schema;
 use program::Program;
-pub use wide::{Simulated, Wide};
+pub use wide::Wide;
+
+use std::time::Duration;
 
 use gridwright_core::game::World;
+use gridwright_search::Watch;
 
 use crate::model::Problem;
 
@@ -32,9 +35,9 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    /// The error says why the game is declined.
-    pub fn new(problem: Problem) -> Result<Self, String> {
-        let (program, schema) = lower::lower(&problem.stage, &problem.moves, &problem.start)?;
+    /// The error says why the game is declined, or what stopped the compiler.
+    pub fn new(problem: Problem, watch: &Watch) -> Result<Self, String> {
+        let (program, schema) = lower::lower(&problem, watch)?;
         Ok(Self { problem, schema, program })
     }
 
@@ -43,10 +46,16 @@ impl Compiled {
         self.program.used().into_iter().filter(|&used| used).count()
     }
 
-    /// Roughly how many of [`Wide`]'s operations take as long as building a [`Circuit`].
-    fn unrolling_effort(&self) -> isize {
-        (self.program.scopes.len() * self.program.geometry.cells().min(circuit::MAX_CELLS) / 8)
-            as isize
+    /// About how long it takes to compile ordinary rules.
+    pub(crate) fn price(problem: &Problem) -> Duration {
+        Duration::from_nanos(500_000 + 10 * problem.stage.geometry.cells() as u64)
+    }
+
+    /// About how long it takes to build a [`Circuit`], or to find that there can be none.
+    pub(crate) fn price_of_circuit(&self) -> Duration {
+        let cells = Some(self.program.geometry.cells()).filter(|&it| it <= circuit::MAX_CELLS);
+        let gates = (self.program.scopes.len() * cells.unwrap_or(0)).min(circuit::MAX_WORK);
+        Duration::from_nanos(20 * gates as u64)
     }
 
     fn world(&self, slots: Vec<Bits>) -> World {

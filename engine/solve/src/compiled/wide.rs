@@ -1,7 +1,6 @@
 //! Runs a program on one state at a time, on planes of any size.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
 use foldhash::HashMap;
 
@@ -10,8 +9,9 @@ use super::bits::Bits;
 use super::evaluate::{Algebra, Evaluator};
 use super::logic::Lit;
 use super::program::{Effect, signed};
-use crate::model::{Engine, Model, Problem, status_of};
-use gridwright_core::game::{Dir, Geometry, Status, World};
+use crate::model::{Engine, Model, Problem};
+use crate::player::{Flow, Halt, Player, Turn, Verdict};
+use gridwright_core::game::{Dir, Geometry, World};
 use gridwright_core::wording::grouped;
 use gridwright_search::{
     Children, Interner, Interrupt, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch,
@@ -21,53 +21,16 @@ use gridwright_search::{
 pub struct Wide {
     compiled: Arc<Compiled>,
     states: Interner,
-    /// Operations left before it gives up.
-    fuel: AtomicIsize,
-}
-
-/// How far a simulation got.
-pub struct Simulated {
-    pub world: World,
-    pub status: Status,
-    pub played: u32,
-    pub cost: u64,
-    /// What stopped it, if a limit did.
-    pub limit: Option<Limit>,
-    /// For each of the rules' warnings, the first turn after which it held.
-    pub warned: Vec<Option<u32>>,
 }
 
 impl Wide {
     pub fn new(compiled: Arc<Compiled>) -> Self {
-        Self { compiled, states: Interner::default(), fuel: isize::MAX.into() }
+        Self { compiled, states: Interner::default() }
     }
 
-    /// It gives up after an eighth of the time that a circuit would take to build.
-    pub fn on_trial(compiled: Arc<Compiled>) -> Self {
-        Self { fuel: (compiled.unrolling_effort() / 8).into(), ..Self::new(compiled) }
-    }
-
-    /// Runs up to `turns` from a start that is in play, and stops before one that is illegal or faults.
-    pub fn simulate(&self, turns: u32, watch: &Watch) -> Simulated {
-        let Compiled { problem, schema, .. } = &*self.compiled;
-        let mut runner = self.runner(watch);
-        let mut slots = schema.read(&problem.stage, &problem.start);
-        let (mut standing, mut played, mut cost, mut limit) = (Standing::Playing, 0, 0, None);
-        let mut warned = vec![None; problem.stage.game.warnings.len()];
-        runner.planes.set_state(slots.clone());
-        while played < turns && standing == Standing::Playing && limit.is_none() {
-            match runner.turn(played, &mut warned) {
-                Ok(Some((next, paid, verdict))) => {
-                    (slots, standing) = (next, verdict);
-                    played += 1;
-                    cost += u64::from(paid);
-                }
-                Err(Interrupt::Limit(reached)) => limit = Some(reached),
-                Ok(None) | Err(Interrupt::GaveUp) => break,
-            }
-        }
-        let (world, status) = (self.compiled.world(slots), status_of(standing));
-        Simulated { world, status, played, cost, limit, warned }
+    pub fn player<'a>(&'a self, world: &World, watch: &'a Watch) -> impl Player + use<'a> {
+        let slots = self.compiled.schema.read(&self.compiled.problem.stage, world);
+        Simulator { runner: self.runner(watch), slots, mark: Vec::new() }
     }
 
     fn runner<'a>(&'a self, watch: &'a Watch) -> Runner<'a> {
@@ -241,11 +204,7 @@ impl Algebra for Known<'_> {
         if self.work < 256 * OVERHEAD {
             return Ok(());
         }
-        if self.space.fuel.fetch_sub((std::mem::take(&mut self.work) / OVERHEAD) as isize, Relaxed)
-            < 0
-        {
-            return Err(Interrupt::GaveUp);
-        }
+        self.work = 0;
         self.watch.afford(self.bytes + self.space.states.bytes())?;
         Ok(self.watch.check()?)
     }
@@ -289,38 +248,72 @@ impl Runner<'_> {
         self.planes.set_choices(setup.iter().map(plane).collect());
     }
 
-    /// Plays a simulation's turn, and tells its cost. `None` if it is illegal or faults.
-    fn turn(
-        &mut self,
-        played: u32,
-        warned: &mut [Option<u32>],
-    ) -> Worked<Option<(Vec<Bits>, u32, Standing)>> {
-        let Known { watch, bytes, .. } = self.planes.algebra;
-        let variants = &self.space.compiled.program.families[0].variants;
-        let Some((_, turn)) = variants.first() else { return Ok(None) };
-        watch.report(played, played.into(), bytes)?;
-        let Outcome::State(next, cost) = outcome(&mut self.planes, turn)? else { return Ok(None) };
-        self.planes.set_state(next.clone());
-        let Some(standing) = self.standing()? else { return Ok(None) };
-        for (first, &flag) in warned.iter_mut().zip(&self.space.compiled.program.warnings) {
-            if first.is_none() && holds(&mut self.planes, flag)? {
-                *first = Some(played + 1);
-            }
-        }
-        Ok(Some((next, cost.unwrap_or(0), standing)))
+    /// `None` if the goal faults.
+    fn verdict(&mut self, slots: Vec<Bits>) -> Worked<Option<Verdict>> {
+        let (goal, planes) = (&self.space.compiled.program.goal, &mut self.planes);
+        planes.set_state(slots);
+        let standing = match () {
+            _ if holds(planes, goal.fault)? => return Ok(None),
+            _ if holds(planes, goal.lost)? => Standing::Lost,
+            _ if holds(planes, goal.won)? => Standing::Won,
+            _ => Standing::Playing,
+        };
+        let digits = holds(planes, goal.scored)?.then(|| planes.values(&goal.score)).transpose()?;
+        Ok(Some((standing, digits.map(|digits| signed(digits.iter().map(|it| it.get(0)))))))
+    }
+}
+
+struct Simulator<'a> {
+    runner: Runner<'a>,
+    slots: Vec<Bits>,
+    mark: Vec<Bits>,
+}
+
+fn halt(interrupt: Interrupt) -> Halt {
+    if let Interrupt::Limit(limit) = interrupt { Halt::Stopped(limit) } else { Halt::Fault }
+}
+
+impl Simulator<'_> {
+    fn is_at(&self, slots: &[Bits]) -> bool {
+        let cells = self.runner.planes.algebra.geometry.cells();
+        self.slots.iter().zip(slots).all(|(own, other)| !own.xor(other, cells).any(cells))
+    }
+}
+
+impl Player for Simulator<'_> {
+    fn judge(&mut self) -> Flow<Verdict> {
+        self.runner.verdict(self.slots.clone()).map_err(halt)?.ok_or(Halt::Fault)
     }
 
-    /// `None` if `win` or `lose` faults.
-    fn standing(&mut self) -> Worked<Option<Standing>> {
-        let goal = &self.space.compiled.program.goal;
-        for (flag, standing) in
-            [(goal.fault, None), (goal.lost, Some(Standing::Lost)), (goal.won, Some(Standing::Won))]
-        {
-            if holds(&mut self.planes, flag)? {
-                return Ok(standing);
-            }
-        }
-        Ok(Some(Standing::Playing))
+    fn turn(&mut self) -> Flow<Turn> {
+        let variants = &self.runner.space.compiled.program.families[0].variants;
+        let (_, turn) = variants.first().ok_or(Halt::Refused)?;
+        let (next, cost) = match outcome(&mut self.runner.planes, turn).map_err(halt)? {
+            Outcome::State(next, cost) => (next, cost.unwrap_or(0)),
+            Outcome::Illegal => return Err(Halt::Refused),
+            Outcome::Fault => return Err(Halt::Fault),
+        };
+        let verdict = self.runner.verdict(next.clone()).map_err(halt)?.ok_or(Halt::Fault)?;
+        let has_changed = !self.is_at(&next);
+        self.slots = next;
+        Ok(Turn { cost, verdict, has_changed })
+    }
+
+    fn warns(&mut self, warning: usize) -> Flow<bool> {
+        let flag = self.runner.space.compiled.program.warnings[warning];
+        holds(&mut self.runner.planes, flag).map_err(halt)
+    }
+
+    fn mark(&mut self) {
+        self.mark.clone_from(&self.slots);
+    }
+
+    fn is_at_mark(&self) -> bool {
+        self.is_at(&self.mark)
+    }
+
+    fn world(&self) -> World {
+        self.runner.space.compiled.world(self.slots.clone())
     }
 }
 
@@ -392,14 +385,9 @@ impl Worker for Runner<'_> {
     }
 
     fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Worked {
-        let goal = &self.space.compiled.program.goal;
         for &key in keys {
-            self.planes.set_state(self.space.slots(key));
-            let Some(standing) = self.standing()? else { break };
-            let digits = holds(&mut self.planes, goal.scored)?
-                .then(|| self.planes.values(&goal.score))
-                .transpose()?;
-            out.push(standing, digits.map(|digits| signed(digits.iter().map(|it| it.get(0)))));
+            let Some((standing, score)) = self.verdict(self.space.slots(key))? else { break };
+            out.push(standing, score);
         }
         Ok(())
     }

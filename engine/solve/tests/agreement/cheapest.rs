@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gridwright_search::graph::StateGraph;
 use gridwright_search::{Aim, Map, Plan, Standing, Watch, Way};
 
-use crate::findings::{Findings, Means, read, strategy, whole_plan};
+use crate::findings::{Findings, Means, read, whole_plan};
 
 pub fn check(board: &gridwright_core::Board, findings: &Findings, plan: &Plan) {
     if let (true, Some(Ok(answer)), Ok(map)) =
@@ -62,14 +62,14 @@ fn mazes_are_crossed_at_the_least_cost_within_any_bound() {
         let board = read(RULES, &(0..5).map(row).collect::<String>());
         let plans = [None, Some(4), Some(5), Some(6), Some(8)]
             .map(|max_moves| Plan { max_moves, ..whole_plan(&board) });
-        for means in [Means::Reference, Means::COMPILED[0], Means::COMPILED[2]] {
+        for means in [Means::Reference, Means::SPARSE, Means::PLANES, Means::CIRCUIT] {
             let found = Findings::of(&board, means, &plans, &[2]).unwrap();
             found.iter().zip(&plans).for_each(|(findings, plan)| check(&board, findings, plan));
             let cost = |index: usize| found[index].answer.as_ref().unwrap().as_ref().unwrap().cost;
             dearer += usize::from(cost(2) > cost(0));
         }
-        let map = strategy(Means::Reference, watch)
-            .search(&board, &|space| gridwright_search::map(space, &plans[0], watch));
+        let map = Means::Reference
+            .search(&board, watch, &|space, watch| gridwright_search::map(space, &plans[0], watch));
         let map = map.unwrap().result.unwrap();
         let best = by_table(&map, None);
         let graph = StateGraph::new(map, Some(Aim::LeastCost), false);

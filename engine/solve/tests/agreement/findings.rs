@@ -5,7 +5,9 @@ use gridwright_core::reference::{Halt, Machine};
 use gridwright_core::text::Source;
 use gridwright_core::{Board, Rules};
 use gridwright_search::{self as search, Answer, Ending, Failure, Map, Plan, Tally, Watch, Way};
-use gridwright_solve::{Engine, Job, Method, Searched, Strategy, aim_of};
+use gridwright_solve::{
+    Engine, Experience, Job, Method, Picking, Problem, Searched, Strategy, aim_of,
+};
 
 use crate::coverage::{Coverage, SAMPLE, variant};
 
@@ -13,24 +15,34 @@ use crate::coverage::{Coverage, SAMPLE, variant};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Means {
     Reference,
-    /// Whichever method users would get.
-    Ladder,
-    Only(Method),
+    Compiled(Picking),
 }
 
 impl Means {
-    pub const COMPILED: [Self; 4] = [
-        Self::Only(Method::Planes),
-        Self::Ladder,
-        Self::Only(Method::Circuit),
-        Self::Only(Method::PortableCircuit),
-    ];
-}
+    pub const SPARSE: Self = Self::only(Method::Sparse);
+    pub const PLANES: Self = Self::only(Method::Planes);
+    pub const CIRCUIT: Self = Self::only(Method::Circuit);
+    pub const PORTABLE: Self = Self::only(Method::PortableCircuit);
+    /// Every hand-over that users can get, and those that they get on this machine.
+    pub const EAGER: Self = Self::Compiled(Picking::Eagerly);
+    pub const TIMED: Self = Self::Compiled(Picking::ByTheClock);
 
-pub fn strategy(means: Means, watch: &Watch) -> Strategy<'_> {
-    let engine = if means == Means::Reference { Engine::Reference } else { Engine::Compiled };
-    let only = if let Means::Only(method) = means { Some(method) } else { None };
-    Strategy { engine, only, watch, notes: None }
+    const fn only(method: Method) -> Self {
+        Self::Compiled(Picking::Only(method))
+    }
+
+    pub fn with<T>(self, watch: &Watch, work: impl FnOnce(Strategy) -> T) -> T {
+        let (engine, picking) = match self {
+            Self::Reference => (Engine::Reference, Picking::ByTheClock),
+            Self::Compiled(picking) => (Engine::Compiled, picking),
+        };
+        work(Strategy { engine, picking, watch, experience: &Experience::default(), notes: None })
+    }
+
+    /// `None` if it declines.
+    pub fn search<T: Send>(self, board: &Board, watch: &Watch, job: Job<T>) -> Option<Searched<T>> {
+        self.with(watch, |strategy| strategy.search(Problem::new(board).unwrap(), job).ok())
+    }
 }
 
 pub fn read(rules: &str, board: &str) -> Board {
@@ -61,7 +73,7 @@ pub struct Findings {
     pub is_narrowed: bool,
 }
 
-/// Climbs the ladder for each job, but builds a single method only once.
+/// Holds a contest for each job, but builds a single method only once.
 struct Runner<'a> {
     board: &'a Board,
     means: Means,
@@ -70,14 +82,14 @@ struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    fn run<T>(&mut self, job: Job<T>) -> Result<T, String> {
-        let result = if self.means == Means::Ladder {
+    fn run<T: Send>(&mut self, job: Job<T>) -> Result<T, String> {
+        let result = if [Means::EAGER, Means::TIMED].contains(&self.means) {
             let Searched { result, model, method, is_narrowed } =
-                strategy(self.means, self.watch).search(self.board, job).unwrap();
+                self.means.search(self.board, self.watch, job).unwrap();
             self.last = Searched { result: Ok(()), model, method, is_narrowed };
             result
         } else {
-            job(&*self.last.model)
+            job(&*self.last.model, self.watch)
         };
         result.map_err(|failure| match failure {
             Failure::Fault(way) => format!("{way:?}: {}", fault_at_end(self.board, &way)),
@@ -86,12 +98,12 @@ impl Runner<'_> {
     }
 
     fn findings(&mut self, plan: &Plan) -> Findings {
-        let watch = self.watch;
         let solving = Plan { past_goal: false, ..plan.clone() };
         let aim = aim_of(&self.board.stage.game);
-        let answer = aim.map(|aim| self.run(&|space| search::solve(space, &solving, watch, aim)));
-        let tally = self.run(&|space| search::count(space, plan, watch));
-        let map = self.run(&|space| search::map(space, plan, watch));
+        let answer =
+            aim.map(|aim| self.run(&|space, watch| search::solve(space, &solving, watch, aim)));
+        let tally = self.run(&|space, watch| search::count(space, plan, watch));
+        let map = self.run(&|space, watch| search::map(space, plan, watch));
         let Searched { ref model, method, is_narrowed, .. } = self.last;
         let keys = map.iter().flat_map(|map| map.keys.chunks(model.width()));
         let worlds = keys.map(|key| model.world(key)).collect();
@@ -118,7 +130,7 @@ impl Findings {
     /// For each number of threads, for each plan. `None` if the method declines.
     pub fn of(board: &Board, means: Means, plans: &[Plan], threads: &[usize]) -> Option<Vec<Self>> {
         let watch = &Watch::unlimited();
-        let last = strategy(means, watch).search(board, &|_| Ok(())).ok()?;
+        let last = means.search(board, watch, &|_, _| Ok(()))?;
         let mut runner = Runner { board, means, watch, last };
         let plans = threads
             .iter()

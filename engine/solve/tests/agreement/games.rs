@@ -9,6 +9,8 @@ pub struct Case {
     pub seed: u64,
     pub rules: String,
     pub board: String,
+    /// Its board is large enough for the sparse engine to keep lists and crowds.
+    pub is_roomy: bool,
 }
 
 /// A counter or a field.
@@ -44,6 +46,7 @@ pub struct Author {
     risk: u32,
     /// Whether to write freely what is slow to compile: nested loops, and many directions at once.
     pub large: bool,
+    roomy: bool,
     pub cells: usize,
     pub kinds: Vec<Kind>,
     pub counters: Vec<Store>,
@@ -66,7 +69,15 @@ impl Case {
     }
 
     pub fn new(seed: u64) -> Self {
-        let mut author = Author { rng: fastrand::Rng::with_seed(seed), ..Author::default() };
+        Self::write(seed, false)
+    }
+
+    pub fn roomy(seed: u64) -> Self {
+        Self::write(seed, true)
+    }
+
+    fn write(seed: u64, roomy: bool) -> Self {
+        let mut author = Author { rng: fastrand::Rng::with_seed(seed), roomy, ..Author::default() };
         (author.risk, author.large) = (author.pick(&[0, 0, 0, 5, 25]), seed >= FIRST_LARGE_SEED);
         let edge = author.pick(&["Block", "Block", "Drop", "Wrap"]);
         let entities = author.declare_kinds(edge);
@@ -98,7 +109,7 @@ goal: ({}))"#,
             author.lists.join(", "),
             author.goal()
         );
-        Self { seed, rules, board }
+        Self { seed, rules, board, is_roomy: roomy }
     }
 }
 
@@ -234,13 +245,17 @@ impl Author {
     /// The legend and the board. A few boards fill more than one word.
     fn board(&mut self, walls: bool) -> (String, String) {
         let (rows, cols) = match self.chance(6) {
+            _ if self.roomy => self.pick(&[(12, 13), (17, 19), (3, 100), (9, 30)]),
             true => self.pick(&[(9, 8), (2, 33), (1, 70), (8, 8), (5, 14)]),
             false => (self.pick(&[1, 2, 3, 3, 4, 4]), self.pick(&[1, 2, 3, 4, 4, 5])),
         };
         let (mut legend, mut cells) = (String::from(r#"".": """#), vec!['.'; rows * cols]);
         self.cells = cells.len();
         let kinds = self.kinds.clone();
-        let most = (rows * cols).div_ceil(self.pick(&[4, 6, 12]));
+        let most = (rows * cols).div_ceil(match self.roomy {
+            true => self.pick(&[1, 2, 40]),
+            false => self.pick(&[4, 6, 12]),
+        });
         for (token, kind) in ('A'..='Z').zip(kinds.iter().chain(&kinds).rev()) {
             let mut things = self.thing(kind, Self::content);
             let other = self.pick(&kinds);

@@ -1,6 +1,6 @@
 //! Searches of tens of thousands of states, which fill a circuit's lanes and keep threads busy.
 
-use gridwright_solve::Method;
+use gridwright_solve::Method::{Circuit, Planes, PortableCircuit, Sparse};
 
 use crate::findings::{Findings, Means, read, whole_plan};
 
@@ -13,9 +13,21 @@ fn agree(rules: &str, board: &str) -> Findings {
     let board = read(&format!(r#"Rules(format: 1, name: "large", {rules})"#), board);
     let plans = [whole_plan(&board)];
     let expected = Findings::of(&board, Means::Reference, &plans, &[1]).unwrap().remove(0);
-    for means in Means::COMPILED {
+    let ways = [
+        (Means::SPARSE, Sparse),
+        (Means::PLANES, Planes),
+        (Means::CIRCUIT, Circuit),
+        (Means::PORTABLE, PortableCircuit),
+        (Means::EAGER, Circuit),
+    ];
+    Findings::of(&board, Means::TIMED, &plans, &[2]).unwrap()[0].assert_same(
+        &expected,
+        &board,
+        Means::TIMED,
+    );
+    for (means, method) in ways {
         let found = Findings::of(&board, means, &plans, &[2]).unwrap().remove(0);
-        assert_eq!(found.method, if let Means::Only(it) = means { it } else { Method::Circuit });
+        assert_eq!(found.method, method);
         found.assert_same(&expected, &board, means);
     }
     expected
@@ -81,10 +93,30 @@ fn a_fault_that_comes_late() {
 }
 
 #[test]
+fn a_fire_that_spreads_whatever_the_hero_does() {
+    let rules = r##"entities: {"fire": (layer: "ground"), "wall": (), "box": (), "hero": (count: 1)},
+        board: (legend: {".": "", "#": "wall", "F": "fire", "o": "box", "@": "hero"}),
+        actions: {
+            "step": (each: {"d": Directions}, steps: [Move(who: "hero", dir: "d", push: "box")]),
+            "douse": (steps: [Remove(who: "fire", at: "adjacent(hero) > 0")]),
+        },
+        turn: [Spawn(who: "fire", at: "adjacent(fire) > 0 and not wall")],
+        goal: (lose: "any(hero and fire)", score: Max("count(not fire) * sum(col, where: hero)"))"##;
+    let rows = [
+        "F.....#.............",
+        "......#....o........",
+        ".....@..............",
+        "......#....#........",
+    ];
+    let findings = agree(rules, &rows.join("\n"));
+    assert!(findings.worlds.len() > 1000, "only {} states", findings.worlds.len());
+}
+
+#[test]
 fn a_forced_circuit_declines_a_board_that_is_too_large_for_one() {
     let rules = format!(r#"Rules(format: 1, name: "large", {})"#, lamps("", ""));
     let board = read(&rules, &format!("@{}", ".".repeat(5000)));
     let plans = [gridwright_search::Plan { max_moves: Some(2), ..whole_plan(&board) }];
-    assert!(Findings::of(&board, Means::Only(Method::Circuit), &plans, &[1]).is_none());
-    assert!(Findings::of(&board, Means::Ladder, &plans, &[1]).is_some());
+    assert!(Findings::of(&board, Means::CIRCUIT, &plans, &[1]).is_none());
+    assert_eq!(Findings::of(&board, Means::EAGER, &plans, &[1]).unwrap()[0].method, Planes);
 }

@@ -10,6 +10,7 @@ mod formulas;
 mod games;
 mod large;
 mod probes;
+mod simulations;
 mod steps;
 mod worked_example;
 
@@ -18,18 +19,15 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use coverage::Coverage;
-use findings::{Findings, Means, read, strategy, whole_plan};
+use findings::{Findings, Means, read, whole_plan};
 use games::Case;
 use gridwright_core::Board;
-use gridwright_core::game::Status;
-use gridwright_core::reference::Machine;
-use gridwright_search::{Failure, Plan, Setup, Tally, Watch};
-use gridwright_solve::{Compiled, Method, Problem};
+use gridwright_search::{Failure, Plan, Tally, Watch};
+use gridwright_solve::{Compiled, Picking, Problem};
 
 const SEEDS: Range<u64> = 0..400;
 /// A search goes about as deep as this many states allow.
 const STATES: u64 = 60;
-const TURNS: u32 = 12;
 /// Circuits take most of the time, so a game gets one only up to this many operations times cells.
 const MAX_GATES: usize = 20_000;
 
@@ -45,7 +43,12 @@ fn compiled_games_do_what_the_reference_engine_does() {
     let mut coverage = Coverage::default();
     let mut runs = Runs::new();
     let mut failed = Vec::new();
-    for case in seeds.clone().map(Case::new).chain(probes::all()) {
+    for case in seeds
+        .clone()
+        .map(Case::new)
+        .chain(seeds.clone().step_by(2).map(Case::roomy))
+        .chain(probes::all())
+    {
         if catch_unwind(AssertUnwindSafe(|| compare(&case, &mut coverage, &mut runs))).is_err() {
             eprintln!("{case}");
             failed.push(case.seed);
@@ -55,13 +58,12 @@ fn compiled_games_do_what_the_reference_engine_does() {
     println!("{runs:#?}");
     if seeds.end - seeds.start >= SEEDS.end {
         let least = [
+            ("Only(Sparse): Sparse", 600),
             ("Only(Planes): Planes", 350),
             ("Only(Circuit): Circuit", 250),
             ("Only(PortableCircuit): PortableCircuit", 250),
-            ("Ladder: Trial", 20),
-            ("Ladder: Circuit", 50),
-            ("Ladder: Planes", 50),
-            ("Ladder: narrowed", 20),
+            ("Eagerly: Circuit", 100),
+            ("Eagerly: narrowed", 20),
         ];
         for (way, least) in least {
             assert!(runs.get(way) >= Some(&least), "under {least} games ran as {way}: {runs:?}");
@@ -73,19 +75,28 @@ fn compiled_games_do_what_the_reference_engine_does() {
 
 fn compare(case: &Case, coverage: &mut Coverage, runs: &mut Runs) {
     let board = read(&case.rules, &case.board);
-    let Ok(program) = Compiled::new(Problem::new(&board).unwrap()) else { return };
+    let problem = Problem::new(&board).unwrap();
+    let program =
+        (!case.is_roomy).then(|| Compiled::new(problem, &Watch::unlimited()).ok()).flatten();
     let most = MAX_GATES * if case.is_large() { 20 } else { 1 };
-    let all = Means::COMPILED;
-    let means = match program.size() * board.stage.geometry.cells() {
-        gates if gates <= most / 4 => &all[..],
-        gates if gates <= most => &[all[0], all[2 + (case.seed / 2 % 2) as usize]],
-        _ => &all[..1],
-    };
+    let mut means = vec![Means::SPARSE];
+    means.extend(match program.map(|it| it.size() * board.stage.geometry.cells()) {
+        None => vec![Means::TIMED],
+        Some(gates) if gates <= most / 4 => {
+            vec![Means::PLANES, Means::EAGER, Means::CIRCUIT, Means::PORTABLE]
+        }
+        Some(gates) if gates <= most => {
+            vec![Means::PLANES, [Means::CIRCUIT, Means::PORTABLE][(case.seed / 2 % 2) as usize]]
+        }
+        Some(_) => vec![Means::PLANES],
+    });
     let plans = plans(&board, case.seed.is_multiple_of(2));
     let expected = Findings::of(&board, Means::Reference, &plans, &[1]).unwrap();
-    for &means in means {
-        let mut count = |what: String| *runs.entry(format!("{means:?}: {what}")).or_default() += 1;
-        let threads = if means == Means::Ladder { &[3][..] } else { &[1, 3] };
+    for means in means {
+        let Means::Compiled(picking) = means else { continue };
+        let mut count =
+            |what: String| *runs.entry(format!("{picking:?}: {what}")).or_default() += 1;
+        let threads = if matches!(picking, Picking::Only(_)) { &[1, 3][..] } else { &[3] };
         let Some(found) = Findings::of(&board, means, &plans, threads) else {
             count("declined".into());
             continue;
@@ -104,7 +115,7 @@ fn compare(case: &Case, coverage: &mut Coverage, runs: &mut Runs) {
         .for_each(|(findings, plan)| cheapest::check(&board, findings, plan));
     expected.iter().for_each(|findings| findings.cover(&board, coverage));
     if let (true, Ok(map)) = (board.stage.game.is_simulation(), &expected[plans.len() - 1].map) {
-        compare_simulations(&board, &map.setups[0], coverage);
+        simulations::compare(&board, &map.setups[0], coverage);
     }
 }
 
@@ -113,8 +124,8 @@ fn plans(board: &Board, past_goal: bool) -> Vec<Plan> {
     let whole = Plan { past_goal, ..whole_plan(board) };
     let within = |moves: usize| Plan { max_moves: Some(moves as u32), ..whole.clone() };
     let watch = Watch::new(STATES, None, None, None);
-    let count = strategy(Means::Reference, &watch)
-        .search(board, &|space| gridwright_search::count(space, &whole, &watch));
+    let count = Means::Reference
+        .search(board, &watch, &|space, watch| gridwright_search::count(space, &whole, watch));
     match count.unwrap().result {
         Ok(Tally { depths, limit: Some(_), .. }) => {
             vec![within(depths.len().saturating_sub(2).max(1))]
@@ -124,38 +135,5 @@ fn plans(board: &Board, past_goal: bool) -> Vec<Plan> {
         }
         Err(_) => vec![within(1)],
         Ok(_) => vec![whole],
-    }
-}
-
-/// The compiled engine plays every turn that the reference engine can, and ends in the same state.
-fn compare_simulations(board: &Board, setup: &Setup, coverage: &mut Coverage) {
-    let mut machine = Machine::new(&board.stage, board.world());
-    machine.set_up(setup).unwrap();
-    let mut status = machine.status().unwrap();
-    if status != Status::Playing {
-        return;
-    }
-    let problem = Problem { start: machine.into_world(), ..Problem::new(board).unwrap() };
-    let found =
-        strategy(Means::Only(Method::Planes), &Watch::unlimited()).simulate(&problem, TURNS);
-    let found = found.unwrap().unwrap();
-    let (mut world, mut played) = (problem.start.clone(), 0);
-    while played < TURNS && status == Status::Playing {
-        let mut machine = Machine::new(&board.stage, world.clone());
-        let Ok(next) = machine.play(&problem.moves.decode(0)).and_then(|()| machine.status())
-        else {
-            break;
-        };
-        status = next;
-        world = machine.into_world();
-        played += 1;
-    }
-    // A turn whose score faults is left to the reference engine, for which it is no fault.
-    if Machine::new(&board.stage, world.clone()).score().is_ok() {
-        assert_eq!((found.played, found.status), (played, status));
-        assert!(found.world.same_state(&board.stage.game, &world), "the simulations differ");
-    }
-    if found.played > 1 {
-        coverage.add("simulation");
     }
 }

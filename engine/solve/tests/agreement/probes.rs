@@ -54,7 +54,7 @@ turn: [{step}, Set(name: "k", to: "(k + 3) % 5 - 2")])"#
     let mut rng = Rng::with_seed(seed);
     let board =
         (0..3).map(|_| (0..3).map(|_| rng.lowercase()).chain(['\n']).collect::<String>()).collect();
-    Case { seed, rules, board }
+    Case { seed, rules, board, is_roomy: false }
 }
 
 /// Robots that push boxes about a small room, each its own way.
@@ -71,7 +71,7 @@ turn: [{step}(who: "bot", dir: "bot.way", push: "box", {options}), Set(name: "bo
     );
     // In the first two rows, a pusher and another want the cell of what is pushed.
     let mut row = || (0..4).map(|_| char::from(b"...ooo^v<>"[rng.usize(..10)])).collect::<String>();
-    Case { seed, rules, board: format!(">o..\n.^o.\n{}\n{}", row(), row()) }
+    Case { seed, rules, board: format!(">o..\n.^o.\n{}\n{}", row(), row()), is_roomy: false }
 }
 
 /// Labelled bodies on two layers, with each of the ways in which they can meet.
@@ -95,7 +95,7 @@ actions: {{"go": (each: {{"d": Directions}}, steps: [
 ])}})"#
     );
     let cells: Vec<_> = (0..12).map(|_| char::from(b".....00122abc"[rng.usize(..13)])).collect();
-    Case { seed, rules, board: with_walls(&cells, 4, &mut rng) }
+    Case { seed, rules, board: with_walls(&cells, 4, &mut rng), is_roomy: false }
 }
 
 /// An archer who pays for each step, and shoots the weakest of the orcs beside it.
@@ -112,5 +112,10 @@ actions: {"go": (each: {"d": Directions}, steps: [
 ])},
 goal: (win: "none(orc)"))"#;
     let mut orc = || rng.u8(1..=3);
-    Case { seed, rules: rules.into(), board: format!("{}.{}\n@.{}", orc(), orc(), orc()) }
+    Case {
+        seed,
+        rules: rules.into(),
+        board: format!("{}.{}\n@.{}", orc(), orc(), orc()),
+        is_roomy: false,
+    }
 }

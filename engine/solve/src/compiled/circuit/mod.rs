@@ -24,6 +24,7 @@ use layout::Layout;
 use machine::LANES;
 pub use system::System;
 pub(super) use unroll::MAX_CELLS;
+pub(super) use wiring::MAX_WORK;
 
 use super::Compiled;
 use crate::model::{Engine, Model};

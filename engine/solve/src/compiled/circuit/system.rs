@@ -1,11 +1,12 @@
 //! A game as a transition system: gates that lead from one key to the next.
 
-use gridwright_search::{Watch, Worked};
+use gridwright_core::wording::grouped;
+use gridwright_search::{Interrupt, Watch};
 
 use super::fold::Folded;
 use super::layout::Layout;
 use super::netlist::{Netlist, Wire};
-use super::unroll::{Place, Spot, Transition, unroll};
+use super::unroll::{MAX_CELLS, Place, Spot, Transition, unroll};
 use crate::compiled::Compiled;
 use crate::compiled::logic::{Lit, ZERO};
 use crate::compiled::program::GoalFlags;
@@ -23,9 +24,15 @@ pub struct System {
 }
 
 impl System {
-    /// Gives up if there would be too many gates to be of use.
-    pub fn new(compiled: &Compiled, watch: &Watch) -> Worked<Self> {
-        let unrolled = unroll(compiled, watch)?;
+    /// The error says why there is none.
+    pub fn new(compiled: &Compiled, watch: &Watch) -> Result<Self, String> {
+        if compiled.program.geometry.cells() > MAX_CELLS {
+            return Err(format!("the board has over {} cells", grouped(MAX_CELLS)));
+        }
+        let unrolled = unroll(compiled, watch).map_err(|why| match why {
+            Interrupt::GaveUp => "it would have too many gates to be of use".into(),
+            Interrupt::Limit(limit) => format!("building it was stopped by {limit}"),
+        })?;
         let mut folded = Folded::new(&compiled.program, &unrolled);
         let state = std::mem::take(&mut folded.state);
         let setup = on_key(&mut folded, &vec![ZERO; state.len()], &unrolled.setup);

@@ -6,7 +6,7 @@ use crate::compiled::Compiled;
 use crate::compiled::evaluate::{Algebra, Evaluator};
 use crate::compiled::logic::{Lit, ZERO};
 use crate::compiled::program::{Effect, GoalFlags};
-use gridwright_search::{Interrupt, Watch, Worked};
+use gridwright_search::{Watch, Worked};
 
 /// On a larger board, most gates would be idle in any one state.
 pub const MAX_CELLS: usize = 4096;
@@ -80,9 +80,6 @@ pub(super) struct Unrolled {
 /// Gives up if the circuit would be too large to be of use.
 pub(super) fn unroll(compiled: &Compiled, watch: &Watch) -> Worked<Unrolled> {
     let program = &compiled.program;
-    if program.geometry.cells() > MAX_CELLS {
-        return Err(Interrupt::GaveUp);
-    }
     let mut planes = Evaluator::new(program, Wiring::new(program.geometry, watch));
     let (mut places, mut choices) = (Vec::new(), Vec::new());
     for offer in &program.offers {

@@ -10,7 +10,7 @@ use crate::compiled::logic::{Lit, ONE, ZERO};
 
 /// Past these a circuit is slower than running the program itself.
 const MAX_GATES: usize = 400_000;
-const MAX_WORK: usize = 8_000_000;
+pub const MAX_WORK: usize = 8_000_000;
 
 /// A plane: one wire for most cells, and a list of those that have another.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -49,6 +49,8 @@ pub(super) struct Wiring<'a> {
     listed: Vec<Listed>,
     inputs: u32,
     pub work: usize,
+    /// At how much work the limits are next looked at.
+    next_look: usize,
     watch: &'a Watch,
 }
 
@@ -56,7 +58,7 @@ impl<'a> Wiring<'a> {
     pub fn new(geometry: Geometry, watch: &'a Watch) -> Self {
         let mut net = Netlist::default();
         net.reserve(geometry.cells() * 50);
-        Self { geometry, net, listed: Vec::new(), inputs: 0, work: 0, watch }
+        Self { geometry, net, listed: Vec::new(), inputs: 0, work: 0, next_look: 0, watch }
     }
 
     pub fn input(&mut self) -> Lit {
@@ -239,7 +241,15 @@ impl Algebra for Wiring<'_> {
         if self.net.nodes.len() > MAX_GATES || self.work + self.listed.len() > MAX_WORK {
             return Err(Interrupt::GaveUp);
         }
-        if self.work % 4096 < 4 { Ok(self.watch.check()?) } else { Ok(()) }
+        let size = self.work + self.listed.len();
+        if size > self.next_look {
+            /// A gate, with its place in the table of gates and in the later passes.
+            const GATE: usize = 100;
+            self.next_look = size + 4096;
+            self.watch.afford(GATE * self.net.nodes.len() + size_of_val(&self.listed[..]))?;
+            self.watch.check()?;
+        }
+        Ok(())
     }
 
     fn open_loop(&mut self, planes: &mut [Wires], single: &[bool]) {

@@ -28,7 +28,9 @@ use values::Value;
 use super::bits::Bits;
 use super::logic::{Lit, ONE, ZERO};
 use super::program::{CellChoices, Effect, Family, GoalFlags, Offer, Op, Program, Slot, scope};
+use crate::model::Problem;
 use gridwright_core::game::{Action, Choice, Dir, Does, Game, MoveSpace, Over, Pick, Stage, World};
+use gridwright_search::Watch;
 
 /// The most operations, counting those that are built and then dropped.
 const MAX_NODES: usize = 2_000_000;
@@ -52,6 +54,9 @@ enum Var {
 
 struct Lowering<'a> {
     b: Builder,
+    watch: &'a Watch,
+    /// At how many operations the limits are next looked at.
+    next_look: usize,
     stage: &'a Stage,
     game: &'a Game,
     schema: &'a Schema,
@@ -73,14 +78,15 @@ struct Lowering<'a> {
     walks: HashMap<(u8, Lit, Lit), Vec<Lit>>,
 }
 
-pub(super) fn lower(stage: &Stage, moves: &MoveSpace, start: &World) -> Lowered<(Program, Schema)> {
+pub(super) fn lower(problem: &Problem, watch: &Watch) -> Lowered<(Program, Schema)> {
+    let (stage, moves, start) = (&*problem.stage, &*problem.moves, &problem.start);
     let game = &*stage.game;
-    if stage.geometry.wraps && !start.letters.is_empty() {
-        return Err("rigid pieces on a board that wraps have no fixed shape".into());
-    }
+    problem.flaw().map_or(Ok(()), Err)?;
     let schema = Schema::new(stage, start);
     let mut this = Lowering {
         b: Builder::new(stage.geometry),
+        watch,
+        next_look: 0,
         stage,
         game,
         schema: &schema,
@@ -136,22 +142,9 @@ impl Lowering<'_> {
     fn count_population(&mut self) -> Lowered {
         let mut made = Vec::new();
         let cells = self.stage.geometry.cells();
-        self.game.visit_steps(&mut |step| match &step.does {
-            Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => made.push((thing, None)),
-            Does::Place { thing, count, .. } => made.push((thing, Some(count))),
-            Does::Move(_)
-            | Does::Target(_)
-            | Does::Remove(_)
-            | Does::SetCounter { .. }
-            | Does::SetField { .. }
-            | Does::Let { .. }
-            | Does::SetLocal { .. }
-            | Does::Pay(_)
-            | Does::Say(_)
-            | Does::If { .. }
-            | Does::Repeat { .. }
-            | Does::Each { .. }
-            | Does::Require(_) => {}
+        self.game.visit_steps(&mut |step| {
+            let count = if let Does::Place { count, .. } = &step.does { Some(count) } else { None };
+            made.extend(step.made().map(|thing| (thing, count)));
         });
         for class in &self.schema.classes {
             let mut most = class.count;
@@ -372,11 +365,18 @@ impl Lowering<'_> {
         self.fault = self.b.or(self.fault, bad);
     }
 
-    fn check_size(&self) -> Lowered {
-        match self.b.nodes.len() + self.b.loops.len() * 20 <= MAX_NODES {
-            true => Ok(()),
-            false => Err(format!("the program would have over {MAX_NODES} operations")),
+    fn check_size(&mut self) -> Lowered {
+        /// An operation, with what is known of it and its place in the table of operations.
+        const BYTES: usize = 100;
+        let size = self.b.nodes.len() + self.b.loops.len() * 20;
+        if size > MAX_NODES {
+            return Err(format!("the program would have over {MAX_NODES} operations"));
+        } else if size >= self.next_look {
+            self.next_look = size + 512;
+            let limits = self.watch.afford(BYTES * size).and_then(|()| self.watch.check());
+            limits.map_err(|limit| format!("compiling was stopped by {limit}"))?;
         }
+        Ok(())
     }
 }
 

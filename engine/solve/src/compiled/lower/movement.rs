@@ -294,6 +294,7 @@ impl Lowering<'_> {
                 unmoved = this.b.or(unmoved, cells);
             }
             for (group, &anchors) in movement.groups.iter().zip(before) {
+                this.check_size()?;
                 let leaving = match motion.survive[..] {
                     [] => this.reach(movement, before, false, |other| other.layer == group.layer),
                     _ => {

@@ -60,6 +60,7 @@ impl Lowering<'_> {
             let last = this.b.pairwise(&planes[count..2 * count], &movement.free, Logic::and);
             let mut front = Vec::new();
             for (index, group) in groups.iter().enumerate() {
+                this.check_size()?;
                 let yielding = plane_of(&movement.yielding, group.class);
                 let ahead = this.reach(movement, &last, true, |it| {
                     yielding != ZERO

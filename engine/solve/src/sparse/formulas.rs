@@ -1,0 +1,478 @@
+//! Turns formulas into terms.
+
+use gridwright_core::game::{Dir, Expr, FAR, FieldId, KindId, Op, Stage, Type, VarId};
+use gridwright_core::reference::constant;
+
+use super::regions::Region;
+use super::term::{Code, Source, Term};
+
+/// The sizes that a number and a direction cannot pass without a fault.
+pub const LARGEST: u64 = i64::MAX as u64;
+pub const LONGEST: u64 = 1 << 30;
+
+/// What a variable holds. A size is as a [term's](Term::size).
+#[derive(Clone)]
+pub enum Role {
+    Single(u64),
+    Grid(u64),
+    Cell,
+    Entity(Vec<KindId>),
+}
+
+pub struct Compiler<'a> {
+    pub stage: &'a Stage,
+    pub roles: Vec<Role>,
+    /// The variables that some step sets again.
+    pub altered: Vec<VarId>,
+    /// Those that follow an entity in the steps at hand.
+    pub followers: Vec<VarId>,
+    /// How many overlays and memos there are, and how many watchers.
+    pub slots: usize,
+    watchers: usize,
+    /// The latest functions that read the whole board. Equal ones share a memo.
+    pub wholes: Vec<(&'a Expr, Term)>,
+    /// What the steps so far read or write, and the variables that they declare.
+    pub used: Vec<Source>,
+    pub declared: Vec<VarId>,
+    /// Each formula that is tried on every cell, for want of a region.
+    pub sweeps: Vec<gridwright_core::text::Span>,
+}
+
+pub fn size_of_value(ty: Type, value: i64) -> u64 {
+    match (ty, Dir::unpack(value)) {
+        (Type::Direction, dir) => dir.rows.unsigned_abs().max(dir.cols.unsigned_abs()).into(),
+        _ => value.unsigned_abs(),
+    }
+}
+
+/// A term's region, if to find that cannot fault.
+fn safe_region(term: &Term) -> &Region {
+    if term.is_safe || matches!(term.region, Region::Kind(..) | Region::Followed(_)) {
+        &term.region
+    } else {
+        &Region::Everywhere
+    }
+}
+
+fn unary(a: &Term, op: impl Fn(i64) -> Option<i64> + Send + Sync + 'static) -> Code {
+    let a = a.code.clone();
+    Code::new(move |run, cell| {
+        let value = op(a.at(run, cell));
+        run.or_fault(value)
+    })
+}
+
+fn binary(
+    a: &Term,
+    b: &Term,
+    op: impl Fn(i64, i64) -> Option<i64> + Send + Sync + 'static,
+) -> Code {
+    let (a, b) = (a.code.clone(), b.code.clone());
+    Code::new(move |run, cell| {
+        let value = op(a.at(run, cell), b.at(run, cell));
+        run.or_fault(value)
+    })
+}
+
+pub fn not(flag: &Term) -> Term {
+    match flag.known() {
+        Some(value) => Term::flag(value == 0),
+        None => Term::of(unary(flag, |it| Some(1 - it)), 1, &[flag]),
+    }
+}
+
+/// The quotient, rounded down, and what remains.
+fn divide(a: i64, b: i64) -> (Option<i64>, Option<i64>) {
+    if b == 0 {
+        return (None, None);
+    }
+    let rest = a.wrapping_rem(b);
+    let is_over = rest != 0 && (rest < 0) != (b < 0);
+    (
+        a.checked_div(b).map(|it| it - i64::from(is_over)),
+        Some(if is_over { rest + b } else { rest }),
+    )
+}
+
+fn sum_of(a: i64, times: i64, b: i64) -> Option<i64> {
+    Dir::unpack(a).plus(times, Dir::unpack(b)).map(Dir::pack)
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(stage: &'a Stage, altered: Vec<VarId>) -> Self {
+        let slots = stage.game.vars.len();
+        let (followers, wholes, used, declared, sweeps) = Default::default();
+        let roles = vec![Role::Single(LARGEST); slots];
+        Self {
+            stage,
+            roles,
+            altered,
+            followers,
+            slots,
+            watchers: 0,
+            wholes,
+            used,
+            declared,
+            sweeps,
+        }
+    }
+
+    pub fn code(&mut self, expr: &'a Expr) -> Code {
+        self.term(expr).code
+    }
+
+    /// A term whose cells are to be listed.
+    pub fn finder(&mut self, expr: &'a Expr) -> Term {
+        let term = self.term(expr);
+        self.searched(term, expr)
+    }
+
+    pub fn searched(&mut self, term: Term, written: &Expr) -> Term {
+        let term = self.watched(term);
+        if matches!(term.region, Region::Everywhere) && term.is_grid {
+            self.sweeps.push(written.span);
+        }
+        term
+    }
+
+    /// The same term, with a list of its cells if that can be kept up.
+    pub fn watched(&mut self, term: Term) -> Term {
+        if term.fills_region || !term.is_grid || !term.is_safe || term.reach.is_none() {
+            return term;
+        }
+        self.watchers += 1;
+        let region = Region::Watched(self.watchers - 1, term.clone().into());
+        Term { region, fills_region: true, ..term }
+    }
+
+    pub fn declare(&mut self, var: VarId, role: Role) {
+        self.roles[var] = role;
+        self.declared.push(var);
+    }
+
+    pub fn term(&mut self, expr: &'a Expr) -> Term {
+        let term = self.translate(expr);
+        if expr.args.is_empty() || expr.op.reads_whole_board() {
+            self.used.extend(&term.sources);
+        }
+        term
+    }
+
+    fn translate(&mut self, expr: &'a Expr) -> Term {
+        let (stage, ty) = (self.stage, expr.ty);
+        let grid = super::grid::Grid::new(stage.geometry);
+        let along = |code, size: u32| Term { is_grid: true, ..Term::of(code, size.into(), &[]) };
+        match expr.op {
+            Op::Row => along(Code::new(move |_, cell| grid.place(cell).0.into()), grid.rows),
+            Op::Col => along(Code::new(move |_, cell| grid.place(cell).1.into()), grid.cols),
+            Op::Kind(kind) => self.kind(kind),
+            Op::Field(field) => self.field(field),
+            Op::Var(var) => self.var(var),
+            Op::Pattern(index) => self.term(&stage.patterns[index]),
+            Op::Counter(counter) => {
+                let bounds = stage.counters[counter];
+                let size = bounds.min.unsigned_abs().max(bounds.max.unsigned_abs());
+                let sources = vec![stage.game.kinds.len() as Source];
+                Term { sources, reach: None, ..Term::of(Code::Number(counter), size, &[]) }
+            }
+            op if op.reads_whole_board() => self.whole(expr),
+            Op::Not if expr.args[0].op == Op::Not => self.term(&expr.args[0].args[0]),
+            Op::Not if expr.args[0].op == Op::Equal && expr.args[0].args[1].op == Op::Const(0) => {
+                let value = self.term(&expr.args[0].args[0]);
+                Term { code: unary(&value, |it| Some((it != 0).into())), size: 1, ..value }
+            }
+            op => {
+                let args: Vec<_> = expr.args.iter().map(|arg| self.term(arg)).collect();
+                let is_fixed =
+                    !expr.grid && !expr.open && args.iter().all(|it| it.known().is_some());
+                let fixed = is_fixed.then(|| self.fold(expr, &args)).flatten();
+                match fixed {
+                    Some(value) => Term::constant(value, size_of_value(ty, value)),
+                    None => self.compound(expr, op, &args),
+                }
+            }
+        }
+    }
+
+    /// The value of an operation on constants, unless it faults.
+    fn fold(&self, expr: &Expr, args: &[Term]) -> Option<i64> {
+        let known =
+            |(arg, term): (&Expr, &Term)| Some(Expr::constant(term.known()?, arg.ty, arg.span));
+        let args = expr.args.iter().zip(args).map(known).collect::<Option<_>>()?;
+        constant(self.stage, &Expr { args, ..*expr }, 0).ok()
+    }
+
+    pub fn kind(&self, kind: KindId) -> Term {
+        let declared = &self.stage.game.kinds[kind];
+        Term {
+            is_grid: true,
+            sources: vec![kind as Source],
+            reach: Some(vec![Dir::STAY]),
+            region: Region::Kind(kind, declared.rigid),
+            fills_region: true,
+            ..Term::of(
+                Code::Kind(declared.layer * self.stage.geometry.cells(), kind as u8 + 1),
+                1,
+                &[],
+            )
+        }
+    }
+
+    /// The kind that has a field, and the field's place among that kind's.
+    pub fn owner(&self, field: FieldId) -> (KindId, usize) {
+        let kinds = self.stage.game.kinds.iter().enumerate();
+        let mut places = kinds
+            .filter_map(|(kind, it)| Some((kind, it.fields.iter().position(|&own| own == field)?)));
+        places.next().unwrap_or_default()
+    }
+
+    fn field(&self, field: FieldId) -> Term {
+        let ((kind, index), bounds) = (self.owner(field), self.stage.fields[field]);
+        let first = self.stage.game.kinds[kind].layer * self.stage.geometry.cells();
+        let code = Code::new(move |run, cell| match first + cell as usize {
+            spot if run.table.tags[spot] == kind as u8 + 1 => run.table.field_on(spot, index),
+            _ => 0,
+        });
+        let size = bounds.min.unsigned_abs().max(bounds.max.unsigned_abs());
+        Term { code, size, fills_region: false, ..self.kind(kind) }
+    }
+
+    fn var(&self, var: VarId) -> Term {
+        let game = &*self.stage.game;
+        let mut sources = vec![(game.kinds.len() + 1 + var) as Source];
+        let (code, size, region) = match self.roles[var] {
+            Role::Single(size) => {
+                (Code::Number(game.counters.len() + var), size, Region::Everywhere)
+            }
+            Role::Grid(size) => {
+                let code = Code::new(move |run, cell| run.overlays[var].get(cell));
+                (code, size, Region::Overlay(var, Code::Constant(0)))
+            }
+            Role::Cell => {
+                let code = Code::new(move |run, cell| (run.var(var) == cell.into()).into());
+                (code, 1, Region::Chosen(var))
+            }
+            Role::Entity(ref kinds) => {
+                sources.splice(..0, kinds.iter().map(|&kind| kind as Source));
+                sources.sort_unstable();
+                let code = Code::new(move |run, cell| {
+                    let id = run.table.followed(run.var(var));
+                    id.is_some_and(|id| run.table.at(run.table.body(id).layer, cell) == Some(id))
+                        .into()
+                });
+                (code, 1, Region::Followed(var))
+            }
+        };
+        let is_grid = !matches!(region, Region::Everywhere);
+        Term {
+            code,
+            is_grid,
+            size,
+            is_safe: true,
+            sources,
+            reach: None,
+            region,
+            fills_region: is_grid,
+        }
+    }
+
+    /// `a and b`, of which `b` may be a number.
+    pub fn both(&mut self, a: &Term, b: &Term) -> Term {
+        match (a.known(), b.known()) {
+            (Some(0), _) | (_, Some(1)) => return a.clone(),
+            (Some(_), _) => return b.clone(),
+            _ => {}
+        }
+        let (first, second) = (a.code.clone(), b.code.clone());
+        let code = Code::new(
+            move |run, cell| if first.holds(run, cell) { second.at(run, cell) } else { 0 },
+        );
+        let term = Term::of(code, b.size, &[a, b]);
+        let [a, b] = self.parts(&term, [a, b]);
+        let region = match (&a.region, &b.region) {
+            (Region::Lines(Some(_), None), Region::Lines(None, _)) if a.fills_region => {
+                Region::smaller(&a.region, &b.region)
+            }
+            (own, _) if a.is_safe => Region::smaller(own, safe_region(&b)),
+            (own, _) => own.clone(),
+        };
+        Term { region, ..term }
+    }
+
+    /// The parts of a term. If it cannot be watched as a whole, those are that can.
+    fn parts<const N: usize>(&mut self, whole: &Term, parts: [&Term; N]) -> [Term; N] {
+        let is_watchable = whole.is_safe && whole.reach.is_some();
+        parts.map(|part| if is_watchable { part.clone() } else { self.watched(part.clone()) })
+    }
+
+    fn compound(&mut self, expr: &'a Expr, op: Op, args: &[Term]) -> Term {
+        let (all, grid) = (Vec::from_iter(args), super::grid::Grid::new(self.stage.geometry));
+        let code = |index: usize| args[index].code.clone();
+        match (op, args) {
+            (Op::And, [a, b]) => self.both(a, b),
+            (Op::Or, [a, b]) => {
+                let (first, second) = (code(0), code(1));
+                let code = Code::new(move |run, cell| {
+                    (first.holds(run, cell) || second.holds(run, cell)).into()
+                });
+                let term = Term::of(code, 1, &all);
+                let [a, b] = self.parts(&term, [a, b]);
+                Term { region: Region::union(safe_region(&a), safe_region(&b)), ..term }
+            }
+            (Op::If, [when, then, otherwise]) => match when.known() {
+                Some(holds) => if holds == 1 { then } else { otherwise }.clone(),
+                None => {
+                    let region =
+                        Region::union(safe_region(&self.both(when, then)), safe_region(otherwise));
+                    let size = then.size.max(otherwise.size);
+                    let (when, then, otherwise) = (code(0), code(1), code(2));
+                    let code = Code::new(move |run, cell| {
+                        if when.holds(run, cell) { &then } else { &otherwise }.at(run, cell)
+                    });
+                    Term { region, ..Term::of(code, size, &all) }
+                }
+            },
+            (Op::Table(param), [index]) => {
+                let table = self.stage.params[param].to_vec();
+                let size = table.iter().map(|it| it.unsigned_abs()).max().unwrap_or(0);
+                let code =
+                    unary(index, move |index| table.get(usize::try_from(index).ok()?).copied());
+                Term { is_safe: false, ..Term::of(code, size, &all) }
+            }
+            (Op::Entry, [index, entries @ ..]) => {
+                let size = entries.iter().map(|it| it.size).max().unwrap_or(0);
+                let (index, entries) =
+                    (index.code.clone(), Vec::from_iter((1..args.len()).map(code)));
+                let code =
+                    Code::new(move |run, cell| match entries.get(index.at(run, cell) as usize) {
+                        Some(entry) => entry.at(run, cell),
+                        None => run.fault(),
+                    });
+                Term { is_safe: false, ..Term::of(code, size, &all) }
+            }
+            (Op::Walled, _) => {
+                let dir = code(0);
+                let code = Code::new(move |run, cell| {
+                    let dir = dir.dir(run, cell);
+                    run.is_walled(cell, dir).into()
+                });
+                Term { is_grid: true, ..Term::of(code, 1, &all) }
+            }
+            (Op::Look, [seen, way]) => {
+                let (value, dir) = (code(0), code(1));
+                let code = Code::new(move |run, cell| {
+                    grid.step(cell, dir.dir(run, cell)).map_or(0, |there| value.at(run, there))
+                });
+                let reach = way.known().and_then(|dir| seen.reach_along(&[Dir::unpack(dir)]));
+                let term = Term { is_grid: true, reach, ..Term::of(code, seen.size, &all) };
+                if way.is_grid || !way.is_safe {
+                    return term;
+                }
+                let [seen] = self.parts(&term, [seen]);
+                Term {
+                    region: safe_region(&seen).within(|it| Region::Behind(it, way.code.clone())),
+                    ..term
+                }
+            }
+            (Op::Neighbours { diagonal }, [seen]) => {
+                let (value, dirs) = (code(0), Dir::neighbours(diagonal));
+                let code = Code::new(move |run, cell| {
+                    let mut sum = 0i128;
+                    if run.tick(1) {
+                        let cells = dirs.iter().filter_map(|&dir| grid.step(cell, dir));
+                        cells.for_each(|there| sum += i128::from(value.at(run, there)));
+                    }
+                    run.or_fault(sum.try_into().ok())
+                });
+                let term = bounded(Term::of(code, seen.size.saturating_mul(8), &all), Type::Number);
+                let region =
+                    safe_region(seen).within(|it| Region::Near(it, Code::Constant(1), diagonal));
+                Term { is_grid: true, reach: seen.reach_along(dirs), region, ..term }
+            }
+            (Op::Not, [a]) => match &expr.args[0] {
+                Expr { op: Op::Greater, args, .. } => {
+                    Term { region: self.near(&args[0], &args[1]), ..not(a) }
+                }
+                _ => not(a),
+            },
+            (Op::Equal | Op::Less | Op::Greater, [a, b]) => self.comparison(expr, a, b),
+            _ => bounded(arithmetic(op, expr.ty, args), expr.ty),
+        }
+    }
+
+    fn comparison(&mut self, expr: &'a Expr, a: &Term, b: &Term) -> Term {
+        let (code, holds): (_, fn(&i64, &i64) -> bool) = match expr.op {
+            Op::Equal => (binary(a, b, |a, b| Some((a == b).into())), i64::eq),
+            Op::Less => (binary(a, b, |a, b| Some((a < b).into())), i64::lt),
+            _ => (binary(a, b, |a, b| Some((a > b).into())), i64::gt),
+        };
+        let term = Term::of(code, 1, &[a, b]);
+        let line = || Some(b.code.clone());
+        let (region, fills_region) = match (expr.op, expr.args[0].op, b.known()) {
+            (Op::Equal, Op::Row, _) if !b.is_grid => (Region::Lines(line(), None), true),
+            (Op::Equal, Op::Col, _) if !b.is_grid => (Region::Lines(None, line()), true),
+            (Op::Equal | Op::Less, Op::Straight { .. }, _) => {
+                (self.near(&expr.args[0], &expr.args[1]), false)
+            }
+            (.., Some(value)) if !holds(&0, &value) => (a.region.clone(), false),
+            _ => (Region::Everywhere, false),
+        };
+        Term { region, fills_region, ..term }
+    }
+
+    /// Where a `distance` can be at most `steps`.
+    fn near(&mut self, distance: &'a Expr, steps: &'a Expr) -> Region {
+        let diagonal = distance.op == Op::Straight { diagonal: true };
+        if !matches!(distance.op, Op::Straight { .. }) || steps.grid {
+            return Region::Everywhere;
+        }
+        match (self.term(&distance.args[0]), self.term(steps)) {
+            (from, steps) if from.is_safe && steps.is_safe && steps.size < FAR as u64 => {
+                from.region.within(|it| Region::Near(it, steps.code, diagonal))
+            }
+            _ => Region::Everywhere,
+        }
+    }
+}
+
+/// A term whose size may be past what its type holds, in which case it can fault.
+pub fn bounded(term: Term, ty: Type) -> Term {
+    let most = if ty == Type::Direction { LONGEST } else { LARGEST };
+    Term { is_safe: term.is_safe && term.size <= most, size: term.size.min(most + 1), ..term }
+}
+
+fn arithmetic(op: Op, ty: Type, args: &[Term]) -> Term {
+    let (a, b) = (&args[0], &args[args.len() - 1]);
+    let (sum, product) = (a.size.saturating_add(b.size), a.size.saturating_mul(b.size));
+    let (code, size) = match (op, ty) {
+        (Op::Axis(0), _) => (unary(a, |a| Some(Dir::unpack(a).rows.into())), a.size),
+        (Op::Axis(_), _) => (unary(a, |a| Some(Dir::unpack(a).cols.into())), a.size),
+        (Op::Rotate, _) => (unary(a, |a| Some(Dir::unpack(a).rotated().pack())), a.size),
+        (Op::Negate, _) => (unary(a, i64::checked_neg), a.size),
+        (Op::Abs, _) => (unary(a, i64::checked_abs), a.size),
+        (Op::Xor, _) => (binary(a, b, |a, b| Some(a ^ b)), 1),
+        (Op::Least, _) => (binary(a, b, |a, b| Some(a.min(b))), a.size.max(b.size)),
+        (Op::Most, _) => (binary(a, b, |a, b| Some(a.max(b))), a.size.max(b.size)),
+        (Op::Add, Type::Direction) => (binary(a, b, |a, b| sum_of(a, 1, b)), sum),
+        (Op::Subtract, Type::Direction) => (binary(a, b, |a, b| sum_of(a, -1, b)), sum),
+        (Op::Multiply, Type::Direction) => (binary(a, b, |a, b| sum_of(0, a, b)), product),
+        (Op::Add, _) => (binary(a, b, i64::checked_add), sum),
+        (Op::Subtract, _) => (binary(a, b, i64::checked_sub), sum),
+        (Op::Multiply, _) => (binary(a, b, i64::checked_mul), product),
+        (Op::Divide, _) => (binary(a, b, |a, b| divide(a, b).0), a.size),
+        (Op::Remainder, _) => (binary(a, b, |a, b| divide(a, b).1), b.size),
+        _ => unreachable!("{op:?} is no arithmetic"),
+    };
+    let term = Term::of(code, size, &[a, b]);
+    let region = match op {
+        _ if args.len() == 1 => a.region.clone(),
+        Op::Divide | Op::Remainder if b.known().is_none_or(|divisor| divisor == 0) => {
+            return Term { is_safe: false, ..term };
+        }
+        Op::Divide | Op::Remainder => a.region.clone(),
+        Op::Multiply if term.is_safe => Region::smaller(&a.region, &b.region),
+        Op::Multiply => Region::Everywhere,
+        _ => Region::union(safe_region(a), safe_region(b)),
+    };
+    Term { region, ..term }
+}

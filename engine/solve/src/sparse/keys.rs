@@ -1,0 +1,271 @@
+//! A state as a key: the counters; the place and the fields of each entity of which there are few;
+//! and for all others, the number of a [crowd](super::crowd).
+
+use gridwright_core::game::{Bounds, Dir, KindId, Stage, Type};
+
+use super::grid::Cell;
+use super::table::{Id, Table};
+
+/// The most bits that the entities of one kind take in a key.
+const MOST_BITS: usize = 384;
+
+/// How a counter or a field is written.
+#[derive(Clone, Copy)]
+struct Digits {
+    least: i64,
+    /// For a direction, those of each axis.
+    bits: u32,
+    is_direction: bool,
+}
+
+impl Digits {
+    fn new(ty: Type, Bounds { min, max, .. }: Bounds) -> Self {
+        let (min, max) = if ty == Type::Direction {
+            (min.max(i32::MIN.into()), max.min(i32::MAX.into()))
+        } else {
+            (min, max)
+        };
+        Self {
+            least: min,
+            bits: 64 - max.abs_diff(min).leading_zeros(),
+            is_direction: ty == Type::Direction,
+        }
+    }
+
+    fn width(self) -> u32 {
+        self.bits << u32::from(self.is_direction)
+    }
+
+    #[inline]
+    fn write(self, value: i64) -> u64 {
+        let Dir { rows, cols } = Dir::unpack(value);
+        match self.is_direction {
+            true => {
+                i64::from(rows).abs_diff(self.least) << self.bits
+                    | i64::from(cols).abs_diff(self.least)
+            }
+            false => value.abs_diff(self.least),
+        }
+    }
+
+    #[inline]
+    fn read(self, code: u64) -> i64 {
+        let value = |code: u64| self.least.wrapping_add_unsigned(code);
+        match self.is_direction {
+            true => Dir::new(value(code >> self.bits) as i32, value(code & mask(self.bits)) as i32)
+                .pack(),
+            false => value(code),
+        }
+    }
+}
+
+#[inline(always)]
+fn mask(bits: u32) -> u64 {
+    ((1u128 << bits) - 1) as u64
+}
+
+/// Some bits of a key.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    start: usize,
+    bits: u32,
+}
+
+/// Words after a key, so that a slot can be read and written without a look at its length.
+pub const SLACK: usize = 3;
+
+impl Slot {
+    #[inline(always)]
+    fn window(self, key: &[u32]) -> u128 {
+        let words = &key[self.start / 32..][..3];
+        u128::from(words[0]) | u128::from(words[1]) << 32 | u128::from(words[2]) << 64
+    }
+
+    #[inline(always)]
+    pub fn get(self, key: &[u32]) -> u64 {
+        (self.window(key) >> (self.start % 32)) as u64 & mask(self.bits)
+    }
+
+    #[inline(always)]
+    pub fn set(self, key: &mut [u32], value: u64) {
+        let shift = self.start % 32;
+        let window =
+            self.window(key) & !(u128::from(mask(self.bits)) << shift) | u128::from(value) << shift;
+        key[self.start / 32..][..3].copy_from_slice(&[0, 32, 64].map(|by| (window >> by) as u32));
+    }
+}
+
+/// The entities of one kind, sorted, each as its cell from 1, its shape and its fields.
+struct Roster {
+    kind: KindId,
+    first: Slot,
+    seats: usize,
+    cell_bits: u32,
+    shape_bits: u32,
+    fields: Vec<Digits>,
+}
+
+impl Roster {
+    #[inline(always)]
+    fn seat(&self, index: usize) -> Slot {
+        Slot { start: self.first.start + index * self.first.bits as usize, ..self.first }
+    }
+
+    #[inline(always)]
+    fn code(&self, table: &Table, id: Id) -> u64 {
+        let body = table.body(id);
+        let mut code = u64::from(body.shape) << self.cell_bits | u64::from(body.cell + 1);
+        let mut shift = self.cell_bits + self.shape_bits;
+        for (digits, &value) in self.fields.iter().zip(table.fields(id)) {
+            code |= digits.write(value) << shift;
+            shift += digits.width();
+        }
+        code
+    }
+
+    #[inline]
+    fn write(&self, table: &Table, key: &mut [u32], codes: &mut Vec<u64>) {
+        let members = &table.members[self.kind];
+        if self.seats == 1 {
+            return self.first.set(key, members.first().map_or(0, |&id| self.code(table, id)));
+        }
+        codes.clear();
+        codes.extend(members.iter().map(|&id| self.code(table, id)));
+        codes.sort_unstable();
+        (0..self.seats).for_each(|it| self.seat(it).set(key, codes.get(it).copied().unwrap_or(0)));
+    }
+
+    /// Calls `visit` on each code that is in `key` and not in `other`.
+    #[inline(always)]
+    fn each_new(&self, key: &[u32], other: &[u32], mut visit: impl FnMut(u64)) {
+        let mut theirs = (0..self.seats).map(|it| self.seat(it).get(other)).peekable();
+        for code in (0..self.seats).map(|it| self.seat(it).get(key)).take_while(|&it| it != 0) {
+            while theirs.next_if(|&it| it < code).is_some() {}
+            if theirs.peek() != Some(&code) {
+                visit(code);
+            }
+        }
+    }
+
+    fn cell(&self, code: u64) -> Cell {
+        (code & mask(self.cell_bits)) as Cell - 1
+    }
+
+    #[inline]
+    fn add(&self, table: &mut Table, code: u64) {
+        let shape = (code >> self.cell_bits & mask(self.shape_bits)) as u32;
+        let mut rest = code >> (self.cell_bits + self.shape_bits);
+        let fields = self.fields.iter().map(|digits| {
+            let own = rest & mask(digits.width());
+            rest >>= digits.width();
+            digits.read(own)
+        });
+        table.add(self.kind, shape, self.cell(code), fields);
+    }
+}
+
+pub struct Layout {
+    counters: Vec<(Slot, Digits)>,
+    rosters: Vec<Roster>,
+    /// The kinds that change and have no roster, and where the number of their crowd is.
+    pub crowded: Vec<KindId>,
+    pub crowd: Slot,
+    pub bits: usize,
+}
+
+impl Layout {
+    /// Each of the `changing` kinds comes with the most that it has before and after the setup, if
+    /// that is known.
+    pub fn new(
+        stage: &Stage,
+        table: &Table,
+        changing: impl Iterator<Item = (KindId, Option<usize>)>,
+    ) -> Self {
+        let game = &*stage.game;
+        let mut is_made = vec![false; game.kinds.len()];
+        for step in game.actions.iter().flat_map(|action| &action.steps).chain(&game.turn) {
+            step.visit(&mut |step| step.made().into_iter().for_each(|it| is_made[it.kind] = true));
+        }
+        let mut end = 0;
+        let mut take = |bits: u32, seats: usize| {
+            end += bits as usize * seats;
+            Slot { start: end - bits as usize * seats, bits }
+        };
+        let counters = game
+            .counters
+            .iter()
+            .zip(&stage.counters)
+            .map(|(it, &bounds)| Digits::new(it.ty, bounds));
+        let counters = counters.map(|digits| (take(digits.width(), 1), digits)).collect();
+        let (mut rosters, mut crowded) = (Vec::new(), Vec::new());
+        let bits_for = |most: usize| usize::BITS - most.leading_zeros();
+        for (kind, most) in changing {
+            let declared = &game.kinds[kind];
+            let fields =
+                declared.fields.iter().map(|&it| Digits::new(game.fields[it].ty, stage.fields[it]));
+            let fields: Vec<_> = fields.collect();
+            let cell_bits = bits_for(stage.geometry.cells());
+            let shape_bits = if declared.rigid { bits_for(table.shapes.len() - 1) } else { 0 };
+            let bits = fields.iter().map(|it| it.width()).sum::<u32>() + cell_bits + shape_bits;
+            match most.filter(|_| !is_made[kind]) {
+                Some(seats) if bits < 64 && seats * bits as usize <= MOST_BITS => {
+                    rosters.push(Roster {
+                        kind,
+                        first: take(bits, seats),
+                        seats,
+                        cell_bits,
+                        shape_bits,
+                        fields,
+                    });
+                }
+                _ => crowded.push(kind),
+            }
+        }
+        let crowd = take(if crowded.is_empty() { 0 } else { 32 }, 1);
+        Self { counters, rosters, crowded, crowd, bits: end }
+    }
+
+    pub fn words(&self) -> usize {
+        self.bits.div_ceil(32).max(1)
+    }
+
+    /// Writes the counters, and the rosters of the kinds that have `changed`.
+    #[inline]
+    pub fn write(
+        &self,
+        table: &Table,
+        key: &mut [u32],
+        codes: &mut Vec<u64>,
+        changed: impl Fn(KindId) -> bool,
+    ) {
+        for (&(slot, digits), &value) in self.counters.iter().zip(&table.numbers) {
+            slot.set(key, digits.write(value));
+        }
+        self.rosters
+            .iter()
+            .filter(|it| changed(it.kind))
+            .for_each(|it| it.write(table, key, codes));
+    }
+
+    /// Takes off the table those that the key it has `loaded` lists, and `key` does not.
+    #[inline]
+    pub fn clear(&self, table: &mut Table, loaded: &[u32], key: &[u32]) {
+        for roster in &self.rosters {
+            let layer = table.layer_of(roster.kind);
+            roster.each_new(loaded, key, |code| {
+                table.at(layer, roster.cell(code)).inspect(|&id| table.remove(id));
+            });
+        }
+    }
+
+    /// After that, adds what `key` has besides.
+    #[inline]
+    pub fn fill(&self, table: &mut Table, loaded: &[u32], key: &[u32]) {
+        for roster in &self.rosters {
+            roster.each_new(key, loaded, |code| roster.add(table, code));
+        }
+        for (counter, &(slot, digits)) in self.counters.iter().enumerate() {
+            table.set_counter(counter, digits.read(slot.get(key)));
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! The sparse engine: the rules as closures over lists of entities, where a move costs what it
+//! touches and not the board's area. It knows no game, and never calls the reference engine's steps.
+//!
+//! It takes microseconds to make, and so is where every job starts.
+
+mod crowd;
+mod formulas;
+mod grid;
+mod jam;
+mod keys;
+mod motion;
+mod program;
+mod regions;
+mod repeats;
+mod run;
+mod selector;
+mod simulator;
+mod space;
+mod steps;
+mod table;
+mod term;
+mod totals;
+mod ways;
+
+pub use program::Program;
+pub use simulator::{Simulator, replay};
+pub use space::Sparse;
+
+pub const METHOD: &str = "entity by entity, a state at a time";

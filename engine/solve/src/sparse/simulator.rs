@@ -1,0 +1,96 @@
+//! The sparse engine on one line of play.
+
+use gridwright_core::game::{KindId, World};
+use gridwright_search::{Watch, Way};
+
+use super::program::Program;
+use super::run::Run;
+use super::table::Table;
+use crate::model::Problem;
+use crate::player::{Flow, Player, Replayed, Turn, Verdict};
+use crate::scenery::changing;
+
+pub struct Simulator<'a> {
+    problem: &'a Problem,
+    program: &'a Program,
+    run: Run<'a>,
+    changing: Vec<KindId>,
+    is_scored: bool,
+    /// A draft is open from the mark on.
+    is_marked: bool,
+}
+
+impl<'a> Simulator<'a> {
+    pub fn new(
+        problem: &'a Problem,
+        program: &'a Program,
+        world: &World,
+        watch: &'a Watch,
+        is_scored: bool,
+    ) -> Self {
+        let run = Run::new(Table::new(&problem.stage, world), &problem.stage, watch, program.slots);
+        Self {
+            problem,
+            program,
+            run,
+            changing: changing(&problem.stage.game),
+            is_scored,
+            is_marked: false,
+        }
+    }
+}
+
+impl Player for Simulator<'_> {
+    fn judge(&mut self) -> Flow<Verdict> {
+        self.program.judge(&mut self.run, self.is_scored)
+    }
+
+    fn turn(&mut self) -> Flow<Turn> {
+        self.run.table.open_draft();
+        let turn = self.program.play(&mut self.run, &self.problem.moves, 0).and_then(|()| {
+            Ok(Turn {
+                cost: self.run.paid,
+                has_changed: self.run.table.has_changed(),
+                verdict: self.judge()?,
+            })
+        });
+        if turn.is_ok() {
+            self.run.table.keep()
+        } else {
+            self.run.table.undo()
+        }
+        turn
+    }
+
+    fn warns(&mut self, warning: usize) -> Flow<bool> {
+        self.program.warns(&mut self.run, warning)
+    }
+
+    fn mark(&mut self) {
+        if std::mem::replace(&mut self.is_marked, true) {
+            self.run.table.keep();
+        }
+        self.run.table.open_draft();
+    }
+
+    fn is_at_mark(&self) -> bool {
+        !self.run.table.has_changed()
+    }
+
+    fn world(&self) -> World {
+        self.run.table.world(&self.problem.stage, &self.problem.start, &self.changing)
+    }
+}
+
+/// `None` if something on the way halts.
+pub fn replay(problem: &Problem, program: &Program, way: &Way, watch: &Watch) -> Option<Replayed> {
+    let mut simulator = Simulator::new(problem, program, &problem.start, watch, false);
+    let run = &mut simulator.run;
+    run.said = Some(Vec::new());
+    program.set_up(run, &way.setup).ok()?;
+    for &label in &way.moves {
+        program.derive(run).and_then(|()| program.play(run, &problem.moves, label)).ok()?;
+    }
+    let (paid, said) = (run.paid, run.said.take()?);
+    Some(Replayed { world: simulator.world(), paid, said })
+}

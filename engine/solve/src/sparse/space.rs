@@ -1,0 +1,355 @@
+//! The sparse engine as a space to search.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use gridwright_core::game::{KindId, World};
+use gridwright_search::{
+    Children, Interner, Limit, Offered, Setup, Space, Verdicts, Via, Watch, Worked, Worker,
+};
+
+use super::crowd::Crowd;
+use super::keys::{Layout, SLACK};
+use super::program::Program;
+use super::run::Run;
+use super::table::Table;
+use crate::model::{Engine, Model, Problem};
+use crate::player::{Flow, Halt};
+use crate::scenery::changing;
+
+pub struct Sparse {
+    problem: Problem,
+    program: Arc<Program>,
+    changing: Vec<KindId>,
+    layout: Layout,
+    crowd: Crowd,
+    crowds: Interner,
+    /// From this step on, the turn concerns only the crowd and the scenery: a fire spreads, say. So
+    /// it does the same after most moves of a layer, and is run once for them all.
+    tail: usize,
+    /// The key of the board before its setup.
+    origin: Vec<u32>,
+    /// Tables of that board, which no worker has.
+    idle: Mutex<Vec<Table>>,
+}
+
+impl Sparse {
+    pub fn new(problem: Problem, program: Arc<Program>, watch: &Watch) -> Result<Self, Limit> {
+        let (stage, game) = (&*problem.stage, &*problem.stage.game);
+        let changing = changing(game);
+        let mut table = Table::new(stage, &problem.start);
+        let mut most: Vec<_> = table.members.iter().map(|it| Some(it.len())).collect();
+        if game.has_setup_to_choose() {
+            game.setup.iter().for_each(|step| {
+                step.visit(&mut |step| step.made().into_iter().for_each(|it| most[it.kind] = None))
+            });
+        } else if !game.setup.is_empty() {
+            let mut run = Run::new(table, stage, watch, program.slots);
+            run.table.open_draft();
+            if let Err(Halt::Stopped(limit)) = program.set_up(&mut run, &[]) {
+                return Err(limit);
+            }
+            table = run.table;
+            most.iter_mut()
+                .zip(&table.members)
+                .for_each(|(most, now)| *most = (*most).max(Some(now.len())));
+            table.undo();
+        }
+        let layout = Layout::new(stage, &table, changing.iter().map(|&kind| (kind, most[kind])));
+        let (crowd, crowds) = (Crowd::new(stage, &layout.crowded), Interner::default());
+        let mut origin = vec![0; layout.words() + SLACK];
+        layout.write(&table, &mut origin, &mut Vec::new(), |_| true);
+        if !layout.crowded.is_empty() {
+            let mut pool = crowds.lock();
+            layout.crowd.set(&mut origin, crowd.read(&mut pool, &table)?.into());
+            pool.pin();
+        }
+        let is_apart = |source| {
+            layout.crowded.contains(&source)
+                || source < game.kinds.len() && !changing.contains(&source)
+        };
+        let (tail, idle) = (program.tail(is_apart), vec![table].into());
+        Ok(Self { problem, program, changing, layout, crowd, crowds, tail, origin, idle })
+    }
+
+    fn desk<'a>(&'a self, watch: &'a Watch) -> Desk<'a> {
+        let Problem { stage, start, .. } = &self.problem;
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let (table, loaded) =
+            (idle.unwrap_or_else(|| Table::new(stage, start)), self.origin.clone());
+        let run = Run::new(table, stage, watch, self.program.slots);
+        let (evolved, codes, leaves, bytes) = Default::default();
+        Desk {
+            run,
+            scribe: Scribe {
+                space: self,
+                watch,
+                key: loaded.clone(),
+                loaded,
+                evolved,
+                codes,
+                leaves,
+                bytes,
+            },
+        }
+    }
+}
+
+impl Model for Sparse {
+    fn engine(&self) -> Engine {
+        Engine::Compiled
+    }
+
+    fn method(&self) -> String {
+        super::METHOD.into()
+    }
+
+    fn world(&self, key: &[u32]) -> World {
+        let watch = Watch::unlimited();
+        let mut desk = self.desk(&watch);
+        desk.load(key);
+        let world = desk.run.table.world(&self.problem.stage, &self.problem.start, &self.changing);
+        desk.put_away();
+        world
+    }
+}
+
+impl Space for Sparse {
+    fn width(&self) -> usize {
+        self.layout.words()
+    }
+
+    fn key_bits(&self) -> usize {
+        self.layout.bits
+    }
+
+    fn batch(&self) -> usize {
+        128
+    }
+
+    fn interner(&self) -> Option<&Interner> {
+        Some(&self.crowds)
+    }
+
+    fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a> {
+        Box::new(Clerk { space: self, watch, desks: [None, None] })
+    }
+}
+
+/// Goes between a table and keys.
+struct Scribe<'a> {
+    space: &'a Sparse,
+    watch: &'a Watch,
+    /// The key of the state that the table has apart from its drafts, and the latest other.
+    loaded: Vec<u32>,
+    key: Vec<u32>,
+    /// The latest crowd that the turn's tail was run on, and the one that it made.
+    evolved: Option<[u64; 2]>,
+    codes: Vec<u64>,
+    leaves: Vec<u32>,
+    bytes: Vec<u8>,
+}
+
+/// A bit for every 64th kind.
+#[derive(Clone, Copy)]
+struct Kinds(u64);
+
+impl Kinds {
+    #[inline(always)]
+    fn touched(table: &Table) -> Self {
+        Self(table.touched().fold(0, |kinds, body| kinds | 1 << (body.kind % 64)))
+    }
+
+    #[inline(always)]
+    fn may_have(self, kind: KindId) -> bool {
+        self.0 >> (kind % 64) & 1 == 1
+    }
+}
+
+impl Scribe<'_> {
+    /// Makes `key` that of the table, which has one draft open.
+    #[inline]
+    fn write(&mut self, table: &Table) -> Flow {
+        let (Sparse { layout, crowd, crowds, .. }, touched) = (self.space, Kinds::touched(table));
+        self.key.iter_mut().zip(&self.loaded).for_each(|(word, &loaded)| *word = loaded);
+        layout.write(table, &mut self.key, &mut self.codes, |kind| touched.may_have(kind));
+        if !layout.crowded.iter().any(|&kind| touched.may_have(kind)) {
+            return Ok(());
+        }
+        self.leaves.clear();
+        let crowded = table.touched().filter(|body| layout.crowded.contains(&body.kind.into()));
+        self.leaves.extend(crowded.map(|body| Crowd::leaf_of(body.cell)));
+        self.leaves.sort_unstable();
+        self.leaves.dedup();
+        let (mut pool, root) = (crowds.lock(), layout.crowd.get(&self.loaded) as u32);
+        let root = crowd.update(&mut pool, table, root, &self.leaves, &mut self.bytes);
+        layout.crowd.set(&mut self.key, root.map_err(Halt::Stopped)?.into());
+        self.watch.afford(pool.bytes()).map_err(Halt::Stopped)
+    }
+
+    /// The same, after the turn's tail.
+    #[inline]
+    fn end_turn(&mut self, run: &mut Run) -> Flow {
+        let &Sparse { ref program, ref layout, tail, .. } = self.space;
+        if tail == program.turn_length() {
+            return self.write(&run.table);
+        }
+        let (touched, before) = (Kinds::touched(&run.table), layout.crowd.get(&self.loaded));
+        let is_as_loaded = !layout.crowded.iter().any(|&kind| touched.may_have(kind));
+        if let Some([_, after]) = self.evolved.filter(|&[from, _]| is_as_loaded && from == before) {
+            return self.write(&run.table).map(|()| layout.crowd.set(&mut self.key, after));
+        }
+        program.end_turn(run, tail)?;
+        self.write(&run.table)?;
+        if is_as_loaded {
+            self.evolved = Some([before, layout.crowd.get(&self.key)]);
+        }
+        Ok(())
+    }
+
+    /// Adds the state whose key has been `written`, unless that was refused.
+    #[inline]
+    fn add(&self, run: &Run, written: Flow, via: Via, out: &mut Children) -> Flow {
+        match written {
+            Ok(()) => out.push(
+                &self.key[..self.key.len() - SLACK],
+                via,
+                run.stage.game.has_costs.then_some(run.paid),
+            ),
+            Err(Halt::Refused) => {}
+            Err(halt) => {
+                out.fault = (halt == Halt::Fault).then_some(via);
+                return written;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_news(&self) -> bool {
+        self.key.iter().zip(&self.loaded).any(|(own, loaded)| own != loaded)
+    }
+}
+
+struct Desk<'a> {
+    run: Run<'a>,
+    scribe: Scribe<'a>,
+}
+
+impl Desk<'_> {
+    #[inline]
+    fn load(&mut self, wanted: &[u32]) {
+        let (table, Scribe { space, loaded, key, bytes, .. }) =
+            (&mut self.run.table, &mut self.scribe);
+        let Sparse { layout, crowd, crowds, .. } = space;
+        key.iter_mut().zip(wanted).for_each(|(word, &wanted)| *word = wanted);
+        layout.clear(table, loaded, key);
+        let roots = [&loaded, &key].map(|key| layout.crowd.get(key) as u32);
+        if roots[0] != roots[1] {
+            bytes.clear();
+            crowd.clear(&crowds.lock(), table, roots, bytes);
+            crowd.fill(table, bytes);
+        }
+        layout.fill(table, loaded, key);
+        std::mem::swap(loaded, key);
+    }
+
+    fn put_away(mut self) {
+        let space = self.scribe.space;
+        // A search may forget every other crowd.
+        self.load(&space.origin);
+        space.idle.lock().unwrap_or_else(PoisonError::into_inner).push(self.run.table);
+    }
+}
+
+/// It judges at another desk than where it expands, so that neither need go back and forth between
+/// the crowds of two layers.
+struct Clerk<'a> {
+    space: &'a Sparse,
+    watch: &'a Watch,
+    desks: [Option<Desk<'a>>; 2],
+}
+
+impl<'a> Clerk<'a> {
+    fn desk(&mut self, is_judging: bool) -> &mut Desk<'a> {
+        let is_apart = is_judging && !self.space.layout.crowded.is_empty();
+        self.desks[usize::from(is_apart)].get_or_insert_with(|| self.space.desk(self.watch))
+    }
+}
+
+impl Drop for Clerk<'_> {
+    fn drop(&mut self) {
+        let Sparse { layout, origin, .. } = self.space;
+        // To take back another crowd could cost as much as to make a table anew.
+        let is_near =
+            |desk: &Desk| layout.crowd.get(&desk.scribe.loaded) == layout.crowd.get(origin);
+        let desks = self.desks.iter_mut().filter_map(Option::take);
+        desks.filter(|desk| is_near(desk) && !std::thread::panicking()).for_each(Desk::put_away);
+    }
+}
+
+/// What a worker returns after a fault is noted.
+fn worked(flow: Flow) -> Worked {
+    if let Err(Halt::Stopped(limit)) = flow { Err(limit.into()) } else { Ok(()) }
+}
+
+impl Worker for Clerk<'_> {
+    fn offer(&mut self, chosen: &Setup) -> Worked<Offered> {
+        let (space, desk) = (self.space, self.desk(false));
+        desk.load(&space.origin);
+        desk.run.table.open_draft();
+        let offered = space.program.set_up(&mut desk.run, chosen);
+        desk.run.table.undo();
+        match offered {
+            Ok(offered) => Ok(offered.unwrap_or(Offered::Nothing)),
+            Err(Halt::Refused) => Ok(Offered::Nothing),
+            Err(Halt::Fault) => Ok(Offered::Fault),
+            Err(Halt::Stopped(limit)) => Err(limit.into()),
+        }
+    }
+
+    fn start(&mut self, setups: &[Setup], out: &mut Children) -> Worked {
+        let (space, desk) = (self.space, self.desk(false));
+        desk.load(&space.origin);
+        worked(setups.iter().zip(0..).try_for_each(|(setup, parent)| {
+            desk.run.table.open_draft();
+            let outcome = space.program.set_up(&mut desk.run, setup);
+            let written = outcome.and_then(|_| desk.scribe.write(&desk.run.table));
+            let added = desk.scribe.add(&desk.run, written, Via { parent, label: 0 }, out);
+            desk.run.table.undo();
+            added
+        }))
+    }
+
+    fn expand(&mut self, keys: &[u32], out: &mut Children) -> Worked {
+        let (space, watch, desk) = (self.space, self.watch, self.desk(false));
+        let width = space.width();
+        worked(keys.chunks_exact(width).zip(0..).try_for_each(|(key, parent)| {
+            desk.load(key);
+            let first = out.keys.len();
+            space.program.try_moves(&mut desk.run, space.tail, |run, label, outcome| {
+                let written = outcome.and_then(|()| desk.scribe.end_turn(run));
+                if written == Err(Halt::Refused) || written.is_ok() && !desk.scribe.is_news() {
+                    return Ok(());
+                }
+                desk.scribe.add(run, written, Via { parent, label }, out)?;
+                if out.keys.len() > first + 64 {
+                    watch
+                        .check_children(out.keys[first..].chunks_exact(width))
+                        .map_err(Halt::Stopped)?;
+                    watch.afford(8 * out.keys.len()).map_err(Halt::Stopped)?;
+                }
+                Ok(())
+            })
+        }))
+    }
+
+    fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Worked {
+        let (space, desk) = (self.space, self.desk(true));
+        worked(keys.chunks_exact(space.width()).try_for_each(|key| {
+            desk.load(key);
+            space
+                .program
+                .judge(&mut desk.run, true)
+                .map(|(standing, score)| out.push(standing, score))
+        }))
+    }
+}

@@ -1,0 +1,433 @@
+//! The board that moves are made on and taken back from. A change costs what it touches.
+
+use std::iter::zip;
+use std::ops::Range;
+use std::sync::Arc;
+
+use gridwright_core::game::{Entity, KindId, Stage, World};
+
+use super::grid::{Cell, Grid};
+use crate::scenery::{restore, scenery};
+
+/// An entity's index. It is used again once the entity is gone.
+pub type Id = u32;
+
+/// The cell of an entity that is no more.
+const GONE: Cell = Cell::MAX;
+
+#[derive(Clone, Copy)]
+pub struct Body {
+    /// Its first cell.
+    pub cell: Cell,
+    /// An index into the shapes, of which the first is one cell.
+    pub shape: u32,
+    /// Its index among the members of its kind.
+    rank: u32,
+    /// Tells it from the others that have had its id.
+    pub serial: u32,
+    pub kind: u8,
+    pub layer: u8,
+    /// The innermost draft that can restore it.
+    saved: u16,
+    is_spare: bool,
+}
+
+/// Changes that can be taken back. Drafts nest.
+#[derive(Clone, Copy)]
+struct Draft {
+    first_saved: usize,
+}
+
+#[derive(Clone)]
+pub struct Table {
+    pub grid: Grid,
+    cells: usize,
+    /// By layer and cell: the kind plus one, or 0 for none; and the id, where there is one.
+    pub tags: Vec<u8>,
+    ids: Vec<Id>,
+    pub bodies: Vec<Body>,
+    /// The fields of each entity, `stride` apart.
+    values: Vec<i64>,
+    stride: usize,
+    /// By kind, in no order.
+    pub members: Vec<Vec<Id>>,
+    layers: Arc<[u8]>,
+    /// How far each cell is from the first, in reading order.
+    pub shapes: Arc<Vec<Vec<u32>>>,
+    spare: Vec<Id>,
+    /// The counters, and then the variables that hold one value.
+    pub numbers: Vec<i64>,
+    pub counters: usize,
+
+    drafts: Vec<Draft>,
+    /// Each entity that a draft changed, as it was before, and the counters as each draft began.
+    saved: Vec<(Id, Body)>,
+    saved_values: Vec<i64>,
+    saved_counters: Vec<i64>,
+
+    /// When each [source](super::term::Source) last changed.
+    pub versions: Vec<u64>,
+    pub clock: u64,
+    /// The cells where a kind that `is_logged` changed. So many earlier ones are `forgotten`.
+    pub log: Vec<Cell>,
+    pub forgotten: usize,
+    pub is_logged: Vec<bool>,
+}
+
+impl Table {
+    /// A rigid piece must not lie across an edge that wraps.
+    pub fn new(stage: &Stage, world: &World) -> Self {
+        let game = &*stage.game;
+        let (cells, kinds) = (stage.geometry.cells(), game.kinds.len());
+        let mut numbers = world.counters.clone();
+        numbers.resize(numbers.len() + game.vars.len(), 0);
+        let mut table = Self {
+            grid: Grid::new(stage.geometry),
+            cells,
+            tags: vec![0; game.layers * cells],
+            ids: vec![0; game.layers * cells],
+            bodies: Vec::with_capacity(cells),
+            values: Vec::new(),
+            stride: game.kinds.iter().map(|kind| kind.fields.len()).max().unwrap_or(0),
+            members: vec![Vec::new(); kinds],
+            layers: game.kinds.iter().map(|kind| kind.layer as u8).collect(),
+            shapes: Arc::new(vec![vec![0]]),
+            spare: Vec::new(),
+            numbers,
+            counters: world.counters.len(),
+            drafts: Vec::new(),
+            saved: Vec::new(),
+            saved_values: Vec::new(),
+            saved_counters: Vec::new(),
+            versions: vec![0; kinds + 1 + game.vars.len()],
+            clock: 0,
+            log: Vec::new(),
+            forgotten: 0,
+            is_logged: vec![false; kinds],
+        };
+        for (index, kind) in game.kinds.iter().enumerate() {
+            let fields = |cell: usize| kind.fields.iter().map(move |&it| world.fields[it][cell]);
+            if kind.rigid {
+                for Entity { cells, .. } in world.entities(game, &[index]) {
+                    let shape = table.shape_of(&cells);
+                    table.add(index, shape, cells[0] as Cell, fields(cells[0]));
+                }
+            } else {
+                table.members[index].reserve(world.count(game, index));
+                for cell in world.cells_of(game, index) {
+                    table.add(index, 0, cell as Cell, fields(cell));
+                }
+            }
+        }
+        table
+    }
+
+    fn shape_of(&mut self, cells: &[usize]) -> u32 {
+        let shape: Vec<_> = cells.iter().map(|&cell| (cell - cells[0]) as u32).collect();
+        let shapes = Arc::make_mut(&mut self.shapes);
+        shapes.iter().position(|known| *known == shape).unwrap_or_else(|| {
+            shapes.push(shape);
+            shapes.len() - 1
+        }) as u32
+    }
+
+    /// Its state, with the scenery and the letters of `start`.
+    pub fn world(&self, stage: &Stage, start: &World, changing: &[KindId]) -> World {
+        let mut world = scenery(&stage.game, start);
+        world.counters = self.numbers[..self.counters].to_vec();
+        let mut pieces = Vec::new();
+        for &kind in changing {
+            let declared = &stage.game.kinds[kind];
+            for &id in &self.members[kind] {
+                let cells = self.cells_of(id).map(|cell| cell as usize).collect();
+                let fields = self.fields(id)[..declared.fields.len()].into();
+                let entity = Entity { kind, id: world.fresh_id(), cells, fields };
+                if declared.rigid { pieces.push(entity) } else { world.put(&stage.game, &entity) }
+            }
+        }
+        pieces.sort_by_key(|piece| (piece.cells[0], piece.kind));
+        restore(&mut world, stage, start, pieces);
+        world
+    }
+
+    pub fn bytes(&self) -> usize {
+        let bodies = self.bodies.len() + self.saved.len();
+        5 * self.tags.len()
+            + bodies * (size_of::<Body>() + 4 + 8 * self.stride)
+            + 4 * self.log.len()
+    }
+
+    /// Where a layer's cell is among `tags`.
+    #[inline(always)]
+    pub fn spot(&self, layer: u8, cell: Cell) -> usize {
+        usize::from(layer) * self.cells + cell as usize
+    }
+
+    pub fn layer_of(&self, kind: KindId) -> u8 {
+        self.layers[kind]
+    }
+
+    #[inline(always)]
+    pub fn at(&self, layer: u8, cell: Cell) -> Option<Id> {
+        let spot = self.spot(layer, cell);
+        (self.tags[spot] != 0).then(|| self.ids[spot])
+    }
+
+    #[inline(always)]
+    pub fn body(&self, id: Id) -> &Body {
+        &self.bodies[id as usize]
+    }
+
+    #[inline(always)]
+    pub fn cells_of(&self, id: Id) -> impl Iterator<Item = Cell> {
+        let &Body { cell, shape, .. } = self.body(id);
+        self.shapes[shape as usize].iter().map(move |offset| cell + offset)
+    }
+
+    fn range(&self, index: usize) -> Range<usize> {
+        index * self.stride..(index + 1) * self.stride
+    }
+
+    /// Zeros follow those that its kind has.
+    #[inline(always)]
+    pub fn fields(&self, id: Id) -> &[i64] {
+        &self.values[self.range(id as usize)]
+    }
+
+    /// The field with this `index` of whatever is on `spot`.
+    #[inline(always)]
+    pub fn field_on(&self, spot: usize, index: usize) -> i64 {
+        self.values[self.ids[spot] as usize * self.stride + index]
+    }
+
+    /// What a variable holds in order to follow an entity.
+    pub fn handle(&self, id: Id) -> i64 {
+        i64::from(self.body(id).serial) << 32 | i64::from(id)
+    }
+
+    /// The entity with this handle, if it is still there.
+    #[inline(always)]
+    pub fn followed(&self, handle: i64) -> Option<Id> {
+        let body = self.bodies.get(handle as Id as usize)?;
+        (body.serial == (handle >> 32) as u32).then_some(handle as Id)
+    }
+
+    pub fn set_counter(&mut self, counter: usize, value: i64) {
+        if std::mem::replace(&mut self.numbers[counter], value) != value {
+            self.versions[self.members.len()] = self.clock;
+        }
+    }
+
+    /// Writes an entity's cells, or with `is_there` false clears them.
+    #[inline(always)]
+    fn paint(&mut self, id: Id, is_there: bool) {
+        let &Body { cell, shape, kind, layer, .. } = self.body(id);
+        let (spot, tag) = (self.spot(layer, cell), if is_there { kind + 1 } else { 0 });
+        (self.tags[spot], self.ids[spot]) = (tag, id);
+        if shape != 0 {
+            for &offset in &self.shapes[shape as usize][1..] {
+                (self.tags[spot + offset as usize], self.ids[spot + offset as usize]) = (tag, id);
+            }
+        }
+        self.versions[usize::from(kind)] = self.clock;
+        if self.is_logged[usize::from(kind)] {
+            self.note(cell, shape);
+        }
+    }
+
+    #[inline(never)]
+    fn note(&mut self, first: Cell, shape: u32) {
+        if self.log.len() > self.cells + 1024 {
+            self.forgotten += self.log.len();
+            self.log.clear();
+        }
+        self.log.extend(self.shapes[shape as usize].iter().map(|offset| first + offset));
+    }
+
+    #[inline(always)]
+    fn save(&mut self, id: Id) {
+        let body = &mut self.bodies[id as usize];
+        if usize::from(body.saved) < self.drafts.len() {
+            self.saved.push((id, *body));
+            body.saved = self.drafts.len() as u16;
+            if self.stride > 0 {
+                self.saved_values.extend_from_slice(&self.values[self.range(id as usize)]);
+            }
+        }
+    }
+
+    fn enrol(&mut self, id: Id) {
+        let body = &mut self.bodies[id as usize];
+        let members = &mut self.members[usize::from(body.kind)];
+        body.rank = members.len() as u32;
+        members.push(id);
+    }
+
+    fn discharge(&mut self, id: Id) {
+        let body = &mut self.bodies[id as usize];
+        if !std::mem::replace(&mut body.is_spare, true) {
+            self.spare.push(id);
+        }
+        let (members, rank) = (&mut self.members[usize::from(body.kind)], body.rank);
+        members.swap_remove(rank as usize);
+        if let Some(&moved) = members.get(rank as usize) {
+            self.bodies[moved as usize].rank = rank;
+        }
+    }
+
+    fn spare_id(&mut self) -> Id {
+        while let Some(id) = self.spare.pop() {
+            let body = &mut self.bodies[id as usize];
+            body.is_spare = false;
+            // It may have been brought back since.
+            if body.cell == GONE {
+                return id;
+            }
+        }
+        let (shape, rank, serial, kind, layer, saved, is_spare) = Default::default();
+        self.bodies.push(Body { cell: GONE, shape, rank, serial, kind, layer, saved, is_spare });
+        self.values.resize(self.values.len() + self.stride, 0);
+        self.bodies.len() as Id - 1
+    }
+
+    /// Makes an entity on cells that are free.
+    #[inline]
+    pub fn add(&mut self, kind: KindId, shape: u32, cell: Cell, fields: impl Iterator<Item = i64>) {
+        let id = self.spare_id();
+        self.save(id);
+        let body = &mut self.bodies[id as usize];
+        *body = Body { cell, shape, kind: kind as u8, layer: self.layers[kind], ..*body };
+        let own = self.range(id as usize);
+        zip(&mut self.values[own], fields.chain(std::iter::repeat(0)))
+            .for_each(|(to, it)| *to = it);
+        self.enrol(id);
+        self.paint(id, true);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, id: Id) {
+        self.lift(id);
+        self.discard(id);
+    }
+
+    /// Takes an entity off its cells, until it is [set down](Self::set_down) or discarded.
+    #[inline(always)]
+    pub fn lift(&mut self, id: Id) {
+        self.save(id);
+        self.paint(id, false);
+    }
+
+    #[inline(always)]
+    pub fn set_down(&mut self, id: Id, cell: Cell) {
+        self.bodies[id as usize].cell = cell;
+        self.paint(id, true);
+    }
+
+    pub fn discard(&mut self, id: Id) {
+        self.discharge(id);
+        let body = &mut self.bodies[id as usize];
+        (body.cell, body.serial) = (GONE, body.serial.wrapping_add(1));
+    }
+
+    pub fn set_field(&mut self, id: Id, index: usize, value: i64) {
+        if self.fields(id)[index] != value {
+            self.save(id);
+            self.values[id as usize * self.stride + index] = value;
+            self.paint(id, true);
+        }
+    }
+
+    #[inline]
+    pub fn open_draft(&mut self) {
+        self.drafts.push(Draft { first_saved: self.saved.len() });
+        self.numbers[..self.counters].iter().for_each(|&it| self.saved_counters.push(it));
+    }
+
+    fn first_saved(&self) -> usize {
+        self.drafts.last().map_or(0, |draft| draft.first_saved)
+    }
+
+    /// Each entity that the innermost draft touched, as it was and as it is, where it exists.
+    pub fn touched(&self) -> impl Iterator<Item = &Body> {
+        let saved = self.saved[self.first_saved()..].iter();
+        saved.flat_map(|(id, old)| [old, self.body(*id)]).filter(|body| body.cell != GONE)
+    }
+
+    /// Whether the state is another than when the innermost draft was opened.
+    #[inline]
+    pub fn has_changed(&self) -> bool {
+        let mut births = 0;
+        for (index, (id, old)) in self.saved.iter().enumerate().skip(self.first_saved()) {
+            births += i32::from(self.body(*id).cell != GONE) - i32::from(old.cell != GONE);
+            let is_like = |now: Id| {
+                let Body { cell, shape, kind, .. } = *self.body(now);
+                (cell, shape, kind) == (old.cell, old.shape, old.kind)
+                    && zip(self.fields(now), &self.saved_values[self.range(index)])
+                        .all(|(a, b)| a == b)
+            };
+            if old.cell != GONE && !self.at(old.layer, old.cell).is_some_and(is_like) {
+                return true;
+            }
+        }
+        let before = &self.saved_counters[self.saved_counters.len() - self.counters..];
+        births != 0 || zip(before, &self.numbers).any(|(before, now)| before != now)
+    }
+
+    /// Takes back the innermost draft.
+    pub fn undo(&mut self) {
+        let saved = self.first_saved()..self.saved.len();
+        for index in saved.clone() {
+            let (id, old) = self.saved[index];
+            let now = *self.body(id);
+            if now.cell != GONE {
+                self.paint(id, false);
+                if old.cell == GONE || old.kind != now.kind {
+                    self.discharge(id);
+                }
+            }
+        }
+        for index in saved.clone() {
+            let (id, old) = self.saved[index];
+            let now = *self.body(id);
+            self.bodies[id as usize] = Body { rank: now.rank, is_spare: now.is_spare, ..old };
+            if self.stride > 0 {
+                let (to, from) = (self.range(id as usize), self.range(index));
+                self.values[to].copy_from_slice(&self.saved_values[from]);
+            }
+            if old.cell != GONE {
+                self.paint(id, true);
+                if now.cell == GONE || old.kind != now.kind {
+                    self.enrol(id);
+                }
+            } else if !std::mem::replace(&mut self.bodies[id as usize].is_spare, true) {
+                self.spare.push(id);
+            }
+        }
+        let before = self.saved_counters.len() - self.counters;
+        (0..self.counters).for_each(|it| self.set_counter(it, self.saved_counters[before + it]));
+        self.close_draft(saved.start);
+    }
+
+    /// Makes the innermost draft part of the one around it, or final.
+    pub fn keep(&mut self) {
+        let (mut kept, outer) = (self.first_saved(), self.drafts.len() as u16 - 1);
+        for index in kept..self.saved.len() {
+            let (id, old) = self.saved[index];
+            self.bodies[id as usize].saved = outer;
+            if old.saved < outer {
+                self.saved[kept] = (id, old);
+                let from = self.range(index);
+                self.saved_values.copy_within(from, kept * self.stride);
+                kept += 1;
+            }
+        }
+        self.close_draft(kept);
+    }
+
+    fn close_draft(&mut self, still_saved: usize) {
+        self.drafts.pop();
+        self.saved.truncate(still_saved);
+        self.saved_values.truncate(still_saved * self.stride);
+        self.saved_counters.truncate(self.drafts.len() * self.counters);
+    }
+}

@@ -1,0 +1,150 @@
+//! The functions that read the whole board, and those of them that sum it up.
+
+use gridwright_core::game::{Expr, Op, Reduce, Type};
+
+use super::formulas::{Compiler, bounded};
+use super::grid::Cell;
+use super::regions::Region;
+use super::run::Run;
+use super::term::{Code, Term};
+
+/// The values of some cells, on their way to one.
+#[derive(Clone, Copy, Default)]
+struct Total {
+    value: Option<i128>,
+    first: Option<Cell>,
+}
+
+impl Total {
+    #[inline(always)]
+    fn add(&mut self, how: Reduce, value: &Code, run: &mut Run, cell: Cell) {
+        if how == Reduce::First {
+            self.first = Some(self.first.map_or(cell, |first| first.min(cell)));
+            return;
+        }
+        let value = value.at(run, cell).into();
+        self.value = Some(self.value.map_or(value, |so_far| match how {
+            Reduce::Sum => so_far + value,
+            Reduce::Min => so_far.min(value),
+            _ => so_far.max(value),
+        }));
+    }
+
+    /// `None` if it had no cell.
+    fn finish(self, value: &Code, run: &mut Run) -> Option<i64> {
+        match self.first {
+            Some(cell) => Some(value.at(run, cell)),
+            None => self.value.map(|total| run.or_fault(total.try_into().ok())),
+        }
+    }
+}
+
+impl<'a> Compiler<'a> {
+    pub fn whole(&mut self, expr: &'a Expr) -> Term {
+        const RECENT: usize = 64;
+        if let Some((_, term)) = self.wholes.iter().rev().take(RECENT).find(|(it, _)| *it == expr) {
+            return term.clone();
+        }
+        let args: Vec<_> = expr.args.iter().map(|arg| self.term(arg)).collect();
+        let slot = self.slots;
+        self.slots += 1;
+        // All but its code and its size.
+        let plain = Term::of(Code::Constant(0), 0, &Vec::from_iter(&args));
+        let plain = Term { is_grid: expr.grid, reach: None, ..plain };
+        let term = match expr.op {
+            Op::Reduce(how) => self.total(expr, how, &args, slot, plain),
+            Op::Per(how) => self.total_per_label(expr, how, &args, slot, plain),
+            _ => self.way(expr, &args, slot, plain),
+        };
+        self.wholes.push((expr, term.clone()));
+        term
+    }
+
+    fn size_of_total(&self, how: Reduce, args: &[Term]) -> u64 {
+        let times = if how == Reduce::Sum { self.stage.geometry.cells() as u64 } else { 1 };
+        args[0].size.saturating_mul(times)
+    }
+
+    fn total(&mut self, expr: &Expr, how: Reduce, args: &[Term], slot: usize, plain: Term) -> Term {
+        let (value, sources) = (args[0].code.clone(), plain.sources.clone());
+        let is_count = how == Reduce::Sum && expr.args[0].ty == Type::Flag;
+        let skips_zeros = how == Reduce::Sum && matches!(args[1].region, Region::Everywhere);
+        let cells = match is_count || skips_zeros || how == Reduce::Any {
+            true => self.both(&args[1], &args[0]),
+            false => args[1].clone(),
+        };
+        let cells = self.searched(cells, expr);
+        let needs_a_cell = matches!(how, Reduce::Min | Reduce::Max);
+        let otherwise = args.get(2).map(|it| it.code.clone());
+        let is_safe =
+            plain.is_safe && (!needs_a_cell || otherwise.is_some() || cells.known() == Some(1));
+        let code = match how {
+            Reduce::Any => Code::new(move |run, _| {
+                run.remember(slot, &sources, |run| cells.holds_anywhere(run).into())
+            }),
+            _ if is_count => Code::new(move |run, _| {
+                run.remember(slot, &sources, |run| cells.count_cells(run) as i64)
+            }),
+            _ => Code::new(move |run, _| {
+                run.remember(slot, &sources, |run| {
+                    let mut total = Total::default();
+                    cells.each_cell(run, |run, cell| total.add(how, &value, run, cell));
+                    total.finish(&value, run).unwrap_or_else(|| match &otherwise {
+                        Some(otherwise) => otherwise.at(run, 0),
+                        None if needs_a_cell => run.fault(),
+                        None => 0,
+                    })
+                })
+            }),
+        };
+        let size = self.size_of_total(how, args).max(args.get(2).map_or(0, |it| it.size));
+        bounded(Term { code, size, is_safe, ..plain }, expr.ty)
+    }
+
+    fn total_per_label(
+        &mut self,
+        expr: &Expr,
+        how: Reduce,
+        args: &[Term],
+        slot: usize,
+        plain: Term,
+    ) -> Term {
+        let (value, label, sources) =
+            (args[0].code.clone(), args[2].code.clone(), plain.sources.clone());
+        let cells = self.watched(args[1].clone());
+        self.sweeps.push(expr.span);
+        let fill = move |run: &mut Run, places: &mut Vec<u32>| {
+            let area = run.table.grid.cells();
+            // A label that could be a cell's number, as those of `groups` are, is its own place.
+            let mut others = foldhash::HashMap::default();
+            for cell in 0..area as Cell {
+                if !run.tick(1) {
+                    return 0;
+                }
+                let next = (area + 1 + others.len()) as u32;
+                places.push(match label.at(run, cell) {
+                    small if (0..=area as i64).contains(&small) => small as u32,
+                    other => *others.entry(other).or_insert(next),
+                });
+            }
+            let mut totals = vec![Total::default(); area + 1 + others.len()];
+            cells.each_cell(run, |run, cell| {
+                totals[places[cell as usize] as usize].add(how, &value, run, cell)
+            });
+            let totals: Vec<_> =
+                totals.into_iter().map(|it| it.finish(&value, run).unwrap_or(0)).collect();
+            let mut overlay = run.blank(slot);
+            places
+                .iter()
+                .zip(0..)
+                .for_each(|(&place, cell)| overlay.set(cell, totals[place as usize]));
+            run.overlays[slot] = overlay;
+            0
+        };
+        let code = Code::new(move |run, cell| {
+            run.remember(slot, &sources, |run| run.with_list(&fill));
+            run.overlays[slot].get(cell)
+        });
+        bounded(Term { code, size: self.size_of_total(how, args), ..plain }, expr.ty)
+    }
+}

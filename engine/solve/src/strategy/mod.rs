@@ -1,0 +1,186 @@
+//! The one place that picks an engine.
+//!
+//! A native solver goes first, if one applies. Any other job starts on the sparse engine, which
+//! costs nothing to make. Planes and circuits do, so a job must earn them, and they must then prove
+//! faster on the job itself: see [`contest`] for a search, and [`relay`] for a simulation.
+
+mod contest;
+mod experience;
+mod relay;
+mod stopwatch;
+mod turns;
+
+use std::sync::Arc;
+
+pub use experience::Experience;
+use gridwright_core::wording::printable;
+use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Result};
+use gridwright_search::{Answer, Failure, Space, Watch, Way};
+pub use relay::Simulated;
+
+use crate::compiled::{Circuit, Compiled, System, Wide};
+use crate::model::{Engine, Model, Problem};
+use crate::native::Native;
+use crate::player::Replayed;
+use crate::reference::Reference;
+use crate::sparse::{self, Program, Sparse};
+
+/// A way to run a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Method {
+    Sparse,
+    Circuit,
+    /// A circuit, without instructions that a processor might lack. Only tests ask for it.
+    PortableCircuit,
+    Planes,
+    Reference,
+}
+
+/// Work for a search, which may be begun more than once.
+pub type Job<'a, T> = &'a (dyn Fn(&dyn Space, &Watch) -> Result<T, Failure> + Sync);
+
+/// What came of a job, and what did it.
+pub struct Searched<T> {
+    pub result: Result<T, Failure>,
+    pub model: Arc<dyn Model>,
+    pub method: Method,
+    pub is_narrowed: bool,
+}
+
+/// How methods are picked. Only tests ask for other than the first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Picking {
+    ByTheClock,
+    /// Each is tried at once, and does not have to be faster.
+    Eagerly,
+    /// This one must run, or decline.
+    Only(Method),
+}
+
+pub struct Strategy<'a> {
+    pub engine: Engine,
+    pub picking: Picking,
+    pub watch: &'a Watch,
+    pub experience: &'a Experience,
+    /// Is told which engine runs, and why.
+    pub notes: Option<fn(&str)>,
+}
+
+fn declined(engine: Engine, why: &str) -> Error {
+    Diagnostic::new(format!("the {engine} engine does not apply: {why}"))
+        .help("`--engine auto` takes one that does")
+        .fail(ErrorKind::Request)
+}
+
+impl Strategy<'_> {
+    /// The answer of the solver that is `offered`, if it may be used and takes the board.
+    pub fn solve_natively(
+        &self,
+        offered: Result<Native, &'static str>,
+        board: &Board,
+        max_moves: Option<u32>,
+    ) -> Result<Option<Answer>> {
+        if !matches!(self.engine, Engine::Auto | Engine::Native) {
+            return Ok(None);
+        }
+        match offered.and_then(|native| native.solve(board, max_moves, self.watch)) {
+            Ok(answer) => {
+                self.note(|| "native engine".into());
+                Ok(Some(answer))
+            }
+            Err(why) if self.engine == Engine::Native => Err(declined(Engine::Native, why)),
+            Err(why) => {
+                self.note(|| format!("not the native engine: {why}"));
+                Ok(None)
+            }
+        }
+    }
+
+    pub fn search<T: Send>(&self, problem: Problem, job: Job<T>) -> Result<Searched<T>> {
+        let Some(program) = self.program(&problem)? else {
+            return Ok(self.run(Method::Reference, Arc::new(Reference::new(problem)), job));
+        };
+        if let Picking::Only(
+            method @ (Method::Circuit | Method::PortableCircuit | Method::Planes),
+        ) = self.picking
+        {
+            let compiled = Compiled::new(problem, self.watch).map(Arc::new);
+            let model = compiled.and_then(|compiled| build(method, compiled, self.watch));
+            return Ok(self.run(
+                method,
+                model.map_err(|why| declined(Engine::Compiled, &why))?,
+                job,
+            ));
+        }
+        match Sparse::new(problem.clone(), program.clone(), self.watch) {
+            Ok(sparse) if self.picking == Picking::Only(Method::Sparse) => {
+                Ok(self.run(Method::Sparse, Arc::new(sparse), job))
+            }
+            Ok(sparse) => {
+                self.announce_sparse(&problem, &program);
+                Ok(contest::hold(self, &problem, sparse, job))
+            }
+            // The job stops at once, and says why.
+            Err(_) => Ok(self.run(Method::Reference, Arc::new(Reference::new(problem)), job)),
+        }
+    }
+
+    /// The state at the end of `way`, which is known to be legal, and what is said on it. It is
+    /// `None` where the reference engine is to tell.
+    pub fn replay(&self, problem: &Problem, way: &Way) -> Result<Option<Replayed>> {
+        let program = self.program(problem)?;
+        Ok(program.and_then(|program| sparse::replay(problem, &program, way, self.watch)))
+    }
+
+    /// The sparse engine's program, or `None` where the reference engine is to run the game.
+    fn program(&self, problem: &Problem) -> Result<Option<Arc<Program>>> {
+        match (self.engine, problem.flaw()) {
+            (Engine::Native, _) => Err(declined(Engine::Native, "native solvers only solve")),
+            (Engine::Reference, _) => Ok(None),
+            (_, None) => Ok(Some(self.experience.program(problem))),
+            (Engine::Compiled, Some(why)) => Err(declined(Engine::Compiled, why)),
+            (_, Some(why)) => {
+                self.note(|| format!("the compiler declines: {why}"));
+                Ok(None)
+            }
+        }
+    }
+
+    fn run<T>(&self, method: Method, model: Arc<dyn Model>, job: Job<T>) -> Searched<T> {
+        self.announce(&*model);
+        Searched { result: job(&*model, self.watch), model, method, is_narrowed: false }
+    }
+
+    fn announce(&self, model: &dyn Model) {
+        self.note(|| format!("{} engine: {}", model.engine(), model.method()));
+    }
+
+    fn announce_sparse(&self, Problem { stage, .. }: &Problem, program: &Program) {
+        /// On a smaller board it hardly matters.
+        const LARGE: usize = 256;
+        self.note(|| format!("compiled engine: {}", sparse::METHOD));
+        for &span in program.sweeps.iter().filter(|_| stage.geometry.cells() >= LARGE) {
+            let source = &stage.game.source;
+            self.note(|| {
+                let (text, line) = (printable(source.excerpt(span)), source.line(span));
+                format!(
+                    "`{text:.60}`, at {}:{line}, is tried on every cell",
+                    printable(&source.name)
+                )
+            });
+        }
+    }
+
+    fn note(&self, text: impl FnOnce() -> String) {
+        self.notes.inspect(|tell| tell(&text()));
+    }
+}
+
+/// The error says why there is none.
+fn build(method: Method, compiled: Arc<Compiled>, watch: &Watch) -> Result<Arc<dyn Model>, String> {
+    if method == Method::Planes {
+        return Ok(Arc::new(Wide::new(compiled)));
+    }
+    let system = System::new(&compiled, watch)?;
+    Ok(Arc::new(Circuit::new(compiled, system, method == Method::PortableCircuit)))
+}

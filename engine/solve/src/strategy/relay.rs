@@ -1,0 +1,189 @@
+//! A simulation, which the sparse engine and planes take turns to run. The faster gets the longer
+//! stretches, and each goes on from where the other stopped.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use gridwright_core::Result;
+use gridwright_core::game::{Status, World};
+use gridwright_search::{Limit, Standing, Watch};
+
+use super::{Method, Picking, Strategy};
+use crate::compiled::{Compiled, Wide};
+use crate::model::{Problem, status_of};
+use crate::player::{Halt, Player};
+use crate::sparse::{self, Program};
+
+/// Plays on until it has a result.
+pub type Leg<'a, T> = dyn FnMut(&mut dyn Player, &mut u32) -> Result<T, Limit> + 'a;
+
+/// How far a simulation got.
+pub struct Simulated {
+    pub world: World,
+    pub status: Status,
+    pub played: u32,
+    pub cost: u64,
+    /// What stopped it, if a limit did.
+    pub limit: Option<Limit>,
+    /// For each of the rules' warnings, the first turn after which it held.
+    pub warned: Vec<Option<u32>>,
+}
+
+pub struct Relay<'a> {
+    strategy: &'a Strategy<'a>,
+    problem: &'a Problem,
+    program: Arc<Program>,
+    /// `None` until it has been tried with time enough.
+    planes: Option<Option<Wide>>,
+    /// Whether states are to be scored.
+    is_scored: bool,
+    pub leader: Method,
+}
+
+impl<'a> Relay<'a> {
+    pub fn new(
+        strategy: &'a Strategy<'a>,
+        problem: &'a Problem,
+        program: Arc<Program>,
+        is_scored: bool,
+    ) -> Self {
+        let mut relay =
+            Self { strategy, problem, program, planes: None, is_scored, leader: Method::Sparse };
+        relay.leader = match strategy.picking {
+            Picking::Only(method) => method,
+            _ => std::cmp::min_by_key(Method::Sparse, Method::Planes, |&it| relay.price(it)),
+        };
+        relay
+    }
+
+    /// About how long a method takes to get ready.
+    fn price(&self, method: Method) -> Duration {
+        match method {
+            Method::Sparse => {
+                Duration::from_nanos(100) * self.problem.stage.geometry.cells() as u32
+            }
+            _ => Compiled::price(self.problem),
+        }
+    }
+
+    /// Has the leader play from `world`, unless it cannot.
+    pub fn lead<T>(
+        &mut self,
+        world: &World,
+        watch: &Watch,
+        play: impl FnOnce(&mut dyn Player) -> T,
+    ) -> Option<T> {
+        if self.leader == Method::Sparse {
+            return Some(play(&mut sparse::Simulator::new(
+                self.problem,
+                &self.program,
+                world,
+                watch,
+                self.is_scored,
+            )));
+        }
+        if self.planes.is_none() {
+            self.planes = match Compiled::new(self.problem.clone(), watch) {
+                Ok(compiled) => Some(Some(Wide::new(compiled.into()))),
+                Err(_) if watch.check().is_err() => None,
+                Err(why) => {
+                    self.strategy.note(|| format!("no planes: {why}"));
+                    Some(None)
+                }
+            };
+        }
+        Some(play(&mut self.planes.as_ref()?.as_ref()?.player(world, watch)))
+    }
+
+    /// Lets the leader run `leg` for about so long. It tells how many turns it played a second, or
+    /// breaks off with the end.
+    fn stretch<T>(
+        &mut self,
+        world: &mut World,
+        time: Duration,
+        leg: &mut Leg<T>,
+        wants_end: fn(&T) -> bool,
+    ) -> Result<f64, Result<T, Limit>> {
+        let (began, watch, mut turns) = (Instant::now(), self.strategy.watch.within(time, None), 0);
+        let ran = self.lead(world, &watch, |player| {
+            let end = leg(player, &mut turns);
+            let is_over = end.is_ok() || !watch.has_lapsed();
+            (
+                (turns > 0 && end.as_ref().map_or(!is_over, wants_end)).then(|| player.world()),
+                is_over.then_some(end),
+            )
+        });
+        let (reached, end) = ran.unwrap_or((None, self.strategy.watch.check().err().map(Err)));
+        reached.into_iter().for_each(|reached| *world = reached);
+        end.map_or_else(|| Ok(f64::from(turns) / began.elapsed().as_secs_f64()), Err)
+    }
+
+    /// Runs `leg` to its end, on whichever method is faster. It counts the turns that it plays. For
+    /// an end that `wants_end` accepts, `world` is left as the last of them made it.
+    pub fn run<T>(
+        &mut self,
+        world: &mut World,
+        leg: &mut Leg<T>,
+        wants_end: fn(&T) -> bool,
+    ) -> Result<T, Limit> {
+        let other = |method| if method == Method::Sparse { Method::Planes } else { Method::Sparse };
+        let mut time = match self.strategy.picking {
+            Picking::ByTheClock => 4 * self.price(other(self.leader)),
+            Picking::Eagerly => Duration::from_micros(1),
+            Picking::Only(_) => Duration::MAX,
+        };
+        let mut race = || -> Result<std::convert::Infallible, _> {
+            loop {
+                let (leader, challenger) = (self.leader, other(self.leader));
+                let rate = self.stretch(world, time, leg, wants_end)?;
+                self.leader = challenger;
+                let trial = (time / 8).saturating_add(2 * self.price(challenger));
+                if self.stretch(world, trial, leg, wants_end)? < rate {
+                    self.leader = leader;
+                }
+                time = time.saturating_mul(if rate > 0.0 { 6 } else { 2 });
+            }
+        };
+        let Err(end) = race();
+        match &self.planes {
+            Some(Some(planes)) if self.leader == Method::Planes => self.strategy.announce(planes),
+            _ => self.strategy.announce_sparse(self.problem, &self.program),
+        }
+        end
+    }
+}
+
+impl Strategy<'_> {
+    /// Runs a simulation from a start that is in play, for as many of `turns` as a faster engine
+    /// will. The reference engine is to do the rest: all of them, or from the one that fails.
+    pub fn simulate(&self, problem: &Problem, turns: u32) -> Result<Option<Simulated>> {
+        let Some(program) = self.program(problem)? else { return Ok(None) };
+        let (mut world, mut standing, mut played, mut cost) =
+            (problem.start.clone(), Standing::Playing, 0, 0);
+        let mut warned = vec![None; problem.stage.game.warnings.len()];
+        let mut leg = |player: &mut dyn Player, own_turns: &mut u32| {
+            let mut play = || {
+                player.judge()?;
+                loop {
+                    for (index, first) in warned.iter_mut().enumerate() {
+                        if played > 0 && first.is_none() && player.warns(index)? {
+                            *first = Some(played);
+                        }
+                    }
+                    if played == turns || standing != Standing::Playing {
+                        return Ok(());
+                    }
+                    self.watch.report(played, played.into(), 0).map_err(Halt::Stopped)?;
+                    let turn = player.turn()?;
+                    (standing, _) = turn.verdict;
+                    (played, *own_turns) = (played + 1, *own_turns + 1);
+                    cost += u64::from(turn.cost);
+                }
+            };
+            if let Err(Halt::Stopped(limit)) = play() { Err(limit) } else { Ok(()) }
+        };
+        let limit =
+            Relay::new(self, problem, program, false).run(&mut world, &mut leg, |_| true).err();
+        Ok(Some(Simulated { world, status: status_of(standing), played, cost, limit, warned }))
+    }
+}
