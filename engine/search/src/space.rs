@@ -100,8 +100,14 @@ pub struct Children {
 impl Children {
     pub fn push(&mut self, key: &[u32], via: Via, cost: Option<u32>) {
         self.keys.extend_from_slice(key);
+        self.note(via, cost);
+    }
+
+    /// Completes a child whose key has been added.
+    #[inline]
+    pub fn note(&mut self, via: Via, cost: Option<u32>) {
         self.vias.push(via);
-        self.costs.extend(cost);
+        cost.inspect(|&cost| self.costs.push(cost));
     }
 
     pub fn cost(&self, child: usize) -> u32 {

@@ -173,13 +173,29 @@ fn output_is_the_same_for_any_number_of_threads() {
 
 #[test]
 fn auto_falls_back_on_what_the_compiler_declines_and_says_why() {
-    let folder = game(r#"turn: [Set(name: "n", to: "min(9, 1 + n * far * far * 2)")]"#);
-    let why = "could pass 64 bits";
-    let output = folder.run("solve - --rules game.ron --verbose --json", "a").exits(0);
+    let rules = r#"Rules(format: 1, name: "torus", entities: {"car": (rigid: true)},
+        board: (edge: Wrap, legend: {".": "", "A": "car"}),
+        turn: [Move(who: "car", dir: "left")], goal: (win: "any(car and col == 2)"))"#;
+    let folder = Folder::with(&[("game.ron", rules)]);
+    let why = "rigid pieces on a board that wraps";
+    let output = folder.run("solve - --rules game.ron --verbose --json", "AA...").exits(0);
     let answer = &output.complains("the compiler declines").complains(why).json()[0];
-    assert_eq!((&answer["engine"], &answer["moves"]), (&"reference".into(), &2.into()));
-    let forced = folder.run("solve - --rules game.ron --engine compiled", "a");
+    assert_eq!((&answer["engine"], &answer["moves"]), (&"reference".into(), &3.into()));
+    let forced = folder.run("solve - --rules game.ron --engine compiled", "AA...");
     assert_ne!(forced.complains(why).code, 0);
+}
+
+#[test]
+fn verbose_names_what_keeps_a_search_from_going_faster() {
+    let rules = r#"Rules(format: 1, name: "walk", entities: {"hero": ()},
+        board: (legend: {".": "", "@": "hero"}), counters: {"n": (max: 3)},
+        actions: {"go": (each: {"d": Directions}, steps: [Move(who: "hero", dir: "d")])},
+        goal: (win: "any(row + col < n)"))"#;
+    let folder = Folder::with(&[("game.ron", rules)]);
+    let output =
+        folder.run("count - --rules game.ron --verbose", &large("", &[&["@"]], ".")).exits(0);
+    output.complains("`any(row + col < n)`, at game.ron:4, is tried on every cell");
+    output.complains("no circuit: the board has over 4,096 cells");
 }
 
 /// A square board of `ground`, with the cells of `corner` in its top left.

@@ -2,39 +2,88 @@
 //! once. So to store a state, or to go from one to another, costs what differs between them.
 
 use gridwright_core::game::{KindId, Stage};
-use gridwright_search::{Limit, Pool};
+use gridwright_search::{Limit, Pool, set_bits};
 
 use super::grid::Cell;
 use super::table::Table;
 
-/// A leaf lists the entities whose first cells are among so many, by kind and cell. Each is its
-/// kind, its place in the leaf, its shape and its fields.
-const LEAF: usize = 32;
-const BRANCHES: usize = 8;
+/// A leaf is about so many cells. For each kind it has a bit for each cell that is the first of
+/// one, and then the details of those: the shape of a rigid piece, and the fields.
+const LEAF: usize = 64;
+const MOST_BRANCHES: usize = 32;
+
+#[derive(Clone, Copy)]
+struct Member {
+    kind: KindId,
+    is_rigid: bool,
+    fields: usize,
+}
 
 pub struct Crowd {
-    /// With how many fields each has.
-    kinds: Vec<(KindId, usize)>,
-    /// How many leaves are under a branch of the root; 0 if the root is a leaf.
-    span: usize,
+    members: Vec<Member>,
     leaves: usize,
+    /// The nodes between the root and a leaf, and the branches of each.
+    levels: u32,
+    branches: usize,
 }
 
-fn write(out: &mut Vec<u8>, number: i64) {
-    // A vector takes every byte.
-    let _ = leb128::write::signed(out, number);
+/// A part of the tree: its node, its first leaf and its levels.
+#[derive(Clone, Copy)]
+struct Part<Node> {
+    node: Node,
+    first: usize,
+    levels: u32,
 }
 
-fn branches(pool: &Pool, node: u32) -> [u32; BRANCHES] {
-    bytemuck::pod_read_unaligned(pool.get(node))
+/// Entities to add to a table: which member each is, its cell, and all their details.
+#[derive(Default)]
+pub struct Newcomers {
+    places: Vec<(Member, Cell)>,
+    details: Vec<u8>,
+}
+
+impl Member {
+    /// Takes the details of one entity off the front of `bytes`.
+    fn take<'b>(self, bytes: &mut &'b [u8]) -> &'b [u8] {
+        let mut ends = bytes.iter().enumerate().filter(|&(_, byte)| byte & 0x80 == 0);
+        let last = (self.fields + usize::from(self.is_rigid)).checked_sub(1);
+        let length = last.and_then(|last| ends.nth(last)).map_or(0, |(end, _)| end + 1);
+        bytes.split_off(..length).unwrap_or_default()
+    }
+
+    fn is_plain(self) -> bool {
+        self.fields == 0 && !self.is_rigid
+    }
+}
+
+fn take_bits(bytes: &mut &[u8]) -> u64 {
+    bytes.split_off(..8).map_or(0, bytemuck::pod_read_unaligned)
+}
+
+fn branch(node: &[u8], index: usize) -> u32 {
+    bytemuck::pod_read_unaligned(&node[4 * index..][..4])
+}
+
+/// A bit for each of `tags` that is `tag`.
+fn matches(tags: &[u8], tag: u8) -> u64 {
+    let mut equal = [0; LEAF];
+    equal.iter_mut().zip(tags).for_each(|(equal, &own)| *equal = u8::from(own == tag));
+    // The product gathers the lowest bit of each byte in the highest.
+    let gather = |&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    equal.as_chunks().0.iter().rfold(0, |bits, eight| bits << 8 | gather(eight))
 }
 
 impl Crowd {
     pub fn new(stage: &Stage, kinds: &[KindId]) -> Self {
-        let kinds = kinds.iter().map(|&kind| (kind, stage.game.kinds[kind].fields.len())).collect();
+        let member = |&kind: &KindId| {
+            let declared = &stage.game.kinds[kind];
+            Member { kind, is_rigid: declared.rigid, fields: declared.fields.len() }
+        };
         let leaves = stage.geometry.cells().div_ceil(LEAF);
-        let span = (leaves - 1).checked_ilog(BRANCHES).map_or(0, |levels| BRANCHES.pow(levels));
-        Self { kinds, span, leaves }
+        let levels = (leaves - 1).checked_ilog(MOST_BRANCHES).map_or(0, |below| below + 1);
+        let branches =
+            (1..MOST_BRANCHES).find(|it| it.pow(levels) >= leaves).unwrap_or(MOST_BRANCHES);
+        Self { members: kinds.iter().map(member).collect(), leaves, levels, branches }
     }
 
     pub fn leaf_of(cell: Cell) -> u32 {
@@ -44,8 +93,8 @@ impl Crowd {
     /// The crowd that is on `table`.
     pub fn read(&self, pool: &mut Pool, table: &Table) -> Result<u32, Limit> {
         let mut empty = pool.add(&[])?;
-        for _ in 0..self.span.checked_ilog(BRANCHES).map_or(0, |levels| levels + 1) {
-            empty = pool.add(bytemuck::bytes_of(&[empty; BRANCHES]))?;
+        for _ in 0..self.levels {
+            empty = pool.add(bytemuck::cast_slice(&vec![empty; self.branches]))?;
         }
         self.update(pool, table, empty, &Vec::from_iter(0..self.leaves as u32), &mut Vec::new())
     }
@@ -59,105 +108,106 @@ impl Crowd {
         leaves: &[u32],
         bytes: &mut Vec<u8>,
     ) -> Result<u32, Limit> {
-        if leaves.is_empty() {
-            Ok(root)
-        } else {
-            self.rebuild(pool, table, (root, self.span), leaves, bytes)
-        }
+        let whole = Part { node: root, first: 0, levels: self.levels };
+        if leaves.is_empty() { Ok(root) } else { self.rebuild(pool, table, whole, leaves, bytes) }
     }
 
     fn rebuild(
         &self,
         pool: &mut Pool,
         table: &Table,
-        (node, span): (u32, usize),
-        leaves: &[u32],
+        part: Part<u32>,
+        mut leaves: &[u32],
         bytes: &mut Vec<u8>,
     ) -> Result<u32, Limit> {
-        if span == 0 {
-            self.write_leaf(table, leaves[0] as usize * LEAF, bytes);
+        let Some(levels) = part.levels.checked_sub(1) else {
+            self.write_leaf(table, part.first * LEAF, bytes);
             return pool.add(bytes);
+        };
+        let (mut below, span) = ([0; MOST_BRANCHES], self.branches.pow(levels));
+        let below = &mut below[..self.branches];
+        bytemuck::cast_slice_mut(below).copy_from_slice(pool.get(part.node));
+        while let Some(&leaf) = leaves.first() {
+            let index = (leaf as usize - part.first) / span;
+            let (first, own) = (part.first + index * span, leaves);
+            leaves = &own[own.partition_point(|&it| (it as usize) < first + span)..];
+            let own = &own[..own.len() - leaves.len()];
+            below[index] =
+                self.rebuild(pool, table, Part { node: below[index], first, levels }, own, bytes)?;
         }
-        let mut below = branches(pool, node);
-        for own in leaves.chunk_by(|&a, &b| a as usize / span == b as usize / span) {
-            let branch = &mut below[own[0] as usize / span % BRANCHES];
-            *branch = self.rebuild(pool, table, (*branch, span / BRANCHES), own, bytes)?;
-        }
-        pool.add(bytemuck::bytes_of(&below))
+        pool.add(bytemuck::cast_slice(below))
     }
 
     fn write_leaf(&self, table: &Table, first: usize, out: &mut Vec<u8>) {
         out.clear();
-        for &(kind, fields) in &self.kinds {
-            let (layer, cells) = (table.layer_of(kind), LEAF.min(table.grid.cells() - first));
-            let tags = &table.tags[table.spot(layer, first as Cell)..][..cells];
-            for (place, _) in tags.iter().enumerate().filter(|&(_, &tag)| tag == kind as u8 + 1) {
-                let cell = (first + place) as Cell;
+        for &member in &self.members {
+            let (layer, cells) =
+                (table.layer_of(member.kind), LEAF.min(table.grid.cells() - first));
+            let mut bits = matches(
+                &table.tags[table.spot(layer, first as Cell)..][..cells],
+                member.kind as u8 + 1,
+            );
+            let start = out.len();
+            out.extend([0; 8]);
+            for place in set_bits(if member.is_plain() { 0 } else { bits }) {
+                let cell = first as Cell + place;
                 let Some(id) = table.at(layer, cell).filter(|&id| table.body(id).cell == cell)
                 else {
+                    bits ^= 1 << place;
                     continue;
                 };
-                out.extend([kind as u8, place as u8]);
-                write(out, table.body(id).shape.into());
-                table.fields(id)[..fields].iter().for_each(|&value| write(out, value));
+                let shape = member.is_rigid.then_some(table.body(id).shape.into());
+                for &number in shape.iter().chain(&table.fields(id)[..member.fields]) {
+                    // A vector takes every byte.
+                    let _ = leb128::write::signed(out, number);
+                }
             }
+            out[start..][..8].copy_from_slice(&bits.to_ne_bytes());
         }
     }
 
-    /// The first entry of a leaf, and the rest.
-    fn split<'b>(&self, leaf: &'b [u8]) -> (&'b [u8], &'b [u8]) {
-        let Some(&own) = leaf.first() else { return (leaf, leaf) };
-        let fields = self.kinds.iter().find(|it| it.0 == own.into()).map_or(0, |it| it.1);
-        let mut ends = leaf.iter().enumerate().skip(2).filter(|&(_, byte)| byte & 0x80 == 0);
-        leaf.split_at(ends.nth(fields).map_or(leaf.len(), |(end, _)| end + 1))
+    /// Changes the crowd on `table` from the first of `roots` to the second.
+    pub fn change(&self, pool: &Pool, table: &mut Table, roots: [u32; 2], new: &mut Newcomers) {
+        self.compare(pool, table, Part { node: roots, first: 0, levels: self.levels }, new);
+        let mut details = &new.details[..];
+        for (member, cell) in new.places.drain(..) {
+            let mut own = member.take(&mut details);
+            let mut numbers = std::iter::from_fn(|| leb128::read::signed(&mut own).ok());
+            let shape = if member.is_rigid { numbers.next().unwrap_or(0) } else { 0 };
+            table.add(member.kind, shape as u32, cell, numbers.take(member.fields));
+        }
+        new.details.clear();
     }
 
-    /// Takes off `table` those of the crowd `from` that the crowd `to` lacks. Adds to `new` what it
-    /// has besides, each after the first cell of its leaf.
-    pub fn clear(&self, pool: &Pool, table: &mut Table, [from, to]: [u32; 2], new: &mut Vec<u8>) {
-        self.compare(pool, table, [from, to], (0, self.span), new);
-    }
-
-    fn compare(
-        &self,
-        pool: &Pool,
-        table: &mut Table,
-        [from, to]: [u32; 2],
-        (leaf, span): (usize, usize),
-        new: &mut Vec<u8>,
-    ) {
-        if span > 0 {
-            let pairs = branches(pool, from).into_iter().zip(branches(pool, to)).enumerate();
-            for (index, (from, to)) in pairs.filter(|(_, (from, to))| from != to) {
-                self.compare(pool, table, [from, to], (leaf + index * span, span / BRANCHES), new);
+    /// Removes those that only the first of two parts has, and lists those that only the second has.
+    fn compare(&self, pool: &Pool, table: &mut Table, part: Part<[u32; 2]>, new: &mut Newcomers) {
+        let [mut from, mut to] = part.node.map(|node| pool.get(node));
+        if let Some(levels) = part.levels.checked_sub(1) {
+            for index in (0..self.branches).filter(|&it| branch(from, it) != branch(to, it)) {
+                let first = part.first + index * self.branches.pow(levels);
+                self.compare(
+                    pool,
+                    table,
+                    Part { node: [branch(from, index), branch(to, index)], first, levels },
+                    new,
+                );
             }
             return;
         }
-        let first = (leaf * LEAF) as Cell;
-        let (mut old, mut wanted) = (self.split(pool.get(from)), self.split(pool.get(to)));
-        while !old.0.is_empty() || !wanted.0.is_empty() {
-            if old.0 == wanted.0 {
-                (old, wanted) = (self.split(old.1), self.split(wanted.1));
-            } else if wanted.0.is_empty() || !old.0.is_empty() && old.0 < wanted.0 {
-                let (layer, cell) = (table.layer_of(old.0[0].into()), first + Cell::from(old.0[1]));
-                table.at(layer, cell).inspect(|&id| table.remove(id));
-                old = self.split(old.1);
-            } else {
-                new.extend(first.to_le_bytes().iter().chain(wanted.0));
-                wanted = self.split(wanted.1);
+        for &member in &self.members {
+            let (had, has) = (take_bits(&mut from), take_bits(&mut to));
+            for place in set_bits(if member.is_plain() { had ^ has } else { had | has }) {
+                let cell = (part.first * LEAF) as Cell + place;
+                let old = (had >> place & 1 == 1).then(|| member.take(&mut from));
+                let wanted = (has >> place & 1 == 1).then(|| member.take(&mut to));
+                if old.is_some() && old != wanted {
+                    table.at(table.layer_of(member.kind), cell).inspect(|&id| table.remove(id));
+                }
+                if let Some(details) = wanted.filter(|_| old != wanted) {
+                    new.places.push((member, cell));
+                    new.details.extend(details);
+                }
             }
-        }
-    }
-
-    /// Adds the entities that [`clear`](Self::clear) has listed.
-    pub fn fill(&self, table: &mut Table, mut new: &[u8]) {
-        while let Some((first, rest)) = new.split_first_chunk() {
-            let (entry, mut numbers);
-            (entry, new) = self.split(rest);
-            numbers = &entry[2..];
-            let mut numbers = std::iter::from_fn(|| leb128::read::signed(&mut numbers).ok());
-            let cell = Cell::from_le_bytes(*first) + Cell::from(entry[1]);
-            table.add(entry[0].into(), numbers.next().unwrap_or(0) as u32, cell, numbers);
         }
     }
 }

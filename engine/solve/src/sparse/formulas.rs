@@ -173,7 +173,7 @@ impl<'a> Compiler<'a> {
                 let bounds = stage.counters[counter];
                 let size = bounds.min.unsigned_abs().max(bounds.max.unsigned_abs());
                 let sources = vec![stage.game.kinds.len() as Source];
-                Term { sources, reach: None, ..Term::of(Code::Number(counter), size, &[]) }
+                Term { sources, reach: None, ..Term::of(Code::number(counter), size, &[]) }
             }
             op if op.reads_whole_board() => self.whole(expr),
             Op::Not if expr.args[0].op == Op::Not => self.term(&expr.args[0].args[0]),
@@ -210,11 +210,7 @@ impl<'a> Compiler<'a> {
             reach: Some(vec![Dir::STAY]),
             region: Region::Kind(kind, declared.rigid),
             fills_region: true,
-            ..Term::of(
-                Code::Kind(declared.layer * self.stage.geometry.cells(), kind as u8 + 1),
-                1,
-                &[],
-            )
+            ..Term::of(Code::kind(kind, declared.layer * self.stage.geometry.cells()), 1, &[])
         }
     }
 
@@ -242,11 +238,11 @@ impl<'a> Compiler<'a> {
         let mut sources = vec![(game.kinds.len() + 1 + var) as Source];
         let (code, size, region) = match self.roles[var] {
             Role::Single(size) => {
-                (Code::Number(game.counters.len() + var), size, Region::Everywhere)
+                (Code::number(game.counters.len() + var), size, Region::Everywhere)
             }
             Role::Grid(size) => {
                 let code = Code::new(move |run, cell| run.overlays[var].get(cell));
-                (code, size, Region::Overlay(var, Code::Constant(0)))
+                (code, size, Region::Overlay(var, Code::constant(0)))
             }
             Role::Cell => {
                 let code = Code::new(move |run, cell| (run.var(var) == cell.into()).into());
@@ -386,7 +382,7 @@ impl<'a> Compiler<'a> {
                 });
                 let term = bounded(Term::of(code, seen.size.saturating_mul(8), &all), Type::Number);
                 let region =
-                    safe_region(seen).within(|it| Region::Near(it, Code::Constant(1), diagonal));
+                    safe_region(seen).within(|it| Region::Near(it, Code::constant(1), diagonal));
                 Term { is_grid: true, reach: seen.reach_along(dirs), region, ..term }
             }
             (Op::Not, [a]) => match &expr.args[0] {

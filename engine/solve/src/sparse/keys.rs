@@ -68,30 +68,21 @@ fn mask(bits: u32) -> u64 {
 #[derive(Clone, Copy)]
 pub struct Slot {
     start: usize,
-    bits: u32,
+    mask: u64,
 }
-
-/// Words after a key, so that a slot can be read and written without a look at its length.
-pub const SLACK: usize = 3;
 
 impl Slot {
     #[inline(always)]
-    fn window(self, key: &[u32]) -> u128 {
-        let words = &key[self.start / 32..][..3];
-        u128::from(words[0]) | u128::from(words[1]) << 32 | u128::from(words[2]) << 64
+    pub fn get(self, key: &[u64]) -> u64 {
+        let (word, shift) = (self.start / 64, self.start % 64);
+        (key[word] >> shift | key[word + 1] << 1 << (63 - shift)) & self.mask
     }
 
     #[inline(always)]
-    pub fn get(self, key: &[u32]) -> u64 {
-        (self.window(key) >> (self.start % 32)) as u64 & mask(self.bits)
-    }
-
-    #[inline(always)]
-    pub fn set(self, key: &mut [u32], value: u64) {
-        let shift = self.start % 32;
-        let window =
-            self.window(key) & !(u128::from(mask(self.bits)) << shift) | u128::from(value) << shift;
-        key[self.start / 32..][..3].copy_from_slice(&[0, 32, 64].map(|by| (window >> by) as u32));
+    pub fn set(self, key: &mut [u64], value: u64) {
+        let (word, shift, change) = (self.start / 64, self.start % 64, self.get(key) ^ value);
+        key[word] ^= change << shift;
+        key[word + 1] ^= change >> 1 >> (63 - shift);
     }
 }
 
@@ -99,6 +90,7 @@ impl Slot {
 struct Roster {
     kind: KindId,
     first: Slot,
+    bits: usize,
     seats: usize,
     cell_bits: u32,
     shape_bits: u32,
@@ -108,7 +100,7 @@ struct Roster {
 impl Roster {
     #[inline(always)]
     fn seat(&self, index: usize) -> Slot {
-        Slot { start: self.first.start + index * self.first.bits as usize, ..self.first }
+        Slot { start: self.first.start + index * self.bits, ..self.first }
     }
 
     #[inline(always)]
@@ -124,7 +116,7 @@ impl Roster {
     }
 
     #[inline]
-    fn write(&self, table: &Table, key: &mut [u32], codes: &mut Vec<u64>) {
+    fn write(&self, table: &Table, key: &mut [u64], codes: &mut Vec<u64>) {
         let members = &table.members[self.kind];
         if self.seats == 1 {
             return self.first.set(key, members.first().map_or(0, |&id| self.code(table, id)));
@@ -137,7 +129,7 @@ impl Roster {
 
     /// Calls `visit` on each code that is in `key` and not in `other`.
     #[inline(always)]
-    fn each_new(&self, key: &[u32], other: &[u32], mut visit: impl FnMut(u64)) {
+    fn each_new(&self, key: &[u64], other: &[u64], mut visit: impl FnMut(u64)) {
         let mut theirs = (0..self.seats).map(|it| self.seat(it).get(other)).peekable();
         for code in (0..self.seats).map(|it| self.seat(it).get(key)).take_while(|&it| it != 0) {
             while theirs.next_if(|&it| it < code).is_some() {}
@@ -145,6 +137,14 @@ impl Roster {
                 visit(code);
             }
         }
+    }
+
+    /// Its codes in two keys, if both have its one entity, and differ at most in where that is.
+    #[inline(always)]
+    fn lone_mover(&self, key: &[u64], other: &[u64]) -> Option<[u64; 2]> {
+        let codes = [self.first.get(key), self.first.get(other)];
+        let is_alike = (codes[0] ^ codes[1]) >> self.cell_bits == 0;
+        (self.seats == 1 && is_alike && codes[0] != 0 && codes[1] != 0).then_some(codes)
     }
 
     fn cell(&self, code: u64) -> Cell {
@@ -189,7 +189,7 @@ impl Layout {
         let mut end = 0;
         let mut take = |bits: u32, seats: usize| {
             end += bits as usize * seats;
-            Slot { start: end - bits as usize * seats, bits }
+            Slot { start: end - bits as usize * seats, mask: mask(bits) }
         };
         let counters = game
             .counters
@@ -212,6 +212,7 @@ impl Layout {
                     rosters.push(Roster {
                         kind,
                         first: take(bits, seats),
+                        bits: bits as usize,
                         seats,
                         cell_bits,
                         shape_bits,
@@ -234,7 +235,7 @@ impl Layout {
     pub fn write(
         &self,
         table: &Table,
-        key: &mut [u32],
+        key: &mut [u64],
         codes: &mut Vec<u64>,
         changed: impl Fn(KindId) -> bool,
     ) {
@@ -247,10 +248,21 @@ impl Layout {
             .for_each(|it| it.write(table, key, codes));
     }
 
+    /// A key of zeros, with a word to spare so that no slot need look for its end.
+    pub fn blank(&self) -> Vec<u64> {
+        vec![0; self.bits / 64 + 2]
+    }
+
     /// Takes off the table those that the key it has `loaded` lists, and `key` does not.
     #[inline]
-    pub fn clear(&self, table: &mut Table, loaded: &[u32], key: &[u32]) {
+    pub fn clear(&self, table: &mut Table, loaded: &[u64], key: &[u64]) {
         for roster in &self.rosters {
+            if let Some(codes) = roster.lone_mover(loaded, key) {
+                if codes[0] != codes[1] {
+                    table.lift(table.members[roster.kind][0]);
+                }
+                continue;
+            }
             let layer = table.layer_of(roster.kind);
             roster.each_new(loaded, key, |code| {
                 table.at(layer, roster.cell(code)).inspect(|&id| table.remove(id));
@@ -260,9 +272,13 @@ impl Layout {
 
     /// After that, adds what `key` has besides.
     #[inline]
-    pub fn fill(&self, table: &mut Table, loaded: &[u32], key: &[u32]) {
+    pub fn fill(&self, table: &mut Table, loaded: &[u64], key: &[u64]) {
         for roster in &self.rosters {
-            roster.each_new(key, loaded, |code| roster.add(table, code));
+            match roster.lone_mover(loaded, key) {
+                Some([from, to]) if from == to => {}
+                Some([_, to]) => table.set_down(table.members[roster.kind][0], roster.cell(to)),
+                None => roster.each_new(key, loaded, |code| roster.add(table, code)),
+            }
         }
         for (counter, &(slot, digits)) in self.counters.iter().enumerate() {
             table.set_counter(counter, digits.read(slot.get(key)));

@@ -29,6 +29,10 @@ pub struct Travel {
     pub must: bool,
     slide: bool,
     pub drops: bool,
+    /// Neither `strength` nor `block` can fault.
+    is_proven: bool,
+    /// The direction is the same on every cell.
+    is_straight: bool,
     /// Whether one mover, and whether several, can each be taken all the way at once.
     glides: [bool; 2],
     followers: Vec<VarId>,
@@ -56,8 +60,11 @@ impl<'a> Compiler<'a> {
             && motion.push.kinds.is_empty()
             && motion.who.kinds.iter().all(|&kind| !game.kinds[kind].rigid)
             && sink.as_ref().is_none_or(|sink| sink.is_safe);
+        let is_proven = [&block, &strength].into_iter().flatten().all(|it| it.is_safe);
         let travel = Travel {
             who: self.selector(&motion.who),
+            is_proven,
+            is_straight: !dir.is_grid,
             dir: dir.code,
             pushes: (0..game.kinds.len()).map(|kind| motion.push.kinds.contains(&kind)).collect(),
             yielding: (!motion.push.each_at.is_empty()).then(|| self.selector(&motion.push)),
@@ -65,7 +72,7 @@ impl<'a> Compiler<'a> {
             block,
             together: together.map(|label| (label.code, motion.kinds())),
             survive: self.ranks(&motion.survive),
-            strength: strength.map_or(Code::Constant(i64::MAX), |it| it.code),
+            strength: strength.map_or(Code::constant(i64::MAX), |it| it.code),
             prefer: self.ranks(&motion.prefer),
             sink: sink.map(|it| it.code),
             must: motion.must,
@@ -74,7 +81,16 @@ impl<'a> Compiler<'a> {
             glides: [is_plain && (is_steady || !motion.slide), is_plain && is_steady && is_convoy],
             followers: self.followers.clone(),
         };
-        act(move |run| run.with_list(|run, selected| travel.run(run, selected)))
+        let lone = travel.who.whole_kind().filter(|&it| travel.glides[0] && !game.kinds[it].rigid);
+        act(move |run| {
+            if let Some(&[only]) = lone.map(|kind| &run.table.members[kind][..]) {
+                travel.prove(run);
+                if let Some(moved) = travel.glide(run, only) {
+                    return if moved || !travel.must { Ok(()) } else { run.halted(Halt::Refused) };
+                }
+            }
+            run.with_list(|run, selected| travel.run(run, selected))
+        })
     }
 }
 
@@ -110,8 +126,10 @@ impl Travel {
 
     #[inline]
     fn prove(&self, run: &mut Run) {
-        self.strength.at(run, 0);
-        self.block.iter().for_each(|block| block.prove(run));
+        if !self.is_proven {
+            self.strength.at(run, 0);
+            self.block.iter().for_each(|block| block.prove(run));
+        }
     }
 
     /// Takes an entity of one cell as far as it goes, and tells whether it moved. If it meets what
@@ -120,8 +138,11 @@ impl Travel {
     fn glide(&self, run: &mut Run, id: Id) -> Option<bool> {
         let (&Body { mut cell, layer, .. }, grid) = (run.table.body(id), run.table.grid);
         let (mut steps, mut is_gone) = (0, false);
+        let mut dir = self.dir.dir(run, cell);
         while !is_gone && (steps == 0 || self.slide) {
-            let dir = self.dir.dir(run, cell);
+            if steps > 0 && !self.is_straight {
+                dir = self.dir.dir(run, cell);
+            }
             if dir == Dir::STAY || run.is_walled(cell, dir) {
                 break;
             }
@@ -149,8 +170,7 @@ impl Travel {
         if is_gone {
             run.table.remove(id);
         } else if steps > 0 {
-            run.table.lift(id);
-            run.table.set_down(id, cell);
+            run.table.carry(id, cell);
         }
         Some(is_gone || steps > 0)
     }

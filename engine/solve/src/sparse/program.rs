@@ -91,7 +91,7 @@ impl Program {
             actions,
             turn,
             turn_uses,
-            lose: game.goal.lose.as_ref().map_or(Code::Constant(0), |it| compiler.code(it)),
+            lose: game.goal.lose.as_ref().map_or(Code::constant(0), |it| compiler.code(it)),
             win: game.goal.win.as_ref().map(|it| compiler.code(it)),
             score: game.goal.score.as_ref().map(|it| compiler.code(&it.key)),
             sweeps: std::mem::take(&mut compiler.sweeps),

@@ -73,6 +73,16 @@ impl Region {
         if matches!(self, Self::Everywhere) { Self::Everywhere } else { outer(self.clone().into()) }
     }
 
+    /// A kind of single cells that it lies within, if that is the first thing to try.
+    pub fn leading_kind(&self) -> Option<KindId> {
+        match self {
+            &Self::Kind(kind, false) => Some(kind),
+            Self::Smaller(parts) => parts[0].leading_kind(),
+            Self::Watched(_, term) => term.region.leading_kind(),
+            _ => None,
+        }
+    }
+
     /// The region to use for it as the board now is, and about how many cells that has.
     #[inline]
     fn best(&self, run: &mut Run) -> (&Self, usize) {

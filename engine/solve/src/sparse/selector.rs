@@ -32,6 +32,12 @@ pub fn touches(run: &mut Run, id: Id, first: Cell, flag: &Code) -> bool {
 }
 
 impl Selector {
+    /// The kind, if it selects all of one.
+    pub fn whole_kind(&self) -> Option<KindId> {
+        let Self::Kinds(kinds) = self else { return None };
+        if let [(kind, Filter::All)] = kinds[..] { Some(kind) } else { None }
+    }
+
     /// Adds them in no order.
     #[inline]
     pub fn select(&self, run: &mut Run, out: &mut Vec<Id>) {

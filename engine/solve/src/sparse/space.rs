@@ -7,8 +7,8 @@ use gridwright_search::{
     Children, Interner, Limit, Offered, Setup, Space, Verdicts, Via, Watch, Worked, Worker,
 };
 
-use super::crowd::Crowd;
-use super::keys::{Layout, SLACK};
+use super::crowd::{Crowd, Newcomers};
+use super::keys::Layout;
 use super::program::Program;
 use super::run::Run;
 use super::table::Table;
@@ -27,7 +27,7 @@ pub struct Sparse {
     /// it does the same after most moves of a layer, and is run once for them all.
     tail: usize,
     /// The key of the board before its setup.
-    origin: Vec<u32>,
+    origin: Vec<u64>,
     /// Tables of that board, which no worker has.
     idle: Mutex<Vec<Table>>,
 }
@@ -56,7 +56,7 @@ impl Sparse {
         }
         let layout = Layout::new(stage, &table, changing.iter().map(|&kind| (kind, most[kind])));
         let (crowd, crowds) = (Crowd::new(stage, &layout.crowded), Interner::default());
-        let mut origin = vec![0; layout.words() + SLACK];
+        let mut origin = layout.blank();
         layout.write(&table, &mut origin, &mut Vec::new(), |_| true);
         if !layout.crowded.is_empty() {
             let mut pool = crowds.lock();
@@ -77,7 +77,7 @@ impl Sparse {
         let (table, loaded) =
             (idle.unwrap_or_else(|| Table::new(stage, start)), self.origin.clone());
         let run = Run::new(table, stage, watch, self.program.slots);
-        let (evolved, codes, leaves, bytes) = Default::default();
+        let (evolved, codes, leaves, bytes, newcomers) = Default::default();
         Desk {
             run,
             scribe: Scribe {
@@ -89,6 +89,7 @@ impl Sparse {
                 codes,
                 leaves,
                 bytes,
+                newcomers,
             },
         }
     }
@@ -140,39 +141,29 @@ struct Scribe<'a> {
     space: &'a Sparse,
     watch: &'a Watch,
     /// The key of the state that the table has apart from its drafts, and the latest other.
-    loaded: Vec<u32>,
-    key: Vec<u32>,
+    loaded: Vec<u64>,
+    key: Vec<u64>,
     /// The latest crowd that the turn's tail was run on, and the one that it made.
     evolved: Option<[u64; 2]>,
     codes: Vec<u64>,
     leaves: Vec<u32>,
     bytes: Vec<u8>,
+    newcomers: Newcomers,
 }
 
-/// A bit for every 64th kind.
-#[derive(Clone, Copy)]
-struct Kinds(u64);
-
-impl Kinds {
-    #[inline(always)]
-    fn touched(table: &Table) -> Self {
-        Self(table.touched().fold(0, |kinds, body| kinds | 1 << (body.kind % 64)))
-    }
-
-    #[inline(always)]
-    fn may_have(self, kind: KindId) -> bool {
-        self.0 >> (kind % 64) & 1 == 1
-    }
+#[inline(always)]
+fn may_have(kinds: u64, kind: KindId) -> bool {
+    kinds >> (kind % 64) & 1 == 1
 }
 
 impl Scribe<'_> {
     /// Makes `key` that of the table, which has one draft open.
     #[inline]
     fn write(&mut self, table: &Table) -> Flow {
-        let (Sparse { layout, crowd, crowds, .. }, touched) = (self.space, Kinds::touched(table));
+        let (Sparse { layout, crowd, crowds, .. }, touched) = (self.space, table.touched_kinds());
         self.key.iter_mut().zip(&self.loaded).for_each(|(word, &loaded)| *word = loaded);
-        layout.write(table, &mut self.key, &mut self.codes, |kind| touched.may_have(kind));
-        if !layout.crowded.iter().any(|&kind| touched.may_have(kind)) {
+        layout.write(table, &mut self.key, &mut self.codes, |kind| may_have(touched, kind));
+        if !layout.crowded.iter().any(|&kind| may_have(touched, kind)) {
             return Ok(());
         }
         self.leaves.clear();
@@ -193,8 +184,8 @@ impl Scribe<'_> {
         if tail == program.turn_length() {
             return self.write(&run.table);
         }
-        let (touched, before) = (Kinds::touched(&run.table), layout.crowd.get(&self.loaded));
-        let is_as_loaded = !layout.crowded.iter().any(|&kind| touched.may_have(kind));
+        let (touched, before) = (run.table.touched_kinds(), layout.crowd.get(&self.loaded));
+        let is_as_loaded = !layout.crowded.iter().any(|&kind| may_have(touched, kind));
         if let Some([_, after]) = self.evolved.filter(|&[from, _]| is_as_loaded && from == before) {
             return self.write(&run.table).map(|()| layout.crowd.set(&mut self.key, after));
         }
@@ -210,11 +201,12 @@ impl Scribe<'_> {
     #[inline]
     fn add(&self, run: &Run, written: Flow, via: Via, out: &mut Children) -> Flow {
         match written {
-            Ok(()) => out.push(
-                &self.key[..self.key.len() - SLACK],
-                via,
-                run.stage.game.has_costs.then_some(run.paid),
-            ),
+            Ok(()) => {
+                let words =
+                    (0..self.space.width()).map(|it| (self.key[it / 2] >> (it % 2 * 32)) as u32);
+                out.keys.extend(words);
+                out.note(via, run.stage.game.has_costs.then_some(run.paid));
+            }
             Err(Halt::Refused) => {}
             Err(halt) => {
                 out.fault = (halt == Halt::Fault).then_some(via);
@@ -237,16 +229,27 @@ struct Desk<'a> {
 impl Desk<'_> {
     #[inline]
     fn load(&mut self, wanted: &[u32]) {
-        let (table, Scribe { space, loaded, key, bytes, .. }) =
+        for (word, halves) in self.scribe.key.iter_mut().zip(wanted.chunks(2)) {
+            *word = u64::from(halves[0]) | u64::from(halves.get(1).copied().unwrap_or(0)) << 32;
+        }
+        self.arrive();
+    }
+
+    fn load_origin(&mut self) {
+        self.scribe.key.clone_from(&self.scribe.space.origin);
+        self.arrive();
+    }
+
+    /// Changes the table to the state of the scribe's latest key.
+    #[inline]
+    fn arrive(&mut self) {
+        let (table, Scribe { space, loaded, key, newcomers, .. }) =
             (&mut self.run.table, &mut self.scribe);
         let Sparse { layout, crowd, crowds, .. } = space;
-        key.iter_mut().zip(wanted).for_each(|(word, &wanted)| *word = wanted);
         layout.clear(table, loaded, key);
         let roots = [&loaded, &key].map(|key| layout.crowd.get(key) as u32);
         if roots[0] != roots[1] {
-            bytes.clear();
-            crowd.clear(&crowds.lock(), table, roots, bytes);
-            crowd.fill(table, bytes);
+            crowd.change(&crowds.lock(), table, roots, newcomers);
         }
         layout.fill(table, loaded, key);
         std::mem::swap(loaded, key);
@@ -255,7 +258,7 @@ impl Desk<'_> {
     fn put_away(mut self) {
         let space = self.scribe.space;
         // A search may forget every other crowd.
-        self.load(&space.origin);
+        self.load_origin();
         space.idle.lock().unwrap_or_else(PoisonError::into_inner).push(self.run.table);
     }
 }
@@ -294,7 +297,7 @@ fn worked(flow: Flow) -> Worked {
 impl Worker for Clerk<'_> {
     fn offer(&mut self, chosen: &Setup) -> Worked<Offered> {
         let (space, desk) = (self.space, self.desk(false));
-        desk.load(&space.origin);
+        desk.load_origin();
         desk.run.table.open_draft();
         let offered = space.program.set_up(&mut desk.run, chosen);
         desk.run.table.undo();
@@ -308,7 +311,7 @@ impl Worker for Clerk<'_> {
 
     fn start(&mut self, setups: &[Setup], out: &mut Children) -> Worked {
         let (space, desk) = (self.space, self.desk(false));
-        desk.load(&space.origin);
+        desk.load_origin();
         worked(setups.iter().zip(0..).try_for_each(|(setup, parent)| {
             desk.run.table.open_draft();
             let outcome = space.program.set_up(&mut desk.run, setup);

@@ -176,7 +176,7 @@ impl<'a> Compiler<'a> {
         let fields =
             stage.game.kinds[thing.kind].fields.iter().map(|&field| match thing.given(field) {
                 Some(value) => self.field_value(field, value),
-                None => Code::Constant(stage.fields[field].start),
+                None => Code::constant(stage.fields[field].start),
             });
         Maker { kind: thing.kind, fields: fields.collect() }
     }
@@ -217,7 +217,7 @@ impl<'a> Compiler<'a> {
 
     fn set_field(&mut self, who: &'a Selection, fields: &[FieldId], to: &'a Expr) -> Act {
         // By kind: the field's place, and its value.
-        let mut setters = vec![(0, Code::Constant(0)); self.stage.game.kinds.len()];
+        let mut setters = vec![(0, Code::constant(0)); self.stage.game.kinds.len()];
         for (&kind, &field) in who.kinds.iter().zip(fields) {
             setters[kind] = (self.owner(field).1, self.field_value(field, to));
         }

@@ -323,6 +323,27 @@ impl Table {
         self.paint(id, true);
     }
 
+    /// Moves an entity of one cell to one that is free.
+    #[inline(always)]
+    pub fn carry(&mut self, id: Id, to: Cell) {
+        self.save(id);
+        self.carry_unsaved(id, to);
+    }
+
+    #[inline(always)]
+    fn carry_unsaved(&mut self, id: Id, to: Cell) {
+        let body = &mut self.bodies[id as usize];
+        let (from, kind) = (std::mem::replace(&mut body.cell, to), usize::from(body.kind));
+        let start = usize::from(body.layer) * self.cells;
+        self.tags[start + from as usize] = 0;
+        (self.tags[start + to as usize], self.ids[start + to as usize]) = (kind as u8 + 1, id);
+        self.versions[kind] = self.clock;
+        if self.is_logged[kind] {
+            self.note(from, 0);
+            self.note(to, 0);
+        }
+    }
+
     pub fn discard(&mut self, id: Id) {
         self.discharge(id);
         let body = &mut self.bodies[id as usize];
@@ -345,6 +366,14 @@ impl Table {
 
     fn first_saved(&self) -> usize {
         self.drafts.last().map_or(0, |draft| draft.first_saved)
+    }
+
+    /// A bit for each kind that the innermost draft touched; those from the 64th on share bits.
+    #[inline(always)]
+    pub fn touched_kinds(&self) -> u64 {
+        let saved = self.saved[self.first_saved()..].iter();
+        let bit = |body: &Body| u64::from(body.cell != GONE) << (body.kind % 64);
+        saved.fold(0, |kinds, (id, old)| kinds | bit(old) | bit(self.body(*id)))
     }
 
     /// Each entity that the innermost draft touched, as it was and as it is, where it exists.
@@ -374,8 +403,29 @@ impl Table {
     }
 
     /// Takes back the innermost draft.
+    #[inline]
     pub fn undo(&mut self) {
-        let saved = self.first_saved()..self.saved.len();
+        let first = self.first_saved();
+        match self.saved[first..] {
+            [] => {}
+            // The commonest move of all.
+            [(id, old)]
+                if self.stride == 0
+                    && old.shape == 0
+                    && old.cell != GONE
+                    && old.serial == self.body(id).serial =>
+            {
+                self.carry_unsaved(id, old.cell);
+                self.bodies[id as usize].saved = old.saved;
+            }
+            _ => self.restore(first..self.saved.len()),
+        }
+        let before = self.saved_counters.len() - self.counters;
+        (0..self.counters).for_each(|it| self.set_counter(it, self.saved_counters[before + it]));
+        self.close_draft(first);
+    }
+
+    fn restore(&mut self, saved: Range<usize>) {
         for index in saved.clone() {
             let (id, old) = self.saved[index];
             let now = *self.body(id);
@@ -403,9 +453,6 @@ impl Table {
                 self.spare.push(id);
             }
         }
-        let before = self.saved_counters.len() - self.counters;
-        (0..self.counters).for_each(|it| self.set_counter(it, self.saved_counters[before + it]));
-        self.close_draft(saved.start);
     }
 
     /// Makes the innermost draft part of the one around it, or final.
@@ -424,6 +471,7 @@ impl Table {
         self.close_draft(kept);
     }
 
+    #[inline(always)]
     fn close_draft(&mut self, still_saved: usize) {
         self.drafts.pop();
         self.saved.truncate(still_saved);

@@ -11,32 +11,52 @@ use super::run::Run;
 /// Something that can change: a kind, by its number; then all counters as one; then each variable.
 pub type Source = u32;
 
-/// Gives a value on a cell. The commonest leaves are spelt out, which saves a call for each.
+type Closure = dyn Fn(&mut Run, Cell) -> i64 + Send + Sync;
+
+/// Gives a value on a cell. The commonest leaves need no closure, which saves a call for each.
+/// As an enum it would cost a jump through a table, which is no quicker than the call.
 #[derive(Clone)]
-pub enum Code {
-    Constant(i64),
-    /// A counter or a variable, by its place in the table.
-    Number(usize),
-    /// Where the kind's layer starts among the table's tags, and its own tag.
-    Kind(usize, u8),
-    Call(Arc<dyn Fn(&mut Run, Cell) -> i64 + Send + Sync>),
+pub struct Code {
+    closure: Option<Arc<Closure>>,
+    /// For a kind, its tag; otherwise 0.
+    tag: u8,
+    is_constant: bool,
+    /// The constant; or where the kind's layer starts among the table's tags; or else the place of
+    /// a counter or a variable among its numbers.
+    operand: i64,
 }
 
 impl Code {
     pub fn new(work: impl Fn(&mut Run, Cell) -> i64 + Send + Sync + 'static) -> Self {
-        Self::Call(Arc::new(work))
+        Self { closure: Some(Arc::new(work)), ..Self::number(0) }
+    }
+
+    pub fn constant(value: i64) -> Self {
+        Self { is_constant: true, operand: value, ..Self::number(0) }
+    }
+
+    pub fn number(index: usize) -> Self {
+        Self { closure: None, tag: 0, is_constant: false, operand: index as i64 }
+    }
+
+    pub fn kind(kind: KindId, layer_start: usize) -> Self {
+        Self { tag: kind as u8 + 1, ..Self::number(layer_start) }
+    }
+
+    pub fn known(&self) -> Option<i64> {
+        self.is_constant.then_some(self.operand)
     }
 
     #[inline(always)]
     pub fn at(&self, run: &mut Run, cell: Cell) -> i64 {
-        if let Self::Call(work) = self {
-            return work(run, cell);
-        }
-        match *self {
-            Self::Kind(first, tag) => (run.table.tags[first + cell as usize] == tag).into(),
-            Self::Number(index) => run.table.numbers[index],
-            Self::Constant(value) => value,
-            Self::Call(_) => 0,
+        if let Some(closure) = &self.closure {
+            closure(run, cell)
+        } else if self.tag != 0 {
+            (run.table.tags[self.operand as usize + cell as usize] == self.tag).into()
+        } else if self.is_constant {
+            self.operand
+        } else {
+            run.table.numbers[self.operand as usize]
         }
     }
 
@@ -73,7 +93,7 @@ pub struct Term {
 impl Term {
     pub fn constant(value: i64, size: u64) -> Self {
         Self {
-            code: Code::Constant(value),
+            code: Code::constant(value),
             is_grid: false,
             size,
             is_safe: true,
@@ -107,7 +127,7 @@ impl Term {
     }
 
     pub fn known(&self) -> Option<i64> {
-        if let Code::Constant(value) = self.code { Some(value) } else { None }
+        self.code.known()
     }
 
     pub fn reads_any(&self, kinds: &[KindId]) -> bool {

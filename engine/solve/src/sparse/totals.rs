@@ -49,7 +49,7 @@ impl<'a> Compiler<'a> {
         let slot = self.slots;
         self.slots += 1;
         // All but its code and its size.
-        let plain = Term::of(Code::Constant(0), 0, &Vec::from_iter(&args));
+        let plain = Term::of(Code::constant(0), 0, &Vec::from_iter(&args));
         let plain = Term { is_grid: expr.grid, reach: None, ..plain };
         let term = match expr.op {
             Op::Reduce(how) => self.total(expr, how, &args, slot, plain),
@@ -78,6 +78,9 @@ impl<'a> Compiler<'a> {
         let otherwise = args.get(2).map(|it| it.code.clone());
         let is_safe =
             plain.is_safe && (!needs_a_cell || otherwise.is_some() || cells.known() == Some(1));
+        let lone =
+            cells.region.leading_kind().filter(|_| how == Reduce::Any || is_count || skips_zeros);
+        let on_one = cells.code.clone();
         let code = match how {
             Reduce::Any => Code::new(move |run, _| {
                 run.remember(slot, &sources, |run| cells.holds_anywhere(run).into())
@@ -97,6 +100,14 @@ impl<'a> Compiler<'a> {
                 })
             }),
         };
+        // Most such formulas are about the hero, and quicker to work out than to remember.
+        let code = lone.map_or(code.clone(), |kind| {
+            Code::new(move |run, _| match run.table.members[kind][..] {
+                [] => 0,
+                [only] => on_one.at(run, run.table.body(only).cell),
+                _ => code.at(run, 0),
+            })
+        });
         let size = self.size_of_total(how, args).max(args.get(2).map_or(0, |it| it.size));
         bounded(Term { code, size, is_safe, ..plain }, expr.ty)
     }

@@ -59,9 +59,7 @@ impl<'a> Relay<'a> {
     /// About how long a method takes to get ready.
     fn price(&self, method: Method) -> Duration {
         match method {
-            Method::Sparse => {
-                Duration::from_nanos(100) * self.problem.stage.geometry.cells() as u32
-            }
+            Method::Sparse => Duration::from_nanos(50) * self.problem.stage.geometry.cells() as u32,
             _ => Compiled::price(self.problem),
         }
     }
@@ -128,7 +126,7 @@ impl<'a> Relay<'a> {
     ) -> Result<T, Limit> {
         let other = |method| if method == Method::Sparse { Method::Planes } else { Method::Sparse };
         let mut time = match self.strategy.picking {
-            Picking::ByTheClock => 4 * self.price(other(self.leader)),
+            Picking::ByTheClock => self.price(other(self.leader)),
             Picking::Eagerly => Duration::from_micros(1),
             Picking::Only(_) => Duration::MAX,
         };
@@ -136,6 +134,14 @@ impl<'a> Relay<'a> {
             loop {
                 let (leader, challenger) = (self.leader, other(self.leader));
                 let rate = self.stretch(world, time, leg, wants_end)?;
+                // A trial takes twice the price, which a leader that gets on must first have earned.
+                if rate > 0.0
+                    && time < 4 * self.price(challenger)
+                    && self.strategy.picking == Picking::ByTheClock
+                {
+                    time *= 4;
+                    continue;
+                }
                 self.leader = challenger;
                 let trial = (time / 8).saturating_add(2 * self.price(challenger));
                 if self.stretch(world, trial, leg, wants_end)? < rate {
