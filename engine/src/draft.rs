@@ -136,14 +136,15 @@ impl Draft {
         sheet.walls.clone_from(&stage.walls);
         sheet.patterns.clone_from(&self.frame.inner.sheet.patterns);
         let built = lay_out(&gridwright_core::Rules::of(stage), sheet);
-        let mut inner = built.and_then(|mut it| it.validate().map(|()| it)).map_err(|flaw| {
-            refuse(match flaw.place {
-                Some((row, col)) => {
-                    flaw.why.within(&format!("on {},{}", rows.start + row, cols.start + col))
-                }
-                None => flaw.why,
-            })
-        })?;
+        let mut inner =
+            built.and_then(|mut it| it.validate(&|_| None).map(|()| it)).map_err(|flaw| {
+                refuse(match flaw.place {
+                    Some((row, col)) => {
+                        flaw.why.within(&format!("on {},{}", rows.start + row, cols.start + col))
+                    }
+                    None => flaw.why,
+                })
+            })?;
         inner.title.clone_from(&self.frame.inner.title);
         Ok(Board { inner, aids: self.frame.aids.clone() })
     }

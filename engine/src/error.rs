@@ -37,6 +37,11 @@ impl Error {
         Self { limit: Some(limit), ..Self::new(ErrorKind::Limit, mistake) }
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_limit(self, limit: Option<Limit>) -> Self {
+        Self { limit, ..self }
+    }
+
     pub(crate) fn request(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Request, Diagnostic::new(message))
     }

@@ -103,6 +103,11 @@ impl<'a> Script<'a> {
     /// The position at the end, by the fastest way there.
     pub fn finish(&self) -> Result<Position> {
         let watch = self.options.watch();
+        let strategy = self.board.strategy(self.options, &watch);
+        // A search has already been held to the limit.
+        let worlds =
+            self.solution.is_none().then(|| strategy.lease(&self.board.inner, 4)).transpose();
+        let _worlds = worlds.map_err(|limit| Error::stopped("the game", limit))?;
         let mut position = self.board.set_up(&self.setup, &watch, None)?;
         // A native solver finds a simulation's best setup, but cannot run it.
         let was_native = self.solution.is_some() && self.options.engine == Engine::Native;
@@ -116,7 +121,7 @@ impl<'a> Script<'a> {
 
     fn simulate(&self, position: &mut Position, turns: u32, watch: &Watch) -> Result<()> {
         let Position { stage, move_space, world, status, .. } = position.clone();
-        let problem = Problem { stage, moves: move_space, start: world };
+        let problem = Problem { stage, moves: move_space, start: world.into() };
         let turns = if status == Status::Playing { turns } else { 0 };
         let Some(end) = self.board.strategy(self.options, watch).simulate(&problem, turns)? else {
             return Ok(());

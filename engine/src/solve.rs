@@ -211,7 +211,7 @@ impl Board {
         watch: &Watch,
         job: Job<T>,
     ) -> Found<T> {
-        let searched = self.strategy(options, watch).search(Problem::new(&self.inner)?, job)?;
+        let searched = self.strategy(options, watch).search(&self.inner, job)?;
         let result = searched.result.map_err(|failure| self.explain(failure, &options.watch()))?;
         Ok((result, searched.model))
     }
@@ -273,6 +273,7 @@ impl Board {
         }
         if self.game().is_simulation()
             && !self.game().has_setup_to_choose()
+            && let Ok(_worlds) = strategy.lease(&self.inner, 3)
             && let Some(solved) =
                 strategy.solve_simulation(Problem::new(&self.inner)?, aim, max_moves)?
         {

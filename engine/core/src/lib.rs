@@ -37,4 +37,4 @@ pub mod wording;
 pub use board::{Board, Flaw};
 pub use error::{Diagnostic, Error, ErrorKind, Result};
 pub use reader::{Origin, Sheet};
-pub use rules::Rules;
+pub use rules::{Guard, Rules};

@@ -1,5 +1,6 @@
 //! A checked rule file, with values for its params.
 
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use crate::error::{Diagnostic, Result};
@@ -13,6 +14,13 @@ pub struct Rules {
     /// For each param, whether its value stands even against a board's header.
     pub firm: Vec<bool>,
     pub warnings: Arc<[Diagnostic]>,
+    pub guard: Option<Arc<dyn Guard>>,
+}
+
+/// Limits on the checking of a board.
+pub trait Guard: Send + Sync + RefUnwindSafe + std::fmt::Debug {
+    /// Begins a board. The result says why the check must stop, if it holds so many bytes now.
+    fn begin(&self) -> Box<dyn Fn(usize) -> Option<String> + '_>;
 }
 
 impl Rules {
@@ -23,13 +31,20 @@ impl Rules {
             firm: vec![false; game.params.len()],
             game: Arc::new(game),
             warnings: warnings.into(),
+            guard: None,
         })
     }
 
     /// The rules of `stage`, with its params.
     pub fn of(stage: &Stage) -> Self {
         let Stage { game, params, .. } = stage.clone();
-        Self { game, firm: vec![false; params.len()], params, warnings: Arc::default() }
+        Self {
+            game,
+            firm: vec![false; params.len()],
+            params,
+            warnings: Arc::default(),
+            guard: None,
+        }
     }
 
     /// Sets a param, unless it is firm and this value is not.

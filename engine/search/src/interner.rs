@@ -18,6 +18,8 @@ pub struct Pool {
     ends: Vec<usize>,
     /// Each number with a part of its string's hash, so that the table grows without reading those.
     numbers: HashTable<(u32, u32)>,
+    /// By number, the first string that was added [above](Self::add_above) it, or 0.
+    heirs: Vec<u32>,
     hasher: foldhash::fast::RandomState,
     pinned: usize,
 }
@@ -38,10 +40,26 @@ impl Pool {
         if let Some(&(number, _)) = self.numbers.find(spread(hash), is_same) {
             return Ok(number);
         }
+        let number = self.push(bytes)?;
+        self.numbers.insert_unique(spread(hash), (number, hash), |&(_, hash)| spread(hash));
+        Ok(number)
+    }
+
+    /// Adds a string that always comes with the same `older` one, as a tree's node does with its
+    /// newest branch. The first for each is found from there, which saves a miss of the cache.
+    pub fn add_above(&mut self, bytes: &[u8], older: u32) -> Result<u32, Limit> {
+        self.heirs.resize(self.ends.len(), 0);
+        match self.heirs[older as usize] {
+            0 => self.push(bytes).inspect(|&number| self.heirs[older as usize] = number),
+            heir if self.get(heir) == bytes => Ok(heir),
+            _ => self.add(bytes),
+        }
+    }
+
+    fn push(&mut self, bytes: &[u8]) -> Result<u32, Limit> {
         let number = u32::try_from(self.ends.len()).map_err(|_| Limit::States)?;
         self.bytes.extend_from_slice(bytes);
         self.ends.push(self.bytes.len());
-        self.numbers.insert_unique(spread(hash), (number, hash), |&(_, hash)| spread(hash));
         Ok(number)
     }
 
@@ -54,7 +72,7 @@ impl Pool {
     pub fn bytes(&self) -> usize {
         let is_due = self.numbers.len() > self.numbers.capacity() / 16 * 15;
         let table = self.numbers.allocation_size() * if is_due { 3 } else { 1 };
-        self.bytes.len() + size_of_val(&self.ends[..]) + table
+        self.bytes.len() + size_of_val(&self.ends[..]) + size_of_val(&self.heirs[..]) + table
     }
 }
 
@@ -87,8 +105,10 @@ impl Interner {
     }
 
     pub fn clear(&self) {
-        let Pool { bytes, ends, numbers, pinned, .. } = &mut *self.lock();
+        let Pool { bytes, ends, numbers, heirs, pinned, .. } = &mut *self.lock();
         ends.truncate(*pinned);
+        heirs.truncate(*pinned);
+        heirs.iter_mut().filter(|heir| **heir as usize >= *pinned).for_each(|heir| *heir = 0);
         bytes.truncate(ends.last().copied().unwrap_or(0));
         numbers.retain(|&mut (number, _)| (number as usize) < *pinned);
     }

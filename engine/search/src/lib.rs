@@ -28,5 +28,5 @@ pub use space::{
     Children, Interrupt, Offered, Plan, Setup, Space, Standing, Verdicts, Via, Worked, Worker,
 };
 pub use trail::Way;
-pub use watch::{Limit, Monitor, Pace, Watch};
+pub use watch::{Lease, Limit, Monitor, Pace, Watch};
 pub use words::set_bits;

@@ -141,6 +141,6 @@ impl Record {
             Keep::Edges => self.edges.len() * 12 + self.states as usize * (16 + width),
             Keep::Nothing | Keep::Trail => 0,
         };
-        self.trail.bytes() + graph_words * size_of::<u32>()
+        self.trail.bytes() + size_of_val(&self.depths[..]) + graph_words * size_of::<u32>()
     }
 }

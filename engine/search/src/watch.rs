@@ -84,6 +84,8 @@ pub struct Watch {
     /// What the search holds beside the engine, and the states that it last reported.
     held: AtomicUsize,
     states: AtomicU64,
+    /// What the board takes, and what workers have [leased](Lease).
+    reserved: AtomicUsize,
     trial: Option<Trial>,
 }
 
@@ -127,8 +129,8 @@ impl Watch {
         deadline: Option<Instant>,
         monitor: Option<Monitor>,
     ) -> Self {
-        let (held, states, trial) = Default::default();
-        Self { max_states, max_bytes, deadline, monitor, held, states, trial }
+        let (held, states, reserved, trial) = Default::default();
+        Self { max_states, max_bytes, deadline, monitor, held, states, reserved, trial }
     }
 
     /// The same limits, for a trial. Its time is also up after `grace`, and what it has earned
@@ -137,6 +139,7 @@ impl Watch {
         let trial = Some(Trial { began: Instant::now(), grace, rival, has_lapsed: false.into() });
         Self {
             trial,
+            reserved: self.reserved.load(Relaxed).into(),
             ..Self::new(self.max_states, self.max_bytes, self.deadline, self.monitor.clone())
         }
     }
@@ -206,6 +209,12 @@ impl Watch {
         if due && distinct() > self.max_states { Err(Limit::States) } else { Ok(()) }
     }
 
+    /// Sets aside so many bytes, unless there is no room for them.
+    pub fn lease(&self, bytes: usize) -> Result<Lease<'_>, Limit> {
+        let mut lease = Lease { watch: self, bytes: 0 };
+        lease.resize(bytes).map(|()| lease)
+    }
+
     pub fn hold(&self, bytes: usize) {
         self.held.store(bytes, Relaxed);
     }
@@ -221,13 +230,16 @@ impl Watch {
     }
 
     fn room_for(&self, bytes: usize) -> Result<(), Limit> {
+        let bytes = bytes.saturating_add(self.reserved.load(Relaxed));
         const SURELY_FREE: usize = 16 << 20;
         static MOST_OF_FREE: LazyLock<usize> =
             LazyLock::new(|| free_memory().map_or(u32::MAX as usize, |it| it / 5 * 4));
         let limit = self
             .max_bytes
-            .unwrap_or_else(|| if bytes < SURELY_FREE { SURELY_FREE } else { *MOST_OF_FREE });
-        if bytes <= limit {
+            .unwrap_or_else(|| if bytes < SURELY_FREE / 2 { SURELY_FREE } else { *MOST_OF_FREE });
+        // For the program itself, and for what the allocator keeps of memory that was freed.
+        let slack = (limit / 3).min(16 << 20) + (limit / 10).min(48 << 20);
+        if bytes <= limit - slack {
             return Ok(());
         }
         // The rival has come further in the same memory.
@@ -237,6 +249,26 @@ impl Watch {
             .filter(|it| it.rival.is_some_and(|rival| self.states() <= rival.states));
         trial.inspect(|trial| trial.has_lapsed.store(true, Relaxed));
         Err(Limit::Memory)
+    }
+}
+
+/// Memory that counts towards a watch's limit until it is dropped.
+pub struct Lease<'a> {
+    watch: &'a Watch,
+    bytes: usize,
+}
+
+impl Lease<'_> {
+    pub fn resize(&mut self, bytes: usize) -> Result<(), Limit> {
+        let more = bytes.wrapping_sub(std::mem::replace(&mut self.bytes, bytes));
+        self.watch.reserved.fetch_add(more, Relaxed);
+        self.watch.afford(0)
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        self.watch.reserved.fetch_sub(self.bytes, Relaxed);
     }
 }
 

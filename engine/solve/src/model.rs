@@ -44,13 +44,13 @@ pub struct Problem {
     pub stage: Arc<Stage>,
     pub moves: Arc<MoveSpace>,
     /// The board before its setup.
-    pub start: World,
+    pub start: Arc<World>,
 }
 
 impl Problem {
     pub fn new(board: &Board) -> Result<Self> {
         let moves = Arc::new(board.move_space()?);
-        Ok(Self { stage: Arc::new(board.stage.clone()), moves, start: board.world() })
+        Ok(Self { stage: Arc::new(board.stage.clone()), moves, start: board.world().into() })
     }
 
     /// Why only the reference engine can run it, if that is so.

@@ -29,6 +29,12 @@ impl Reference {
         Self { problem, scenery, changing, states: Interner::default() }
     }
 
+    /// About what it takes to list the entities of a state, and make a key of them.
+    pub fn bytes_for(problem: &Problem) -> usize {
+        let count = |kind| problem.start.cells_of(&problem.stage.game, kind).count();
+        160 * changing(&problem.stage.game).into_iter().map(count).sum::<usize>()
+    }
+
     fn key(&self, world: &World, watch: &Watch) -> Result<u32, Limit> {
         let mut numbers = world.counters.clone();
         for entity in world.entities(&self.problem.stage.game, &self.changing) {
@@ -102,7 +108,7 @@ impl Explorer<'_> {
 impl Worker for Explorer<'_> {
     fn offer(&mut self, chosen: &Setup) -> Worked<Offered> {
         self.watch.check()?;
-        match self.machine(self.space.problem.start.clone()).set_up(chosen) {
+        match self.machine(World::clone(&self.space.problem.start)).set_up(chosen) {
             Ok(Some((_, offer))) => Ok(Offered::Some { options: offer.cells, count: offer.count }),
             Ok(None) | Err(Halt::Refused(_)) => Ok(Offered::Nothing),
             Err(Halt::Fault(_)) => Ok(Offered::Fault),
@@ -113,7 +119,7 @@ impl Worker for Explorer<'_> {
     fn start(&mut self, setups: &[Setup], out: &mut Children) -> Worked {
         for (setup, parent) in setups.iter().zip(0..) {
             self.watch.check()?;
-            let mut machine = self.machine(self.space.problem.start.clone());
+            let mut machine = self.machine(World::clone(&self.space.problem.start));
             let outcome = machine.set_up(setup).map(|_| &machine.world);
             self.add(outcome, Via { parent, label: 0 }, out)?;
         }

@@ -17,10 +17,15 @@ pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
     let export = output.map(|path| format(arguments, path).map(|format| (path, format)));
     let export = export.transpose().map_err(Abort::Usage)?;
     if arguments.json && export.is_none() {
-        return batch::each_board(source::levels(&arguments.input)?, arguments, options, console);
+        return batch::each_board(
+            source::levels(&arguments.input, &arguments.search)?,
+            arguments,
+            options,
+            console,
+        );
     }
     let file = output.filter(|path| *path != Path::new("-"));
-    let (level, board) = source::one_level(&arguments.input, file, console)?;
+    let (level, board) = source::one_level(&arguments.input, &arguments.search, file, console)?;
     let graph = console::searching(|| board.graph(&console::monitored(options)))?;
     let exit = if graph.limit().is_some() { Exit::Limited } else { Exit::Answered };
     if let Some((_, format)) = export.filter(|(path, _)| *path == Path::new("-")) {

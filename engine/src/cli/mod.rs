@@ -6,6 +6,7 @@ mod check;
 mod console;
 mod files;
 mod graph;
+mod guard;
 mod list;
 mod new;
 mod outlet;

@@ -27,10 +27,15 @@ struct Frame<'a> {
 
 pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
     if arguments.json {
-        let levels = source::levels(&arguments.input)?;
+        let levels = source::levels(&arguments.input, &arguments.search)?;
         return batch::each_board(levels, arguments, arguments.search.options(), console);
     }
-    let (level, board) = source::one_level(&arguments.input, arguments.output.as_deref(), console)?;
+    let (level, board) = source::one_level(
+        &arguments.input,
+        &arguments.search,
+        arguments.output.as_deref(),
+        console,
+    )?;
     let options = console::monitored(arguments.search.options());
     let game = board.game();
     let probes = arguments.show.iter().map(|formula| Probe::new(game, formula));

@@ -8,7 +8,7 @@ use crate::{Board, Error, ErrorKind, Options};
 use gridwright_core::wording::{grouped, plural, printable};
 
 pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
-    let mut levels = source::levels(&arguments.input)?.peekable();
+    let mut levels = source::levels(&arguments.input, &arguments.search)?.peekable();
     let options = arguments.search.options();
     // Scripts still get their line for each board; a person is told once.
     if let Some(Ok(board)) = levels.peek().map(|level| &level.board)
@@ -23,7 +23,12 @@ pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
 
 pub(super) fn count(arguments: &args::Count, console: &mut Console) -> Done {
     let options = arguments.search.options().past_goal(arguments.past_goal);
-    batch::each_board(source::levels(&arguments.input)?, arguments, options, console)
+    batch::each_board(
+        source::levels(&arguments.input, &arguments.search)?,
+        arguments,
+        options,
+        console,
+    )
 }
 
 impl Job for args::Solve {

@@ -2,8 +2,10 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::args::Input;
+use super::args::{Input, Search};
+use super::guard::Guard;
 use super::{Abort, Console, Done, console, files};
 use crate::error::{Error, Result};
 use crate::rules::{is_ron, read_source};
@@ -22,8 +24,8 @@ pub(super) struct Level {
 pub(super) type Levels = Box<dyn Iterator<Item = Level>>;
 
 /// The boards that `input` names, read as they are needed. Warnings go to standard error.
-pub(super) fn levels(input: &Input) -> Done<Levels> {
-    open(input, std::io::stdin()).map(with_warnings)
+pub(super) fn levels(input: &Input, limits: &Search) -> Done<Levels> {
+    open(input, Some(limits), std::io::stdin()).map(with_warnings)
 }
 
 fn with_warnings(Opened { levels, rules, .. }: Opened) -> Levels {
@@ -50,7 +52,11 @@ pub(super) struct Opened {
 }
 
 /// Finds what `input` names, in silence. `stdin` is what `-` means.
-pub(super) fn open(input: &Input, stdin: impl Read + Send + 'static) -> Done<Opened> {
+pub(super) fn open(
+    input: &Input,
+    limits: Option<&Search>,
+    stdin: impl Read + Send + 'static,
+) -> Done<Opened> {
     if let Some(stray) = &input.stray {
         let (boards, rules) =
             if is_ron(stray) { (&input.source, stray) } else { (stray, &input.source) };
@@ -63,13 +69,15 @@ pub(super) fn open(input: &Input, stdin: impl Read + Send + 'static) -> Done<Ope
     let mut files: Vec<PathBuf> =
         input.rules.iter().chain([&input.source]).map(Into::into).collect();
     let source = &*input.source;
-    let set_params = |rules: &mut Rules| {
+    let guard = limits.and_then(Guard::of).map(Arc::new);
+    let prepare = |rules: &mut Rules| {
+        rules.inner.guard = guard.clone().map(|guard| guard as _);
         input.set.iter().try_for_each(|(name, value)| rules.set_param(name, value))
     };
     let (boards, rules): (Box<dyn Iterator<Item = Result<Board>>>, _) = match rules {
         _ if !is_board_file(source, rules.is_some()) => {
             let mut scenario = scenario(source, rules)?;
-            set_params(&mut scenario.rules)?;
+            prepare(&mut scenario.rules)?;
             let levels = scenario.boards()?;
             files.extend(files_of(&scenario)?);
             if levels.is_empty() {
@@ -85,7 +93,7 @@ pub(super) fn open(input: &Input, stdin: impl Read + Send + 'static) -> Done<Ope
             ));
         }
         Some(mut rules) => {
-            set_params(&mut rules)?;
+            prepare(&mut rules)?;
             let boards = match source {
                 "-" => rules.boards("<stdin>", stdin),
                 path => rules.open_boards(path)?,
@@ -93,7 +101,12 @@ pub(super) fn open(input: &Input, stdin: impl Read + Send + 'static) -> Done<Ope
             (Box::new(boards), rules)
         }
     };
-    let mut levels = boards.zip(1..).map(|(board, number)| Level { number, board });
+    let own = move |error| match &guard {
+        Some(guard) => guard.own(error),
+        None => error,
+    };
+    let mut levels =
+        boards.zip(1..).map(move |(board, number)| Level { number, board: board.map_err(&own) });
     let Some(wanted) = input.level else {
         return Ok(Opened { levels: Box::new(levels), rules, files });
     };
@@ -119,11 +132,12 @@ fn files_of(scenario: &Scenario) -> Result<Vec<PathBuf>> {
 /// It also makes sure that the command can write its `output`, and will get to.
 pub(super) fn one_level(
     input: &Input,
+    limits: &Search,
     output: Option<&Path>,
     console: &mut Console,
 ) -> Done<(u64, Board)> {
     output.map_or(Ok(()), files::check_folder)?;
-    let opened = open(input, std::io::stdin())?;
+    let opened = open(input, Some(limits), std::io::stdin())?;
     if let Some(output) = output {
         files::check_apart(output, &opened.files).map_err(Abort::Usage)?;
         console.must_finish();

@@ -194,7 +194,7 @@ fn verbose_names_what_keeps_a_search_from_going_faster() {
     let folder = Folder::with(&[("game.ron", rules)]);
     let output =
         folder.run("count - --rules game.ron --verbose", &large("", &[&["@"]], ".")).exits(0);
-    output.complains("`any(row + col < n)`, at game.ron:4, is tried on every cell");
+    let output = output.complains("`any(row + col < n)`, at game.ron:4, is tried on every cell");
     output.complains("no circuit: the board has over 4,096 cells");
 }
 

@@ -34,6 +34,8 @@ pub struct Flaw {
     pub why: Diagnostic,
     /// The row and the column that it is about, as they were written.
     pub place: Option<(usize, usize)>,
+    /// The board may be sound, but was not checked to the end.
+    is_limit: bool,
 }
 
 impl Board {
@@ -47,11 +49,18 @@ impl Board {
 
     /// The board of the sheet that `reader` has just made, if the rules accept it.
     pub fn admit(rules: &Rules, reader: &Reader, mut sheet: Sheet) -> Result<Self> {
-        let locate = |Flaw { why, place }| reader.locate(why, place).fail(ErrorKind::Board);
+        let locate = |Flaw { why, place, .. }| reader.locate(why, place).fail(ErrorKind::Board);
         let otherwise = sheet.otherwise.take();
         let board = Self::lay_out(rules, sheet, reader.origin.file.clone(), reader.line());
-        let board = board.and_then(|mut it| it.validate().map(|()| it)).map_err(locate);
-        board.or_else(|why| otherwise.map_or(Err(why), |it| Self::admit(rules, reader, *it)))
+        let objection = rules.guard.as_ref().map(|guard| guard.begin());
+        let must_stop = |bytes| objection.as_ref().and_then(|objection| objection(bytes));
+        match board.and_then(|mut it| it.validate(&must_stop).map(|()| it)) {
+            Ok(board) => Ok(board),
+            Err(Flaw { why, is_limit: true, .. }) => {
+                Err(reader.locate(why, None).fail(ErrorKind::Limit))
+            }
+            Err(flaw) => otherwise.map_or(Err(locate(flaw)), |it| Self::admit(rules, reader, *it)),
+        }
     }
 
     /// Pads `sheet` and works out the board's constants, but leaves it to [`Self::validate`] to
@@ -75,6 +84,15 @@ impl Board {
         board.stage.walls = std::mem::take(&mut board.sheet.walls);
         board.stage.patterns = board.patterns()?;
         Ok(board)
+    }
+
+    /// What it holds as it is written, and what each [`World`] of it does.
+    pub fn bytes(&self) -> (usize, usize) {
+        let (game, cells) = (&self.stage.game, self.stage.geometry.cells());
+        (
+            cells + 8 * self.sheet.its.len() + self.stage.walls.len(),
+            cells * (5 * game.layers + 8 * game.fields.len()),
+        )
     }
 
     /// A message about the board as a whole.

@@ -20,7 +20,7 @@ impl Board {
             let (row, col) = self.stage.geometry.place(cell);
             row.checked_sub(rows.start).zip(col.checked_sub(cols.start))
         });
-        Flaw { why, place }
+        Flaw { why, place, is_limit: false }
     }
 
     fn refuse<T>(&self, message: String, cell: Option<usize>) -> Result<T, Flaw> {
@@ -29,7 +29,7 @@ impl Board {
 
     fn flaw_in_rules(&self, halt: Halt) -> Flaw {
         let Halt::Fault(fault) = halt else {
-            unreachable!("formulas without limits can only fault")
+            unreachable!("formulas that are not stopped can only fault")
         };
         let source = &self.stage.game.source;
         let line = source.line(fault.span);
@@ -86,21 +86,28 @@ impl Board {
     }
 
     /// Holds the cells to what the rules demand, and notes the rules' warnings that hold.
-    pub fn validate(&mut self) -> Result<(), Flaw> {
+    /// `must_stop` is as a [guard](crate::Guard) gives it.
+    pub fn validate(&mut self, must_stop: &dyn Fn(usize) -> Option<String>) -> Result<(), Flaw> {
+        let stop = |why| Err(Flaw { why: Diagnostic::new(why), place: None, is_limit: true });
         let game = &*self.stage.game;
         let has_formulas = !game.format.valid.is_empty() || !game.warnings.is_empty();
         let rigid = game.kinds.iter().any(|kind| kind.rigid);
         // Most games need no more than a count of their tokens, and their boards come by the million.
-        let world = (rigid || !game.fields.is_empty() || has_formulas)
-            .then(|| self.build_world())
-            .transpose()?;
+        let needs_world = rigid || !game.fields.is_empty() || has_formulas;
+        let (written, world) = self.bytes();
+        // A formula takes a list or two of values, one for each cell.
+        let grids = if has_formulas { 16 * self.stage.geometry.cells() } else { 0 };
+        needs_world.then(|| must_stop(written + world + grids)).flatten().map_or(Ok(()), stop)?;
+        let world = needs_world.then(|| self.build_world()).transpose()?;
         (0..game.kinds.len()).try_for_each(|kind| self.check_count(kind, world.as_ref()))?;
         let Some(world) = world else { return Ok(()) };
-        let mut machine = Machine::new(&self.stage, world);
+        let mut machine = Machine::new(&self.stage, world).until(|| must_stop(0).is_some());
         self.warned = machine.warnings();
         let warnings = self.warned.iter().map(|&index| game.warning(index, |it| self.diagnose(it)));
         self.warnings = warnings.collect();
-        match machine.first_invalid().map_err(|halt| self.flaw_in_rules(halt))? {
+        let invalid = machine.first_invalid();
+        must_stop(0).map_or(Ok(()), stop)?;
+        match invalid.map_err(|halt| self.flaw_in_rules(halt))? {
             Some((message, Some(cell))) => self
                 .refuse(format!("`{}` is not valid here: {message}", self.token(cell)), Some(cell)),
             Some((message, None)) => self.refuse(message.into(), None),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Binding, Machine, Ran, fault};
-use crate::game::{Dir, Expr, Geometry, Op, Reduce, Stage, Type};
+use crate::game::{Dir, Expr, Op, Reduce, Stage, Type};
 
 /// A formula that is known before the game starts, with `it` for the legend's variable.
 pub fn constant(stage: &Stage, expr: &Expr, it: i64) -> Ran<i64> {
@@ -93,7 +93,7 @@ impl Machine<'_> {
                 Binding::Single(value) => *value,
                 Binding::Grid(values) => values[cell],
                 Binding::Cell(chosen) => (*chosen == cell).into(),
-                Binding::Entity { layer, id } => {
+                Binding::Entity { layer, id, .. } => {
                     (self.world.id_at(*layer, cell) == Some(*id)).into()
                 }
                 Binding::Walk(_) => unreachable!("the checker lets no walk into a formula"),
@@ -145,16 +145,10 @@ impl Machine<'_> {
     }
 
     pub(super) fn cells_where(&mut self, flag: &Expr) -> Ran<Vec<usize>> {
-        let Geometry { rows, cols, .. } = self.stage.geometry;
-        // To find `cell(r, c)`, one row is enough.
-        if let (Op::And, [Expr { op: Op::Equal, args, .. }, _]) = (flag.op, &flag.args[..])
-            && args[0].op == Op::Row
-            && !args[1].grid
-        {
-            let row = self.eval(&args[1], 0)?.clamp(0, rows as i64 - 1) as usize;
-            return self.filter(row * cols..(row + 1) * cols, flag);
+        match self.candidates(flag) {
+            Some(cells) => self.filter(cells, flag),
+            None => self.filter(0..self.stage.geometry.cells(), flag),
         }
-        self.filter(0..rows * cols, flag)
     }
 
     /// One value of a function that reads the whole board, which it does once in a step.
@@ -164,7 +158,15 @@ impl Machine<'_> {
         }
         let values: Rc<[i64]> = match expr.op {
             Op::Reduce(how) => {
-                let cells = self.cells_where(&expr.args[1])?;
+                let [value, among, ..] = &expr.args[..] else { unreachable!("a total has both") };
+                let skips_zeros = matches!(
+                    (how, among.op),
+                    (Reduce::Any | Reduce::Sum, Op::Const(_) | Op::Kind(_))
+                );
+                let cells = match skips_zeros.then(|| self.candidates(value)).flatten() {
+                    Some(cells) => self.filter(cells, among)?,
+                    None => self.cells_where(among)?,
+                };
                 [self.reduce(how, expr, &cells)?].into()
             }
             Op::Per(how) => self.reduce_per_label(how, expr)?,

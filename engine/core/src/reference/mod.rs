@@ -1,5 +1,6 @@
 //! The plain evaluator: the executable specification of the language, and the source of traces.
 
+mod candidates;
 mod evaluate;
 mod event;
 mod movement;
@@ -46,6 +47,8 @@ enum Binding {
     Entity {
         layer: usize,
         id: u32,
+        /// A cell that it once stood on.
+        seen: usize,
     },
     Walk(Rc<[Dir]>),
 }
@@ -161,7 +164,11 @@ impl<'a> Machine<'a> {
             self.vars[*var] = match (over, pick) {
                 (Over::Pieces(kinds), &Pick::Cell(cell)) => {
                     let layer = self.game.kinds[kinds[0]].layer;
-                    Binding::Entity { layer, id: self.world.id_at(layer, cell).unwrap_or(u32::MAX) }
+                    Binding::Entity {
+                        layer,
+                        id: self.world.id_at(layer, cell).unwrap_or(u32::MAX),
+                        seen: cell,
+                    }
                 }
                 (_, &Pick::Cell(cell)) => Binding::Cell(cell),
                 (_, Pick::Dir(dir)) => Binding::Single(dir.pack()),

@@ -97,7 +97,7 @@ impl<'a> Machine<'a> {
     fn has_returned_to(&self, earlier: &World, also: &[Entity]) -> bool {
         let places = |world: &World| {
             let followed = self.vars.iter().filter_map(|value| match *value {
-                Binding::Entity { layer, id } => Some((layer, id)),
+                Binding::Entity { layer, id, .. } => Some((layer, id)),
                 _ => None,
             });
             let place = |it: &Entity| world.first_cell(self.game.kinds[it.kind].layer, it.id);

@@ -138,8 +138,11 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn follow(&mut self, var: VarId, entity: &Entity) {
-        self.vars[var] =
-            Binding::Entity { layer: self.game.kinds[entity.kind].layer, id: entity.id };
+        self.vars[var] = Binding::Entity {
+            layer: self.game.kinds[entity.kind].layer,
+            id: entity.id,
+            seen: entity.cells[0],
+        };
         self.memo.retain(|_, (open, _)| !*open);
     }
 

@@ -7,16 +7,21 @@ use crate::watch::Limit;
 
 /// Zeroed vectors. Many of them ask for huge pages, without which most probes would miss the TLB.
 pub(super) enum Vectors {
-    Few(Vec<u32x8>),
+    Few(Vec<Line>, usize),
     Many(MmapMut, usize),
 }
+
+/// A cache line, so that a bucket of two vectors never lies across two.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Line([u32x8; 2]);
 
 impl Vectors {
     pub fn zeroed(count: usize) -> Result<Self, Limit> {
         const HUGE_PAGE: usize = 2 << 20;
         let bytes = count * size_of::<u32x8>();
         if bytes < HUGE_PAGE / 2 {
-            return Ok(Self::Few(vec![u32x8::ZERO; count]));
+            return Ok(Self::Few(vec![Line::default(); count.div_ceil(2)], count));
         }
         let map =
             MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).map_err(|_| Limit::Memory)?;
@@ -32,7 +37,7 @@ impl std::ops::Deref for Vectors {
 
     fn deref(&self) -> &[u32x8] {
         match self {
-            Self::Few(vectors) => vectors,
+            Self::Few(lines, count) => &bytemuck::cast_slice(lines)[..*count],
             Self::Many(map, bytes) => bytemuck::cast_slice(&map[..*bytes]),
         }
     }
@@ -41,7 +46,7 @@ impl std::ops::Deref for Vectors {
 impl std::ops::DerefMut for Vectors {
     fn deref_mut(&mut self) -> &mut [u32x8] {
         match self {
-            Self::Few(vectors) => vectors,
+            Self::Few(lines, count) => &mut bytemuck::cast_slice_mut(lines)[..*count],
             Self::Many(map, bytes) => bytemuck::cast_slice_mut(&mut map[..*bytes]),
         }
     }

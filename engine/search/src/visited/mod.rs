@@ -1,6 +1,7 @@
 //! The states that a walk has seen. It only tells new keys from old, so any walk can use it.
 
 mod bitmap;
+mod compare;
 mod memory;
 mod sharing;
 mod table;

@@ -5,19 +5,19 @@
 
 use std::iter::zip;
 
+use smallvec::SmallVec;
 use wide::u32x8;
 
+use super::compare::{Compare, Portable};
 use super::memory::{Vectors, prefetch};
 use crate::by_width;
 use crate::watch::Limit;
 
 const SLOTS: usize = 8;
-/// A shard grows when its buckets have this many keys on average.
-const LOAD: f64 = 6.5;
-/// How many keys ahead a bucket is prefetched.
-const AHEAD: usize = 16;
-/// Keys that are looked up together.
-const BLOCK: usize = 64;
+/// Keys whose buckets are prefetched while as many before them are looked up.
+const BLOCK: usize = 32;
+/// Keys that are looked up before the missing ones are stored. Their buckets stay in the cache.
+const RUN: usize = 512;
 
 pub(super) struct Table {
     pub shards: Vec<Shard>,
@@ -116,104 +116,145 @@ pub(super) fn insert(
     keys: &[u32],
     mut out: Inserted,
 ) -> Result<(), Limit> {
-    let mut done = 0;
     out.fresh.clear();
     out.numbers.resize(if shape.numbered { keys.len() / shape.width } else { 0 }, 0);
-    while done * shape.width < keys.len() {
-        done =
-            by_width!(shape.width, insert_until_full(shards, first, shape, keys, &mut out, done));
-        let mut full = shards.iter_mut().filter(|shard| shard.room < BLOCK);
-        full.try_for_each(|shard| shard.grow(shape))?;
+    let mut part = Part { shards, first, shape, homes: SmallVec::new() };
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = super::compare::Avx2::detect() {
+        return avx2.run(
+            #[inline(always)]
+            || by_width!(shape.width, insert_with(avx2, &mut part, keys, &mut out)),
+        );
+    }
+    by_width!(shape.width, insert_with(Portable, &mut part, keys, &mut out))
+}
+
+struct Part<'a> {
+    shards: &'a mut [Shard],
+    first: usize,
+    shape: Shape,
+    /// The shard and the first vector of each key that is to be stored.
+    homes: SmallVec<[(usize, usize); RUN]>,
+}
+
+/// Most keys are old, so a run of them is first only looked up. With nothing stored, and no branch
+/// on what is found, the processor overlaps those lookups.
+#[inline(always)]
+fn insert_with<const N: usize>(
+    compare: impl Compare,
+    part: &mut Part,
+    keys: &[u32],
+    out: &mut Inserted,
+) -> Result<(), Limit> {
+    let width = if N == 0 { part.shape.width } else { N };
+    let mut missing = [0; RUN];
+    for (run, start) in keys.chunks(RUN * width).zip((0..).step_by(RUN)) {
+        let count = match out.numbers.get_mut(start..).filter(|_| part.shape.numbered) {
+            Some(numbers) => look_up::<N>(compare, part, run, &mut missing, |index, number| {
+                numbers[index] = number()
+            }),
+            None => look_up::<N>(compare, part, run, &mut missing, |_, _| {}),
+        };
+        let mut missing = &missing[..count];
+        while !missing.is_empty() {
+            missing = store::<N>(compare, part, (keys, start), missing, out);
+            let mut full = part.shards.iter_mut().filter(|shard| shard.room == 0);
+            full.try_for_each(|shard| shard.grow(part.shape))?;
+        }
     }
     Ok(())
 }
 
-/// A shard with its memory resolved to a slice, once for many keys.
-struct View<'a> {
-    vectors: &'a mut [u32x8],
-    buckets: usize,
-    room: &'a mut usize,
-    zero: &'a mut Option<u32>,
-}
-
-/// Adds keys from index `done` on, until a shard must grow. Returns how far it got.
-///
-/// Most keys are old, so a block is first only looked up. With nothing stored at an address that
-/// depends on a load, the processor overlaps those lookups.
-fn insert_until_full<const N: usize>(
-    shards: &mut [Shard],
-    first: usize,
-    shape: Shape,
+/// Lists the `keys` that are not in their first bucket, and tells how many there are.
+#[inline(always)]
+fn look_up<const N: usize>(
+    compare: impl Compare,
+    part: &Part,
     keys: &[u32],
-    out: &mut Inserted,
-    mut done: usize,
+    missing: &mut [u16; RUN],
+    mut note_number: impl FnMut(usize, &dyn Fn() -> u32),
 ) -> usize {
+    let &Part { first, shape, .. } = part;
     let width = if N == 0 { shape.width } else { N };
     let stride = width + usize::from(shape.numbered);
-    let views = shards.iter_mut().map(|Shard { vectors, buckets, room, zero }| View {
-        vectors,
-        buckets: *buckets,
-        room,
-        zero,
-    });
-    let mut views: smallvec::SmallVec<[_; 8]> = views.collect();
-    let views = &mut views[..];
-    let locate = |views: &[View], key: &[u32]| {
+    let views: SmallVec<[_; 8]> =
+        part.shards.iter().map(|it| (&it.vectors[..], it.buckets)).collect();
+    let views = &views[..];
+    let locate = |key: &[u32]| {
         let (shard, hash) = shape.shard(key);
-        let View { vectors, buckets, .. } = &views[shard - first];
-        let at = scale(hash, *buckets).0 * stride;
-        prefetch(vectors.as_ptr().wrapping_add(at));
-        if stride > 2 {
-            prefetch(vectors.as_ptr().wrapping_add(at + stride - 1));
+        let (vectors, buckets) = views[shard - first];
+        let bucket = &vectors[scale(hash, buckets).0 * stride..];
+        prefetch(bucket.as_ptr());
+        if N != 1 && N != 2 || shape.numbered {
+            prefetch(bucket.as_ptr().wrapping_add(stride - 1));
         }
-        (shard - first, at)
+        bucket
     };
-    let (mut later, mut homes) = (keys[done * width..].chunks_exact(width), [(0, 0); 2 * BLOCK]);
-    (done..done + AHEAD)
-        .zip(&mut later)
-        .for_each(|(index, key)| homes[index % (2 * BLOCK)] = locate(views, key));
-    for block in keys[done * width..].chunks(BLOCK * width) {
-        let mut missing = 0u64;
-        for (index, key) in block.chunks_exact(width).enumerate() {
-            if let Some(key) = later.next() {
-                homes[(done + index + AHEAD) % (2 * BLOCK)] = locate(views, key);
-            }
-            let (shard, at) = homes[(done + index) % (2 * BLOCK)];
-            let equal = matches(&views[shard].vectors[at..at + width], key);
-            missing |= u64::from((equal == 0) | is_zero(key)) << index;
-            // A key that is not in a full bucket will be looked for in the next.
-            let overflows = (equal == 0) & (filled(&views[shard].vectors[at..at + width]) == SLOTS);
-            let next = at + usize::from(overflows) * (2 * stride - 1);
-            prefetch(views[shard].vectors.as_ptr().wrapping_add(next));
-            if shape.numbered {
-                out.numbers[done + index] = views[shard].vectors[at + width].as_array()
-                    [equal.trailing_zeros() as usize % SLOTS];
-            }
+    let (mut later, mut homes, mut count) = (keys.chunks_exact(width), [&[][..]; BLOCK], 0);
+    zip(&mut homes, &mut later).for_each(|(home, key)| *home = locate(key));
+    for (index, key) in keys.chunks_exact(width).enumerate() {
+        let bucket = homes[index % BLOCK];
+        if let Some(key) = later.next() {
+            homes[index % BLOCK] = locate(key);
         }
-        while missing != 0 {
-            let index = done + missing.trailing_zeros() as usize;
-            missing &= missing - 1;
-            let (key, (shard, at)) = (&keys[index * width..][..width], homes[index % (2 * BLOCK)]);
-            let View { vectors, room, zero, .. } = &mut views[shard];
-            let next = out.next.wrapping_add(out.fresh.len() as u32);
-            let (new, number) = match is_zero(key) {
-                true => (zero.is_none(), *zero.get_or_insert(next)),
-                false => place(vectors, at, key, shape.numbered.then_some(next)),
-            };
-            if shape.numbered {
-                out.numbers[index] = number;
-            }
-            if new {
-                out.fresh.push(index as u32);
-                **room -= 1;
-            }
+        let equal = compare.matches(&bucket[..width], key);
+        missing[count % RUN] = index as u16;
+        count += usize::from((equal == 0) | is_zero(key));
+        note_number(index, &|| bucket[width].as_array()[equal.trailing_zeros() as usize % SLOTS]);
+    }
+    count
+}
+
+/// Finds or stores the `missing` of the keys from index `start` on, until a shard must grow.
+/// Returns those that are left.
+#[inline(always)]
+fn store<'m, const N: usize>(
+    compare: impl Compare,
+    part: &mut Part,
+    (keys, start): (&[u32], usize),
+    missing: &'m [u16],
+    out: &mut Inserted,
+) -> &'m [u16] {
+    let &mut Part { first, shape, .. } = part;
+    let width = if N == 0 { shape.width } else { N };
+    let stride = width + usize::from(shape.numbered);
+    let views = part
+        .shards
+        .iter_mut()
+        .map(|Shard { vectors, buckets, room, zero }| (&mut vectors[..], *buckets, room, zero));
+    let mut views: SmallVec<[_; 8]> = views.collect();
+    let (views, key) =
+        (&mut views[..], |index: u16| &keys[(start + usize::from(index)) * width..][..width]);
+    let homes = &mut part.homes;
+    homes.clear();
+    for &index in missing {
+        let (shard, hash) = shape.shard(key(index));
+        let (ref vectors, buckets, ..) = views[shard - first];
+        let at = scale(hash, buckets).0 * stride;
+        // A key that is not in a full bucket will be looked for in the next.
+        let is_full = vectors[at..at + width].iter().any(|words| words.as_array()[SLOTS - 1] != 0);
+        prefetch(vectors.as_ptr().wrapping_add(at + usize::from(is_full) * (2 * stride - 1)));
+        homes.push((shard - first, at));
+    }
+    for (done, (&(shard, at), &own)) in zip(&homes[..], missing).enumerate() {
+        let (index, (vectors, _, room, zero)) = (start + usize::from(own), &mut views[shard]);
+        let next = out.next.wrapping_add(out.fresh.len() as u32);
+        let (is_new, number) = match is_zero(key(own)) {
+            true => (zero.is_none(), *zero.get_or_insert(next)),
+            false => place(compare, vectors, at, key(own), shape.numbered.then_some(next)),
+        };
+        if shape.numbered {
+            out.numbers[index] = number;
         }
-        done += block.len() / width;
-        if views.iter().any(|view| *view.room < BLOCK) {
-            break;
+        // With no branch on whether it is new, which would often be mispredicted.
+        out.fresh.push(index as u32);
+        out.fresh.truncate(out.fresh.len() - usize::from(!is_new));
+        **room -= usize::from(is_new);
+        if **room == 0 {
+            return &missing[done + 1..];
         }
     }
-    done
+    &[]
 }
 
 #[inline(always)]
@@ -221,35 +262,31 @@ fn is_zero(key: &[u32]) -> bool {
     key.iter().fold(0, |bits, word| bits | word) == 0
 }
 
-/// A bit for each slot of `bucket` that holds `key`.
-#[inline(always)]
-fn matches(bucket: &[u32x8], key: &[u32]) -> u32 {
-    let differences = zip(bucket, key).map(|(&stored, &word)| stored ^ u32x8::splat(word));
-    let differ = differences.fold(u32x8::ZERO, |differ, more| differ | more);
-    differ.simd_eq(u32x8::ZERO).to_bitmask()
-}
-
-/// How many slots of `bucket` are in use.
-#[inline(always)]
-fn filled(bucket: &[u32x8]) -> usize {
-    let used = bucket.iter().fold(u32x8::ZERO, |used, &stored| used | stored);
-    (used.simd_eq(u32x8::ZERO).to_bitmask() | 1 << SLOTS).trailing_zeros() as usize
-}
-
 /// Finds or stores `key`, from the bucket at vector `at` on. Returns whether it is new, and its number.
 #[inline(always)]
-fn place(vectors: &mut [u32x8], mut at: usize, key: &[u32], number: Option<u32>) -> (bool, u32) {
+fn place(
+    compare: impl Compare,
+    vectors: &mut [u32x8],
+    mut at: usize,
+    key: &[u32],
+    number: Option<u32>,
+) -> (bool, u32) {
     let stride = key.len() + usize::from(number.is_some());
     loop {
         let (bucket, numbers) = vectors[at..at + stride].split_at_mut(key.len());
-        let (equal, free) = (matches(bucket, key), filled(bucket));
-        if equal != 0 {
-            let slot = equal.trailing_zeros() as usize % SLOTS;
-            return (false, numbers.first().map_or(0, |it| it.as_array()[slot]));
-        } else if free < SLOTS {
-            zip(bucket, key).for_each(|(stored, &word)| stored.as_mut_array()[free] = word);
-            zip(numbers, number).for_each(|(stored, number)| stored.as_mut_array()[free] = number);
-            return (true, number.unwrap_or(0));
+        let equal = compare.matches(bucket, key);
+        // A bucket fills in order, so an equal key comes before any empty slot.
+        let slot = (equal | compare.empty(bucket)).trailing_zeros() as usize;
+        if slot < SLOTS {
+            zip(bucket, key).for_each(|(stored, &word)| stored.as_mut_array()[slot] = word);
+            let stored = numbers.first_mut().map(|numbers| &mut numbers.as_mut_array()[slot]);
+            return (
+                equal == 0,
+                stored.zip(number).map_or(0, |(stored, number)| {
+                    *stored = if equal == 0 { number } else { *stored };
+                    *stored
+                }),
+            );
         }
         at = if at + stride == vectors.len() { 0 } else { at + stride };
     }
@@ -263,7 +300,7 @@ impl Shard {
 
     /// Whether it would have to grow to take its part of `more` keys.
     pub fn is_due(&self, shape: Shape, more: usize) -> bool {
-        self.room < more / shape.shards + BLOCK
+        self.room < more / shape.shards + 2 * BLOCK
     }
 
     pub fn grow(&mut self, shape: Shape) -> Result<(), Limit> {
@@ -271,8 +308,14 @@ impl Shard {
     }
 
     fn new(buckets: usize, shape: Shape) -> Result<Self, Limit> {
+        // How many keys its buckets hold on average when it grows. With fewer, fewer overflow.
+        let load = match buckets * shape.stride() {
+            ..0x4000 => 4.5,
+            0x4000..0x10_0000 => 5.5,
+            _ => 6.5,
+        };
         let vectors = Vectors::zeroed(buckets * shape.stride())?;
-        Ok(Self { vectors, buckets, room: (buckets as f64 * LOAD) as usize, zero: None })
+        Ok(Self { vectors, buckets, room: (buckets as f64 * load) as usize, zero: None })
     }
 }
 
@@ -280,21 +323,22 @@ fn grow<const N: usize>(shard: &mut Shard, shape: Shape) -> Result<(), Limit> {
     let (width, stride) = (if N == 0 { shape.width } else { N }, shape.stride());
     let mut grown = Shard { zero: shard.zero, ..Shard::new(shard.grown_buckets(), shape)? };
     let (vectors, mut counts) = (&mut *grown.vectors, vec![0u8; grown.buckets]);
-    let (mut key, mut homes) = (vec![0; width], [0; SLOTS]);
+    let mut key: SmallVec<[u32; 4]> = smallvec::smallvec![0; width];
+    let key = &mut key[..width];
     for bucket in shard.vectors.chunks_exact(stride) {
-        for (slot, home) in homes.iter_mut().enumerate() {
-            zip(&mut key[..width], bucket).for_each(|(word, it)| *word = it.as_array()[slot]);
-            *home = scale(shape.shard(&key[..width]).1, grown.buckets).0;
-        }
-        let count = filled(&bucket[..width]);
-        for (slot, mut home) in homes.into_iter().enumerate().take(count) {
+        let (words, numbers) = bucket.split_at(width);
+        let count = (Portable.empty(words) | 1 << SLOTS).trailing_zeros() as usize;
+        for slot in 0..count.min(SLOTS) {
+            zip(&mut *key, words).for_each(|(word, stored)| *word = stored.as_array()[slot]);
+            let mut home = scale(shape.shard(key).1, grown.buckets).0;
             while usize::from(counts[home]) == SLOTS {
-                home = (home + 1) % grown.buckets;
+                home = if home + 1 == grown.buckets { 0 } else { home + 1 };
             }
-            let free = usize::from(counts[home]) % SLOTS;
+            let (free, to) = (usize::from(counts[home]) % SLOTS, &mut vectors[home * stride..]);
             counts[home] += 1;
-            for (to, from) in vectors[home * stride..].iter_mut().zip(bucket) {
-                to.as_mut_array()[free] = from.as_array()[slot];
+            zip(&mut to[..width], &*key).for_each(|(to, &word)| to.as_mut_array()[free] = word);
+            if let [numbers] = numbers {
+                to[width].as_mut_array()[free] = numbers.as_array()[slot];
             }
         }
         grown.room -= count;

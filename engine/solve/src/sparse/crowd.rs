@@ -60,10 +60,6 @@ fn take_bits(bytes: &mut &[u8]) -> u64 {
     bytes.split_off(..8).map_or(0, bytemuck::pod_read_unaligned)
 }
 
-fn branch(node: &[u8], index: usize) -> u32 {
-    bytemuck::pod_read_unaligned(&node[4 * index..][..4])
-}
-
 /// A bit for each of `tags` that is `tag`.
 fn matches(tags: &[u8], tag: u8) -> u64 {
     let mut equal = [0; LEAF];
@@ -94,7 +90,7 @@ impl Crowd {
     pub fn read(&self, pool: &mut Pool, table: &Table) -> Result<u32, Limit> {
         let mut empty = pool.add(&[])?;
         for _ in 0..self.levels {
-            empty = pool.add(bytemuck::cast_slice(&vec![empty; self.branches]))?;
+            empty = pool.add_above(bytemuck::cast_slice(&vec![empty; self.branches]), empty)?;
         }
         self.update(pool, table, empty, &Vec::from_iter(0..self.leaves as u32), &mut Vec::new())
     }
@@ -135,7 +131,7 @@ impl Crowd {
             below[index] =
                 self.rebuild(pool, table, Part { node: below[index], first, levels }, own, bytes)?;
         }
-        pool.add(bytemuck::cast_slice(below))
+        pool.add_above(bytemuck::cast_slice(below), below.iter().copied().max().unwrap_or(0))
     }
 
     fn write_leaf(&self, table: &Table, first: usize, out: &mut Vec<u8>) {
@@ -181,16 +177,16 @@ impl Crowd {
 
     /// Removes those that only the first of two parts has, and lists those that only the second has.
     fn compare(&self, pool: &Pool, table: &mut Table, part: Part<[u32; 2]>, new: &mut Newcomers) {
-        let [mut from, mut to] = part.node.map(|node| pool.get(node));
+        let (mut from, mut to) = (pool.get(part.node[0]), pool.get(part.node[1]));
         if let Some(levels) = part.levels.checked_sub(1) {
-            for index in (0..self.branches).filter(|&it| branch(from, it) != branch(to, it)) {
-                let first = part.first + index * self.branches.pow(levels);
-                self.compare(
-                    pool,
-                    table,
-                    Part { node: [branch(from, index), branch(to, index)], first, levels },
-                    new,
-                );
+            for (index, (from, to)) in from.as_chunks().0.iter().zip(to.as_chunks().0).enumerate() {
+                if from != to {
+                    let (node, first) = (
+                        [*from, *to].map(u32::from_ne_bytes),
+                        part.first + index * self.branches.pow(levels),
+                    );
+                    self.compare(pool, table, Part { node, first, levels }, new);
+                }
             }
             return;
         }

@@ -107,6 +107,11 @@ impl Jam {
         self.arrive(run, travel, selected)
     }
 
+    /// Roughly, with what goes with each mover.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.marks[..]) + 2 * size_of::<Mover>() * self.movers.capacity()
+    }
+
     fn mark(&mut self, id: Id) -> &mut Mark {
         self.marked.push(id);
         &mut self.marks[id as usize]

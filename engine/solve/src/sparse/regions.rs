@@ -227,6 +227,10 @@ fn catch_up(run: &mut Run, slot: usize, term: &Term, size: usize) -> usize {
 }
 
 impl Watcher {
+    pub fn bytes(&self) -> usize {
+        4 * (self.cells.len() + self.places.len())
+    }
+
     #[inline]
     fn mark(&mut self, cell: Cell, holds: bool) {
         let place = self.places[cell as usize];

@@ -1,7 +1,7 @@
 //! All that a running program reads and writes.
 
-use gridwright_core::game::{Dir, Stage, VarId};
-use gridwright_search::Watch;
+use gridwright_core::game::{Dir, Stage, VarId, World};
+use gridwright_search::{Lease, Limit, Watch};
 
 use super::grid::Cell;
 use super::jam::Jam;
@@ -58,6 +58,7 @@ pub struct Run<'a> {
     pub table: Table,
     pub stage: &'a Stage,
     watch: &'a Watch,
+    lease: Lease<'a>,
     /// A formula that fails notes it here, and gives 0.
     pub halt: Option<Halt>,
     work: usize,
@@ -78,11 +79,21 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(table: Table, stage: &'a Stage, watch: &'a Watch, slots: usize) -> Self {
-        Self {
-            table,
+    /// It starts from `world`, of which there may be a `table` already.
+    pub fn new(
+        stage: &'a Stage,
+        world: &World,
+        table: Option<Table>,
+        watch: &'a Watch,
+        slots: usize,
+    ) -> Result<Self, Limit> {
+        let lease = watch
+            .lease(table.as_ref().map_or_else(|| Table::bytes_for(stage, world), Table::bytes))?;
+        Ok(Self {
+            table: table.unwrap_or_else(|| Table::new(stage, world)),
             stage,
             watch,
+            lease,
             halt: None,
             work: 0,
             paid: 0,
@@ -95,7 +106,7 @@ impl<'a> Run<'a> {
             jam: None,
             lists: Vec::new(),
             numbers: Vec::new(),
-        }
+        })
     }
 
     #[cold]
@@ -133,23 +144,25 @@ impl<'a> Run<'a> {
     #[cold]
     fn look_at_limits(&mut self) {
         self.work = 0;
-        if let Err(limit) = self.watch.check() {
+        let overlays = self.overlays.iter().map(|it| 8 * it.values.len() + 4 * it.cells.len());
+        let watchers = self.watchers.iter().map(Watcher::bytes);
+        let scratch = self
+            .lists
+            .iter()
+            .map(|it| 4 * it.capacity())
+            .chain(self.jam.as_deref().map(Jam::bytes));
+        let bytes = self.table.bytes() + overlays.chain(watchers).chain(scratch).sum::<usize>();
+        if let Err(limit) = self.lease.resize(bytes).and_then(|()| self.watch.check()) {
             self.halt.get_or_insert(Halt::Stopped(limit));
         }
     }
 
     /// Takes out an overlay to fill it. It is empty.
     pub fn blank(&mut self, slot: usize) -> Overlay {
-        let mut overlay = std::mem::take(&mut self.overlays[slot]);
-        if overlay.values.is_empty() {
-            let overlays = self.overlays.iter().filter(|it| !it.values.is_empty()).count() + 1;
-            let bytes = self.table.bytes() + overlays * 12 * self.table.grid.cells();
-            if let Err(limit) = self.watch.afford(bytes) {
-                self.halt.get_or_insert(Halt::Stopped(limit));
-            }
-        }
-        overlay.clear(self.table.grid.cells());
-        overlay
+        let is_new = self.overlays[slot].values.is_empty();
+        self.overlays[slot].clear(self.table.grid.cells());
+        self.tick(if is_new { self.table.grid.cells() } else { 0 });
+        std::mem::take(&mut self.overlays[slot])
     }
 
     #[inline(always)]

@@ -1,11 +1,10 @@
 //! The sparse engine on one line of play.
 
 use gridwright_core::game::{KindId, World};
-use gridwright_search::{Watch, Way};
+use gridwright_search::{Limit, Watch, Way};
 
 use super::program::Program;
 use super::run::Run;
-use super::table::Table;
 use crate::model::Problem;
 use crate::player::{Flow, Player, Replayed, Turn, Verdict};
 use crate::scenery::changing;
@@ -27,16 +26,16 @@ impl<'a> Simulator<'a> {
         world: &World,
         watch: &'a Watch,
         is_scored: bool,
-    ) -> Self {
-        let run = Run::new(Table::new(&problem.stage, world), &problem.stage, watch, program.slots);
-        Self {
+    ) -> Result<Self, Limit> {
+        let run = Run::new(&problem.stage, world, None, watch, program.slots)?;
+        Ok(Self {
             problem,
             program,
             run,
             changing: changing(&problem.stage.game),
             is_scored,
             is_marked: false,
-        }
+        })
     }
 }
 
@@ -84,7 +83,7 @@ impl Player for Simulator<'_> {
 
 /// `None` if something on the way halts.
 pub fn replay(problem: &Problem, program: &Program, way: &Way, watch: &Watch) -> Option<Replayed> {
-    let mut simulator = Simulator::new(problem, program, &problem.start, watch, false);
+    let mut simulator = Simulator::new(problem, program, &problem.start, watch, false).ok()?;
     let run = &mut simulator.run;
     run.said = Some(Vec::new());
     program.set_up(run, &way.setup).ok()?;

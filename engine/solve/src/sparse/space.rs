@@ -36,24 +36,23 @@ impl Sparse {
     pub fn new(problem: Problem, program: Arc<Program>, watch: &Watch) -> Result<Self, Limit> {
         let (stage, game) = (&*problem.stage, &*problem.stage.game);
         let changing = changing(game);
-        let mut table = Table::new(stage, &problem.start);
-        let mut most: Vec<_> = table.members.iter().map(|it| Some(it.len())).collect();
+        let mut run = Run::new(stage, &problem.start, None, watch, program.slots)?;
+        let mut most: Vec<_> = run.table.members.iter().map(|it| Some(it.len())).collect();
         if game.has_setup_to_choose() {
             game.setup.iter().for_each(|step| {
                 step.visit(&mut |step| step.made().into_iter().for_each(|it| most[it.kind] = None))
             });
         } else if !game.setup.is_empty() {
-            let mut run = Run::new(table, stage, watch, program.slots);
             run.table.open_draft();
             if let Err(Halt::Stopped(limit)) = program.set_up(&mut run, &[]) {
                 return Err(limit);
             }
-            table = run.table;
             most.iter_mut()
-                .zip(&table.members)
+                .zip(&run.table.members)
                 .for_each(|(most, now)| *most = (*most).max(Some(now.len())));
-            table.undo();
+            run.table.undo();
         }
+        let table = { run }.table;
         let layout = Layout::new(stage, &table, changing.iter().map(|&kind| (kind, most[kind])));
         let (crowd, crowds) = (Crowd::new(stage, &layout.crowded), Interner::default());
         let mut origin = layout.blank();
@@ -71,14 +70,13 @@ impl Sparse {
         Ok(Self { problem, program, changing, layout, crowd, crowds, tail, origin, idle })
     }
 
-    fn desk<'a>(&'a self, watch: &'a Watch) -> Desk<'a> {
+    fn desk<'a>(&'a self, watch: &'a Watch) -> Result<Desk<'a>, Limit> {
         let Problem { stage, start, .. } = &self.problem;
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let (table, loaded) =
-            (idle.unwrap_or_else(|| Table::new(stage, start)), self.origin.clone());
-        let run = Run::new(table, stage, watch, self.program.slots);
+        let (run, loaded) =
+            (Run::new(stage, start, idle, watch, self.program.slots)?, self.origin.clone());
         let (evolved, codes, leaves, bytes, newcomers) = Default::default();
-        Desk {
+        Ok(Desk {
             run,
             scribe: Scribe {
                 space: self,
@@ -91,7 +89,7 @@ impl Sparse {
                 bytes,
                 newcomers,
             },
-        }
+        })
     }
 }
 
@@ -105,8 +103,8 @@ impl Model for Sparse {
     }
 
     fn world(&self, key: &[u32]) -> World {
-        let watch = Watch::unlimited();
-        let mut desk = self.desk(&watch);
+        let watch = Watch::new(u64::MAX, Some(usize::MAX), None, None);
+        let mut desk = self.desk(&watch).unwrap_or_else(|_| unreachable!("it has no limit"));
         desk.load(key);
         let world = desk.run.table.world(&self.problem.stage, &self.problem.start, &self.changing);
         desk.put_away();
@@ -272,9 +270,13 @@ struct Clerk<'a> {
 }
 
 impl<'a> Clerk<'a> {
-    fn desk(&mut self, is_judging: bool) -> &mut Desk<'a> {
+    fn desk(&mut self, is_judging: bool) -> Worked<&mut Desk<'a>> {
         let is_apart = is_judging && !self.space.layout.crowded.is_empty();
-        self.desks[usize::from(is_apart)].get_or_insert_with(|| self.space.desk(self.watch))
+        let desk = &mut self.desks[usize::from(is_apart)];
+        match desk {
+            Some(desk) => Ok(desk),
+            None => Ok(desk.insert(self.space.desk(self.watch)?)),
+        }
     }
 }
 
@@ -296,7 +298,7 @@ fn worked(flow: Flow) -> Worked {
 
 impl Worker for Clerk<'_> {
     fn offer(&mut self, chosen: &Setup) -> Worked<Offered> {
-        let (space, desk) = (self.space, self.desk(false));
+        let (space, desk) = (self.space, self.desk(false)?);
         desk.load_origin();
         desk.run.table.open_draft();
         let offered = space.program.set_up(&mut desk.run, chosen);
@@ -310,7 +312,7 @@ impl Worker for Clerk<'_> {
     }
 
     fn start(&mut self, setups: &[Setup], out: &mut Children) -> Worked {
-        let (space, desk) = (self.space, self.desk(false));
+        let (space, desk) = (self.space, self.desk(false)?);
         desk.load_origin();
         worked(setups.iter().zip(0..).try_for_each(|(setup, parent)| {
             desk.run.table.open_draft();
@@ -323,7 +325,7 @@ impl Worker for Clerk<'_> {
     }
 
     fn expand(&mut self, keys: &[u32], out: &mut Children) -> Worked {
-        let (space, watch, desk) = (self.space, self.watch, self.desk(false));
+        let (space, watch, desk) = (self.space, self.watch, self.desk(false)?);
         let width = space.width();
         worked(keys.chunks_exact(width).zip(0..).try_for_each(|(key, parent)| {
             desk.load(key);
@@ -346,7 +348,7 @@ impl Worker for Clerk<'_> {
     }
 
     fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Worked {
-        let (space, desk) = (self.space, self.desk(true));
+        let (space, desk) = (self.space, self.desk(true)?);
         worked(keys.chunks_exact(space.width()).try_for_each(|key| {
             desk.load(key);
             space

@@ -58,7 +58,9 @@ impl Maker {
             }
             let layer = run.table.layer_of(self.kind);
             for (index, &cell) in cells.iter().enumerate() {
-                if let Some(old) = run.table.at(layer, cell) {
+                if !run.tick(1) {
+                    break;
+                } else if let Some(old) = run.table.at(layer, cell) {
                     run.table.remove(old);
                 }
                 let own = &values[index * self.fields.len()..][..self.fields.len()];

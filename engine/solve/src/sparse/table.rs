@@ -150,8 +150,18 @@ impl Table {
         world
     }
 
+    /// What a table of `world` will take.
+    pub fn bytes_for(stage: &Stage, world: &World) -> usize {
+        let (game, cells) = (&*stage.game, stage.geometry.cells());
+        let stride = game.kinds.iter().map(|kind| kind.fields.len()).max().unwrap_or(0);
+        // On a small board, to count them would cost more than it is worth.
+        let count = |kind| if cells < 1 << 12 { 0 } else { world.cells_of(game, kind).count() };
+        5 * game.layers * cells
+            + (0..game.kinds.len()).map(count).sum::<usize>() * (size_of::<Body>() + 4 + 8 * stride)
+    }
+
     pub fn bytes(&self) -> usize {
-        let bodies = self.bodies.len() + self.saved.len();
+        let bodies = self.bodies.len() + self.saved.capacity();
         5 * self.tags.len()
             + bodies * (size_of::<Body>() + 4 + 8 * self.stride)
             + 4 * self.log.len()

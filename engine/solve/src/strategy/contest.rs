@@ -197,7 +197,7 @@ impl<T> Contest<'_, T> {
                 Stage::Impossible => Duration::MAX,
                 Stage::Built(model) if self.run(method, model, spent, pace) => return,
                 // Planes keep one pace, but a circuit gains as layers grow wide.
-                Stage::Built(_) if method == Method::Planes => 64 * spent,
+                Stage::Built(_) if method == Method::Planes => 256 * spent,
                 Stage::Built(_) => 4 * spent.max(self.building / 8),
             };
             challenger.tries += 1;

@@ -7,6 +7,7 @@
 mod contest;
 mod experience;
 mod relay;
+mod stopped;
 mod stopwatch;
 mod turns;
 
@@ -15,8 +16,9 @@ use std::sync::Arc;
 pub use experience::Experience;
 use gridwright_core::wording::printable;
 use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Result};
-use gridwright_search::{Answer, Failure, Space, Watch, Way};
+use gridwright_search::{Answer, Failure, Lease, Limit, Space, Watch, Way};
 pub use relay::Simulated;
+use stopped::Stopped;
 
 use crate::compiled::{Circuit, Compiled, System, Wide};
 use crate::model::{Engine, Model, Problem};
@@ -96,9 +98,40 @@ impl Strategy<'_> {
         }
     }
 
-    pub fn search<T: Send>(&self, problem: Problem, job: Job<T>) -> Result<Searched<T>> {
+    /// Sets aside the memory that `board` takes, with so many of its `worlds`.
+    pub fn lease(&self, board: &Board, worlds: usize) -> Result<Lease<'_>, Limit> {
+        let (written, world) = board.bytes();
+        // The reference engine also has the scenery, a state, and those that its moves make.
+        let worlds = if self.engine == Engine::Reference { worlds.max(5) } else { worlds };
+        self.watch.lease(written + world * worlds)
+    }
+
+    pub fn search<T: Send>(&self, board: &Board, job: Job<T>) -> Result<Searched<T>> {
+        let stopped = |limit| {
+            let model = Arc::new(Stopped {
+                limit,
+                engine: if self.engine == Engine::Reference {
+                    self.engine
+                } else {
+                    Engine::Compiled
+                },
+            });
+            Searched {
+                result: job(&*model, self.watch),
+                model,
+                method: Method::Reference,
+                is_narrowed: false,
+            }
+        };
+        let (_board, problem) = match self.lease(board, 1) {
+            Err(limit) if self.engine != Engine::Native => return Ok(stopped(limit)),
+            lease => (lease, Problem::new(board)?),
+        };
         let Some(program) = self.program(&problem)? else {
-            return Ok(self.run(Method::Reference, Arc::new(Reference::new(problem)), job));
+            return Ok(match self.watch.lease(Reference::bytes_for(&problem)) {
+                Ok(_lists) => self.run(Method::Reference, Arc::new(Reference::new(problem)), job),
+                Err(limit) => stopped(limit),
+            });
         };
         if let Picking::Only(
             method @ (Method::Circuit | Method::PortableCircuit | Method::Planes),
@@ -120,8 +153,7 @@ impl Strategy<'_> {
                 self.announce_sparse(&problem, &program);
                 Ok(contest::hold(self, &problem, sparse, job))
             }
-            // The job stops at once, and says why.
-            Err(_) => Ok(self.run(Method::Reference, Arc::new(Reference::new(problem)), job)),
+            Err(limit) => Ok(stopped(limit)),
         }
     }
 

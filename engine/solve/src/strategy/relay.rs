@@ -37,6 +37,8 @@ pub struct Relay<'a> {
     planes: Option<Option<Wide>>,
     /// Whether states are to be scored.
     is_scored: bool,
+    /// The sparse engine has no room.
+    is_cramped: bool,
     pub leader: Method,
 }
 
@@ -47,8 +49,15 @@ impl<'a> Relay<'a> {
         program: Arc<Program>,
         is_scored: bool,
     ) -> Self {
-        let mut relay =
-            Self { strategy, problem, program, planes: None, is_scored, leader: Method::Sparse };
+        let mut relay = Self {
+            strategy,
+            problem,
+            program,
+            planes: None,
+            is_scored,
+            is_cramped: false,
+            leader: Method::Sparse,
+        };
         relay.leader = match strategy.picking {
             Picking::Only(method) => method,
             _ => std::cmp::min_by_key(Method::Sparse, Method::Planes, |&it| relay.price(it)),
@@ -71,14 +80,13 @@ impl<'a> Relay<'a> {
         watch: &Watch,
         play: impl FnOnce(&mut dyn Player) -> T,
     ) -> Option<T> {
-        if self.leader == Method::Sparse {
-            return Some(play(&mut sparse::Simulator::new(
-                self.problem,
-                &self.program,
-                world,
-                watch,
-                self.is_scored,
-            )));
+        if self.leader == Method::Sparse && self.is_cramped {
+            return None;
+        } else if self.leader == Method::Sparse {
+            let simulator =
+                sparse::Simulator::new(self.problem, &self.program, world, watch, self.is_scored);
+            self.is_cramped = simulator.is_err();
+            return Some(play(&mut simulator.ok()?));
         }
         if self.planes.is_none() {
             self.planes = match Compiled::new(self.problem.clone(), watch) {
@@ -103,15 +111,22 @@ impl<'a> Relay<'a> {
         wants_end: fn(&T) -> bool,
     ) -> Result<f64, Result<T, Limit>> {
         let (began, watch, mut turns) = (Instant::now(), self.strategy.watch.within(time, None), 0);
+        let (was_sparse, mut cramped) = (self.leader == Method::Sparse, false);
         let ran = self.lead(world, &watch, |player| {
             let end = leg(player, &mut turns);
-            let is_over = end.is_ok() || !watch.has_lapsed();
+            // The other method may need less memory.
+            let is_cramped = matches!(end, Err(Limit::Memory)) && was_sparse;
+            let is_over = end.is_ok() || !(watch.has_lapsed() || is_cramped);
+            cramped |= is_cramped;
             (
                 (turns > 0 && end.as_ref().map_or(!is_over, wants_end)).then(|| player.world()),
                 is_over.then_some(end),
             )
         });
-        let (reached, end) = ran.unwrap_or((None, self.strategy.watch.check().err().map(Err)));
+        self.is_cramped |= cramped;
+        let is_stuck = self.is_cramped && matches!(self.planes, Some(None));
+        let limit = self.strategy.watch.check().err().or(is_stuck.then_some(Limit::Memory));
+        let (reached, end) = ran.unwrap_or((None, limit.map(Err)));
         reached.into_iter().for_each(|reached| *world = reached);
         end.map_or_else(|| Ok(f64::from(turns) / began.elapsed().as_secs_f64()), Err)
     }
@@ -165,7 +180,7 @@ impl Strategy<'_> {
     pub fn simulate(&self, problem: &Problem, turns: u32) -> Result<Option<Simulated>> {
         let Some(program) = self.program(problem)? else { return Ok(None) };
         let (mut world, mut standing, mut played, mut cost) =
-            (problem.start.clone(), Standing::Playing, 0, 0);
+            (World::clone(&problem.start), Standing::Playing, 0, 0);
         let mut warned = vec![None; problem.stage.game.warnings.len()];
         let mut leg = |player: &mut dyn Player, own_turns: &mut u32| {
             let mut play = || {

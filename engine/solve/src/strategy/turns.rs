@@ -131,7 +131,7 @@ fn distinct(
     period: u32,
     latest: u32,
 ) -> Result<u64, Limit> {
-    let mut pair = [problem.start.clone(), after(relay, strategy, &problem.start, period)?];
+    let mut pair = [World::clone(&problem.start), after(relay, strategy, &problem.start, period)?];
     let (mut reached, mut low, mut high) = (0, 0, latest);
     while low < high {
         let middle = low.midpoint(high);
@@ -160,7 +160,7 @@ impl Strategy<'_> {
         let mut progress = Progress { aim, played: 0, cost: 0, best: None };
         if !problem.stage.game.setup.is_empty() {
             let Some(start) = self.replay(&problem, &Way::default())? else { return Ok(None) };
-            (problem.start, progress.cost) = (start.world, start.paid.into());
+            (problem.start, progress.cost) = (start.world.into(), start.paid.into());
         }
         let Some(room) = self.watch.max_states.checked_sub(1) else { return Ok(None) };
         // One turn past the limit on states shows whether that has cut anything off.
@@ -168,7 +168,7 @@ impl Strategy<'_> {
             .unwrap_or(u32::MAX - 1)
             .min(room.saturating_add(1).try_into().unwrap_or(u32::MAX));
         let (mut relay, mut world) =
-            (Relay::new(self, &problem, program, true), problem.start.clone());
+            (Relay::new(self, &problem, program, true), World::clone(&problem.start));
         let mut leg =
             |player: &mut dyn Player, turns: &mut u32| progress.play(self, player, turns, most);
         let end = relay.run(&mut world, &mut leg, |end| matches!(end, End::OutOfTurns));

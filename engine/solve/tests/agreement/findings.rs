@@ -5,9 +5,7 @@ use gridwright_core::reference::{Halt, Machine};
 use gridwright_core::text::Source;
 use gridwright_core::{Board, Rules};
 use gridwright_search::{self as search, Answer, Ending, Failure, Map, Plan, Tally, Watch, Way};
-use gridwright_solve::{
-    Engine, Experience, Job, Method, Picking, Problem, Searched, Strategy, aim_of,
-};
+use gridwright_solve::{Engine, Experience, Job, Method, Picking, Searched, Strategy, aim_of};
 
 use crate::coverage::{Coverage, SAMPLE, variant};
 
@@ -41,7 +39,7 @@ impl Means {
 
     /// `None` if it declines.
     pub fn search<T: Send>(self, board: &Board, watch: &Watch, job: Job<T>) -> Option<Searched<T>> {
-        self.with(watch, |strategy| strategy.search(Problem::new(board).unwrap(), job).ok())
+        self.with(watch, |strategy| strategy.search(board, job).ok())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Simulations, which are run and solved without a search.
 
 use gridwright_core::Board;
-use gridwright_core::game::Status;
+use gridwright_core::game::{Status, World};
 use gridwright_core::reference::Machine;
 use gridwright_search::{self as search, Answer, Ending, Failure, Plan, Setup, Watch};
 use gridwright_solve::{Problem, aim_of};
@@ -26,11 +26,11 @@ fn compare_runs(board: &Board, setup: &Setup, coverage: &mut Coverage) {
     let mut machine = Machine::new(&board.stage, board.world());
     machine.set_up(setup).unwrap();
     let mut status = machine.status().unwrap();
-    let problem = Problem { start: machine.into_world(), ..Problem::new(board).unwrap() };
+    let problem = Problem { start: machine.into_world().into(), ..Problem::new(board).unwrap() };
     if status != Status::Playing || problem.flaw().is_some() {
         return;
     }
-    let (mut world, mut played, mut is_scored) = (problem.start.clone(), 0, true);
+    let (mut world, mut played, mut is_scored) = (World::clone(&problem.start), 0, true);
     while played < TURNS && status == Status::Playing {
         let mut machine = Machine::new(&board.stage, world.clone());
         let Ok(next) = machine.play(&problem.moves.decode(0)).and_then(|()| machine.status())

@@ -41,7 +41,7 @@ impl Library {
     }
 
     fn read(&mut self) -> Done<()> {
-        let opened = source::open(&self.input, Cursor::new(self.piped.clone()))?;
+        let opened = source::open(&self.input, None, Cursor::new(self.piped.clone()))?;
         self.levels = opened.levels.map(|level| level.board).collect();
         for path in opened.files {
             if self.watched.iter().all(|(known, _)| *known != path) {

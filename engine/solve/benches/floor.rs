@@ -1,0 +1,102 @@
+//! Lists the random rule files on which `auto` does worst, beside the reference engine and beside
+//! the best of its own methods. An argument such as `0..5000` gives the seeds; with `show 17` it
+//! prints the rules and the board of one.
+
+#![allow(dead_code, reason = "the tests use more of their generator")]
+
+#[path = "../tests/agreement/formulas.rs"]
+mod formulas;
+#[path = "../tests/agreement/games.rs"]
+mod games;
+#[path = "../tests/agreement/steps.rs"]
+mod steps;
+
+use std::time::{Duration, Instant};
+
+use games::Case;
+use gridwright_core::text::Source;
+use gridwright_core::{Board, Rules};
+use gridwright_search::{Limit, Plan, Watch};
+use gridwright_solve::{Engine, Experience, Method, Picking, Strategy};
+
+const STATES: u64 = 20_000;
+const PATIENCE: Duration = Duration::from_secs(1);
+/// No user notices less than this, and a process takes longer to start.
+const FORGIVEN: Duration = Duration::from_millis(1);
+const LISTED: usize = 8;
+
+/// Every other seed has a board of hundreds of cells.
+fn case(seed: u64) -> Case {
+    if seed.is_multiple_of(2) { Case::roomy(seed) } else { Case::new(seed) }
+}
+
+/// The better of two counts, unless the engine declines or runs out of `patience`.
+fn time(board: &Board, engine: Engine, picking: Picking, patience: Duration) -> Option<Duration> {
+    let (choices, labels) = (board.stage.game.placed().count(), board.move_space().ok()?.size());
+    let plan = Plan { choices, setup: None, labels, max_moves: None, past_goal: true, threads: 1 };
+    let once = || {
+        let began = Instant::now();
+        let watch = &Watch::new(STATES, Some(1 << 30), Some(began + patience), None);
+        let strategy =
+            Strategy { engine, picking, watch, experience: &Experience::default(), notes: None };
+        let searched =
+            strategy.search(board, &|space, watch| gridwright_search::count(space, &plan, watch));
+        let limit = searched.ok()?.result.ok().and_then(|tally| tally.limit);
+        (limit != Some(Limit::Time)).then(|| began.elapsed())
+    };
+    Some(once()?.min(once()?))
+}
+
+struct Row {
+    seed: u64,
+    auto: Duration,
+    /// The reference engine's time, and the best method's.
+    rivals: [(Duration, Method); 2],
+}
+
+fn measure(seed: u64) -> Option<Row> {
+    let Case { rules, board, .. } = case(seed);
+    let rules = Source::read("random.ron", rules.as_bytes()).and_then(Rules::check).ok()?;
+    let board = Board::read(&rules, &board).ok()?;
+    let reference = time(&board, Engine::Reference, Picking::ByTheClock, PATIENCE);
+    let auto = time(&board, Engine::Auto, Picking::ByTheClock, 2 * PATIENCE)
+        .or(reference.map(|_| 2 * PATIENCE))?;
+    let alone =
+        |method| Some((time(&board, Engine::Compiled, Picking::Only(method), auto)?, method));
+    let reference = (reference.unwrap_or(PATIENCE.max(auto)), Method::Reference);
+    let best =
+        [Method::Sparse, Method::Circuit, Method::Planes].into_iter().filter_map(alone).min();
+    Some(Row { seed, auto, rivals: [reference, best.unwrap_or(reference).min(reference)] })
+}
+
+fn main() {
+    let arguments: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with("--")).collect();
+    let number = |text: &str| text.parse::<u64>().expect("a seed");
+    let seeds = match Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+        ["show", seed] => return println!("{}", case(number(seed))),
+        [] | ["floor"] => 0..2000,
+        [range] if range.contains("..") => {
+            range.split_once("..").map_or(0..0, |(first, end)| number(first)..number(end))
+        }
+        // The sections of another benchmark.
+        _ => return,
+    };
+    let mut rows: Vec<_> = seeds.filter_map(measure).collect();
+    for (index, title) in ["the reference engine", "the best method"].into_iter().enumerate() {
+        let ratio =
+            |row: &Row| row.auto.saturating_sub(FORGIVEN).div_duration_f64(row.rivals[index].0);
+        let total = |time: &dyn Fn(&Row) -> Duration| rows.iter().map(time).sum::<Duration>();
+        let whole = total(&|row| row.auto).div_duration_f64(total(&|row| row.rivals[index].0));
+        let over = rows.iter().filter(|row| ratio(row) > 1.5).count();
+        println!(
+            "\n## `auto` over {title}\n\n{whole:.2} in all; over 1.5 in {over} of {} games\n",
+            rows.len()
+        );
+        println!("| Seed | Ratio | `auto` | Rival |\n|--:|--:|--:|---|");
+        rows.sort_by(|a, b| ratio(b).total_cmp(&ratio(a)));
+        for row @ Row { seed, auto, rivals } in rows.iter().take(LISTED) {
+            let (time, method) = rivals[index];
+            println!("| {seed} | {:.2} | {auto:.1?} | {time:.1?}, {method:?} |", ratio(row));
+        }
+    }
+}

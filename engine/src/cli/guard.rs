@@ -1,0 +1,46 @@
+//! Holds the checking of each board to the limits of its search.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use gridwright_search::{Limit, Watch};
+
+use super::args::Search;
+use crate::{Error, ErrorKind};
+
+#[derive(Debug)]
+pub(super) struct Guard {
+    max_memory: Option<usize>,
+    timeout: Option<Duration>,
+    /// What last stopped a board.
+    limit: Mutex<Option<Limit>>,
+}
+
+impl Guard {
+    /// `None` without limits, as some files have a million boards.
+    pub fn of(&Search { max_memory, timeout, .. }: &Search) -> Option<Self> {
+        (max_memory.is_some() || timeout.is_some()).then(|| Self {
+            max_memory,
+            timeout,
+            limit: None.into(),
+        })
+    }
+
+    /// Names the limit in an error that it caused.
+    pub fn own(&self, error: Error) -> Error {
+        let limit = *self.limit.lock().unwrap_or_else(PoisonError::into_inner);
+        if error.kind() == ErrorKind::Limit { error.with_limit(limit) } else { error }
+    }
+}
+
+impl gridwright_core::Guard for Guard {
+    fn begin(&self) -> Box<dyn Fn(usize) -> Option<String> + '_> {
+        let deadline = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let watch = Watch::new(u64::MAX, self.max_memory, deadline, None);
+        Box::new(move |bytes| {
+            let limit = watch.afford(bytes).and_then(|()| watch.check()).err()?;
+            *self.limit.lock().unwrap_or_else(PoisonError::into_inner) = Some(limit);
+            Some(format!("reading this board was stopped by {limit}"))
+        })
+    }
+}
