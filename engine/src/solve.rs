@@ -319,7 +319,6 @@ impl Board {
     fn explain(&self, failure: Failure, watch: &Watch) -> Error {
         let (way, otherwise) = match failure {
             Failure::Fault(way) => (way, "the engines differ on a fault: a bug in gridwright"),
-            Failure::GaveUp => (Way::default(), "every engine gave up: a bug in gridwright"),
             Failure::NoSetup => (Way::default(), "no setup is legal on this board"),
         };
         match self.replay(&way, watch).and_then(|position| position.score()) {

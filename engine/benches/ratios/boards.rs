@@ -141,3 +141,15 @@ fn grid(rng: &mut Rng, side: usize, cells: &[&str], once: &[&str], between: &str
     rng.shuffle(&mut all);
     all.chunks(side).map(|row| row.join(between) + "\n").collect()
 }
+
+/// One corridor that winds through a square, after a line with its size.
+pub fn winding(side: usize, wall: &str, floor: &str, first: &str) -> String {
+    let cell = |row: usize, col: usize| match (row % 4, col) {
+        _ if row + col == 0 => first,
+        (0 | 2, _) | (3, 0) => floor,
+        (1, _) if col == side - 1 => floor,
+        _ => wall,
+    };
+    let row = |row| (0..side).map(|col| cell(row, col)).collect::<String>() + "\n";
+    format!("{side} {side}\n") + &(0..side).map(row).collect::<String>()
+}

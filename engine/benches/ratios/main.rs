@@ -9,11 +9,12 @@ use std::time::Duration;
 
 use measure::{Run, gridwright};
 
-const SECTIONS: [(&str, fn()); 6] = [
+const SECTIONS: [(&str, fn()); 7] = [
     ("engines", engines),
     ("start", start),
     ("sokoban", sokoban::against_pathfinding),
     ("pruning", pruning),
+    ("own", own_games),
     ("scaling", scaling),
     ("graph", graph),
 ];
@@ -104,6 +105,40 @@ fn pruning() {
         "Sokoban with a `lose`: {after} states for {before}, and {} times faster",
         ratio(&plain, &pruned)
     );
+}
+
+/// Games as their authors write them, each at two sizes.
+fn own_games() {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let edited = folder.path().join("edited.ron");
+    let marbles = include_str!("../../../rules/marble-escape.ron");
+    std::fs::write(&edited, marbles.replace("none(red)", "none(red) and none(hole and wall)"))
+        .expect("a temporary file");
+    let judge =
+        |name: &str| format!("{}/docs/examples/judge/{name}.ron", env!("CARGO_MANIFEST_DIR"));
+    let mazes =
+        |wall, floor, first| [316, 1000].map(|side| boards::winding(side, wall, floor, first));
+    let jobs = [
+        ("One hero in a winding maze", judge("2206"), mazes("1", "0", "0")),
+        ("Ripening along that maze, turn by turn", judge("7576"), mazes("-1 ", "0 ", "1 ")),
+        (
+            "Boards of an edited marble game",
+            edited.display().to_string(),
+            [2000, 20_000].map(|count| boards::marbles(count, 10)),
+        ),
+    ];
+    println!("| Job | Time | States a second | Over a tenth of the job |\n|---|--:|--:|--:|");
+    for (job, rules, boards) in jobs {
+        let [small, large] = boards
+            .map(|it| gridwright(&format!("solve - --rules {rules} --json --threads 1"), &it));
+        let states = large.number("states") as f64 / large.time.as_secs_f64();
+        println!(
+            "| {job} | {} | {:.1} million | {} |",
+            millis(large.time),
+            states / 1e6,
+            ratio(&large, &small)
+        );
+    }
 }
 
 fn scaling() {

@@ -10,10 +10,13 @@ pub struct Run {
 }
 
 impl Run {
-    /// A number in the one line of JSON that it printed.
+    /// The sum of a number over the lines of JSON that it printed.
     pub fn number(&self, key: &str) -> u64 {
-        let line: serde_json::Value = serde_json::from_str(&self.output).expect("a line of JSON");
-        line[key].as_u64().unwrap_or_else(|| panic!("no `{key}` in {line}"))
+        let number = |line| {
+            let line: serde_json::Value = serde_json::from_str(line).expect("a line of JSON");
+            line[key].as_u64().unwrap_or_else(|| panic!("no `{key}` in {line}"))
+        };
+        self.output.lines().map(number).sum()
     }
 }
 

@@ -92,9 +92,7 @@ impl Search<'_> {
             }
             self.chart.judge()?;
             self.check_limits(space, 0)?;
-            let tried = (self.chart.standings.len() + refused) as u64;
-            self.watch.report(0, tried, 0)?;
-            space.pause(tried)?;
+            self.watch.report(0, (self.chart.standings.len() + refused) as u64, 0)?;
             if taken.is_empty() {
                 break;
             }
@@ -124,7 +122,6 @@ impl Search<'_> {
                 .collect();
             for wave in open.chunks(WAVE) {
                 self.check_limits(space, moves)?;
-                space.pause(self.visits.len() as u64)?;
                 let states = wave.iter().map(|&visit| self.visits[visit].arrival.state);
                 self.chart.expand(states.collect(), 8 * self.visits.len() + WAVE)?;
                 for &visit in wave {

@@ -4,7 +4,7 @@ use crate::answer::{Answer, Ending};
 use crate::cheapest;
 use crate::record::{Edge, Keep, Record};
 use crate::setups::{SETUPS_AT_ONCE, Setups};
-use crate::space::{Interrupt, Plan, Setup, Space, Standing};
+use crate::space::{Plan, Setup, Space, Standing};
 use crate::trail::Way;
 use crate::walker::{Observer, Reached, Stop, Walked, Walker};
 use crate::watch::{Limit, Watch};
@@ -35,16 +35,13 @@ pub enum Failure {
     /// The rules fault at the end of this way.
     Fault(Way),
     NoSetup,
-    /// See [`Interrupt::GaveUp`].
-    GaveUp,
 }
 
 /// The limit that cut a walk short, if one did. A walk that went wrong has no result.
 fn limit_of(walk: Walked, states: u64) -> Result<Option<Limit>, Failure> {
     match walk {
         Err(Stop::Fault(way)) => Err(Failure::Fault(way)),
-        Err(Stop::Interrupt(Interrupt::GaveUp)) => Err(Failure::GaveUp),
-        Err(Stop::Interrupt(Interrupt::Limit(limit))) => Ok(Some(limit)),
+        Err(Stop::Limit(limit)) => Ok(Some(limit)),
         Ok(()) | Err(Stop::Won) if states == 0 => Err(Failure::NoSetup),
         Ok(()) | Err(Stop::Won) => Ok(None),
     }

@@ -15,6 +15,7 @@ mod record;
 mod setups;
 mod space;
 mod trail;
+mod trial;
 mod visited;
 mod walker;
 mod watch;
@@ -24,9 +25,8 @@ pub use answer::{Answer, Ending};
 pub use interner::{Interner, Pool};
 pub use jobs::{Aim, Failure, Map, Tally, count, map, solve};
 pub use record::Edge;
-pub use space::{
-    Children, Interrupt, Offered, Plan, Setup, Space, Standing, Verdicts, Via, Worked, Worker,
-};
+pub use space::{Children, Offered, Plan, Setup, Space, Standing, Verdicts, Via, Worked, Worker};
 pub use trail::Way;
-pub use watch::{Lease, Limit, Monitor, Pace, Watch};
+pub use trial::{Pace, Trial};
+pub use watch::{Lease, Limit, Monitor, Watch};
 pub use words::set_bits;

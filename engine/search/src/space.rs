@@ -28,11 +28,6 @@ pub trait Space: Send + Sync {
     fn interner(&self) -> Option<&Interner>;
 
     fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a>;
-
-    /// Is called now and then while no worker works, with how many states have been taken on.
-    fn pause(&self, _states: u64) -> Worked {
-        Ok(())
-    }
 }
 
 /// One thread's part of an engine. Results are in canonical order, and end at the first fault.
@@ -50,21 +45,7 @@ pub trait Worker: Send {
     fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Worked;
 }
 
-/// Why a worker stopped short.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Interrupt {
-    Limit(Limit),
-    /// The engine is the wrong one for this job, and another should do it.
-    GaveUp,
-}
-
-pub type Worked<T = ()> = Result<T, Interrupt>;
-
-impl From<Limit> for Interrupt {
-    fn from(limit: Limit) -> Self {
-        Self::Limit(limit)
-    }
-}
+pub type Worked<T = ()> = Result<T, Limit>;
 
 pub enum Offered {
     /// Any `count` of these.

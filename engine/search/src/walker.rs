@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::crew::Crew;
 use crate::record::{Keep, Parents, Record};
-use crate::space::{Children, Interrupt, Plan, Setup, Space, Standing, Verdicts, Worked};
+use crate::space::{Children, Plan, Setup, Space, Standing, Verdicts, Worked};
 use crate::trail::Way;
 use crate::visited::{Arrivals, Sieve, Visited};
 use crate::watch::{Limit, Watch};
@@ -17,14 +17,14 @@ use crate::watch::{Limit, Watch};
 pub enum Stop {
     /// It was to stop at a win, and the last state is one.
     Won,
-    Interrupt(Interrupt),
+    Limit(Limit),
     /// The way to the fault; empty unless the trail is kept.
     Fault(Way),
 }
 
-impl<T: Into<Interrupt>> From<T> for Stop {
-    fn from(interrupt: T) -> Self {
-        Self::Interrupt(interrupt.into())
+impl From<Limit> for Stop {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
     }
 }
 
@@ -137,11 +137,11 @@ impl<'a> Walker<'a> {
             for (piece, start) in wave.iter_mut().zip(&mut starts) {
                 piece.range = start..count.min(start + batch);
             }
-            self.space.pause(self.earlier + self.record.states)?;
             self.find_new_children(parents, wave)?;
             for piece in wave {
                 self.commit(piece, parents.part(piece.range.clone(), self.space.width()), observe)?;
             }
+            self.watch.reach(self.earlier + self.record.states);
             self.visited.compact(self.watch)?;
         }
         self.pieces = pieces;

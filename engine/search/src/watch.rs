@@ -3,7 +3,9 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, LazyLock};
-use std::time::{Duration, Instant};
+use std::time::Instant;
+
+use crate::trial::Trial;
 
 /// What stopped a search before it had an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,45 +83,13 @@ pub struct Watch {
     max_bytes: Option<usize>,
     deadline: Option<Instant>,
     monitor: Option<Monitor>,
-    /// What the search holds beside the engine, and the states that it last reported.
+    /// What the search holds beside the engine, and how far it has come.
     held: AtomicUsize,
     states: AtomicU64,
+    depth: AtomicU32,
     /// What the board takes, and what workers have [leased](Lease).
     reserved: AtomicUsize,
     trial: Option<Trial>,
-}
-
-/// How long a state takes an engine, and how many it has found.
-#[derive(Clone, Copy)]
-pub struct Pace {
-    pub each: Duration,
-    pub states: u64,
-}
-
-impl Pace {
-    pub fn time_for(self, states: u64) -> Duration {
-        Duration::from_nanos((self.each.as_nanos() as u64).saturating_mul(states))
-    }
-}
-
-/// Work that is given up if it is too slow.
-struct Trial {
-    began: Instant,
-    grace: Duration,
-    rival: Option<Pace>,
-    has_lapsed: AtomicBool,
-}
-
-impl Trial {
-    /// It must be clearly faster over the states that its rival has found, and may then be a little
-    /// slower: by that time its own are worth keeping.
-    fn is_behind(&self, states: u64) -> bool {
-        let earned = self.rival.map_or(Duration::ZERO, |rival| {
-            let beyond = rival.time_for(states.saturating_sub(rival.states)) / 2 * 3;
-            (rival.time_for(states) / 3 * 2).max(beyond)
-        });
-        self.began.elapsed() > self.grace.saturating_add(earned)
-    }
 }
 
 impl Watch {
@@ -129,28 +99,33 @@ impl Watch {
         deadline: Option<Instant>,
         monitor: Option<Monitor>,
     ) -> Self {
-        let (held, states, reserved, trial) = Default::default();
-        Self { max_states, max_bytes, deadline, monitor, held, states, reserved, trial }
+        let (held, states, depth, reserved, trial) = Default::default();
+        Self { max_states, max_bytes, deadline, monitor, held, states, depth, reserved, trial }
     }
 
-    /// The same limits, for a trial. Its time is also up after `grace`, and what it has earned
-    /// against the pace of a `rival`.
-    pub fn within(&self, grace: Duration, rival: Option<Pace>) -> Self {
-        let trial = Some(Trial { began: Instant::now(), grace, rival, has_lapsed: false.into() });
-        Self {
-            trial,
-            reserved: self.reserved.load(Relaxed).into(),
-            ..Self::new(self.max_states, self.max_bytes, self.deadline, self.monitor.clone())
-        }
+    /// The same limits, with the time also up when `trial` lapses.
+    pub fn on(&self, trial: Trial) -> Self {
+        let same = Self::new(self.max_states, self.max_bytes, self.deadline, self.monitor.clone());
+        Self { trial: Some(trial), reserved: self.reserved.load(Relaxed).into(), ..same }
+    }
+
+    /// Notes how many states there are now.
+    pub fn reach(&self, states: u64) {
+        self.states.store(states, Relaxed);
     }
 
     /// Whether it has ended a trial, for a reason that is not the user's.
     pub fn has_lapsed(&self) -> bool {
-        self.trial.as_ref().is_some_and(|trial| trial.has_lapsed.load(Relaxed))
+        self.trial.as_ref().is_some_and(Trial::has_lapsed)
     }
 
     pub fn states(&self) -> u64 {
         self.states.load(Relaxed)
+    }
+
+    /// About how many states a layer has. The first few count for little.
+    pub fn breadth(&self) -> u64 {
+        self.states() / (u64::from(self.depth.load(Relaxed)) + 16)
     }
 
     pub fn unlimited() -> Self {
@@ -165,13 +140,8 @@ impl Watch {
         if self.deadline.is_some_and(|it| Instant::now() >= it) {
             return Err(Limit::Time);
         }
-        match &self.trial {
-            Some(trial) if self.has_lapsed() || trial.is_behind(self.states()) => {
-                trial.has_lapsed.store(true, Relaxed);
-                Err(Limit::Time)
-            }
-            _ => Ok(()),
-        }
+        let has_lapsed = |trial: &Trial| trial.review(self.states(), self.breadth());
+        if self.trial.as_ref().is_some_and(has_lapsed) { Err(Limit::Time) } else { Ok(()) }
     }
 
     /// Why [`check`](Self::check) failed.
@@ -181,7 +151,8 @@ impl Watch {
 
     /// Publishes progress, and fails if it is past a limit.
     pub fn report(&self, depth: u32, states: u64, bytes: usize) -> Result<(), Limit> {
-        self.states.store(states, Relaxed);
+        self.reach(states);
+        self.depth.store(depth, Relaxed);
         // Small searches run side by side, and would fight over the monitor's cache line.
         if let Some(Monitor(progress)) = &self.monitor
             && states > 500
@@ -242,12 +213,7 @@ impl Watch {
         if bytes <= limit - slack {
             return Ok(());
         }
-        // The rival has come further in the same memory.
-        let trial = self
-            .trial
-            .as_ref()
-            .filter(|it| it.rival.is_some_and(|rival| self.states() <= rival.states));
-        trial.inspect(|trial| trial.has_lapsed.store(true, Relaxed));
+        self.trial.iter().for_each(|trial| trial.run_out_of_memory(self.states()));
         Err(Limit::Memory)
     }
 }

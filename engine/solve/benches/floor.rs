@@ -58,12 +58,14 @@ fn measure(seed: u64) -> Option<Row> {
     let Case { rules, board, .. } = case(seed);
     let rules = Source::read("random.ron", rules.as_bytes()).and_then(Rules::check).ok()?;
     let board = Board::read(&rules, &board).ok()?;
-    let reference = time(&board, Engine::Reference, Picking::ByTheClock, PATIENCE);
-    let auto = time(&board, Engine::Auto, Picking::ByTheClock, 2 * PATIENCE)
-        .or(reference.map(|_| 2 * PATIENCE))?;
+    let auto = time(&board, Engine::Auto, Picking::ByTheClock, 2 * PATIENCE);
+    let patience = PATIENCE.max(2 * auto.unwrap_or_default());
+    let reference = time(&board, Engine::Reference, Picking::ByTheClock, patience);
+    // One that runs out of time is taken to have finished just then.
+    let auto = auto.or(reference.map(|_| 2 * PATIENCE))?;
     let alone =
         |method| Some((time(&board, Engine::Compiled, Picking::Only(method), auto)?, method));
-    let reference = (reference.unwrap_or(PATIENCE.max(auto)), Method::Reference);
+    let reference = (reference.unwrap_or(patience), Method::Reference);
     let best =
         [Method::Sparse, Method::Circuit, Method::Planes].into_iter().filter_map(alone).min();
     Some(Row { seed, auto, rivals: [reference, best.unwrap_or(reference).min(reference)] })

@@ -112,7 +112,7 @@ impl Worker for Explorer<'_> {
             Ok(Some((_, offer))) => Ok(Offered::Some { options: offer.cells, count: offer.count }),
             Ok(None) | Err(Halt::Refused(_)) => Ok(Offered::Nothing),
             Err(Halt::Fault(_)) => Ok(Offered::Fault),
-            Err(Halt::Stopped) => Err(self.watch.reason().into()),
+            Err(Halt::Stopped) => Err(self.watch.reason()),
         }
     }
 
@@ -158,7 +158,7 @@ impl Worker for Explorer<'_> {
             });
             match verdict {
                 Ok((standing, score)) => out.push(standing, score),
-                Err(Halt::Stopped) => return Err(self.watch.reason().into()),
+                Err(Halt::Stopped) => return Err(self.watch.reason()),
                 Err(_) => break,
             }
         }

@@ -147,11 +147,15 @@ fn cost_in_counter(game: &Game) -> Option<Diagnostic> {
 
 /// Which engine will run a game, and why. The compiler needs a board to be sure.
 fn describe_engine(rules: &Rules, board: Option<&Board>) -> String {
-    let compiled = match board.map(compile) {
-        Some(Err(why)) => format!("the reference engine, as the compiler declines it: {why}"),
-        Some(Ok(it)) => {
-            format!("the compiled engine, as {} on bit planes", plural(it.size(), "operation"))
-        }
+    let compiled = match board.map(|it| Problem::new(&it.inner)) {
+        Some(Ok(problem)) => match (problem.flaw(), Compiled::new(problem, &Watch::unlimited())) {
+            (Some(why), _) => format!("the reference engine, as the compiler declines it: {why}"),
+            (_, Ok(it)) => {
+                format!("the compiled engine, as {} on bit planes", plural(it.size(), "operation"))
+            }
+            (_, Err(why)) => format!("the compiled engine, but only entity by entity: {why}"),
+        },
+        Some(Err(why)) => format!("no engine: {why}"),
         None => "the compiled engine, on any board that the compiler accepts".into(),
     };
     match rules.aids.native {

@@ -8,6 +8,10 @@ use gridwright_search::{Limit, Watch};
 use super::args::Search;
 use crate::{Error, ErrorKind};
 
+/// Any board may take this much, so that under a tight limit it is its search that stops.
+const BRIEF: Duration = Duration::from_millis(50);
+const SMALL: usize = 4 << 20;
+
 #[derive(Debug)]
 pub(super) struct Guard {
     max_memory: Option<usize>,
@@ -35,8 +39,9 @@ impl Guard {
 
 impl gridwright_core::Guard for Guard {
     fn begin(&self) -> Box<dyn Fn(usize) -> Option<String> + '_> {
-        let deadline = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        let watch = Watch::new(u64::MAX, self.max_memory, deadline, None);
+        let deadline =
+            self.timeout.and_then(|timeout| Instant::now().checked_add(timeout.max(BRIEF)));
+        let watch = Watch::new(u64::MAX, self.max_memory.map(|it| it.max(SMALL)), deadline, None);
         Box::new(move |bytes| {
             let limit = watch.afford(bytes).and_then(|()| watch.check()).err()?;
             *self.limit.lock().unwrap_or_else(PoisonError::into_inner) = Some(limit);

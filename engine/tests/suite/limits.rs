@@ -172,6 +172,58 @@ fn output_is_the_same_for_any_number_of_threads() {
 }
 
 #[test]
+fn limits_cover_the_checking_of_a_board() {
+    let slow = (0..24).fold("a".to_string(), |inner, _| format!("around({inner}) % 3"));
+    let rules = format!(
+        r#"Rules(format: 1, name: "game", entities: {{"a": ()}}, goal: (win: "none(a)"),
+        board: (legend: {{"a": "a"}}, valid: [(that: "{slow} < 3", else: "it is odd")]))"#
+    );
+    let folder = Folder::with(&[("game.ron", &rules)]);
+    for (flag, limit) in [("--timeout 0.05", "time"), ("--max-memory 100K", "memory")] {
+        let output = folder
+            .run(&format!("solve - --rules game.ron --json {flag}"), &filled("a", 600))
+            .exits(3);
+        let answer = &output.complains("reading this board was stopped").json()[0];
+        assert_eq!((&answer["status"], &answer["limit"]), (&"unknown".into(), &limit.into()));
+    }
+}
+
+#[test]
+fn refused_setups_count_as_states() {
+    let place = r#"Place(who: "a", count: 8)"#;
+    let refuse = r#"Require(that: "n == 1")"#;
+    let setups = [
+        format!("{place}, {refuse}"),
+        format!("{place}, {refuse}, {place}"),
+        format!(r#"{place}, Pay("1"), {refuse}"#),
+    ];
+    for (setup, engine) in setups.iter().flat_map(|it| ENGINES.map(|engine| (it, engine))) {
+        let command =
+            format!("solve - --rules game.ron --json --max-states 5000 --engine {engine}");
+        let output = game(&format!("setup: [{setup}]")).run(&command, &filled(".", 12)).exits(3);
+        assert_eq!(output.json()[0]["limit"], "states", "{setup} on {engine}");
+    }
+}
+
+#[test]
+fn a_valid_for_each_of_many_entities_finds_the_one_that_fails() {
+    let tiles = |last: usize| {
+        let tile = |cell: usize| {
+            format!(
+                "{}{}",
+                if cell == 89_999 { last } else { cell },
+                if cell % 300 == 299 { '\n' } else { ' ' }
+            )
+        };
+        (0..90_000).map(tile).collect::<String>()
+    };
+    let count =
+        |last| gridwright("count - --rules sliding-tiles --max-moves 1 --json", &tiles(last));
+    assert_eq!(count(89_999).exits(0).json()[0]["states"], 3);
+    count(7).complains(":1:15").complains("`7` is not valid here: it is repeated");
+}
+
+#[test]
 fn auto_falls_back_on_what_the_compiler_declines_and_says_why() {
     let rules = r#"Rules(format: 1, name: "torus", entities: {"car": (rigid: true)},
         board: (edge: Wrap, legend: {".": "", "A": "car"}),

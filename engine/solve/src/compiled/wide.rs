@@ -14,8 +14,8 @@ use crate::player::{Flow, Halt, Player, Turn, Verdict};
 use gridwright_core::game::{Dir, Geometry, World};
 use gridwright_core::wording::grouped;
 use gridwright_search::{
-    Children, Interner, Interrupt, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch,
-    Worked, Worker,
+    Children, Interner, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch, Worked,
+    Worker,
 };
 
 pub struct Wide {
@@ -206,7 +206,7 @@ impl Algebra for Known<'_> {
         }
         self.work = 0;
         self.watch.afford(self.bytes + self.space.states.bytes())?;
-        Ok(self.watch.check()?)
+        self.watch.check()
     }
 }
 
@@ -269,10 +269,6 @@ struct Simulator<'a> {
     mark: Vec<Bits>,
 }
 
-fn halt(interrupt: Interrupt) -> Halt {
-    if let Interrupt::Limit(limit) = interrupt { Halt::Stopped(limit) } else { Halt::Fault }
-}
-
 impl Simulator<'_> {
     fn is_at(&self, slots: &[Bits]) -> bool {
         let cells = self.runner.planes.algebra.geometry.cells();
@@ -282,18 +278,19 @@ impl Simulator<'_> {
 
 impl Player for Simulator<'_> {
     fn judge(&mut self) -> Flow<Verdict> {
-        self.runner.verdict(self.slots.clone()).map_err(halt)?.ok_or(Halt::Fault)
+        self.runner.verdict(self.slots.clone()).map_err(Halt::Stopped)?.ok_or(Halt::Fault)
     }
 
     fn turn(&mut self) -> Flow<Turn> {
         let variants = &self.runner.space.compiled.program.families[0].variants;
         let (_, turn) = variants.first().ok_or(Halt::Refused)?;
-        let (next, cost) = match outcome(&mut self.runner.planes, turn).map_err(halt)? {
+        let (next, cost) = match outcome(&mut self.runner.planes, turn).map_err(Halt::Stopped)? {
             Outcome::State(next, cost) => (next, cost.unwrap_or(0)),
             Outcome::Illegal => return Err(Halt::Refused),
             Outcome::Fault => return Err(Halt::Fault),
         };
-        let verdict = self.runner.verdict(next.clone()).map_err(halt)?.ok_or(Halt::Fault)?;
+        let verdict =
+            self.runner.verdict(next.clone()).map_err(Halt::Stopped)?.ok_or(Halt::Fault)?;
         let has_changed = !self.is_at(&next);
         self.slots = next;
         Ok(Turn { cost, verdict, has_changed })
@@ -301,7 +298,7 @@ impl Player for Simulator<'_> {
 
     fn warns(&mut self, warning: usize) -> Flow<bool> {
         let flag = self.runner.space.compiled.program.warnings[warning];
-        holds(&mut self.runner.planes, flag).map_err(halt)
+        holds(&mut self.runner.planes, flag).map_err(Halt::Stopped)
     }
 
     fn mark(&mut self) {
@@ -367,8 +364,7 @@ impl Worker for Runner<'_> {
                     Outcome::Illegal => return Ok(()),
                 };
                 children.push((label, child, cost));
-                Ok(watch
-                    .check_children(children.iter().map(|(_, child, _)| child.unwrap_or(key)))?)
+                watch.check_children(children.iter().map(|(_, child, _)| child.unwrap_or(key)))
             })?;
             children.sort_unstable();
             for (label, child, cost) in

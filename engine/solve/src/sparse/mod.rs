@@ -23,6 +23,7 @@ mod totals;
 mod ways;
 
 pub use program::Program;
+pub use run::Pause;
 pub use simulator::{Simulator, replay};
 pub use space::Sparse;
 

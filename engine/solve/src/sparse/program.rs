@@ -111,6 +111,8 @@ impl Program {
     /// has cells that it does not offer, and returns its offer.
     pub fn set_up(&self, run: &mut Run, chosen: &[Vec<Cell>]) -> Flow<Option<Offered>> {
         run.paid = 0;
+        run.tick(8);
+        run.flow()?;
         for (index, place) in self.places.iter().enumerate() {
             place.before.run(run)?;
             place.cells.prove(run);

@@ -54,11 +54,15 @@ pub struct Memo {
     pub value: i64,
 }
 
+/// Is called now and then, however long one move takes. It may stop the work.
+pub type Pause<'a> = &'a (dyn Fn() -> Result<(), Limit> + Sync);
+
 pub struct Run<'a> {
     pub table: Table,
     pub stage: &'a Stage,
     watch: &'a Watch,
     lease: Lease<'a>,
+    pub pause: Pause<'a>,
     /// A formula that fails notes it here, and gives 0.
     pub halt: Option<Halt>,
     work: usize,
@@ -94,6 +98,7 @@ impl<'a> Run<'a> {
             stage,
             watch,
             lease,
+            pause: &|| Ok(()),
             halt: None,
             work: 0,
             paid: 0,
@@ -135,7 +140,7 @@ impl<'a> Run<'a> {
     #[inline(always)]
     pub fn tick(&mut self, work: usize) -> bool {
         self.work += work;
-        if self.work > 1 << 12 {
+        if self.work > 1 << 11 {
             self.look_at_limits();
         }
         self.halt.is_none()
@@ -152,7 +157,9 @@ impl<'a> Run<'a> {
             .map(|it| 4 * it.capacity())
             .chain(self.jam.as_deref().map(Jam::bytes));
         let bytes = self.table.bytes() + overlays.chain(watchers).chain(scratch).sum::<usize>();
-        if let Err(limit) = self.lease.resize(bytes).and_then(|()| self.watch.check()) {
+        if let Err(limit) =
+            self.lease.resize(bytes).and_then(|()| self.watch.check()).and_then(|()| (self.pause)())
+        {
             self.halt.get_or_insert(Halt::Stopped(limit));
         }
     }

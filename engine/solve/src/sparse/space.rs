@@ -10,7 +10,7 @@ use gridwright_search::{
 use super::crowd::{Crowd, Newcomers};
 use super::keys::Layout;
 use super::program::Program;
-use super::run::Run;
+use super::run::{Pause, Run};
 use super::table::Table;
 use crate::model::{Engine, Model, Problem};
 use crate::player::{Flow, Halt};
@@ -68,6 +68,14 @@ impl Sparse {
         };
         let (tail, idle) = (program.tail(is_apart), vec![table].into());
         Ok(Self { problem, program, changing, layout, crowd, crowds, tail, origin, idle })
+    }
+
+    pub fn pausing_worker<'a>(
+        &'a self,
+        watch: &'a Watch,
+        pause: Pause<'a>,
+    ) -> Box<dyn Worker + 'a> {
+        Box::new(Clerk { space: self, watch, pause, desks: [None, None] })
     }
 
     fn desk<'a>(&'a self, watch: &'a Watch) -> Result<Desk<'a>, Limit> {
@@ -130,7 +138,7 @@ impl Space for Sparse {
     }
 
     fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a> {
-        Box::new(Clerk { space: self, watch, desks: [None, None] })
+        self.pausing_worker(watch, &|| Ok(()))
     }
 }
 
@@ -266,6 +274,7 @@ impl Desk<'_> {
 struct Clerk<'a> {
     space: &'a Sparse,
     watch: &'a Watch,
+    pause: Pause<'a>,
     desks: [Option<Desk<'a>>; 2],
 }
 
@@ -275,7 +284,11 @@ impl<'a> Clerk<'a> {
         let desk = &mut self.desks[usize::from(is_apart)];
         match desk {
             Some(desk) => Ok(desk),
-            None => Ok(desk.insert(self.space.desk(self.watch)?)),
+            None => {
+                let desk = desk.insert(self.space.desk(self.watch)?);
+                desk.run.pause = self.pause;
+                Ok(desk)
+            }
         }
     }
 }
@@ -293,7 +306,7 @@ impl Drop for Clerk<'_> {
 
 /// What a worker returns after a fault is noted.
 fn worked(flow: Flow) -> Worked {
-    if let Err(Halt::Stopped(limit)) = flow { Err(limit.into()) } else { Ok(()) }
+    if let Err(Halt::Stopped(limit)) = flow { Err(limit) } else { Ok(()) }
 }
 
 impl Worker for Clerk<'_> {
@@ -307,7 +320,7 @@ impl Worker for Clerk<'_> {
             Ok(offered) => Ok(offered.unwrap_or(Offered::Nothing)),
             Err(Halt::Refused) => Ok(Offered::Nothing),
             Err(Halt::Fault) => Ok(Offered::Fault),
-            Err(Halt::Stopped(limit)) => Err(limit.into()),
+            Err(Halt::Stopped(limit)) => Err(limit),
         }
     }
 

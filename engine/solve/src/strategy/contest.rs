@@ -6,61 +6,35 @@
 //! their keys. If not, the paused search goes on with all that it has found, and tries again when it
 //! has run four times as long. So what is wasted stays a fraction of the whole.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use gridwright_search::{Interner, Interrupt, Pace, Space, Watch, Worked, Worker};
+use gridwright_search::{Interner, Limit, Pace, Space, Trial, Watch, Worker};
 
 use super::experience::Building;
 use super::stopwatch::Stopwatch;
-use super::{Job, Method, Picking, Searched, Strategy, build};
-use crate::compiled::Compiled;
+use super::workshop::Workshop;
+use super::{Job, Method, Picking, Searched, Strategy};
 use crate::model::{Model, Problem};
-use crate::sparse::Sparse;
+use crate::sparse::{Pause, Sparse};
 
-/// Something that is not built yet.
-#[derive(Clone, Copy)]
-struct Order {
-    /// How long the search must have run.
-    due: Duration,
-    allowance: Duration,
-}
-
-impl Order {
-    fn priced(price: Duration) -> Self {
-        Self { due: price / 2, allowance: 4 * price + Duration::from_millis(3) }
-    }
-}
-
-enum Stage<T> {
-    Ordered(Order),
-    Built(T),
-    Impossible,
-}
-
-struct Challenger {
-    method: Method,
-    model: Stage<Arc<dyn Model>>,
-    /// When it may try, and how often it has.
-    due: Duration,
-    tries: u32,
-}
+/// In a search that is less broad, most of a circuit's lanes would be idle.
+const BROAD: u64 = 4;
+/// Planes are not worth a try in a shorter search.
+const BRIEF: Duration = Duration::from_millis(2);
 
 struct Contest<'a, T> {
     strategy: &'a Strategy<'a>,
-    problem: &'a Problem,
     job: Job<'a, T>,
     stopwatch: Stopwatch,
-    /// The time that has gone to building challengers.
-    building: Duration,
-    /// The sparse engine's pace on the last board, if a circuit paid off there. It is tried at once.
-    hunch: Option<Pace>,
-    /// Whether wide fields may be cut down, and whether they are.
-    narrows: bool,
-    is_narrowed: bool,
-    compiled: Stage<Arc<Compiled>>,
-    challengers: Vec<Challenger>,
+    workshop: Workshop<'a>,
+    /// When each may try next.
+    circuit_due: Duration,
+    planes_due: Duration,
+    circuit_losses: u32,
     winner: Option<Searched<T>>,
+    /// The sparse engine's pace, if a circuit has saved more time than it took to build.
     beaten: Option<Pace>,
 }
 
@@ -70,173 +44,130 @@ pub fn hold<T: Send>(
     sparse: Sparse,
     job: Job<T>,
 ) -> Searched<T> {
-    let (mut order, mut hunch) = (Order::priced(Compiled::price(problem)), None);
-    if let Some(Building { took, beaten }) = strategy.experience.building() {
-        hunch = beaten;
-        order = Order {
-            due: if hunch.is_some() { Duration::ZERO } else { took },
-            ..Order::priced(took)
-        };
-    }
-    let contest = Mutex::new(Contest {
+    let last_board = strategy.experience.building();
+    let mut contest = Contest {
         strategy,
-        problem,
         job,
         stopwatch: Stopwatch::start(),
-        building: Duration::ZERO,
-        hunch,
-        narrows: true,
-        is_narrowed: false,
-        compiled: Stage::Ordered(order),
-        challengers: Vec::new(),
+        workshop: Workshop::new(strategy, problem, last_board),
+        circuit_due: Duration::ZERO,
+        planes_due: BRIEF,
+        circuit_losses: 0,
         winner: None,
         beaten: None,
-    });
-    let review =
-        |states| contest.lock().unwrap_or_else(PoisonError::into_inner).review(&sparse, states);
-    let result = job(&Reviewed { space: &sparse, review: &review }, strategy.watch);
-    let Contest { building, beaten, winner, .. } =
-        contest.into_inner().unwrap_or_else(PoisonError::into_inner);
-    if !building.is_zero() {
-        strategy.experience.learn(Building { took: building, beaten });
+    };
+    if strategy.picking == Picking::Eagerly {
+        const AGES: Duration = Duration::from_secs(1 << 20);
+        let pace = Pace { each: AGES, states: 0 };
+        let _ = [Method::Circuit, Method::Planes]
+            .iter()
+            .any(|&it| contest.challenge(it, AGES, pace).is_some());
+    } else if let Some(pace) = last_board.and_then(|it| it.beaten) {
+        contest.challenge(Method::Circuit, Duration::ZERO, pace);
+        contest.stopwatch = Stopwatch::start();
+        contest.circuit_due = contest.workshop.took;
     }
-    let model = Arc::new(sparse);
-    winner.unwrap_or(Searched { result, model, method: Method::Sparse, is_narrowed: false })
+    let mut result = None;
+    if contest.winner.is_none() {
+        let (shared, is_won) = (Mutex::new(contest), AtomicBool::new(false));
+        let pause = || {
+            // Other threads go on to the end of their wave, and are then free to help.
+            if shared.try_lock().is_ok_and(|mut contest| contest.review(&sparse)) {
+                is_won.store(true, Relaxed);
+            }
+            if is_won.load(Relaxed) { Err(Limit::Cancelled) } else { Ok(()) }
+        };
+        result = Some(job(&Pausing { space: &sparse, pause: &pause }, strategy.watch));
+        contest = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+    }
+    if !contest.workshop.took.is_zero() {
+        strategy.experience.learn(Building { took: contest.workshop.took, beaten: contest.beaten });
+    }
+    let own = result.map(|result| Searched {
+        result,
+        model: Arc::new(sparse),
+        method: Method::Sparse,
+        is_narrowed: false,
+    });
+    contest.winner.or(own).unwrap_or_else(|| unreachable!("one of them has run"))
 }
 
 impl<T> Contest<'_, T> {
-    fn review(&mut self, sparse: &Sparse, states: u64) -> Worked {
-        const AGES: Duration = Duration::from_secs(1 << 20);
-        let is_eager = self.strategy.picking == Picking::Eagerly;
-        let spent = if is_eager { AGES } else { self.stopwatch.read(states) };
-        let is_due = match self.compiled {
-            Stage::Ordered(order) => spent >= order.due,
-            _ => self.challengers.iter().any(|it| spent >= it.due),
-        };
-        let pace = || {
-            if is_eager {
-                Some(Pace { each: AGES, states })
-            } else {
-                self.stopwatch.pace(spent, states)
-            }
-        };
+    /// Tells whether a challenger has finished the job.
+    fn review(&mut self, sparse: &Sparse) -> bool {
+        let states = self.strategy.watch.states();
+        let spent = self.stopwatch.read(states);
         // The paused search keeps its memory, which a challenger must not count on.
-        if is_due
-            && let Some(pace) = pace().or(self.hunch)
-            && self.strategy.watch.holds_little(sparse.interner().map_or(0, Interner::bytes))
+        if self.winner.is_some()
+            || spent < self.circuit_due.min(self.planes_due)
+            || !self.strategy.watch.holds_little(sparse.interner().map_or(0, Interner::bytes))
         {
-            let began = Instant::now();
-            self.challenge(spent, pace);
-            self.hunch = None;
-            self.stopwatch.leave_out(began.elapsed());
+            return self.winner.is_some();
         }
-        if self.winner.is_some() { Err(Interrupt::GaveUp) } else { Ok(()) }
+        let began = Instant::now();
+        // At this pace a challenger earns no time beyond its grace.
+        let brief = Pace { each: Duration::ZERO, states };
+        let pace = self.stopwatch.pace(states);
+        let is_broad = self.strategy.watch.breadth() >= BROAD;
+        if is_broad
+            && spent >= self.circuit_due
+            && self.challenge(Method::Circuit, spent, pace.unwrap_or(brief)).is_some()
+        {
+            self.circuit_due = 4 * spent.max(self.workshop.took / 8);
+            self.circuit_losses += 1;
+        }
+        let is_open = self.is_open_to_planes();
+        if self.winner.is_none()
+            && spent >= self.planes_due
+            && (is_open || !is_broad)
+            && self.challenge(Method::Planes, spent, pace.unwrap_or(brief)).is_some()
+        {
+            // They keep one pace, so there is little to learn from a second loss to it.
+            self.planes_due = spent * if pace.is_some() && is_open { 256 } else { 4 };
+        }
+        self.stopwatch.leave_out(began.elapsed());
+        self.winner.is_some()
     }
 
-    /// Builds what is ordered, if it is due. After too little time it is ordered again.
-    fn advance<U>(
-        &mut self,
-        stage: &mut Stage<U>,
-        spent: Duration,
-        make: impl FnOnce(&Watch) -> Result<U, String>,
-    ) {
-        let Stage::Ordered(order) = *stage else { return };
-        let (began, allowance) = (Instant::now(), order.allowance.max(spent / 2));
-        let watch = self.strategy.watch.within(allowance, None);
-        *stage = match make(&watch) {
-            Ok(made) => Stage::Built(made),
-            Err(_) if watch.check().is_err() => {
-                Stage::Ordered(Order { due: 8 * allowance, allowance })
-            }
-            Err(why) => {
-                self.strategy.note(|| why);
-                Stage::Impossible
-            }
-        };
-        self.building += began.elapsed();
+    /// Whether planes may keep a search that grows broad.
+    fn is_open_to_planes(&self) -> bool {
+        self.workshop.has_no_circuit() || self.circuit_losses >= 3
     }
 
-    fn compile(&mut self, spent: Duration, order: Order) {
-        let narrowed = self.problem.narrowed().filter(|_| self.narrows);
-        self.is_narrowed = narrowed.is_some();
-        let problem = narrowed.unwrap_or_else(|| self.problem.clone());
-        let mut stage = Stage::Ordered(order);
-        self.advance(&mut stage, spent, |watch| {
-            let compiled = Compiled::new(problem, watch).map(Arc::new);
-            compiled.map_err(|why| format!("no planes or circuit: {why}"))
-        });
-        if let Stage::Built(compiled) = &stage {
-            let own = Order::priced(compiled.price_of_circuit());
-            let order = if self.hunch.is_some() { order } else { own };
-            let challenger =
-                |(method, due)| Challenger { method, model: Stage::Ordered(order), due, tries: 0 };
-            self.challengers = [(Method::Circuit, order.due), (Method::Planes, Duration::MAX)]
-                .map(challenger)
-                .into();
+    /// Lets `method` try the job, unless it is not built.
+    fn challenge(&mut self, method: Method, spent: Duration, pace: Pace) -> Option<()> {
+        let model: Arc<dyn Model> = self.workshop.build(method, spent)?;
+        let share = if self.stopwatch.has_slowed(spent) || pace.each.is_zero() { 3 } else { 8 };
+        let mut trial = Trial::new(spent / share + self.workshop.took / 4, Some(pace));
+        if method == Method::Planes && !self.is_open_to_planes() {
+            trial = trial.narrower_than(8 * BROAD);
         }
-        self.compiled = stage;
-    }
-
-    fn challenge(&mut self, spent: Duration, pace: Pace) {
-        if let Stage::Ordered(order) = self.compiled {
-            self.compile(spent, order);
-        }
-        let Stage::Built(compiled) = &self.compiled else { return };
-        let (compiled, mut challengers) = (compiled.clone(), std::mem::take(&mut self.challengers));
-        let mut circuit_is_out = false;
-        for challenger in &mut challengers {
-            let method = challenger.method;
-            if challenger.due > spent && !(circuit_is_out && challenger.tries == 0) {
-                continue;
-            }
-            self.advance(&mut challenger.model, spent, |watch| {
-                build(method, compiled.clone(), watch).map_err(|why| format!("no circuit: {why}"))
-            });
-            challenger.due = match &challenger.model {
-                Stage::Ordered(order) => order.due,
-                Stage::Impossible => Duration::MAX,
-                Stage::Built(model) if self.run(method, model, spent, pace) => return,
-                // Planes keep one pace, but a circuit gains as layers grow wide.
-                Stage::Built(_) if method == Method::Planes => 256 * spent,
-                Stage::Built(_) => 4 * spent.max(self.building / 8),
-            };
-            challenger.tries += 1;
-            circuit_is_out = challenger.tries >= 3 || challenger.due == Duration::MAX;
-        }
-        self.challengers = challengers;
-    }
-
-    /// Tells whether these challengers are done with, as one has won or they must be built again.
-    fn run(&mut self, method: Method, model: &Arc<dyn Model>, spent: Duration, pace: Pace) -> bool {
-        let watch = self.strategy.watch.within(spent / 8 + self.building / 4, Some(pace));
-        let result = (self.job)(&**model, &watch);
+        let watch = self.strategy.watch.on(trial);
+        let (result, is_narrowed) = ((self.job)(&*model, &watch), self.workshop.is_narrowed);
         if watch.has_lapsed() {
             self.strategy.note(|| format!("tried, and no faster so far: {}", model.method()));
             model.interner().inspect(|interner| interner.clear());
-            return false;
-        } else if result.is_err() && self.is_narrowed {
+        } else if result.is_err() && is_narrowed {
             // A value may only have outgrown its room.
-            self.narrows = false;
-            self.compiled = Stage::Ordered(Order::priced(self.building));
-            return true;
+            self.workshop.widen();
+            return self.challenge(method, spent, pace);
+        } else {
+            self.strategy.announce(&*model);
+            let has_paid =
+                method == Method::Circuit && pace.time_for(watch.states()) > 2 * self.workshop.took;
+            self.beaten = has_paid.then_some(Pace { states: 0, ..pace });
+            self.winner = Some(Searched { result, model, method, is_narrowed });
         }
-        self.strategy.announce(&**model);
-        let paid_off =
-            method == Method::Circuit && pace.time_for(watch.states()) > 2 * self.building;
-        self.beaten = paid_off.then_some(Pace { states: 0, ..pace });
-        self.winner =
-            Some(Searched { result, model: model.clone(), method, is_narrowed: self.is_narrowed });
-        true
+        Some(())
     }
 }
 
-/// A space whose search pauses for a review.
-struct Reviewed<'a> {
+struct Pausing<'a> {
     space: &'a Sparse,
-    review: &'a (dyn Fn(u64) -> Worked + Sync),
+    pause: Pause<'a>,
 }
 
-impl Space for Reviewed<'_> {
+impl Space for Pausing<'_> {
     fn width(&self) -> usize {
         self.space.width()
     }
@@ -254,10 +185,6 @@ impl Space for Reviewed<'_> {
     }
 
     fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a> {
-        self.space.worker(watch)
-    }
-
-    fn pause(&self, states: u64) -> Worked {
-        (self.review)(states)
+        self.space.pausing_worker(watch, self.pause)
     }
 }

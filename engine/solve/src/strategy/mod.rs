@@ -10,6 +10,7 @@ mod relay;
 mod stopped;
 mod stopwatch;
 mod turns;
+mod workshop;
 
 use std::sync::Arc;
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use gridwright_core::Result;
 use gridwright_core::game::{Status, World};
-use gridwright_search::{Limit, Standing, Watch};
+use gridwright_search::{Limit, Standing, Trial, Watch};
 
 use super::{Method, Picking, Strategy};
 use crate::compiled::{Compiled, Wide};
@@ -110,7 +110,8 @@ impl<'a> Relay<'a> {
         leg: &mut Leg<T>,
         wants_end: fn(&T) -> bool,
     ) -> Result<f64, Result<T, Limit>> {
-        let (began, watch, mut turns) = (Instant::now(), self.strategy.watch.within(time, None), 0);
+        let (began, watch, mut turns) =
+            (Instant::now(), self.strategy.watch.on(Trial::new(time, None)), 0);
         let (was_sparse, mut cramped) = (self.leader == Method::Sparse, false);
         let ran = self.lead(world, &watch, |player| {
             let end = leg(player, &mut turns);

@@ -39,18 +39,18 @@ impl Space for Stopped {
 
 impl Worker for Stopped {
     fn offer(&mut self, _: &Setup) -> Worked<Offered> {
-        Err(self.limit.into())
+        Err(self.limit)
     }
 
     fn start(&mut self, _: &[Setup], _: &mut Children) -> Worked {
-        Err(self.limit.into())
+        Err(self.limit)
     }
 
     fn expand(&mut self, _: &[u32], _: &mut Children) -> Worked {
-        Err(self.limit.into())
+        Err(self.limit)
     }
 
     fn judge(&mut self, _: &[u32], _: &mut Verdicts) -> Worked {
-        Err(self.limit.into())
+        Err(self.limit)
     }
 }

@@ -35,19 +35,21 @@ impl Stopwatch {
         spent
     }
 
-    /// By the quicker of two laps, as the machine may have been busy during one. A lap that has
-    /// taken most of the time without ending tells more than they do.
-    pub fn pace(&self, spent: Duration, states: u64) -> Option<Pace> {
-        const LONG: Duration = Duration::from_millis(50);
-        let (then, before) = self.lap.unwrap_or_default();
-        let each = match self.laps {
-            _ if spent > LONG && spent > 4 * then => {
-                (spent - then).div_f64((states.saturating_sub(before) + 1) as f64)
+    /// By the quicker of two laps, as the machine may have been busy during one.
+    /// One lap will do if it was long.
+    pub fn pace(&self, states: u64) -> Option<Pace> {
+        let pace = Pace { each: self.laps[1]?, states };
+        match self.laps[0] {
+            Some(earlier) => Some(Pace { each: pace.each.min(earlier), states }),
+            None => {
+                (states >= 64 && pace.time_for(states) > Duration::from_millis(1)).then_some(pace)
             }
-            [Some(earlier), Some(later)] => earlier.min(later),
-            [_, only] => only.filter(|_| spent > LONG)?,
-        };
-        Some(Pace { each, states })
+        }
+    }
+
+    /// Whether the present lap has taken most of the time, so that earlier ones say little.
+    pub fn has_slowed(&self, spent: Duration) -> bool {
+        self.lap.is_none_or(|(began, _)| spent > 4 * began)
     }
 
     pub fn leave_out(&mut self, pause: Duration) {

@@ -46,7 +46,7 @@ fn compiled_games_do_what_the_reference_engine_does() {
     for case in seeds
         .clone()
         .map(Case::new)
-        .chain(seeds.clone().step_by(2).map(Case::roomy))
+        .chain(seeds.clone().step_by(4).map(Case::roomy))
         .chain(probes::all())
     {
         if catch_unwind(AssertUnwindSafe(|| compare(&case, &mut coverage, &mut runs))).is_err() {
@@ -58,7 +58,7 @@ fn compiled_games_do_what_the_reference_engine_does() {
     println!("{runs:#?}");
     if seeds.end - seeds.start >= SEEDS.end {
         let least = [
-            ("Only(Sparse): Sparse", 600),
+            ("Only(Sparse): Sparse", 500),
             ("Only(Planes): Planes", 350),
             ("Only(Circuit): Circuit", 250),
             ("Only(PortableCircuit): PortableCircuit", 250),

@@ -1,5 +1,7 @@
 //! Folds away the wires that are the same in every reachable state.
 
+use gridwright_search::{Watch, Worked};
+
 use super::layout::Layout;
 use super::netlist::{Feedback, Netlist, Possible, Wire};
 use super::unroll::{Place, Transition, Unrolled};
@@ -17,8 +19,8 @@ pub(super) struct Folded {
 }
 
 impl Folded {
-    pub fn new(program: &Program, unrolled: &Unrolled) -> Self {
-        let possible = possible_values(program, unrolled);
+    pub fn new(program: &Program, unrolled: &Unrolled, watch: &Watch) -> Worked<Self> {
+        let possible = possible_values(program, unrolled, watch)?;
         let layout = Layout::new(program, &unrolled.bits, &possible);
         let mut renamed: Vec<_> = possible.iter().map(|values| values.constant()).collect();
         let can_hold = |lit: Lit| renamed[lit.node()] != Some(ZERO.negated_if(lit.is_negated()));
@@ -34,7 +36,7 @@ impl Folded {
             renamed[taken.node()] = Some(net.shared(Wire::Input(input)));
         }
         unrolled.net.copy_into(&mut net, &needed, &mut renamed);
-        Self { net, layout, state, renamed }
+        Ok(Self { net, layout, state, renamed })
     }
 
     /// What became of a wire of the unrolled gates.
@@ -63,7 +65,7 @@ fn spot_inputs(unrolled: &Unrolled) -> Vec<Lit> {
 
 /// The values that each node can have, where a bit of the state holds only what the setup or a
 /// legal move gives it.
-fn possible_values(program: &Program, unrolled: &Unrolled) -> Vec<Possible> {
+fn possible_values(program: &Program, unrolled: &Unrolled, watch: &Watch) -> Worked<Vec<Possible>> {
     let Unrolled { net, bits, setup, moves, .. } = unrolled;
     let feed =
         |guard, bit: usize, source| Feedback { guard, source, target: bits[bit].wire.node() };
@@ -75,5 +77,5 @@ fn possible_values(program: &Program, unrolled: &Unrolled) -> Vec<Possible> {
     // An entity spreads a cell a round; only a long winding board or a growing number takes longer.
     let patience = (program.geometry.cells() + 20).min(200);
     let needed = net.needed(&outputs(unrolled, |_| true), |_| false);
-    net.possible(&needed, &spot_inputs(unrolled), feedback, patience)
+    net.possible(&needed, &spot_inputs(unrolled), feedback, patience, watch)
 }

@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
+use gridwright_search::{Watch, Worked};
+
 use crate::compiled::logic::{Lit, Logic, Node, ONE, ZERO};
 
 /// What there is besides AND, XOR and NOT.
@@ -134,7 +136,8 @@ impl Netlist {
         free: &[Lit],
         mut feedback: Vec<Feedback>,
         patience: usize,
-    ) -> Vec<Possible> {
+        watch: &Watch,
+    ) -> Worked<Vec<Possible>> {
         let mut all = vec![Possible::default(); self.nodes.len()];
         all[ZERO.node()].can = [false, true];
         free.iter().for_each(|input| all[input.node()] = Possible::EITHER);
@@ -155,6 +158,7 @@ impl Netlist {
             }
         }
         for round in 0.. {
+            watch.check()?;
             // This loop is much of a small search's time, so it has no branch to mispredict.
             let mut kept = 0;
             for index in 0..open.len() {
@@ -183,7 +187,7 @@ impl Netlist {
                 break;
             }
         }
-        all
+        Ok(all)
     }
 
     /// Copies `nodes` into `copy`, folding as it goes. `renamed` has each node's wire there: given

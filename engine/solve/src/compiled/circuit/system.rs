@@ -1,12 +1,13 @@
 //! A game as a transition system: gates that lead from one key to the next.
 
 use gridwright_core::wording::grouped;
-use gridwright_search::{Interrupt, Watch};
+use gridwright_search::Watch;
 
 use super::fold::Folded;
 use super::layout::Layout;
 use super::netlist::{Netlist, Wire};
 use super::unroll::{MAX_CELLS, Place, Spot, Transition, unroll};
+use super::wiring::TOO_LARGE;
 use crate::compiled::Compiled;
 use crate::compiled::logic::{Lit, ZERO};
 use crate::compiled::program::GoalFlags;
@@ -29,11 +30,12 @@ impl System {
         if compiled.program.geometry.cells() > MAX_CELLS {
             return Err(format!("the board has over {} cells", grouped(MAX_CELLS)));
         }
-        let unrolled = unroll(compiled, watch).map_err(|why| match why {
-            Interrupt::GaveUp => "it would have too many gates to be of use".into(),
-            Interrupt::Limit(limit) => format!("building it was stopped by {limit}"),
-        })?;
-        let mut folded = Folded::new(&compiled.program, &unrolled);
+        let why = |limit| match limit {
+            TOO_LARGE => "it would have too many gates to be of use".into(),
+            limit => format!("building it was stopped by {limit}"),
+        };
+        let unrolled = unroll(compiled, watch).map_err(why)?;
+        let mut folded = Folded::new(&compiled.program, &unrolled, watch).map_err(why)?;
         let state = std::mem::take(&mut folded.state);
         let setup = on_key(&mut folded, &vec![ZERO; state.len()], &unrolled.setup);
         let mut moves: Vec<_> =

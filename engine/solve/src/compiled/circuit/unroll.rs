@@ -158,6 +158,8 @@ fn transition(
             }
         }
     }
+    planes.algebra.work += changes.len() * facts.len();
+    planes.algebra.account(0, 0)?;
     let cost = planes.values(&effect.cost)?.into_iter().map(Wires::fill).collect();
     Ok(Transition { label, legal, fault, changes, cost })
 }

@@ -1,7 +1,7 @@
 //! Planes whose bits are wires. To run a program on them is to build its gates.
 
 use gridwright_core::game::{Dir, Geometry};
-use gridwright_search::{Interrupt, Watch, Worked};
+use gridwright_search::{Limit, Watch, Worked};
 
 use super::netlist::{Netlist, Wire};
 use crate::compiled::bits::Bits;
@@ -11,6 +11,9 @@ use crate::compiled::logic::{Lit, ONE, ZERO};
 /// Past these a circuit is slower than running the program itself.
 const MAX_GATES: usize = 400_000;
 pub const MAX_WORK: usize = 8_000_000;
+
+/// How that is told: the limit on states is the only one that building cannot meet.
+pub const TOO_LARGE: Limit = Limit::States;
 
 /// A plane: one wire for most cells, and a list of those that have another.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -239,7 +242,7 @@ impl Algebra for Wiring<'_> {
     fn account(&mut self, _: usize, _: usize) -> Worked {
         self.work += 4;
         if self.net.nodes.len() > MAX_GATES || self.work + self.listed.len() > MAX_WORK {
-            return Err(Interrupt::GaveUp);
+            return Err(TOO_LARGE);
         }
         let size = self.work + self.listed.len();
         if size > self.next_look {
