@@ -153,3 +153,10 @@ pub fn winding(side: usize, wall: &str, floor: &str, first: &str) -> String {
     let row = |row| (0..side).map(|col| cell(row, col)).collect::<String>() + "\n";
     format!("{side} {side}\n") + &(0..side).map(row).collect::<String>()
 }
+
+/// The same corridor, walled in but for its far end, with a fire and a hero at its start.
+pub fn chase(side: usize) -> String {
+    let maze = winding(side - 3, "#", ".", "F").replacen("F..", "F.J", 1);
+    let rows: String = maze.lines().skip(1).map(|row| format!("#{row}#\n")).collect();
+    format!("{} {}\n{}\n{rows}", side - 2, side - 1, "#".repeat(side - 1))
+}

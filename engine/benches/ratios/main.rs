@@ -118,7 +118,10 @@ fn own_games() {
         |name: &str| format!("{}/docs/examples/judge/{name}.ron", env!("CARGO_MANIFEST_DIR"));
     let mazes =
         |wall, floor, first| [316, 1000].map(|side| boards::winding(side, wall, floor, first));
+    let fire = concat!(env!("CARGO_MANIFEST_DIR"), "/engine/benches/ratios/fire.ron");
+    let chases = [316, 1000].map(boards::chase);
     let jobs = [
+        ("One hero in a winding maze, with a fire behind", fire.into(), chases),
         ("One hero in a winding maze", judge("2206"), mazes("1", "0", "0")),
         ("Ripening along that maze, turn by turn", judge("7576"), mazes("-1 ", "0 ", "1 ")),
         (

@@ -6,11 +6,23 @@ use std::rc::Rc;
 use super::{Binding, Machine};
 use crate::game::{Expr, Op};
 
+/// The one value that `flag` holds a row or a column to.
+fn line(flag: &Expr, axis: Op) -> Option<&Expr> {
+    match &flag.args[..] {
+        [own, value] if (flag.op, own.op) == (Op::Equal, axis) && !value.grid => Some(value),
+        _ => None,
+    }
+}
+
 impl Machine<'_> {
     /// Cells in reading order, outside which `flag` is 0 and does not fault.
     pub(super) fn candidates(&mut self, flag: &Expr) -> Option<Vec<usize>> {
         let geometry = self.stage.geometry;
         match (flag.op, &flag.args[..]) {
+            (Op::And, [row, col]) if line(row, Op::Row).and(line(col, Op::Col)).is_some() => {
+                let row = self.position(line(row, Op::Row)?, geometry.rows)?;
+                Some(vec![row * geometry.cols + self.position(line(col, Op::Col)?, geometry.cols)?])
+            }
             (Op::And, [Expr { op: Op::Kind(_), .. }, rest]) | (Op::And, [rest, _]) => {
                 self.candidates(rest)
             }
@@ -23,8 +35,8 @@ impl Machine<'_> {
                 }
                 _ => None,
             },
-            (Op::Equal, [Expr { op: Op::Row, .. }, row]) if !row.grid => {
-                let row = self.eval(row, 0).ok()?.clamp(0, geometry.rows as i64 - 1) as usize;
+            _ if line(flag, Op::Row).is_some() => {
+                let row = self.position(&flag.args[1], geometry.rows)?;
                 Some((row * geometry.cols..(row + 1) * geometry.cols).collect())
             }
             // Outside a step nothing changes, so an index serves every entity.
@@ -38,6 +50,11 @@ impl Machine<'_> {
             }
             _ => None,
         }
+    }
+
+    /// The value of `expr`, or else the nearest of so many places.
+    fn position(&mut self, expr: &Expr, places: usize) -> Option<usize> {
+        Some(self.eval(expr, 0).ok()?.clamp(0, places as i64 - 1) as usize)
     }
 
     /// Each value of `grid` with its cell, sorted. It is remembered in the name of `owner`.

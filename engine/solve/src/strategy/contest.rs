@@ -123,7 +123,7 @@ impl<T> Contest<'_, T> {
             && self.challenge(Method::Planes, spent, pace.unwrap_or(brief)).is_some()
         {
             // They keep one pace, so there is little to learn from a second loss to it.
-            self.planes_due = spent * if pace.is_some() && is_open { 256 } else { 4 };
+            self.planes_due = spent * if pace.is_some() { 128 } else { 4 };
         }
         self.stopwatch.leave_out(began.elapsed());
         self.winner.is_some()
