@@ -25,7 +25,7 @@ pub struct Visited {
 
 enum Store {
     Table(Table),
-    /// It takes the table's place once it would be no larger.
+    /// It takes the table's place once it would not be much larger.
     Bitmap(Bitmap),
 }
 
@@ -132,10 +132,11 @@ impl Visited {
         Ok(())
     }
 
-    /// Turns the table into a bitmap, once that is smaller and there is room for both.
+    /// Turns the table into a bitmap, once that is smaller and there is room for both. A small one
+    /// is so much quicker that it is worth its memory long before.
     pub fn compact(&mut self, watch: &Watch) -> Result<(), Limit> {
         if let (Store::Table(table), Some(bytes)) = (&self.store, self.bitmap_bytes)
-            && bytes <= table.peak_bytes(0)
+            && bytes <= table.peak_bytes(0) * if bytes <= 16 << 20 { 16 } else { 1 }
             && watch.afford(2 * bytes).is_ok()
         {
             self.store = Store::Bitmap(Bitmap::from_table(table, bytes)?);

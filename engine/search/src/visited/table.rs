@@ -149,11 +149,9 @@ fn insert_with<const N: usize>(
     let width = if N == 0 { part.shape.width } else { N };
     let mut missing = [0; RUN];
     for (run, start) in keys.chunks(RUN * width).zip((0..).step_by(RUN)) {
-        let count = match out.numbers.get_mut(start..).filter(|_| part.shape.numbered) {
-            Some(numbers) => look_up::<N>(compare, part, run, &mut missing, |index, number| {
-                numbers[index] = number()
-            }),
-            None => look_up::<N>(compare, part, run, &mut missing, |_, _| {}),
+        let count = match part.shape.numbered {
+            true => look_up::<N, true>(compare, part, run, &mut missing, &mut out.numbers[start..]),
+            false => look_up::<N, false>(compare, part, run, &mut missing, &mut []),
         };
         let mut missing = &missing[..count];
         while !missing.is_empty() {
@@ -167,30 +165,31 @@ fn insert_with<const N: usize>(
 
 /// Lists the `keys` that are not in their first bucket, and tells how many there are.
 #[inline(always)]
-fn look_up<const N: usize>(
+fn look_up<const N: usize, const NUMBERED: bool>(
     compare: impl Compare,
     part: &Part,
     keys: &[u32],
     missing: &mut [u16; RUN],
-    mut note_number: impl FnMut(usize, &dyn Fn() -> u32),
+    numbers: &mut [u32],
 ) -> usize {
     let &Part { first, shape, .. } = part;
     let width = if N == 0 { shape.width } else { N };
-    let stride = width + usize::from(shape.numbered);
+    let stride = width + usize::from(NUMBERED);
     let views: SmallVec<[_; 8]> =
         part.shards.iter().map(|it| (&it.vectors[..], it.buckets)).collect();
     let views = &views[..];
     let locate = |key: &[u32]| {
         let (shard, hash) = shape.shard(key);
         let (vectors, buckets) = views[shard - first];
-        let bucket = &vectors[scale(hash, buckets).0 * stride..];
+        let bucket = &vectors[scale(hash, buckets).0 * stride..][..stride];
         prefetch(bucket.as_ptr());
-        if N != 1 && N != 2 || shape.numbered {
+        if stride > 2 {
             prefetch(bucket.as_ptr().wrapping_add(stride - 1));
         }
         bucket
     };
-    let (mut later, mut homes, mut count) = (keys.chunks_exact(width), [&[][..]; BLOCK], 0);
+    let (mut later, mut homes, mut count) =
+        (keys.chunks_exact(width), [&views[0].0[..stride]; BLOCK], 0);
     zip(&mut homes, &mut later).for_each(|(home, key)| *home = locate(key));
     for (index, key) in keys.chunks_exact(width).enumerate() {
         let bucket = homes[index % BLOCK];
@@ -200,7 +199,9 @@ fn look_up<const N: usize>(
         let equal = compare.matches(&bucket[..width], key);
         missing[count % RUN] = index as u16;
         count += usize::from((equal == 0) | is_zero(key));
-        note_number(index, &|| bucket[width].as_array()[equal.trailing_zeros() as usize % SLOTS]);
+        if NUMBERED {
+            numbers[index] = bucket[width].as_array()[equal.trailing_zeros() as usize % SLOTS];
+        }
     }
     count
 }
