@@ -132,9 +132,10 @@ fn own_games() {
     ];
     println!("| Job | Time | States a second | Over a tenth of the job |\n|---|--:|--:|--:|");
     for (job, rules, boards) in jobs {
-        let [small, large] = boards
-            .map(|it| gridwright(&format!("solve - --rules {rules} --json --threads 1"), &it));
-        let states = large.number("states") as f64 / large.time.as_secs_f64();
+        let solve =
+            |form, board| gridwright(&format!("solve - --rules {rules} {form} --threads 1"), board);
+        let [small, large] = boards.each_ref().map(|board| solve("--answer", board));
+        let states = solve("--json", &boards[1]).number("states") as f64 / large.time.as_secs_f64();
         println!(
             "| {job} | {} | {:.1} million | {} |",
             millis(large.time),

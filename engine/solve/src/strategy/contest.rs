@@ -109,9 +109,11 @@ impl<T> Contest<'_, T> {
         let brief = Pace { each: Duration::ZERO, states };
         let pace = self.stopwatch.pace(states);
         let is_broad = self.strategy.watch.breadth() >= BROAD;
+        // A preempted thread can make the average too slow, but that does a broad search little harm.
+        let average = Pace { each: spent.div_f64(states.max(1) as f64), states };
         if is_broad
             && spent >= self.circuit_due
-            && self.challenge(Method::Circuit, spent, pace.unwrap_or(brief)).is_some()
+            && self.challenge(Method::Circuit, spent, average).is_some()
         {
             self.circuit_due = 4 * spent.max(self.workshop.took / 8);
             self.circuit_losses += 1;
@@ -137,8 +139,13 @@ impl<T> Contest<'_, T> {
     /// Lets `method` try the job, unless it is not built.
     fn challenge(&mut self, method: Method, spent: Duration, pace: Pace) -> Option<()> {
         let model: Arc<dyn Model> = self.workshop.build(method, spent)?;
-        let share = if self.stopwatch.has_slowed(spent) || pace.each.is_zero() { 3 } else { 8 };
-        let mut trial = Trial::new(spent / share + self.workshop.took / 4, Some(pace));
+        let grace = match method {
+            // It seldom loses a broad search, though its first states may be no quicker.
+            Method::Circuit => spent + self.workshop.took,
+            _ if self.stopwatch.has_slowed(spent) || pace.each.is_zero() => spent / 3,
+            _ => spent / 8,
+        };
+        let mut trial = Trial::new(grace, Some(pace));
         if method == Method::Planes && !self.is_open_to_planes() {
             trial = trial.narrower_than(8 * BROAD);
         }

@@ -90,7 +90,7 @@ impl<'a> Workshop<'a> {
         }
         let circuit = self.circuit.take().unwrap_or_else(|| match self.last_price {
             Some(price) => Stage::ordered(price, Duration::ZERO),
-            None => Stage::ordered(compiled.price_of_circuit(), compiled.price_of_circuit() / 2),
+            None => Stage::ordered(compiled.price_of_circuit(), compiled.price_of_circuit() / 4),
         });
         let circuit =
             self.advance(circuit, spent, "circuit", |watch| build(method, compiled, watch));
