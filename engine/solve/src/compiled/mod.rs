@@ -1,4 +1,4 @@
-//! The compiled engine. It knows no game, and never calls the reference engine.
+//! Planes and circuits, which the sparse engine hands large jobs to. They know no game, and never call the reference engine.
 //!
 //! A game and a board are lowered to one [`Program`] over bit planes, which runs in two ways:
 //!

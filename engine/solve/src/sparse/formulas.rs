@@ -2,13 +2,14 @@
 
 use gridwright_core::game::{Dir, Expr, FAR, FieldId, KindId, Op, Stage, Type, VarId};
 use gridwright_core::reference::constant;
+use gridwright_core::text::Span;
 
+use super::arithmetic::{
+    LARGEST, arithmetic, binary, bounded, not, safe_region, size_of_value, unary,
+};
+use super::grid::Grid;
 use super::regions::Region;
 use super::term::{Code, Source, Term};
-
-/// The sizes that a number and a direction cannot pass without a fault.
-pub const LARGEST: u64 = i64::MAX as u64;
-pub const LONGEST: u64 = 1 << 30;
 
 /// What a variable holds. A size is as a [term's](Term::size).
 #[derive(Clone)]
@@ -35,67 +36,7 @@ pub struct Compiler<'a> {
     pub used: Vec<Source>,
     pub declared: Vec<VarId>,
     /// Each formula that is tried on every cell, for want of a region.
-    pub sweeps: Vec<gridwright_core::text::Span>,
-}
-
-pub fn size_of_value(ty: Type, value: i64) -> u64 {
-    match (ty, Dir::unpack(value)) {
-        (Type::Direction, dir) => dir.rows.unsigned_abs().max(dir.cols.unsigned_abs()).into(),
-        _ => value.unsigned_abs(),
-    }
-}
-
-/// A term's region, if to find that cannot fault.
-fn safe_region(term: &Term) -> &Region {
-    if term.is_safe || matches!(term.region, Region::Kind(..) | Region::Followed(_)) {
-        &term.region
-    } else {
-        &Region::Everywhere
-    }
-}
-
-fn unary(a: &Term, op: impl Fn(i64) -> Option<i64> + Send + Sync + 'static) -> Code {
-    let a = a.code.clone();
-    Code::new(move |run, cell| {
-        let value = op(a.at(run, cell));
-        run.or_fault(value)
-    })
-}
-
-fn binary(
-    a: &Term,
-    b: &Term,
-    op: impl Fn(i64, i64) -> Option<i64> + Send + Sync + 'static,
-) -> Code {
-    let (a, b) = (a.code.clone(), b.code.clone());
-    Code::new(move |run, cell| {
-        let value = op(a.at(run, cell), b.at(run, cell));
-        run.or_fault(value)
-    })
-}
-
-pub fn not(flag: &Term) -> Term {
-    match flag.known() {
-        Some(value) => Term::flag(value == 0),
-        None => Term::of(unary(flag, |it| Some(1 - it)), 1, &[flag]),
-    }
-}
-
-/// The quotient, rounded down, and what remains.
-fn divide(a: i64, b: i64) -> (Option<i64>, Option<i64>) {
-    if b == 0 {
-        return (None, None);
-    }
-    let rest = a.wrapping_rem(b);
-    let is_over = rest != 0 && (rest < 0) != (b < 0);
-    (
-        a.checked_div(b).map(|it| it - i64::from(is_over)),
-        Some(if is_over { rest + b } else { rest }),
-    )
-}
-
-fn sum_of(a: i64, times: i64, b: i64) -> Option<i64> {
-    Dir::unpack(a).plus(times, Dir::unpack(b)).map(Dir::pack)
+    pub sweeps: Vec<Span>,
 }
 
 impl<'a> Compiler<'a> {
@@ -160,7 +101,7 @@ impl<'a> Compiler<'a> {
 
     fn translate(&mut self, expr: &'a Expr) -> Term {
         let (stage, ty) = (self.stage, expr.ty);
-        let grid = super::grid::Grid::new(stage.geometry);
+        let grid = Grid::new(stage.geometry);
         let along = |code, size: u32| Term { is_grid: true, ..Term::of(code, size.into(), &[]) };
         match expr.op {
             Op::Row => along(Code::new(move |_, cell| grid.place(cell).0.into()), grid.rows),
@@ -302,7 +243,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn compound(&mut self, expr: &'a Expr, op: Op, args: &[Term]) -> Term {
-        let (all, grid) = (Vec::from_iter(args), super::grid::Grid::new(self.stage.geometry));
+        let (all, grid) = (Vec::from_iter(args), Grid::new(self.stage.geometry));
         let code = |index: usize| args[index].code.clone();
         match (op, args) {
             (Op::And, [a, b]) => self.both(a, b),
@@ -429,46 +370,4 @@ impl<'a> Compiler<'a> {
             _ => Region::Everywhere,
         }
     }
-}
-
-/// A term whose size may be past what its type holds, in which case it can fault.
-pub fn bounded(term: Term, ty: Type) -> Term {
-    let most = if ty == Type::Direction { LONGEST } else { LARGEST };
-    Term { is_safe: term.is_safe && term.size <= most, size: term.size.min(most + 1), ..term }
-}
-
-fn arithmetic(op: Op, ty: Type, args: &[Term]) -> Term {
-    let (a, b) = (&args[0], &args[args.len() - 1]);
-    let (sum, product) = (a.size.saturating_add(b.size), a.size.saturating_mul(b.size));
-    let (code, size) = match (op, ty) {
-        (Op::Axis(0), _) => (unary(a, |a| Some(Dir::unpack(a).rows.into())), a.size),
-        (Op::Axis(_), _) => (unary(a, |a| Some(Dir::unpack(a).cols.into())), a.size),
-        (Op::Rotate, _) => (unary(a, |a| Some(Dir::unpack(a).rotated().pack())), a.size),
-        (Op::Negate, _) => (unary(a, i64::checked_neg), a.size),
-        (Op::Abs, _) => (unary(a, i64::checked_abs), a.size),
-        (Op::Xor, _) => (binary(a, b, |a, b| Some(a ^ b)), 1),
-        (Op::Least, _) => (binary(a, b, |a, b| Some(a.min(b))), a.size.max(b.size)),
-        (Op::Most, _) => (binary(a, b, |a, b| Some(a.max(b))), a.size.max(b.size)),
-        (Op::Add, Type::Direction) => (binary(a, b, |a, b| sum_of(a, 1, b)), sum),
-        (Op::Subtract, Type::Direction) => (binary(a, b, |a, b| sum_of(a, -1, b)), sum),
-        (Op::Multiply, Type::Direction) => (binary(a, b, |a, b| sum_of(0, a, b)), product),
-        (Op::Add, _) => (binary(a, b, i64::checked_add), sum),
-        (Op::Subtract, _) => (binary(a, b, i64::checked_sub), sum),
-        (Op::Multiply, _) => (binary(a, b, i64::checked_mul), product),
-        (Op::Divide, _) => (binary(a, b, |a, b| divide(a, b).0), a.size),
-        (Op::Remainder, _) => (binary(a, b, |a, b| divide(a, b).1), b.size),
-        _ => unreachable!("{op:?} is no arithmetic"),
-    };
-    let term = Term::of(code, size, &[a, b]);
-    let region = match op {
-        _ if args.len() == 1 => a.region.clone(),
-        Op::Divide | Op::Remainder if b.known().is_none_or(|divisor| divisor == 0) => {
-            return Term { is_safe: false, ..term };
-        }
-        Op::Divide | Op::Remainder => a.region.clone(),
-        Op::Multiply if term.is_safe => Region::smaller(&a.region, &b.region),
-        Op::Multiply => Region::Everywhere,
-        _ => Region::union(safe_region(a), safe_region(b)),
-    };
-    Term { region, ..term }
 }

@@ -1,8 +1,9 @@
 //! The sparse engine: the rules as closures over lists of entities, where a move costs what it
-//! touches and not the board's area. It knows no game, and never calls the reference engine's steps.
+//! touches and not the board's area. It knows no game, and runs no step of the reference engine.
 //!
 //! It takes microseconds to make, and so is where every job starts.
 
+mod arithmetic;
 mod crowd;
 mod formulas;
 mod grid;

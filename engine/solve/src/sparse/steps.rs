@@ -7,7 +7,8 @@ use gridwright_core::game::{
     Thing, Type, VarId, fill,
 };
 
-use super::formulas::{Compiler, LARGEST, LONGEST, Role, not};
+use super::arithmetic::{LARGEST, LONGEST, not};
+use super::formulas::{Compiler, Role};
 use super::grid::Cell;
 use super::run::Run;
 use super::term::{Code, Source, Term};

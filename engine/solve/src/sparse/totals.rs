@@ -2,7 +2,8 @@
 
 use gridwright_core::game::{Expr, Op, Reduce, Type};
 
-use super::formulas::{Compiler, bounded};
+use super::arithmetic::bounded;
+use super::formulas::Compiler;
 use super::grid::Cell;
 use super::regions::Region;
 use super::run::Run;

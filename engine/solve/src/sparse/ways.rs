@@ -170,12 +170,14 @@ fn label_groups(run: &mut Run, members: &Term, joins: &[Code; 2], labels: &mut O
     }
 }
 
+type Fill = dyn Fn(&mut Run, &mut Overlay) + Send + Sync;
+
 impl Compiler<'_> {
     pub fn way(&mut self, expr: &Expr, args: &[Term], slot: usize, plain: Term) -> Term {
         let from = self.searched(args[0].clone(), &expr.args[0]);
         let sources = plain.sources.clone();
         // A term that reads an overlay, which `fill` makes all at once.
-        let filled = |fill: Box<dyn Fn(&mut Run, &mut Overlay) + Send + Sync>, size: u64| {
+        let filled = |fill: Box<Fill>, size: u64| {
             let sources = sources.clone();
             let code = Code::new(move |run, cell| {
                 run.remember(slot, &sources, |run| {

@@ -109,7 +109,7 @@ impl<T> Contest<'_, T> {
         let brief = Pace { each: Duration::ZERO, states };
         let pace = self.stopwatch.pace(states);
         let is_broad = self.strategy.watch.breadth() >= BROAD;
-        // A preempted thread can make the average too slow, but that does a broad search little harm.
+        // A busy machine can make the average too slow, but that does a broad search little harm.
         let average = Pace { each: spent.div_f64(states.max(1) as f64), states };
         if is_broad
             && spent >= self.circuit_due
@@ -151,7 +151,10 @@ impl<T> Contest<'_, T> {
         }
         let watch = self.strategy.watch.on(trial);
         let (result, is_narrowed) = ((self.job)(&*model, &watch), self.workshop.is_narrowed);
-        if watch.has_lapsed() {
+        let own = self.strategy.watch;
+        if own.check().is_err() && watch.states() <= own.states() {
+            // The paused search has more to show for the time.
+        } else if watch.has_lapsed() {
             self.strategy.note(|| format!("tried, and no faster so far: {}", model.method()));
             model.interner().inspect(|interner| interner.clear());
         } else if result.is_err() && is_narrowed {

@@ -1,6 +1,7 @@
 //! A simulation, which the sparse engine and planes take turns to run. The faster gets the longer
 //! stretches, and each goes on from where the other stopped.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -146,11 +147,11 @@ impl<'a> Relay<'a> {
             Picking::Eagerly => Duration::from_micros(1),
             Picking::Only(_) => Duration::MAX,
         };
-        let mut race = || -> Result<std::convert::Infallible, _> {
+        let mut race = || -> Result<Infallible, _> {
             loop {
                 let (leader, challenger) = (self.leader, other(self.leader));
                 let rate = self.stretch(world, time, leg, wants_end)?;
-                // A trial takes twice the price, which a leader that gets on must first have earned.
+                // A trial takes twice the price, so a leader that gets on keeps going until then.
                 if rate > 0.0
                     && time < 4 * self.price(challenger)
                     && self.strategy.picking == Picking::ByTheClock
@@ -159,6 +160,10 @@ impl<'a> Relay<'a> {
                     continue;
                 }
                 self.leader = challenger;
+                if matches!(self.planes, Some(None)) {
+                    (self.leader, time) = (Method::Sparse, Duration::MAX);
+                    continue;
+                }
                 let trial = (time / 8).saturating_add(2 * self.price(challenger));
                 if self.stretch(world, trial, leg, wants_end)? < rate {
                     self.leader = leader;

@@ -3,7 +3,7 @@
 use gridwright_core::Board;
 use gridwright_core::game::{Status, World};
 use gridwright_core::reference::Machine;
-use gridwright_search::{self as search, Answer, Ending, Failure, Plan, Setup, Watch};
+use gridwright_search::{self as search, Answer, Ending, Failure, Plan, Setup, Watch, Way};
 use gridwright_solve::{Problem, aim_of};
 
 use crate::coverage::Coverage;
@@ -47,9 +47,22 @@ fn compare_runs(board: &Board, setup: &Setup, coverage: &mut Coverage) {
         assert_eq!((found.played, found.status), (played, status), "{means:?}");
         assert!(found.world.same_state(&board.stage.game, &world), "the run of {means:?} differs");
     }
+    compare_replays(board, &Way { setup: setup.clone(), moves: vec![0; played as usize] });
     if played > 1 {
         coverage.add("simulation");
     }
+}
+
+fn compare_replays(board: &Board, way: &Way) {
+    let problem = Problem::new(board).unwrap();
+    let mut machine = Machine::new(&board.stage, board.world());
+    machine.said = Some(Vec::new());
+    machine.set_up(&way.setup).unwrap();
+    way.moves.iter().for_each(|&label| machine.play(&problem.moves.decode(label)).unwrap());
+    let found =
+        Means::SPARSE.with(&Watch::unlimited(), |it| it.replay(&problem, way)).unwrap().unwrap();
+    assert!(found.world.same_state(&board.stage.game, &machine.world), "the replays differ");
+    assert_eq!(Some(found.said), machine.said);
 }
 
 /// Returns what the reference engine's search found.
@@ -61,7 +74,11 @@ fn compare_solutions(board: &Board, max_moves: Option<u32>, max_states: u64) -> 
         .result;
     let gist = |solved: &Result<Answer, Failure>| match solved {
         Ok(Answer { ending: Ending::Stopped(limit), .. }) => format!("{limit}"),
-        Ok(it) => format!("{:?}", (it.ending, &it.best, it.score, it.cost, it.states)),
+        // A bound may cut a cycle off before it is seen, which matters only without a solution.
+        Ok(it @ Answer { best: Some(_), .. }) => {
+            format!("{:?}", (it.ending, &it.best, it.score, it.cost))
+        }
+        Ok(it) => format!("{:?}", (it.ending, it.states)),
         Err(failure) => format!("{failure:?}"),
     };
     for means in MEANS {

@@ -1,5 +1,7 @@
 //! The board that moves are made on and taken back from. A change costs what it touches.
 
+mod drafts;
+
 use std::iter::zip;
 use std::ops::Range;
 use std::sync::Arc;
@@ -32,13 +34,6 @@ pub struct Body {
     is_spare: bool,
 }
 
-/// Changes that can be taken back. Drafts nest.
-#[derive(Clone, Copy)]
-struct Draft {
-    first_saved: usize,
-}
-
-#[derive(Clone)]
 pub struct Table {
     pub grid: Grid,
     cells: usize,
@@ -59,7 +54,8 @@ pub struct Table {
     pub numbers: Vec<i64>,
     pub counters: usize,
 
-    drafts: Vec<Draft>,
+    /// Where in `saved` each open draft begins.
+    drafts: Vec<usize>,
     /// Each entity that a draft changed, as it was before, and the counters as each draft began.
     saved: Vec<(Id, Body)>,
     saved_values: Vec<i64>,
@@ -254,18 +250,6 @@ impl Table {
         self.log.extend(self.shapes[shape as usize].iter().map(|offset| first + offset));
     }
 
-    #[inline(always)]
-    fn save(&mut self, id: Id) {
-        let body = &mut self.bodies[id as usize];
-        if usize::from(body.saved) < self.drafts.len() {
-            self.saved.push((id, *body));
-            body.saved = self.drafts.len() as u16;
-            if self.stride > 0 {
-                self.saved_values.extend_from_slice(&self.values[self.range(id as usize)]);
-            }
-        }
-    }
-
     fn enrol(&mut self, id: Id) {
         let body = &mut self.bodies[id as usize];
         let members = &mut self.members[usize::from(body.kind)];
@@ -366,126 +350,5 @@ impl Table {
             self.values[id as usize * self.stride + index] = value;
             self.paint(id, true);
         }
-    }
-
-    #[inline]
-    pub fn open_draft(&mut self) {
-        self.drafts.push(Draft { first_saved: self.saved.len() });
-        self.numbers[..self.counters].iter().for_each(|&it| self.saved_counters.push(it));
-    }
-
-    fn first_saved(&self) -> usize {
-        self.drafts.last().map_or(0, |draft| draft.first_saved)
-    }
-
-    /// A bit for each kind that the innermost draft touched; those from the 64th on share bits.
-    #[inline(always)]
-    pub fn touched_kinds(&self) -> u64 {
-        let saved = self.saved[self.first_saved()..].iter();
-        let bit = |body: &Body| u64::from(body.cell != GONE) << (body.kind % 64);
-        saved.fold(0, |kinds, (id, old)| kinds | bit(old) | bit(self.body(*id)))
-    }
-
-    /// Each entity that the innermost draft touched, as it was and as it is, where it exists.
-    pub fn touched(&self) -> impl Iterator<Item = &Body> {
-        let saved = self.saved[self.first_saved()..].iter();
-        saved.flat_map(|(id, old)| [old, self.body(*id)]).filter(|body| body.cell != GONE)
-    }
-
-    /// Whether the state is another than when the innermost draft was opened.
-    #[inline]
-    pub fn has_changed(&self) -> bool {
-        let mut births = 0;
-        for (index, (id, old)) in self.saved.iter().enumerate().skip(self.first_saved()) {
-            births += i32::from(self.body(*id).cell != GONE) - i32::from(old.cell != GONE);
-            let is_like = |now: Id| {
-                let Body { cell, shape, kind, .. } = *self.body(now);
-                (cell, shape, kind) == (old.cell, old.shape, old.kind)
-                    && zip(self.fields(now), &self.saved_values[self.range(index)])
-                        .all(|(a, b)| a == b)
-            };
-            if old.cell != GONE && !self.at(old.layer, old.cell).is_some_and(is_like) {
-                return true;
-            }
-        }
-        let before = &self.saved_counters[self.saved_counters.len() - self.counters..];
-        births != 0 || zip(before, &self.numbers).any(|(before, now)| before != now)
-    }
-
-    /// Takes back the innermost draft.
-    #[inline]
-    pub fn undo(&mut self) {
-        let first = self.first_saved();
-        match self.saved[first..] {
-            [] => {}
-            // The commonest move of all.
-            [(id, old)]
-                if self.stride == 0
-                    && old.shape == 0
-                    && old.cell != GONE
-                    && old.serial == self.body(id).serial =>
-            {
-                self.carry_unsaved(id, old.cell);
-                self.bodies[id as usize].saved = old.saved;
-            }
-            _ => self.restore(first..self.saved.len()),
-        }
-        let before = self.saved_counters.len() - self.counters;
-        (0..self.counters).for_each(|it| self.set_counter(it, self.saved_counters[before + it]));
-        self.close_draft(first);
-    }
-
-    fn restore(&mut self, saved: Range<usize>) {
-        for index in saved.clone() {
-            let (id, old) = self.saved[index];
-            let now = *self.body(id);
-            if now.cell != GONE {
-                self.paint(id, false);
-                if old.cell == GONE || old.kind != now.kind {
-                    self.discharge(id);
-                }
-            }
-        }
-        for index in saved.clone() {
-            let (id, old) = self.saved[index];
-            let now = *self.body(id);
-            self.bodies[id as usize] = Body { rank: now.rank, is_spare: now.is_spare, ..old };
-            if self.stride > 0 {
-                let (to, from) = (self.range(id as usize), self.range(index));
-                self.values[to].copy_from_slice(&self.saved_values[from]);
-            }
-            if old.cell != GONE {
-                self.paint(id, true);
-                if now.cell == GONE || old.kind != now.kind {
-                    self.enrol(id);
-                }
-            } else if !std::mem::replace(&mut self.bodies[id as usize].is_spare, true) {
-                self.spare.push(id);
-            }
-        }
-    }
-
-    /// Makes the innermost draft part of the one around it, or final.
-    pub fn keep(&mut self) {
-        let (mut kept, outer) = (self.first_saved(), self.drafts.len() as u16 - 1);
-        for index in kept..self.saved.len() {
-            let (id, old) = self.saved[index];
-            self.bodies[id as usize].saved = outer;
-            if old.saved < outer {
-                self.saved[kept] = (id, old);
-                let from = self.range(index);
-                self.saved_values.copy_within(from, kept * self.stride);
-                kept += 1;
-            }
-        }
-        self.close_draft(kept);
-    }
-
-    #[inline(always)]
-    fn close_draft(&mut self, still_saved: usize) {
-        self.drafts.pop();
-        self.saved.truncate(still_saved);
-        self.saved_values.truncate(still_saved * self.stride);
-        self.saved_counters.truncate(self.drafts.len() * self.counters);
     }
 }
