@@ -4,9 +4,8 @@ mod drafts;
 
 use std::iter::zip;
 use std::ops::Range;
-use std::sync::Arc;
 
-use gridwright_core::game::{Entity, KindId, Stage, World};
+use gridwright_core::game::{Entity, Game, KindId, Stage, World};
 
 use super::grid::{Cell, Grid};
 use crate::scenery::{restore, scenery};
@@ -46,9 +45,9 @@ pub struct Table {
     stride: usize,
     /// By kind, in no order.
     pub members: Vec<Vec<Id>>,
-    layers: Arc<[u8]>,
+    layers: Vec<u8>,
     /// How far each cell is from the first, in reading order.
-    pub shapes: Arc<Vec<Vec<u32>>>,
+    pub shapes: Vec<Vec<u32>>,
     spare: Vec<Id>,
     /// The counters, and then the variables that hold one value.
     pub numbers: Vec<i64>,
@@ -70,6 +69,16 @@ pub struct Table {
     pub is_logged: Vec<bool>,
 }
 
+/// The most fields that a kind has.
+fn stride(game: &Game) -> usize {
+    game.kinds.iter().map(|kind| kind.fields.len()).max().unwrap_or(0)
+}
+
+/// What a table takes with so many spots and bodies.
+fn bytes(spots: usize, bodies: usize, stride: usize) -> usize {
+    5 * spots + bodies * (size_of::<Body>() + 4 + 8 * stride)
+}
+
 impl Table {
     /// A rigid piece must not lie across an edge that wraps.
     pub fn new(stage: &Stage, world: &World) -> Self {
@@ -84,10 +93,10 @@ impl Table {
             ids: vec![0; game.layers * cells],
             bodies: Vec::with_capacity(cells),
             values: Vec::new(),
-            stride: game.kinds.iter().map(|kind| kind.fields.len()).max().unwrap_or(0),
+            stride: stride(game),
             members: vec![Vec::new(); kinds],
             layers: game.kinds.iter().map(|kind| kind.layer as u8).collect(),
-            shapes: Arc::new(vec![vec![0]]),
+            shapes: vec![vec![0]],
             spare: Vec::new(),
             numbers,
             counters: world.counters.len(),
@@ -120,7 +129,7 @@ impl Table {
 
     fn shape_of(&mut self, cells: &[usize]) -> u32 {
         let shape: Vec<_> = cells.iter().map(|&cell| (cell - cells[0]) as u32).collect();
-        let shapes = Arc::make_mut(&mut self.shapes);
+        let shapes = &mut self.shapes;
         shapes.iter().position(|known| *known == shape).unwrap_or_else(|| {
             shapes.push(shape);
             shapes.len() - 1
@@ -149,18 +158,14 @@ impl Table {
     /// What a table of `world` will take.
     pub fn bytes_for(stage: &Stage, world: &World) -> usize {
         let (game, cells) = (&*stage.game, stage.geometry.cells());
-        let stride = game.kinds.iter().map(|kind| kind.fields.len()).max().unwrap_or(0);
         // On a small board, to count them would cost more than it is worth.
         let count = |kind| if cells < 1 << 12 { 0 } else { world.cells_of(game, kind).count() };
-        5 * game.layers * cells
-            + (0..game.kinds.len()).map(count).sum::<usize>() * (size_of::<Body>() + 4 + 8 * stride)
+        bytes(game.layers * cells, (0..game.kinds.len()).map(count).sum(), stride(game))
     }
 
     pub fn bytes(&self) -> usize {
         let bodies = self.bodies.len() + self.saved.capacity();
-        5 * self.tags.len()
-            + bodies * (size_of::<Body>() + 4 + 8 * self.stride)
-            + 4 * self.log.len()
+        bytes(self.tags.len(), bodies, self.stride) + 4 * self.log.len()
     }
 
     /// Where a layer's cell is among `tags`.
