@@ -18,7 +18,7 @@ pub(crate) struct Aids {
 /// A valid start for a game, with the values of its params.
 #[derive(Clone, Debug)]
 pub struct Board {
-    pub(crate) inner: gridwright_core::Board,
+    pub(crate) inner: Box<gridwright_core::Board>,
     pub(crate) aids: Aids,
 }
 

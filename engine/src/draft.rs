@@ -207,7 +207,10 @@ impl Draft {
     }
 }
 
-fn lay_out(rules: &gridwright_core::Rules, sheet: Sheet) -> Result<gridwright_core::Board, Flaw> {
+fn lay_out(
+    rules: &gridwright_core::Rules,
+    sheet: Sheet,
+) -> Result<Box<gridwright_core::Board>, Flaw> {
     gridwright_core::Board::lay_out(rules, sheet, "draft".into(), 1)
 }
 

@@ -15,9 +15,9 @@ pub struct Boards<'a> {
 }
 
 impl Iterator for Boards<'_> {
-    type Item = Result<Board>;
+    type Item = Result<Box<Board>>;
 
-    fn next(&mut self) -> Option<Result<Board>> {
+    fn next(&mut self) -> Option<Result<Box<Board>>> {
         loop {
             let sheet = self.reader.read()?;
             let read = sheet.and_then(|sheet| Board::admit(&self.rules, &self.reader, sheet));
@@ -29,7 +29,9 @@ impl Iterator for Boards<'_> {
             return Some(match read {
                 Ok(mut board) => {
                     board.title = title;
-                    board.warnings.splice(..0, warnings);
+                    if !warnings.is_empty() {
+                        board.warnings.splice(..0, warnings);
+                    }
                     Ok(board)
                 }
                 Err(why) => Err(self.reader.name_cause(why)),
@@ -45,7 +47,7 @@ impl<'a> Boards<'a> {
     }
 
     /// The board of a text that must hold just one.
-    pub fn only(mut self) -> Result<Board> {
+    pub fn only(mut self) -> Result<Box<Board>> {
         let none = || Diagnostic::new("there is no board").fail(ErrorKind::Request);
         let board = self.next().unwrap_or_else(|| Err(none()))?;
         let second = Diagnostic::new("a second board starts here, where there should be one");

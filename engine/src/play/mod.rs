@@ -134,7 +134,7 @@ impl Play {
             Some(_) => board.clone(),
             // Native solvers read a board as it was written.
             None => Board {
-                inner: board.inner.resume(position.world.clone(), position.played),
+                inner: board.inner.resume(position.world.clone(), position.played).into(),
                 aids: Default::default(),
             },
         }

@@ -44,11 +44,12 @@ impl Board {
         let origin = Origin { file: "board".into(), ..Origin::default() };
         let mut reader = Reader::new(rules.game.clone(), origin, text.as_bytes());
         let sheet = reader.read_parts().map_err(|why| why.fail(ErrorKind::Board))?;
-        Self::admit(rules, &reader, sheet)
+        Self::admit(rules, &reader, sheet).map(|board| *board)
     }
 
-    /// The board of the sheet that `reader` has just made, if the rules accept it.
-    pub fn admit(rules: &Rules, reader: &Reader, mut sheet: Sheet) -> Result<Self> {
+    /// The board of the sheet that `reader` has just made, if the rules accept it. It is
+    /// boxed, as to pass a small board along would otherwise take as long as to solve it.
+    pub fn admit(rules: &Rules, reader: &Reader, mut sheet: Sheet) -> Result<Box<Self>> {
         let locate = |Flaw { why, place, .. }| reader.locate(why, place).fail(ErrorKind::Board);
         let otherwise = sheet.otherwise.take();
         let board = Self::lay_out(rules, sheet, reader.origin.file.clone(), reader.line());
@@ -65,7 +66,12 @@ impl Board {
 
     /// Pads `sheet` and works out the board's constants, but leaves it to [`Self::validate`] to
     /// look at its cells. Messages place the board on `line` of `file`.
-    pub fn lay_out(rules: &Rules, sheet: Sheet, file: Arc<str>, line: usize) -> Result<Self, Flaw> {
+    pub fn lay_out(
+        rules: &Rules,
+        sheet: Sheet,
+        file: Arc<str>,
+        line: usize,
+    ) -> Result<Box<Self>, Flaw> {
         let Sheet { rows, cols, .. } = sheet;
         let mut params = rules.params.clone();
         for (param, value) in sheet.params.iter().filter(|(param, _)| !rules.firm[*param]) {
@@ -75,7 +81,7 @@ impl Board {
         let written = [0..rows, 0..cols];
         let (title, warnings, warned, resumed) = Default::default();
         let mut board =
-            Self { stage, sheet, written, title, warnings, warned, file, line, resumed };
+            Box::new(Self { stage, sheet, written, title, warnings, warned, file, line, resumed });
         board.pad()?;
         board.stage.counters = board.bounds(&rules.game.counters)?;
         board.stage.fields = board.bounds(&rules.game.fields)?;

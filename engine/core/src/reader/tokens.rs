@@ -12,7 +12,8 @@ pub struct Lexer {
     /// The entry of each one-byte token that does not need `it`.
     plain: [u8; 256],
     /// Those of a space, a tab and a spreadsheet's marks that the legend does not use.
-    separators: Vec<char>,
+    /// A bit for each, by its code.
+    separators: u64,
     /// The legend gives the space a meaning, so indentation counts.
     pub spaced: bool,
 }
@@ -31,9 +32,9 @@ impl Lexer {
             let mut patterns = format.legend.iter().map(|entry| entry.pattern.to_string());
             format.lookup(&c.to_string()).is_some() || patterns.any(|it| it.contains(c))
         };
-        let separators: Vec<_> =
-            [' ', '\t', ',', ';', '"'].into_iter().filter(|&c| !used(c)).collect();
-        Self { spaced: !separators.contains(&' '), game, plain, separators }
+        let separators = [' ', '\t', ',', ';', '"'].into_iter().filter(|&c| !used(c));
+        let separators = separators.fold(0, |bits, c| bits | 1 << u32::from(c));
+        Self { spaced: used(' '), game, plain, separators }
     }
 
     pub fn format(&self) -> &Format {
@@ -56,7 +57,7 @@ impl Lexer {
     }
 
     pub fn is_separator(&self, c: char) -> bool {
-        self.separators.contains(&c)
+        self.separators.unbounded_shr(c.into()) & 1 == 1
     }
 
     pub fn is_blank(&self, line: &str) -> bool {

@@ -209,7 +209,7 @@ impl Field {
 #[derive(Default)]
 struct Battle {
     field: Field,
-    /// For each enemy, the setups in which it had not been shot when this turn began.
+    /// For each enemy, the setups in which it could be shot when this turn began.
     alive: Vec<Lanes>,
     /// The same after this turn's shots so far, kept apart because archers shoot at once.
     spared: Vec<Lanes>,
@@ -244,7 +244,6 @@ impl Post {
         alive: &[Lanes],
         spared: &mut [Lanes],
     ) -> usize {
-        let nearest = field.row_starts[turn];
         let staying = field.row_starts[turn + 1];
         let (mut aiming, mut next, mut work) = (self.manned, self.front, 1);
         let spared = &mut spared[..alive.len()]; // One bounds check then serves both.
@@ -253,12 +252,11 @@ impl Post {
             for &enemy in &self.queue[next..self.back] {
                 let enemy = enemy as usize;
                 next += 1;
-                if enemy >= nearest {
-                    spared[enemy] = spared[enemy] & !aiming;
-                    aiming = aiming & !alive[enemy];
-                    if !aiming.any() {
-                        break 'aim;
-                    }
+                let hit = aiming & alive[enemy];
+                spared[enemy] = spared[enemy] & !hit;
+                aiming = aiming ^ hit;
+                if !aiming.any() {
+                    break 'aim;
                 }
             }
             if self.ring >= reach {
@@ -325,6 +323,7 @@ impl Battle {
                     )?;
                 }
             }
+            alive[field.row_starts[turn]..field.row_starts[turn + 1]].fill(Lanes::NONE);
             // Enemies that nobody has sighted yet are alive in every setup.
             let sighted =
                 field.row_starts[turn + 1]..field.row_starts[rings.clamp(turn + 1, field.rows)];

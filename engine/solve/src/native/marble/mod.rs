@@ -1,5 +1,7 @@
 //! Marble escape, by breadth-first search over the places of the two marbles.
 
+mod stops;
+
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::hash::{BuildHasherDefault, Hasher};
@@ -7,6 +9,7 @@ use std::hint::select_unpredictable;
 
 use super::{Attempt, Grid};
 use gridwright_search::{Answer, Ending, Limit, Watch, Way};
+use stops::{Stops, Table, Tray};
 
 const HOLE: u8 = 1;
 const WALL: u8 = 2;
@@ -18,9 +21,7 @@ const DOWN: usize = 1;
 const LEFT: usize = 2;
 const RIGHT: usize = 3;
 
-/// The place of a marble that has dropped into a hole.
-const GONE: u32 = u32::MAX;
-/// Boards with fewer cells than this get a flag for every pair of places, `GONE` included.
+/// The places of a tray.
 const SMALL: usize = 256;
 /// How many states the queue makes room for at a time, after a report to the watch.
 const STATES_PER_REPORT: usize = 2048;
@@ -29,7 +30,7 @@ const BYTES_PER_STATE: usize = 2 * size_of::<State>() + 32;
 
 #[derive(Default)]
 struct Scratch {
-    stops: Vec<[u32; 4]>,
+    tray: Tray,
     queue: Vec<State>,
     flags: Flags,
 }
@@ -43,24 +44,22 @@ pub(super) fn solve(grid: &Grid, max_moves: Option<u32>, watch: &Watch) -> Attem
     }
     let red = only(grid.cells, RED).ok_or("there is not exactly one red marble")?;
     let blue = only(grid.cells, BLUE).ok_or("there is not exactly one blue marble")?;
-    let small = grid.cells.len() < SMALL;
-    if let Err(limit) = watch.report(0, 1, grid.cells.len() * size_of::<[u32; 4]>()) {
+    if let Err(limit) = watch.report(0, 1, Table::bytes_for(grid)) {
         return Ok(Answer::empty(Ending::Stopped(limit)));
     }
-    let start = State { red, blue, parent: 0, tilt: 0 };
     let max_moves = max_moves.unwrap_or(u32::MAX);
-    Ok(SCRATCH.with_borrow_mut(|Scratch { stops, queue, flags }| {
-        if small {
-            let board = Board::new(grid, stops);
-            let answer = search(&board, start, queue, flags, max_moves, watch);
-            flags.forget(&queue[..=answer.states as usize]);
-            answer
-        } else {
-            // A large board's memory is not kept for the next one.
-            let stops = &mut Vec::new();
-            let queue = &mut Vec::new();
-            search(&Board::new(grid, stops), start, queue, &mut Pairs::default(), max_moves, watch)
-        }
+    if !Tray::holds(grid) {
+        let start = State { red, blue, parent: 0, tilt: 0 };
+        let (queue, seen) = (&mut Vec::new(), &mut Pairs::default());
+        return Ok(search(&Table::new(grid), start, queue, seen, max_moves, watch));
+    }
+    let [red, blue] = [red, blue].map(|cell| Tray::place(grid, cell));
+    let start = State { red, blue, parent: 0, tilt: 0 };
+    Ok(SCRATCH.with_borrow_mut(|Scratch { tray, queue, flags }| {
+        tray.load(grid);
+        let answer = search(tray, start, queue, flags, max_moves, watch);
+        flags.forget(&queue[..=answer.states as usize]);
+        answer
     }))
 }
 
@@ -79,71 +78,15 @@ fn only(cells: &[u8], kind: u8) -> Option<u32> {
     (count == 1).then_some(place)
 }
 
-struct Board<'a> {
-    /// For each cell and tilt, where a lone marble comes to rest.
-    stops: &'a [[u32; 4]],
-    /// For each tilt, what to add to a cell (wrapping) to get the one behind it.
-    behind: [u32; 4],
-}
-
-impl<'a> Board<'a> {
-    fn new(grid: &Grid, table: &'a mut Vec<[u32; 4]>) -> Self {
-        let cells = grid.cells;
-        let cols = grid.cols;
-        let width = grid.cols as u32;
-        let behind = [width, width.wrapping_neg(), 1, 1u32.wrapping_neg()];
-        // The table's tail is the sweeps' working space, which saves an allocation.
-        table.resize(cells.len() + cols.div_ceil(4), [0; 4]);
-        let (stops, spare) = table.split_at_mut(cells.len());
-        let columns = &mut spare.as_flattened_mut()[..cols];
-        sweep::<false>(cells, stops, columns, behind);
-        sweep::<true>(cells, stops, columns, behind);
-        Self { stops, behind }
-    }
-
-    /// The places of red and blue after a tilt.
-    fn tilt(&self, from: State, tilt: usize) -> (u32, u32) {
-        let red = self.stops[from.red as usize][tilt];
-        let blue = self.stops[from.blue as usize][tilt];
-        // Of two marbles bound for one cell, the one that started behind stops short.
-        let gap = select_unpredictable((red == blue) & (blue != GONE), self.behind[tilt], 0);
-        let red_leads = (from.red < from.blue) == matches!(tilt, UP | LEFT);
-        let red_gap = select_unpredictable(red_leads, 0, gap);
-        (red.wrapping_add(red_gap), blue.wrapping_add(gap ^ red_gap))
-    }
-}
-
-/// Fills in the stops for up and left from the first cell on, or for down and right from the last.
-/// Each row and column carries its current stop along, which only a wall or a hole changes.
-fn sweep<const BACKWARDS: bool>(
-    cells: &[u8],
-    stops: &mut [[u32; 4]],
-    columns: &mut [u32],
-    behind: [u32; 4],
-) {
-    let (vertical, horizontal) = if BACKWARDS { (DOWN, RIGHT) } else { (UP, LEFT) };
-    let cols = columns.len();
-    let nth = |i: usize, of: usize| if BACKWARDS { of - 1 - i } else { i };
-    let first_row = if BACKWARDS { cells.len() - cols } else { 0 };
-    (first_row as u32..).zip(&mut *columns).for_each(|(at, column)| *column = at);
-    let rows = cells.len() / cols;
-    for row in 0..rows {
-        let start = nth(row, rows) * cols;
-        let cells = &cells[start..][..cols];
-        let stops = &mut stops[start..][..cols];
-        let mut across = (start + nth(0, cols)) as u32;
-        for col in (0..cols).map(|col| nth(col, cols)) {
-            let along = columns[col];
-            (stops[col][vertical], stops[col][horizontal]) = (along, across);
-            let at = (start + col) as u32;
-            let cell = cells[col];
-            let carry = |stop: u32, tilt: usize| {
-                let stop = select_unpredictable(cell == WALL, at.wrapping_add(behind[tilt]), stop);
-                select_unpredictable(cell == HOLE, GONE, stop)
-            };
-            (columns[col], across) = (carry(along, vertical), carry(across, horizontal));
-        }
-    }
+/// The places of red and blue after a tilt.
+fn roll<S: Stops>(stops: &S, from: State, tilt: usize) -> (u32, u32) {
+    let red = stops.stop(from.red, tilt);
+    let blue = stops.stop(from.blue, tilt);
+    // Of two marbles bound for one cell, the one that started behind stops short.
+    let gap = select_unpredictable((red == blue) & (blue != S::GONE), stops.behind(tilt), 0);
+    let red_leads = (from.red < from.blue) == matches!(tilt, UP | LEFT);
+    let red_gap = select_unpredictable(red_leads, 0, gap);
+    (red.wrapping_add(red_gap), blue.wrapping_add(gap ^ red_gap))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -157,8 +100,8 @@ struct State {
 }
 
 /// The queue holds the start twice and then every other state reached, in order.
-fn search(
-    board: &Board,
+fn search<S: Stops>(
+    stops: &S,
     start: State,
     queue: &mut Vec<State>,
     seen: &mut impl Seen,
@@ -172,7 +115,7 @@ fn search(
     // other axis. The start has to try both, and so is queued twice.
     queue[0] = State { tilt: LEFT as u8, ..start };
     queue[1] = State { tilt: UP as u8, ..start };
-    seen.admit(start.red, start.blue);
+    seen.admit(start.red, start.blue, true);
     let max_states = watch.max_states.min(u64::from(u32::MAX) - 4) as usize;
     let (mut next, mut len) = (0, 2);
     let (mut depth, mut depth_end) = (0, len);
@@ -191,7 +134,7 @@ fn search(
         }
         if len + 2 > queue.len() {
             let room = len + STATES_PER_REPORT;
-            let bytes = size_of_val(board.stops) + room * BYTES_PER_STATE;
+            let bytes = stops.bytes() + room * BYTES_PER_STATE;
             if let Err(limit) = watch.report(depth, len as u64 - 1, bytes) {
                 break Ending::Stopped(limit);
             }
@@ -201,10 +144,10 @@ fn search(
         // `LEFT` is the bit that tells the axes apart.
         let axis = !usize::from(from.tilt) & LEFT;
         for tilt in [axis, axis + 1] {
-            let (red, blue) = board.tilt(from, tilt);
+            let (red, blue) = roll(stops, from, tilt);
             // Writing every state and keeping only the new ones avoids an unpredictable branch.
             queue[len] = State { red, blue, parent: next as u32, tilt: tilt as u8 };
-            if (red == GONE) & (blue != GONE) {
+            if (red == S::GONE) & (blue != S::GONE) {
                 len += 1;
                 if len - 1 > max_states {
                     break 'search Ending::Stopped(Limit::States);
@@ -212,7 +155,7 @@ fn search(
                 best = Some(solution(&queue[..len], depth + 1));
                 break 'search Ending::Solved;
             }
-            len += usize::from(seen.admit(red, blue));
+            len += usize::from(seen.admit(red, blue, blue != S::GONE));
         }
         next += 1;
     };
@@ -232,8 +175,8 @@ fn solution(queue: &[State], length: u32) -> Way {
 
 /// The states reached so far.
 trait Seen {
-    /// Records a state, and tells whether it is new and not lost.
-    fn admit(&mut self, red: u32, blue: u32) -> bool;
+    /// Records a state, and tells whether it is new and in play.
+    fn admit(&mut self, red: u32, blue: u32, is_in_play: bool) -> bool;
 }
 
 /// A flag for every pair of places on a small board.
@@ -258,8 +201,8 @@ impl Flags {
 }
 
 impl Seen for Flags {
-    fn admit(&mut self, red: u32, blue: u32) -> bool {
-        !std::mem::replace(self.flag(red, blue), true) & (blue != GONE)
+    fn admit(&mut self, red: u32, blue: u32, is_in_play: bool) -> bool {
+        !std::mem::replace(self.flag(red, blue), true) & is_in_play
     }
 }
 
@@ -267,8 +210,8 @@ impl Seen for Flags {
 type Pairs = HashSet<u64, BuildHasherDefault<PairHasher>>;
 
 impl Seen for Pairs {
-    fn admit(&mut self, red: u32, blue: u32) -> bool {
-        blue != GONE && self.insert(u64::from(red) << 32 | u64::from(blue))
+    fn admit(&mut self, red: u32, blue: u32, is_in_play: bool) -> bool {
+        is_in_play && self.insert(u64::from(red) << 32 | u64::from(blue))
     }
 }
 

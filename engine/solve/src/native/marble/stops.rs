@@ -1,0 +1,147 @@
+//! Where a lone marble comes to rest, from each place and for each tilt.
+
+use std::array;
+
+use super::{DOWN, HOLE, LEFT, RIGHT, UP, WALL};
+use crate::native::Grid;
+
+pub(super) trait Stops {
+    /// The place of a marble that has dropped into a hole.
+    const GONE: u32;
+
+    fn stop(&self, place: u32, tilt: usize) -> u32;
+
+    /// What to add to a place (wrapping) to get the one behind it.
+    fn behind(&self, tilt: usize) -> u32;
+
+    fn bytes(&self) -> usize;
+}
+
+fn steps_back(width: u32) -> [u32; 4] {
+    [width, width.wrapping_neg(), 1, 1u32.wrapping_neg()]
+}
+
+/// For a board of any size. A place is a cell.
+pub(super) struct Table {
+    stops: Vec<[u32; 4]>,
+    behind: [u32; 4],
+}
+
+impl Table {
+    pub fn bytes_for(grid: &Grid) -> usize {
+        grid.cells.len() * size_of::<[u32; 4]>()
+    }
+
+    pub fn new(&Grid { rows, cols, cells }: &Grid) -> Self {
+        let behind = steps_back(cols as u32);
+        let mut stops = vec![[0; 4]; cells.len()];
+        // A marble stops where the one ahead of it would, so that one is worked out first.
+        let mut fill = |cell: usize, tilt: usize, is_at_edge: bool| {
+            let ahead = (cell as u32).wrapping_sub(behind[tilt]) as usize;
+            stops[cell][tilt] = match if is_at_edge { WALL } else { cells[ahead] } {
+                WALL => cell as u32,
+                HOLE => Self::GONE,
+                _ => stops[ahead][tilt],
+            };
+        };
+        for (row, col) in (0..rows).flat_map(|row| (0..cols).map(move |col| (row, col))) {
+            let (cell, opposite) = (row * cols + col, cells.len() - 1 - row * cols - col);
+            fill(cell, UP, row == 0);
+            fill(cell, LEFT, col == 0);
+            fill(opposite, DOWN, row == 0);
+            fill(opposite, RIGHT, col == 0);
+        }
+        Self { stops, behind }
+    }
+}
+
+impl Stops for Table {
+    const GONE: u32 = u32::MAX;
+
+    fn stop(&self, place: u32, tilt: usize) -> u32 {
+        self.stops[place as usize][tilt]
+    }
+
+    fn behind(&self, tilt: usize) -> u32 {
+        self.behind[tilt]
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&self.stops[..])
+    }
+}
+
+const SIDE: usize = 16;
+type Square = [[u8; SIDE]; SIDE];
+
+/// For a small board. A place is a byte, the row and then the column, so a whole row of stops is
+/// one vector. The stops for left and right are kept by column, to be made in the same way.
+#[derive(Default)]
+pub(super) struct Tray {
+    stops: [Square; 4],
+    /// The cells by row, and by column. Those beyond the board are never asked about.
+    cells: [Square; 2],
+}
+
+impl Tray {
+    /// The last place stands for the hole.
+    pub fn holds(grid: &Grid) -> bool {
+        grid.rows < SIDE && grid.cols < SIDE
+    }
+
+    pub fn place(grid: &Grid, cell: u32) -> u32 {
+        cell / grid.cols as u32 * SIDE as u32 + cell % grid.cols as u32
+    }
+
+    pub fn load(&mut self, grid: &Grid) {
+        let [by_row, by_col] = &mut self.cells;
+        for (row, cells) in (0..SIDE).zip(grid.cells.chunks_exact(grid.cols)) {
+            for (col, &cell) in (0..SIDE).zip(cells) {
+                (by_row[row][col], by_col[col][row]) = (cell, cell);
+            }
+        }
+        let [up, down, left, right] = &mut self.stops;
+        sweep(&by_row[..grid.rows], [up, down], array::from_fn(|col| col as u8), SIDE as u8);
+        sweep(&by_col[..grid.cols], [left, right], array::from_fn(|row| (row * SIDE) as u8), 1);
+    }
+}
+
+/// Fills in the stops towards the first line and towards the last. The first has the places
+/// `first`, and each after it those plus `step`.
+#[inline(always)]
+fn sweep(lines: &[[u8; SIDE]], [back, forth]: [&mut Square; 2], first: [u8; SIDE], step: u8) {
+    let last = lines.len() - 1;
+    let places = |line: usize| first.map(|it| it.wrapping_add((line as u8).wrapping_mul(step)));
+    let (mut behind, mut ahead) = (places(0), places(last));
+    for (line, opposite) in (0..=last).zip((0..=last).rev()) {
+        (back[line], forth[opposite]) = (behind, ahead);
+        carry(&mut behind, lines[line], places(line + 1));
+        carry(&mut ahead, lines[opposite], places(opposite.wrapping_sub(1)));
+    }
+}
+
+/// Takes the stops past a line of `cells`, to the line that has the `places`.
+#[inline(always)]
+fn carry(stops: &mut [u8; SIDE], cells: [u8; SIDE], places: [u8; SIDE]) {
+    for i in 0..SIDE {
+        let [wall, hole] = [WALL, HOLE].map(|kind| u8::from(cells[i] == kind).wrapping_neg());
+        stops[i] = stops[i] & !wall | places[i] & wall | hole;
+    }
+}
+
+impl Stops for Tray {
+    const GONE: u32 = u8::MAX as u32;
+
+    fn stop(&self, place: u32, tilt: usize) -> u32 {
+        let index = (place as u8).rotate_left(2 * (tilt & LEFT) as u32);
+        self.stops[tilt].as_flattened()[usize::from(index)].into()
+    }
+
+    fn behind(&self, tilt: usize) -> u32 {
+        steps_back(SIDE as u32)[tilt]
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+    }
+}
