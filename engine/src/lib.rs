@@ -34,6 +34,7 @@ mod cli;
 mod draft;
 mod entity;
 mod error;
+mod failure;
 mod graph;
 mod legend;
 mod letters;

@@ -18,6 +18,7 @@ pub struct Options {
     pub(crate) engine: Engine,
     pub(crate) max_moves: Option<Option<u32>>,
     pub(crate) past_goal: bool,
+    pub(crate) ignores_estimate: bool,
     pub(crate) max_states: Option<u64>,
     pub(crate) max_memory: Option<usize>,
     threads: Option<usize>,
@@ -51,6 +52,11 @@ impl Options {
     /// Whether counts and graphs go on from winning states.
     pub fn past_goal(self, past_goal: bool) -> Self {
         Self { past_goal, ..self }
+    }
+
+    /// Whether solving uses the goal's `estimate`, as it does by default.
+    pub fn estimate(self, is_used: bool) -> Self {
+        Self { ignores_estimate: !is_used, ..self }
     }
 
     /// Stops rather than visit more states than this.

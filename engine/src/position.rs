@@ -134,6 +134,16 @@ impl Position {
         self.machine(&watch).score().map_err(|halt| self.explain(halt, &watch, "the score"))
     }
 
+    /// The goal's `estimate` here, if the rules have one and the game is not lost.
+    pub(crate) fn estimate(&self, watch: &Watch) -> Result<Option<i64>> {
+        let mut machine = self.machine(watch);
+        let estimate = machine.status().and_then(|status| match status {
+            Status::Lost => Ok(None),
+            _ => machine.estimate(),
+        });
+        estimate.map_err(|halt| self.explain(halt, watch, "the estimate"))
+    }
+
     /// What the setup and the moves so far have cost, if the rules have a `Pay`.
     pub fn cost(&self) -> Option<u64> {
         self.stage.game.has_costs.then_some(self.paid)
@@ -379,6 +389,12 @@ impl Position {
         let place = fault.step.map_or("the goal".into(), |StepName { name, span }| {
             format!("the `{name}` on line {}", source.line(span))
         });
+        let mistake = source.diagnose(fault.span, format!("fault in {place}: {}", fault.message));
+        Error::new(ErrorKind::Fault, mistake).help(self.directions())
+    }
+
+    /// How to come here on the command line.
+    pub(crate) fn directions(&self) -> String {
         let mut flags = Vec::new();
         if !self.setup.is_empty() {
             flags.push(format!("--setup \"{}\"", self.setup.join("; ")));
@@ -387,9 +403,7 @@ impl Position {
             true => format!("--turns {}", self.played),
             false => format!("--moves \"{}\"", self.history.join("; ")),
         });
-        let mistake = source.diagnose(fault.span, format!("fault in {place}: {}", fault.message));
-        Error::new(ErrorKind::Fault, mistake)
-            .help(format!("to get there: run {} --trace", flags.join(" ")))
+        format!("to get there: run {} --trace", flags.join(" "))
     }
 }
 

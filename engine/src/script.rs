@@ -121,7 +121,7 @@ impl<'a> Script<'a> {
 
     fn simulate(&self, position: &mut Position, turns: u32, watch: &Watch) -> Result<()> {
         let Position { stage, move_space, world, status, .. } = position.clone();
-        let problem = Problem { stage, moves: move_space, start: world.into() };
+        let problem = Problem { stage, moves: move_space, start: world.into(), is_guided: false };
         let turns = if status == Status::Playing { turns } else { 0 };
         let Some(end) = self.board.strategy(self.options, watch).simulate(&problem, turns)? else {
             return Ok(());

@@ -2,18 +2,17 @@
 
 use std::sync::Arc;
 
-use gridwright_core::game::{Choice, Over, Status};
+use gridwright_core::game::{Choice, Over};
 use gridwright_core::wording::plural;
 use gridwright_search::{
-    self as search, Aim, Answer, Ending, Failure, Limit, Plan, Setup, Watch, Way,
+    self as search, Aim, Answer, Ending, Limit, Plan, Setup, Watch, Way,
 };
-use gridwright_solve::{Engine, Job, Model, Picking, Problem, Strategy};
+use gridwright_solve::{Engine, Job, Model, Picking, Problem, Searched, Strategy};
 
 use crate::board::Board;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::notation;
 use crate::options::Options;
-use crate::position::Position;
 
 /// How a search for the best solution ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -232,6 +231,7 @@ impl Board {
             labels: self.inner.move_space()?.size(),
             max_moves: options.max_moves.flatten(),
             past_goal: options.past_goal,
+            is_guided: false,
             threads: options.thread_count(),
         })
     }
@@ -271,8 +271,8 @@ impl Board {
         if let Some(answer) = strategy.solve_natively(native, &self.inner, max_moves)? {
             return Ok((answer, Engine::Native));
         }
-        if self.game().is_simulation()
-            && !self.game().has_setup_to_choose()
+        let has_one_way = self.game().is_simulation() && !self.game().has_setup_to_choose();
+        if has_one_way
             && let Ok(_worlds) = strategy.lease(&self.inner, 3)
             && let Some(solved) =
                 strategy.solve_simulation(Problem::new(&self.inner)?, aim, max_moves)?
@@ -280,10 +280,11 @@ impl Board {
             let answer = solved.map_err(|failure| self.explain(failure, &options.watch()))?;
             return Ok((answer, Engine::Compiled));
         }
-        let plan = Plan { setup, max_moves, past_goal: false, ..self.exploring(options)? };
-        let (answer, model) =
-            self.search(options, &watch, &|space, watch| search::solve(space, &plan, watch, aim))?;
-        Ok((answer, model.engine()))
+        let is_guided =
+            self.game().goal.estimate.is_some() && !options.ignores_estimate && !has_one_way;
+        let plan = Plan { setup, max_moves, past_goal: false, is_guided, ..self.exploring(options)? };
+        let Searched { result, model, .. } = strategy.solve(&self.inner, &plan, aim)?;
+        Ok((result.map_err(|failure| self.explain(failure, &options.watch()))?, model.engine()))
     }
 
     pub(crate) fn spell_moves(&self, way: &Way) -> Result<Vec<String>> {
@@ -302,32 +303,5 @@ impl Board {
         let moves = self.inner.move_space()?;
         let spell = |&label| notation::spell_move(self.stage(), &moves.decode(label), None);
         Ok(way.moves.iter().map(spell).collect())
-    }
-
-    fn replay(&self, way: &Way, watch: &Watch) -> Result<Position> {
-        let mut position = self.set_up(&way.setup, watch, None)?;
-        for &label in &way.moves {
-            watch.check().map_err(|limit| Error::stopped("the replay", limit))?;
-            // A count may have gone on past a win.
-            position.status = Status::Playing;
-            position.play(&position.move_space.decode(label), watch, None)?;
-        }
-        Ok(position)
-    }
-
-    /// Engines only say where a search failed. The reference engine goes there, and says why.
-    fn explain(&self, failure: Failure, watch: &Watch) -> Error {
-        let (way, otherwise) = match failure {
-            Failure::Fault(way) => (way, "the engines differ on a fault: a bug in gridwright"),
-            Failure::NoSetup => (Way::default(), "no setup is legal on this board"),
-        };
-        match self.replay(&way, watch).and_then(|position| position.score()) {
-            Err(why) if why.kind() == ErrorKind::Limit => {
-                let message = format!("the rules fault after {}", plural(way.moves.len(), "move"));
-                self.error(ErrorKind::Fault, message).help(format!("it cannot say why, as {why}"))
-            }
-            Err(why) if why.kind() != ErrorKind::Move => why,
-            _ => self.error(ErrorKind::Board, otherwise),
-        }
     }
 }

@@ -31,6 +31,8 @@ pub struct Chart<'a> {
     keys: IndexSet<SmallVec<[u32; 4]>, foldhash::fast::RandomState>,
     /// By state. It is `None` where the goal faults.
     pub standings: Vec<Option<Standing>>,
+    /// By state, in a guided search, unless it is lost.
+    pub estimates: Vec<Option<i64>>,
     exits: Vec<Exits>,
     all_exits: Vec<Exit>,
     /// The states before this one have been offered to fill up a batch.
@@ -39,12 +41,13 @@ pub struct Chart<'a> {
 
 impl<'a> Chart<'a> {
     pub fn new(space: &'a dyn Space, watch: &'a Watch, threads: usize) -> Self {
-        let (keys, standings, exits, all_exits) = Default::default();
+        let (keys, standings, estimates, exits, all_exits) = Default::default();
         Self {
             space,
             crew: Crew::new(space, watch, threads),
             keys,
             standings,
+            estimates,
             exits,
             all_exits,
             spare: 0,
@@ -52,8 +55,8 @@ impl<'a> Chart<'a> {
     }
 
     pub fn bytes(&self) -> usize {
-        /// A key with its hash and its index, a standing and the exits, with room for each to double.
-        const STATE: usize = 2 * 72;
+        /// A key with its hash and its index, a verdict and the exits, with room for each to double.
+        const STATE: usize = 2 * 88;
         let spilt = if self.space.width() > 4 { 16 + 4 * self.space.width() } else { 0 };
         self.keys.len() * (STATE + spilt) + 2 * size_of_val(&self.all_exits[..])
     }
@@ -88,16 +91,22 @@ impl<'a> Chart<'a> {
         let batches =
             new.chunks(self.space.batch()).map(|states| (self.keys_of(states), Vec::new()));
         let (mut batches, width) = (Vec::from_iter(batches), self.space.width());
-        self.crew.share(&mut batches, |worker, (keys, standings)| {
-            while standings.len() * width < keys.len() {
-                let mut verdicts = Verdicts::default();
-                worker.judge(&keys[standings.len() * width..], &mut verdicts)?;
-                standings.extend(verdicts.standings.into_iter().map(Some));
-                standings.extend((standings.len() * width < keys.len()).then_some(None));
+        self.crew.share(&mut batches, |worker, (keys, judged)| {
+            while judged.len() * width < keys.len() {
+                let (mut verdicts, first) = (Verdicts::default(), judged.len());
+                worker.judge(&keys[first * width..], &mut verdicts)?;
+                judged.extend(verdicts.standings.into_iter().map(|it| (Some(it), None)));
+                for (index, estimate) in verdicts.scores {
+                    judged[first + index as usize].1 = Some(estimate);
+                }
+                judged.extend((judged.len() * width < keys.len()).then_some((None, None)));
             }
             Ok(())
         })?;
-        self.standings.extend(batches.into_iter().flat_map(|(_, standings)| standings));
+        for (standing, estimate) in batches.into_iter().flat_map(|(_, judged)| judged) {
+            self.standings.push(standing);
+            self.estimates.push(estimate);
+        }
         self.exits.resize(self.keys.len(), Exits::Unknown);
         Ok(())
     }

@@ -1,12 +1,13 @@
 //! Finds the cheapest solution, of those the shortest, and of those the first in canonical order.
 //!
 //! It is Dijkstra's method on the pair of cost and moves. Under a bound on moves, a state is visited
-//! again where a dearer way to it is shorter.
+//! again where a dearer way to it is shorter. An estimate is added to the cost, which makes it A*.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use crate::answer::{Answer, Ending};
 use crate::chart::{Chart, Exit};
+use crate::guide::{clamped, is_breach};
 use crate::setups::{SETUPS_AT_ONCE, Setups};
 use crate::space::{Children, Plan, Setup, Space, Standing};
 use crate::trail::Way;
@@ -15,7 +16,7 @@ use crate::watch::{Limit, Watch};
 
 const NONE: u32 = u32::MAX;
 
-/// The cost of a way, and its moves.
+/// The cost of a way with the estimate at its end, and its moves.
 type Price = (u64, u32);
 
 /// A way to a state: from a visit by a move, or from no visit by the setup with that number.
@@ -98,7 +99,10 @@ impl Search<'_> {
             }
         }
         self.starts = arrivals.iter().map(|exit| exit.target).collect();
-        arrivals.into_iter().for_each(|exit| self.enqueue(NONE, exit, (0, 0)));
+        for exit in arrivals {
+            let setup = || Stop::Fault(self.setups[exit.label as usize].clone().into());
+            self.enqueue(NONE, exit, (self.rise(None, exit).ok_or_else(setup)?, 0));
+        }
         setups.fault.map_or(Ok(()), |setup| Err(Stop::Fault(setup.into())))
     }
 
@@ -125,14 +129,16 @@ impl Search<'_> {
                 let states = wave.iter().map(|&visit| self.visits[visit].arrival.state);
                 self.chart.expand(states.collect(), 8 * self.visits.len() + WAVE)?;
                 for &visit in wave {
-                    let exits = self.exits(visit).map(<[Exit]>::to_vec).map_err(|label| {
-                        let mut way = self.way_to(visit);
+                    let fault = |search: &Self, label| {
+                        let mut way = search.way_to(visit);
                         way.moves.push(label);
                         Stop::Fault(way)
-                    })?;
-                    exits
-                        .into_iter()
-                        .for_each(|exit| self.enqueue(visit as u32, exit, (cost, moves + 1)));
+                    };
+                    for exit in self.exits(visit).map_err(|label| fault(self, label))?.to_vec() {
+                        let rise = self.rise(Some(visit), exit);
+                        let rise = rise.ok_or_else(|| fault(self, exit.label))?;
+                        self.enqueue(visit as u32, exit, (cost + rise, moves + 1));
+                    }
                 }
             }
         }
@@ -147,6 +153,16 @@ impl Search<'_> {
         self.chart.exits(self.visits[visit].arrival.state).unwrap_or(Ok(&[]))
     }
 
+    /// What `exit` adds to the price of a visit, or of nothing. It is `None` where the estimate is wrong.
+    fn rise(&self, visit: Option<usize>, Exit { target, cost, .. }: Exit) -> Option<u64> {
+        let estimate = |state: u32| self.chart.estimates[state as usize];
+        let Some(after) = estimate(target) else { return Some(cost.into()) };
+        let before = visit.and_then(|visit| estimate(self.visits[visit].arrival.state));
+        let is_won = self.chart.standings[target as usize] == Some(Standing::Won);
+        (!is_breach(before, cost, after, is_won))
+            .then(|| u64::from(cost) + clamped(after) - before.map_or(0, clamped))
+    }
+
     fn last_visit(&self, state: u32) -> u32 {
         self.last_visits.get(state as usize).copied().unwrap_or(NONE)
     }
@@ -157,9 +173,9 @@ impl Search<'_> {
         last.is_none_or(|last| self.plan.max_moves.is_some() && moves < last.price.1)
     }
 
-    fn enqueue(&mut self, from: u32, Exit { target, label, cost }: Exit, (paid, moves): Price) {
-        if self.is_news(target, moves) {
-            let arrivals = self.queue.entry((paid + u64::from(cost), moves)).or_default();
+    fn enqueue(&mut self, from: u32, Exit { target, label, .. }: Exit, price: Price) {
+        if self.is_news(target, price.1) {
+            let arrivals = self.queue.entry(price).or_default();
             arrivals.push(Arrival { state: target, from, label });
             self.queued += 1;
         }
@@ -204,7 +220,7 @@ impl Search<'_> {
         let mut onward = vec![None; self.visits.len()];
         for (visit, &Visit { price: (paid, moves), .. }) in self.visits.iter().enumerate().rev() {
             let leads_on = |exit: &Exit| {
-                let price = (paid + u64::from(exit.cost), moves + 1);
+                let price = (paid + self.rise(Some(visit), *exit)?, moves + 1);
                 let mut next = self.last_visit(exit.target) as usize;
                 while self.visits.get(next)?.price != price {
                     next = self.visits[next].earlier as usize;

@@ -2,6 +2,7 @@
 
 use crate::answer::{Answer, Ending};
 use crate::cheapest;
+use crate::guide::{Guide, Raise};
 use crate::record::{Edge, Keep, Record};
 use crate::setups::{SETUPS_AT_ONCE, Setups};
 use crate::space::{Plan, Setup, Space, Standing};
@@ -51,7 +52,8 @@ pub fn solve(space: &dyn Space, plan: &Plan, watch: &Watch, aim: Aim) -> Result<
     let mut answer = Answer::empty(Ending::Unsolvable);
     let walk = match aim {
         Aim::LeastCost => cheapest::solve_into(&mut answer, space, plan, watch),
-        _ => solve_into(&mut answer, space, plan, watch, aim),
+        _ if plan.is_guided => solve_guided(&mut answer, space, plan, watch),
+        _ => solve_into(&mut answer, space, plan, watch, aim, None),
     };
     if let Some(limit) = limit_of(walk, answer.states)? {
         answer.ending = Ending::Stopped(limit);
@@ -61,12 +63,33 @@ pub fn solve(space: &dyn Space, plan: &Plan, watch: &Watch, aim: Aim) -> Result<
     Ok(answer)
 }
 
+/// Walks again and again under a rising ceiling. An estimate that keeps its promises leaves out no
+/// state of a solution under the ceiling, so the first that is found is the one that a blind walk finds.
+fn solve_guided(answer: &mut Answer, space: &dyn Space, plan: &Plan, watch: &Watch) -> Walked {
+    let (mut guide, mut raise, mut proven) = (Guide::new(0), Raise::default(), 0);
+    loop {
+        *answer = Answer::empty(Ending::Unsolvable);
+        let walk = solve_into(answer, space, plan, watch, Aim::FewestMoves, Some(&guide));
+        answer.depth = proven;
+        walk?;
+        let is_settled = answer.best.is_some() || answer.ending == Ending::NoneWithinMoves;
+        let Some(least) = guide.least_cut().filter(|_| !is_settled) else { return Ok(()) };
+        // States at the bound on moves were not expanded, so nothing is known past the next.
+        let known = plan.max_moves.map_or(u32::MAX, |bound| bound.saturating_add(1));
+        proven = least.min(known.into()) as u32;
+        watch.prove(proven);
+        watch.forget();
+        guide = Guide::new(least.max(guide.ceiling + raise.after(answer.states)));
+    }
+}
+
 fn solve_into(
     answer: &mut Answer,
     space: &dyn Space,
     plan: &Plan,
     watch: &Watch,
     aim: Aim,
+    guide: Option<&Guide>,
 ) -> Walked {
     let mut setups = Setups::new(plan, watch);
     let mut worker = space.worker(watch);
@@ -78,13 +101,17 @@ fn solve_into(
         let following = setups.take(SETUPS_AT_ONCE, &mut *worker)?;
         space.interner().inspect(|interner| interner.clear());
         let mut walker = Walker::new(space, plan, watch, Keep::Trail)?;
-        walker.earlier = earlier;
+        (walker.earlier, walker.guide) = (earlier, guide);
         walker.stop_at_win = aim == Aim::FewestMoves;
         if plan.labels == 1 && plan.max_moves.is_none() && batch.len() > 1 {
             walker.first_checked = UNCHECKED_TURNS;
         }
         let mut best = None;
+        let is_only_batch = answer.states == 0 && following.is_empty();
         let mut observe = |Reached { depth, first, verdicts, .. }: Reached| {
+            if aim == Aim::FewestMoves {
+                return watch.prove(if is_only_batch && guide.is_none() { depth } else { 0 });
+            }
             for &(index, score) in &verdicts.scores {
                 if to_beat.is_none_or(|to_beat| (aim.rank(score), depth) < to_beat) {
                     to_beat = Some((aim.rank(score), depth));
@@ -101,7 +128,6 @@ fn solve_into(
         if let Some(state) = best {
             answer.best = Some(record.trail.way_to(state));
         }
-        let is_only_batch = answer.states == 0 && following.is_empty();
         answer.depth = if is_only_batch && answer.best.is_none() { record.depth() } else { 0 };
         answer.states += record.states;
         earlier = walker.earlier + record.states;

@@ -9,6 +9,7 @@ mod chart;
 mod cheapest;
 mod crew;
 pub mod graph;
+mod guide;
 mod interner;
 mod jobs;
 mod record;
@@ -22,6 +23,7 @@ mod watch;
 mod words;
 
 pub use answer::{Answer, Ending};
+pub use guide::is_breach;
 pub use interner::{Interner, Pool};
 pub use jobs::{Aim, Failure, Map, Tally, count, map, solve};
 pub use record::Edge;

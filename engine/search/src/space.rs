@@ -1,7 +1,9 @@
 //! What an engine must offer to be searched.
 
+use crate::by_width;
 use crate::interner::Interner;
 use crate::watch::{Limit, Watch};
+use crate::words::compact;
 
 /// For each choice of the setup, the options taken, in order.
 pub type Setup = Vec<Vec<u32>>;
@@ -91,6 +93,13 @@ impl Children {
         cost.inspect(|&cost| self.costs.push(cost));
     }
 
+    /// Leaves only the children with these indices, which are in order.
+    pub fn keep(&mut self, indices: &[u32], width: usize) {
+        by_width!(width, compact(&mut self.keys, indices, width));
+        compact::<1>(&mut self.vias, indices, 1);
+        compact::<1>(&mut self.costs, indices, 1);
+    }
+
     pub fn cost(&self, child: usize) -> u32 {
         self.costs.get(child).copied().unwrap_or(0)
     }
@@ -113,7 +122,8 @@ impl Standing {
 #[derive(Default)]
 pub struct Verdicts {
     pub standings: Vec<Standing>,
-    /// The index and the score of each state that a best solution could end in.
+    /// The index and the score of each state that a best solution could end in. In a
+    /// [guided](Plan::is_guided) search, the estimate of each that is not lost.
     pub scores: Vec<(u32, i64)>,
 }
 
@@ -141,5 +151,7 @@ pub struct Plan {
     pub labels: u64,
     pub max_moves: Option<u32>,
     pub past_goal: bool,
+    /// Whether the verdicts have estimates, and solving is to use them.
+    pub is_guided: bool,
     pub threads: usize,
 }

@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use crate::crew::Crew;
+use crate::guide::Guide;
 use crate::record::{Keep, Parents, Record};
 use crate::space::{Children, Plan, Setup, Space, Standing, Verdicts, Worked};
 use crate::trail::Way;
@@ -54,6 +55,8 @@ struct Piece {
     arrivals: Arrivals,
     /// Of the new children.
     verdicts: Verdicts,
+    /// Of the parents and of all the children, for a guide.
+    estimates: [Verdicts; 2],
 }
 
 pub struct Walker<'a> {
@@ -61,6 +64,7 @@ pub struct Walker<'a> {
     plan: &'a Plan,
     watch: &'a Watch,
     pub stop_at_win: bool,
+    pub(super) guide: Option<&'a Guide>,
     /// In layers before this one, every child is taken to be new.
     pub first_checked: u32,
     /// States in earlier walks, and setups that were refused. They count towards the limit.
@@ -87,6 +91,7 @@ impl<'a> Walker<'a> {
             plan,
             watch,
             stop_at_win: false,
+            guide: None,
             first_checked: 0,
             earlier: 0,
             record: Record::new(keep, plan.labels),
@@ -154,12 +159,17 @@ impl<'a> Walker<'a> {
         let traced = self.record.keep >= Keep::Trail;
         let is_checked = self.record.depth() >= self.first_checked;
         let sieve = if is_checked { self.visited.sieve(wave.len()) } else { Sieve::Open };
-        self.crew.share(wave, |worker, Piece { range, arrivals, .. }| {
+        let (guide, depth) = (self.guide, self.record.depth());
+        self.crew.share(wave, |worker, Piece { range, arrivals, estimates, .. }| {
             arrivals.clear();
-            arrivals.children.traced = traced;
-            match parents.part(range.clone(), width) {
-                Parents::Setups(setups) => worker.start(setups, &mut arrivals.children)?,
-                Parents::States { keys, .. } => worker.expand(keys, &mut arrivals.children)?,
+            let children = &mut arrivals.children;
+            children.traced = traced;
+            let keys = match parents.part(range.clone(), width) {
+                Parents::Setups(setups) => worker.start(setups, children).map(|()| &[][..])?,
+                Parents::States { keys, .. } => worker.expand(keys, children).map(|()| keys)?,
+            };
+            if let Some(guide) = guide {
+                guide.sift(worker, (keys, width), (children, depth), estimates)?;
             }
             arrivals.prepare(sieve);
             Ok(())

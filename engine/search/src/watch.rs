@@ -45,6 +45,7 @@ pub struct Monitor(Arc<Progress>);
 struct Progress {
     cancelled: AtomicBool,
     depth: AtomicU32,
+    proven: AtomicU32,
     states: AtomicU64,
     bytes: AtomicUsize,
 }
@@ -65,6 +66,11 @@ impl Monitor {
         self.0.depth.load(Relaxed)
     }
 
+    /// No solution has fewer moves than this, as far as the search has proven.
+    pub fn at_least(&self) -> u32 {
+        self.0.proven.load(Relaxed)
+    }
+
     /// How many states it has visited.
     pub fn states(&self) -> u64 {
         self.0.states.load(Relaxed)
@@ -77,6 +83,7 @@ impl Monitor {
 }
 
 /// The limits of one search, which engines look at as they work.
+#[derive(Default)]
 pub struct Watch {
     pub max_states: u64,
     /// `None` is most of the free memory.
@@ -87,6 +94,9 @@ pub struct Watch {
     held: AtomicUsize,
     states: AtomicU64,
     depth: AtomicU32,
+    proven: AtomicU32,
+    /// The states of walks that are over. They count as progress, but not towards the limit.
+    forgotten: AtomicU64,
     /// What the board takes, and what workers have [leased](Lease).
     reserved: AtomicUsize,
     trial: Option<Trial>,
@@ -99,19 +109,39 @@ impl Watch {
         deadline: Option<Instant>,
         monitor: Option<Monitor>,
     ) -> Self {
-        let (held, states, depth, reserved, trial) = Default::default();
-        Self { max_states, max_bytes, deadline, monitor, held, states, depth, reserved, trial }
+        if let Some(Monitor(progress)) = monitor.as_ref().filter(|it| it.at_least() > 0) {
+            progress.proven.store(0, Relaxed);
+        }
+        Self { max_states, max_bytes, deadline, monitor, ..Self::default() }
     }
 
     /// The same limits, with the time also up when `trial` lapses.
     pub fn on(&self, trial: Trial) -> Self {
-        let same = Self::new(self.max_states, self.max_bytes, self.deadline, self.monitor.clone());
-        Self { trial: Some(trial), reserved: self.reserved.load(Relaxed).into(), ..same }
+        Self {
+            monitor: self.monitor.clone(),
+            trial: Some(trial),
+            reserved: self.reserved.load(Relaxed).into(),
+            ..Self::new(self.max_states, self.max_bytes, self.deadline, None)
+        }
     }
 
     /// Notes how many states there are now.
     pub fn reach(&self, states: u64) {
-        self.states.store(states, Relaxed);
+        self.states.store(states.saturating_add(self.forgotten.load(Relaxed)), Relaxed);
+    }
+
+    /// Notes that the search begins anew.
+    pub(crate) fn forget(&self) {
+        self.forgotten.store(self.states(), Relaxed);
+    }
+
+    /// Notes that no solution has fewer `moves`.
+    pub fn prove(&self, moves: u32) {
+        self.proven.fetch_max(moves, Relaxed);
+    }
+
+    pub fn proven(&self) -> u32 {
+        self.proven.load(Relaxed)
     }
 
     /// Whether it has ended a trial, for a reason that is not the user's.
@@ -158,7 +188,8 @@ impl Watch {
             && states > 500
         {
             progress.depth.store(depth, Relaxed);
-            progress.states.store(states, Relaxed);
+            progress.proven.fetch_max(self.proven(), Relaxed);
+            progress.states.store(self.states(), Relaxed);
             progress.bytes.store(bytes, Relaxed);
         }
         if states > self.max_states {

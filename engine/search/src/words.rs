@@ -28,3 +28,15 @@ pub fn gather<const N: usize>(keys: &[u32], indices: &[u32], width: usize, out: 
         key.copy_from_slice(&keys[index as usize * width..][..width]);
     }
 }
+
+/// Moves the items with these `indices` to the front of `list`, and drops the rest. An empty list
+/// stays empty.
+pub fn compact<const N: usize>(list: &mut Vec<impl Copy>, indices: &[u32], width: usize) {
+    let width = if N == 0 { width } else { N };
+    if !list.is_empty() {
+        for (to, &from) in indices.iter().enumerate() {
+            list.copy_within(from as usize * width..(from as usize + 1) * width, to * width);
+        }
+        list.truncate(indices.len() * width);
+    }
+}

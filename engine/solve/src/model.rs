@@ -45,12 +45,15 @@ pub struct Problem {
     pub moves: Arc<MoveSpace>,
     /// The board before its setup.
     pub start: Arc<World>,
+    /// Whether verdicts are to have the goal's estimate.
+    pub is_guided: bool,
 }
 
 impl Problem {
     pub fn new(board: &Board) -> Result<Self> {
         let moves = Arc::new(board.move_space()?);
-        Ok(Self { stage: Arc::new(board.stage.clone()), moves, start: board.world().into() })
+        let stage = Arc::new(board.stage.clone());
+        Ok(Self { stage, moves, start: board.world().into(), is_guided: false })
     }
 
     /// Why only the reference engine can run it, if that is so.

@@ -154,7 +154,12 @@ impl Worker for Explorer<'_> {
                     Status::Lost => (Standing::Lost, false),
                     _ => (Standing::Playing, !needs_win),
                 };
-                Ok((standing, if counts { machine.score()? } else { None }))
+                Ok(match standing {
+                    Standing::Playing | Standing::Won if self.space.problem.is_guided => {
+                        (standing, machine.estimate()?)
+                    }
+                    _ => (standing, if counts { machine.score()? } else { None }),
+                })
             });
             match verdict {
                 Ok((standing, score)) => out.push(standing, score),

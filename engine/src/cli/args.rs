@@ -138,6 +138,9 @@ pub(super) struct Engines {
     /// How many threads to use [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
+    /// Solve without the goal's `estimate`
+    #[arg(long)]
+    pub no_estimate: bool,
     /// Say on standard error which engine runs each board, and why
     #[arg(short, long)]
     pub verbose: bool,
@@ -275,7 +278,7 @@ pub(super) struct Test {
 
 impl Engines {
     pub fn options(&self) -> Options {
-        let mut options = Options::new().engine(self.engine);
+        let mut options = Options::new().engine(self.engine).estimate(!self.no_estimate);
         options.notes = self.verbose.then_some(super::console::note);
         let Some(threads) = self.threads.map(usize::from) else { return options };
         if threads > 1 {

@@ -13,7 +13,7 @@ use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 use super::outlet::{HAS_FAILED, Outlet};
 use super::{Exit, unfinished};
 use crate::{Diagnostic, Error, Monitor, Options};
-use gridwright_core::wording::printable;
+use gridwright_core::wording::{plural, printable};
 
 /// Set while Ctrl-C should stop a search, and not the program.
 static SEARCHING: AtomicBool = AtomicBool::new(false);
@@ -136,5 +136,9 @@ fn progress(elapsed: Duration) -> String {
     let states = MONITOR.states();
     let memory = HumanBytes(MONITOR.memory() as u64);
     let rate = HumanCount((states as f64 / elapsed.as_secs_f64()) as u64);
-    format!("depth {}, {} states, {rate} a second, {memory}", MONITOR.depth(), HumanCount(states))
+    let reach = match MONITOR.at_least() {
+        0 => format!("depth {}", MONITOR.depth()),
+        moves => format!("at least {}", plural(moves, "move")),
+    };
+    format!("{reach}, {} states, {rate} a second, {memory}", HumanCount(states))
 }

@@ -221,7 +221,15 @@ impl<'a> Checker<'a> {
             Ok(most) => Some(Expr::constant(most.into(), Type::Number, this.span(it))),
             Err(_) => this.constant(it, Type::Number),
         });
-        Some(Goal { win: win?, lose: lose?, score: score?, moves: moves? })
+        let estimate = self.optional(tree.estimate, |this, it| {
+            if tree.win.is_none() || tree.score.is_some() {
+                let help = "it tells how many moves, or how much cost, a win still needs";
+                let span = this.span(it);
+                return this.error_with(span, "an `estimate` needs a `win` and no `score`", help);
+            }
+            this.single(it, Type::Number)
+        });
+        Some(Goal { win: win?, lose: lose?, score: score?, estimate: estimate?, moves: moves? })
     }
 
     fn report<T>(&mut self, mistake: Diagnostic) -> Option<T> {

@@ -228,6 +228,7 @@ pub struct Goal {
     pub win: Option<Expr>,
     pub lose: Option<Expr>,
     pub score: Option<Preference>,
+    pub estimate: Option<Expr>,
     pub moves: Option<Expr>,
 }
 

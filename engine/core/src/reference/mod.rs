@@ -193,6 +193,10 @@ impl<'a> Machine<'a> {
         self.game.goal.score.as_ref().map(|score| self.value(&score.key)).transpose()
     }
 
+    pub fn estimate(&mut self) -> Ran<Option<i64>> {
+        self.game.goal.estimate.as_ref().map(|estimate| self.value(estimate)).transpose()
+    }
+
     /// The indices of the rules' warnings that hold. One whose formula faults does not.
     pub fn warnings(&mut self) -> Vec<usize> {
         let all = 0..self.game.warnings.len();

@@ -201,6 +201,7 @@ pub struct GoalSection<'a> {
     pub win: Option<Literal<'a>>,
     pub lose: Option<Literal<'a>>,
     pub score: Option<Preference<'a>>,
+    pub estimate: Option<Literal<'a>>,
     pub moves: Option<Literal<'a>>,
 }
 

@@ -111,7 +111,7 @@ pub(super) struct GoalFlags<T = Lit> {
     pub won: T,
     pub lost: T,
     pub fault: T,
-    /// Whether a best solution could end here.
+    /// Whether a best solution could end here; or, where the score is the estimate, that it has one.
     pub scored: T,
     /// In two's complement, the least digit first; the last is the sign.
     pub score: Vec<T>,

@@ -86,4 +86,5 @@ fn behaves_alike(a: &Game, b: &Game) -> bool {
         && a.format.walls == b.format.walls
         && (&a.derive, &a.setup, &a.turn) == (&b.derive, &b.setup, &b.turn)
         && (&a.goal.win, &a.goal.lose, &a.goal.score) == (&b.goal.win, &b.goal.lose, &b.goal.score)
+        && a.goal.estimate == b.goal.estimate
 }

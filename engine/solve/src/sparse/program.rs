@@ -51,6 +51,7 @@ pub struct Program {
     lose: Code,
     win: Option<Code>,
     score: Option<Code>,
+    estimate: Option<Code>,
     warnings: Vec<Code>,
     /// The formulas that are tried on every cell.
     pub sweeps: Vec<Span>,
@@ -95,6 +96,7 @@ impl Program {
             win: game.goal.win.as_ref().map(|it| compiler.code(it)),
             score: game.goal.score.as_ref().map(|it| compiler.code(&it.key)),
             sweeps: std::mem::take(&mut compiler.sweeps),
+            estimate: game.goal.estimate.as_ref().map(|it| compiler.code(it)),
             warnings: game.warnings.iter().map(|it| compiler.code(&it.when)).collect(),
             slots: compiler.slots,
         }
@@ -148,6 +150,12 @@ impl Program {
         };
         let score = self.score.as_ref().filter(|_| counts && is_scored).map(|it| it.at(run, 0));
         run.flow().map(|()| (standing, score))
+    }
+
+    /// The estimate of a state that has just been judged.
+    pub fn estimate(&self, run: &mut Run) -> Flow<Option<i64>> {
+        let estimate = self.estimate.as_ref().map(|it| it.at(run, 0));
+        run.flow().map(|()| estimate)
     }
 
     /// Whether a warning holds in a state that has been judged. One that faults does not.

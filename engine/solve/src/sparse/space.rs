@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use gridwright_core::game::{KindId, World};
-use gridwright_search::{
+use gridwright_search::{Standing, 
     Children, Interner, Limit, Offered, Setup, Space, Verdicts, Via, Watch, Worked, Worker,
 };
 
@@ -364,10 +364,12 @@ impl Worker for Clerk<'_> {
         let (space, desk) = (self.space, self.desk(true)?);
         worked(keys.chunks_exact(space.width()).try_for_each(|key| {
             desk.load(key);
-            space
-                .program
-                .judge(&mut desk.run, true)
-                .map(|(standing, score)| out.push(standing, score))
+            let (standing, mut score) = space.program.judge(&mut desk.run, true)?;
+            if space.problem.is_guided && standing != Standing::Lost {
+                score = space.program.estimate(&mut desk.run)?;
+            }
+            out.push(standing, score);
+            Ok(())
         }))
     }
 }

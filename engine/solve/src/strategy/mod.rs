@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use experience::Experience;
 use gridwright_core::wording::printable;
 use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Result};
-use gridwright_search::{Answer, Failure, Lease, Limit, Space, Watch, Way};
+use gridwright_search::{Aim, Answer, Failure, Lease, Limit, Plan, Space, Watch, Way};
 pub use relay::Simulated;
 use stopped::Stopped;
 
@@ -107,7 +107,16 @@ impl Strategy<'_> {
         self.watch.lease(written + world * worlds)
     }
 
+    pub fn solve(&self, board: &Board, plan: &Plan, aim: Aim) -> Result<Searched<Answer>> {
+        let job: Job<_> = &|space, watch| gridwright_search::solve(space, plan, watch, aim);
+        self.enumerate(board, plan.is_guided, job)
+    }
+
     pub fn search<T: Send>(&self, board: &Board, job: Job<T>) -> Result<Searched<T>> {
+        self.enumerate(board, false, job)
+    }
+
+    fn enumerate<T: Send>(&self, board: &Board, is_guided: bool, job: Job<T>) -> Result<Searched<T>> {
         let stopped = |limit| {
             let model = Arc::new(Stopped {
                 limit,
@@ -126,7 +135,7 @@ impl Strategy<'_> {
         };
         let (_board, problem) = match self.lease(board, 1) {
             Err(limit) if self.engine != Engine::Native => return Ok(stopped(limit)),
-            lease => (lease, Problem::new(board)?),
+            lease => (lease, Problem { is_guided, ..Problem::new(board)? }),
         };
         let Some(program) = self.program(&problem)? else {
             return Ok(match self.watch.lease(Reference::bytes_for(&problem)) {

@@ -56,6 +56,7 @@ pub fn whole_plan(board: &Board) -> Plan {
         labels: board.move_space().unwrap().size(),
         max_moves: None,
         past_goal: false,
+        is_guided: false,
         threads: 1,
     }
 }

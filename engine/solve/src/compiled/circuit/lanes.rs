@@ -1,8 +1,9 @@
 //! Takes a batch of keys through a circuit: into lanes, through the gates, and back to keys.
 
+use std::ops::Range;
+
 use super::assembly::{Assembly, ComputedWord, Transitions};
 use super::machine::{Block, Code, FIRST_INPUT, LANES, Row, Tap, transpose};
-use crate::compiled::program::signed;
 use gridwright_search::{
     Children, Offered, Setup, Standing, Verdicts, Via, Watch, Worked, Worker, by_width,
 };
@@ -61,6 +62,22 @@ impl<'a> Lanes<'a> {
             by_width!(lanes.circuit.words, run(lanes, keys, pass))
         }
         if self.portable { run::<0>(self, keys, pass) } else { with_vectors(self, keys, pass) }
+    }
+
+    /// Adds the scores of those `states` that are `scored`, of which the first is in the first lane.
+    fn read_scores(&self, scored: Row, states: Range<usize>, out: &mut Verdicts) {
+        let digits = &self.circuit.goal.score;
+        let halves = [0, 32].map(|first| {
+            // The sign fills the digits past the last.
+            let digit = |place: usize| digits[(first + place).min(digits.len() - 1)];
+            let mut block: Block = std::array::from_fn(|it| digit(it).read(&self.registers));
+            transpose(&mut block);
+            block
+        });
+        let [low, high]: [&[u32]; 2] = halves.each_ref().map(|it| bytemuck::cast_slice(it));
+        for (lane, state) in states.enumerate().filter(|&(lane, _)| scored.get(lane)) {
+            out.scores.push((state as u32, i64::from(high[lane]) << 32 | i64::from(low[lane])));
+        }
     }
 
     fn holds(&self, tap: Tap, lane: usize) -> bool {
@@ -239,9 +256,8 @@ impl Worker for Lanes<'_> {
                     .for_each(|lane| out.standings[first + lane] = standing);
             }
             let sound = fault.lanes().fold(count, usize::min);
-            for lane in (0..sound * usize::from(scored.any())).filter(|&lane| scored.get(lane)) {
-                let digits = goal.score.iter().map(|&digit| self.holds(digit, lane));
-                out.scores.push(((first + lane) as u32, signed(digits)));
+            if scored.any() {
+                self.read_scores(scored, first..first + sound, out);
             }
             if sound < count {
                 out.standings.truncate(first + sound);

@@ -114,7 +114,7 @@ pub(super) fn lower(problem: &Problem, watch: &Watch) -> Lowered<(Program, Schem
     let families = this.families(&state, moves)?;
     this.begin(&state);
     this.fault = underived;
-    let goal = this.goal()?;
+    let goal = this.goal(problem.is_guided)?;
     let warnings = game.warnings.iter().map(|warning| {
         this.begin(&state);
         this.narrow(ONE, &warning.when).map(|holds| this.b.and(holds, !this.fault))
@@ -335,15 +335,16 @@ impl Lowering<'_> {
         cells
     }
 
-    fn goal(&mut self) -> Lowered<GoalFlags> {
+    fn goal(&mut self, is_guided: bool) -> Lowered<GoalFlags> {
         let goal = &self.game.goal;
         let lost = goal.lose.as_ref().map_or(Ok(ZERO), |lose| self.narrow(ONE, lose))?;
         let won = goal.win.as_ref().map_or(Ok(ZERO), |win| self.narrow(!lost, win))?;
-        let Some(score) = &goal.score else {
+        let estimate = goal.estimate.as_ref().filter(|_| is_guided);
+        let Some(score) = goal.score.as_ref().map(|it| &it.key).or(estimate) else {
             return Ok(GoalFlags { won, lost, fault: self.fault, scored: ZERO, score: vec![ZERO] });
         };
-        let scored = if goal.win.is_some() { won } else { !lost };
-        let score = self.number(&score.key, scored)?;
+        let scored = if goal.win.is_some() && estimate.is_none() { won } else { !lost };
+        let score = self.number(score, scored)?;
         let score = score.digits.iter().copied().chain([score.sign()]).collect();
         Ok(GoalFlags { won, lost, fault: self.fault, scored, score })
     }

@@ -1,0 +1,92 @@
+//! Holds a search to the author's estimate of what is still needed, and the estimate to its promises.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::space::{Children, Standing, Verdicts, Worked, Worker};
+
+/// An estimate as a search uses it. To cut it off at either end keeps its promises.
+pub fn clamped(estimate: i64) -> u64 {
+    estimate.clamp(0, u32::MAX.into()) as u64
+}
+
+/// Whether the estimate is wrong `after` a move, given what it was `before` and what the move costs.
+/// A start has nothing before it.
+pub fn is_breach(before: Option<i64>, cost: u32, after: i64, is_won: bool) -> bool {
+    is_won && after != 0 || before.is_some_and(|it| it > after.saturating_add(cost.into()))
+}
+
+/// Keeps one walk to the states through which a solution could have at most `ceiling` moves.
+pub(super) struct Guide {
+    pub ceiling: u64,
+    /// The fewest moves of a solution through a state that was left out.
+    least_cut: AtomicU64,
+}
+
+impl Guide {
+    pub fn new(ceiling: u64) -> Self {
+        Self { ceiling, least_cut: u64::MAX.into() }
+    }
+
+    pub fn least_cut(&self) -> Option<u64> {
+        Some(self.least_cut.load(Relaxed)).filter(|&it| it < u64::MAX)
+    }
+
+    /// Leaves those `children` at `depth` that are under the ceiling, up to the first breach.
+    /// `verdicts` has room for those on the `parents`, of which starts have none, and on the children.
+    pub fn sift(
+        &self,
+        worker: &mut dyn Worker,
+        (parents, width): (&[u32], usize),
+        (children, depth): (&mut Children, u32),
+        [before, after]: &mut [Verdicts; 2],
+    ) -> Worked {
+        for (keys, verdicts) in [(parents, &mut *before), (&children.keys, &mut *after)] {
+            verdicts.truncate(0);
+            worker.judge(keys, verdicts)?;
+        }
+        let (mut sound, mut least_cut) = (after.standings.len(), u64::MAX);
+        let (mut kept, mut count) = (vec![0; sound], 0);
+        let mut estimates = after.scores.iter().map(|it| it.1);
+        for (child, &standing) in after.standings.iter().enumerate() {
+            kept[count] = child as u32;
+            let Some(estimate) = (standing != Standing::Lost).then(|| estimates.next()).flatten() else {
+                count += 1;
+                continue;
+            };
+            // Every parent is in play, and so has an estimate.
+            let parent = before.scores.get(children.vias[child].parent as usize);
+            if is_breach(parent.map(|it| it.1), 1, estimate, standing == Standing::Won) {
+                sound = child;
+                break;
+            }
+            let moves = u64::from(depth) + clamped(estimate);
+            // Either is as likely, so there is no branch on it.
+            let is_kept = moves <= self.ceiling;
+            least_cut = least_cut.min(if is_kept { u64::MAX } else { moves });
+            count += usize::from(is_kept);
+        }
+        self.least_cut.fetch_min(least_cut, Relaxed);
+        children.fault = children.vias.get(sound).copied().or(children.fault);
+        children.keep(&kept[..count], width);
+        Ok(())
+    }
+}
+
+/// Raises the ceiling so that each walk is a few times the last, and so most of the work.
+#[derive(Default)]
+pub(super) struct Raise {
+    step: u64,
+    states: u64,
+}
+
+impl Raise {
+    /// By how much at least, after a walk of so many `states`.
+    pub fn after(&mut self, states: u64) -> u64 {
+        match states / std::mem::replace(&mut self.states, states).max(1) {
+            0..2 => self.step = (2 * self.step).clamp(1, u32::MAX.into()),
+            2 => {}
+            _ => self.step /= 2,
+        }
+        self.step
+    }
+}

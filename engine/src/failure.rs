@@ -1,0 +1,72 @@
+//! Engines only say where a search failed. The reference engine goes there, and says why.
+
+use gridwright_core::game::Status;
+use gridwright_core::wording::plural;
+use gridwright_search::{Failure, Watch, Way, is_breach};
+
+use crate::board::Board;
+use crate::error::{Error, ErrorKind, Result};
+use crate::position::Position;
+
+impl Board {
+    pub(crate) fn replay(&self, way: &Way, watch: &Watch) -> Result<Position> {
+        let mut position = self.set_up(&way.setup, watch, None)?;
+        for &label in &way.moves {
+            watch.check().map_err(|limit| Error::stopped("the replay", limit))?;
+            // A count may have gone on past a win.
+            position.status = Status::Playing;
+            position.play(&position.move_space.decode(label), watch, None)?;
+        }
+        Ok(position)
+    }
+
+    pub(crate) fn explain(&self, failure: Failure, watch: &Watch) -> Error {
+        let (way, is_fault, otherwise) = match failure {
+            Failure::Fault(way) => (way, true, "the engines differ on a fault: a bug in gridwright"),
+            Failure::NoSetup => (Way::default(), false, "no setup is legal on this board"),
+        };
+        let checked = self.replay(&way, watch).and_then(|end| {
+            end.score()?;
+            if is_fault { self.check_estimate(&way, &end, watch) } else { Ok(()) }
+        });
+        match checked {
+            Err(why) if why.kind() == ErrorKind::Limit => {
+                let message = format!("the rules fault after {}", plural(way.moves.len(), "move"));
+                self.error(ErrorKind::Fault, message).help(format!("it cannot say why, as {why}"))
+            }
+            Err(why) if why.kind() != ErrorKind::Move => why,
+            _ => self.error(ErrorKind::Board, otherwise),
+        }
+    }
+
+    /// Fails if the estimate faults at the `end` of `way`, or breaks a promise on its last move.
+    fn check_estimate(&self, way: &Way, end: &Position, watch: &Watch) -> Result<()> {
+        let game = self.game();
+        let (Some(formula), Some(after)) = (&game.goal.estimate, end.estimate(watch)?) else {
+            return Ok(());
+        };
+        let shorter = way.moves.split_last().map(|(_, moves)| moves.to_vec());
+        let shorter = shorter.map(|moves| Way { setup: way.setup.clone(), moves });
+        let start = shorter.map(|way| self.replay(&way, watch)).transpose()?;
+        let before = start.as_ref().map(|it| it.estimate(watch)).transpose()?.flatten();
+        let cost = if game.has_costs { end.world.paid } else { 1 };
+        let message = match before {
+            _ if is_breach(None, cost, after, end.status == Status::Won) => {
+                format!("the estimate is {after} on a win, and must be 0")
+            }
+            Some(before) if is_breach(Some(before), cost, after, false) => {
+                let step = if game.has_costs { format!("a move that costs {cost}") } else { "one move".into() };
+                format!("the estimate falls from {before} to {after} in {step}")
+            }
+            _ => return Ok(()),
+        };
+        let mut error = Error::new(ErrorKind::Fault, game.source.diagnose(formula.span, message));
+        let after = end.rows();
+        let before = start.map(|it| it.rows());
+        for (index, row) in after.iter().enumerate() {
+            let before = before.as_ref().map(|rows| format!("{}  →  ", rows[index]));
+            error = error.help(format!("│ {}{row}", before.unwrap_or_default()));
+        }
+        Err(error.help(end.directions()).help("`--no-estimate` solves without it"))
+    }
+}
