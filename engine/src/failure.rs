@@ -22,7 +22,9 @@ impl Board {
 
     pub(crate) fn explain(&self, failure: Failure, watch: &Watch) -> Error {
         let (way, is_fault, otherwise) = match failure {
-            Failure::Fault(way) => (way, true, "the engines differ on a fault: a bug in gridwright"),
+            Failure::Fault(way) => {
+                (way, true, "the engines differ on a fault: a bug in gridwright")
+            }
             Failure::NoSetup => (Way::default(), false, "no setup is legal on this board"),
         };
         let checked = self.replay(&way, watch).and_then(|end| {
@@ -55,7 +57,11 @@ impl Board {
                 format!("the estimate is {after} on a win, and must be 0")
             }
             Some(before) if is_breach(Some(before), cost, after, false) => {
-                let step = if game.has_costs { format!("a move that costs {cost}") } else { "one move".into() };
+                let step = if game.has_costs {
+                    format!("a move that costs {cost}")
+                } else {
+                    "one move".into()
+                };
                 format!("the estimate falls from {before} to {after} in {step}")
             }
             _ => return Ok(()),

@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use gridwright_core::game::{Choice, Over};
 use gridwright_core::wording::plural;
-use gridwright_search::{
-    self as search, Aim, Answer, Ending, Limit, Plan, Setup, Watch, Way,
-};
-use gridwright_solve::{Engine, Job, Model, Picking, Problem, Searched, Strategy};
+use gridwright_search::{self as search, Aim, Answer, Ending, Limit, Plan, Setup, Watch, Way};
+use gridwright_solve::{Engine, Job, Model, Picking, Problem, Strategy};
 
 use crate::board::Board;
 use crate::error::{Error, Result};
@@ -273,6 +271,7 @@ impl Board {
         }
         let has_one_way = self.game().is_simulation() && !self.game().has_setup_to_choose();
         if has_one_way
+            && options.engine != Engine::Symbolic
             && let Ok(_worlds) = strategy.lease(&self.inner, 3)
             && let Some(solved) =
                 strategy.solve_simulation(Problem::new(&self.inner)?, aim, max_moves)?
@@ -282,9 +281,10 @@ impl Board {
         }
         let is_guided =
             self.game().goal.estimate.is_some() && !options.ignores_estimate && !has_one_way;
-        let plan = Plan { setup, max_moves, past_goal: false, is_guided, ..self.exploring(options)? };
-        let Searched { result, model, .. } = strategy.solve(&self.inner, &plan, aim)?;
-        Ok((result.map_err(|failure| self.explain(failure, &options.watch()))?, model.engine()))
+        let plan =
+            Plan { setup, max_moves, past_goal: false, is_guided, ..self.exploring(options)? };
+        let (result, engine) = strategy.solve(&self.inner, &plan, aim)?;
+        Ok((result.map_err(|failure| self.explain(failure, &options.watch()))?, engine))
     }
 
     pub(crate) fn spell_moves(&self, way: &Way) -> Result<Vec<String>> {

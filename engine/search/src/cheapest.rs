@@ -111,6 +111,7 @@ impl Search<'_> {
         /// So many states are expanded between looks at the limits.
         const WAVE: usize = 8192;
         while let Some((price @ (cost, moves), arrivals)) = self.queue.pop_first() {
+            self.watch.prove(cost);
             let first = self.visits.len();
             self.queued -= arrivals.len();
             arrivals.into_iter().try_for_each(|arrival| self.visit(arrival, price))?;

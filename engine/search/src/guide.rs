@@ -49,7 +49,8 @@ impl Guide {
         let mut estimates = after.scores.iter().map(|it| it.1);
         for (child, &standing) in after.standings.iter().enumerate() {
             kept[count] = child as u32;
-            let Some(estimate) = (standing != Standing::Lost).then(|| estimates.next()).flatten() else {
+            let Some(estimate) = (standing != Standing::Lost).then(|| estimates.next()).flatten()
+            else {
                 count += 1;
                 continue;
             };

@@ -77,7 +77,7 @@ fn solve_guided(answer: &mut Answer, space: &dyn Space, plan: &Plan, watch: &Wat
         // States at the bound on moves were not expanded, so nothing is known past the next.
         let known = plan.max_moves.map_or(u32::MAX, |bound| bound.saturating_add(1));
         proven = least.min(known.into()) as u32;
-        watch.prove(proven);
+        watch.prove(proven.into());
         watch.forget();
         guide = Guide::new(least.max(guide.ceiling + raise.after(answer.states)));
     }
@@ -110,7 +110,11 @@ fn solve_into(
         let is_only_batch = answer.states == 0 && following.is_empty();
         let mut observe = |Reached { depth, first, verdicts, .. }: Reached| {
             if aim == Aim::FewestMoves {
-                return watch.prove(if is_only_batch && guide.is_none() { depth } else { 0 });
+                return watch.prove(if is_only_batch && guide.is_none() {
+                    depth.into()
+                } else {
+                    0
+                });
             }
             for &(index, score) in &verdicts.scores {
                 if to_beat.is_none_or(|to_beat| (aim.rank(score), depth) < to_beat) {

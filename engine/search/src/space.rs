@@ -21,6 +21,12 @@ pub trait Space: Send + Sync {
         self.width() * 32
     }
 
+    /// A fingerprint of what the bits of a key mean. Spaces of one board that have the same one have
+    /// the same keys.
+    fn layout(&self) -> Option<u64> {
+        None
+    }
+
     /// How many states a worker likes at once.
     fn batch(&self) -> usize {
         32

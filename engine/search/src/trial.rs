@@ -40,9 +40,9 @@ impl Trial {
         self.has_lapsed.load(Relaxed)
     }
 
-    /// Tells whether it has lapsed by now.
-    pub(crate) fn review(&self, states: u64, breadth: u64) -> bool {
-        if breadth >= self.broadest || self.is_behind(states) {
+    /// Tells whether it has lapsed by now, if it was held up for the time that is `left_out`.
+    pub(crate) fn review(&self, states: u64, breadth: u64, left_out: Duration) -> bool {
+        if breadth >= self.broadest || self.is_behind(states, left_out) {
             self.has_lapsed.store(true, Relaxed);
         }
         self.has_lapsed()
@@ -57,11 +57,11 @@ impl Trial {
 
     /// It must be clearly faster over the states that its rival has found, and may then be a little
     /// slower: by that time its own are worth keeping.
-    fn is_behind(&self, states: u64) -> bool {
+    fn is_behind(&self, states: u64, left_out: Duration) -> bool {
         let earned = self.rival.map_or(Duration::ZERO, |rival| {
             let beyond = rival.time_for(states.saturating_sub(rival.states)) / 2 * 3;
             (rival.time_for(states) / 3 * 2).max(beyond)
         });
-        self.began.elapsed() > self.grace.saturating_add(earned)
+        self.began.elapsed().saturating_sub(left_out) > self.grace.saturating_add(earned)
     }
 }

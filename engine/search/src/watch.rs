@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, LazyLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::trial::Trial;
 
@@ -45,7 +45,7 @@ pub struct Monitor(Arc<Progress>);
 struct Progress {
     cancelled: AtomicBool,
     depth: AtomicU32,
-    proven: AtomicU32,
+    proven: AtomicU64,
     states: AtomicU64,
     bytes: AtomicUsize,
 }
@@ -66,8 +66,9 @@ impl Monitor {
         self.0.depth.load(Relaxed)
     }
 
-    /// No solution has fewer moves than this, as far as the search has proven.
-    pub fn at_least(&self) -> u32 {
+    /// What it has proven so far: no solution has fewer moves or, where the rules have a `Pay`,
+    /// a lower cost.
+    pub fn bound(&self) -> u64 {
         self.0.proven.load(Relaxed)
     }
 
@@ -94,13 +95,20 @@ pub struct Watch {
     held: AtomicUsize,
     states: AtomicU64,
     depth: AtomicU32,
-    proven: AtomicU32,
+    proven: AtomicU64,
     /// The states of walks that are over. They count as progress, but not towards the limit.
     forgotten: AtomicU64,
     /// What the board takes, and what workers have [leased](Lease).
     reserved: AtomicUsize,
+    /// What other work has taken from the search: nanoseconds so far, and bytes at present.
+    left_out: AtomicU64,
+    beside: AtomicUsize,
     trial: Option<Trial>,
+    pacer: Option<Box<Pacer>>,
 }
+
+/// Is called at each look at the limits. It may hold the work up, or end it.
+type Pacer = dyn Fn(&Watch) -> Result<(), Limit> + Send + Sync;
 
 impl Watch {
     pub fn new(
@@ -109,7 +117,7 @@ impl Watch {
         deadline: Option<Instant>,
         monitor: Option<Monitor>,
     ) -> Self {
-        if let Some(Monitor(progress)) = monitor.as_ref().filter(|it| it.at_least() > 0) {
+        if let Some(Monitor(progress)) = monitor.as_ref().filter(|it| it.bound() > 0) {
             progress.proven.store(0, Relaxed);
         }
         Self { max_states, max_bytes, deadline, monitor, ..Self::default() }
@@ -117,12 +125,34 @@ impl Watch {
 
     /// The same limits, with the time also up when `trial` lapses.
     pub fn on(&self, trial: Trial) -> Self {
+        Self { trial: Some(trial), ..self.anew() }
+    }
+
+    /// The same limits, for work that runs when `pacer` lets it.
+    pub fn paced_by(
+        &self,
+        pacer: impl Fn(&Self) -> Result<(), Limit> + Send + Sync + 'static,
+    ) -> Self {
+        Self { pacer: Some(Box::new(pacer)), ..self.anew() }
+    }
+
+    fn anew(&self) -> Self {
         Self {
             monitor: self.monitor.clone(),
-            trial: Some(trial),
-            reserved: self.reserved.load(Relaxed).into(),
+            reserved: self.leased().into(),
             ..Self::new(self.max_states, self.max_bytes, self.deadline, None)
         }
+    }
+
+    /// Notes that other work has held the search up for that `time`, and now has so many `bytes`.
+    pub fn make_way(&self, time: Duration, bytes: usize) {
+        self.left_out.fetch_add(time.as_nanos() as u64, Relaxed);
+        self.beside.store(bytes, Relaxed);
+    }
+
+    /// For how long other work has held it up.
+    pub fn left_out(&self) -> Duration {
+        Duration::from_nanos(self.left_out.load(Relaxed))
     }
 
     /// Notes how many states there are now.
@@ -135,12 +165,12 @@ impl Watch {
         self.forgotten.store(self.states(), Relaxed);
     }
 
-    /// Notes that no solution has fewer `moves`.
-    pub fn prove(&self, moves: u32) {
-        self.proven.fetch_max(moves, Relaxed);
+    /// Notes that no solution has fewer moves or, in a game with costs, a lower cost.
+    pub fn prove(&self, bound: u64) {
+        self.proven.fetch_max(bound, Relaxed);
     }
 
-    pub fn proven(&self) -> u32 {
+    pub fn proven(&self) -> u64 {
         self.proven.load(Relaxed)
     }
 
@@ -164,13 +194,15 @@ impl Watch {
 
     /// Fails once the time is up or the search is cancelled.
     pub fn check(&self) -> Result<(), Limit> {
+        self.pacer.as_ref().map_or(Ok(()), |pacer| pacer(self))?;
         if self.monitor.as_ref().is_some_and(Monitor::is_cancelled) {
             return Err(Limit::Cancelled);
         }
         if self.deadline.is_some_and(|it| Instant::now() >= it) {
             return Err(Limit::Time);
         }
-        let has_lapsed = |trial: &Trial| trial.review(self.states(), self.breadth());
+        let has_lapsed =
+            |trial: &Trial| trial.review(self.states(), self.breadth(), self.left_out());
         if self.trial.as_ref().is_some_and(has_lapsed) { Err(Limit::Time) } else { Ok(()) }
     }
 
@@ -190,7 +222,7 @@ impl Watch {
             progress.depth.store(depth, Relaxed);
             progress.proven.fetch_max(self.proven(), Relaxed);
             progress.states.store(self.states(), Relaxed);
-            progress.bytes.store(bytes, Relaxed);
+            progress.bytes.store(bytes + self.leased(), Relaxed);
         }
         if states > self.max_states {
             return Err(Limit::States);
@@ -221,6 +253,14 @@ impl Watch {
         self.held.store(bytes, Relaxed);
     }
 
+    pub fn held(&self) -> usize {
+        self.held.load(Relaxed)
+    }
+
+    pub fn leased(&self) -> usize {
+        self.reserved.load(Relaxed)
+    }
+
     /// Fails unless an engine can have this many bytes, beside those that the search holds.
     pub fn afford(&self, bytes: usize) -> Result<(), Limit> {
         self.room_for(bytes.saturating_add(self.held.load(Relaxed)))
@@ -231,8 +271,13 @@ impl Watch {
         self.room_for(16 * (bytes + self.held.load(Relaxed))).is_ok()
     }
 
-    fn room_for(&self, bytes: usize) -> Result<(), Limit> {
-        let bytes = bytes.saturating_add(self.reserved.load(Relaxed));
+    /// How many bytes an engine can have, beside those that are leased.
+    pub fn room(&self) -> usize {
+        self.usable(usize::MAX).saturating_sub(self.leased())
+    }
+
+    /// The limit on memory, for one who asks for so many `bytes`.
+    fn usable(&self, bytes: usize) -> usize {
         const SURELY_FREE: usize = 16 << 20;
         static MOST_OF_FREE: LazyLock<usize> =
             LazyLock::new(|| free_memory().map_or(u32::MAX as usize, |it| it / 5 * 4));
@@ -240,8 +285,12 @@ impl Watch {
             .max_bytes
             .unwrap_or_else(|| if bytes < SURELY_FREE / 2 { SURELY_FREE } else { *MOST_OF_FREE });
         // For the program itself, and for what the allocator keeps of memory that was freed.
-        let slack = (limit / 3).min(16 << 20) + (limit / 10).min(48 << 20);
-        if bytes <= limit - slack {
+        limit - (limit / 3).min(16 << 20) - (limit / 10).min(48 << 20)
+    }
+
+    fn room_for(&self, bytes: usize) -> Result<(), Limit> {
+        let bytes = bytes.saturating_add(self.leased() + self.beside.load(Relaxed));
+        if bytes <= self.usable(bytes) {
             return Ok(());
         }
         self.trial.iter().for_each(|trial| trial.run_out_of_memory(self.states()));

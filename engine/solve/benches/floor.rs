@@ -33,7 +33,15 @@ fn case(seed: u64) -> Case {
 /// The better of two counts, unless the engine declines or runs out of `patience`.
 fn time(board: &Board, engine: Engine, picking: Picking, patience: Duration) -> Option<Duration> {
     let (choices, labels) = (board.stage.game.placed().count(), board.move_space().ok()?.size());
-    let plan = Plan { choices, setup: None, labels, max_moves: None, past_goal: true, is_guided: false, threads: 1 };
+    let plan = Plan {
+        choices,
+        setup: None,
+        labels,
+        max_moves: None,
+        past_goal: true,
+        is_guided: false,
+        threads: 1,
+    };
     let once = || {
         let began = Instant::now();
         let watch = &Watch::new(STATES, Some(1 << 30), Some(began + patience), None);

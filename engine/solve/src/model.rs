@@ -10,7 +10,8 @@ use gridwright_search::{Aim, Space, Standing};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// A native solver if one applies, or else the compiled engine, unless that declines.
+    /// A native solver if one applies, or else the compiled engine, unless that declines. The
+    /// symbolic engine joins in when solving takes long.
     #[default]
     Auto,
     /// The plain evaluator, which runs every game.
@@ -20,11 +21,13 @@ pub enum Engine {
     Compiled,
     /// A solver written by hand for one game.
     Native,
+    /// Decision diagrams, which hold whole sets of states. It only solves, and may decline.
+    Symbolic,
 }
 
 impl std::fmt::Display for Engine {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(["auto", "reference", "compiled", "native"][*self as usize])
+        out.write_str(["auto", "reference", "compiled", "native", "symbolic"][*self as usize])
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
-use crate::Engine::{self, Auto, Compiled, Native, Reference};
+use crate::Engine::{self, Auto, Compiled, Native, Reference, Symbolic};
 use crate::GraphFormat::{self, Dot, Graphml, Html, Json};
 use crate::Options;
 use crate::scenario::tree::read_bound;
@@ -307,13 +307,20 @@ fn bound(text: &str) -> Result<Bound, &'static str> {
     read_bound(text).map(Bound)
 }
 
-type Named<T> = [(&'static str, T); 4];
-const ENGINES: Named<Engine> =
-    [("auto", Auto), ("reference", Reference), ("compiled", Compiled), ("native", Native)];
-pub(super) const FORMATS: Named<GraphFormat> =
+type Named<T, const N: usize> = [(&'static str, T); N];
+const ENGINES: Named<Engine, 5> = [
+    ("auto", Auto),
+    ("reference", Reference),
+    ("compiled", Compiled),
+    ("native", Native),
+    ("symbolic", Symbolic),
+];
+pub(super) const FORMATS: Named<GraphFormat, 4> =
     [("html", Html), ("dot", Dot), ("graphml", Graphml), ("json", Json)];
 
-fn one_of<T: Copy + Send + Sync>(all: &'static Named<T>) -> impl TypedValueParser<Value = T> {
+fn one_of<T: Copy + Send + Sync, const N: usize>(
+    all: &'static Named<T, N>,
+) -> impl TypedValueParser<Value = T> {
     let value = |name: String| all.iter().find(|&&(it, _)| it == name).map(|&(_, value)| value);
     PossibleValuesParser::new(all.map(|(name, _)| name))
         .try_map(move |it| value(it).ok_or("unknown"))

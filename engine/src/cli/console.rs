@@ -13,7 +13,7 @@ use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 use super::outlet::{HAS_FAILED, Outlet};
 use super::{Exit, unfinished};
 use crate::{Diagnostic, Error, Monitor, Options};
-use gridwright_core::wording::{plural, printable};
+use gridwright_core::wording::printable;
 
 /// Set while Ctrl-C should stop a search, and not the program.
 static SEARCHING: AtomicBool = AtomicBool::new(false);
@@ -136,9 +136,9 @@ fn progress(elapsed: Duration) -> String {
     let states = MONITOR.states();
     let memory = HumanBytes(MONITOR.memory() as u64);
     let rate = HumanCount((states as f64 / elapsed.as_secs_f64()) as u64);
-    let reach = match MONITOR.at_least() {
-        0 => format!("depth {}", MONITOR.depth()),
-        moves => format!("at least {}", plural(moves, "move")),
-    };
+    let mut reach = format!("depth {}", MONITOR.depth());
+    if MONITOR.bound() > 0 {
+        reach = format!("no solution under {}, {reach}", HumanCount(MONITOR.bound()));
+    }
     format!("{reach}, {} states, {rate} a second, {memory}", HumanCount(states))
 }

@@ -189,9 +189,11 @@ impl Tester<'_> {
         let span = source.span_of(call.0);
         let title = format!("{heading}: {}", call.0.split('(').next().unwrap_or("").trim());
         let is_solve = matches!(expect, Expect::Solve { .. });
-        // Native solvers only solve; the other expectations are still worth checking.
+        // These engines only solve; the other expectations are still worth checking.
         let options = match self.options.engine {
-            Engine::Native if !is_solve => self.options.clone().engine(Engine::Auto),
+            Engine::Native | Engine::Symbolic if !is_solve => {
+                self.options.clone().engine(Engine::Auto)
+            }
             _ => self.options.clone(),
         };
         let claims = match expect::claims(self.scenario, board, expect, &options) {

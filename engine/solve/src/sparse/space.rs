@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use gridwright_core::game::{KindId, World};
-use gridwright_search::{Standing, 
-    Children, Interner, Limit, Offered, Setup, Space, Verdicts, Via, Watch, Worked, Worker,
+use gridwright_search::{
+    Children, Interner, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch, Worked,
+    Worker,
 };
 
 use super::crowd::{Crowd, Newcomers};

@@ -96,7 +96,7 @@ impl<T> Contest<'_, T> {
     /// Tells whether a challenger has finished the job.
     fn review(&mut self, sparse: &Sparse) -> bool {
         let states = self.strategy.watch.states();
-        let spent = self.stopwatch.read(states);
+        let spent = self.stopwatch.read(states, self.strategy.watch.left_out());
         // The paused search keeps its memory, which a challenger must not count on.
         if self.winner.is_some()
             || spent < self.circuit_due.min(self.planes_due)

@@ -2,11 +2,15 @@
 //!
 //! A native solver goes first, if one applies. Any other job starts on the sparse engine, which
 //! costs nothing to make. Planes and circuits do, so a job must earn them, and they must then prove
-//! faster on the job itself: see [`contest`] for a search, and [`relay`] for a simulation.
+//! faster on the job itself: see [`contest`] for a search, and [`relay`] for a simulation. When
+//! solving takes long, the symbolic engine joins in as a [`rival`].
 
 mod contest;
 mod experience;
+mod forecast;
 mod relay;
+mod rival;
+mod rivalled;
 mod stopped;
 mod stopwatch;
 mod turns;
@@ -17,10 +21,13 @@ use std::sync::Arc;
 pub use experience::Experience;
 use gridwright_core::wording::printable;
 use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Result};
-use gridwright_search::{Aim, Answer, Failure, Lease, Limit, Plan, Space, Watch, Way};
+use gridwright_search::{Aim, Answer, Ending, Failure, Lease, Limit, Plan, Space, Watch, Way};
 pub use relay::Simulated;
+use rival::Rival;
+use rivalled::Rivalled;
 use stopped::Stopped;
 
+use crate::compiled::symbolic;
 use crate::compiled::{Circuit, Compiled, System, Wide};
 use crate::model::{Engine, Model, Problem};
 use crate::native::Native;
@@ -107,16 +114,63 @@ impl Strategy<'_> {
         self.watch.lease(written + world * worlds)
     }
 
-    pub fn solve(&self, board: &Board, plan: &Plan, aim: Aim) -> Result<Searched<Answer>> {
-        let job: Job<_> = &|space, watch| gridwright_search::solve(space, plan, watch, aim);
-        self.enumerate(board, plan.is_guided, job)
+    /// The best solution, and the engine that found it.
+    pub fn solve(
+        &self,
+        board: &Board,
+        plan: &Plan,
+        aim: Aim,
+    ) -> Result<(Result<Answer, Failure>, Engine)> {
+        let make_problem = || Ok(Problem { is_guided: plan.is_guided, ..Problem::new(board)? });
+        if self.engine == Engine::Symbolic {
+            let answer = match self.lease(board, 1) {
+                Ok(_board) => self.solve_symbolically(&make_problem()?, plan)?,
+                Err(limit) => Answer::empty(Ending::Stopped(limit)),
+            };
+            return Ok((Ok(answer), Engine::Symbolic));
+        }
+        let rival = Rival::new(self, &make_problem, plan);
+        let has_rival =
+            self.engine == Engine::Auto && symbolic::objection(&board.stage.game).is_none();
+        let Searched { mut result, model, .. } =
+            self.enumerate(board, plan.is_guided, &|space, watch| {
+                let rivalled = Rivalled { space, rival: &rival, prunes: plan.max_moves.is_none() };
+                gridwright_search::solve(
+                    if has_rival { &rivalled } else { space },
+                    plan,
+                    watch,
+                    aim,
+                )
+            })?;
+        let engine = model.engine();
+        // The rival may need its memory.
+        drop(model);
+        Ok(match result.as_mut().ok().and_then(|own| rival.finish(own, aim)) {
+            Some(answer) => (Ok(answer), Engine::Symbolic),
+            None => (result, engine),
+        })
+    }
+
+    fn solve_symbolically(&self, problem: &Problem, plan: &Plan) -> Result<Answer> {
+        let answer = symbolic::solve(problem, plan, self.watch, |method, _| {
+            self.note(|| format!("symbolic engine: {method}"))
+        });
+        answer.map_err(|why| declined(Engine::Symbolic, &why))
     }
 
     pub fn search<T: Send>(&self, board: &Board, job: Job<T>) -> Result<Searched<T>> {
+        if self.engine == Engine::Symbolic {
+            return Err(declined(Engine::Symbolic, "it only solves"));
+        }
         self.enumerate(board, false, job)
     }
 
-    fn enumerate<T: Send>(&self, board: &Board, is_guided: bool, job: Job<T>) -> Result<Searched<T>> {
+    fn enumerate<T: Send>(
+        &self,
+        board: &Board,
+        is_guided: bool,
+        job: Job<T>,
+    ) -> Result<Searched<T>> {
         let stopped = |limit| {
             let model = Arc::new(Stopped {
                 limit,
@@ -224,5 +278,5 @@ fn build(method: Method, compiled: Arc<Compiled>, watch: &Watch) -> Result<Arc<d
         return Ok(Arc::new(Wide::new(compiled)));
     }
     let system = System::new(&compiled, watch)?;
-    Ok(Arc::new(Circuit::new(compiled, system, method == Method::PortableCircuit)))
+    Ok(Arc::new(Circuit::new(compiled, &system, method == Method::PortableCircuit)))
 }

@@ -18,9 +18,10 @@ impl Stopwatch {
         Self { began: Instant::now(), paused: Duration::ZERO, lap: None, laps: [None; 2] }
     }
 
-    /// The time so far, in which the search has reached so many states.
-    pub fn read(&mut self, states: u64) -> Duration {
-        let spent = self.began.elapsed().saturating_sub(self.paused);
+    /// The time so far, in which the search has reached so many states, without that which a rival
+    /// has `taken`.
+    pub fn read(&mut self, states: u64, taken: Duration) -> Duration {
+        let spent = self.began.elapsed().saturating_sub(self.paused + taken);
         match self.lap {
             // Before the first state, the time goes to getting ready.
             _ if states == 0 => {}

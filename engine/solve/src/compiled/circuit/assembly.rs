@@ -63,7 +63,7 @@ pub(super) struct SpotTap {
 impl Assembly {
     /// `counts` has how many cells each `Place` takes.
     pub fn new(system: &System, counts: impl Iterator<Item = usize>) -> Self {
-        let System { net, layout, places, setup, moves, goal } = system;
+        let System { net, layout, places, setup, moves, goal, .. } = system;
         let words = layout.words();
         let key_inputs = words * 32;
         let spots: usize = places.iter().map(|place| place.spots.len()).sum();

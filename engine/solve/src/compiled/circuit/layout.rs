@@ -9,7 +9,7 @@ use crate::compiled::logic::{Lit, ONE, ZERO};
 use crate::compiled::program::Program;
 
 /// Where a bit of the state is kept.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 enum Home {
     Constant(bool),
     Key(usize),
@@ -17,7 +17,7 @@ enum Home {
     Field(usize, usize),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 struct Housed {
     slot: usize,
     cell: usize,
@@ -25,12 +25,23 @@ struct Housed {
 }
 
 /// Bits of which at most one is set, so that the key need only say which.
+#[derive(Clone, Hash)]
 struct Field {
     digits: Range<usize>,
     members: Vec<usize>,
 }
 
-pub(super) struct Layout {
+/// What a bit of the key tells.
+#[derive(Clone, Copy)]
+pub(in crate::compiled) struct KeyBit {
+    pub slot: usize,
+    /// Unless it is a digit of a counter, or of a lone entity's place.
+    pub cell: Option<usize>,
+    pub is_place: bool,
+}
+
+#[derive(Clone, Hash)]
+pub(in crate::compiled) struct Layout {
     /// By state bit.
     homes: Vec<Housed>,
     fields: Vec<Field>,
@@ -38,7 +49,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(program: &Program, bits: &[StateBit], possible: &[Possible]) -> Self {
+    pub(super) fn new(program: &Program, bits: &[StateBit], possible: &[Possible]) -> Self {
         let mut layout = Self { homes: Vec::new(), fields: Vec::new(), key_bits: 0 };
         let constant = |bit: &StateBit| possible[bit.wire.node()].constant();
         for slot in bits.chunk_by(|a, b| a.slot == b.slot) {
@@ -69,6 +80,22 @@ impl Layout {
 
     pub fn words(&self) -> usize {
         self.key_bits.div_ceil(32).max(1)
+    }
+
+    pub fn bits(&self, program: &Program) -> Vec<KeyBit> {
+        let mut bits = Vec::new();
+        for &Housed { slot, cell, home } in &self.homes {
+            let cell = Some(cell).filter(|_| !program.slots[slot].single);
+            match home {
+                Home::Constant(_) => {}
+                Home::Key(_) => bits.push(KeyBit { slot, cell, is_place: false }),
+                Home::Field(field, _) => bits.resize(
+                    self.fields[field].digits.end,
+                    KeyBit { slot, cell: None, is_place: true },
+                ),
+            }
+        }
+        bits
     }
 
     /// Each bit of the state, from the bits of the key, which are the first inputs.

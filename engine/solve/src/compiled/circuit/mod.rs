@@ -14,16 +14,19 @@ mod system;
 mod unroll;
 mod wiring;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use assembly::Assembly;
 use gridwright_core::game::World;
 use gridwright_core::wording::{grouped, plural};
 use gridwright_search::{Interner, Space, Watch, Worker};
+pub(super) use layout::KeyBit;
 use layout::Layout;
 use machine::LANES;
+pub(super) use netlist::{Netlist, Wire};
 pub use system::System;
-pub(super) use unroll::MAX_CELLS;
+pub(super) use unroll::{MAX_CELLS, Transition};
 pub(super) use wiring::MAX_WORK;
 
 use super::Compiled;
@@ -38,9 +41,9 @@ pub struct Circuit {
 }
 
 impl Circuit {
-    pub fn new(compiled: Arc<Compiled>, system: System, portable: bool) -> Self {
-        let assembly = Assembly::new(&system, compiled.program.offers.iter().map(|it| it.count));
-        Self { compiled, layout: system.layout, assembly, portable }
+    pub fn new(compiled: Arc<Compiled>, system: &System, portable: bool) -> Self {
+        let assembly = Assembly::new(system, compiled.program.offers.iter().map(|it| it.count));
+        Self { compiled, layout: system.layout.clone(), assembly, portable }
     }
 }
 
@@ -69,6 +72,10 @@ impl Space for Circuit {
 
     fn key_bits(&self) -> usize {
         self.layout.key_bits
+    }
+
+    fn layout(&self) -> Option<u64> {
+        Some(BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.layout))
     }
 
     fn batch(&self) -> usize {

@@ -8,7 +8,7 @@ use crate::compiled::logic::{Lit, Logic, Node, ONE, ZERO};
 
 /// What there is besides AND, XOR and NOT.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Wire {
+pub(in crate::compiled) enum Wire {
     Input(u32),
     /// A wire that a loop carries, by its index in `latches`. A loop begins with its latches.
     Latch(u32),
@@ -17,7 +17,7 @@ pub(super) enum Wire {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Latch {
+pub(in crate::compiled) struct Latch {
     pub node: usize,
     pub first: Lit,
     pub next: Lit,
@@ -26,7 +26,7 @@ pub(super) struct Latch {
 }
 
 #[derive(Default)]
-pub(super) struct Netlist {
+pub(in crate::compiled) struct Netlist {
     logic: Logic<Wire>,
     pub latches: Vec<Latch>,
 }
@@ -130,7 +130,7 @@ impl Netlist {
 
     /// What each of the `needed` nodes can be in any reachable state. `free` inputs can be anything;
     /// the others are only what `feedback` brings them, or after `patience` rounds, anything.
-    pub fn possible(
+    pub(super) fn possible(
         &self,
         needed: &[usize],
         free: &[Lit],

@@ -14,14 +14,15 @@ use crate::compiled::program::GoalFlags;
 
 /// Its transitions change bits of the key, which are the first inputs of `net`.
 pub struct System {
-    pub(super) net: Netlist,
-    pub(super) layout: Layout,
+    pub(in crate::compiled) net: Netlist,
+    pub(in crate::compiled) layout: Layout,
     pub(super) places: Vec<Place>,
     /// It starts from a key of zeros.
     pub(super) setup: Transition,
     /// In canonical order. One that would change nothing is not legal.
-    pub(super) moves: Vec<Transition>,
-    pub(super) goal: GoalFlags,
+    pub(in crate::compiled) moves: Vec<Transition>,
+    pub(in crate::compiled) goal: GoalFlags,
+    pub(in crate::compiled) has_costs: bool,
 }
 
 impl System {
@@ -53,7 +54,8 @@ impl System {
         });
         let places = places.collect();
         let goal = unrolled.goal.map(wire);
-        Ok(Self { net: folded.net, layout: folded.layout, places, setup, moves, goal })
+        let has_costs = compiled.problem.stage.game.has_costs;
+        Ok(Self { net: folded.net, layout: folded.layout, places, setup, moves, goal, has_costs })
     }
 }
 
