@@ -1,5 +1,7 @@
 //! Holds a search to the author's estimate of what is still needed, and the estimate to its promises.
 
+use std::hint::select_unpredictable;
+use std::iter::zip;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::space::{Children, Standing, Verdicts, Worked, Worker};
@@ -31,45 +33,65 @@ impl Guide {
         Some(self.least_cut.load(Relaxed)).filter(|&it| it < u64::MAX)
     }
 
-    /// Leaves those `children` at `depth` that are under the ceiling, up to the first breach.
-    /// `verdicts` has room for those on the `parents`, of which starts have none, and on the children.
+    /// Leaves those `children` at `depth` that are under the ceiling, up to the first breach, and
+    /// tells what it has found of them. Their `parents` have these estimates; starts have none.
     pub fn sift(
         &self,
         worker: &mut dyn Worker,
-        (parents, width): (&[u32], usize),
-        (children, depth): (&mut Children, u32),
-        [before, after]: &mut [Verdicts; 2],
+        (children, width, depth): (&mut Children, usize, u32),
+        parents: &[i64],
+        Sifted { verdicts, kept, estimates }: &mut Sifted,
     ) -> Worked {
-        for (keys, verdicts) in [(parents, &mut *before), (&children.keys, &mut *after)] {
-            verdicts.truncate(0);
-            worker.judge(keys, verdicts)?;
-        }
-        let (mut sound, mut least_cut) = (after.standings.len(), u64::MAX);
-        let (mut kept, mut count) = (vec![0; sound], 0);
-        let mut estimates = after.scores.iter().map(|it| it.1);
-        for (child, &standing) in after.standings.iter().enumerate() {
+        verdicts.truncate(0);
+        worker.judge(&children.keys, verdicts)?;
+        let (mut sound, mut least_cut, mut count) = (verdicts.standings.len(), u64::MAX, 0);
+        kept.resize(sound, 0);
+        estimates.resize(sound, 0);
+        let mut scores = verdicts.scores.iter();
+        for (child, (&standing, via)) in zip(&verdicts.standings, &children.vias).enumerate() {
             kept[count] = child as u32;
-            let Some(estimate) = (standing != Standing::Lost).then(|| estimates.next()).flatten()
+            let Some(&(_, estimate)) =
+                (standing != Standing::Lost).then(|| scores.next()).flatten()
             else {
                 count += 1;
                 continue;
             };
-            // Every parent is in play, and so has an estimate.
-            let parent = before.scores.get(children.vias[child].parent as usize);
-            if is_breach(parent.map(|it| it.1), 1, estimate, standing == Standing::Won) {
+            let before = parents.get(via.parent as usize).copied();
+            if is_breach(before, 1, estimate, standing == Standing::Won) {
                 sound = child;
                 break;
             }
+            estimates[count] = estimate;
             let moves = u64::from(depth) + clamped(estimate);
             // Either is as likely, so there is no branch on it.
             let is_kept = moves <= self.ceiling;
-            least_cut = least_cut.min(if is_kept { u64::MAX } else { moves });
+            least_cut = least_cut.min(select_unpredictable(is_kept, u64::MAX, moves));
             count += usize::from(is_kept);
         }
         self.least_cut.fetch_min(least_cut, Relaxed);
         children.fault = children.vias.get(sound).copied().or(children.fault);
         children.keep(&kept[..count], width);
         Ok(())
+    }
+}
+
+/// What a guide has found of some children.
+#[derive(Default)]
+pub(super) struct Sifted {
+    verdicts: Verdicts,
+    /// For each that is left, its index among them all, and its estimate.
+    kept: Vec<u32>,
+    estimates: Vec<i64>,
+}
+
+impl Sifted {
+    /// The verdicts on those of the children that are left with these `indices`. Each has a score,
+    /// which is its estimate unless it is lost.
+    pub fn recall(&self, indices: &[u32], out: &mut Verdicts) {
+        let indices = indices.iter().map(|&index| index as usize);
+        out.standings
+            .extend(indices.clone().map(|it| self.verdicts.standings[self.kept[it] as usize]));
+        out.scores.extend(zip(0.., indices.map(|it| self.estimates[it])));
     }
 }
 

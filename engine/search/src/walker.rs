@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use crate::crew::Crew;
-use crate::guide::Guide;
+use crate::guide::{Guide, Sifted};
 use crate::record::{Keep, Parents, Record};
 use crate::space::{Children, Plan, Setup, Space, Standing, Verdicts, Worked};
 use crate::trail::Way;
@@ -41,11 +41,18 @@ pub struct Reached<'a> {
 pub type Walked = Result<(), Stop>;
 pub type Observer<'o> = dyn FnMut(Reached) + 'o;
 
-/// States to expand: their keys and, with a trail, their numbers.
+/// States to expand: their keys and, with a trail, their numbers, and with a guide, their estimates.
 #[derive(Default)]
 struct Layer {
     keys: Vec<u32>,
     numbers: Vec<u32>,
+    estimates: Vec<i64>,
+}
+
+impl Layer {
+    fn words(&self) -> usize {
+        self.keys.len() + self.numbers.len() + 2 * self.estimates.len()
+    }
 }
 
 /// As many parents as a worker likes at once, and what becomes of their children.
@@ -55,8 +62,7 @@ struct Piece {
     arrivals: Arrivals,
     /// Of the new children.
     verdicts: Verdicts,
-    /// Of the parents and of all the children, for a guide.
-    estimates: [Verdicts; 2],
+    sifted: Sifted,
 }
 
 pub struct Walker<'a> {
@@ -110,7 +116,7 @@ impl<'a> Walker<'a> {
 
     /// Adds the starts of `setups` to the first layer.
     pub fn seed(&mut self, setups: &[Setup], observe: &mut Observer) -> Walked {
-        self.absorb(Parents::Setups(setups), setups.len(), observe)
+        self.absorb(Parents::Setups(setups), (setups.len(), &[]), observe)
     }
 
     /// Expands layer after layer, until no state is left or `bound` is reached.
@@ -120,10 +126,15 @@ impl<'a> Walker<'a> {
             std::mem::swap(&mut layer, &mut self.next);
             self.next.keys.clear();
             self.next.numbers.clear();
-            self.last_layer_words = layer.keys.len() + layer.numbers.len();
+            self.next.estimates.clear();
+            self.last_layer_words = layer.words();
             self.record.depths.push(0);
             let parents = Parents::States { keys: &layer.keys, numbers: &layer.numbers };
-            self.absorb(parents, layer.keys.len() / self.space.width(), observe)?;
+            self.absorb(
+                parents,
+                (layer.keys.len() / self.space.width(), &layer.estimates),
+                observe,
+            )?;
         }
         let all = self.record.states as u32;
         self.record.expanded = self.next.numbers.first().copied().unwrap_or(all);
@@ -131,7 +142,12 @@ impl<'a> Walker<'a> {
     }
 
     /// Takes in the children of `count` parents, a wave at a time.
-    fn absorb(&mut self, parents: Parents, count: usize, observe: &mut Observer) -> Walked {
+    fn absorb(
+        &mut self,
+        parents: Parents,
+        (count, estimates): (usize, &[i64]),
+        observe: &mut Observer,
+    ) -> Walked {
         let batch = self.space.batch();
         let mut starts = (0..count).step_by(batch);
         let mut pieces = std::mem::take(&mut self.pieces);
@@ -142,7 +158,7 @@ impl<'a> Walker<'a> {
             for (piece, start) in wave.iter_mut().zip(&mut starts) {
                 piece.range = start..count.min(start + batch);
             }
-            self.find_new_children(parents, wave)?;
+            self.find_new_children(parents, estimates, wave)?;
             for piece in wave {
                 self.commit(piece, parents.part(piece.range.clone(), self.space.width()), observe)?;
             }
@@ -154,22 +170,28 @@ impl<'a> Walker<'a> {
     }
 
     /// The first three stages, which threads share.
-    fn find_new_children(&mut self, parents: Parents, wave: &mut [Piece]) -> Worked {
+    fn find_new_children(
+        &mut self,
+        parents: Parents,
+        estimates: &[i64],
+        wave: &mut [Piece],
+    ) -> Worked {
         let width = self.space.width();
         let traced = self.record.keep >= Keep::Trail;
         let is_checked = self.record.depth() >= self.first_checked;
         let sieve = if is_checked { self.visited.sieve(wave.len()) } else { Sieve::Open };
         let (guide, depth) = (self.guide, self.record.depth());
-        self.crew.share(wave, |worker, Piece { range, arrivals, estimates, .. }| {
+        self.crew.share(wave, |worker, Piece { range, arrivals, sifted, .. }| {
             arrivals.clear();
             let children = &mut arrivals.children;
             children.traced = traced;
-            let keys = match parents.part(range.clone(), width) {
-                Parents::Setups(setups) => worker.start(setups, children).map(|()| &[][..])?,
-                Parents::States { keys, .. } => worker.expand(keys, children).map(|()| keys)?,
-            };
+            match parents.part(range.clone(), width) {
+                Parents::Setups(setups) => worker.start(setups, children)?,
+                Parents::States { keys, .. } => worker.expand(keys, children)?,
+            }
             if let Some(guide) = guide {
-                guide.sift(worker, (keys, width), (children, depth), estimates)?;
+                let before = estimates.get(range.clone()).unwrap_or(&[]);
+                guide.sift(worker, (children, width, depth), before, sifted)?;
             }
             arrivals.prepare(sieve);
             Ok(())
@@ -178,10 +200,14 @@ impl<'a> Walker<'a> {
         self.check_limits(words / width)?;
         let arrivals = wave.iter_mut().map(|piece| &mut piece.arrivals);
         self.visited.insert(arrivals, sieve, self.record.states as u32)?;
-        self.crew.share(wave, |worker, Piece { arrivals, verdicts, .. }| {
+        self.crew.share(wave, |worker, Piece { arrivals, verdicts, sifted, .. }| {
             arrivals.finish(sieve, width);
             verdicts.truncate(0);
-            worker.judge(&arrivals.fresh_keys, verdicts)
+            if guide.is_none() {
+                return worker.judge(&arrivals.fresh_keys, verdicts);
+            }
+            sifted.recall(&arrivals.fresh, verdicts);
+            Ok(())
         })
     }
 
@@ -189,7 +215,7 @@ impl<'a> Walker<'a> {
     fn check_limits(&self, children: usize) -> Result<(), Limit> {
         let width = self.space.width();
         let wave_words = children * (3 * width + 5);
-        let layer_words = self.last_layer_words + self.next.keys.len() + self.next.numbers.len();
+        let layer_words = self.last_layer_words + self.next.words();
         let bytes = self.visited.peak_bytes(children)
             + self.record.bytes(width)
             + (wave_words + layer_words) * size_of::<u32>();
@@ -223,7 +249,7 @@ impl<'a> Walker<'a> {
         let taken = verdicts.standings.len();
         let keys = &arrivals.fresh_keys[..taken * self.space.width()];
         let first = self.record.states as u32;
-        self.enqueue(keys, &verdicts.standings, first);
+        self.enqueue(keys, verdicts, first);
         self.record.add(arrivals, taken, parents);
         observe(Reached { depth: self.record.depth(), first, keys, verdicts });
 
@@ -239,7 +265,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Queues those of the new states, numbered from `first`, that the game goes on from.
-    fn enqueue(&mut self, keys: &[u32], standings: &[Standing], first: u32) {
+    fn enqueue(&mut self, keys: &[u32], Verdicts { standings, scores }: &Verdicts, first: u32) {
         let width = self.space.width();
         let mut start = 0;
         for run in standings.split(|standing| !standing.goes_on(self.plan.past_goal)) {
@@ -247,6 +273,9 @@ impl<'a> Walker<'a> {
             self.next.keys.extend_from_slice(&keys[start * width..end * width]);
             if self.record.keep >= Keep::Trail {
                 self.next.numbers.extend(first + start as u32..first + end as u32);
+            }
+            if self.guide.is_some() {
+                self.next.estimates.extend(scores[start..end].iter().map(|it| it.1));
             }
             start = end + 1;
         }

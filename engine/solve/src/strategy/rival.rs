@@ -6,7 +6,7 @@
 //! need. If it stays behind, it gets much less.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -41,7 +41,6 @@ enum Event {
 struct Line {
     turns: Sender<Turn>,
     events: Receiver<Event>,
-    is_running: bool,
 }
 
 #[derive(Default)]
@@ -133,47 +132,43 @@ impl<'a> Rival<'a> {
     }
 
     fn take_turns(&self, ledger: &mut Ledger, held: usize, share: impl Fn(&Ledger) -> Duration) {
-        loop {
-            let length = SHORTEST_TURN.max(ledger.took / 8);
-            let is_due = ledger.took + length <= share(ledger);
-            let Some(line) = &mut ledger.line else { return };
-            if is_due && !std::mem::replace(&mut line.is_running, true) {
-                let _ = line.turns.send(Turn(length, held));
+        while let length = SHORTEST_TURN.max(ledger.took / 16)
+            && ledger.took + length <= share(ledger)
+            && let Some(line) = &ledger.line
+        {
+            let _ = line.turns.send(Turn(length, held));
+            let mut event = line.events.recv();
+            if let Ok(Event::Begun(method, hopeless)) = event {
+                self.strategy.note(|| format!("the symbolic engine joins in: {method}"));
+                let _ = self.hopeless.set(hopeless);
+                event = line.events.recv();
             }
-            // One operation on diagrams cannot be paused, and the search need not wait for a long one.
-            match line.events.recv_timeout(if is_due { 2 * length } else { Duration::ZERO }) {
-                Ok(event) => self.note(ledger, event),
-                Err(RecvTimeoutError::Disconnected) => ledger.line = None,
-                Err(RecvTimeoutError::Timeout) if is_due => ledger.took += 2 * length,
-                Err(RecvTimeoutError::Timeout) => return,
+            match event {
+                Ok(Event::Paused { took, proven, bytes }) => {
+                    (ledger.took, ledger.proven, ledger.bytes) = (took, proven, bytes);
+                    continue;
+                }
+                Ok(Event::Ended { result, proven }) => {
+                    (ledger.answer, ledger.proven) = (self.accept(result), proven);
+                }
+                Ok(Event::Begun(..)) | Err(_) => {}
             }
+            (ledger.line, ledger.bytes) = (None, 0);
         }
     }
 
-    fn note(&self, ledger: &mut Ledger, event: Event) {
-        match event {
-            Event::Begun(method, hopeless) => {
-                self.strategy.note(|| format!("the symbolic engine joins in: {method}"));
-                let _ = self.hopeless.set(hopeless);
+    fn accept(&self, result: Result<Answer, String>) -> Option<Answer> {
+        match result {
+            Ok(Answer { ending: Ending::Stopped(limit), .. }) => {
+                self.strategy.note(|| format!("the symbolic engine is stopped by {limit}"));
             }
-            Event::Paused { took, proven, bytes } => {
-                (ledger.took, ledger.proven, ledger.bytes) = (took, proven, bytes);
-                ledger.line.iter_mut().for_each(|line| line.is_running = false);
+            Ok(answer) => {
+                self.has_won.store(true, Relaxed);
+                return Some(answer);
             }
-            Event::Ended { result, proven } => {
-                (ledger.line, ledger.proven, ledger.bytes) = (None, proven, 0);
-                match result {
-                    Ok(Answer { ending: Ending::Stopped(limit), .. }) => {
-                        self.strategy.note(|| format!("the symbolic engine is stopped by {limit}"));
-                    }
-                    Ok(answer) => {
-                        ledger.answer = Some(answer);
-                        self.has_won.store(true, Relaxed);
-                    }
-                    Err(why) => self.strategy.note(|| format!("not the symbolic engine: {why}")),
-                }
-            }
+            Err(why) => self.strategy.note(|| format!("not the symbolic engine: {why}")),
         }
+        None
     }
 
     /// `None` where there are no threads to be had.
@@ -181,7 +176,7 @@ impl<'a> Rival<'a> {
         let ((turns, given), (told, events)) = (channel(), channel());
         let watch = self.strategy.watch.paced_by(pacer(given, told.clone()));
         let (problem, plan) = ((self.make_problem)().ok()?, self.plan.clone());
-        let line = Line { turns, events, is_running: false };
+        let line = Line { turns, events };
         let work = move || {
             let on_begin = |method, hopeless| _ = told.send(Event::Begun(method, hopeless));
             let result = symbolic::solve(&problem, &plan, &watch, on_begin);

@@ -1,7 +1,5 @@
 //! Takes a batch of keys through a circuit: into lanes, through the gates, and back to keys.
 
-use std::ops::Range;
-
 use super::assembly::{Assembly, ComputedWord, Transitions};
 use super::machine::{Block, Code, FIRST_INPUT, LANES, Row, Tap, transpose};
 use gridwright_search::{
@@ -18,6 +16,8 @@ pub(super) struct Lanes<'a> {
     legal: Vec<Block>,
     /// Each computed word of a key, for every lane. The first is all zeros.
     computed: Vec<Block>,
+    /// The low and the high word of each lane's score.
+    scores: Vec<Block>,
     /// The lane and the index of each legal transition.
     listed: Vec<(u32, u32)>,
 }
@@ -25,13 +25,14 @@ pub(super) struct Lanes<'a> {
 /// What a batch is taken through.
 enum Pass<'a> {
     Only(&'a Code),
+    Goal,
     Children(&'a Transitions, &'a mut Children),
 }
 
 impl<'a> Lanes<'a> {
     pub fn new(circuit: &'a Assembly, portable: bool, watch: &'a Watch) -> Self {
-        let (registers, spare, legal, computed, listed) = Default::default();
-        Self { circuit, portable, watch, registers, spare, legal, computed, listed }
+        let (registers, spare, legal, computed, scores, listed) = Default::default();
+        Self { circuit, portable, watch, registers, spare, legal, computed, scores, listed }
     }
 
     fn prepare(&mut self, code: &Code) {
@@ -64,22 +65,6 @@ impl<'a> Lanes<'a> {
         if self.portable { run::<0>(self, keys, pass) } else { with_vectors(self, keys, pass) }
     }
 
-    /// Adds the scores of those `states` that are `scored`, of which the first is in the first lane.
-    fn read_scores(&self, scored: Row, states: Range<usize>, out: &mut Verdicts) {
-        let digits = &self.circuit.goal.score;
-        let halves = [0, 32].map(|first| {
-            // The sign fills the digits past the last.
-            let digit = |place: usize| digits[(first + place).min(digits.len() - 1)];
-            let mut block: Block = std::array::from_fn(|it| digit(it).read(&self.registers));
-            transpose(&mut block);
-            block
-        });
-        let [low, high]: [&[u32]; 2] = halves.each_ref().map(|it| bytemuck::cast_slice(it));
-        for (lane, state) in states.enumerate().filter(|&(lane, _)| scored.get(lane)) {
-            out.scores.push((state as u32, i64::from(high[lane]) << 32 | i64::from(low[lane])));
-        }
-    }
-
     fn holds(&self, tap: Tap, lane: usize) -> bool {
         tap.get(&self.registers, lane)
     }
@@ -91,6 +76,7 @@ fn run<const N: usize>(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Worked {
     let width = if N == 0 { lanes.circuit.words } else { N };
     let code = match pass {
         Pass::Only(code) | Pass::Children(Transitions { code, .. }, _) => code,
+        Pass::Goal => &lanes.circuit.goal_code,
     };
     lanes.prepare(code);
     let blocks: &mut [Block] =
@@ -103,11 +89,30 @@ fn run<const N: usize>(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Worked {
         transpose(block);
     }
     code.run(&mut lanes.registers, &mut lanes.spare, lanes.watch)?;
-    if let Pass::Children(transitions, out) = pass {
-        gather(lanes, transitions);
-        emit::<N>(lanes, transitions, keys, out);
+    match pass {
+        Pass::Children(transitions, out) => {
+            gather(lanes, transitions);
+            emit::<N>(lanes, transitions, keys, out);
+        }
+        Pass::Goal if lanes.circuit.goal.scored.read(&lanes.registers).any() => {
+            gather_scores(lanes)
+        }
+        Pass::Goal | Pass::Only(_) => {}
     }
     Ok(())
+}
+
+#[inline(always)]
+fn gather_scores(Lanes { circuit, registers, scores, .. }: &mut Lanes) {
+    let digits = &circuit.goal.score;
+    scores.resize(2, Block::default());
+    for (place, row) in scores.as_flattened_mut().iter_mut().enumerate() {
+        // The sign fills the digits past the last.
+        *row = digits[place.min(digits.len() - 1)].read(registers);
+    }
+    for block in scores {
+        transpose(block);
+    }
 }
 
 /// Turns the outputs from a row a wire into a word a lane.
@@ -244,7 +249,7 @@ impl Worker for Lanes<'_> {
         let goal = &self.circuit.goal;
         let width = self.circuit.words;
         for keys in keys.chunks(LANES * width) {
-            self.take_through(keys, Pass::Only(&self.circuit.goal_code))?;
+            self.take_through(keys, Pass::Goal)?;
             let first = out.standings.len();
             let count = keys.len() / width;
             out.standings.resize(first + count, Standing::Playing);
@@ -257,7 +262,14 @@ impl Worker for Lanes<'_> {
             }
             let sound = fault.lanes().fold(count, usize::min);
             if scored.any() {
-                self.read_scores(scored, first..first + sound, out);
+                let words: &[u32] = bytemuck::cast_slice(&self.scores);
+                let score =
+                    |lane: usize| i64::from(words[LANES + lane]) << 32 | i64::from(words[lane]);
+                let entry = |lane| ((first + lane) as u32, score(lane));
+                match scored.all() {
+                    true => out.scores.extend((0..sound).map(entry)),
+                    false => out.scores.extend((0..sound).filter(|&it| scored.get(it)).map(entry)),
+                }
             }
             if sound < count {
                 out.standings.truncate(first + sound);

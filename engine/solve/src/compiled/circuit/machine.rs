@@ -31,6 +31,10 @@ impl Row {
         self.0.iter().fold(0, |bits, word| bits | word) != 0
     }
 
+    pub fn all(self) -> bool {
+        self.0 == [u32::MAX; WORDS]
+    }
+
     pub fn get(&self, lane: usize) -> bool {
         self.0[lane % WORDS] >> (lane / WORDS) & 1 == 1
     }

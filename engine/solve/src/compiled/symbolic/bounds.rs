@@ -108,7 +108,7 @@ impl Bounds {
             let head = (0..self.head).filter(|level| place >> level & 1 == 1).map(|it| (it, true));
             let rest =
                 (self.head..MAX_BITS as Level).filter(|&it| mask.has(it)).map(|it| (it, false));
-            all.or(&sets.product(&Vec::from_iter(head.chain(rest)))?)
+            sets.or(&all, &sets.product(&Vec::from_iter(head.chain(rest)))?)
         })
     }
 }

@@ -41,7 +41,7 @@ impl Facts {
         };
         Ok(Self {
             start: sets.product(&Vec::from_iter(start.iter().map(|&level| (level, true))))?,
-            winnable: bounds.states(sets)?.and(&possible)?,
+            winnable: sets.and(&bounds.states(sets)?, &possible)?,
             hopeful: bounds.anywhere(),
             possible,
             goal,
@@ -62,7 +62,7 @@ fn conserving(alive: &Set, rules: &Rules, sets: &Sets) -> Worked<Set> {
             guessed = sets.filter(&guessed, guesses[taken])?;
             taken += 1;
         }
-        let later = sets.image(&guessed, &moves, Heading::Forward)?.and(alive)?;
+        let later = sets.and(&sets.image(&guessed, &moves, Heading::Forward)?, alive)?;
         let mut refuted = Vec::new();
         for &guess in &guesses[..taken] {
             refuted.extend((sets.filter(&later, guess)? != later).then_some(guess));

@@ -1,33 +1,41 @@
-//! A circuit's wires as binary decision diagrams, and those as [`Relation`]s.
+//! Conditions on the bits of a state before and after a move, as binary decision diagrams.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use foldhash::HashMap;
-use gridwright_search::{Lease, Watch};
+use gridwright_search::{Lease, Limit, Watch};
 use oxidd::bcdd::{BCDDFunction, BCDDManagerRef};
-use oxidd::{BooleanFunction, Function, Manager, ManagerRef};
+use oxidd::util::Ref;
+use oxidd::{BooleanFunction, Function, HasLevel, Manager, ManagerRef, Node};
+use oxidd_core::util::EdgeDropGuard;
+use oxidd_core::{ApplyCache, DiagramRules, HasApplyCache};
+use oxidd_rules_bdd::complement_edge::{BCDDOp, EdgeTag};
 
 use super::relation::{Level, Relation, Relations};
-use super::{Halt, Tried, decline};
-use crate::compiled::circuit::{Netlist, Wire};
-use crate::compiled::logic::{Lit, Node};
+use super::{Halt, Tried};
 
-/// Of the bits of a state, each of which has its value after a move beside it.
+/// Each bit has its value after a move beside that before it.
 pub type Formula = BCDDFunction;
 
-/// A loop that takes longer may never end for some state that cannot be reached.
-const MAX_ROUNDS: usize = 2048;
+type Store<'id> = <Formula as Function>::Manager<'id>;
+type Edge<'id> = <Store<'id> as Manager>::Edge;
+type Reduction<'id> = <Store<'id> as Manager>::Rules;
+type Held<'a, 'id> = EdgeDropGuard<'a, Store<'id>>;
 
-/// Rules that need more nodes are not worth a search.
-pub const MAX_NODES: usize = 1 << 22;
+/// Rules that need more are not worth a search.
+const MAX_NODES: usize = 1 << 21;
+const MAX_STEPS: u64 = 1 << 26;
 /// With its shares of a table and of the cache.
-const NODE_BYTES: usize = 50;
+const NODE_BYTES: usize = 60;
 /// Of a number, with two to spare.
 pub const DIGITS: usize = 66;
 
 pub struct Formulas<'a> {
     store: BCDDManagerRef,
-    pub capacity: usize,
+    capacity: usize,
+    steps: Cell<u64>,
+    /// There are as many steps as new nodes at least, so there is no need to count those before this.
+    next_count: Cell<u64>,
     watch: &'a Watch,
     lease: RefCell<Lease<'a>>,
 }
@@ -35,10 +43,21 @@ pub struct Formulas<'a> {
 impl<'a> Formulas<'a> {
     pub fn new(levels: usize, watch: &'a Watch) -> Tried<Self> {
         let capacity = (watch.room() / NODE_BYTES).clamp(4, MAX_NODES);
-        let cache = (64 * levels.pow(2)).clamp(1, capacity / 4);
+        let cache = (64 * levels.pow(2)).clamp(1, capacity / 2);
         let store = oxidd::bcdd::new_manager(capacity, cache, 1);
         store.with_manager_exclusive(|store| store.add_vars(2 * levels as u32));
-        Ok(Self { store, capacity, watch, lease: watch.lease(0)?.into() })
+        let (steps, next_count) = Default::default();
+        Ok(Self { store, capacity, steps, next_count, watch, lease: watch.lease(0)?.into() })
+    }
+
+    /// Blames the limit on memory where that has left less room than usual.
+    pub fn explain(&self, halt: Halt) -> Halt {
+        match halt {
+            Halt::TooLarge if self.capacity < MAX_NODES && self.steps.get() < MAX_STEPS => {
+                Limit::Memory.into()
+            }
+            halt => halt,
+        }
     }
 
     pub fn constant(&self, value: bool) -> Formula {
@@ -49,23 +68,90 @@ impl<'a> Formulas<'a> {
         Ok(self.store.with_manager_shared(|store| Formula::var(store, 2 * level))?)
     }
 
-    pub fn after(&self, level: Level) -> Tried<Formula> {
-        Ok(self.store.with_manager_shared(|store| Formula::var(store, 2 * level + 1))?)
+    /// That the bit at `level` has this `value` after a move.
+    pub fn becomes(&self, level: Level, value: &Formula) -> Tried<Formula> {
+        let is_clear =
+            self.store.with_manager_shared(|store| Formula::not_var(store, 2 * level + 1))?;
+        self.xor(&is_clear, value)
     }
 
-    /// Looks at the limits, and makes room.
-    pub fn pause(&self) -> Tried<()> {
+    pub fn and(&self, a: &Formula, b: &Formula) -> Tried<Formula> {
+        self.select(a, b, &self.constant(false))
+    }
+
+    pub fn or(&self, a: &Formula, b: &Formula) -> Tried<Formula> {
+        self.select(a, &self.constant(true), b)
+    }
+
+    pub fn xor(&self, a: &Formula, b: &Formula) -> Tried<Formula> {
+        self.select(a, &b.not()?, b)
+    }
+
+    fn select(&self, condition: &Formula, then: &Formula, otherwise: &Formula) -> Tried<Formula> {
         self.store.with_manager_shared(|store| {
-            let nodes = store.approx_num_inner_nodes();
-            self.lease.borrow_mut().resize(nodes * NODE_BYTES)?;
-            if nodes > self.capacity / 4 * 3 {
-                store.gc();
-                if store.num_inner_nodes() > self.capacity / 2 {
-                    return Err(Halt::TooLarge);
-                }
+            if self.steps.get() > self.next_count.get() {
+                self.make_room(store)?;
             }
-            Ok(self.watch.check()?)
+            let edges = [condition, then, otherwise].map(|it| it.as_edge(store));
+            Ok(Formula::from_edge(store, self.select_edge(store, edges)?.into_edge()))
         })
+    }
+
+    fn make_room(&self, store: &Store) -> Tried {
+        self.next_count.set(self.steps.get() + self.capacity as u64 / 16);
+        if store.num_inner_nodes() > self.capacity / 4 * 3 {
+            store.gc();
+            if store.num_inner_nodes() > self.capacity / 2 {
+                return Err(Halt::TooLarge);
+            }
+        }
+        Ok(())
+    }
+
+    /// The crate's own cannot be stopped, and one call may take minutes.
+    fn select_edge<'s, 'id>(
+        &self,
+        store: &'s Store<'id>,
+        edges @ [condition, then, otherwise]: [Ref<Edge<'id>>; 3],
+    ) -> Tried<Held<'s, 'id>> {
+        let held = |edge| Ok(Held::new(store, store.clone_edge(edge)));
+        let constant = |edge: Ref<Edge<'id>>| {
+            store.get_node(edge).is_any_terminal().then(|| edge.tag() == EdgeTag::None)
+        };
+        match edges.map(constant) {
+            [Some(holds), ..] => return held(if holds { then } else { otherwise }),
+            _ if then == otherwise => return held(then),
+            [_, Some(true), Some(false)] => return held(condition),
+            _ => {}
+        }
+        if let Some(known) = store.apply_cache().get(store, BCDDOp::Ite, &edges) {
+            return Ok(Held::new(store, known));
+        }
+        self.step(store)?;
+        let level = edges.iter().map(|&edge| store.get_node(edge).level()).fold(u32::MAX, u32::min);
+        let half = |child: usize| {
+            let halves = edges.map(|edge| match store.get_node(edge) {
+                Node::Inner(node) if node.level() == level => {
+                    Reduction::cofactor(edge.tag(), node, child)
+                }
+                _ => edge,
+            });
+            self.select_edge(store, halves)
+        };
+        let halves = [half(0)?, half(1)?].map(Held::into_edge);
+        let result =
+            Held::new(store, Reduction::reduce(store, level, halves).then_insert(store, level)?);
+        store.apply_cache().add(store, BCDDOp::Ite, &edges, result.borrowed());
+        Ok(result)
+    }
+
+    fn step(&self, store: &Store) -> Tried {
+        self.steps.update(|steps| steps + 1);
+        if self.steps.get().is_multiple_of(1 << 12) {
+            self.lease.borrow_mut().resize(store.approx_num_inner_nodes() * NODE_BYTES)?;
+            self.watch.check()?;
+        }
+        if self.steps.get() < MAX_STEPS { Ok(()) } else { Err(Halt::TooLarge) }
     }
 
     /// That just `count` of the bits at these `levels`, which are in order, are set.
@@ -75,9 +161,8 @@ impl<'a> Formulas<'a> {
         for &level in levels.iter().rev() {
             let (bit, mut fewer) = (self.before(level)?, self.constant(false));
             for wanted in &mut wanting {
-                fewer = std::mem::replace(wanted, bit.ite(&fewer, wanted)?);
+                fewer = std::mem::replace(wanted, self.select(&bit, &fewer, wanted)?);
             }
-            self.pause()?;
         }
         Ok(wanting.swap_remove(count))
     }
@@ -87,87 +172,13 @@ impl<'a> Formulas<'a> {
     pub fn exceeds(&self, [a, b, c]: [&[Formula]; 3]) -> Tried<Formula> {
         let (mut carry, mut is_more) = (self.constant(false), self.constant(false));
         for (place, ((a, b), c)) in (1..).zip(a.iter().zip(b).zip(c)) {
-            let half = b.xor(c)?;
-            let sum = half.xor(&carry)?;
-            carry = half.ite(&carry, b)?;
+            let half = self.xor(b, c)?;
+            let sum = self.xor(&half, &carry)?;
+            carry = self.select(&half, &carry, b)?;
             let is_sign = place == DIGITS;
-            is_more = a.xor(&sum)?.ite(if is_sign { &sum } else { a }, &is_more)?;
-            self.pause()?;
+            is_more = self.select(&self.xor(a, &sum)?, if is_sign { &sum } else { a }, &is_more)?;
         }
         Ok(is_more)
-    }
-}
-
-/// The wires of a netlist, worked out as they are asked for.
-pub struct Wires<'a, 'w> {
-    formulas: &'a Formulas<'w>,
-    net: &'a Netlist,
-    pub inputs: Vec<Formula>,
-    values: Vec<Option<Formula>>,
-}
-
-impl<'a, 'w> Wires<'a, 'w> {
-    pub fn new(formulas: &'a Formulas<'w>, net: &'a Netlist, inputs: Vec<Formula>) -> Self {
-        Self { formulas, net, inputs, values: vec![None; net.nodes.len()] }
-    }
-
-    /// Of a wire that has been worked out.
-    pub fn get(&self, wire: Lit) -> Tried<Formula> {
-        let value =
-            self.values[wire.node()].clone().unwrap_or_else(|| self.formulas.constant(false));
-        Ok(if wire.is_negated() { value.not_owned()? } else { value })
-    }
-
-    /// Works out `wires`. Like the machine, it goes round a loop while any state asks for that.
-    pub fn work_out(&mut self, wires: &[Lit]) -> Tried<()> {
-        let net = self.net;
-        // The wires inside a loop have the values of its last round, so no loop is taken as known.
-        if !net.latches.is_empty() {
-            self.values.fill(None);
-        }
-        let mut nodes = net.needed(wires, |node| self.values[node].is_some());
-        nodes.retain(|&node| self.values[node].is_none());
-        let (mut next, mut rounds) = (0, 0);
-        while let Some(&node) = nodes.get(next) {
-            next += 1;
-            self.values[node] = Some(match net.nodes[node] {
-                Node::Zero => continue,
-                Node::And(a, b) => self.get(a)?.and(&self.get(b)?)?,
-                Node::Xor(a, b) => self.get(a)?.xor(&self.get(b)?)?,
-                Node::Other(Wire::Input(bit)) => self.inputs[bit as usize].clone(),
-                Node::Other(Wire::Latch(index)) => self.get(net.latches[index as usize].first)?,
-                Node::Other(Wire::Again(again)) => {
-                    if self.get(again)?.satisfiable() {
-                        next = self.go_round(&nodes[..next])?;
-                        rounds += 1;
-                    }
-                    if rounds > MAX_ROUNDS {
-                        return decline("a loop may take too many rounds");
-                    }
-                    continue;
-                }
-            });
-            if next % 16 == 0 {
-                self.formulas.pause()?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Sets the latches of the loop that ends `nodes`. Tells where its next round starts.
-    fn go_round(&mut self, nodes: &[usize]) -> Tried<usize> {
-        let (mut carried, mut start) = (Vec::new(), 0);
-        for (index, &node) in nodes.iter().enumerate() {
-            if let Node::Other(Wire::Latch(latch)) = self.net.nodes[node]
-                && let latch = self.net.latches[latch as usize]
-                && Some(&latch.end) == nodes.last()
-            {
-                carried.push((node, self.get(latch.next)?));
-                start = index + 1;
-            }
-        }
-        carried.into_iter().for_each(|(node, value)| self.values[node] = Some(value));
-        self.formulas.pause().map(|()| start)
     }
 }
 

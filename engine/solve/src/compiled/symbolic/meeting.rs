@@ -91,7 +91,7 @@ impl Meeting {
         for (&rest, theirs) in
             other.layers.iter().rev().take_while(|it| *it.0 + self.stride > newest)
         {
-            let (total, both) = (*price + rest, layer.and(theirs)?);
+            let (total, both) = (*price + rest, sets.and(layer, theirs)?);
             if both.is_empty() || self.best.is_some_and(|best| best < total) {
                 continue;
             }
@@ -110,9 +110,9 @@ impl Meeting {
         for (&price, layer) in earlier.rev() {
             for (cost, relations) in &rules.moves {
                 let Some(later) = self.met.get(&(price + Price::of_move(*cost))) else { continue };
-                let leading = sets.image(later, relations, Heading::Backward)?.and(layer)?;
+                let leading = sets.and(&sets.image(later, relations, Heading::Backward)?, layer)?;
                 let known = self.met.entry(price).or_insert_with(|| sets.nothing());
-                *known = known.or(&leading)?;
+                *known = sets.or(known, &leading)?;
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The symbolic engine: a search on whole sets of states, from the start and from the goal at once.
 //!
-//! A circuit's bits are put in [`order`], its gates become [`formulas`], and those become the
+//! A circuit's bits are put in [`order`], its [`wires`] become [`formulas`], and those become the
 //! relations of the [`rules`]. What [`facts`] can be proven of them keep the [`sets`] small. Each
 //! [`side`] then grows until their [`meeting`], and the [`search`] makes an answer of that.
 
@@ -8,12 +8,14 @@ mod bounds;
 mod facts;
 mod formulas;
 mod meeting;
+mod operations;
 mod order;
 mod relation;
 mod rules;
 mod search;
 mod sets;
 mod side;
+mod wires;
 
 use std::sync::Arc;
 

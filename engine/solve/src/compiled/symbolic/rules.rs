@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use gridwright_search::{Limit, Watch};
+use gridwright_search::Watch;
 use oxidd::{BooleanFunction, Function};
 
-use super::formulas::{DIGITS, Formula, Formulas, MAX_NODES, Wires, relation};
+use super::formulas::{DIGITS, Formula, Formulas, relation};
 use super::order::Order;
 use super::relation::{Level, Relation, Relations};
-use super::{Halt, Tried, decline};
+use super::wires::Wires;
+use super::{Tried, decline};
 use crate::compiled::circuit::{System, Transition};
 use crate::compiled::logic::{Lit, ZERO};
 
@@ -51,66 +52,13 @@ impl Rules {
         start: &[Level],
         watch: &Watch,
     ) -> Tried<(Self, Relations)> {
-        let formulas = Formulas::new(order.len(), watch)?;
-        Self::from_formulas(&formulas, system, order, start).map_err(|halt| match halt {
-            Halt::TooLarge if formulas.capacity < MAX_NODES => Limit::Memory.into(),
-            halt => halt,
-        })
-    }
-
-    fn from_formulas(
-        formulas: &Formulas,
-        system: &System,
-        order: &Order,
-        start: &[Level],
-    ) -> Tried<(Self, Relations)> {
+        let formulas = &Formulas::new(order.len(), watch)?;
         let inputs = order.levels.iter().map(|&level| formulas.before(level));
-        let wires = Wires::new(formulas, &system.net, inputs.collect::<Tried<_>>()?);
-        let mut builder = Builder { formulas, system, order, wires };
-        let goal = &system.goal;
-        builder.wires.work_out(&Vec::from_iter(goal.all()))?;
-        let get = |wire| builder.wires.get(wire);
-        let (won, lost, mut bad_state) = (get(goal.won)?, get(goal.lost)?, get(goal.fault)?);
-        let alive = lost.imp(&bad_state)?;
-        let estimate =
-            (goal.scored != ZERO).then(|| digits(&builder.wires, &goal.score)).transpose()?;
-        if estimate.is_some() {
-            bad_state = bad_state.or(&wins_with_estimate(&builder.wires, system)?)?;
-        }
-
-        let (mut by_cost, mut bad_move) =
-            (BTreeMap::<u32, Vec<Moves>>::new(), formulas.constant(false));
-        for transition in &system.moves {
-            builder.wires.work_out(&Vec::from_iter(transition.outputs()))?;
-            bad_move = bad_move.or(&builder.wires.get(transition.fault)?)?;
-            if let Some(estimate) = &estimate {
-                bad_move = bad_move.or(&builder.breach(transition, estimate)?)?;
-            }
-            for (cost, moves) in builder.by_cost(transition)? {
-                by_cost.entry(cost).or_default().push(moves);
-            }
-            if by_cost.len() > MAX_COSTS {
-                return decline("its moves have too many different costs");
-            }
-        }
-        let bad_move = won.or(&lost)?.imp_strict(&bad_move)?;
-
-        let mut relations = Relations::new();
-        let mut moves = Vec::new();
-        for (cost, each) in by_cost {
-            let joined = builder.join(&each)?;
-            let convert = |it: &Moves| relation(&it.formula, &it.changed, &mut relations);
-            moves.push((cost, joined.iter().map(convert).collect()));
-        }
-        let mut condition = |formula: &Formula| relation(formula, &[], &mut relations);
-        let mut populations = Vec::new();
-        for plane in &order.planes {
-            let count = plane.iter().filter(|level| start.contains(level)).count();
-            populations.push(condition(&formulas.exactly(plane, count)?));
-        }
-        let [won, alive, bad_state, bad_move] =
-            [&won, &alive, &bad_state, &bad_move].map(condition);
-        Ok((Self { moves, won, alive, bad_state, bad_move, populations }, relations))
+        let built = inputs.collect::<Tried<_>>().and_then(|inputs| {
+            let wires = Wires::new(formulas, &system.net, inputs);
+            Builder { formulas, system, order, wires }.build(start)
+        });
+        built.map_err(|halt| formulas.explain(halt))
     }
 
     pub fn all_moves(&self) -> Vec<Relation> {
@@ -123,57 +71,107 @@ fn digits(wires: &Wires, number: &[Lit]) -> Tried<Vec<Formula>> {
     (0..DIGITS).map(|place| wires.get(number[place.min(number.len() - 1)])).collect()
 }
 
-/// That a state is won, and its estimate is not 0.
-fn wins_with_estimate(wires: &Wires, System { goal, .. }: &System) -> Tried<Formula> {
-    let mut is_other = wires.get(ZERO)?;
-    for &digit in &goal.score {
-        is_other = is_other.or(&wires.get(digit)?)?;
-    }
-    Ok(is_other.and(&wires.get(goal.won)?)?)
-}
-
 impl Builder<'_, '_> {
+    fn build(mut self, start: &[Level]) -> Tried<(Rules, Relations)> {
+        let (formulas, goal) = (self.formulas, &self.system.goal);
+        self.wires.work_out(&Vec::from_iter(goal.all()))?;
+        let (won, fault) = (self.wires.get(goal.won)?, self.wires.get(goal.fault)?);
+        let alive = formulas.or(&self.wires.get(!goal.lost)?, &fault)?;
+        let playing = formulas.and(&alive, &won.not()?)?;
+        let bad_state = formulas.or(&fault, &self.wins_with_estimate(&self.wires)?)?;
+        let estimate = digits(&self.wires, &goal.score)?;
+
+        let mut relations = Relations::new();
+        let moves = self.moves(&mut relations)?;
+        let mut bad_move = formulas.constant(false);
+        for transition in &self.system.moves {
+            bad_move = formulas.or(&bad_move, &self.fault_of(transition, &estimate)?)?;
+        }
+        let bad_move = formulas.and(&playing, &bad_move)?;
+
+        let mut condition = |formula: &Formula| relation(formula, &[], &mut relations);
+        let mut populations = Vec::new();
+        for plane in &self.order.planes {
+            let count = plane.iter().filter(|level| start.contains(level)).count();
+            populations.push(condition(&formulas.exactly(plane, count)?));
+        }
+        let [won, alive, bad_state, bad_move] =
+            [&won, &alive, &bad_state, &bad_move].map(condition);
+        Ok((Rules { moves, won, alive, bad_state, bad_move, populations }, relations))
+    }
+
+    fn moves(&mut self, relations: &mut Relations) -> Tried<Vec<(u32, Vec<Relation>)>> {
+        let mut by_cost = BTreeMap::<u32, Vec<Moves>>::new();
+        for transition in &self.system.moves {
+            for (cost, moves) in self.by_cost(transition)? {
+                by_cost.entry(cost).or_default().push(moves);
+            }
+            check_costs(by_cost.len())?;
+        }
+        let mut moves = Vec::new();
+        for (cost, each) in by_cost {
+            let convert = |it: &Moves| relation(&it.formula, &it.changed, relations);
+            moves.push((cost, self.join(&each)?.iter().map(convert).collect()));
+        }
+        Ok(moves)
+    }
+
     /// The states in which it is legal, parted by what it costs there.
-    fn by_cost(&self, transition: &Transition) -> Tried<Vec<(u32, Moves)>> {
-        let mut changes = Vec::from_iter(
-            transition.changes.iter().map(|&(bit, wire)| (self.order.levels[bit], wire)),
-        );
+    fn by_cost(&mut self, transition: &Transition) -> Tried<Vec<(u32, Moves)>> {
+        self.wires.work_out(&Vec::from_iter(transition.outputs()))?;
+        let Self { formulas, wires, order, .. } = self;
+        let mut changes =
+            Vec::from_iter(transition.changes.iter().map(|&(bit, wire)| (order.levels[bit], wire)));
         changes.sort_unstable();
         let mut formula =
-            self.wires.get(transition.legal)?.and(&self.wires.get(!transition.fault)?)?;
+            formulas.and(&wires.get(transition.legal)?, &wires.get(!transition.fault)?)?;
         for &(level, wire) in changes.iter().rev() {
-            formula = formula.and(&self.formulas.after(level)?.equiv(&self.wires.get(wire)?)?)?;
-            self.formulas.pause()?;
+            formula = formulas.and(&formula, &formulas.becomes(level, &wires.get(wire)?)?)?;
         }
         let mut parts = vec![(0, formula)];
-        for (place, &digit) in transition.cost.iter().enumerate().filter(|(_, it)| **it != ZERO) {
-            let digit = self.wires.get(digit)?;
-            for (cost, part) in std::mem::take(&mut parts).into_iter().take(MAX_COSTS + 1) {
-                parts.push((cost, digit.imp_strict(&part)?));
-                parts.push((cost | 1u32.unbounded_shl(place as u32), digit.and(&part)?));
+        for (place, &digit) in (0..u32::BITS).zip(&transition.cost) {
+            for (cost, part) in std::mem::take(&mut parts) {
+                parts.push((cost, formulas.and(&part, &wires.get(!digit)?)?));
+                parts.push((cost | 1 << place, formulas.and(&part, &wires.get(digit)?)?));
             }
             parts.retain(|(_, part)| part.satisfiable());
-            self.formulas.pause()?;
+            check_costs(parts.len())?;
         }
         let changed = Vec::from_iter(changes.into_iter().map(|(level, _)| level));
         let moves = |formula| Moves { formula, changed: changed.clone() };
         Ok(parts.into_iter().map(|(cost, formula)| (cost, moves(formula))).collect())
     }
 
-    /// The states in which the `estimate` falls by more than the move costs, or not to 0 on a win.
-    fn breach(&self, transition: &Transition, estimate: &[Formula]) -> Tried<Formula> {
-        let (mut inputs, goal) = (self.wires.inputs.clone(), &self.system.goal);
+    /// The states in which it faults, or in which the `estimate`, if there is one, falls by more
+    /// than it costs or not to 0 on a win.
+    fn fault_of(&mut self, transition: &Transition, estimate: &[Formula]) -> Tried<Formula> {
+        let (formulas, System { net, goal, has_costs, .. }) = (self.formulas, self.system);
+        if goal.scored == ZERO {
+            self.wires.work_out(&[transition.fault])?;
+            return self.wires.get(transition.fault);
+        }
+        self.wires.work_out(&Vec::from_iter(transition.outputs()))?;
+        let mut inputs = self.wires.inputs.clone();
         for &(bit, wire) in &transition.changes {
             inputs[bit] = self.wires.get(wire)?;
         }
-        let mut later = Wires::new(self.formulas, &self.system.net, inputs);
+        let mut later = Wires::new(formulas, net, inputs);
         later.work_out(&Vec::from_iter(goal.all()))?;
-        let paid = if self.system.has_costs { &transition.cost[..] } else { &[!ZERO] };
+        let paid = if *has_costs { &transition.cost[..] } else { &[!ZERO] };
         let cost = digits(&self.wires, &[paid, &[ZERO]].concat())?;
-        let falls = self.formulas.exceeds([estimate, &digits(&later, &goal.score)?, &cost])?;
-        let is_wrong =
-            falls.and(&later.get(goal.scored)?)?.or(&wins_with_estimate(&later, self.system)?)?;
-        Ok(is_wrong.and(&self.wires.get(transition.legal)?)?)
+        let falls = formulas.exceeds([estimate, &digits(&later, &goal.score)?, &cost])?;
+        let falls = formulas.and(&falls, &later.get(goal.scored)?)?;
+        let is_wrong = formulas.or(&falls, &self.wins_with_estimate(&later)?)?;
+        let breach = formulas.and(&is_wrong, &self.wires.get(transition.legal)?)?;
+        formulas.or(&breach, &self.wires.get(transition.fault)?)
+    }
+
+    /// That a state is won, and has an estimate other than 0.
+    fn wins_with_estimate(&self, wires: &Wires) -> Tried<Formula> {
+        let (formulas, goal) = (self.formulas, &self.system.goal);
+        let add = |any, &digit| formulas.or(&any, &wires.get(digit)?);
+        formulas
+            .and(&goal.score.iter().try_fold(formulas.constant(false), add)?, &wires.get(goal.won)?)
     }
 
     /// As few relations as stay small.
@@ -191,18 +189,22 @@ impl Builder<'_, '_> {
         let mut changed = [&a.changed[..], &b.changed].concat();
         changed.sort_unstable();
         changed.dedup();
-        let formula = self.widened(a, &changed)?.or(&self.widened(b, &changed)?)?;
+        let formula = self.formulas.or(&self.widened(a, &changed)?, &self.widened(b, &changed)?)?;
         let both = Moves { formula, changed };
-        self.formulas.pause()?;
         Ok(if is_small(&both) { vec![both] } else { halves })
     }
 
     /// Spells out that the others of those `levels` keep their values.
     fn widened(&self, moves: &Moves, levels: &[Level]) -> Tried<Formula> {
-        let mut kept = self.formulas.constant(true);
+        let (formulas, mut kept) = (self.formulas, self.formulas.constant(true));
         for &level in levels.iter().rev().filter(|it| moves.changed.binary_search(it).is_err()) {
-            kept = kept.and(&self.formulas.before(level)?.equiv(&self.formulas.after(level)?)?)?;
+            kept = formulas.and(&formulas.becomes(level, &formulas.before(level)?)?, &kept)?;
         }
-        Ok(kept.and(&moves.formula)?)
+        formulas.and(&kept, &moves.formula)
     }
+}
+
+/// Each cost takes its own relations, and its own layers.
+fn check_costs(costs: usize) -> Tried {
+    if costs > MAX_COSTS { decline("its moves have too many different costs") } else { Ok(()) }
 }

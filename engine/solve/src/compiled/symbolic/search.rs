@@ -82,7 +82,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn pause(&mut self, states: u64) -> Worked {
+    fn pause(&self, states: u64) -> Worked {
         self.sets.tidy()?;
         self.sets.watch.report(self.proven as u32, states, 0)
     }

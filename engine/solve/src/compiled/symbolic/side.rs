@@ -77,14 +77,13 @@ impl Side {
                 let image = sets.image(&layer, relations, self.heading)?;
                 let queued = self.queue.entry(price + Price::of_move(*cost));
                 let queued = queued.or_insert_with(|| sets.nothing());
-                *queued = queued.or(&image)?;
+                *queued = sets.or(queued, &image)?;
             }
         }
         let Some((price, queued)) = self.queue.pop_first() else { return Ok(()) };
-        let layer = queued.and(&self.unseen)?;
+        let layer = sets.and(&queued, &self.unseen)?;
         if !layer.is_empty() {
-            sets.check()?;
-            self.unseen = self.unseen.without(&layer)?;
+            self.unseen = sets.without(&self.unseen, &layer)?;
             let size = layer.size();
             self.nodes = size.nodes;
             self.states = self.states.saturating_add(size.states);
