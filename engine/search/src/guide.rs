@@ -19,14 +19,38 @@ pub fn is_breach(before: Option<i64>, cost: u32, after: i64, is_won: bool) -> bo
 
 /// Keeps one walk to the states through which a solution could have at most `ceiling` moves.
 pub(super) struct Guide {
-    pub ceiling: u64,
+    ceiling: u64,
+    /// Whether the walk is to stop at the first win that it can find: none is under the ceiling.
+    pub dives: bool,
     /// The fewest moves of a solution through a state that was left out.
     least_cut: AtomicU64,
+    /// By how much the ceiling was raised at least, and the states of the walk before.
+    step: u64,
+    last_states: u64,
 }
 
 impl Guide {
-    pub fn new(ceiling: u64) -> Self {
-        Self { ceiling, least_cut: u64::MAX.into() }
+    pub fn first() -> Self {
+        Self { ceiling: 0, dives: false, least_cut: u64::MAX.into(), step: 0, last_states: 0 }
+    }
+
+    /// That of the walk after one of so many `states`, which has shown that a solution takes at
+    /// `least` so many moves. Each walk is to be a few times the last, and so most of the work.
+    pub fn next(&self, least: u64, states: u64) -> Self {
+        /// A dive recurses for each move, and does not pay in a small walk.
+        const DEEPEST_DIVE: u64 = 500;
+        const SMALLEST_DIVE: u64 = 10_000;
+        let growth = states / self.last_states.max(1);
+        let step = match growth {
+            0..2 => (2 * self.step).clamp(1, u32::MAX.into()),
+            2 => self.step,
+            _ => self.step / 2,
+        };
+        let ceiling = least.max(self.ceiling + step);
+        // While walks grow so fast, few states have room to come again at a greater depth.
+        let dives =
+            ceiling == least && growth >= 3 && states >= SMALLEST_DIVE && ceiling <= DEEPEST_DIVE;
+        Self { ceiling, dives, step, last_states: states, ..Self::first() }
     }
 
     pub fn least_cut(&self) -> Option<u64> {
@@ -34,12 +58,12 @@ impl Guide {
     }
 
     /// Leaves those `children` at `depth` that are under the ceiling, up to the first breach, and
-    /// tells what it has found of them. Their `parents` have these estimates; starts have none.
+    /// tells what it has found of them. Their parents have the `bearings` from the `first` on.
     pub fn sift(
         &self,
         worker: &mut dyn Worker,
         (children, width, depth): (&mut Children, usize, u32),
-        parents: &[i64],
+        (bearings, first): (&Bearings, usize),
         Sifted { verdicts, kept, estimates }: &mut Sifted,
     ) -> Worked {
         verdicts.truncate(0);
@@ -56,7 +80,8 @@ impl Guide {
                 count += 1;
                 continue;
             };
-            let before = parents.get(via.parent as usize).copied();
+            let parent = first + via.parent as usize;
+            let before = bearings.estimates.get(parent).copied();
             if is_breach(before, 1, estimate, standing == Standing::Won) {
                 sound = child;
                 break;
@@ -66,13 +91,26 @@ impl Guide {
             // Either is as likely, so there is no branch on it.
             let is_kept = moves <= self.ceiling;
             least_cut = least_cut.min(select_unpredictable(is_kept, u64::MAX, moves));
-            count += usize::from(is_kept);
+            let origin = bearings.origins.get(parent * width..(parent + 1) * width);
+            let differs = |origin| {
+                zip(origin, &children.keys[child * width..])
+                    .fold(0, |bits, (a, b): (&u32, _)| bits | a ^ b)
+            };
+            count += usize::from(is_kept & (origin.map(differs) != Some(0)));
         }
         self.least_cut.fetch_min(least_cut, Relaxed);
         children.fault = children.vias.get(sound).copied().or(children.fault);
         children.keep(&kept[..count], width);
         Ok(())
     }
+}
+
+/// What a guide knows of the states of a layer. It is empty for starts.
+#[derive(Default)]
+pub(super) struct Bearings {
+    pub estimates: Vec<i64>,
+    /// In a dive, the keys of their parents. Its tables cannot tell a move that goes straight back.
+    pub origins: Vec<u32>,
 }
 
 /// What a guide has found of some children.
@@ -92,24 +130,5 @@ impl Sifted {
         out.standings
             .extend(indices.clone().map(|it| self.verdicts.standings[self.kept[it] as usize]));
         out.scores.extend(zip(0.., indices.map(|it| self.estimates[it])));
-    }
-}
-
-/// Raises the ceiling so that each walk is a few times the last, and so most of the work.
-#[derive(Default)]
-pub(super) struct Raise {
-    step: u64,
-    states: u64,
-}
-
-impl Raise {
-    /// By how much at least, after a walk of so many `states`.
-    pub fn after(&mut self, states: u64) -> u64 {
-        match states / std::mem::replace(&mut self.states, states).max(1) {
-            0..2 => self.step = (2 * self.step).clamp(1, u32::MAX.into()),
-            2 => {}
-            _ => self.step /= 2,
-        }
-        self.step
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::answer::{Answer, Ending};
 use crate::cheapest;
-use crate::guide::{Guide, Raise};
+use crate::guide::Guide;
 use crate::record::{Edge, Keep, Record};
 use crate::setups::{SETUPS_AT_ONCE, Setups};
 use crate::space::{Plan, Setup, Space, Standing};
@@ -66,7 +66,7 @@ pub fn solve(space: &dyn Space, plan: &Plan, watch: &Watch, aim: Aim) -> Result<
 /// Walks again and again under a rising ceiling. An estimate that keeps its promises leaves out no
 /// state of a solution under the ceiling, so the first that is found is the one that a blind walk finds.
 fn solve_guided(answer: &mut Answer, space: &dyn Space, plan: &Plan, watch: &Watch) -> Walked {
-    let (mut guide, mut raise, mut proven) = (Guide::new(0), Raise::default(), 0);
+    let (mut guide, mut proven) = (Guide::first(), 0);
     loop {
         *answer = Answer::empty(Ending::Unsolvable);
         let walk = solve_into(answer, space, plan, watch, Aim::FewestMoves, Some(&guide));
@@ -79,7 +79,7 @@ fn solve_guided(answer: &mut Answer, space: &dyn Space, plan: &Plan, watch: &Wat
         proven = least.min(known.into()) as u32;
         watch.prove(proven.into());
         watch.forget();
-        guide = Guide::new(least.max(guide.ceiling + raise.after(answer.states)));
+        guide = guide.next(least, answer.states);
     }
 }
 
@@ -124,7 +124,10 @@ fn solve_into(
                 }
             }
         };
-        let walk = walker.seed(&batch, &mut observe).and_then(|()| walker.run(bound, &mut observe));
+        let walk = walker.seed(&batch, &mut observe).and_then(|()| match guide {
+            Some(guide) if guide.dives && bound.is_none() => walker.dive(&mut observe),
+            _ => walker.run(bound, &mut observe),
+        });
         let record = &walker.record;
         if matches!(walk, Err(Stop::Won)) {
             best = Some(record.states as u32 - 1);

@@ -4,10 +4,11 @@
 //! make its children; the visited set picks out the new ones; workers judge those; and they are
 //! numbered, piece after piece. So nothing depends on how many threads there are.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use crate::crew::Crew;
-use crate::guide::{Guide, Sifted};
+use crate::guide::{Bearings, Guide, Sifted};
 use crate::record::{Keep, Parents, Record};
 use crate::space::{Children, Plan, Setup, Space, Standing, Verdicts, Worked};
 use crate::trail::Way;
@@ -41,17 +42,18 @@ pub struct Reached<'a> {
 pub type Walked = Result<(), Stop>;
 pub type Observer<'o> = dyn FnMut(Reached) + 'o;
 
-/// States to expand: their keys and, with a trail, their numbers, and with a guide, their estimates.
+/// States to expand: their keys and, with a trail, their numbers, and with a guide, their bearings.
 #[derive(Default)]
 struct Layer {
     keys: Vec<u32>,
     numbers: Vec<u32>,
-    estimates: Vec<i64>,
+    bearings: Bearings,
 }
 
 impl Layer {
     fn words(&self) -> usize {
-        self.keys.len() + self.numbers.len() + 2 * self.estimates.len()
+        let Bearings { estimates, origins } = &self.bearings;
+        self.keys.len() + self.numbers.len() + 2 * estimates.len() + origins.len()
     }
 }
 
@@ -78,9 +80,12 @@ pub struct Walker<'a> {
     pub record: Record,
     crew: Crew<'a>,
     visited: Visited,
-    /// The layer being made, and the words in the one before it.
+    /// What a dive has in the tables of other depths.
+    other_bytes: usize,
+    is_diving: bool,
+    /// The layer being made, and the words in those that it is made from.
     next: Layer,
-    last_layer_words: usize,
+    earlier_words: usize,
     /// Kept from layer to layer, for their memory.
     pieces: Vec<Piece>,
 }
@@ -103,8 +108,10 @@ impl<'a> Walker<'a> {
             record: Record::new(keep, plan.labels),
             crew: Crew::new(space, watch, plan.threads),
             visited: Visited::new(space, keep == Keep::Edges, plan.threads)?,
+            other_bytes: 0,
+            is_diving: false,
             next: Layer::default(),
-            last_layer_words: 0,
+            earlier_words: 0,
             pieces: Vec::new(),
         })
     }
@@ -116,7 +123,7 @@ impl<'a> Walker<'a> {
 
     /// Adds the starts of `setups` to the first layer.
     pub fn seed(&mut self, setups: &[Setup], observe: &mut Observer) -> Walked {
-        self.absorb(Parents::Setups(setups), (setups.len(), &[]), observe)
+        self.absorb(Parents::Setups(setups), 0..setups.len(), &Bearings::default(), observe)
     }
 
     /// Expands layer after layer, until no state is left or `bound` is reached.
@@ -126,13 +133,14 @@ impl<'a> Walker<'a> {
             std::mem::swap(&mut layer, &mut self.next);
             self.next.keys.clear();
             self.next.numbers.clear();
-            self.next.estimates.clear();
-            self.last_layer_words = layer.words();
+            self.next.bearings.estimates.clear();
+            self.earlier_words = layer.words();
             self.record.depths.push(0);
             let parents = Parents::States { keys: &layer.keys, numbers: &layer.numbers };
             self.absorb(
                 parents,
-                (layer.keys.len() / self.space.width(), &layer.estimates),
+                0..layer.keys.len() / self.space.width(),
+                &layer.bearings,
                 observe,
             )?;
         }
@@ -141,24 +149,56 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
-    /// Takes in the children of `count` parents, a wave at a time.
+    /// Like [`run`](Self::run), but takes part of a layer at a time, and all that follows from it
+    /// before the next. Ways still come in canonical order, so it finds the first win of a depth
+    /// without the rest of the layers before it. A state is new at each depth at which it comes.
+    pub fn dive(&mut self, observe: &mut Observer) -> Walked {
+        self.is_diving = true;
+        self.dive_from(&mut Vec::new(), observe)
+    }
+
+    /// `tables` has the states of each depth after the first.
+    fn dive_from(&mut self, tables: &mut Vec<Visited>, observe: &mut Observer) -> Walked {
+        const PART: usize = 1 << 14;
+        let (layer, depth) = (std::mem::take(&mut self.next), self.record.depth() as usize);
+        let all = Parents::States { keys: &layer.keys, numbers: &layer.numbers };
+        if tables.len() == depth {
+            tables.push(Visited::new(self.space, false, self.plan.threads)?);
+        }
+        self.earlier_words += layer.words();
+        for first in (0..layer.numbers.len()).step_by(PART) {
+            let range = first..layer.numbers.len().min(first + PART);
+            self.record.depths.push(0);
+            std::mem::swap(&mut self.visited, &mut tables[depth]);
+            self.other_bytes = tables.iter().map(|table| table.peak_bytes(0)).sum();
+            self.absorb(all, range, &layer.bearings, observe)?;
+            std::mem::swap(&mut self.visited, &mut tables[depth]);
+            self.dive_from(tables, observe)?;
+            self.record.depths.pop();
+        }
+        self.earlier_words -= layer.words();
+        Ok(())
+    }
+
+    /// Takes in the children of a `range` of the parents, a wave at a time.
     fn absorb(
         &mut self,
         parents: Parents,
-        (count, estimates): (usize, &[i64]),
+        range: Range<usize>,
+        bearings: &Bearings,
         observe: &mut Observer,
     ) -> Walked {
         let batch = self.space.batch();
-        let mut starts = (0..count).step_by(batch);
+        let mut starts = range.clone().step_by(batch);
         let mut pieces = std::mem::take(&mut self.pieces);
         while starts.len() > 0 {
             let size = self.crew.wave_size(starts.len());
             pieces.resize_with(pieces.len().max(size), Piece::default);
             let wave = &mut pieces[..size];
             for (piece, start) in wave.iter_mut().zip(&mut starts) {
-                piece.range = start..count.min(start + batch);
+                piece.range = start..range.end.min(start + batch);
             }
-            self.find_new_children(parents, estimates, wave)?;
+            self.find_new_children(parents, bearings, wave)?;
             for piece in wave {
                 self.commit(piece, parents.part(piece.range.clone(), self.space.width()), observe)?;
             }
@@ -173,7 +213,7 @@ impl<'a> Walker<'a> {
     fn find_new_children(
         &mut self,
         parents: Parents,
-        estimates: &[i64],
+        bearings: &Bearings,
         wave: &mut [Piece],
     ) -> Worked {
         let width = self.space.width();
@@ -190,8 +230,7 @@ impl<'a> Walker<'a> {
                 Parents::States { keys, .. } => worker.expand(keys, children)?,
             }
             if let Some(guide) = guide {
-                let before = estimates.get(range.clone()).unwrap_or(&[]);
-                guide.sift(worker, (children, width, depth), before, sifted)?;
+                guide.sift(worker, (children, width, depth), (bearings, range.start), sifted)?;
             }
             arrivals.prepare(sieve);
             Ok(())
@@ -215,8 +254,9 @@ impl<'a> Walker<'a> {
     fn check_limits(&self, children: usize) -> Result<(), Limit> {
         let width = self.space.width();
         let wave_words = children * (3 * width + 5);
-        let layer_words = self.last_layer_words + self.next.words();
+        let layer_words = self.earlier_words + self.next.words();
         let bytes = self.visited.peak_bytes(children)
+            + self.other_bytes
             + self.record.bytes(width)
             + (wave_words + layer_words) * size_of::<u32>();
         self.watch.hold(bytes);
@@ -249,7 +289,10 @@ impl<'a> Walker<'a> {
         let taken = verdicts.standings.len();
         let keys = &arrivals.fresh_keys[..taken * self.space.width()];
         let first = self.record.states as u32;
-        self.enqueue(keys, verdicts, first);
+        self.enqueue(keys, &verdicts.standings, first);
+        if self.guide.is_some() {
+            self.take_bearings(arrivals, verdicts, parents);
+        }
         self.record.add(arrivals, taken, parents);
         observe(Reached { depth: self.record.depth(), first, keys, verdicts });
 
@@ -264,8 +307,29 @@ impl<'a> Walker<'a> {
         fault.map_or(Ok(()), |via| Err(Stop::Fault(self.record.way_to(via, parents))))
     }
 
+    /// Of those new states that are queued.
+    fn take_bearings(&mut self, arrivals: &Arrivals, verdicts: &Verdicts, parents: Parents) {
+        let (width, Bearings { estimates, origins }) =
+            (self.space.width(), &mut self.next.bearings);
+        let keys = match parents {
+            Parents::States { keys, .. } if self.is_diving => Some(keys),
+            _ => None,
+        };
+        for ((&standing, &(_, estimate)), &child) in
+            zip(zip(&verdicts.standings, &verdicts.scores), &arrivals.fresh)
+        {
+            if standing == Standing::Playing {
+                estimates.push(estimate);
+                let parent = arrivals.children.vias[child as usize].parent as usize;
+                keys.inspect(|keys| {
+                    origins.extend(keys[parent * width..][..width].iter().copied())
+                });
+            }
+        }
+    }
+
     /// Queues those of the new states, numbered from `first`, that the game goes on from.
-    fn enqueue(&mut self, keys: &[u32], Verdicts { standings, scores }: &Verdicts, first: u32) {
+    fn enqueue(&mut self, keys: &[u32], standings: &[Standing], first: u32) {
         let width = self.space.width();
         let mut start = 0;
         for run in standings.split(|standing| !standing.goes_on(self.plan.past_goal)) {
@@ -273,9 +337,6 @@ impl<'a> Walker<'a> {
             self.next.keys.extend_from_slice(&keys[start * width..end * width]);
             if self.record.keep >= Keep::Trail {
                 self.next.numbers.extend(first + start as u32..first + end as u32);
-            }
-            if self.guide.is_some() {
-                self.next.estimates.extend(scores[start..end].iter().map(|it| it.1));
             }
             start = end + 1;
         }
