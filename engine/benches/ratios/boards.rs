@@ -133,7 +133,7 @@ pub fn soup(side: usize) -> String {
 }
 
 /// A square of random `cells`, with each of `once` somewhere.
-fn grid(rng: &mut Rng, side: usize, cells: &[&str], once: &[&str], between: &str) -> String {
+pub fn grid(rng: &mut Rng, side: usize, cells: &[&str], once: &[&str], between: &str) -> String {
     let mut all: Vec<_> = (once.len()..side * side)
         .map(|_| cells[rng.usize(..cells.len())])
         .chain(once.iter().copied())

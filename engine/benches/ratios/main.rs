@@ -2,6 +2,7 @@
 //! processes that run side by side. Arguments name the sections to run; by default, all.
 
 mod boards;
+mod large;
 mod measure;
 mod sokoban;
 
@@ -9,11 +10,12 @@ use std::time::Duration;
 
 use measure::{Run, gridwright};
 
-const SECTIONS: [(&str, fn()); 7] = [
+const SECTIONS: [(&str, fn()); 8] = [
     ("engines", engines),
     ("start", start),
     ("sokoban", sokoban::against_pathfinding),
     ("pruning", pruning),
+    ("large", large::compare),
     ("own", own_games),
     ("scaling", scaling),
     ("graph", graph),

@@ -3,6 +3,8 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use tempfile::NamedTempFile;
+
 pub struct Run {
     /// From start to exit: the best of several runs.
     pub time: Duration,
@@ -21,14 +23,33 @@ impl Run {
 }
 
 pub fn gridwright(arguments: &str, input: &str) -> Run {
-    run(Command::new(env!("CARGO_BIN_EXE_gridwright")).args(arguments.split(' ')), input)
+    run(&mut command(arguments), input)
+}
+
+fn command(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gridwright"));
+    command.args(arguments.split(' '));
+    command
+}
+
+fn file_of(input: &str) -> NamedTempFile {
+    let file = NamedTempFile::new().expect("a temporary file");
+    std::fs::write(&file, input).expect("room for the input");
+    file
+}
+
+/// A single run, which may fail.
+pub fn once(arguments: &str, input: &str) -> Run {
+    let (file, start) = (file_of(input), Instant::now());
+    let ended =
+        command(arguments).stdin(file.reopen().expect("the input")).output().expect("a process");
+    Run { time: start.elapsed(), output: String::from_utf8_lossy(&ended.stdout).into() }
 }
 
 /// Runs it at least twice, and a quick one many times.
 pub fn run(command: &mut Command, input: &str) -> Run {
     const LIMITED: i32 = 3;
-    let file = tempfile::NamedTempFile::new().expect("a temporary file");
-    std::fs::write(&file, input).expect("room for the input");
+    let file = file_of(input);
     let began = Instant::now();
     let mut runs = Vec::new();
     while runs.len() < 2 || runs.len() < 30 && began.elapsed() < Duration::from_millis(500) {

@@ -7,6 +7,9 @@ use super::relation::{Heading, Level};
 use super::rules::Rules;
 use super::sets::{Set, Sets};
 
+/// Each population multiplies the nodes of the possible states, and past so many is not worth it.
+const MOST_NODES: usize = 1 << 20;
+
 pub struct Facts {
     pub start: Set,
     /// Every state that can be reached and is not lost, among others.
@@ -25,8 +28,15 @@ impl Facts {
     pub fn prove(rules: &Rules, sets: &Sets, head: Level, start: &[Level]) -> Worked<Self> {
         let moves = rules.all_moves();
         let reachable = Bounds::of(head, start).close(sets, &moves, Heading::Forward, None)?;
-        let alive = sets.filter(&reachable.states(sets)?, rules.alive)?;
-        let possible = conserving(&alive, rules, sets)?;
+        let mut possible = reachable.states(sets)?;
+        for &population in &rules.populations {
+            let counted = sets.filter(&possible, population)?;
+            if counted.size().nodes > MOST_NODES {
+                break;
+            }
+            possible = counted;
+        }
+        let possible = sets.filter(&possible, rules.alive)?;
         let is_met = |condition| sets.filter(&possible, condition).map(|it| !it.is_empty());
         let may_fault = is_met(rules.bad_state)? || is_met(rules.bad_move)?;
         let goal = sets.filter(&possible, rules.won)?;
@@ -47,29 +57,5 @@ impl Facts {
             goal,
             may_fault,
         })
-    }
-}
-
-/// The states of `alive` that have those populations of the start that no move changes.
-fn conserving(alive: &Set, rules: &Rules, sets: &Sets) -> Worked<Set> {
-    /// Each population multiplies the nodes, and those past this size are not worth it.
-    const MOST_NODES: usize = 500_000;
-    let moves = rules.all_moves();
-    let mut guesses = rules.populations.clone();
-    loop {
-        let (mut guessed, mut taken) = (alive.clone(), 0);
-        while taken < guesses.len() && guessed.size().nodes < MOST_NODES {
-            guessed = sets.filter(&guessed, guesses[taken])?;
-            taken += 1;
-        }
-        let later = sets.and(&sets.image(&guessed, &moves, Heading::Forward)?, alive)?;
-        let mut refuted = Vec::new();
-        for &guess in &guesses[..taken] {
-            refuted.extend((sets.filter(&later, guess)? != later).then_some(guess));
-        }
-        if refuted.is_empty() {
-            return Ok(guessed);
-        }
-        guesses.retain(|guess| !refuted.contains(guess));
     }
 }

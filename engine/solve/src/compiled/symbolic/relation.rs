@@ -55,6 +55,32 @@ impl Relations {
         })
     }
 
+    /// Whether it always leaves as many bits set at these `levels`, which are in order.
+    pub fn conserves(&self, relation: Relation, levels: &[Level]) -> bool {
+        // What the bits before each node have gained. It must be the same on every way there.
+        let (mut gains, mut open) =
+            (HashMap::from_iter([(Relation::SAME, 0)]), vec![(relation, 0)]);
+        while let Some((relation, gain)) = open.pop() {
+            match gains.insert(relation, gain) {
+                _ if relation == Relation::NEVER => {}
+                Some(known) if known != gain => return false,
+                Some(_) => {}
+                None => {
+                    let (level, [[stays_off, on], [off, stays_on]]) =
+                        self.nodes[relation.0 as usize];
+                    let weight = i32::from(levels.binary_search(&level).is_ok());
+                    open.extend([
+                        (stays_off, gain),
+                        (on, gain + weight),
+                        (off, gain - weight),
+                        (stays_on, gain),
+                    ]);
+                }
+            }
+        }
+        true
+    }
+
     /// That of the first bit that it reads or changes.
     #[inline]
     pub fn level(&self, relation: Relation) -> Level {

@@ -26,7 +26,7 @@ pub struct Rules {
     /// Where the goal faults, and where a move does.
     pub bad_state: Relation,
     pub bad_move: Relation,
-    /// For each plane, that it has as many bits set as at the start. These are only guesses.
+    /// For each plane whose population no move changes, that it is that of the start.
     pub populations: Vec<Relation>,
 }
 
@@ -89,12 +89,14 @@ impl Builder<'_, '_> {
         }
         let bad_move = formulas.and(&playing, &bad_move)?;
 
-        let mut condition = |formula: &Formula| relation(formula, &[], &mut relations);
         let mut populations = Vec::new();
         for plane in &self.order.planes {
-            let count = plane.iter().filter(|level| start.contains(level)).count();
-            populations.push(condition(&formulas.exactly(plane, count)?));
+            if moves.iter().flat_map(|it| &it.1).all(|&it| relations.conserves(it, plane)) {
+                let count = plane.iter().filter(|level| start.contains(level)).count();
+                populations.push(relation(&formulas.exactly(plane, count)?, &[], &mut relations));
+            }
         }
+        let condition = |formula| relation(formula, &[], &mut relations);
         let [won, alive, bad_state, bad_move] =
             [&won, &alive, &bad_state, &bad_move].map(condition);
         Ok((Rules { moves, won, alive, bad_state, bad_move, populations }, relations))

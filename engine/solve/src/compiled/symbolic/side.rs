@@ -86,7 +86,9 @@ impl Side {
             self.unseen = sets.without(&self.unseen, &layer)?;
             let size = layer.size();
             self.nodes = size.nodes;
-            self.states = self.states.saturating_add(size.states);
+            // The goal is given, and often has far more states than could ever be reached.
+            let is_given = self.heading == Heading::Backward && self.layers.is_empty();
+            self.states = self.states.saturating_add(if is_given { 0 } else { size.states });
             self.layers.insert(price, layer.clone());
             self.waiting = Some((price, layer));
         }
