@@ -11,6 +11,7 @@ mod games;
 mod large;
 mod probes;
 mod simulations;
+mod solvers;
 mod steps;
 mod worked_example;
 
@@ -79,8 +80,9 @@ fn compare(case: &Case, coverage: &mut Coverage, runs: &mut Runs) {
     let program =
         (!case.is_roomy).then(|| Compiled::new(problem, &Watch::unlimited()).ok()).flatten();
     let most = MAX_GATES * if case.is_large() { 20 } else { 1 };
+    let gates = program.map(|it| it.size() * board.stage.geometry.cells());
     let mut means = vec![Means::SPARSE];
-    means.extend(match program.map(|it| it.size() * board.stage.geometry.cells()) {
+    means.extend(match gates {
         None => vec![Means::TIMED],
         Some(gates) if gates <= most / 4 => {
             vec![Means::PLANES, Means::EAGER, Means::CIRCUIT, Means::PORTABLE]
@@ -113,6 +115,9 @@ fn compare(case: &Case, coverage: &mut Coverage, runs: &mut Runs) {
         .iter()
         .zip(&plans)
         .for_each(|(findings, plan)| cheapest::check(&board, findings, plan));
+    for plan in &plans {
+        solvers::compare(case, plan, gates.is_some_and(|it| it <= most), runs);
+    }
     expected.iter().for_each(|findings| findings.cover(&board, coverage));
     if let (true, Ok(map)) = (board.stage.game.is_simulation(), &expected[plans.len() - 1].map) {
         simulations::compare(&board, &map.setups[0], coverage);
