@@ -124,7 +124,7 @@ fn walled(board: &str, rarity: u32) -> String {
     let mut mark = |row: usize, col: usize| match (row % 2, col % 2) {
         (0, 0) => '+',
         (1, 1) => char::from(rows[row / 2].as_bytes()[col / 2]),
-        _ if row % end > 0 && col % end > 0 && rng.u32(..rarity) > 0 => ' ',
+        _ if (1..end).contains(&row) && (1..end).contains(&col) && rng.u32(..rarity) > 0 => ' ',
         (0, _) => '-',
         _ => '|',
     };

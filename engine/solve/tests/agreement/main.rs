@@ -65,6 +65,11 @@ fn compiled_games_do_what_the_reference_engine_does() {
             ("Only(PortableCircuit): PortableCircuit", 250),
             ("Eagerly: Circuit", 100),
             ("Eagerly: narrowed", 20),
+            ("Symbolic: Solved", 50),
+            ("Symbolic: Unsolvable", 100),
+            ("Symbolic: NoneWithinMoves", 10),
+            ("Symbolic: declined a fault", 40),
+            ("Estimate: breached", 5),
         ];
         for (way, least) in least {
             assert!(runs.get(way) >= Some(&least), "under {least} games ran as {way}: {runs:?}");

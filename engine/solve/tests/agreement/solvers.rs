@@ -167,12 +167,10 @@ fn the_symbolic_engine_takes_the_usual_puzzles() {
             {
                 let plan = Plan { max_moves, ..whole.clone() };
                 let expected = outcome(&board, SPARSE, &plan);
-                let found = outcome(&board, SYMBOLIC, &plan);
-                let may_decline =
-                    board.stage.game.has_costs && max_moves.is_some_and(|it| Some(it) < length);
-                assert!(
-                    found == expected || may_decline && found.is_none(),
-                    "{found:?}, not {expected:?}, on\n{text}"
+                assert_eq!(
+                    outcome(&board, SYMBOLIC, &plan),
+                    expected,
+                    "within {max_moves:?} on\n{text}"
                 );
                 if max_moves.is_none() {
                     assert_eq!(

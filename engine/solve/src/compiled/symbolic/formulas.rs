@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use gridwright_search::{Lease, Limit, Watch};
 use oxidd::bcdd::{BCDDFunction, BCDDManagerRef};
 use oxidd::util::Ref;
-use oxidd::{BooleanFunction, Function, HasLevel, Manager, ManagerRef, Node};
+use oxidd::{BooleanFunction, Function, HasLevel, Manager, ManagerRef, Node, NodeID};
 use oxidd_core::util::EdgeDropGuard;
 use oxidd_core::{ApplyCache, DiagramRules, HasApplyCache};
 use oxidd_rules_bdd::complement_edge::{BCDDOp, EdgeTag};
@@ -199,13 +199,15 @@ pub fn relation(formula: &Formula, changed: &[Level], relations: &mut Relations)
         formula: Formula,
         changed: &[Level],
         relations: &mut Relations,
-        done: &mut HashMap<(Formula, usize), Relation>,
+        done: &mut HashMap<(NodeID, u8, usize), Relation>,
     ) -> Relation {
+        let key = formula
+            .with_manager_shared(|_, edge| (edge.node_id(), edge.tag() as u8, changed.len()));
         if !formula.satisfiable() {
             return Relation::NEVER;
         } else if formula.valid() && changed.is_empty() {
             return Relation::SAME;
-        } else if let Some(&known) = done.get(&(formula.clone(), changed.len())) {
+        } else if let Some(&known) = done.get(&key) {
             return known;
         }
         let level = changed.first().map_or(Level::MAX, |&it| it).min(variable(&formula) / 2);
@@ -219,7 +221,7 @@ pub fn relation(formula: &Formula, changed: &[Level], relations: &mut Relations)
                 }
             }
         }
-        *done.entry((formula, changed.len())).or_insert(relations.add(level, branches))
+        *done.entry(key).or_insert(relations.add(level, branches))
     }
     convert(formula.clone(), changed, relations, &mut HashMap::default())
 }

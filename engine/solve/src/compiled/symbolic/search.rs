@@ -60,7 +60,9 @@ impl<'a> Search<'a> {
     fn find_price(&mut self) -> Tried<Option<Price>> {
         let bound = self.max_moves.unwrap_or(u64::MAX);
         let is_uniform = self.meeting.is_uniform;
-        while let Some(heading) = self.meeting.next(self.facts.may_fault) {
+        while let Some(heading) =
+            self.meeting.next(self.facts.may_fault || self.meeting.forward.max_moves.is_some())
+        {
             self.proven = self.meeting.fewest_moves();
             let least_cost = self.paid.map(|paid| paid + self.meeting.least_cost());
             self.sets.watch.prove(least_cost.unwrap_or(self.proven));
@@ -76,7 +78,9 @@ impl<'a> Search<'a> {
         }
         match self.meeting.best {
             Some(best) if best.moves > bound && !is_uniform => {
-                decline("the cheapest solution is past the bound on moves")
+                self.meeting = Meeting::new(self.rules, &self.facts);
+                self.meeting.forward.max_moves = Some(bound);
+                self.find_price()
             }
             best => Ok(best.filter(|best| best.moves <= bound)),
         }

@@ -44,6 +44,8 @@ pub struct Side {
     /// The nodes of the last layer, which tell what the next will cost.
     pub nodes: usize,
     pub states: u64,
+    /// With this, a state is visited again where a dearer way to it is shorter.
+    pub max_moves: Option<u64>,
 }
 
 impl Side {
@@ -55,8 +57,18 @@ impl Side {
         within: &Set,
     ) -> Self {
         let queue = [(Price::default(), first.clone())].into();
-        let (layers, waiting, nodes, states) = Default::default();
-        Self { heading, moves, unseen: within.clone(), queue, layers, waiting, nodes, states }
+        let (layers, waiting, nodes, states, max_moves) = Default::default();
+        Self {
+            heading,
+            moves,
+            unseen: within.clone(),
+            queue,
+            layers,
+            waiting,
+            nodes,
+            states,
+            max_moves,
+        }
     }
 
     /// No state that is in no layer yet has a lower price. It is `None` if there is no such state.
@@ -72,7 +84,9 @@ impl Side {
 
     /// Makes the next layer, unless that is empty.
     pub fn advance(&mut self, sets: &Sets) -> Worked {
-        if let Some((price, layer)) = self.waiting.take() {
+        if let Some((price, layer)) =
+            self.waiting.take().filter(|it| Some(it.0.moves) != self.max_moves)
+        {
             for (cost, relations) in &self.moves {
                 let image = sets.image(&layer, relations, self.heading)?;
                 let queued = self.queue.entry(price + Price::of_move(*cost));
@@ -81,9 +95,15 @@ impl Side {
             }
         }
         let Some((price, queued)) = self.queue.pop_first() else { return Ok(()) };
-        let layer = sets.and(&queued, &self.unseen)?;
-        if !layer.is_empty() {
+        let mut layer = sets.and(&queued, &self.unseen)?;
+        if self.max_moves.is_none() {
             self.unseen = sets.without(&self.unseen, &layer)?;
+        } else {
+            for (_, cheaper) in self.layers.iter().filter(|it| it.0.moves <= price.moves) {
+                layer = sets.without(&layer, cheaper)?;
+            }
+        }
+        if !layer.is_empty() {
             let size = layer.size();
             self.nodes = size.nodes;
             // The goal is given, and often has far more states than could ever be reached.

@@ -1,0 +1,66 @@
+//! The goal's `estimate`, through the commands.
+
+use crate::support::{Folder, gridwright, project_file};
+
+const HARDEST: &str = "8 6 7\n2 5 4\n3 0 1";
+const SOLVE: &str = "solve - --rules it.ron";
+
+fn tiles(old: &str, new: &str) -> Folder {
+    Folder::with(&[("it.ron", &project_file("rules/sliding-tiles.ron").replace(old, new))])
+}
+
+#[test]
+fn it_saves_states_and_a_flag_turns_it_off() {
+    let [guided, blind] = ["", "--no-estimate"].map(|flag| {
+        gridwright(
+            &format!("solve - --rules sliding-tiles --json --engine compiled {flag}"),
+            HARDEST,
+        )
+        .json()
+        .remove(0)
+    });
+    assert_eq!((&guided["moves"], &guided["solution"]), (&31.into(), &blind["solution"]));
+    assert!(guided["states"].as_u64() < Some(30_000) && blind["states"].as_u64() > Some(180_000));
+}
+
+#[test]
+fn a_breach_is_a_fault_that_shows_the_boards() {
+    let steep = tiles("estimate: \"", "estimate: \"2 * ");
+    for engine in ["auto", "reference"] {
+        let breach = steep.run(&format!("{SOLVE} --engine {engine}"), HARDEST).exits(1);
+        breach
+            .complains("falls from 42 to 40 in one move")
+            .complains("3 0 1  →  0 3 1")
+            .complains("it.ron:25");
+    }
+    steep.run(&format!("{SOLVE} --no-estimate"), "1 2\n0 3").exits(0);
+    steep.run(&format!("{SOLVE} --engine symbolic"), "1 2\n0 3").exits(1).complains("may fault");
+    let high = tiles("estimate: \"", "estimate: \"1 + ");
+    for board in ["1 2\n0 3", "1 2\n3 0"] {
+        high.run(SOLVE, board).exits(1).complains("is 1 on a win");
+    }
+}
+
+#[test]
+fn only_solving_reads_it() {
+    let faulty = tiles("estimate: \"", "estimate: \"1 / count(not tile and row > 9) + ");
+    faulty.run(SOLVE, "1 2\n0 3").exits(1).complains("by zero");
+    for command in ["count", "graph"] {
+        let run = faulty.run(&format!("{command} - --rules it.ron --past-goal --json"), "1 2\n0 3");
+        assert_eq!(run.exits(0).json()[0]["states"], 12, "{command}");
+    }
+}
+
+#[test]
+fn a_limit_leaves_the_bound_that_it_has_proven() {
+    let stopped =
+        gridwright("solve - --rules sliding-tiles --json --max-states 2000", HARDEST).exits(3);
+    let least = stopped.json()[0]["at_least"].as_u64().unwrap();
+    assert!((23..=31).contains(&least), "{least}");
+}
+
+#[test]
+fn it_needs_a_win_and_no_score() {
+    let scored = tiles("estimate:", "score: Max(\"count(tile)\"), estimate:");
+    scored.run("check it.ron", "").exits(1).complains("needs a `win` and no `score`");
+}
