@@ -103,6 +103,7 @@ pub struct Watch {
     /// What other work has taken from the search: nanoseconds so far, and bytes at present.
     left_out: AtomicU64,
     beside: AtomicUsize,
+    has_run_out: AtomicBool,
     trial: Option<Trial>,
     pacer: Option<Box<Pacer>>,
 }
@@ -206,6 +207,11 @@ impl Watch {
         if self.trial.as_ref().is_some_and(has_lapsed) { Err(Limit::Time) } else { Ok(()) }
     }
 
+    /// The limit that has stopped some work that does not tell, if one has.
+    pub fn limit_met(&self) -> Option<Limit> {
+        self.check().err().or(self.has_run_out.load(Relaxed).then_some(Limit::Memory))
+    }
+
     /// Why [`check`](Self::check) failed.
     pub fn reason(&self) -> Limit {
         self.check().err().unwrap_or(Limit::Time)
@@ -293,6 +299,7 @@ impl Watch {
         if bytes <= self.usable(bytes) {
             return Ok(());
         }
+        self.has_run_out.store(true, Relaxed);
         self.trial.iter().for_each(|trial| trial.run_out_of_memory(self.states()));
         Err(Limit::Memory)
     }

@@ -31,7 +31,7 @@ fn a_breach_is_a_fault_that_shows_the_boards() {
         breach
             .complains("falls from 42 to 40 in one move")
             .complains("3 0 1  →  0 3 1")
-            .complains("it.ron:25");
+            .complains("it.ron:26");
     }
     steep.run(&format!("{SOLVE} --no-estimate"), "1 2\n0 3").exits(0);
     steep.run(&format!("{SOLVE} --engine symbolic"), "1 2\n0 3").exits(1).complains("may fault");

@@ -97,9 +97,9 @@ fn try_to_solve(
     on_begin: impl FnOnce(String, Hopeless),
 ) -> Tried<Answer> {
     objection(&problem.stage.game).map_or(Ok(()), decline)?;
-    let no_circuit = |why| match watch.check() {
-        Ok(()) => Halt::Declined(format!("it needs a circuit, and there is none: {why}")),
-        Err(limit) => limit.into(),
+    let no_circuit = |why| match watch.limit_met() {
+        None => Halt::Declined(format!("it needs a circuit, and there is none: {why}")),
+        Some(limit) => limit.into(),
     };
     let compiled = Arc::new(Compiled::new(problem.clone(), watch).map_err(no_circuit)?);
     let system = System::new(&compiled, watch).map_err(no_circuit)?;

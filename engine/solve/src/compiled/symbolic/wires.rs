@@ -8,7 +8,7 @@ use crate::compiled::circuit::{Netlist, Wire};
 use crate::compiled::logic::{Lit, Node};
 
 /// A loop that takes longer may never end for some state that cannot be reached.
-const MAX_ROUNDS: usize = 2048;
+const MAX_ROUNDS: usize = 2000;
 
 /// They are worked out as they are asked for.
 pub struct Wires<'a, 'w> {
