@@ -68,6 +68,18 @@ impl Board {
         }
         Draft { frame: self.clone(), world }
     }
+
+    /// A draft like it, with these entities and walls between cells in place of its own.
+    pub(crate) fn refill(&self, entities: &[game::Entity], walls: &[u8]) -> Result<Draft> {
+        let world = World::empty(self.stage(), all_letters(self.stage(), Vec::new()).into());
+        let mut draft = Draft { frame: self.clone(), world };
+        draft.frame.inner.stage.walls = walls.into();
+        let mut entities = Vec::from_iter(entities);
+        // Pieces get their letters in reading order.
+        entities.sort_by_key(|entity| entity.cells[0]);
+        entities.iter().try_for_each(|it| draft.place(it.kind, &it.cells, &it.fields))?;
+        Ok(draft)
+    }
 }
 
 impl Draft {
@@ -91,15 +103,20 @@ impl Draft {
     ) -> Result<()> {
         let kind = self.kind(kind)?;
         let cells = self.cells(cells)?;
-        let fields = self.field_values(kind, fields)?.into();
+        let fields = self.field_values(kind, fields)?;
+        self.place(kind, &cells, &fields)
+    }
+
+    fn place(&mut self, kind: KindId, cells: &[usize], fields: &[i64]) -> Result<()> {
         let game = self.frame.game();
-        let piece = game.kinds[kind].rigid.then(|| self.free_letter(kind, &cells)).transpose()?;
+        let piece = game.kinds[kind].rigid.then(|| self.free_letter(kind, cells)).transpose()?;
         let layer = game.kinds[kind].layer;
-        for &cell in &cells {
+        for &cell in cells {
             self.world.entity_at(game, layer, cell).inspect(|old| self.world.take(game, old));
         }
-        let mut entity = game::Entity { kind, id: 0, cells: Default::default(), fields };
-        for cell in cells {
+        let mut entity =
+            game::Entity { kind, id: 0, cells: Default::default(), fields: fields.into() };
+        for &cell in cells {
             entity.id = piece.unwrap_or_else(|| self.world.fresh_id());
             entity.cells = smallvec::smallvec![cell];
             self.world.put(game, &entity);

@@ -31,6 +31,7 @@ mod board;
 mod board_file;
 #[cfg(feature = "cli")]
 mod cli;
+mod design;
 mod draft;
 mod entity;
 mod error;
@@ -50,6 +51,7 @@ mod script;
 mod shipped;
 mod solve;
 mod trace;
+mod variants;
 #[cfg(feature = "views")]
 mod views;
 mod walls;
@@ -58,6 +60,7 @@ pub use board::{Board, Boards};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
+pub use design::{Audit, Generator, Levels, Measure, Part};
 pub use draft::Draft;
 pub use entity::{Entity, FieldValue};
 pub use error::{Error, Result};

@@ -79,6 +79,12 @@ impl Options {
         Self { monitor: Some(monitor), ..self }
     }
 
+    /// The same, but not with an engine that only solves.
+    pub(crate) fn for_any_job(self) -> Self {
+        let only_solves = matches!(self.engine, Engine::Native | Engine::Symbolic);
+        if only_solves { self.engine(Engine::Auto) } else { self }
+    }
+
     pub(crate) fn thread_count(&self) -> usize {
         static CORES: LazyLock<usize> =
             LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));

@@ -217,6 +217,18 @@ impl Board {
         gridwright_solve::aim_of(self.game())
     }
 
+    pub(crate) fn aim_or_error(&self) -> Result<Aim> {
+        self.aim().ok_or_else(|| {
+            let name = &self.game().name;
+            let help = match (self.game().is_simulation(), &self.game().answer) {
+                (true, Some(_)) => "`--answer` tells how it stands after the goal's `moves`",
+                _ => "to watch it, use `run`",
+            };
+            Error::request(format!("there is nothing to solve: {name} has no `win` or `score`"))
+                .help(help)
+        })
+    }
+
     pub(crate) fn move_bound(&self, options: &Options) -> Option<u32> {
         options.max_moves.unwrap_or(self.stage().most_moves)
     }
@@ -237,6 +249,10 @@ impl Board {
     /// Solves with every setup, or with the given one.
     pub(crate) fn solve_from(&self, setup: Option<Setup>, options: &Options) -> Result<Solution> {
         let (answer, engine) = self.answer(setup, options)?;
+        self.spell(answer, engine)
+    }
+
+    pub(crate) fn spell(&self, answer: Answer, engine: Engine) -> Result<Solution> {
         let (setup, moves) = match answer.proven() {
             Some(way) => (notation::spell_setup(self.stage(), &way.setup), self.spell_moves(way)?),
             None => Default::default(),
@@ -250,15 +266,7 @@ impl Board {
         setup: Option<Setup>,
         options: &Options,
     ) -> Result<(Answer, Engine)> {
-        let aim = self.aim().ok_or_else(|| {
-            let name = &self.game().name;
-            let help = match (self.game().is_simulation(), &self.game().answer) {
-                (true, Some(_)) => "`--answer` tells how it stands after the goal's `moves`",
-                _ => "to watch it, use `run`",
-            };
-            Error::request(format!("there is nothing to solve: {name} has no `win` or `score`"))
-                .help(help)
-        })?;
+        let aim = self.aim_or_error()?;
         let max_moves = self.move_bound(options);
         let watch = options.watch();
         let native = match self.aids.native {

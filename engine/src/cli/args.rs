@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -7,8 +8,9 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::Engine::{self, Auto, Compiled, Native, Reference, Symbolic};
 use crate::GraphFormat::{self, Dot, Graphml, Html, Json};
-use crate::Options;
+use crate::design::read_range;
 use crate::scenario::tree::read_bound;
+use crate::{Measure, Options};
 
 /// Play, solve and map grid games that are described in a page of rules.
 #[derive(Parser)]
@@ -70,6 +72,19 @@ Examples:
   gridwright graph marble-escape -o - --format dot | dot -Tsvg > graph.svg
   gridwright graph levels.txt --rules my-game.ron --json")]
     Graph(Graph),
+    /// Search for new levels, with a board as their template
+    #[command(after_help = "\
+Examples:
+  gridwright generate room.txt --rules sokoban --vary \"wall box=3 goal=3 player\" --length 60..
+  gridwright generate rush-hour --count 5 --prefer detours --timeout 30
+  gridwright generate my-game.ron --unique --needs switch -o more.scenario.ron")]
+    Generate(Generate),
+    /// Measure every level, and find what it does not need
+    #[command(after_help = "\
+Examples:
+  gridwright audit sokoban
+  gridwright audit levels.txt --rules my-game.ron --json --timeout 10")]
+    Audit(Audit),
     /// Start a rule file, and a scenario for it
     #[command(after_help = "\
 Examples:
@@ -207,6 +222,12 @@ pub(super) struct Solve {
     /// Spell directions as letters, such as `ulLdR`, which `run --moves` reads
     #[arg(long)]
     pub letters: bool,
+    /// Treat a state as lost where this formula holds
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
+    pub never: Option<String>,
+    /// List up to N best solutions
+    #[arg(long, value_name = "N", conflicts_with = "answer", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub all: Option<u32>,
     #[command(flatten)]
     pub search: Search,
 }
@@ -239,6 +260,58 @@ pub(super) struct Graph {
     #[arg(long)]
     pub past_goal: bool,
     /// The report as one JSON object per board
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Args)]
+pub(super) struct Generate {
+    #[command(flatten)]
+    pub input: Input,
+    /// The kinds that may change, as in "wall box=2..4 goal=3" [default: all on the template]
+    #[arg(long, value_name = "KINDS")]
+    pub vary: Option<String>,
+    /// The cells that may change [default: all, but for a border that is all of one kind]
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
+    pub at: Option<String>,
+    /// How many levels to make
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    pub count: u32,
+    /// The moves of the best solution; either end may be left out
+    #[arg(long, value_name = "A..B", value_parser = |text: &str| read_range(text, 0..=usize::MAX))]
+    pub length: Option<RangeInclusive<usize>>,
+    /// Its score or cost
+    #[arg(long, value_name = "A..B", allow_hyphen_values = true, value_parser = |text: &str| read_range(text, i64::MIN..=i64::MAX))]
+    pub score: Option<RangeInclusive<i64>>,
+    /// There must be just one best solution
+    #[arg(long)]
+    pub unique: bool,
+    /// Without this kind the best solution must be another; may be repeated
+    #[arg(long, value_name = "KIND")]
+    pub needs: Vec<String>,
+    /// What to make the most of [default: the score or cost, or else the length]
+    #[arg(long, value_name = "MEASURE", value_parser = one_of(&MEASURES))]
+    pub prefer: Option<Measure>,
+    /// In how many cells any two levels must differ
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    pub unlike: usize,
+    /// Another seed gives other levels
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub seed: u64,
+    /// Write a new board file, or with .ron a scenario with the expected results
+    #[arg(short, long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    pub output: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    pub search: Search,
+}
+
+#[derive(Args)]
+pub(super) struct Audit {
+    #[command(flatten)]
+    pub input: Input,
+    /// One JSON object per board
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
@@ -314,6 +387,13 @@ const ENGINES: Named<Engine, 5> = [
     ("compiled", Compiled),
     ("native", Native),
     ("symbolic", Symbolic),
+];
+const MEASURES: Named<Measure, 5> = [
+    ("length", Measure::Length),
+    ("score", Measure::Score),
+    ("dead", Measure::Dead),
+    ("switches", Measure::Switches),
+    ("detours", Measure::Detours),
 ];
 pub(super) const FORMATS: Named<GraphFormat, 4> =
     [("html", Html), ("dot", Dot), ("graphml", Graphml), ("json", Json)];

@@ -107,6 +107,14 @@ pub(super) fn interrupted() -> bool {
 
 /// Does `work`, and after a second shows its progress on a terminal.
 pub(super) fn searching<T>(work: impl FnOnce() -> T) -> T {
+    working(progress, work)
+}
+
+/// The same, with a line of its own about its `progress` after some time.
+pub(super) fn working<T>(
+    progress: impl Fn(Duration) -> String + Send,
+    work: impl FnOnce() -> T,
+) -> T {
     static ON_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stderr().is_terminal());
     SEARCHING.store(true, Relaxed);
     let result = std::thread::scope(|scope| {

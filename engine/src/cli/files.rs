@@ -30,6 +30,16 @@ pub(super) fn check_apart(output: &Path, inputs: &[PathBuf]) -> Result<()> {
         .help("choose another name for the output"))
 }
 
+/// How to get to `file` from `folder`.
+pub(super) fn path_between(folder: &Path, file: &Path) -> Result<PathBuf> {
+    let real = |path: &Path| {
+        let found = Path::new(".").join(path).canonicalize();
+        found.map_err(|why| Error::io(format!("cannot find {}", path.display()), &why))
+    };
+    let file = real(file)?;
+    Ok(pathdiff::diff_paths(&file, real(folder)?).unwrap_or(file))
+}
+
 fn cannot_write(path: &Path, why: &io::Error) -> Error {
     Error::io(format!("cannot write {}", path.display()), why)
 }

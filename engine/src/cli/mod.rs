@@ -1,10 +1,12 @@
 //! The command line. It holds no game logic.
 
 mod args;
+mod audit;
 mod batch;
 mod check;
 mod console;
 mod files;
+mod generate;
 mod graph;
 mod guard;
 mod list;
@@ -85,6 +87,8 @@ fn dispatch(command: Command, console: &mut Console) -> Done {
         Command::Solve(arguments) => search::solve(&arguments, console),
         Command::Count(arguments) => search::count(&arguments, console),
         Command::Graph(arguments) => graph::graph(&arguments, console),
+        Command::Generate(arguments) => generate::generate(&arguments, console),
+        Command::Audit(arguments) => audit::audit(&arguments, console),
         Command::Test(arguments) => test::test(&arguments, console),
         Command::New(arguments) => new::new(&arguments, console),
         Command::Check(arguments) => check::check(&arguments, console),

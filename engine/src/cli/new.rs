@@ -1,6 +1,6 @@
 //! `new`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anstyle::Style;
 
@@ -57,7 +57,7 @@ fn renamed_scenario(model: &Scenario, name: &str, folder: &Path) -> Result<Strin
     let mut changes = vec![(tree.rules, format!("{name}.ron"))];
     for file in tree.levels.iter().filter_map(|level| level.file) {
         let path = model.folder().join(model.text(file)?.value);
-        changes.push((file, path_between(folder, &path)?.display().to_string()));
+        changes.push((file, files::path_between(folder, &path)?.display().to_string()));
     }
     Ok(with_strings(&model.source, changes))
 }
@@ -70,13 +70,4 @@ fn with_strings(source: &Source, mut changes: Vec<(Literal, String)>) -> String 
         text.replace_range(span.start..span.end, &format!("{new:?}"));
     }
     text
-}
-
-fn path_between(folder: &Path, file: &Path) -> Result<PathBuf> {
-    let real = |path: &Path| {
-        let found = Path::new(".").join(path).canonicalize();
-        found.map_err(|why| Error::io(format!("cannot find {}", path.display()), &why))
-    };
-    let file = real(file)?;
-    Ok(pathdiff::diff_paths(&file, real(folder)?).unwrap_or(file))
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::batch::{self, Answered, Job};
 use super::{Console, Done, args, source};
-use crate::{Board, Error, ErrorKind, Options};
+use crate::{Board, Error, ErrorKind, Options, Solution};
 use gridwright_core::wording::{grouped, plural, printable};
 
 pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
@@ -17,6 +17,10 @@ pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
         && !(arguments.json || arguments.answer)
     {
         board.answer(None, &options)?;
+    }
+    if let (Some(formula), Some(Ok(board))) = (&arguments.never, levels.peek().map(|it| &it.board))
+    {
+        board.never(formula)?;
     }
     batch::each_board(Box::new(levels), arguments, options, console)
 }
@@ -33,18 +37,22 @@ pub(super) fn count(arguments: &args::Count, console: &mut Console) -> Done {
 
 impl Job for args::Solve {
     fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
+        let stricter = self.never.as_ref().map(|formula| board.never(formula)).transpose()?;
+        let board = stricter.as_ref().unwrap_or(board);
         if self.answer && !self.letters || !self.json && board.answering_turns(options).is_some() {
             return judge_answer(level, board, options, out);
         }
-        let solution = board.solve(options)?;
-        let letters = if self.letters { board.letters(&solution)? } else { None };
+        let solutions = board.solutions(self.all.unwrap_or(1) as usize, options)?;
+        let solution = &solutions[0];
+        let letters_of = |solution| if self.letters { board.letters(solution) } else { Ok(None) };
+        let letters = letters_of(solution)?;
         if self.answer {
             let none = if solution.limit().is_some() { "unknown" } else { "-1" };
             *out += &(printable(letters.as_deref().unwrap_or(none)) + "\n");
             return Ok(solution.limit());
         } else if self.json {
             let solved = |list| solution.length().map(|_| list);
-            let line = json!({
+            let mut line = json!({
                 "status": solution.outcome().to_string(),
                 "moves": solution.length(),
                 "score": solution.score(),
@@ -56,6 +64,15 @@ impl Job for args::Solve {
                 "engine": solution.engine().to_string(),
                 "at_least": solution.at_least(),
             });
+            if self.all.is_some() {
+                let entry = |it| {
+                    Ok(
+                        json!({"setup": Solution::setup(it), "solution": it.moves(), "letters": letters_of(it)?}),
+                    )
+                };
+                let solved = solutions.iter().filter(|it| it.length().is_some());
+                line["all"] = solved.map(entry).collect::<Result<_, Error>>()?;
+            }
             *out += &batch::json_line(level, line, solution.limit());
             return Ok(solution.limit());
         }
@@ -63,10 +80,12 @@ impl Job for args::Solve {
             format!("{}, {} engine", plural(solution.states(), "state"), solution.engine());
         let verdict = solution.verdict(board, options);
         *out += &format!("{}: {verdict} ({effort})\n", board.heading(level));
-        let moves = letters.unwrap_or_else(|| solution.moves().join("; "));
-        for (label, list) in [("setup", solution.setup().join("; ")), ("moves", moves)] {
-            if !list.is_empty() {
-                *out += &format!("  {label}: {}\n", printable(&list));
+        for solution in &solutions {
+            let moves = letters_of(solution)?.unwrap_or_else(|| solution.moves().join("; "));
+            for (label, list) in [("setup", solution.setup().join("; ")), ("moves", moves)] {
+                if !list.is_empty() {
+                    *out += &format!("  {label}: {}\n", printable(&list));
+                }
             }
         }
         Ok(solution.limit())
@@ -75,7 +94,8 @@ impl Job for args::Solve {
     fn failure(&self, level: u64, error: &Error, out: &mut String) {
         if self.json {
             let keys = "moves score cost setup solution letters states engine at_least";
-            *out += &batch::failure_json(level, error, keys);
+            let all = if self.all.is_some() { "all" } else { "" };
+            *out += &batch::failure_json(level, error, &format!("{keys} {all}"));
         } else if self.answer {
             *out += if error.kind() == ErrorKind::Limit { "unknown\n" } else { "error\n" };
         }

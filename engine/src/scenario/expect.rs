@@ -181,8 +181,9 @@ pub(super) fn claims<'a>(
     let number = |number: Option<i64>| number.map_or(Figure::Absent, Figure::Number);
     let stopped = |limit| Error::stopped("the search", limit);
     Ok(match *expect {
-        Expect::Solve { max_moves, status, moves, score, cost, setup, solution } => {
-            let found = level.solve(&bounded(max_moves)?)?;
+        Expect::Solve { max_moves, never, status, moves, score, cost, setup, solution } => {
+            let stricter = text(never)?.map(|formula| level.never(&formula)).transpose()?;
+            let found = stricter.as_ref().unwrap_or(level).solve(&bounded(max_moves)?)?;
             found.limit().map_or(Ok(()), |limit| Err(stopped(limit)))?;
             let list = |list: &[String]| {
                 found.length().map_or(Figure::Absent, |_| Figure::Text(list.join("; ")))

@@ -4,7 +4,6 @@ use std::fmt;
 
 use gridwright_core::syntax::Literal;
 use gridwright_core::wording::printable;
-use gridwright_solve::Engine;
 
 use super::Scenario;
 use super::bless::Edits;
@@ -189,13 +188,8 @@ impl Tester<'_> {
         let span = source.span_of(call.0);
         let title = format!("{heading}: {}", call.0.split('(').next().unwrap_or("").trim());
         let is_solve = matches!(expect, Expect::Solve { .. });
-        // These engines only solve; the other expectations are still worth checking.
-        let options = match self.options.engine {
-            Engine::Native | Engine::Symbolic if !is_solve => {
-                self.options.clone().engine(Engine::Auto)
-            }
-            _ => self.options.clone(),
-        };
+        let options =
+            if is_solve { self.options.clone() } else { self.options.clone().for_any_job() };
         let claims = match expect::claims(self.scenario, board, expect, &options) {
             Ok(claims) => claims,
             Err(why) => {

@@ -36,6 +36,7 @@ pub(crate) struct Level<'a, E> {
 pub(crate) enum Expect<'a> {
     Solve {
         max_moves: Option<Literal<'a>>,
+        never: Option<Literal<'a>>,
         status: Option<Literal<'a>>,
         moves: Option<Literal<'a>>,
         score: Option<Literal<'a>>,
@@ -76,6 +77,7 @@ impl Expect<'_> {
     /// What a level without an expectation is blessed with.
     pub const SOLVE: Self = Self::Solve {
         max_moves: None,
+        never: None,
         status: None,
         moves: None,
         score: None,

@@ -35,6 +35,10 @@ use crate::player::Replayed;
 use crate::reference::Reference;
 use crate::sparse::{self, Program, Sparse};
 
+/// A search that may not take more has no rival. It is short anyway, and whether it meets that limit
+/// then does not depend on the clock.
+const FEW_STATES: u64 = 1 << 20;
+
 /// A way to run a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Method {
@@ -130,8 +134,9 @@ impl Strategy<'_> {
             return Ok((Ok(answer), Engine::Symbolic));
         }
         let rival = Rival::new(self, &make_problem, plan);
-        let has_rival =
-            self.engine == Engine::Auto && symbolic::objection(&board.stage.game).is_none();
+        let has_rival = self.engine == Engine::Auto
+            && self.watch.max_states > FEW_STATES
+            && symbolic::objection(&board.stage.game).is_none();
         let Searched { mut result, model, .. } =
             self.enumerate(board, plan.is_guided, &|space, watch| {
                 let rivalled = Rivalled { space, rival: &rival, prunes: plan.max_moves.is_none() };

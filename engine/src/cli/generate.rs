@@ -1,0 +1,100 @@
+//! `generate`.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
+
+use gridwright_core::wording::{grouped, plural, printable};
+
+use super::{Console, Done, Exit, args, console, files, source};
+use crate::error::{Error, Result};
+use crate::rules::is_ron;
+use crate::{Board, Generator, shipped};
+
+pub(super) fn generate(arguments: &args::Generate, console: &mut Console) -> Done {
+    let output = arguments.output.as_deref().filter(|&path| path != Path::new("-"));
+    let (_, template) = source::one_level(&arguments.input, &arguments.search, output, console)?;
+    if let Some(path) = output.filter(|path| path.exists()) {
+        let message = format!("{} already exists, so nothing was generated", path.display());
+        return Err(Error::request(message)
+            .help("choose another name, or move that file away")
+            .into());
+    }
+    let scenario = output.filter(|path| is_ron(&path.to_string_lossy()));
+    let rules = scenario.map(|path| rules_from(path, &template)).transpose()?;
+    let options = console::monitored(arguments.search.options());
+    let (tried, found, began) = (AtomicU64::new(0), AtomicUsize::new(0), Instant::now());
+    let tell = |boards, levels| {
+        tried.store(boards, Relaxed);
+        found.store(levels, Relaxed);
+    };
+    let progress = |_| {
+        format!(
+            "{} of {}, {} boards tried",
+            found.load(Relaxed),
+            plural(arguments.count, "level"),
+            grouped(tried.load(Relaxed))
+        )
+    };
+    let levels = console::working(progress, || {
+        generator(arguments, &template).run_and_tell(&options, &tell)
+    })?;
+    let text = rules.map_or_else(|| levels.text(), |rules| levels.scenario(&rules))?;
+    let made = plural(levels.boards().len(), "level");
+    match output {
+        Some(_) if levels.boards().is_empty() => {}
+        Some(path) => {
+            files::create_all(&[(path, text)])?;
+            console
+                .write(&format!("wrote {made} to {}\n", printable(&path.display().to_string())))?;
+        }
+        None => {
+            console.write(&String::from_iter(text.lines().map(|line| printable(line) + "\n")))?
+        }
+    }
+    if arguments.search.engines.verbose {
+        let rate = (levels.tried() as f64 / began.elapsed().as_secs_f64()) as u64;
+        console.remark(&format!(
+            "note: {} boards tried, {} a second",
+            grouped(levels.tried()),
+            grouped(rate)
+        ));
+    }
+    let Some(why) = levels.shortfall() else { return Ok(Exit::Answered) };
+    let end = levels.limit().map_or("it gave up".into(), |limit| format!("stopped by {limit}"));
+    let tried = plural(levels.tried(), "board");
+    console.remark(&format!(
+        "{made} of {}, {end} after {tried}: {}",
+        arguments.count,
+        printable(why)
+    ));
+    Ok(Exit::Limited)
+}
+
+fn generator(arguments: &args::Generate, template: &Board) -> Generator {
+    let args::Generate {
+        vary, at, count, length, score, unique, needs, prefer, unlike, seed, ..
+    } = arguments;
+    let mut generator =
+        template.generator().count(*count as usize).unique(*unique).unlike(*unlike).seed(*seed);
+    generator = vary.iter().fold(generator, |it, kinds| it.vary(kinds));
+    generator = at.iter().fold(generator, |it, formula| it.at(formula));
+    generator = length.iter().cloned().fold(generator, Generator::length);
+    generator = score.iter().cloned().fold(generator, Generator::score);
+    generator =
+        needs.iter().flat_map(|kinds| kinds.split_whitespace()).fold(generator, Generator::needs);
+    prefer.iter().copied().fold(generator, Generator::prefer)
+}
+
+/// What a scenario at `path` calls the rules of `board`.
+fn rules_from(path: &Path, board: &Board) -> Result<String> {
+    let game = board.game();
+    if shipped::find(&game.name)
+        .and_then(|it| Ok(it.rules()?))
+        .is_ok_and(|it| it.name == game.source.name && it.text == game.source.text)
+    {
+        return Ok(game.name.clone());
+    }
+    let folder = path.parent().unwrap_or(Path::new(""));
+    Ok(files::path_between(folder, Path::new(&game.source.name))?.display().to_string())
+}

@@ -1,0 +1,206 @@
+//! What a level takes, and what it does not need.
+
+use std::collections::BTreeSet;
+
+use gridwright_core::game::{Dir, Does};
+use gridwright_core::reference::Happened;
+use gridwright_search::{Limit, Watch, Way};
+
+use super::judge::{Best, Judge};
+use super::measures::Course;
+use super::plot::{Item, Plot, inner_cells};
+use crate::board::Board;
+use crate::error::Result;
+use crate::options::Options;
+use crate::solve::Solution;
+use crate::trace::Trace;
+
+/// The result of [`Board::audit`]. What a limit has left unknown is `None`, as is what only a
+/// solved level has.
+#[derive(Clone, Debug)]
+pub struct Audit {
+    solution: Solution,
+    solutions: Option<String>,
+    dead_share: Option<f64>,
+    switches: Option<usize>,
+    detours: Option<usize>,
+    unneeded: Option<Vec<Part>>,
+    unused_steps: Option<Vec<(usize, &'static str)>>,
+    limit: Option<Limit>,
+}
+
+/// An entity of a level, or a wall between two of its cells.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    kind: Option<String>,
+    cells: Vec<(usize, usize)>,
+}
+
+impl Part {
+    /// The entity's kind. A wall between cells has none.
+    pub fn kind(&self) -> Option<&str> {
+        self.kind.as_deref()
+    }
+
+    /// The row and the column of each cell that it is on, or between.
+    pub fn cells(&self) -> &[(usize, usize)] {
+        &self.cells
+    }
+}
+
+impl Audit {
+    /// The best solution.
+    pub fn solution(&self) -> &Solution {
+        &self.solution
+    }
+
+    /// How many solutions are as good, in decimal.
+    pub fn best_solutions(&self) -> Option<&str> {
+        self.solutions.as_deref()
+    }
+
+    /// [`Measure::Dead`](crate::Measure::Dead), from 0 to 1.
+    pub fn dead_share(&self) -> Option<f64> {
+        self.dead_share
+    }
+
+    /// [`Measure::Switches`](crate::Measure::Switches).
+    pub fn switches(&self) -> Option<usize> {
+        self.switches
+    }
+
+    /// [`Measure::Detours`](crate::Measure::Detours).
+    pub fn detours(&self) -> Option<usize> {
+        self.detours
+    }
+
+    /// Each part without which the best solution has the same length, score and cost. A border that
+    /// is all of one kind is not tried.
+    pub fn unneeded(&self) -> Option<&[Part]> {
+        self.unneeded.as_deref()
+    }
+
+    /// The line and the name of each step of the rules that does nothing in the best solution.
+    pub fn unused_steps(&self) -> Option<&[(usize, &'static str)]> {
+        self.unused_steps.as_deref()
+    }
+
+    /// A limit that has left something unknown, if one has.
+    pub fn limit(&self) -> Option<Limit> {
+        self.limit
+    }
+
+    /// A limit makes a result unknown.
+    fn known<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+        result.map(Some).or_else(|why| {
+            self.limit = Some(why.limit().ok_or(why)?);
+            Ok(None)
+        })
+    }
+}
+
+impl Board {
+    /// Measures the level, and takes out each of its parts in turn. A timeout is for all of that.
+    ///
+    /// ```
+    /// let board = gridwright::Rules::shipped("sokoban")?.board("######\n#@$ .#\n#  # #\n######")?;
+    /// let audit = board.audit(&gridwright::Options::new())?;
+    /// assert_eq!((audit.solution().length(), audit.best_solutions()), (Some(2), Some("1")));
+    /// assert_eq!(audit.unneeded().unwrap()[0].cells(), [(2, 3)]);
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
+    pub fn audit(&self, options: &Options) -> Result<Audit> {
+        let judge = Judge::new(options.clone());
+        let solution = self.solve(&judge.options())?;
+        let (solutions, dead_share, switches, detours, unneeded, unused_steps) = Default::default();
+        let (limit, answer) = (solution.limit(), solution.answer.clone());
+        let mut audit = Audit {
+            solution,
+            solutions,
+            dead_share,
+            switches,
+            detours,
+            unneeded,
+            unused_steps,
+            limit,
+        };
+        let Some(way) = answer.proven() else { return Ok(audit) };
+        let (best, course) = (Best::of(&answer, way), Course::follow(self, way)?);
+        (audit.switches, audit.detours) = (Some(course.switches()), Some(course.detours()));
+        audit.unused_steps = self.unused_steps(way)?;
+        audit.solutions = audit.known(judge.count_solutions(self, best))?;
+        match self.unneeded_parts(&judge, best) {
+            Ok(parts) => audit.unneeded = Some(parts),
+            Err(limit) => audit.limit = Some(limit),
+        }
+        audit.dead_share = audit.known(judge.dead_share(self))?;
+        Ok(audit)
+    }
+
+    fn unneeded_parts(&self, judge: &Judge, best: Best) -> Result<Vec<Part>, Limit> {
+        let (stage, plot) = (self.stage(), Plot::of(self, &self.inner.world()));
+        let mut parts = Vec::new();
+        for item in plot.items(stage, &inner_cells(self)) {
+            if judge.is_same(plot.without(stage, item).build(self), best)? {
+                let (kind, cells) = match item {
+                    Item::Entity(index) => {
+                        let entity = &plot.entities[index];
+                        (Some(stage.game.kinds[entity.kind].name.clone()), entity.cells.to_vec())
+                    }
+                    Item::Wall(side) => {
+                        let step = if side.dir == Dir::DOWN { stage.geometry.cols } else { 1 };
+                        (None, vec![side.cell, side.cell + step])
+                    }
+                };
+                parts.push(Part {
+                    kind,
+                    cells: cells.into_iter().map(|it| stage.geometry.place(it)).collect(),
+                });
+            }
+        }
+        Ok(parts)
+    }
+
+    /// `None` if a move does too much to be traced.
+    fn unused_steps(&self, way: &Way) -> Result<Option<Vec<(usize, &'static str)>>> {
+        let (game, watch, mut unused) = (self.game(), Watch::unlimited(), BTreeSet::new());
+        game.visit_steps(&mut |step| {
+            use Does::{Move, Pay, Remove, SetCounter, SetField, SetKind, Spawn, Target};
+            if let Move(_)
+            | Target(_)
+            | Spawn { .. }
+            | Remove(_)
+            | SetCounter { .. }
+            | SetField { .. }
+            | SetKind { .. }
+            | Pay(_) = step.does
+            {
+                unused.insert((step.span, step.name()));
+            }
+        });
+        let blank = self.unprepared()?;
+        let mut trace = Trace::new(&blank.stage, &blank.world);
+        let mut position = self.set_up(&way.setup, &watch, Some(&mut trace))?;
+        for label in way.moves.iter().map(Some).chain([None]) {
+            for event in trace.events.drain(..) {
+                let has_effect = match event.what {
+                    Happened::Overflow => return Ok(None),
+                    Happened::Moved { .. } | Happened::Spawned(_) | Happened::Removed(_) => true,
+                    Happened::Counter { from, to, .. } | Happened::Field { from, to, .. } => {
+                        from != to
+                    }
+                    Happened::Picked { pick, .. } => pick.is_some(),
+                    Happened::Paid(cost) => cost != 0,
+                    _ => false,
+                };
+                if has_effect {
+                    unused.remove(&(event.step.span, event.step.name));
+                }
+            }
+            if let Some(&label) = label {
+                position.play(&position.move_space.decode(label), &watch, Some(&mut trace))?;
+            }
+        }
+        Ok(Some(unused.into_iter().map(|(span, name)| (game.source.line(span), name)).collect()))
+    }
+}

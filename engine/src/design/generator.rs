@@ -1,0 +1,233 @@
+//! Searches for levels.
+
+use std::ops::RangeInclusive;
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
+
+use fastrand::Rng;
+use gridwright_search::Limit;
+
+use super::climber::{Climber, Level, Setting};
+use super::judge::Judge;
+use super::levels::Levels;
+use super::measures::Measure;
+use super::variety::{Variety, find_kind};
+use super::wishes::{Tally, Wishes};
+use crate::board::Board;
+use crate::error::{Error, Result};
+use crate::options::Options;
+
+/// However many threads there are, so that a seed always gives the same levels.
+const CLIMBERS: usize = 4;
+const STEPS_A_ROUND: u32 = 16;
+/// Without a timeout, it gives up after so many rounds without a level.
+const PATIENCE: u32 = 500;
+/// Unless the options allow more, a board with more states is passed over.
+const STATES: u64 = 300_000;
+
+/// A request for new levels, made by [`Board::generator`].
+///
+/// ```
+/// let room = gridwright::Rules::shipped("sokoban")?.board("######\n#@   #\n# $ .#\n#    #\n######")?;
+/// let generator = room.generator().vary("wall box=1 goal=1 player").count(2).length(6..=9).unlike(3);
+/// let levels = generator.run(&gridwright::Options::new())?;
+/// assert_eq!(levels.boards().len(), 2);
+/// # Ok::<(), gridwright::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Generator {
+    template: Board,
+    vary: Option<String>,
+    at: Option<String>,
+    count: usize,
+    length: RangeInclusive<usize>,
+    score: Option<RangeInclusive<i64>>,
+    unique: bool,
+    needs: Vec<String>,
+    prefer: Option<Measure>,
+    unlike: usize,
+    seed: u64,
+}
+
+impl Board {
+    /// Asks for ten levels like this one, in which all its kinds vary.
+    pub fn generator(&self) -> Generator {
+        let (vary, at, score, unique, needs, prefer, seed) = Default::default();
+        let (template, length) = (self.clone(), 0..=usize::MAX);
+        Generator {
+            template,
+            vary,
+            at,
+            count: 10,
+            length,
+            score,
+            unique,
+            needs,
+            prefer,
+            unlike: 8,
+            seed,
+        }
+    }
+}
+
+impl Generator {
+    /// The kinds that may change, each with how many there must be if that matters: `wall box=2..4 goal=3`.
+    pub fn vary(self, kinds: &str) -> Self {
+        Self { vary: Some(kinds.into()), ..self }
+    }
+
+    /// The cells that may change, as a formula on the template. By default they are all but a border
+    /// that is all of one kind.
+    pub fn at(self, formula: &str) -> Self {
+        Self { at: Some(formula.into()), ..self }
+    }
+
+    /// How many levels to make.
+    pub fn count(self, count: usize) -> Self {
+        Self { count, ..self }
+    }
+
+    /// How many moves the best solution may have.
+    pub fn length(self, length: RangeInclusive<usize>) -> Self {
+        Self { length, ..self }
+    }
+
+    /// What score or cost it may have.
+    pub fn score(self, score: RangeInclusive<i64>) -> Self {
+        Self { score: Some(score), ..self }
+    }
+
+    /// Whether there must be just one best solution.
+    pub fn unique(self, unique: bool) -> Self {
+        Self { unique, ..self }
+    }
+
+    /// Adds a kind without which the best solution must have another length, score or cost.
+    pub fn needs(mut self, kind: &str) -> Self {
+        self.needs.push(kind.into());
+        self
+    }
+
+    /// What to make the most of, and to sort by. By default it is the score or the cost where the
+    /// rules have one, and otherwise the length.
+    pub fn prefer(self, measure: Measure) -> Self {
+        Self { prefer: Some(measure), ..self }
+    }
+
+    /// In how many cells any two levels must differ, even if one is mirrored or turned. By default, 8.
+    pub fn unlike(self, cells: usize) -> Self {
+        Self { unlike: cells, ..self }
+    }
+
+    /// The same seed gives the same levels on any number of threads, unless time runs short.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// A timeout is for the whole run, and the limit on states for each board. To find too few levels is no error.
+    pub fn run(&self, options: &Options) -> Result<Levels> {
+        self.run_and_tell(options, &|_, _| {})
+    }
+
+    /// It tells now and then how many boards it has tried, and how many levels it has.
+    pub(crate) fn run_and_tell(
+        &self,
+        options: &Options,
+        tell: &dyn Fn(u64, usize),
+    ) -> Result<Levels> {
+        let (variety, wishes) = (
+            &Variety::new(&self.template, self.vary.as_deref(), self.at.as_deref())?,
+            &self.wishes(options)?,
+        );
+        let threads = options.thread_count().min(CLIMBERS);
+        let mut each = options.clone().threads(1).max_states(options.max_states.unwrap_or(STATES));
+        (each.max_memory, each.notes) = (options.max_memory.map(|bytes| bytes / CLIMBERS), None);
+        let judge = &Judge::new(each);
+        let mut seeds = Rng::with_seed(self.seed);
+        let mut climbers = [(); CLIMBERS].map(|()| Climber::new(seeds.u64(..), variety, wishes));
+        let (mut levels, mut found, mut limit, mut idle) = (Vec::new(), Vec::new(), None, 0);
+        while levels.len() < self.count
+            && limit.is_none()
+            && (idle < PATIENCE || judge.deadline.is_some())
+        {
+            let left = judge.deadline.map(|it| it.saturating_duration_since(Instant::now()));
+            let is_hurried = left.zip(options.timeout).is_some_and(|(left, all)| left < all / 4);
+            let setting = Setting { variety, wishes, judge, found: &found, is_hurried };
+            idle += 1;
+            for result in round(&mut climbers, &setting, threads) {
+                limit = limit.or(result.as_ref().err().copied());
+                if let Ok(Some(level)) = result
+                    && let likeness = level.plot.likeness(&level.board)
+                    && levels.len() < self.count
+                    && wishes.likeness_shortfall(&likeness, &found) == 0
+                {
+                    found.push(likeness);
+                    levels.push(level);
+                    idle = 0;
+                }
+            }
+            tell(climbers.iter().map(|it| it.tally.tried).sum(), levels.len());
+        }
+        let mut tally = Tally::default();
+        climbers.iter().for_each(|climber| tally.add(&climber.tally));
+        let shortfall = (levels.len() < self.count).then(|| tally.explain(wishes, &self.template));
+        Ok(Levels::new(
+            levels,
+            wishes.prefer,
+            tally.tried,
+            limit.filter(|_| shortfall.is_some()),
+            shortfall,
+        ))
+    }
+
+    fn wishes(&self, options: &Options) -> Result<Wishes> {
+        let (template, game) = (&self.template, self.template.game());
+        template.aim_or_error()?;
+        let has_value = game.goal.score.is_some() || game.has_costs;
+        let most_moves =
+            template.move_bound(options).filter(|&most| *self.length.start() > most as usize);
+        if !has_value && (self.score.is_some() || self.prefer == Some(Measure::Score)) {
+            return Err(Error::request(format!("{} has no score and no costs", game.name)));
+        } else if self.length.is_empty()
+            || self.score.as_ref().is_some_and(RangeInclusive::is_empty)
+        {
+            return Err(Error::request("a range ends before it starts"));
+        } else if let Some(most) = most_moves {
+            let message = format!("no board can meet the length: the bound on moves is {most}");
+            return Err(Error::request(message).help("`--max-moves none` lifts it"));
+        }
+        Ok(Wishes {
+            length: self.length.clone(),
+            score: self.score.clone().unwrap_or(i64::MIN..=i64::MAX),
+            unique: self.unique,
+            needs: self
+                .needs
+                .iter()
+                .map(|name| find_kind(template, name))
+                .collect::<Result<_>>()?,
+            prefer: self.prefer.unwrap_or(if has_value { Measure::Score } else { Measure::Length }),
+            unlike: self.unlike.max(1),
+        })
+    }
+}
+
+/// What each climber finds in its next steps, in their order.
+fn round(
+    climbers: &mut [Climber],
+    setting: &Setting,
+    threads: usize,
+) -> Vec<Result<Option<Level>, Limit>> {
+    let mut results = vec![Ok(None); climbers.len()];
+    let queue = Mutex::new(climbers.iter_mut().zip(&mut results));
+    let work = || {
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        std::iter::from_fn(next)
+            .for_each(|(climber, result)| *result = climber.climb(setting, STEPS_A_ROUND));
+    };
+    std::thread::scope(|scope| {
+        (1..threads).for_each(|_| _ = scope.spawn(work));
+        work();
+    });
+    results
+}

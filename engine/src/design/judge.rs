@@ -1,0 +1,107 @@
+//! Many searches under one clock.
+
+use std::time::Instant;
+
+use gridwright_search::{Answer, Ending, Limit, Way};
+
+use crate::board::Board;
+use crate::error::{Error, Result};
+use crate::graph::Graph;
+use crate::options::Options;
+
+/// What a best solution comes to. A change that leaves this as it was makes no difference.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Best {
+    pub length: usize,
+    /// Its score or its cost.
+    pub value: Option<i64>,
+}
+
+impl Best {
+    pub fn of(answer: &Answer, way: &Way) -> Self {
+        let cost = answer.cost.map(|cost| cost.try_into().unwrap_or(i64::MAX));
+        Self { length: way.moves.len(), value: answer.score.or(cost) }
+    }
+}
+
+pub(super) struct Solved {
+    pub best: Best,
+    pub way: Way,
+    pub states: u64,
+}
+
+pub(super) struct Judge {
+    options: Options,
+    pub deadline: Option<Instant>,
+}
+
+impl Judge {
+    /// Starts the clock.
+    pub fn new(options: Options) -> Self {
+        let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        Self { options, deadline }
+    }
+
+    pub fn options(&self) -> Options {
+        let mut options = self.options.clone();
+        options.timeout = self.deadline.map(|it| it.saturating_duration_since(Instant::now()));
+        options
+    }
+
+    /// Fails once the time is up or the work is cancelled.
+    pub fn check(&self) -> Result<(), Limit> {
+        self.options().watch().check()
+    }
+
+    /// `None` if there is no solution. A limit is an error.
+    pub fn solve(&self, board: &Board) -> Result<Option<Solved>> {
+        self.check().map_err(stopped)?;
+        let (answer, _) = board.answer(None, &self.options())?;
+        if let Ending::Stopped(limit) = answer.ending {
+            return Err(stopped(limit));
+        }
+        Ok(answer.best.clone().map(|way| Solved {
+            best: Best::of(&answer, &way),
+            way,
+            states: answer.states,
+        }))
+    }
+
+    /// Whether `changed` is a valid board with the same `best`. Only a limit is an error.
+    pub fn is_same(&self, changed: Result<Board>, best: Best) -> Result<bool, Limit> {
+        match changed.and_then(|board| self.solve(&board)) {
+            Ok(solved) => Ok(solved.is_some_and(|it| it.best == best)),
+            Err(why) => why.limit().map_or(Ok(false), Err),
+        }
+    }
+
+    /// All the states, past the wins too, if there is `room` for them. A limit is an error.
+    pub fn map_from_anywhere(&self, board: &Board, room: Option<u64>) -> Result<Graph> {
+        let mut options = self.options().max_moves(None).past_goal(true);
+        options.max_states = options.max_states.into_iter().chain(room).min();
+        map(board, options)
+    }
+
+    /// How many solutions are as good as the `best`, in decimal.
+    pub fn count_solutions(&self, board: &Board, best: Best) -> Result<String> {
+        Ok(board.graph_of_best(best.length, &self.options())?.shortest_solutions())
+    }
+
+    /// Of the states that can be reached, those from which the best can no longer be. With a score,
+    /// play ends at the bound on moves.
+    pub fn dead_share(&self, board: &Board) -> Result<f64> {
+        let bound = board.move_bound(&self.options).filter(|_| board.game().goal.score.is_some());
+        let graph = map(board, self.options().max_moves(bound).past_goal(false))?.inner;
+        let dead = graph.states().filter(|&state| graph.to_win(state).is_none()).count();
+        Ok(dead as f64 / graph.states().len() as f64)
+    }
+}
+
+fn map(board: &Board, options: Options) -> Result<Graph> {
+    let graph = board.graph(&options.for_any_job())?;
+    graph.limit().map_or(Ok(graph), |limit| Err(stopped(limit)))
+}
+
+fn stopped(limit: Limit) -> Error {
+    Error::stopped("the search", limit)
+}

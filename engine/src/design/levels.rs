@@ -1,0 +1,152 @@
+//! Generated levels, and the files that hold them.
+
+use gridwright_core::wording::plural;
+use gridwright_search::Limit;
+
+use super::climber::Level;
+use super::judge::Best;
+use super::measures::Measure;
+use crate::board::Board;
+use crate::error::{Error, Result};
+use crate::rules::Rules;
+
+/// The result of [`Generator::run`](crate::Generator::run).
+#[derive(Clone, Debug)]
+pub struct Levels {
+    boards: Vec<Board>,
+    results: Vec<Best>,
+    tried: u64,
+    limit: Option<Limit>,
+    shortfall: Option<String>,
+}
+
+impl Levels {
+    pub(super) fn new(
+        mut levels: Vec<Level>,
+        prefer: Measure,
+        tried: u64,
+        limit: Option<Limit>,
+        shortfall: Option<String>,
+    ) -> Self {
+        levels.sort_by(|a, b| {
+            a.rating
+                .merit
+                .total_cmp(&b.rating.merit)
+                .then(a.rating.best.length.cmp(&b.rating.best.length))
+        });
+        let titled = |(number, Level { mut board, rating, .. }): (usize, Level)| {
+            let game = board.game();
+            let mut title = format!("Number {number}, {}", plural(rating.best.length, game.unit()));
+            let value = if game.has_costs { "cost" } else { "score" };
+            title.extend(rating.best.value.map(|it| format!(", {value} {it}")));
+            match prefer {
+                Measure::Length | Measure::Score => {}
+                Measure::Dead => title += &format!(", {:.0}% dead", rating.merit),
+                Measure::Switches => title += &format!(", switches {}", rating.merit),
+                Measure::Detours => title += &format!(", detours {}", rating.merit),
+            }
+            board.inner.title = Some(title);
+            (board, rating.best)
+        };
+        let (boards, results) = (1..).zip(levels).map(titled).unzip();
+        Self { boards, results, tried, limit, shortfall }
+    }
+
+    /// The easiest first, each titled with its figures.
+    pub fn boards(&self) -> &[Board] {
+        &self.boards
+    }
+
+    /// How many boards were searched to find them.
+    pub fn tried(&self) -> u64 {
+        self.tried
+    }
+
+    /// If there are fewer than were asked for, which condition no more boards met.
+    pub fn shortfall(&self) -> Option<&str> {
+        self.shortfall.as_deref()
+    }
+
+    /// The limit that ended the run before it had enough, if one did.
+    pub fn limit(&self) -> Option<Limit> {
+        self.limit
+    }
+
+    /// A board file of them all. It has their titles, unless the rules' format has no room for those.
+    pub fn text(&self) -> Result<String> {
+        let Some(first) = self.boards.first() else { return Ok(String::new()) };
+        let (game, format) = (first.game(), &first.game().format);
+        let rules =
+            Rules { inner: gridwright_core::Rules::of(first.stage()), aids: Default::default() };
+        let mark = format.titles.first().map_or(String::new(), |mark| format!("{mark} "));
+        let mut files = [(); 2].map(|()| {
+            String::from_iter(format.counted.then(|| format!("{}\n", self.boards.len())))
+        });
+        for board in &self.boards {
+            let (text, title) = (board.text()?, board.title().unwrap_or(""));
+            let text =
+                if format.counted { text.split_once('\n').map_or("", |it| it.1) } else { &text };
+            files[0] += &match format.title_is_below {
+                true => format!("{text}{mark}{title}\n\n"),
+                false => format!("{mark}{title}\n\n{text}\n"),
+            };
+            files[1] += &format!("{text}\n");
+        }
+        let reads_back = |text: &String| {
+            let read: Result<Vec<_>> = rules.boards("levels", text.as_bytes()).collect();
+            let is_same = |(read, own): (&Board, &Board)| {
+                read.size() == own.size() && read.inner.world().same_state(game, &own.inner.world())
+            };
+            read.is_ok_and(|read| {
+                read.len() == self.boards.len() && read.iter().zip(&self.boards).all(is_same)
+            })
+        };
+        let text = files
+            .into_iter()
+            .find(reads_back)
+            .map(|text| text.trim_end_matches('\n').to_string() + "\n");
+        text.ok_or_else(|| {
+            Error::request(format!("no board file of {} can hold these levels", game.name))
+                .help("write a scenario, with `-o levels.scenario.ron`")
+        })
+    }
+
+    /// A scenario of them all, with their results. `rules` is a shipped game, or the path of the rule
+    /// file from where the scenario will be.
+    pub fn scenario(&self, rules: &str) -> Result<String> {
+        let mut text = format!("Scenario(\n    format: 1,\n    rules: {rules:?},\n");
+        if let Some(first) = self.boards.first() {
+            let params = first.game().params.iter().zip(&first.stage().params);
+            let changed =
+                params.filter(|(param, value)| param.default != **value).map(|(param, value)| {
+                    let value =
+                        if param.table { format!("{value:?}") } else { value[0].to_string() };
+                    format!("{:?}: {value}", param.name)
+                });
+            let changed = Vec::from_iter(changed).join(", ");
+            text.extend((!changed.is_empty()).then(|| format!("    params: {{{changed}}},\n")));
+        }
+        text += "    levels: [\n";
+        for (board, Best { length, value }) in self.boards.iter().zip(&self.results) {
+            let rows: String = board
+                .text()?
+                .lines()
+                .map(|row| format!("                {row}").trim_end().to_string() + "\n")
+                .collect();
+            let quotes = (0..)
+                .map(|count| "#".repeat(count))
+                .find(|it| !rows.contains(&format!("\"{it}")))
+                .unwrap_or_default();
+            let name = if board.game().has_costs { "cost" } else { "score" };
+            let mut claims = String::from_iter(value.map(|it| format!("{name}: {it}, ")))
+                + &format!("moves: {length}");
+            if board.stage().most_moves.is_some_and(|most| *length > most as usize) {
+                claims = format!("max_moves: \"none\", {claims}");
+            }
+            text += &format!("        (\n            name: {:?},\n", board.title().unwrap_or(""));
+            text += &format!("            board: r{quotes}\"\n{rows}            \"{quotes},\n");
+            text += &format!("            expect: [Solve({claims})],\n        ),\n");
+        }
+        Ok(text + "    ],\n)\n")
+    }
+}

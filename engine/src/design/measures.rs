@@ -1,0 +1,111 @@
+//! How hard a level is, by more than its length.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gridwright_core::game::{Entity, Expr, Game, KindId, Op, World};
+use gridwright_search::{Watch, Way};
+use gridwright_solve::changing_kinds;
+
+use crate::board::Board;
+use crate::error::Result;
+
+/// A way in which a level can be hard.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Measure {
+    /// The moves of its best solution.
+    #[default]
+    Length,
+    /// The score or the cost of that.
+    Score,
+    /// The share of its states from which it can no longer be won.
+    Dead,
+    /// How often its best solution turns to another piece. One that moves every time does not count.
+    Switches,
+    /// How many moves of that take what the goal names farther from where it ends.
+    Detours,
+}
+
+/// The states of a solution.
+pub(super) struct Course<'a> {
+    board: &'a Board,
+    worlds: Vec<World>,
+}
+
+impl<'a> Course<'a> {
+    pub fn follow(board: &'a Board, way: &Way) -> Result<Self> {
+        let watch = Watch::unlimited();
+        let mut position = board.set_up(&way.setup, &watch, None)?;
+        let mut worlds = vec![position.world.clone()];
+        for &label in &way.moves {
+            position.play(&position.move_space.decode(label), &watch, None)?;
+            worlds.push(position.world.clone());
+        }
+        Ok(Self { board, worlds })
+    }
+
+    fn entities(&self, kinds: &[KindId]) -> Vec<Vec<Entity>> {
+        self.worlds.iter().map(|world| world.entities(self.board.game(), kinds)).collect()
+    }
+
+    pub fn switches(&self) -> usize {
+        let states = self.entities(&changing(self.board.game()));
+        let moved = |pair: &[Vec<Entity>]| {
+            let before: BTreeMap<_, _> =
+                pair[0].iter().map(|it| ((it.kind, it.id), it.cells[0])).collect();
+            let has_moved = |it: &&Entity| {
+                before.get(&(it.kind, it.id)).is_some_and(|&cell| cell != it.cells[0])
+            };
+            pair[1].iter().filter(has_moved).map(|it| (it.kind, it.id)).collect::<BTreeSet<_>>()
+        };
+        let moves = Vec::from_iter(states.windows(2).map(moved));
+        let heroes = moves.iter().cloned().reduce(|all, own| &all & &own).unwrap_or_default();
+        let mut pieces =
+            Vec::from_iter(moves.iter().map(|it| it - &heroes).filter(|it| !it.is_empty()));
+        pieces.dedup();
+        pieces.len().saturating_sub(1)
+    }
+
+    pub fn detours(&self) -> usize {
+        let (game, geometry) = (self.board.game(), self.board.stage().geometry);
+        let mut kinds = changing(game);
+        let named = Vec::from_iter(
+            kinds
+                .iter()
+                .copied()
+                .filter(|&kind| game.goal.win.iter().any(|win| names(game, win, kind))),
+        );
+        if !named.is_empty() {
+            kinds = named;
+        }
+        let states = self.entities(&kinds);
+        // What is gone in the end has its home where the last of its kind was seen.
+        let last_seen = |kind| states.iter().rfind(|state| state.iter().any(|it| it.kind == kind));
+        let homes: BTreeMap<_, _> =
+            kinds.iter().filter_map(|&kind| Some((kind, last_seen(kind)?))).collect();
+        let distance = |own: &Entity| {
+            let alike =
+                homes[&own.kind].iter().filter(|it| it.kind == own.kind && it.fields == own.fields);
+            let offsets = alike.map(|home| geometry.offset(own.cells[0], home.cells[0]));
+            offsets
+                .map(|it| u64::from(it.rows.unsigned_abs() + it.cols.unsigned_abs()))
+                .min()
+                .unwrap_or(1)
+        };
+        let distances =
+            Vec::from_iter(states.iter().map(|state| state.iter().map(distance).sum::<u64>()));
+        distances.windows(2).filter(|pair| pair[1] > pair[0]).count()
+    }
+}
+
+pub(super) fn changing(game: &Game) -> Vec<KindId> {
+    (0..).zip(changing_kinds(game)).filter_map(|(kind, changes)| changes.then_some(kind)).collect()
+}
+
+fn names(game: &Game, formula: &Expr, kind: KindId) -> bool {
+    match formula.op {
+        Op::Kind(named) => named == kind,
+        Op::Field(field) => game.kinds[kind].fields.contains(&field),
+        _ => formula.args.iter().any(|part| names(game, part, kind)),
+    }
+}

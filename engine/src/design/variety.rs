@@ -1,0 +1,154 @@
+//! What a generator may change of its template.
+
+use std::ops::RangeInclusive;
+
+use gridwright_core::check::check_formula;
+use gridwright_core::game::{Entity, KindId, Type};
+use gridwright_search::Watch;
+
+use super::measures::changing;
+use super::plot::{Item, Plot, Side, inner_cells, is_written, sides};
+use crate::board::Board;
+use crate::error::{Diagnostic, Error, ErrorKind, Result};
+
+/// What `--vary` calls the walls between cells, unless a kind has that name.
+const WALLS: [&str; 2] = ["walls", "wall"];
+const ANY: RangeInclusive<usize> = 0..=usize::MAX;
+
+pub(super) struct Variety {
+    pub template: Board,
+    pub start: Plot,
+    /// By kind, how many there may be, if it is varied.
+    pub counts: Vec<Option<RangeInclusive<usize>>>,
+    pub wall_count: RangeInclusive<usize>,
+    /// By cell, whether it may change.
+    pub open: Vec<bool>,
+    pub cells: Vec<usize>,
+    pub sides: Vec<Side>,
+}
+
+/// `N` or `A..B`, of which either end may be left out. Both ends count.
+pub(crate) fn read_range<T: std::str::FromStr + PartialOrd>(
+    text: &str,
+    whole: RangeInclusive<T>,
+) -> Result<RangeInclusive<T>, &'static str> {
+    let (low, high) = text.split_once("..").unwrap_or((text, text));
+    let end = |part: &str, default| match part.trim() {
+        "" if text.contains("..") => Ok(default),
+        part => {
+            part.parse().map_err(|_| "expected a number, or a range such as `2..4`, `2..` or `..4`")
+        }
+    };
+    let (least, most) = whole.into_inner();
+    let range = end(low, least)?..=end(high.strip_prefix('=').unwrap_or(high), most)?;
+    if range.is_empty() { Err("the range ends before it starts") } else { Ok(range) }
+}
+
+pub(super) fn find_kind(board: &Board, name: &str) -> Result<KindId> {
+    let names = board.game().kinds.iter().map(|kind| &*kind.name);
+    let unknown = || Diagnostic::new(format!("unknown kind `{name}`")).suggest(name, names.clone());
+    names
+        .clone()
+        .position(|known| known == name)
+        .ok_or_else(|| Error::new(ErrorKind::Request, unknown()))
+}
+
+impl Variety {
+    pub fn new(template: &Board, vary: Option<&str>, at: Option<&str>) -> Result<Self> {
+        let (game, start) = (template.game(), Plot::of(template, &template.inner.world()));
+        let is_present = |kind| start.entities.iter().any(|it| it.kind == kind);
+        let by_default = |kind| (vary.is_none() && is_present(kind)).then_some(ANY);
+        let (mut counts, mut wall_count) =
+            (Vec::from_iter((0..game.kinds.len()).map(by_default)), ANY);
+        for entry in vary.unwrap_or("").split([' ', ',']).filter(|it| !it.is_empty()) {
+            let (name, range) = entry.split_once('=').unwrap_or((entry, ".."));
+            let range = read_range(range, ANY)
+                .map_err(|why| Error::request(format!("`{entry}`: {why}")))?;
+            match find_kind(template, name) {
+                Ok(kind) if game.kinds[kind].rigid && !is_present(kind) => {
+                    let message =
+                        format!("the template has no `{name}` to take the shapes of new ones from");
+                    return Err(Error::request(message));
+                }
+                Ok(kind) => counts[kind] = Some(range),
+                Err(_) if game.format.walls && WALLS.contains(&name) => wall_count = range,
+                Err(why) => return Err(why),
+            }
+        }
+        let open =
+            at.map_or_else(|| Ok(inner_cells(template)), |formula| cells_at(template, formula))?;
+        let cells = Vec::from_iter((0..open.len()).filter(|&cell| open[cell]));
+        let sides = sides(template.stage(), &open);
+        if cells.is_empty() || sides.is_empty() && counts.iter().all(Option::is_none) {
+            return Err(Error::request("there is nothing to vary")
+                .help("name some kinds, and at least one cell"));
+        }
+        Ok(Self { template: template.clone(), start, counts, wall_count, open, cells, sides })
+    }
+
+    pub fn may_change(&self, entity: &Entity) -> bool {
+        self.counts[entity.kind].is_some() && entity.cells.iter().all(|&cell| self.open[cell])
+    }
+
+    /// Whether any state of a level could be a level too.
+    pub fn covers_play(&self) -> bool {
+        changing(self.template.game()).into_iter().all(|kind| self.counts[kind].is_some())
+    }
+
+    /// Whether `plot` has just those entities of the template that may not change.
+    pub fn keeps_the_rest(&self, plot: &Plot) -> bool {
+        let fixed = |plot: &Plot| {
+            let fixed = plot.entities.iter().filter(|it| !self.may_change(it));
+            let mut fixed =
+                Vec::from_iter(fixed.map(|it| (it.kind, it.cells.clone(), it.fields.clone())));
+            fixed.sort();
+            fixed
+        };
+        fixed(plot) == fixed(&self.start)
+    }
+
+    /// By how many entities and walls the numbers of `plot` are out of their ranges.
+    pub fn excess(&self, plot: &Plot) -> usize {
+        let outside = |count: usize, range: &RangeInclusive<usize>| {
+            range.start().saturating_sub(count) + count.saturating_sub(*range.end())
+        };
+        let of_kind = |(kind, range): (usize, &Option<_>)| {
+            Some(outside(
+                plot.entities.iter().filter(|it| it.kind == kind).count(),
+                range.as_ref()?,
+            ))
+        };
+        let walls = self.sides.iter().filter(|&&side| plot.has_wall(side)).count();
+        self.counts.iter().enumerate().filter_map(of_kind).sum::<usize>()
+            + outside(walls, &self.wall_count)
+    }
+
+    /// What of `plot` may be taken out.
+    pub fn items(&self, plot: &Plot) -> Vec<Item> {
+        let mut items = plot.items(self.template.stage(), &self.open);
+        items.retain(
+            |item| !matches!(item, &Item::Entity(index) if !self.may_change(&plot.entities[index])),
+        );
+        items
+    }
+}
+
+fn cells_at(template: &Board, formula: &str) -> Result<Vec<bool>> {
+    let expr = check_formula(&template.game().source, "--at", formula)?;
+    if expr.ty != Type::Flag {
+        let message = format!(
+            "`{formula}` is {}, and must say of each cell whether it may change",
+            expr.ty.name()
+        );
+        return Err(Error::request(message));
+    }
+    let (position, watch) = (template.unprepared()?, Watch::unlimited());
+    let values = position.machine(&watch).values(&expr);
+    let values =
+        values.map_err(|_| Error::request(format!("`{formula}` faults on the template")))?;
+    Ok(values
+        .iter()
+        .enumerate()
+        .map(|(cell, &value)| value != 0 && is_written(template, cell))
+        .collect())
+}

@@ -1,0 +1,183 @@
+//! What a generated level must meet, and how near the boards that were tried have come.
+
+use std::ops::RangeInclusive;
+
+use gridwright_core::game::KindId;
+use gridwright_core::wording::{grouped, plural};
+use gridwright_search::Limit;
+
+use super::judge::{Best, Judge, Solved};
+use super::measures::{Course, Measure};
+use super::plot::{Likeness, Plot};
+use crate::board::Board;
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub(super) struct Wishes {
+    pub length: RangeInclusive<usize>,
+    pub score: RangeInclusive<i64>,
+    pub unique: bool,
+    pub needs: Vec<KindId>,
+    pub prefer: Measure,
+    pub unlike: usize,
+}
+
+/// How good a solved board is.
+#[derive(Clone, Copy)]
+pub(super) struct Rating {
+    pub best: Best,
+    /// How far it is from meeting the conditions, roughly in moves.
+    pub shortfall: f64,
+    /// By the measure that is preferred.
+    pub merit: f64,
+    pub states: u64,
+}
+
+/// What some board has met, to tell why a request fails.
+#[derive(Clone, Default)]
+pub(super) struct Tally {
+    pub tried: u64,
+    too_large: u64,
+    fault: Option<Error>,
+    /// The least and the most of any solution.
+    lengths: Option<(i64, i64)>,
+    values: Option<(i64, i64)>,
+    met_length: bool,
+    met_score: bool,
+    was_unique: bool,
+    needed: Vec<KindId>,
+    met_all: bool,
+}
+
+fn widen(range: &mut Option<(i64, i64)>, (low, high): (i64, i64)) {
+    *range = Some(range.map_or((low, high), |(least, most)| (least.min(low), most.max(high))));
+}
+
+impl Tally {
+    pub fn add(&mut self, other: &Self) {
+        self.tried += other.tried;
+        self.too_large += other.too_large;
+        self.fault = self.fault.take().or_else(|| other.fault.clone());
+        other.lengths.inspect(|&it| widen(&mut self.lengths, it));
+        other.values.inspect(|&it| widen(&mut self.values, it));
+        self.met_length |= other.met_length;
+        self.met_score |= other.met_score;
+        self.was_unique |= other.was_unique;
+        self.needed.extend(&other.needed);
+        self.met_all |= other.met_all;
+    }
+
+    /// A board that faults or is too large is passed over. Only the end of the whole run is an error.
+    pub fn pass_over<T>(&mut self, result: Result<T>) -> Result<Option<T>, Limit> {
+        result.map(Some).or_else(|why| {
+            match why.limit() {
+                Some(Limit::States | Limit::Memory) => self.too_large += 1,
+                Some(limit) => return Err(limit),
+                None => _ = self.fault.get_or_insert(why),
+            }
+            Ok(None)
+        })
+    }
+
+    /// Which condition no board has met.
+    pub fn explain(&self, wishes: &Wishes, template: &Board) -> String {
+        let span = |range: Option<(i64, i64)>| {
+            range.map_or("none".into(), |(low, high)| format!("from {low} to {high}"))
+        };
+        let unneeded = wishes.needs.iter().find(|kind| !self.needed.contains(kind));
+        let unneeded = unneeded.map_or("", |&kind| &template.game().kinds[kind].name);
+        let mut why = match () {
+            _ if self.tried == 0 => "no board with the numbers that are asked for is valid".into(),
+            _ if self.lengths.is_none() => "no board could be solved".into(),
+            _ if !self.met_length => {
+                format!("no board met the length: they took {}", span(self.lengths))
+            }
+            _ if !self.met_score => {
+                format!("no board met the score: they had {}", span(self.values))
+            }
+            _ if wishes.unique && !self.was_unique => "no board had just one best solution".into(),
+            _ if !unneeded.is_empty() => format!("no board needed `{unneeded}`"),
+            _ if !self.met_all => "no board met all the conditions at once".into(),
+            _ => format!(
+                "no more boards met the conditions and were unlike the others in {}",
+                plural(wishes.unlike, "cell")
+            ),
+        };
+        if 4 * self.too_large > self.tried {
+            why +=
+                &format!("; {} had more states than a search is allowed", grouped(self.too_large));
+        }
+        if let (Some(fault), None) = (&self.fault, self.lengths) {
+            why += &format!("; one gave: {fault}");
+        }
+        why
+    }
+}
+
+fn outside<T: Copy + Ord>(value: T, range: &RangeInclusive<T>, number: impl Fn(T) -> f64) -> f64 {
+    (number(value) - number(value.clamp(*range.start(), *range.end()))).abs()
+}
+
+impl Wishes {
+    /// What a condition that is either met or not counts for.
+    const UNMET: f64 = 4.0;
+
+    pub fn length_shortfall(&self, length: usize) -> f64 {
+        outside(length, &self.length, |it| it as f64)
+    }
+
+    /// By how many cells it is too like the nearest of the `others`.
+    pub fn likeness_shortfall(&self, own: &Likeness, others: &[Likeness]) -> usize {
+        others
+            .iter()
+            .map(|other| self.unlike.saturating_sub(own.difference(other)))
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// `None` unless the board takes some solving.
+    pub fn rate(
+        &self,
+        judge: &Judge,
+        (plot, board): (&Plot, &Board),
+        tally: &mut Tally,
+    ) -> Result<Option<Rating>> {
+        let is_a_puzzle = |it: &Solved| it.best.length > 0 || board.game().goal.win.is_none();
+        let Some(Solved { best, way, states }) = judge.solve(board)?.filter(is_a_puzzle) else {
+            return Ok(None);
+        };
+        widen(&mut tally.lengths, (best.length as i64, best.length as i64));
+        best.value.inspect(|&value| widen(&mut tally.values, (value, value)));
+        let by_length = self.length_shortfall(best.length);
+        let by_score = best.value.map_or(0.0, |value| outside(value, &self.score, |it| it as f64));
+        tally.met_length |= by_length == 0.0;
+        tally.met_score |= by_score == 0.0;
+        let mut shortfall = by_length + by_score;
+        if self.unique {
+            let solutions: f64 = judge.count_solutions(board, best)?.parse().unwrap_or(f64::MAX);
+            tally.was_unique |= solutions == 1.0;
+            shortfall += solutions.min(f64::MAX).log2();
+        }
+        for &kind in &self.needs {
+            let mut rest = plot.clone();
+            rest.entities.retain(|entity| entity.kind != kind);
+            if judge
+                .is_same(rest.build(board), best)
+                .map_err(|limit| Error::stopped("the search", limit))?
+            {
+                shortfall += Self::UNMET;
+            } else if !tally.needed.contains(&kind) {
+                tally.needed.push(kind);
+            }
+        }
+        tally.met_all |= shortfall == 0.0;
+        let merit = match self.prefer {
+            Measure::Length => best.length as f64,
+            Measure::Score => best.value.unwrap_or(0) as f64,
+            Measure::Dead => 100.0 * judge.dead_share(board)?,
+            Measure::Switches => Course::follow(board, &way)?.switches() as f64,
+            Measure::Detours => Course::follow(board, &way)?.detours() as f64,
+        };
+        Ok(Some(Rating { best, shortfall, merit, states }))
+    }
+}

@@ -1,0 +1,84 @@
+//! Other questions about a board's solutions: those that avoid something, and all the best.
+
+use std::sync::Arc;
+
+use gridwright_core::check::check_formula;
+use gridwright_core::game::{Expr, Game, Op, Type};
+use gridwright_search::Answer;
+
+use crate::board::{Aids, Board};
+use crate::error::{Error, Result};
+use crate::graph::Graph;
+use crate::options::Options;
+use crate::solve::Solution;
+
+impl Board {
+    /// The same board, in a game that is also lost wherever `formula` holds.
+    ///
+    /// ```
+    /// let board = gridwright::Rules::shipped("sokoban")?.board("@$ .")?;
+    /// let solution = board.never("any(player and col == 2)")?.solve(&gridwright::Options::new())?;
+    /// assert_eq!(solution.outcome(), gridwright::Outcome::Unsolvable);
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
+    pub fn never(&self, formula: &str) -> Result<Self> {
+        let mut game = Game::clone(self.game());
+        let never = check_formula(&game.source, "never", formula)?;
+        if never.ty != Type::Flag || never.grid {
+            let what = if never.grid {
+                "has a value on each cell".into()
+            } else {
+                format!("is {}", never.ty.name())
+            };
+            return Err(Error::request(format!(
+                "`{formula}` {what}, and must be true or false of a whole state"
+            ))
+            .help("`any(player and switch)` says that something holds on some cell"));
+        }
+        // That is where the formula's spans lie.
+        game.source.text += &format!("\n{formula}");
+        let span = never.span;
+        game.goal.lose = Some(Expr::fold(
+            Op::Or,
+            Type::Flag,
+            game.goal.lose.take().into_iter().chain([never]).collect(),
+            span,
+        ));
+        let mut inner = self.inner.clone();
+        inner.stage.game = Arc::new(game);
+        Ok(Self { inner, aids: Aids::default() })
+    }
+
+    /// Up to so many of the best solutions, in canonical order. Where there is none, or a limit stops
+    /// the search for the first, it has just the result of [`solve`](Self::solve). A later limit is an error.
+    ///
+    /// ```
+    /// let board = gridwright::Rules::shipped("lights-out")?.board("11011")?;
+    /// assert_eq!(board.solutions(5, &gridwright::Options::new())?.len(), 4);
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
+    pub fn solutions(&self, most: usize, options: &Options) -> Result<Vec<Solution>> {
+        let first = self.solve(options)?;
+        let Some(length) = first.length().filter(|_| most > 1) else { return Ok(vec![first]) };
+        let ways = self.graph_of_best(length, options)?.inner.solutions(most);
+        ways.into_iter()
+            .map(|way| {
+                self.spell(Answer { best: Some(way), ..first.answer.clone() }, first.engine())
+            })
+            .collect()
+    }
+
+    /// A graph whose best solutions are the board's, which have that `length`. A limit is an error.
+    pub(crate) fn graph_of_best(&self, length: usize, options: &Options) -> Result<Graph> {
+        let graph = self.graph(
+            &options.clone().for_any_job().max_moves(Some(length as u32)).past_goal(false),
+        )?;
+        if let Some(limit) = graph.limit() {
+            return Err(Error::stopped("the search for all the best solutions", limit));
+        } else if graph.solution_length() != Some(length) {
+            let message = "the best solutions cannot be counted, as the bound on moves cuts off a cheaper one";
+            return Err(Error::request(message).help("`--max-moves none` lifts the bound"));
+        }
+        Ok(graph)
+    }
+}
