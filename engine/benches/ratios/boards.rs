@@ -4,6 +4,9 @@ use fastrand::Rng;
 
 pub const FIFTEEN: &str = "1 2 3 4\n5 6 7 8\n9 10 11 12\n13 14 15 0";
 
+pub const LABYRINTH: &str =
+    "+-+-+-+-+-+\n|M . . . E|\n+ + + + + +\n|. . . . .|\n+ + + + + +\n|. . T . .|\n+-+-+-+-+-+";
+
 pub const SOKOBAN: [(&str, &str); 2] = [
     (
         "8 by 8, five boxes",

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use crate::boards::{self, grid};
 use crate::measure::once;
 
-const SECONDS: u32 = 20;
+const SECONDS: u32 = 10;
 
 const WAREHOUSE: &str = "\
 #########

@@ -6,16 +6,18 @@ mod large;
 mod measure;
 mod sokoban;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use gridwright::{Options, Rules};
 use measure::{Run, gridwright};
 
-const SECTIONS: [(&str, fn()); 8] = [
+const SECTIONS: [(&str, fn()); 9] = [
     ("engines", engines),
     ("start", start),
     ("sokoban", sokoban::against_pathfinding),
     ("pruning", pruning),
     ("large", large::compare),
+    ("generate", generate),
     ("own", own_games),
     ("scaling", scaling),
     ("graph", graph),
@@ -144,6 +146,44 @@ fn own_games() {
             states / 1e6,
             ratio(&large, &small)
         );
+    }
+}
+
+/// On two threads, in this process.
+fn generate() {
+    let example = |name: &str| format!("{}/docs/examples/{name}.ron", env!("CARGO_MANIFEST_DIR"));
+    let room = "########\n#      #\n# $$$  #\n#   @  #\n#      #\n#  ... #\n#      #\n########";
+    let lot = "BBoCoo\noooCoD\nAAoEoD\nFooEoD\nFGGGoo\noooooo";
+    let jobs = [
+        (
+            "Sokoban, 6 by 6 inside: ten of 100 moves or more",
+            "sokoban".into(),
+            room,
+            "wall box=3 goal=3 player",
+            10,
+            100,
+        ),
+        ("Rush Hour: three of 35 or more", "rush-hour".into(), lot, "red car", 3, 35),
+        (
+            "Theseus, 3 by 5: ten of 15 or more",
+            example("theseus"),
+            boards::LABYRINTH,
+            "theseus=1 minotaur=1 exit=1",
+            10,
+            15,
+        ),
+    ];
+    println!("| Request | Time | Boards tried a second |\n|---|--:|--:|");
+    for (request, rules, template, vary, count, length) in jobs {
+        let rules =
+            if rules.ends_with(".ron") { Rules::open(rules) } else { Rules::shipped(&rules) };
+        let template = rules.and_then(|it| it.board(template)).expect("a template");
+        let generator = template.generator().vary(vary).count(count).length(length..=usize::MAX);
+        let began = Instant::now();
+        let levels = generator.run(&Options::new().threads(2)).expect("a sound request");
+        assert_eq!(levels.shortfall(), None, "{request}");
+        let seconds = began.elapsed().as_secs_f64();
+        println!("| {request} | {seconds:.1} s | {:.0} |", levels.tried() as f64 / seconds);
     }
 }
 

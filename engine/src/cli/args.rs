@@ -270,7 +270,7 @@ pub(super) struct Graph {
 pub(super) struct Generate {
     #[command(flatten)]
     pub input: Input,
-    /// The kinds that may change, as in "wall box=2..4 goal=3" [default: all on the template]
+    /// The kinds that may change, as in "wall box=2..4 goal=3" [default: those on the template]
     #[arg(long, value_name = "KINDS")]
     pub vary: Option<String>,
     /// The cells that may change [default: all, but for a border that is all of one kind]

@@ -90,7 +90,7 @@ fn generator(arguments: &args::Generate, template: &Board) -> Generator {
 fn rules_from(path: &Path, board: &Board) -> Result<String> {
     let game = board.game();
     if shipped::find(&game.name)
-        .and_then(|it| Ok(it.rules()?))
+        .and_then(|it| it.rules())
         .is_ok_and(|it| it.name == game.source.name && it.text == game.source.text)
     {
         return Ok(game.name.clone());

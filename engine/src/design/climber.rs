@@ -10,8 +10,11 @@ use super::variety::Variety;
 use super::wishes::{Rating, Tally, Wishes};
 use crate::board::Board;
 
-/// A climb gives a level no sooner than this, so that the level is more than the first that will do.
-const RIPE_AFTER: u64 = 250;
+/// A climb gives a level only after so many steps and so much work, so that the level is more than
+/// the first that will do. Work is counted in states, and a step takes some of its own.
+const LEAST_STEPS: u64 = 150;
+const LEAST_WORK: u64 = 600_000;
+const STEP_WORK: u64 = 300;
 /// It starts anew after so many steps without a solved board, or without getting higher.
 const LOST_AFTER: u64 = 30;
 const STUCK_AFTER: u64 = 1500;
@@ -49,6 +52,7 @@ pub(super) struct Climber {
     highest: f64,
     steps: u64,
     last_gain: u64,
+    work: u64,
 }
 
 impl Climber {
@@ -69,7 +73,12 @@ impl Climber {
             highest: f64::MIN,
             steps: 0,
             last_gain: 0,
+            work: 0,
         }
+    }
+
+    fn is_ripe(&self) -> bool {
+        self.steps >= LEAST_STEPS && self.work >= LEAST_WORK
     }
 
     fn start_anew(&mut self, setting: &Setting) {
@@ -81,21 +90,24 @@ impl Climber {
     pub fn climb(&mut self, setting: &Setting, steps: u32) -> Result<Option<Level>, Limit> {
         for _ in 0..steps {
             setting.judge.check()?;
+            let was_ripe = self.is_ripe();
             self.steps += 1;
+            self.work += STEP_WORK + self.rating.map_or(0, |it| it.states);
             self.step(setting)?;
-            if (self.steps >= RIPE_AFTER || setting.is_hurried)
+            let patience = if self.rating.is_some() { STUCK_AFTER } else { LOST_AFTER };
+            let is_stuck = self.steps - self.last_gain > patience;
+            if (self.is_ripe() || is_stuck || setting.is_hurried)
                 && let Some(level) = self.candidate.take()
                 && let Some(level) = self.tidy(setting, level)?
             {
                 // After a long climb it is quicker to go on along the ridge.
-                if self.steps < 2 * RIPE_AFTER {
+                if !was_ripe {
                     self.start_anew(setting);
                 }
                 (self.highest, self.last_gain) = (f64::MIN, self.steps);
                 return Ok(Some(level));
             }
-            let patience = if self.rating.is_some() { STUCK_AFTER } else { LOST_AFTER };
-            if self.steps - self.last_gain > patience {
+            if is_stuck {
                 self.start_anew(setting);
             }
         }
@@ -201,11 +213,12 @@ impl Climber {
         starts.sort_by_key(|&state| std::cmp::Reverse(length(state)));
         let as_level = |state| {
             let world = graph.world(state);
-            let plot = Plot::of(board, &world);
+            let mut plot = Plot::of(board, &world);
             let fits = world.counters == board.inner.world().counters
                 && variety.excess(&plot) == 0
                 && variety.keeps_the_rest(&plot);
-            let board = fits.then(|| plot.build(board).ok())??;
+            let board =
+                fits.then(|| plot.build(board).or_else(|_| plot.forget_play(board)).ok())??;
             Some((plot, board))
         };
         Ok(Start::Found(states, starts.into_iter().take(TRIES).find_map(as_level)))

@@ -51,7 +51,7 @@ pub struct Generator {
 }
 
 impl Board {
-    /// Asks for ten levels like this one, in which all its kinds vary.
+    /// Asks for ten levels like this one, in which all its kinds vary. What it has one of stays one.
     pub fn generator(&self) -> Generator {
         let (vary, at, score, unique, needs, prefer, seed) = Default::default();
         let (template, length) = (self.clone(), 0..=usize::MAX);

@@ -41,6 +41,21 @@ impl Plot {
         frame.refill(&self.entities, &self.walls)?.build()
     }
 
+    /// Builds it once the fields are at their `start` again that `frame` has no other value of. No
+    /// token may stand for those that only the rules set.
+    pub fn forget_play(&mut self, frame: &Board) -> Result<Board> {
+        let (stage, written) = (frame.stage(), Self::of(frame, &frame.inner.world()).entities);
+        for entity in &mut self.entities {
+            for (index, &field) in stage.game.kinds[entity.kind].fields.iter().enumerate() {
+                let start = stage.fields[field].start;
+                if written.iter().all(|it| it.kind != entity.kind || it.fields[index] == start) {
+                    entity.fields[index] = start;
+                }
+            }
+        }
+        self.build(frame)
+    }
+
     pub fn has_wall(&self, Side { cell, dir }: Side) -> bool {
         self.walls[cell] & bit(dir) != 0
     }

@@ -56,8 +56,13 @@ pub(super) fn find_kind(board: &Board, name: &str) -> Result<KindId> {
 impl Variety {
     pub fn new(template: &Board, vary: Option<&str>, at: Option<&str>) -> Result<Self> {
         let (game, start) = (template.game(), Plot::of(template, &template.inner.world()));
-        let is_present = |kind| start.entities.iter().any(|it| it.kind == kind);
-        let by_default = |kind| (vary.is_none() && is_present(kind)).then_some(ANY);
+        let count = |kind| start.entities.iter().filter(|it| it.kind == kind).count();
+        // What a template has one of is likely to be the hero or the exit.
+        let by_default = |kind| match count(kind) {
+            1 if vary.is_none() => Some(1..=1),
+            2.. if vary.is_none() => Some(ANY),
+            _ => None,
+        };
         let (mut counts, mut wall_count) =
             (Vec::from_iter((0..game.kinds.len()).map(by_default)), ANY);
         for entry in vary.unwrap_or("").split([' ', ',']).filter(|it| !it.is_empty()) {
@@ -65,7 +70,7 @@ impl Variety {
             let range = read_range(range, ANY)
                 .map_err(|why| Error::request(format!("`{entry}`: {why}")))?;
             match find_kind(template, name) {
-                Ok(kind) if game.kinds[kind].rigid && !is_present(kind) => {
+                Ok(kind) if game.kinds[kind].rigid && count(kind) == 0 => {
                     let message =
                         format!("the template has no `{name}` to take the shapes of new ones from");
                     return Err(Error::request(message));

@@ -4,6 +4,7 @@ mod authoring;
 mod collections;
 mod command_line;
 mod costs;
+mod design;
 mod edited_rules;
 mod estimates;
 mod explorer;
