@@ -103,9 +103,9 @@ fn boards() -> Vec<(&'static str, &'static str, String)> {
             lines("###########|#.........#|#r.g...b.r#|##.#.g.#.##|#b.#.#...r#|###########"),
         ),
         ("knight", "1,000 by 1,000", random(1, 1000, "..#", "NF")),
-        ("laser", "22 mirrors", random(1, 9, ".", &("/\\".repeat(11) + ">v++*****"))),
-        ("lunar-lockout", "11 by 11, 7 pieces", random(4, 11, ".", "Prrrrrr")),
-        ("ricochet", "16 by 16, 5 robots", walled(&random(2, 16, ".", "RBBBB*"), 16)),
+        ("laser", "22 mirrors", random(5, 9, ".", &("/\\".repeat(11) + ">v++*****"))),
+        ("lunar-lockout", "11 by 11, 7 pieces", random(9, 11, ".", "Prrrrrr")),
+        ("ricochet", "16 by 16, 5 robots", walled(&random(10, 16, ".", "RBBBB*"), 16)),
         ("samegame", "7 by 7", random(1, 7, "123", "")),
         (
             "snakebirds",

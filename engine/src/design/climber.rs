@@ -28,8 +28,6 @@ pub(super) struct Setting<'a> {
     pub judge: &'a Judge,
     /// The levels so far.
     pub found: &'a [Likeness],
-    /// The time is nearly up, so any level will do.
-    pub is_hurried: bool,
 }
 
 #[derive(Clone)]
@@ -96,7 +94,7 @@ impl Climber {
             self.step(setting)?;
             let patience = if self.rating.is_some() { STUCK_AFTER } else { LOST_AFTER };
             let is_stuck = self.steps - self.last_gain > patience;
-            if (self.is_ripe() || is_stuck || setting.is_hurried)
+            if (self.is_ripe() || is_stuck || setting.judge.is_late())
                 && let Some(level) = self.candidate.take()
                 && let Some(level) = self.tidy(setting, level)?
             {

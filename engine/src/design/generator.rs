@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 use std::sync::{Mutex, PoisonError};
-use std::time::Instant;
 
 use fastrand::Rng;
 use gridwright_search::Limit;
@@ -151,9 +150,7 @@ impl Generator {
             && limit.is_none()
             && (idle < PATIENCE || judge.deadline.is_some())
         {
-            let left = judge.deadline.map(|it| it.saturating_duration_since(Instant::now()));
-            let is_hurried = left.zip(options.timeout).is_some_and(|(left, all)| left < all / 4);
-            let setting = Setting { variety, wishes, judge, found: &found, is_hurried };
+            let setting = Setting { variety, wishes, judge, found: &found };
             idle += 1;
             for result in round(&mut climbers, &setting, threads) {
                 limit = limit.or(result.as_ref().err().copied());

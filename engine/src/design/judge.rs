@@ -48,6 +48,11 @@ impl Judge {
         options
     }
 
+    /// Whether three quarters of the time are gone.
+    pub fn is_late(&self) -> bool {
+        self.options().timeout.zip(self.options.timeout).is_some_and(|(left, all)| left < all / 4)
+    }
+
     /// Fails once the time is up or the work is cancelled.
     pub fn check(&self) -> Result<(), Limit> {
         self.options().watch().check()

@@ -119,7 +119,7 @@ pub(super) fn is_written(board: &Board, cell: usize) -> bool {
     rows.contains(&row) && cols.contains(&col)
 }
 
-/// The cells that were written, but for a border that is all of one kind.
+/// The cells that were written, but for a border that is all of one kind, with the same fields.
 pub(super) fn inner_cells(board: &Board) -> Vec<bool> {
     let (geometry, [rows, cols]) = (board.stage().geometry, &board.inner.written);
     let is_border = |&cell: &usize| {
@@ -129,8 +129,13 @@ pub(super) fn inner_cells(board: &Board) -> Vec<bool> {
     let mut open = Vec::from_iter((0..geometry.cells()).map(|cell| is_written(board, cell)));
     let border = Vec::from_iter((0..geometry.cells()).filter(|&cell| open[cell]).filter(is_border));
     let (game, world) = (board.game(), board.inner.world());
-    let is_all = |kind| border.iter().all(|&cell| world.has(game, kind, cell));
-    if rows.len().min(cols.len()) > 2 && (0..game.kinds.len()).any(is_all) {
+    let contents = |&cell: &usize| {
+        let kinds = Vec::from_iter((0..game.layers).filter_map(|layer| world.kind_at(layer, cell)));
+        (kinds, Vec::from_iter(world.fields.iter().map(|field| field[cell])))
+    };
+    let first = contents(&border[0]);
+    let is_frame = first.0.len() == 1 && border.iter().all(|cell| contents(cell) == first);
+    if is_frame && rows.len().min(cols.len()) > 2 {
         border.iter().for_each(|&cell| open[cell] = false);
     }
     open

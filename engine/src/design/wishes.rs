@@ -99,7 +99,7 @@ impl Tally {
             _ if !unneeded.is_empty() => format!("no board needed `{unneeded}`"),
             _ if !self.met_all => "no board met all the conditions at once".into(),
             _ => format!(
-                "no more boards met the conditions and were unlike the others in {}",
+                "some boards met the conditions, but no more were found that are tidy and unlike the others in {}",
                 plural(wishes.unlike, "cell")
             ),
         };
