@@ -20,9 +20,9 @@ impl Forecast {
     }
 
     /// How many times as long as so far it takes to prove `bound`. The time is taken to grow as a
-    /// power of the bound, and a little more slowly than it has.
+    /// power of the bound, but far more slowly than it has, as layers shrink in the end.
     pub fn times_as_long(&self, bound: u64) -> f64 {
-        const CAUTION: f64 = 0.75;
+        const CAUTION: f64 = 0.45;
         let Some(&(then, before)) = self.marks.iter().rev().nth(2) else { return 1.0 };
         // It is part of the way to the next.
         let now = self.proven as f64 + 1.0;

@@ -23,7 +23,7 @@ const SHORTEST_TURN: Duration = Duration::from_millis(5);
 /// For so long it has its full share, even if it is behind.
 const FAIR_CHANCE: Duration = Duration::from_secs(2);
 /// A forecast may be wrong, so the search keeps a share too.
-const LONGEST_FORECAST: f64 = 16.0;
+const LONGEST_FORECAST: f64 = 8.0;
 
 /// Most searches never need it.
 type MakeProblem<'a> = &'a (dyn Fn() -> gridwright_core::Result<Problem> + Sync);
