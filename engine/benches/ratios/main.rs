@@ -100,7 +100,10 @@ fn pruning() {
     let path = folder.path().join("pruned.ron");
     std::fs::write(&path, rules).expect("a temporary file");
     let [plain, pruned] = ["sokoban".into(), path.display().to_string()].map(|rules| {
-        gridwright(&format!("solve - --rules {rules} --json --threads 1"), boards::SOKOBAN[0].1)
+        gridwright(
+            &format!("solve - --rules {rules} --json --threads 1 --engine compiled"),
+            boards::SOKOBAN[0].1,
+        )
     });
     assert_eq!(plain.number("moves"), pruned.number("moves"));
     let before = plain.number("states");

@@ -35,8 +35,11 @@ pub fn child(solver: &str) {
         (with_pathfinding(&text), None)
     } else {
         let board = Rules::shipped("sokoban").and_then(|rules| rules.board(&text));
-        let solution =
-            board.and_then(|board| board.solve(&Options::new().threads(1))).expect("a good board");
+        let solution = board
+            .and_then(|board| {
+                board.solve(&Options::new().engine(gridwright::Engine::Compiled).threads(1))
+            })
+            .expect("a good board");
         (solution.length(), Some(solution.states()))
     };
     println!(
