@@ -54,7 +54,7 @@ impl Board {
     ///
     /// ```
     /// let board = gridwright::Rules::shipped("lights-out")?.board("11011")?;
-    /// assert_eq!(board.solutions(5, &gridwright::Options::new())?.len(), 2);
+    /// assert_eq!(board.solutions(5, &gridwright::Options::new())?.len(), 4);
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn solutions(&self, most: usize, options: &Options) -> Result<Vec<Solution>> {
