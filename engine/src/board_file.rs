@@ -65,7 +65,8 @@ impl Board {
         Err(Error::request(format!("no board file can hold it: {}", losses.join("; "))))
     }
 
-    fn write(&self, world: &World) -> String {
+    /// The text, whether or not it reads back.
+    pub(crate) fn write(&self, world: &World) -> String {
         let stage = self.stage();
         let format = &stage.game.format;
         let [rows, cols] = &self.inner.written;

@@ -37,6 +37,9 @@ mod entity;
 mod error;
 mod failure;
 mod graph;
+#[cfg(feature = "views")]
+#[doc(hidden)]
+pub mod inside;
 mod legend;
 mod letters;
 mod notation;

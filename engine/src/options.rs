@@ -1,8 +1,9 @@
 //! How to search.
 
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use gridwright_search::clock::Instant;
 use gridwright_search::{Monitor, Watch};
 use gridwright_solve::Engine;
 

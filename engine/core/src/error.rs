@@ -137,6 +137,17 @@ impl Diagnostic {
         if self.help.is_empty() { self.help(help) } else { self }
     }
 
+    /// How many characters of its line it is about, or 0 for the line as a whole.
+    pub fn width(&self) -> usize {
+        let excerpt = self.place.as_ref().and_then(|place| place.excerpt.as_ref());
+        excerpt.map_or(0, |(text, marked)| text[marked.clone()].chars().count())
+    }
+
+    /// The message and its help, without the place.
+    pub fn cause(&self) -> String {
+        Self { place: None, ..self.clone() }.to_string()
+    }
+
     /// Says what was being done.
     pub fn within(self, context: &str) -> Self {
         Self { message: format!("{context}: {}", self.message), ..self }

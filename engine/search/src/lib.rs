@@ -7,6 +7,7 @@
 mod answer;
 mod chart;
 mod cheapest;
+pub mod clock;
 mod crew;
 pub mod graph;
 mod guide;

@@ -1,7 +1,9 @@
 //! Work that must keep up with another engine's.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::clock::Instant;
 
 /// How long a state takes an engine, and how many it has found.
 #[derive(Clone, Copy)]

@@ -1,7 +1,6 @@
 //! Many searches under one clock.
 
-use std::time::Instant;
-
+use gridwright_search::clock::Instant;
 use gridwright_search::{Answer, Ending, Limit, Way};
 
 use crate::board::Board;
@@ -44,7 +43,7 @@ impl Judge {
 
     pub fn options(&self) -> Options {
         let mut options = self.options.clone();
-        options.timeout = self.deadline.map(|it| it.saturating_duration_since(Instant::now()));
+        options.timeout = self.deadline.map(|it| it.duration_since(Instant::now()));
         options
     }
 

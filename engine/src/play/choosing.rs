@@ -47,6 +47,8 @@ pub enum Input {
     Action(usize),
     /// Takes up the piece that has this letter. Where a number is asked for, digits and `-` type it.
     Letter(char),
+    /// Chooses this number, or the name with this index.
+    Number(i64),
 }
 
 /// What the next [`Input`] of a [`Play`] is to choose.
@@ -77,6 +79,10 @@ impl Asking {
     pub(super) fn has_cursor(self) -> bool {
         matches!(self, Self::Setup | Self::Cell | Self::Piece)
     }
+}
+
+fn out_of_range(low: i64, high: i64) -> Refusal {
+    Refusal::new(format!("The number is from {low} to {high}."))
 }
 
 impl Play {
@@ -206,6 +212,7 @@ impl Play {
             }
             Input::Action(action) => self.take_action(action)?,
             Input::Letter(letter) => self.take_lettered(letter)?,
+            Input::Number(number) => self.take_number(number)?,
         }
         Ok(self.changed)
     }
@@ -248,9 +255,21 @@ impl Play {
         };
         let tries = [format!("{}{sign}", self.hand.typed), sign.to_string()];
         let found = tries.into_iter().find_map(|digits| Some((completion(&digits)?, digits)));
-        (self.hand.number, self.hand.typed) =
-            found.ok_or_else(|| Refusal::new(format!("The number is from {low} to {high}.")))?;
+        (self.hand.number, self.hand.typed) = found.ok_or_else(|| out_of_range(low, high))?;
         Ok(())
+    }
+
+    fn take_number(&mut self, number: i64) -> Result<(), Refusal> {
+        let (low, high) = match self.asking() {
+            Asking::Number(low, high) => (low, high),
+            Asking::Name(count) => (0, count - 1),
+            _ => return Ok(()),
+        };
+        if !(low..=high).contains(&number) {
+            return Err(out_of_range(low, high));
+        }
+        self.hand.number = number;
+        self.pick(Pick::Number(number))
     }
 
     fn next_action(&mut self) {
@@ -328,8 +347,7 @@ impl Play {
         let made = self.hand.picks.len();
         let cursor = self.hand.cursor;
         let piece = self.pieces(made).into_iter().find(|piece| piece.cells.contains(&cursor));
-        let piece =
-            piece.ok_or(Refusal::new("There is no piece to choose here; Tab finds one."))?;
+        let piece = piece.ok_or(Refusal::new("There is no piece to choose here."))?;
         let pick = Pick::Cell(piece.cells[0]);
         if made == 0 && self.choices().len() > 1 {
             self.hand.held = Some(piece);

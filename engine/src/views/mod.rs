@@ -1,6 +1,6 @@
 //! Graphs and games in the formats of other programs. No game logic lives here.
 
-mod explorer;
+pub(crate) mod explorer;
 mod export;
 #[cfg(feature = "cli")]
 pub(crate) mod film;

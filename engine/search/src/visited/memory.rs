@@ -20,8 +20,12 @@ impl Vectors {
     pub fn zeroed(count: usize) -> Result<Self, Limit> {
         const HUGE_PAGE: usize = 2 << 20;
         let bytes = count * size_of::<u32x8>();
-        if bytes < HUGE_PAGE / 2 {
-            return Ok(Self::Few(vec![Line::default(); count.div_ceil(2)], count));
+        // WebAssembly cannot map memory.
+        if bytes < HUGE_PAGE / 2 || cfg!(target_family = "wasm") {
+            let mut lines = Vec::new();
+            lines.try_reserve_exact(count.div_ceil(2)).map_err(|_| Limit::Memory)?;
+            lines.resize(count.div_ceil(2), Line::default());
+            return Ok(Self::Few(lines, count));
         }
         let map =
             MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).map_err(|_| Limit::Memory)?;

@@ -8,8 +8,9 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use gridwright_search::clock::Instant;
 use gridwright_search::{Interner, Limit, Pace, Space, Trial, Watch, Worker};
 
 use super::experience::Building;

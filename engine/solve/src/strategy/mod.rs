@@ -157,6 +157,9 @@ impl Strategy<'_> {
     }
 
     fn solve_symbolically(&self, problem: &Problem, plan: &Plan) -> Result<Answer> {
+        if !HAS_THREADS {
+            return Err(declined(Engine::Symbolic, "it needs threads"));
+        }
         let answer = symbolic::solve(problem, plan, self.watch, |method, _| {
             self.note(|| format!("symbolic engine: {method}"))
         });
@@ -276,6 +279,9 @@ impl Strategy<'_> {
         self.notes.inspect(|tell| tell(&text()));
     }
 }
+
+/// The symbolic engine needs them, so a build without them leaves it out.
+const HAS_THREADS: bool = !cfg!(target_family = "wasm");
 
 /// The error says why there is none.
 fn build(method: Method, compiled: Arc<Compiled>, watch: &Watch) -> Result<Arc<dyn Model>, String> {

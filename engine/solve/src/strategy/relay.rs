@@ -3,10 +3,11 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use gridwright_core::Result;
 use gridwright_core::game::{Status, World};
+use gridwright_search::clock::Instant;
 use gridwright_search::{Limit, Standing, Trial, Watch};
 
 use super::{Method, Picking, Strategy};

@@ -8,12 +8,13 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use gridwright_search::clock::Instant;
 use gridwright_search::{Aim, Answer, Ending, Limit, Plan, Watch, Worked};
 
 use super::forecast::Forecast;
-use super::{Picking, Strategy};
+use super::{HAS_THREADS, Picking, Strategy};
 use crate::compiled::symbolic::{self, Hopeless};
 use crate::model::Problem;
 
@@ -173,6 +174,9 @@ impl<'a> Rival<'a> {
 
     /// `None` where there are no threads to be had.
     fn launch(&self) -> Option<Line> {
+        if !HAS_THREADS {
+            return None;
+        }
         let ((turns, given), (told, events)) = (channel(), channel());
         let watch = self.strategy.watch.paced_by(pacer(given, told.clone()));
         let (problem, plan) = ((self.make_problem)().ok()?, self.plan.clone());

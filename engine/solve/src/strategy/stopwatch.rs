@@ -1,8 +1,9 @@
 //! How long a search has run, and how long a state takes it.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use gridwright_search::Pace;
+use gridwright_search::clock::Instant;
 
 pub struct Stopwatch {
     began: Instant,

@@ -1,8 +1,9 @@
 //! Builds planes and a circuit for a search, each once the search has run about as long as that takes.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use gridwright_search::clock::Instant;
 use gridwright_search::{Trial, Watch};
 
 use super::experience::Building;

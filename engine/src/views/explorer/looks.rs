@@ -71,6 +71,13 @@ pub(super) fn describe_kinds(game: &Game) -> Vec<Value> {
 }
 
 impl Look {
+    /// About how much work it is to draw, in pixels of a sprite.
+    pub fn strokes(&self, game: &Game) -> usize {
+        let pixels = self.dress.sprite.map_or(0, |look| game.looks[look].sprite.len().pow(2));
+        let writing = self.dress.glyph.as_ref().map_or(8 * self.fields.len(), String::len);
+        self.outline.len() * (16 + pixels) + writing
+    }
+
     pub fn describe(&self, stage: &Stage) -> Value {
         let game = &*stage.game;
         let pair = |dir: Dir| json!([dir.rows, dir.cols]);

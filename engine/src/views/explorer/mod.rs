@@ -3,6 +3,7 @@
 mod future;
 mod looks;
 mod pack;
+pub(crate) mod picture;
 mod summary;
 
 use std::io::{self, Write};
@@ -10,7 +11,7 @@ use std::io::{self, Write};
 use crate::graph::Graph;
 
 const PAGE: &str = include_str!("page/page.html");
-const STYLE: &str = include_str!("page/style.css");
+const STYLE: &str = concat!(include_str!("page/colors.css"), include_str!("page/style.css"));
 /// Each comes after those that it imports. They share one scope on the page.
 const MODULES: [&str; 16] = [
     include_str!("page/data.js"),

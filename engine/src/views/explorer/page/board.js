@@ -1,10 +1,12 @@
 // One state, in the colours and shapes of its kinds. It looks like a frame of a recording.
 
 import { css, mix } from "./theme.js";
-/** @import { Field, Graph, Look } from "./data.js" */
+/** @import { Field, Look, Packed } from "./data.js" */
 /** @import { Theme } from "./theme.js" */
 /** @import { Piece } from "./walk.js" */
 /** @typedef {CanvasRenderingContext2D} Pen */
+/** @typedef {"rows" | "cols" | "walls" | "kinds" | "looks" | "scenery" | "letters"} Shared */
+/** @typedef {Pick<Packed, Shared>} Backdrop What all states of a board have in common. */
 
 const DARK_INK = [22, 26, 33];
 const LIGHT_INK = [245, 247, 250];
@@ -23,15 +25,16 @@ const WALLS = [
 /**
  * Draws a board with its top left corner at the origin.
  * @param {Pen} pen
- * @param {Graph} graph
+ * @param {Backdrop} backdrop
  * @param {Theme} theme
  * @param {Piece[]} pieces
  * @param {number} size The side of a cell.
  * @param {{progress?: number, held?: Piece}} options How far the last move has got, and the
  *   piece that the arrow keys move.
  */
-export function drawBoard(pen, graph, theme, pieces, size, { progress = 1, held } = {}) {
-  const { rows, cols, looks, scenery, letters } = graph.packed;
+export function drawBoard(pen, backdrop, theme, pieces, size, { progress = 1, held } = {}) {
+  const { rows, cols, walls, kinds, looks, scenery, letters } = backdrop;
+  const kindOf = (/** @type {Piece} */ piece) => kinds[looks[piece.look].kind];
   const roomy = size >= ROOMY;
   const centre = (/** @type {number} */ cell) => [cell % cols, Math.floor(cell / cols)];
   /** @type {(place: number[], draw: () => void) => void} */
@@ -49,11 +52,11 @@ export function drawBoard(pen, graph, theme, pieces, size, { progress = 1, held 
     at(centre(cell), () => fillShape(pen, "Tile", roomy));
   }
   /** @type {Piece[]} */
-  const all = [...scenery, ...pieces].sort((a, b) => graph.kindOf(a).layer - graph.kindOf(b).layer);
-  const entities = all.filter((piece) => !graph.kindOf(piece).mark);
+  const all = [...scenery, ...pieces].sort((a, b) => kindOf(a).layer - kindOf(b).layer);
+  const entities = all.filter((piece) => !kindOf(piece).mark);
   const topmost = new Map(entities.map((piece) => [piece.cell, piece]));
   for (const piece of all) {
-    const [kind, look] = [graph.kindOf(piece), looks[piece.look]];
+    const [kind, look] = [kindOf(piece), looks[piece.look]];
     const [from, to] = [centre(piece.from ?? piece.cell), centre(piece.cell)];
     const place = to.map((value, axis) => from[axis] + (value - from[axis]) * progress);
     // Rigid pieces of one kind take turns at a few shades.
@@ -83,7 +86,7 @@ export function drawBoard(pen, graph, theme, pieces, size, { progress = 1, held 
   // A box on a goal must look different from one that is not.
   for (const piece of entities) {
     const { shape, sprite, color } = looks[piece.look];
-    const isLarge = shape === "Tile" || sprite || graph.kindOf(piece).rigid;
+    const isLarge = shape === "Tile" || sprite || kindOf(piece).rigid;
     if (isLarge || topmost.get(piece.cell) === piece) continue;
     at(centre(piece.cell), () => {
       pen.strokeStyle = css(color);
@@ -93,7 +96,7 @@ export function drawBoard(pen, graph, theme, pieces, size, { progress = 1, held 
     });
   }
   pen.fillStyle = css(theme.ink);
-  graph.packed.walls.forEach((sides, cell) =>
+  walls.forEach((sides, cell) =>
     at(centre(cell), () => {
       WALLS.forEach((box, side) => (sides >> side) & 1 && pen.fillRect(...box));
     }),
@@ -190,7 +193,7 @@ function fillBody(pen, { shape, outline }) {
  * @param {string} shape A kind's, or "Piece".
  * @param {Field[]} fields
  */
-function writeFields(pen, shape, fields) {
+export function writeFields(pen, shape, fields) {
   const room = shape === "Triangle" ? 36 : ["Diamond", "Ring"].includes(shape) ? 44 : 62;
   const height = Math.min(room / fields.length, shape === "Piece" ? 34 : 46);
   fields.forEach((field, index) => {

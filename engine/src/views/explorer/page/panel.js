@@ -141,7 +141,10 @@ export class Panel {
     canvas.height = Math.ceil(rows * size * devicePixelRatio);
     const [pen, progress] = [penOf(canvas), Math.min(1, (performance.now() - began) / SLIDE_MS)];
     pen.scale(devicePixelRatio, devicePixelRatio);
-    drawBoard(pen, walk.graph, readTheme(), walk.pieces(), size, { progress, held: walk.held });
+    drawBoard(pen, walk.graph.packed, readTheme(), walk.pieces(), size, {
+      progress,
+      held: walk.held,
+    });
     cancelAnimationFrame(this.frame);
     if (progress < 1) this.frame = requestAnimationFrame(() => this.paint(began));
   }

@@ -184,7 +184,7 @@ function drawThumbnail(pen, { graph, theme, tones, x, y, room }, state) {
   if (tones[state] === DEAD_TONE) pen.setLineDash([3, 6]);
   pen.stroke();
   pen.setLineDash([]);
-  drawBoard(pen, graph, theme, graph.board(state).things, size);
+  drawBoard(pen, graph.packed, theme, graph.board(state).things, size);
   pen.restore();
 }
 

@@ -1,0 +1,190 @@
+// A level in play. The playground and a downloaded game share it.
+
+import { Board } from "../board.js";
+import { button, make, plural, refill, setIdle } from "../dom.js";
+import { Engine, unlessStopped } from "../engine.js";
+import { START } from "../requests.js";
+import { choicesOf, promptOf } from "./choices.js";
+import { followPointer, isGameKey, pressOf } from "./controls.js";
+/** @import { Line, Press, Subject, View } from "../requests.js" */
+
+/** A key that is held down gets no further ahead of the engine. */
+const MOST_PENDING = 8;
+const SHORTEST_TURN_MS = 140;
+
+/**
+ * @typedef {object} Host
+ * @property {(view: View | null) => void} onView
+ * @property {(text: string, isTrouble: boolean) => void} onNote What the last press brought about.
+ * @property {Record<string, () => void>} keys More keys.
+ */
+
+/** @param {View} view */
+function verdictOf({ status, isOver, isSimulation, line, bound, hand, tally }) {
+  const unit = isSimulation ? "turn" : "move";
+  const length = plural(line.played, unit);
+  const progress = bound === null ? length : `${line.played} of ${plural(bound, unit)}`;
+  const ending = {
+    won: `Won in ${length}!`,
+    lost: `Lost after ${length}.`,
+    playing: `No ${unit}s are left.`,
+  };
+  const lead = isOver ? ending[status] : hand.asking === "setup" ? "Setup" : progress;
+  return [lead, tally].filter(Boolean).join(isOver ? " " : " · ");
+}
+
+export class Table {
+  engine = new Engine();
+  /** @type {Subject | null} */
+  subject = null;
+  /** @type {View | null} */
+  view = null;
+  /** @type {object | null} Stands for the run that plays by itself, if there is one. */
+  #run = null;
+  /** The cursor is for those who play by keyboard. */
+  #showsCursor = false;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Host} host
+   */
+  constructor(root, host) {
+    this.host = host;
+    const frame = make("div", { className: "frame" });
+    this.board = new Board(frame, "The board. Play with the arrows and Space.");
+    this.verdict = make("p", { className: "verdict", role: "status" });
+    this.prompt = make("p", { className: "prompt" });
+    this.choices = make("div", { className: "row choices" });
+    this.runner = button("Run", () => (this.#run ? this.pause() : this.#simulate()), {
+      className: "primary",
+    });
+    this.stepper = button("Step", () => this.press(["confirm"]), { title: "Space" });
+    this.undo = button("Undo", () => this.press(["undo"]), { title: "U or Z" });
+    const restart = button("Restart", () => this.restart(), { title: "R" });
+    this.tools = make("div", { className: "row" }, this.runner, this.stepper, this.undo, restart);
+    const controls = make("div", { className: "row controls" }, this.choices, this.tools);
+    root.append(frame, this.verdict, this.prompt, controls);
+    followPointer(this.board, this);
+    frame.addEventListener("pointerdown", () => (this.#showsCursor = false));
+    document.addEventListener("keydown", (event) => root.offsetParent && this.#onKey(event));
+    this.#showTools();
+  }
+
+  /**
+   * Starts a level, and plays as much of `line` as its rules allow.
+   * @param {Subject | null} subject
+   * @param {Line} line
+   * @param {string} [trouble] What to say in place of the story.
+   */
+  async open(subject, line = START, trouble) {
+    this.engine.stop();
+    this.pause();
+    [this.subject, this.view] = [subject, null];
+    this.host.onView(null);
+    if (!subject) return this.#show(null, "");
+    const asked = this.engine.ask("open", { subject, line });
+    const fail = unlessStopped((why) =>
+      line.played ? this.open(subject, START, why) : this.#show(null, why),
+    );
+    await asked.then((view) => this.#show(view, trouble), fail);
+  }
+
+  restart() {
+    return this.open(this.subject);
+  }
+
+  /** @param {Press[]} presses */
+  press(presses) {
+    this.pause();
+    return this.#send(presses);
+  }
+
+  /**
+   * Plays by itself, for as long as nothing else is pressed.
+   * @param {Iterable<Press>} presses
+   */
+  async run(presses) {
+    const run = (this.#run = {});
+    this.#showTools();
+    for (const press of presses) {
+      await this.#send([press]);
+      if (this.view?.refusal !== null || this.view.isOver) break;
+      const wait = Math.max(this.board.duration + 40, SHORTEST_TURN_MS);
+      await new Promise((resolve) => setTimeout(resolve, wait));
+      if (run !== this.#run) return;
+    }
+    if (run === this.#run) this.pause();
+  }
+
+  pause() {
+    this.#run = null;
+    this.#showTools();
+  }
+
+  #simulate() {
+    /** @returns {Generator<Press>} */
+    function* turns() {
+      for (;;) yield "confirm";
+    }
+    this.run(turns());
+  }
+
+  /** @param {Press[]} presses */
+  async #send(presses) {
+    if (!this.view || this.engine.pending > MOST_PENDING) return;
+    // A worker that was stopped has lost the game, so it is played again as far as it went.
+    const recover = unlessStopped((why) => this.open(this.subject, this.view?.line, why));
+    await this.engine.ask("press", { presses }).then((view) => this.#show(view), recover);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    if (!isGameKey(event)) return;
+    /** @type {Host["keys"]} */
+    const keys = { r: () => this.restart(), ...this.host.keys };
+    const press = this.view && pressOf(event.key, this.view.hand);
+    this.#showsCursor ||= event.key !== "Shift";
+    if (Object.hasOwn(keys, event.key)) keys[event.key]();
+    else if (press) this.press([press]);
+    else return;
+    event.preventDefault();
+    // Or Space would next press the button that was last clicked.
+    if (event.key.startsWith("Arrow")) this.board.canvas.focus({ preventScroll: true });
+  }
+
+  /**
+   * @param {View | null} view
+   * @param {string} [trouble]
+   */
+  #show(view, trouble = view?.refusal ?? undefined) {
+    const follows = this.view !== null;
+    this.view = view;
+    const hand = view?.isOver ? undefined : view?.hand;
+    const cursor = this.#showsCursor ? hand?.cursor : null;
+    const marks = {
+      cursor,
+      chosen: hand?.chosen,
+      offered: hand?.asking === "setup" ? hand.stops : [],
+    };
+    this.board.show(view?.picture ?? null, marks, follows ? view?.beats : undefined);
+    this.verdict.textContent = view ? verdictOf(view) : "";
+    this.verdict.dataset.status = view?.status;
+    this.prompt.textContent = view && hand ? promptOf(view) : "";
+    refill(this.choices, view ? choicesOf(view, (it) => this.press(it)) : [], this.board.canvas);
+    this.#showTools();
+    this.host.onNote(trouble ?? view?.story ?? "", trouble !== undefined);
+    this.host.onView(view);
+  }
+
+  #showTools() {
+    const { view } = this;
+    const turns = Boolean(view?.isSimulation && view.hand.asking !== "setup" && !view.isOver);
+    this.runner.hidden = !turns && !this.#run;
+    this.runner.textContent = this.#run ? "Pause" : "Run";
+    this.stepper.hidden = !turns;
+    setIdle(
+      this.undo,
+      !view || !(view.line.played || view.line.setup.length || view.hand.chosen.length),
+    );
+  }
+}

@@ -1,0 +1,50 @@
+// The solver's answer for the level at hand, which follows every change.
+
+import { button, byId, sentence } from "../dom.js";
+import { Job, LONG } from "./job.js";
+import { watch } from "./play.js";
+import { work } from "./work.js";
+/** @import { Solution } from "../requests.js" */
+
+/** For a search that nobody asked for. */
+const BRIEF = 10;
+const MOST_KEPT = 100;
+
+const job = new Job(byId("answer"), () => solve(LONG));
+/** @type {Map<string, Solution | null>} By level, under the rules `knownFor`. */
+const known = new Map();
+let knownFor = "";
+
+/** @param {Solution | null} solution */
+function tell(solution) {
+  if (!solution) return job.tell("These rules have no win or score, so there is nothing to solve.");
+  const { outcome, verdict, limit, line } = solution;
+  if (outcome === "solved") {
+    const text = `Best solution: ${verdict.replace(/^solved in /, "")}.`;
+    return job.tell(
+      text,
+      "good",
+      ...(line.played || line.setup.length ? [button("Watch it", () => watch(line))] : []),
+    );
+  }
+  if (outcome === "unsolvable") return job.tell("No solution: this level cannot be won.", "bad");
+  const more = limit === "time" ? [button("Search longer", () => solve(LONG))] : [];
+  job.tell(sentence(verdict), limit ? "" : "bad", ...more);
+}
+
+/** @param {number} seconds */
+async function solve(seconds) {
+  const { subject } = work;
+  job.clear();
+  if (!subject) return;
+  if (subject.rules !== knownFor || known.size > MOST_KEPT) known.clear();
+  knownFor = subject.rules;
+  let solution = known.get(subject.level);
+  if (solution === undefined)
+    solution = await job.run("Solving", "solve", { subject }, { seconds });
+  if (solution === undefined || subject !== work.subject) return;
+  if (!solution?.limit) known.set(subject.level, solution);
+  tell(solution);
+}
+
+work.on("subject", () => solve(BRIEF));

@@ -1,0 +1,99 @@
+// Files in and out: those of the command line, and the game for players.
+
+import { byId, inputById, make } from "../dom.js";
+import { Engine } from "../engine.js";
+import { player } from "./data.js";
+import { welcome } from "./library.js";
+import { complain, toast } from "./toast.js";
+import { work } from "./work.js";
+
+/** As for a rule file or a scenario on the command line. */
+const MOST_BYTES = 4 << 20;
+const engine = new Engine();
+
+/**
+ * @param {string} name
+ * @param {string} text
+ */
+export function download(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** @param {File[]} chosen */
+async function open(chosen) {
+  if (chosen.reduce((sum, file) => sum + file.size, 0) > MOST_BYTES) {
+    throw new Error(
+      `${chosen.map((file) => file.name).join(", ")}: over 4 MB, the most that can be opened here.`,
+    );
+  }
+  const read = async (/** @type {File} */ file) => ({
+    name: file.name,
+    bytes: [...new Uint8Array(await file.arrayBuffer())],
+  });
+  const files = await Promise.all(chosen.map(read));
+  const { id, rules, levels } = work.game;
+  const opened = await engine.ask("import", { rules, levels, files });
+  if (opened.isNew || id !== work.game.id || levels !== work.game.levels) await welcome(opened);
+  else {
+    work.editors.levels.replace(opened.levels);
+    toast("The boards are now among the levels.");
+  }
+  if (opened.wantedRules !== null) {
+    complain(
+      `This scenario is for ${opened.wantedRules}. Open that file too: for now, it has the rules that were here.`,
+    );
+  }
+}
+
+async function save() {
+  const { rules, levels } = work.game;
+  const named = await work.clerk.ask("export", { rules, levels });
+  download(`${named.stem}.ron`, rules);
+  download(`${named.stem}.scenario.ron`, named.levels);
+  toast(
+    `Saved ${named.stem}.ron and ${named.stem}.scenario.ron. Your browser may ask about the second.`,
+  );
+}
+
+async function publish() {
+  const { rules, levels } = work.game;
+  const game = await engine.ask("publish", { rules, levels });
+  const { stem } = await engine.ask("export", { rules, levels });
+  // With no `<` in it, no text can end the element or open a comment.
+  const data = make(
+    "script",
+    { id: "game", type: "application/json" },
+    JSON.stringify(game).replaceAll("<", "\\u003c"),
+  );
+  download(
+    `${stem}.html`,
+    player.replace(/<!-{2} game -->/, () => data.outerHTML + byId("engine").outerHTML),
+  );
+  toast(`${stem}.html is the whole game. Send it to anyone: it needs only a browser.`);
+}
+
+const picker = inputById("files");
+byId("open").onclick = () => picker.click();
+picker.onchange = () => {
+  open([...(picker.files ?? [])]).catch(complain);
+  picker.value = "";
+};
+byId("save").onclick = () => save().catch(complain);
+byId("download").onclick = () =>
+  publish().catch((why) => complain(`Nothing was downloaded. ${why.message}`));
+addEventListener("keydown", (event) => {
+  if (!(event.ctrlKey || event.metaKey) || event.key !== "s") return;
+  event.preventDefault();
+  save().catch(complain);
+});
+addEventListener(
+  "dragover",
+  (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
+);
+addEventListener("drop", (event) => {
+  if (!event.dataTransfer?.files.length) return;
+  event.preventDefault();
+  open([...event.dataTransfer.files]).catch(complain);
+});

@@ -1,0 +1,162 @@
+//! A level as it is drawn, which need not be valid, and what it can be painted with.
+
+use std::sync::Arc;
+
+use gridwright::{Rules, inside};
+use gridwright_core::game::{Entry, Game, Part, Stage, Token};
+use gridwright_core::wording::joined;
+use gridwright_core::{Board, Flaw, Sheet};
+use serde_json::{Value, json};
+
+use crate::subject::{Failure, Reply, Result, Subject, clipped, read_rules};
+
+/// The game with no demands on a board, and nothing hidden.
+pub fn lenient(game: &Game) -> Game {
+    let mut game = game.clone();
+    game.kinds.iter_mut().for_each(|kind| kind.count = None);
+    game.looks.iter_mut().for_each(|look| look.hidden = false);
+    (game.format.valid, game.warnings) = Default::default();
+    game
+}
+
+pub fn lenient_rules(rules: &Rules) -> Rules {
+    let strict = inside::core_rules(rules);
+    inside::rules_of(gridwright_core::Rules {
+        game: lenient(&strict.game).into(),
+        ..strict.clone()
+    })
+}
+
+/// The board of `sheet` in `game`, with the params of `stage`.
+pub fn build(
+    game: Arc<Game>,
+    stage: &Stage,
+    sheet: Sheet,
+) -> std::result::Result<Box<Board>, Flaw> {
+    let rules = gridwright_core::Rules { game, ..gridwright_core::Rules::of(stage) };
+    let mut board = Board::lay_out(&rules, sheet, "level".into(), 1)?;
+    board.validate(&|_| None).map(|()| board)
+}
+
+/// What was written of a board, without its padding.
+pub fn written(board: &Board) -> Sheet {
+    let [rows, cols] = board.written.clone();
+    let cells =
+        rows.clone().flat_map(|row| cols.clone().map(move |col| row * board.sheet.cols + col));
+    let mut sheet = Sheet::new(rows.len(), cols.len(), cells.map(|cell| board.sheet.cell(cell)));
+    sheet.walls.clone_from(&board.stage.walls);
+    sheet.patterns.clone_from(&board.sheet.patterns);
+    sheet
+}
+
+pub struct Drawing {
+    pub strict: Arc<Game>,
+    pub board: Board,
+    /// Why the rules refuse it.
+    pub flaw: Option<String>,
+}
+
+impl Drawing {
+    pub fn of(subject: &Subject) -> Result<Self> {
+        let rules = read_rules(&subject.rules)?;
+        let strict = inside::core_rules(&rules).game.clone();
+        let (board, flaw) = match subject.board() {
+            Ok(board) => (board, None),
+            Err(Failure(why)) => (subject.board_under(lenient_rules(&rules))?, Some(why)),
+        };
+        Ok(Self { strict, board: inside::core_board(&board).clone(), flaw })
+    }
+
+    /// The cell that its flaw is about.
+    fn flawed_cell(&self) -> Option<usize> {
+        let Board { stage, written: [rows, cols], .. } = &self.board;
+        self.flaw.as_ref()?;
+        let (row, col) = build(self.strict.clone(), stage, written(&self.board)).err()?.place?;
+        Some((rows.start + row) * stage.geometry.cols + cols.start + col)
+    }
+}
+
+pub fn is_rigid(game: &Game, entry: &Entry) -> bool {
+    entry.things.iter().any(|thing| game.kinds[thing.kind].rigid)
+}
+
+pub fn sketch(subject: &Subject) -> Reply {
+    let Drawing { board, flaw, .. } = Drawing::of(subject)?;
+    Ok(
+        json!({"picture": inside::picture(&board.stage, &board.world())?, "isValid": flaw.is_none()}),
+    )
+}
+
+pub fn easel(subject: &Subject) -> Reply {
+    let drawing = Drawing::of(subject)?;
+    let Board { stage, written: [rows, cols], .. } = &drawing.board;
+    let shown = Stage { game: lenient(&drawing.strict).into(), ..stage.clone() };
+    Ok(Value::from_iter([
+        ("picture", inside::picture(&shown, &drawing.board.world())?),
+        ("brushes", brushes(&shown).into()),
+        (
+            "area",
+            json!({"top": rows.start, "left": cols.start, "rows": rows.len(), "cols": cols.len()}),
+        ),
+        ("hasWalls", stage.game.format.walls.into()),
+        ("hasGrid", stage.game.format.input.iter().any(|it| matches!(it, Part::Grid)).into()),
+        ("flaw", drawing.flaw.as_deref().map(clipped).into()),
+        ("flawedCell", drawing.flawed_cell().into()),
+    ]))
+}
+
+/// One for each entry of the legend that means something new, and for each value of a short range.
+fn brushes(stage: &Stage) -> Vec<Value> {
+    const SHORT: i64 = 9;
+    let mut game = Game::clone(&stage.game);
+    (game.format.margin, game.format.pad, game.goal.moves) = Default::default();
+    let game = Arc::new(game);
+    let mut meanings = Vec::new();
+    let mut brushes = Vec::new();
+    for (entry, index) in game.format.legend.iter().zip(0..=u8::MAX) {
+        let values = entry.pattern.values();
+        let (&low, &high) = (values.start(), values.end());
+        let is_rigid = is_rigid(&game, entry);
+        let is_long = !is_rigid && high.saturating_sub(low) > SHORT;
+        for it in low..=if is_rigid || is_long { low } else { high } {
+            let meaning = meaning(stage, entry, it);
+            if !is_long && meanings.contains(&meaning) {
+                continue;
+            }
+            meanings.push(meaning);
+            let kinds = entry.things.iter().map(|thing| &game.kinds[thing.kind].name);
+            let token = if is_long { entry.pattern.to_string() } else { entry.pattern.write(it) };
+            brushes.push(json!({
+                "entry": index,
+                "it": it,
+                "range": is_long.then(|| [low, high.min(1 << 53)]),
+                "isRigid": is_rigid,
+                "token": clipped(&token),
+                "name": clipped(&joined(kinds, " + ")),
+                "picture": swatch(&game, stage, (index, it)),
+            }));
+        }
+    }
+    brushes.truncate(256);
+    brushes
+}
+
+type Field = (usize, Option<i64>);
+
+/// The kinds that a token puts down, with the fields that it gives them.
+fn meaning(stage: &Stage, entry: &Entry, it: i64) -> Vec<(usize, Vec<Field>)> {
+    let value = |formula| gridwright_core::reference::constant(stage, formula, it).ok();
+    let things = entry.things.iter().map(|thing| {
+        (thing.kind, thing.fields.iter().map(|(field, formula)| (*field, value(formula))).collect())
+    });
+    things.collect()
+}
+
+/// A token on a cell of its own. Its fields keep the ranges that they have on the board.
+fn swatch(game: &Arc<Game>, stage: &Stage, token: Token) -> Option<Value> {
+    let rules = gridwright_core::Rules { game: game.clone(), ..gridwright_core::Rules::of(stage) };
+    let mut board = Board::lay_out(&rules, Sheet::new(1, 1, [token]), "swatch".into(), 1).ok()?;
+    board.stage.fields.clone_from(&stage.fields);
+    board.validate(&|_| None).ok()?;
+    inside::picture(&board.stage, &board.world()).ok()
+}
