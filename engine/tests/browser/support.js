@@ -2,30 +2,21 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launch } from "./chromium.js";
 
 /** @import { Page } from "playwright-core" */
 
 const binary =
   process.env.GRIDWRIGHT ??
   fileURLToPath(new URL("../../../target/debug/gridwright", import.meta.url));
-const executablePath =
-  process.env.CHROMIUM ??
-  process.env.PATH.split(path.delimiter)
-    .map((folder) => path.join(folder, "chromium"))
-    .find(existsSync);
-assert(executablePath, "put `chromium` on PATH, or set CHROMIUM to a browser's path");
 
-const folder = mkdtempSync(path.join(tmpdir(), "gridwright-"));
-const browser = await chromium.launch({
-  executablePath,
-  args: ["--disable-gpu", "--disable-quic"],
-});
+export const folder = mkdtempSync(path.join(tmpdir(), "gridwright-"));
+export const browser = await launch();
 after(async () => {
   await browser.close();
   rmSync(folder, { recursive: true });

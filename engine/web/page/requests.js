@@ -84,7 +84,6 @@
  * @property {{top: number, left: number, rows: number, cols: number}} area Without the padding.
  * @property {boolean} hasWalls
  * @property {boolean} hasGrid
- * @property {string | null} flaw
  * @property {number | null} flawedCell
  */
 

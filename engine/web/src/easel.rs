@@ -8,7 +8,7 @@ use gridwright_core::wording::joined;
 use gridwright_core::{Board, Flaw, Sheet};
 use serde_json::{Value, json};
 
-use crate::subject::{Failure, Reply, Result, Subject, clipped, read_rules};
+use crate::subject::{Reply, Result, Subject, clipped, read_rules};
 
 /// The game with no demands on a board, and nothing hidden.
 pub fn lenient(game: &Game) -> Game {
@@ -53,25 +53,25 @@ pub struct Drawing {
     pub strict: Arc<Game>,
     pub board: Board,
     /// Why the rules refuse it.
-    pub flaw: Option<String>,
+    pub flaw: Option<Flaw>,
 }
 
 impl Drawing {
     pub fn of(subject: &Subject) -> Result<Self> {
         let rules = read_rules(&subject.rules)?;
         let strict = inside::core_rules(&rules).game.clone();
-        let (board, flaw) = match subject.board() {
-            Ok(board) => (board, None),
-            Err(Failure(why)) => (subject.board_under(lenient_rules(&rules))?, Some(why)),
-        };
-        Ok(Self { strict, board: inside::core_board(&board).clone(), flaw })
+        let read = subject.board_under(rules.clone());
+        let is_valid = read.is_ok();
+        let board = read.or_else(|_| subject.board_under(lenient_rules(&rules)))?;
+        let board = inside::core_board(&board).clone();
+        let flaw = (!is_valid).then(|| build(strict.clone(), &board.stage, written(&board)).err());
+        Ok(Self { strict, board, flaw: flaw.flatten() })
     }
 
     /// The cell that its flaw is about.
     fn flawed_cell(&self) -> Option<usize> {
         let Board { stage, written: [rows, cols], .. } = &self.board;
-        self.flaw.as_ref()?;
-        let (row, col) = build(self.strict.clone(), stage, written(&self.board)).err()?.place?;
+        let (row, col) = self.flaw.as_ref()?.place?;
         Some((rows.start + row) * stage.geometry.cols + cols.start + col)
     }
 }
@@ -100,7 +100,6 @@ pub fn easel(subject: &Subject) -> Reply {
         ),
         ("hasWalls", stage.game.format.walls.into()),
         ("hasGrid", stage.game.format.input.iter().any(|it| matches!(it, Part::Grid)).into()),
-        ("flaw", drawing.flaw.as_deref().map(clipped).into()),
         ("flawedCell", drawing.flawed_cell().into()),
     ]))
 }

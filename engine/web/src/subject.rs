@@ -6,6 +6,8 @@ use gridwright::{Board, Diagnostic, Error, Refusal, Rules, Scenario};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::easel::Drawing;
+
 /// What messages call the two texts, as their tabs do.
 pub const RULES: &str = "Rules";
 pub const LEVELS: &str = "Levels";
@@ -74,7 +76,10 @@ pub struct Subject {
 
 impl Subject {
     pub fn board(&self) -> Result<Board> {
-        self.board_under(read_rules(&self.rules)?)
+        // The reader takes some invalid boards for prose, but a drawing is known to be a board.
+        let flaw =
+            |why| Drawing::of(self).ok().and_then(|it| it.flaw).map_or(why, |it| it.why.into());
+        self.board_under(read_rules(&self.rules)?).map_err(flaw)
     }
 
     pub fn board_under(&self, rules: Rules) -> Result<Board> {

@@ -85,16 +85,33 @@ impl Shape {
     pub fn shard(self, key: &[u32]) -> (usize, u64) {
         let hash = key.chunks(2).fold(0x243f_6a88_85a3_08d3, |hash: u64, pair| {
             let word = pair.iter().rfold(0, |word, &half| word << 32 | u64::from(half));
-            let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
-            product as u64 ^ (product >> 64) as u64
+            mix(hash ^ word)
         });
         scale(hash, self.shards)
     }
 }
 
+/// Elsewhere a product of 128 bits is a call, which keeps lookups from overlapping.
+const HAS_WIDE_PRODUCTS: bool = usize::BITS == 64;
+
+#[inline(always)]
+fn mix(word: u64) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    if !HAS_WIDE_PRODUCTS {
+        let product = word.wrapping_mul(ODD);
+        return (product ^ product >> 32).wrapping_mul(ODD);
+    }
+    let product = u128::from(word) * u128::from(ODD);
+    product as u64 ^ (product >> 64) as u64
+}
+
 /// Takes `hash` for a fraction of `size`. Returns the whole part, and the fraction that is left.
 #[inline(always)]
 fn scale(hash: u64, size: usize) -> (usize, u64) {
+    if !HAS_WIDE_PRODUCTS {
+        let product = (hash >> 32) * size as u64;
+        return ((product >> 32) as usize, product << 32);
+    }
     let product = u128::from(hash) * size as u128;
     ((product >> 64) as usize, product as u64)
 }

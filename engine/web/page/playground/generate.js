@@ -8,7 +8,8 @@ import { work } from "./work.js";
 /** @import { Suggestion, Wish } from "../requests.js" */
 
 const BATCH = 6;
-const SECONDS_EACH = 15;
+/** For one level. Each time that is not enough, the next is tried. */
+const SECONDS = [2, 8, 30];
 const job = new Job(byId("generate-job"), generate);
 const shown = byId("suggestions");
 let seed = 0;
@@ -61,12 +62,14 @@ async function generate() {
   rules = subject.rules;
   shown.replaceChildren();
   const boards = new Set();
+  let patience = 0;
   for (let tries = 0; tries < 2 * BATCH && boards.size < BATCH; tries++) {
     const args = { subject, wish: { ...wish, seed: seed++ } };
     const found = await job.run(`Generating ${boards.size + 1} of ${BATCH}`, "generate", args, {
-      seconds: SECONDS_EACH,
+      seconds: SECONDS[patience],
     });
     if (!found) return;
+    if (!found.level && ++patience < SECONDS.length) continue;
     if (!found.level)
       return job.tell(`It found ${boards.size ? "no more" : "none"}: ${found.shortfall}.`);
     if (!boards.has(found.level.board)) shown.append(card(found.level, subject.level));

@@ -34,14 +34,8 @@ async function fill() {
   setIdle(byId("save-graph"), false);
 }
 
-/** @param {boolean} isWide */
-function widen(isWide) {
-  document.body.classList.toggle("wide", isWide);
-  byId("widen").ariaPressed = `${isWide}`;
-}
-
 byId("most-states").onchange = fill;
-byId("widen").onclick = () => widen(byId("widen").ariaPressed !== "true");
 byId("save-graph").onclick = () => page && download("graph.html", page);
-tools.listeners.push(() => widen(false));
+// The explorer needs the whole width.
+tools.listeners.push(() => document.body.classList.toggle("wide", tools.current === "graph"));
 keepFresh("graph", { empty, fill });

@@ -33,8 +33,9 @@ export function resume() {
 
 /** @param {shelf.Game} game */
 function switchTo(game) {
-  const { game: left, index } = work;
-  if (left.revision && left.id !== game.id) {
+  const { id = "", level: index = 0 } = shelf.bookmark() ?? {};
+  const left = work.game.id ? work.game : shelf.find(id);
+  if (left?.revision && left.id !== game.id) {
     const back = () => work.open(shelf.find(left.id) ?? left, index);
     toast(`Your ${left.name || "game"} is kept under Games.`, { action: ["Go back", back] });
   }

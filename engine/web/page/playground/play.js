@@ -111,6 +111,7 @@ export async function watch(line) {
   if (subject === table.subject) table.run(pressesOf(line));
 }
 
+work.on("game", () => tools.show("play"));
 work.on("subject", () => {
   const isSameLevel = table.subject?.level === work.subject?.level;
   if (!isSameLevel || played.played > MOST_REPLAYED) played = START;

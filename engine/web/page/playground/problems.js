@@ -1,7 +1,7 @@
 // The list of mistakes under the editor, and links from messages to their lines.
 
 import { button, byId, make, refill } from "../dom.js";
-import { showSide, texts } from "./tabs.js";
+import { showSide, texts, tools } from "./tabs.js";
 import { work } from "./work.js";
 /** @import { Mark } from "../requests.js" */
 
@@ -10,6 +10,7 @@ import { work } from "./work.js";
  * @param {Pick<Mark, "line" | "column" | "width">} mark
  */
 function reveal(text, mark) {
+  if (tools.current === "graph") tools.show("play");
   showSide("texts");
   texts.show(text);
   work.editors[text].reveal(mark);

@@ -1,5 +1,6 @@
 // The game on the bench: its two texts, and what the engine makes of them.
 
+import { EditorView } from "@codemirror/view";
 import { byId } from "../dom.js";
 import { assist } from "../editor/assist.js";
 import { Editor } from "../editor/editor.js";
@@ -47,7 +48,12 @@ class Work {
   constructor() {
     const edited = (/** @type {boolean} */ isTyped) => this.#edited(isTyped);
     this.editors = {
-      rules: new Editor(byId("rules"), "Rules", [ron(true), assist(manual.rules)], edited),
+      rules: new Editor(
+        byId("rules"),
+        "Rules",
+        [ron(true), assist(manual.rules), EditorView.lineWrapping],
+        edited,
+      ),
       levels: new Editor(byId("levels"), "Levels", [ron(false), assist(manual.levels)], edited),
     };
     shelf.onChangeElsewhere((id) => id === this.game.id && this.#adopt(shelf.find(id)));

@@ -15,15 +15,23 @@ pub(super) const LANES: usize = 32 * WORDS;
 #[repr(C, align(64))]
 pub(super) struct Row([u32; WORDS]);
 
+/// What an operation takes at a time. The playground is built for size, and so gets no vectors unasked.
+#[cfg(target_family = "wasm")]
+type Chunk = wide::u32x4;
+#[cfg(not(target_family = "wasm"))]
+type Chunk = u32;
+const CHUNKS: usize = size_of::<Row>() / size_of::<Chunk>();
+
 /// 32 wires; or, transposed, a word for each lane.
 pub(super) type Block = [Row; 32];
 
 impl Row {
     #[inline(always)]
-    fn zip(self, other: Self, operation: impl Fn(u32, u32) -> u32) -> Self {
-        let mut result = self;
-        result.0.iter_mut().zip(other.0).for_each(|(word, other)| *word = operation(*word, other));
-        result
+    fn zip(mut self, other: Self, operation: impl Fn(Chunk, Chunk) -> Chunk) -> Self {
+        let [own, other]: [[Chunk; CHUNKS]; 2] = bytemuck::cast([self, other]);
+        let result: &mut [Chunk; CHUNKS] = bytemuck::cast_mut(&mut self);
+        (0..CHUNKS).for_each(|at| result[at] = operation(own[at], other[at]));
+        self
     }
 
     #[inline(always)]
@@ -55,11 +63,12 @@ impl Row {
 pub(super) fn transpose(block: &mut Block) {
     #[inline(always)]
     fn swap<const SPAN: usize>(block: &mut Block, mask: u32) {
+        let (mask, shift): (Chunk, _) = (bytemuck::cast([mask; WORDS / CHUNKS]), SPAN as u32);
         for pair in block.chunks_exact_mut(2 * SPAN) {
             let (low, high) = pair.split_at_mut(SPAN);
             for (low, high) in low.iter_mut().zip(high) {
-                let differ = low.zip(*high, |low, high| (low >> SPAN ^ high) & mask);
-                *low = low.zip(differ, |low, differ| low ^ differ << SPAN);
+                let differ = low.zip(*high, |low, high| (low >> shift ^ high) & mask);
+                *low = low.zip(differ, |low, differ| low ^ differ << shift);
                 *high = high.zip(differ, |high, differ| high ^ differ);
             }
         }
@@ -266,7 +275,7 @@ impl Code {
 }
 
 #[inline(always)]
-fn apply(run: &[Instruction], registers: &mut [Row], operation: impl Fn(u32, u32) -> u32) {
+fn apply(run: &[Instruction], registers: &mut [Row], operation: impl Fn(Chunk, Chunk) -> Chunk) {
     for &Instruction { result, operands: [a, b] } in run {
         registers[result as usize] = registers[a as usize].zip(registers[b as usize], &operation);
     }

@@ -1,0 +1,86 @@
+// The engine in the page against the native one, on every game that comes with it.
+
+import assert from "node:assert/strict";
+import path from "node:path";
+import { test } from "node:test";
+import { gridwright } from "../support.js";
+import { engineIn, games, read, root } from "./site.js";
+import { scenario, visit } from "./support.js";
+
+const limits = { seconds: 120, megabytes: 1024 };
+
+test("every scenario passes, and every level has the native solution", () =>
+  visit(async (page) => {
+    const ask = await engineIn(page);
+    for (const { rules, levels, levelsFile } of games) {
+      const job = { kind: "test", rules, levels, bless: false };
+      const { findings } = await ask("search", { job, limits });
+      assert(findings.length > 0);
+      assert.deepEqual(
+        findings.filter(({ verdict }) => verdict === "failed"),
+        [],
+        levelsFile,
+      );
+      const native = gridwright(
+        "solve",
+        path.join(root, levelsFile),
+        "--json",
+        "--max-memory",
+        "2G",
+      );
+      const lines = native.stdout
+        .split("\n")
+        .filter(Boolean)
+        .map((line) => JSON.parse(line));
+      for (const [index, { level }] of (await ask("outline", { levels })).entries()) {
+        const best = await ask("search", {
+          job: { kind: "solve", subject: { rules, level } },
+          limits,
+        });
+        if (best === null) {
+          assert.match(native.stderr, /nothing to solve/);
+          continue;
+        }
+        const { status, moves, solution, setup } = lines[index];
+        const line = { played: moves ?? 0, moves: solution ?? [], setup: setup ?? [] };
+        assert.deepEqual([best.outcome, best.line], [status, line], `${levelsFile} ${index + 1}`);
+      }
+    }
+  }));
+
+test("every level can be played, and painted without a change to the rest of it", () =>
+  visit(async (page) => {
+    const ask = await engineIn(page);
+    for (const { rules, levels, levelsFile } of games) {
+      for (const [index, { level }] of (await ask("outline", { levels })).entries()) {
+        const subject = { rules, level };
+        await ask("open", { subject, line: {} });
+        const easel = await ask("easel", { subject });
+        const repainted = async (stroke) => {
+          const change = { kind: "redraw", index, board: await ask("paint", { subject, stroke }) };
+          const outline = await ask("outline", { levels: await ask("amend", { levels, change }) });
+          return ask("easel", { subject: { rules, level: outline[index].level } });
+        };
+        const name = `${levelsFile} ${index + 1}`;
+        assert.deepEqual(await repainted({ kind: "erase", cells: [] }), easel, name);
+        if (!easel.hasGrid) continue;
+        const larger = await repainted({
+          ...easel.area,
+          kind: "resize",
+          rows: easel.area.rows + 1,
+        });
+        assert.equal(larger.area.rows, easel.area.rows + 1, name);
+        assert.deepEqual((await repainted({ kind: "clear" })).area, easel.area, name);
+      }
+    }
+  }));
+
+test("a full memory is a limit, and never the lack of a solution", () =>
+  visit(async (page) => {
+    const ask = await engineIn(page);
+    const rules = read("rules/sliding-tiles.ron").replace(/estimate: "[^"]*",?/, "");
+    const level = scenario("", "0 15 14 13\n12 11 10 9\n8 7 6 5\n4 3 2 1");
+    const job = { kind: "solve", subject: { rules, level } };
+    const best = await ask("search", { job, limits: { ...limits, megabytes: 40 } });
+    assert.deepEqual([best.outcome, best.limit], ["unknown", "memory"]);
+  }));

@@ -1,0 +1,150 @@
+// The level editor, and the tools beside it.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { read } from "./site.js";
+import {
+  boards,
+  bring,
+  drag,
+  example,
+  keys,
+  open,
+  press,
+  says,
+  tab,
+  typeAfter,
+  visit,
+} from "./support.js";
+
+const SOKOBAN = read("rules/sokoban.ron");
+const CORRIDOR = "#######\n#@ $ .#\n#######";
+
+async function draw(page, rules, ...levels) {
+  await bring(page, rules, ...levels);
+  await tab(page, "Draw");
+  await page.locator("#easel canvas").waitFor();
+}
+
+function brush(page, name) {
+  return page.getByRole("radio", { name, exact: true }).click();
+}
+
+test("each stroke is answered: with a length, with none, or with why the board is not valid", () =>
+  visit(async (page) => {
+    await draw(page, SOKOBAN, CORRIDOR);
+    await says(page, "#answer", "3 moves");
+    await brush(page, "player");
+    await drag(page, "#easel", [3, 7], [1, 2]);
+    await says(page, "#answer", "2 moves");
+    await brush(page, "wall");
+    await drag(page, "#easel", [3, 7], [1, 4]);
+    await says(page, "#answer", "No solution");
+    await drag(page, "#easel", [3, 7], [1, 2]);
+    await says(page, "#answer", "the board needs 1 `player`, but has 0");
+    assert.deepEqual(await boards(page), ["#######\n# #$#.#\n#######"]);
+    await keys(page, "Control+z", "u");
+    await says(page, "#answer", "2 moves");
+    await press(page, "Redo");
+    await says(page, "#answer", "No solution");
+  }));
+
+test("a level is resized inside its border, and painted by keys", () =>
+  visit(async (page) => {
+    await draw(page, SOKOBAN, CORRIDOR);
+    await page.fill("#rows", "4");
+    await keys(page, "Enter");
+    await page.waitForFunction(() =>
+      document.querySelector("#levels").textContent.includes("#     #"),
+    );
+    await page.focus("#easel canvas");
+    await keys(page, "7", "ArrowDown", "ArrowDown", "ArrowRight", "6", " ");
+    await says(page, "#answer", "4 moves");
+    assert.deepEqual(await boards(page), ["#######\n#  $ .#\n#@    #\n#######"]);
+  }));
+
+test("a stroke makes one rigid piece, and walls go between cells", () =>
+  visit(async (page) => {
+    await draw(page, read("rules/rush-hour.ron"), "....\nAA..\n....\n...B\n...B");
+    await brush(page, "car");
+    await drag(page, "#easel", [5, 4], [0, 2], [1, 2]);
+    await says(page, "#answer", "2 moves");
+    assert.deepEqual(await boards(page), ["ooCo\nAACo\noooo\noooB\noooB"]);
+    await drag(page, "#easel", [5, 4], [3, 3]);
+    await says(page, "#answer", "a vehicle is a straight line");
+
+    const maze = read("engine/src/cli/starter/rules.ron")
+      .replace("board: (", "board: (walls: true, ")
+      .replace('"#": "wall", ', "");
+    await draw(page, maze, "+-+-+\n|@ E|\n+ + +\n|. .|\n+-+-+");
+    await says(page, "#answer", "1 move.");
+    await brush(page, "walls");
+    await drag(page, "#easel", [2, 2], [0, 0.45]);
+    await says(page, "#answer", "3 moves");
+    assert.deepEqual(await boards(page), ["+-+-+\n|@|E|\n+ + +\n|. .|\n+-+-+"]);
+  }));
+
+test("levels are added, named, ordered and deleted, and that is undone", () =>
+  visit(async (page) => {
+    await draw(page, SOKOBAN, CORRIDOR, "#@$.#");
+    await press(page, "+ Level");
+    await says(page, "#answer", "needs 1 `player`");
+    await page.fill("#title", 'A "new" one');
+    await press(page, "Move the level later");
+    await says(page, '[role="option"][aria-selected="true"]', '3 A "new" one');
+    const empty = "#######\n#     #\n#######";
+    assert.deepEqual(await boards(page), [CORRIDOR, "#@$.#", empty]);
+    for (let left = 2; left >= 0; left--) {
+      await press(page, "Delete");
+      await page.waitForFunction(
+        (left) => document.querySelector("#strip").children.length === left,
+        left,
+      );
+    }
+    await press(page, "Undo");
+    await says(page, "#answer", "3 moves");
+    await open(page, { "walk.ron": read("engine/src/cli/starter/rules.ron") });
+    await says(page, "#name", "starter");
+    await press(page, "+ Level");
+    await says(page, "#answer", "needs 1 `hero`");
+  }));
+
+test("the audit, a suggestion, the graph and the tests", () =>
+  visit(async (page) => {
+    await bring(page, SOKOBAN, "#######\n#@$ . #\n#  #  #\n#     #\n#######");
+    await tab(page, "Audit");
+    await says(page, "#figures", "Any one of these can go: wall 2,3");
+    await tab(page, "Graph");
+    await says(page.frameLocator("iframe"), "#facts", "solved in 2 moves");
+    await tab(page, "Generate");
+    await page.fill("#longest", "8");
+    await press(page, "Generate");
+    await page.locator("#suggestions button").first().click();
+    await says(page, "#suggestions", "now level 2");
+    await says(page, "#answer", "Best solution: 8 moves.");
+    await tab(page, "Test");
+    await says(page, "#test-job", "2 levels untested");
+    await press(page, "Accept the results");
+    await says(page, "#test-job", "2 passed, 0 failed.");
+  }));
+
+test("a long search shows progress, blocks no typing, stops, and never answers for another board", () =>
+  visit(async (page) => {
+    const rules = read("rules/sliding-tiles.ron").replace(/estimate: "[^"]*",?/, "");
+    await bring(page, rules, "0 15 14 13\n12 11 10 9\n8 7 6 5\n4 3 2 1", "1 2\n0 3");
+    await says(page, "#answer", /[\d,]+ states/);
+    await typeAfter(page, "format: 1", " // typed meanwhile");
+    await says(page, "#rules .code-comment", "typed meanwhile");
+    await says(page, "#answer", /[\d,]+ states/);
+    await page.locator("#answer").getByRole("button", { name: "Stop" }).click();
+    await says(page, "#answer", "Stopped, so the result is unknown.");
+    await page.getByRole("option").nth(1).click();
+    await says(page, "#answer", "Best solution: 1 move.");
+    const choose = () => {
+      document.querySelector('[role="option"]').click();
+      return document.querySelector("#answer").textContent;
+    };
+    assert.match(await page.evaluate(choose), /^Solving/);
+    await example(page, "sokoban");
+    await says(page, "#answer", "15 moves");
+  }));

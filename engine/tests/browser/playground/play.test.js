@@ -1,0 +1,201 @@
+// Play, by keys, mouse and touch.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { games, read, spot } from "./site.js";
+import {
+  PHONE,
+  bring,
+  drag,
+  example,
+  keys,
+  press,
+  says,
+  tab,
+  typeAfter,
+  visit,
+} from "./support.js";
+
+const picture = (page) => page.locator("#table canvas").evaluate((it) => it.toDataURL());
+
+test("it opens on a game that keys play, undo and restart", () =>
+  visit(async (page) => {
+    await says(page, "#answer", "Best solution: 15 moves.");
+    await says(page, ".verdict", "0 moves");
+    await keys(page, "ArrowLeft", "a", "u");
+    await says(page, ".verdict", /^1 move$/);
+    await keys(page, "ArrowDown");
+    await says(page, "#note", /changes nothing.*line 18.*wall/);
+    await keys(page, "r");
+    await says(page, ".verdict", "0 moves");
+    await press(page, "Watch it");
+    await says(page, ".verdict", "Won in 15 moves!");
+    await page.click("#games");
+    assert.equal(await page.locator(".card").count(), games.length + 1);
+  }));
+
+test("a hint is shown, then played, and tells of a dead end", () =>
+  visit(async (page) => {
+    await bring(
+      page,
+      read("rules/sokoban.ron"),
+      "######\n#@$. #\n######",
+      "#######\n#@$ $.#\n#  .  #\n#######",
+    );
+    await keys(page, "?");
+    await says(page, "#note", "Hint: right.");
+    await press(page, "Play the hint");
+    await says(page, ".verdict", "Won in 1 move!");
+    await press(page, "Next level");
+    await press(page, "Hint");
+    await says(page, "#note", "cannot be won");
+  }));
+
+test("a move is animated", () =>
+  visit(
+    async (page) => {
+      await says(page, ".verdict", "0 moves");
+      const frames = page.evaluate(async () => {
+        const seen = new Set();
+        for (let frame = 0; frame < 60; frame++) {
+          seen.add(document.querySelector("#table canvas").toDataURL());
+          await new Promise(requestAnimationFrame);
+        }
+        return seen.size;
+      });
+      await keys(page, "ArrowLeft", "ArrowRight", "ArrowLeft");
+      assert((await frames) > 2);
+    },
+    { reducedMotion: "no-preference" },
+  ));
+
+test("the mouse slides pieces, and chooses cells and setups", () =>
+  visit(async (page) => {
+    await bring(page, read("rules/rush-hour.ron"), "..B.\nAAB.\n....\n....");
+    await drag(page, "#table", [4, 4], [0, 2], [2, 2]);
+    await says(page, "#note", "B");
+    await drag(page, "#table", [4, 4], [1, 0], [1, 2]);
+    await says(page, ".verdict", "Won in 2 moves!");
+    await bring(page, read("rules/lights-out.ron"), "110\n100");
+    await drag(page, "#table", [2, 3], [0, 0]);
+    await says(page, ".verdict", "Won in 1 move!");
+    await bring(page, read("rules/castle-defense.ron"), "1 3 1\n1 0 1");
+    for (const col of [0, 1, 2]) await drag(page, "#table", [2, 3], [1, col]);
+    await press(page, "Step");
+    await says(page, ".verdict", "score 2");
+  }));
+
+const CHOICES = `Rules(format: 1, name: "choices", counters: {"n": (max: 999)}, entities: {"hero": (count: 1)},
+    board: (legend: {".": "", "@": "hero"}),
+    actions: {
+        "few": (each: {"k": Range(1, 3)}, steps: [Set(name: "n", to: "n + k")]),
+        "many": (each: {"k": Range(10, 90)}, steps: [Set(name: "n", to: "n + k")]),
+        "named": (each: {"k": Among({"small": "100", "large": "200"})}, steps: [Set(name: "n", to: "n + k")]),
+        "walk": (each: {"w": Walks(2)}, steps: [Repeat(along: "w", steps: [Move(who: "hero", dir: "w", must: true)])]),
+        "zero": (steps: [Set(name: "n", to: "0")]),
+    },
+    goal: (win: "any(hero and col == 2)"))`;
+
+test("a phone can make every kind of choice", () =>
+  visit(async (page) => {
+    const tap = (name) => page.getByRole("button", { name, exact: true }).tap();
+    await bring(page, CHOICES, "@..");
+    await tap("3");
+    await tap("many");
+    await page.getByRole("spinbutton", { name: "k" }).fill("40");
+    await tap("Choose");
+    await tap("named");
+    await tap("large");
+    await says(page, ".verdict", "3 moves · n 243");
+    await tap("zero");
+    await tap("walk");
+    await tap("right");
+    await says(page, ".verdict", "5 moves · n 0");
+    await page.touchscreen.tap(...(await spot(page, "#table", [1, 3], [0, 2])));
+    await says(page, ".verdict", "Won in 5 moves!");
+    for (const name of ["Draw", "Audit", "Generate", "Graph", "Test"]) {
+      await tab(page, name);
+      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375, name);
+    }
+  }, PHONE));
+
+test("keys alone choose pieces and numbers, and Tab leaves the editor", () =>
+  visit(async (page) => {
+    await bring(page, read("rules/rush-hour.ron"), "..B.\nAAB.\n....\n....");
+    await keys(page, "x", " ", "ArrowDown", "ArrowDown", "A", "ArrowRight", "ArrowRight");
+    await says(page, ".verdict", "Won in 2 moves!");
+    await bring(page, CHOICES, "@..");
+    await keys(page, "2", " ", "x");
+    await says(page, ".prompt", "from 10 to 90");
+    await keys(page, "5", "7", " ");
+    await says(page, ".verdict", "n 59");
+    await page.focus("#rules .cm-content");
+    await keys(page, "Tab", "ArrowRight");
+    await page.locator("#draw").waitFor();
+  }));
+
+test("a simulation runs, pauses and steps", () =>
+  visit(async (page) => {
+    await example(page, "langtons-ant");
+    await press(page, "Step");
+    await says(page, ".verdict", /^1 turn/);
+    await press(page, "Run");
+    await says(page, ".verdict", /^([3-9]|\d\d+) turns/);
+    await press(page, "Pause");
+    await page.waitForTimeout(300);
+    const paused = await page.textContent(".verdict");
+    await page.waitForTimeout(500);
+    assert.equal(await page.textContent(".verdict"), paused);
+  }));
+
+test("a trace points at its lines, and a formula lies over the board", () =>
+  visit(async (page) => {
+    await says(page, ".verdict", "0 moves");
+    await keys(page, "ArrowLeft", "ArrowUp");
+    await page.click("summary");
+    await says(page, "#trace", "box 2,2 is pushed up");
+    await press(page, "1 left");
+    await says(page, "#trace", "player 3,3 moves left");
+    await page.locator("#trace").getByRole("button", { name: "line 18" }).click();
+    await says(page, "#rules .cm-activeLine", 'Move(who: "player"');
+    const bare = await picture(page);
+    await page.fill("#formula", "manhattan(player)");
+    await page.waitForFunction(
+      (bare) => document.querySelector("#table canvas").toDataURL() !== bare,
+      bare,
+    );
+    await page.fill("#formula", "count(box)");
+    await says(page, "#value", "= 2");
+    await page.fill("#formula", "count(bax)");
+    await says(page, "#value", "did you mean `box`?");
+  }));
+
+test("mistakes are marked in place, and the last good rules stay in play", () =>
+  visit(async (page) => {
+    await says(page, ".verdict", "0 moves");
+    await keys(page, "ArrowLeft");
+    await typeAfter(page, 'Move(who: "player"', ' /* 🙂 */ Remove(who: "bax"),');
+    await says(page, "#rules .cm-lintRange-error", /^bax$/);
+    await says(page, "#problems", "did you mean `box`?");
+    await says(page, "#outdated", "The last good ones stay in play.");
+    await press(page, "right");
+    await says(page, ".verdict", "2 moves");
+    await page.reload();
+    await says(page, "#answer", "15 moves");
+    await says(page, "#problems", "bax");
+  }));
+
+test("the editor colours formulas, completes names and quotes the manual", () =>
+  visit(async (page) => {
+    await says(page, "#rules .code-function", /^all$/);
+    await page.locator("#rules .code-function", { hasText: "look" }).first().hover();
+    await says(page, ".manual", "The value at offset d from it");
+    await page
+      .locator("#rules .code-key", { hasText: "strength" })
+      .hover({ position: { x: 50, y: 8 } });
+    await says(page, ".manual", "how many of them in a line");
+    await typeAfter(page, 'Move(who: "player"', ' Require(that: "manh');
+    await says(page, ".cm-tooltip-autocomplete", "manhattan");
+    await page.keyboard.type(" pla");
+    await says(page, ".cm-tooltip-autocomplete", "player");
+  }));
