@@ -103,6 +103,17 @@ fn a_draft_says_what_is_wrong_with_it() {
 }
 
 #[test]
+fn a_number_is_chosen_in_one_input() {
+    let text = r#"Rules(format: 1, name: "dial", counters: {"at": (max: 20)}, entities: {"o": ()},
+        board: (legend: {".": "", "o": "o"}),
+        actions: {"dial": (each: {"n": Range(1, 20)}, steps: [Set(name: "at", to: "n")])})"#;
+    let mut play = Rules::parse("dial.ron", text).unwrap().board("o").unwrap().play().unwrap();
+    assert!(play.input(Input::Number(21)).is_err());
+    assert!(play.input(Input::Number(17)).unwrap());
+    assert_eq!(play.position().counters(), [("at", 17)]);
+}
+
+#[test]
 fn inputs_build_a_setup_and_a_move() {
     let mut play = board("tower-defense", "_#_#_\n11..E").play().unwrap();
     assert_eq!((play.asking(), play.cursor()), (Asking::Setup, Some((0, 0))));

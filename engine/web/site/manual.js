@@ -21,9 +21,10 @@ function plain(markdown) {
  * An entry for each name in the first cell of a table's row.
  * @param {string} section
  * @param {string} scope
+ * @param {string[]} steps These have entries of their own, so a row that mentions one is not about it.
  * @returns {Entry[]}
  */
-function fromTables(section, scope) {
+function fromTables(section, scope, steps) {
   const rows = section.split("\n").filter((line) => line.startsWith("| `"));
   return rows.flatMap((row) => {
     const [first, ...rest] = row
@@ -32,7 +33,8 @@ function fromTables(section, scope) {
       .map(plain);
     const meaning = rest.find((cell) => !/^`[^`]*`$/.test(cell)) ?? rest[0];
     const names = [...first.matchAll(/`(([A-Za-z_]+)(?:\([^`]*\))?)`/g)];
-    const values = [...meaning.matchAll(/`([A-Z][a-z]+)`/g)].map(([, word]) => ["", word, word]);
+    const mentions = [...meaning.matchAll(/`([A-Z][a-z]+)`/g)].map(([, word]) => ["", word, word]);
+    const values = mentions.filter(([, word]) => !steps.includes(word));
     return [...names, ...values].map(([, usage, word]) => ({ word, scope, usage, meaning }));
   });
 }
@@ -68,12 +70,15 @@ function fromStep(section, general) {
 }
 
 /**
- * Functions that are told of in prose, each by the sentence that shows a call of it first.
+ * Functions that are told of in prose, each by the sentence, or its part after a `;`, that starts with a call.
  * @param {string} chapter
  * @returns {Entry[]}
  */
 function fromProse(chapter) {
-  return sentencesOf(chapter).flatMap((meaning) => {
+  const clauses = sentencesOf(chapter).flatMap((sentence) =>
+    sentence.split(/; (?:in it, )?(?=`\w+\()/),
+  );
+  return clauses.flatMap((meaning) => {
     const [, usage, word] = meaning.match(/^`(([a-z_]+)\([^`]*\))`/) ?? [];
     return word ? [{ word, scope: "formula", usage, meaning }] : [];
   });
@@ -84,10 +89,11 @@ function fromProse(chapter) {
  * @param {string} boards The text of boards.md.
  */
 export function readManual(language, boards) {
+  const names = [...language.matchAll(/^### (\w+)$/gm)].map(([, step]) => step);
   const entries = language.split(/^(?=## )/m).flatMap((chapter) => {
     if (chapter.startsWith("## Formulas"))
-      return [...fromTables(chapter, "formula"), ...fromProse(chapter)];
-    if (!chapter.startsWith("## Steps")) return fromTables(chapter, "file");
+      return [...fromTables(chapter, "formula", names), ...fromProse(chapter)];
+    if (!chapter.startsWith("## Steps")) return fromTables(chapter, "file", names);
     const [general, ...steps] = chapter.split(/^(?=### )/m);
     return steps.flatMap((section) => fromStep(section, general));
   });
@@ -99,10 +105,10 @@ export function readManual(language, boards) {
   const rules = [
     ...entries,
     ...slide.map((it) => ({ ...it, scope: "Slide" })),
-    ...fromTables(reading, "file"),
+    ...fromTables(reading, "file", names),
   ];
   return {
     rules: rules.filter((entry) => !isExample(entry)),
-    levels: fromTables(scenarios, "file"),
+    levels: fromTables(scenarios, "file", []),
   };
 }

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { readManual } from "../../../web/site/manual.js";
 import { games, read, spot } from "./site.js";
 import {
   PHONE,
@@ -198,4 +199,19 @@ test("the editor colours formulas, completes names and quotes the manual", () =>
     await says(page, ".cm-tooltip-autocomplete", "manhattan");
     await page.keyboard.type(" pla");
     await says(page, ".cm-tooltip-autocomplete", "player");
+    await typeAfter(page, "legend: {", "\nnew");
+    const line = page.locator("#rules .cm-line", { hasText: /^ *new$/ });
+    assert.equal(await line.textContent(), `${" ".repeat(12)}new`);
   }));
+
+test("the editor's help has every function, and one entry for a step", () => {
+  const { rules } = readManual(read("docs/language.md"), read("docs/boards.md"));
+  const functions = [...read("engine/core/src/check/functions.rs").matchAll(/^ *\("([a-z_]+)"/gm)];
+  const entries = (word) => rules.filter((entry) => entry.word === word);
+  assert(functions.length > 20);
+  assert.deepEqual(
+    functions.map(([, word]) => word).filter((word) => !entries(word).length),
+    [],
+  );
+  assert.equal(entries("Slide").length, 1);
+});

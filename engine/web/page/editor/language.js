@@ -1,6 +1,11 @@
 // Colours for RON, and for the formulas inside its strings.
 
-import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import {
+  HighlightStyle,
+  StreamLanguage,
+  indentService,
+  syntaxHighlighting,
+} from "@codemirror/language";
 import { tags } from "@lezer/highlight";
 /** @import { StringStream } from "@codemirror/language" */
 
@@ -94,6 +99,12 @@ const colors = HighlightStyle.define([
   { tag: [tags.propertyName, tags.punctuation], class: "code-key" },
 ]);
 
+/** A new line is as deep as the one before it, or deeper if that leaves a bracket open. */
+const indentation = indentService.of((context, at) => {
+  const { text, from } = context.lineAt(at, -1);
+  return context.lineIndent(from, -1) + (/[([{]\s*$/.test(text) ? context.unit : 0);
+});
+
 /** @param {boolean} hasFormulas */
 export function ron(hasFormulas) {
   const language = StreamLanguage.define({
@@ -102,5 +113,5 @@ export function ron(hasFormulas) {
     token: (stream, state) => token(stream, state, hasFormulas),
     languageData: { commentTokens: { line: "//" }, closeBrackets: { brackets: ["(", "[", "{"] } },
   });
-  return [language, syntaxHighlighting(colors)];
+  return [language, indentation, syntaxHighlighting(colors)];
 }
