@@ -19,10 +19,10 @@
 //!
 //! A [`Play`] adds undo, hints and moves that are built from key presses. A [`Draft`] is a board
 //! that a program edits. A [`Scenario`] tests rules against expected results, and a [`Graph`] maps
-//! every state.
+//! every state. An [`Environment`] shows a game to a learning agent.
 //!
-//! The `cli` feature, which is the default, builds the command. It includes `views`, which exports
-//! graphs.
+//! The `cli` feature, which is the default, builds the command. It includes `views`, which draws boards
+//! and exports graphs.
 
 #![warn(missing_docs)]
 
@@ -34,6 +34,7 @@ mod cli;
 mod design;
 mod draft;
 mod entity;
+mod environment;
 mod error;
 mod failure;
 mod graph;
@@ -44,6 +45,7 @@ mod legend;
 mod letters;
 mod notation;
 mod options;
+mod packing;
 mod play;
 mod position;
 mod rules;
@@ -66,6 +68,7 @@ pub use cli::main as run_command_line;
 pub use design::{Audit, Generator, Levels, Measure, Part};
 pub use draft::Draft;
 pub use entity::{Entity, FieldValue};
+pub use environment::{Environment, Episode, Plane, Truth};
 pub use error::{Error, Result};
 pub use graph::{Edge, Graph, Node};
 pub use gridwright_core::game::Status;

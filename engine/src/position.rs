@@ -41,6 +41,8 @@ pub struct Position {
     pub(crate) setup: Vec<String>,
     /// The moves so far, spelt; a simulation's turns are only counted.
     pub(crate) history: Vec<String>,
+    /// Whether `setup` and `history` are whole. An episode keeps neither.
+    pub(crate) knows_way: bool,
     pub(crate) played: u32,
     pub(crate) paid: u64,
     /// For each of the rules' warnings, after how many moves it first held.
@@ -89,7 +91,18 @@ impl Board {
         let warnings = 0..self.game().warnings.len();
         let warned =
             warnings.map(|index| self.inner.warned.contains(&index).then_some(0)).collect();
-        Ok(Position { stage, move_space, world, status, setup, history, played, paid, warned })
+        Ok(Position {
+            stage,
+            move_space,
+            world,
+            status,
+            setup,
+            history,
+            knows_way: true,
+            played,
+            paid,
+            warned,
+        })
     }
 
     pub(crate) fn set_up(&self, setup: &Setup, watch: &Watch, log: Log) -> Result<Position> {
@@ -393,8 +406,11 @@ impl Position {
         Error::new(ErrorKind::Fault, mistake).help(self.directions())
     }
 
-    /// How to come here on the command line.
+    /// How to come here on the command line, if that is known.
     pub(crate) fn directions(&self) -> String {
+        if !self.knows_way {
+            return format!("the board was {}", self.rows().join(" / "));
+        }
         let mut flags = Vec::new();
         if !self.setup.is_empty() {
             flags.push(format!("--setup \"{}\"", self.setup.join("; ")));

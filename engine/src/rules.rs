@@ -85,6 +85,11 @@ impl Rules {
         &self.game().about
     }
 
+    /// What messages call the rule file, and its text.
+    pub fn source(&self) -> (&str, &str) {
+        (&self.game().source.name, &self.game().source.text)
+    }
+
     /// What is legal in the rule file, but likely wrong.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.inner.warnings

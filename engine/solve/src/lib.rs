@@ -10,11 +10,14 @@ mod player;
 mod reference;
 mod scenery;
 mod sparse;
+mod stepper;
 mod strategy;
 
 pub use compiled::Compiled;
 pub use model::{Engine, Model, Problem, aim_of, status_of};
 pub use native::Native;
+pub use player::Halt;
 pub use reference::machine;
 pub use scenery::changing_kinds;
+pub use stepper::{Arrival, Occupant, Prepared, Stepper};
 pub use strategy::{Experience, Job, Method, Picking, Searched, Simulated, Strategy};

@@ -1,7 +1,7 @@
 //! Many searches under one clock.
 
 use gridwright_search::clock::Instant;
-use gridwright_search::{Answer, Ending, Limit, Way};
+use gridwright_search::{Answer, Ending, Limit, Setup, Way};
 
 use crate::board::Board;
 use crate::error::{Error, Result};
@@ -10,7 +10,7 @@ use crate::options::Options;
 
 /// What a best solution comes to. A change that leaves this as it was makes no difference.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Best {
+pub(crate) struct Best {
     pub length: usize,
     /// Its score or its cost.
     pub value: Option<i64>,
@@ -23,13 +23,13 @@ impl Best {
     }
 }
 
-pub(super) struct Solved {
+pub(crate) struct Solved {
     pub best: Best,
     pub way: Way,
     pub states: u64,
 }
 
-pub(super) struct Judge {
+pub(crate) struct Judge {
     options: Options,
     pub deadline: Option<Instant>,
 }
@@ -57,10 +57,10 @@ impl Judge {
         self.options().watch().check()
     }
 
-    /// `None` if there is no solution. A limit is an error.
-    pub fn solve(&self, board: &Board) -> Result<Option<Solved>> {
+    /// With every setup, or with the given one. `None` if there is no solution. A limit is an error.
+    pub fn solve(&self, board: &Board, setup: Option<Setup>) -> Result<Option<Solved>> {
         self.check().map_err(stopped)?;
-        let (answer, _) = board.answer(None, &self.options())?;
+        let (answer, _) = board.answer(setup, &self.options())?;
         if let Ending::Stopped(limit) = answer.ending {
             return Err(stopped(limit));
         }
@@ -73,7 +73,7 @@ impl Judge {
 
     /// Whether `changed` is a valid board with the same `best`. Only a limit is an error.
     pub fn is_same(&self, changed: Result<Board>, best: Best) -> Result<bool, Limit> {
-        match changed.and_then(|board| self.solve(&board)) {
+        match changed.and_then(|board| self.solve(&board, None)) {
             Ok(solved) => Ok(solved.is_some_and(|it| it.best == best)),
             Err(why) => why.limit().map_or(Ok(false), Err),
         }

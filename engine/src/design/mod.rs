@@ -13,6 +13,7 @@ mod wishes;
 
 pub use audit::{Audit, Part};
 pub use generator::Generator;
+pub(crate) use judge::{Best, Judge};
 pub use levels::Levels;
 pub use measures::Measure;
 #[cfg(feature = "cli")]

@@ -143,7 +143,8 @@ impl Wishes {
         tally: &mut Tally,
     ) -> Result<Option<Rating>> {
         let is_a_puzzle = |it: &Solved| it.best.length > 0 || board.game().goal.win.is_none();
-        let Some(Solved { best, way, states }) = judge.solve(board)?.filter(is_a_puzzle) else {
+        let Some(Solved { best, way, states }) = judge.solve(board, None)?.filter(is_a_puzzle)
+        else {
             return Ok(None);
         };
         widen(&mut tally.lengths, (best.length as i64, best.length as i64));

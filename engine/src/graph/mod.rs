@@ -177,6 +177,21 @@ impl Graph {
         self.inner.states().contains(&state).then(|| self.describe(state, rows()))
     }
 
+    /// [`Node::status`], without the cost of spelling the board.
+    pub fn status_of(&self, state: u32) -> Option<Status> {
+        self.inner.states().contains(&state).then(|| self.status(state))
+    }
+
+    /// [`Node::to_win`], likewise.
+    pub fn to_win(&self, state: u32) -> Option<usize> {
+        self.status_of(state).and_then(|_| self.inner.to_win(state)).map(|moves| moves as usize)
+    }
+
+    /// [`Node::is_dead`], likewise.
+    pub fn is_dead(&self, state: u32) -> bool {
+        self.inner.states().contains(&state) && self.inner.is_dead(state)
+    }
+
     /// The text of a board file that starts at a state; for a start, after its setup. The error says
     /// what of the state no file can hold.
     pub fn board_text(&self, state: u32) -> Result<String> {
@@ -212,8 +227,7 @@ impl Graph {
     }
 
     /// The entries of a start's setup, as `--setup` takes them. Other states have none.
-    #[cfg(feature = "views")]
-    pub(crate) fn setup(&self, state: u32) -> Vec<String> {
+    pub fn setup(&self, state: u32) -> Vec<String> {
         let setup = self.inner.setups.get(state as usize);
         setup.map_or(Vec::new(), |setup| notation::spell_setup(self.stage(), setup))
     }

@@ -81,6 +81,12 @@ impl Scenario {
         Ok(Self { source, path: path.map(Path::to_path_buf), rules })
     }
 
+    /// The same levels, under other rules.
+    #[must_use]
+    pub fn with_rules(self, rules: Rules) -> Self {
+        Self { rules, ..self }
+    }
+
     /// Its rules, without the params that it sets.
     pub fn rules(&self) -> &Rules {
         &self.rules

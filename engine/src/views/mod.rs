@@ -4,6 +4,7 @@ pub(crate) mod explorer;
 mod export;
 #[cfg(feature = "cli")]
 pub(crate) mod film;
+mod raster;
 
 use std::io::{self, Write};
 

@@ -6,6 +6,7 @@ mod command_line;
 mod costs;
 mod design;
 mod edited_rules;
+mod environment;
 mod estimates;
 mod explorer;
 mod format_1;

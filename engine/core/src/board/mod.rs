@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::error::{Diagnostic, ErrorKind, Result};
-use crate::game::{Action, Domain, Expr, Game, MoveSpace, Over, Stage, World};
+use crate::game::{Action, Domain, Expr, MoveSpace, Over, Stage, World};
 use crate::reader::{Origin, Reader, Sheet};
 use crate::rules::Rules;
 use crate::wording::grouped;
@@ -26,7 +26,7 @@ pub struct Board {
     file: Arc<str>,
     line: usize,
     /// The state to start from, in place of the sheet's.
-    resumed: Option<World>,
+    pub resumed: Option<World>,
 }
 
 /// A reason to refuse a board.
@@ -114,7 +114,10 @@ impl Board {
 
     /// A board that starts at `world`, with the setup done and so many moves `played`.
     pub fn resume(&self, world: World, played: u32) -> Self {
-        let game = Arc::new(Game { setup: Vec::new(), ..Game::clone(&self.stage.game) });
+        let mut game = self.stage.game.clone();
+        if !game.setup.is_empty() {
+            Arc::make_mut(&mut game).setup.clear();
+        }
         let most_moves = self.stage.most_moves.map(|most| most.saturating_sub(played));
         let stage = Stage { game, most_moves, ..self.stage.clone() };
         Self { stage, resumed: Some(world), ..self.clone() }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Dir;
 
 /// What one choice ranges over on a given board.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Domain {
     Directions,
     /// So many cells. A piece is chosen by its first cell.

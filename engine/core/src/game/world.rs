@@ -106,6 +106,11 @@ impl World {
         }
     }
 
+    /// By cell: the kind plus one, or 0 for none.
+    pub fn layer(&self, layer: usize) -> &[u8] {
+        &self.kinds[layer]
+    }
+
     pub fn kind_at(&self, layer: usize, cell: usize) -> Option<KindId> {
         usize::from(self.kinds[layer][cell]).checked_sub(1)
     }

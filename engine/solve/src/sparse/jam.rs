@@ -49,7 +49,7 @@ struct Mark {
 }
 
 /// It is kept from round to round, for its memory.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Jam {
     movers: Vec<Mover>,
     targets: Vec<Cell>,

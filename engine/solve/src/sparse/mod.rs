@@ -17,6 +17,7 @@ mod run;
 mod selector;
 mod simulator;
 mod space;
+mod stepper;
 mod steps;
 mod table;
 mod term;
@@ -27,5 +28,6 @@ pub use program::Program;
 pub use run::Pause;
 pub use simulator::{Simulator, replay};
 pub use space::Sparse;
+pub use stepper::SparseStepper;
 
 pub const METHOD: &str = "entity by entity, a state at a time";

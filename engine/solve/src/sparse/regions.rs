@@ -40,7 +40,7 @@ pub enum Region {
 }
 
 /// The cells on which a term holds.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Watcher {
     cells: Vec<Cell>,
     /// By cell, its place among those from 1, or 0.

@@ -11,7 +11,7 @@ use super::term::Source;
 use crate::player::{Flow, Halt};
 
 /// A value for each cell, most of them 0.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Overlay {
     values: Vec<i64>,
     /// Those that are not 0, in the order in which they were set.
@@ -82,6 +82,52 @@ pub struct Run<'a> {
     numbers: Vec<Vec<i64>>,
 }
 
+/// What a run keeps from one move to the next. It borrows nothing.
+#[derive(Clone)]
+pub struct Parked {
+    pub table: Table,
+    work: usize,
+    walk: Vec<Dir>,
+    overlays: Vec<Overlay>,
+    memos: Vec<Memo>,
+    watchers: Vec<Watcher>,
+    jam: Option<Box<Jam>>,
+    lists: Vec<Vec<u32>>,
+    numbers: Vec<Vec<i64>>,
+}
+
+impl Parked {
+    pub fn new(table: Table, slots: usize) -> Self {
+        let (overlays, memos) = (vec![Overlay::default(); slots], vec![Memo::default(); slots]);
+        let (work, walk, watchers, jam, lists, numbers) = Default::default();
+        Self { table, work, walk, overlays, memos, watchers, jam, lists, numbers }
+    }
+
+    #[inline(always)]
+    pub fn resume<'a>(self, stage: &'a Stage, watch: &'a Watch, lease: Lease<'a>) -> Run<'a> {
+        let Self { table, work, walk, overlays, memos, watchers, jam, lists, numbers } = self;
+        Run {
+            table,
+            stage,
+            watch,
+            lease,
+            pause: &|| Ok(()),
+            halt: None,
+            work,
+            paid: 0,
+            said: None,
+            walk,
+            walked: false,
+            overlays,
+            memos,
+            watchers,
+            jam,
+            lists,
+            numbers,
+        }
+    }
+}
+
 impl<'a> Run<'a> {
     /// It starts from `world`, of which there may be a `table` already.
     pub fn new(
@@ -93,25 +139,14 @@ impl<'a> Run<'a> {
     ) -> Result<Self, Limit> {
         let lease = watch
             .lease(table.as_ref().map_or_else(|| Table::bytes_for(stage, world), Table::bytes))?;
-        Ok(Self {
-            table: table.unwrap_or_else(|| Table::new(stage, world)),
-            stage,
-            watch,
-            lease,
-            pause: &|| Ok(()),
-            halt: None,
-            work: 0,
-            paid: 0,
-            said: None,
-            walk: Vec::new(),
-            walked: false,
-            overlays: (0..slots).map(|_| Overlay::default()).collect(),
-            memos: vec![Memo::default(); slots],
-            watchers: Vec::new(),
-            jam: None,
-            lists: Vec::new(),
-            numbers: Vec::new(),
-        })
+        let table = table.unwrap_or_else(|| Table::new(stage, world));
+        Ok(Parked::new(table, slots).resume(stage, watch, lease))
+    }
+
+    #[inline(always)]
+    pub fn park(self) -> Parked {
+        let Self { table, work, walk, overlays, memos, watchers, jam, lists, numbers, .. } = self;
+        Parked { table, work, walk, overlays, memos, watchers, jam, lists, numbers }
     }
 
     #[cold]

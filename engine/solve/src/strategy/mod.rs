@@ -32,8 +32,9 @@ use crate::compiled::{Circuit, Compiled, System, Wide};
 use crate::model::{Engine, Model, Problem};
 use crate::native::Native;
 use crate::player::Replayed;
-use crate::reference::Reference;
-use crate::sparse::{self, Program, Sparse};
+use crate::reference::{Reference, ReferenceStepper};
+use crate::sparse::{self, Program, Sparse, SparseStepper};
+use crate::stepper::Stepper;
 
 /// A search that may not take more has no rival. It is short anyway, and whether it meets that limit
 /// then does not depend on the clock.
@@ -234,6 +235,14 @@ impl Strategy<'_> {
     pub fn replay(&self, problem: &Problem, way: &Way) -> Result<Option<Replayed>> {
         let program = self.program(problem)?;
         Ok(program.and_then(|program| sparse::replay(problem, &program, way, self.watch)))
+    }
+
+    /// An engine for moves that come one at a time, which gives a circuit nothing to gain.
+    pub fn stepper(&self, problem: &Problem) -> Result<Box<dyn Stepper>> {
+        Ok(match self.program(problem)? {
+            Some(program) => Box::new(SparseStepper::new(problem.clone(), program)),
+            None => Box::new(ReferenceStepper::new(problem.clone())),
+        })
     }
 
     /// The sparse engine's program, or `None` where the reference engine is to run the game.

@@ -12,6 +12,7 @@ mod large;
 mod probes;
 mod simulations;
 mod solvers;
+mod steppers;
 mod steps;
 mod worked_example;
 
@@ -70,6 +71,7 @@ fn compiled_games_do_what_the_reference_engine_does() {
             ("Symbolic: NoneWithinMoves", 10),
             ("Symbolic: declined a fault", 40),
             ("Estimate: breached", 5),
+            ("Steppers: moves", 2000),
         ];
         for (way, least) in least {
             assert!(runs.get(way) >= Some(&least), "under {least} games ran as {way}: {runs:?}");
@@ -123,6 +125,7 @@ fn compare(case: &Case, coverage: &mut Coverage, runs: &mut Runs) {
     for plan in &plans {
         solvers::compare(case, plan, gates.is_some_and(|it| it <= most), runs);
     }
+    *runs.entry("Steppers: moves".into()).or_default() += steppers::compare(&board, case.seed);
     expected.iter().for_each(|findings| findings.cover(&board, coverage));
     if let (true, Ok(map)) = (board.stage.game.is_simulation(), &expected[plans.len() - 1].map) {
         simulations::compare(&board, &map.setups[0], coverage);

@@ -33,6 +33,7 @@ pub struct Body {
     is_spare: bool,
 }
 
+#[derive(Clone)]
 pub struct Table {
     pub grid: Grid,
     cells: usize,
@@ -144,15 +145,21 @@ impl Table {
         for &kind in changing {
             let declared = &stage.game.kinds[kind];
             for &id in &self.members[kind] {
-                let cells = self.cells_of(id).map(|cell| cell as usize).collect();
-                let fields = self.fields(id)[..declared.fields.len()].into();
-                let entity = Entity { kind, id: world.fresh_id(), cells, fields };
+                let entity = self.entity(&stage.game, id, world.fresh_id());
                 if declared.rigid { pieces.push(entity) } else { world.put(&stage.game, &entity) }
             }
         }
         pieces.sort_by_key(|piece| (piece.cells[0], piece.kind));
         restore(&mut world, stage, start, pieces);
         world
+    }
+
+    /// As a world has it, in which it is `named` so.
+    pub fn entity(&self, game: &Game, id: Id, named: u32) -> Entity {
+        let kind = usize::from(self.body(id).kind);
+        let cells = self.cells_of(id).map(|cell| cell as usize).collect();
+        let fields = self.fields(id)[..game.kinds[kind].fields.len()].into();
+        Entity { kind, id: named, cells, fields }
     }
 
     /// What a table of `world` will take.

@@ -1,17 +1,13 @@
 //! A game as an animated GIF.
 
-mod canvas;
-mod picture;
-
 use std::collections::HashMap;
 use std::io;
 
-use canvas::{Canvas, Rgb};
-use picture::{Painter, Shifts};
-
-use gridwright_core::game::{Dir, Geometry, Stage, Status, World};
+use gridwright_core::game::{Dir, Entity, Geometry, Stage, Status, World};
 use gridwright_core::reference::{Event, Happened};
 
+use super::raster::canvas::{Canvas, Rgb, length, mix, path, slab};
+use super::raster::painter::{LIGHT, Painter, Shifts};
 use crate::position::Position;
 
 /// How long frames stay, in hundredths of a second.
@@ -21,10 +17,17 @@ const IN_MOTION: u16 = 3;
 const LAST: u16 = 250;
 /// The most rows or columns of a board.
 const LONGEST_SIDE: usize = 4096;
+const MUTED: Rgb = [0x9a, 0xa4, 0xb2];
+const WON: Rgb = [0x4a, 0xd2, 0x82];
+const LOST: Rgb = [0xf2, 0x64, 0x5a];
+/// In pixels: around the board, and under it for the number of the move.
+const MARGIN: usize = 12;
+const FOOTER: usize = 24;
 
 pub(crate) struct Film<'a> {
     stage: &'a Stage,
     painter: Painter<'a>,
+    size: [usize; 2],
     encoder: gif::Encoder<Vec<u8>>,
     world: Option<World>,
     shown: Option<Canvas>,
@@ -38,12 +41,15 @@ impl<'a> Film<'a> {
             let why = format!("the board has over {LONGEST_SIDE} rows or columns");
             return Err(io::Error::other(why));
         }
-        let painter = Painter::new(stage);
-        let [width, height] = painter.size().map(|pixels| pixels as u16);
+        let Geometry { rows, cols, .. } = stage.geometry;
+        let cell = (900 / rows.max(cols)).clamp(1, 48);
+        let painter = Painter { stage, cell, margin: MARGIN };
+        let size = [cols * cell + 2 * MARGIN, rows * cell + 2 * MARGIN + FOOTER];
+        let [width, height] = size.map(|pixels| pixels as u16);
         let mut encoder =
             gif::Encoder::new(Vec::new(), width, height, &[]).map_err(io::Error::other)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-        Ok(Self { stage, painter, encoder, world: None, shown: None, pending: None })
+        Ok(Self { stage, painter, size, encoder, world: None, shown: None, pending: None })
     }
 
     /// Adds a position, and before it the aims and motion that `events` tell of.
@@ -54,10 +60,10 @@ impl<'a> Film<'a> {
         if let Some(before) = &before
             && events.iter().any(aims)
         {
-            let mut canvas = self.painter.paint(before, &Shifts::new(), played, Status::Playing);
+            let mut canvas = self.paint(before, &Shifts::new(), played, Status::Playing);
             for event in events {
                 if let Happened::Picked { who, pick: Some(cell), .. } = &event.what {
-                    self.painter.aim(&mut canvas, who, *cell);
+                    self.aim(&mut canvas, who, *cell);
                 }
             }
             self.show(canvas, AFTER_MOVE)?;
@@ -71,11 +77,11 @@ impl<'a> Film<'a> {
                 let eased = time * time * (3.0 - 2.0 * time);
                 let shift = |way: &Dir| [way.cols as f32 * eased, way.rows as f32 * eased];
                 let shifts = journeys.iter().map(|(&id, way)| (id, shift(way))).collect();
-                self.show(self.painter.paint(before, &shifts, played, Status::Playing), IN_MOTION)?;
+                self.show(self.paint(before, &shifts, played, Status::Playing), IN_MOTION)?;
             }
         }
         let delay = if before.is_some() { AFTER_MOVE } else { FIRST };
-        self.show(self.painter.paint(world, &Shifts::new(), played, status), delay)
+        self.show(self.paint(world, &Shifts::new(), played, status), delay)
     }
 
     /// The bytes of the file.
@@ -86,6 +92,40 @@ impl<'a> Film<'a> {
                 .map_err(io::Error::other)?;
         }
         self.encoder.into_inner().map_err(io::Error::other)
+    }
+
+    fn paint(&self, world: &World, shifts: &Shifts, played: u32, status: Status) -> Canvas {
+        let mut canvas = self.painter.paint(world, shifts, self.size);
+        let color = match status {
+            Status::Won => WON,
+            Status::Lost => LOST,
+            _ => MUTED,
+        };
+        let width = canvas.width as f32;
+        let height = canvas.height as f32;
+        let centre = [width / 2.0, height - (MARGIN + FOOTER) as f32 / 2.0];
+        canvas.write(centre, 12.0, color, &played.to_string());
+        if status != Status::Playing {
+            let half = [width / 2.0, height / 2.0];
+            canvas.fill(half, half, color, |at| (slab(at, half, 10.0) + 4.0).abs() - 1.0);
+        }
+        canvas
+    }
+
+    /// A beam from `who` to the cell that it targets, and a ring around that.
+    fn aim(&self, canvas: &mut Canvas, who: &Entity, cell: usize) {
+        let [from, to] = [who.cells[0], cell].map(|cell| self.painter.centre(cell, [0.0; 2]));
+        let back = [from[0] - to[0], from[1] - to[1]];
+        let size = self.painter.cell as f32;
+        let radius = 0.45 * size;
+        let pen = (size / 32.0).max(0.5);
+        let shape = |at| {
+            let outside = length(at) - radius;
+            let beam = if from == to { f32::MAX } else { path(at, &[[0.0; 2], back]) };
+            outside.abs().min(beam.max(-outside)) - pen
+        };
+        let color = mix(self.stage.game.kinds[who.kind].color, LIGHT, 0.45);
+        canvas.fill(to, back.map(|it| it.abs() + size), color, shape);
     }
 
     fn show(&mut self, canvas: Canvas, delay: u16) -> io::Result<()> {

@@ -3,50 +3,35 @@
 use std::collections::HashMap;
 
 use super::canvas::{Canvas, Point, Rgb, length, mix, path, slab, text_width};
-use gridwright_core::game::{Dir, Entity, Shape, Stage, Status, Store, Type, World};
+use gridwright_core::game::{Dir, Entity, Shape, Stage, Store, Type, World};
 
 use crate::scene::{Dress, Scene};
 
 const PAPER: Rgb = [0x16, 0x1a, 0x21];
 const FLOOR: Rgb = [0x25, 0x2b, 0x36];
-const LIGHT: Rgb = [0xf5, 0xf7, 0xfa];
-const MUTED: Rgb = [0x9a, 0xa4, 0xb2];
-const WON: Rgb = [0x4a, 0xd2, 0x82];
-const LOST: Rgb = [0xf2, 0x64, 0x5a];
-/// In pixels: around the board, and under it for the number of the move.
-const MARGIN: usize = 12;
-const FOOTER: usize = 24;
+pub(crate) const LIGHT: Rgb = [0xf5, 0xf7, 0xfa];
 
 /// By id, how many cells to the right and down an entity is drawn from where it stands.
-pub(super) type Shifts = HashMap<u32, Point>;
+pub(crate) type Shifts = HashMap<u32, Point>;
 
-pub(super) struct Painter<'a> {
-    stage: &'a Stage,
-    /// The side of a cell, in pixels.
-    cell: usize,
+pub(crate) struct Painter<'a> {
+    pub stage: &'a Stage,
+    /// The side of a cell, and the room above and to the left of the board, in pixels.
+    pub cell: usize,
+    pub margin: usize,
 }
 
-impl<'a> Painter<'a> {
-    pub fn new(stage: &'a Stage) -> Self {
-        let side = stage.geometry.rows.max(stage.geometry.cols);
-        Self { stage, cell: (900 / side).clamp(1, 48) }
-    }
-
-    pub fn size(&self) -> [usize; 2] {
-        let geometry = self.stage.geometry;
-        [geometry.cols * self.cell + 2 * MARGIN, geometry.rows * self.cell + 2 * MARGIN + FOOTER]
-    }
-
+impl Painter<'_> {
     /// Whether cells are large enough for grid lines, digits and motion.
     pub fn is_roomy(&self) -> bool {
         self.cell >= 14
     }
 
-    pub fn paint(&self, world: &World, shifts: &Shifts, played: u32, status: Status) -> Canvas {
+    pub fn paint(&self, world: &World, shifts: &Shifts, size: [usize; 2]) -> Canvas {
         let game = &*self.stage.game;
         let scene = Scene::new(self.stage, world);
         let world = &*scene.world;
-        let mut canvas = Canvas::new(self.size(), PAPER);
+        let mut canvas = Canvas::new(size, PAPER);
         for cell in 0..self.stage.geometry.cells() {
             self.tile(&mut canvas, self.centre(cell, [0.0; 2]), FLOOR);
         }
@@ -68,42 +53,14 @@ impl<'a> Painter<'a> {
             }
         }
         self.walls(&mut canvas);
-        let color = match status {
-            Status::Won => WON,
-            Status::Lost => LOST,
-            _ => MUTED,
-        };
-        let width = canvas.width as f32;
-        let height = canvas.height as f32;
-        let centre = [width / 2.0, height - (MARGIN + FOOTER) as f32 / 2.0];
-        canvas.write(centre, 12.0, color, &played.to_string());
-        if status != Status::Playing {
-            let half = [width / 2.0, height / 2.0];
-            canvas.fill(half, half, color, |at| (slab(at, half, 10.0) + 4.0).abs() - 1.0);
-        }
         canvas
     }
 
-    /// A beam from `who` to the cell that it targets, and a ring around that.
-    pub fn aim(&self, canvas: &mut Canvas, who: &Entity, cell: usize) {
-        let [from, to] = [who.cells[0], cell].map(|cell| self.centre(cell, [0.0; 2]));
-        let back = [from[0] - to[0], from[1] - to[1]];
-        let size = self.cell as f32;
-        let radius = 0.45 * size;
-        let pen = (size / 32.0).max(0.5);
-        let shape = |at| {
-            let outside = length(at) - radius;
-            let beam = if from == to { f32::MAX } else { path(at, &[[0.0; 2], back]) };
-            outside.abs().min(beam.max(-outside)) - pen
-        };
-        let color = mix(self.stage.game.kinds[who.kind].color, LIGHT, 0.45);
-        canvas.fill(to, back.map(|it| it.abs() + size), color, shape);
-    }
-
-    fn centre(&self, cell: usize, shift: Point) -> Point {
+    pub fn centre(&self, cell: usize, shift: Point) -> Point {
         let cols = self.stage.geometry.cols;
         let place = [cell % cols, cell / cols];
-        [0, 1].map(|it| MARGIN as f32 + (place[it] as f32 + 0.5 + shift[it]) * self.cell as f32)
+        [0, 1]
+            .map(|it| self.margin as f32 + (place[it] as f32 + 0.5 + shift[it]) * self.cell as f32)
     }
 
     fn tile(&self, canvas: &mut Canvas, centre: Point, color: Rgb) {

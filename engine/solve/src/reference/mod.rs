@@ -1,18 +1,36 @@
 //! The reference engine as a space to search.
 
-use gridwright_core::game::{Entity, KindId, Stage, Status, World};
+mod stepper;
+
+use gridwright_core::game::{Entity, Game, KindId, Stage, Status, World};
 use gridwright_core::reference::{Halt, Machine, Ran};
 use gridwright_search::{
     Children, Interner, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch, Worked,
     Worker,
 };
 
+pub use stepper::ReferenceStepper;
+
 use crate::model::{Engine, Model, Problem};
+use crate::player::Verdict;
 use crate::scenery::{changing, restore, scenery};
 
 /// A machine that stops when `watch` says so.
 pub fn machine<'a>(stage: &'a Stage, world: World, watch: &'a Watch) -> Machine<'a> {
     Machine::new(stage, world).until(|| watch.check().is_err())
+}
+
+/// If it `is_guided`, the verdict has the estimate in place of the score.
+fn judge(game: &Game, machine: &mut Machine, is_guided: bool) -> Ran<Verdict> {
+    let (standing, counts) = match machine.status()? {
+        Status::Won => (Standing::Won, true),
+        Status::Lost => (Standing::Lost, false),
+        _ => (Standing::Playing, game.goal.win.is_none()),
+    };
+    Ok(match standing {
+        Standing::Playing | Standing::Won if is_guided => (standing, machine.estimate()?),
+        _ => (standing, if counts { machine.score()? } else { None }),
+    })
 }
 
 pub struct Reference {
@@ -145,23 +163,10 @@ impl Worker for Explorer<'_> {
     }
 
     fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Worked {
-        let needs_win = self.space.problem.stage.game.goal.win.is_some();
         for &key in keys {
             let mut machine = self.machine(self.space.world(&[key]));
-            let verdict = machine.status().and_then(|status| {
-                let (standing, counts) = match status {
-                    Status::Won => (Standing::Won, true),
-                    Status::Lost => (Standing::Lost, false),
-                    _ => (Standing::Playing, !needs_win),
-                };
-                Ok(match standing {
-                    Standing::Playing | Standing::Won if self.space.problem.is_guided => {
-                        (standing, machine.estimate()?)
-                    }
-                    _ => (standing, if counts { machine.score()? } else { None }),
-                })
-            });
-            match verdict {
+            match judge(&self.space.problem.stage.game, &mut machine, self.space.problem.is_guided)
+            {
                 Ok((standing, score)) => out.push(standing, score),
                 Err(Halt::Stopped) => return Err(self.watch.reason()),
                 Err(_) => break,

@@ -2,10 +2,10 @@
 
 use font8x8::legacy::{BASIC_LEGACY, LATIN_LEGACY};
 
-pub(super) type Rgb = [u8; 3];
-pub(super) type Point = [f32; 2];
+pub(crate) type Rgb = [u8; 3];
+pub(crate) type Point = [f32; 2];
 
-pub(super) struct Canvas {
+pub(crate) struct Canvas {
     pub width: usize,
     pub height: usize,
     pub pixels: Vec<Rgb>,
@@ -28,24 +28,24 @@ const GLYPHS: [&str; 11] = [
 /// From one glyph to the next, in the units of their grid.
 const ADVANCE: f32 = 6.4;
 
-pub(super) fn mix(from: Rgb, to: Rgb, share: f32) -> Rgb {
+pub(crate) fn mix(from: Rgb, to: Rgb, share: f32) -> Rgb {
     let blend = |from: f32, to: f32| (from + (to - from) * share).round() as u8;
     std::array::from_fn(|it| blend(from[it].into(), to[it].into()))
 }
 
-pub(super) fn length([x, y]: Point) -> f32 {
+pub(crate) fn length([x, y]: Point) -> f32 {
     (x * x + y * y).sqrt()
 }
 
 /// A box about the origin, with round corners.
-pub(super) fn slab([x, y]: Point, half: Point, radius: f32) -> f32 {
+pub(crate) fn slab([x, y]: Point, half: Point, radius: f32) -> f32 {
     let x = x.abs() - half[0] + radius;
     let y = y.abs() - half[1] + radius;
     length([x.max(0.0), y.max(0.0)]) + x.max(y).min(0.0) - radius
 }
 
 /// The line through `points`.
-pub(super) fn path([x, y]: Point, points: &[Point]) -> f32 {
+pub(crate) fn path([x, y]: Point, points: &[Point]) -> f32 {
     let segment = |ends: &[Point]| {
         let [x, y] = [x - ends[0][0], y - ends[0][1]];
         let way = [ends[1][0] - ends[0][0], ends[1][1] - ends[0][1]];
@@ -56,7 +56,7 @@ pub(super) fn path([x, y]: Point, points: &[Point]) -> f32 {
 }
 
 /// The width of `text`, as a share of its height.
-pub(super) fn text_width(text: &str) -> f32 {
+pub(crate) fn text_width(text: &str) -> f32 {
     let is_number = text.parse::<i64>().is_ok();
     let length = text.chars().count().max(1) as f32;
     if is_number { (length * ADVANCE - (ADVANCE - 4.0)) / 8.0 } else { length }

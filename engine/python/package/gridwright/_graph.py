@@ -1,0 +1,93 @@
+"""The state graph, and its conversions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
+
+from ._results import Engine, Limit
+
+if TYPE_CHECKING:
+    import networkx
+
+    from ._native import Map
+
+Texts = tuple[list[str], list[str], list[list[str]]]
+
+
+@dataclass
+class SpeltMap:
+    """What a native map becomes in a pickle, as that holds an engine."""
+
+    all_arrays: dict[str, NDArray[Any]]
+    all_texts: Texts
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {name: array.copy() for name, array in self.all_arrays.items()}
+
+    def texts(self) -> Texts:
+        return self.all_texts
+
+    def board(self, state: int) -> str:
+        return self.all_texts[0][state]
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """The result of `Board.graph`. States are numbered from 0 by distance from the start.
+
+    Where the rules have a score, the wins are the states that a solution with the best score can
+    end in. A graph that is not complete describes the part that was reached.
+    """
+
+    state_count: int
+    edge_count: int
+    win_count: int
+    loss_count: int
+    dead_count: int
+    depths: list[int]
+    """How many states are at distance 0, 1, 2 and so on from the start."""
+    solution_length: int | None
+    solution_cost: int | None
+    shortest_solutions: int
+    is_complete: bool
+    limit: Limit | None
+    engine: Engine
+    _map: Map | SpeltMap = field(repr=False)
+
+    def rows(self, state: int) -> list[str]:
+        """The board of a state, in the tokens of the legend."""
+        if not 0 <= state < self.state_count:
+            raise IndexError(f"there is no state {state}: the numbers are below {self.state_count}")
+        return self._map.board(state).split("\n")
+
+    def to_numpy(self) -> dict[str, NDArray[Any]]:
+        """By state: depth, to_win (-1 for none), won, lost and dead. By edge, in the order of their
+        sources: source, target, move (its number) and cost."""
+        return self._map.arrays()
+
+    def to_networkx(self) -> networkx.MultiDiGraph[int]:
+        """A copy for networkx, which must be installed. An edge's key is its move's number."""
+        import networkx
+
+        columns = {name: array.tolist() for name, array in self.to_numpy().items()}
+        boards, moves, setups = self._map.texts()
+        graph: networkx.MultiDiGraph[int] = networkx.MultiDiGraph()
+        for state, board in enumerate(boards):
+            won, lost, to_win = (columns[name][state] for name in ("won", "lost", "to_win"))
+            graph.add_node(
+                state,
+                board=board,
+                depth=columns["depth"][state],
+                status="won" if won else "lost" if lost else "playing",
+                dead=columns["dead"][state],
+                **({"to_win": to_win} if to_win >= 0 else {}),
+            )
+        for state, setup in enumerate(setups):
+            graph.nodes[state].update({"setup": "; ".join(setup)} if setup else {})
+        edges = (columns[name] for name in ("source", "target", "move", "cost"))
+        for source, target, number, cost, move in zip(*edges, moves, strict=True):
+            graph.add_edge(source, target, number, move=move, cost=cost)
+        return graph

@@ -1,0 +1,122 @@
+"""What searches take and return. The results are plain data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypedDict
+
+if TYPE_CHECKING:
+    from ._native import Board
+
+Limit = Literal["states", "memory", "time", "interrupt"]
+Engine = Literal["auto", "compiled", "native", "reference", "symbolic"]
+Cell = tuple[int, int]
+
+
+class Options(TypedDict, total=False):
+    """The keywords that every search takes."""
+
+    timeout: float | None
+    """In seconds."""
+    max_states: float | None
+    max_memory: float | None
+    """In bytes. By default, most of what is free."""
+    max_moves: int | None
+    """In place of the rules' bound on moves. None is no bound."""
+    threads: int | None
+    """By default, all cores. The result is the same for any number."""
+    engine: Engine
+    estimate: bool
+    """Whether solving uses the goal's estimate."""
+    past_goal: bool
+    """Whether counts and graphs go on from winning states."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The result of `Board.solve`. Only a solved board has a length, a score, a cost and moves."""
+
+    outcome: Literal["solved", "unsolvable", "none-within-moves", "unknown"]
+    length: int | None
+    """How many moves or turns it takes."""
+    score: int | None
+    cost: int | None
+    setup: list[str]
+    """An entry for each `Place`."""
+    moves: list[str]
+    """A simulation has none."""
+    limit: Limit | None
+    """What stopped the search, if the outcome is unknown."""
+    at_least: int | None
+    """After a limit: no solution has fewer moves than this."""
+    states: int
+    """How many were visited. Engines may differ in this."""
+    engine: Engine
+
+
+@dataclass(frozen=True)
+class Count:
+    """The result of `Board.count`."""
+
+    states: int
+    depths: list[int]
+    """How many states are at distance 0, 1, 2 and so on from the start."""
+    is_complete: bool
+    """False if a bound or a limit left states unexpanded."""
+    limit: Limit | None
+    engine: Engine
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The result of `Board.audit`. What a limit has left unknown is None, as is what only a solved
+    level has."""
+
+    solution: Solution
+    best_solutions: int | None
+    dead_share: float | None
+    switches: int | None
+    detours: int | None
+    unneeded: list[tuple[str | None, list[Cell]]] | None
+    """The kind and the cells of each part that could go. A wall between cells has no kind."""
+    unused_steps: list[tuple[int, str]] | None
+    """The line and the name of each step of the rules that does nothing in the best solution."""
+    limit: Limit | None
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The result of `Board.generate`."""
+
+    boards: list[Board]
+    """The easiest first, each titled with its figures."""
+    tried: int
+    shortfall: str | None
+    """If there are fewer than were asked for, which condition no more boards met."""
+    limit: Limit | None
+
+
+@dataclass(frozen=True)
+class Entity:
+    """Something on the board. Only a rigid piece has several cells, and a letter."""
+
+    kind: str
+    cells: list[Cell]
+    letter: str | None
+    fields: dict[str, bool | int | Cell]
+    """A direction is so many rows down, and so many columns right."""
+
+
+@dataclass(frozen=True)
+class Truth:
+    """The best solutions from a state of an environment, within the moves that are left."""
+
+    distance: int | None
+    """How many actions they take. None if the state is dead."""
+    best_actions: list[int]
+    """Each action that one of them starts with."""
+    is_dead: bool
+    score: int | None
+    """The score that they end with."""
+    cost: int | None
+    """What is still to pay."""

@@ -1,0 +1,168 @@
+//! A game in progress, played by the reference engine.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict, PyString};
+
+use crate::board::Board;
+use crate::errors::OrRaise;
+use crate::pictures::{self, Pixels};
+use crate::results::{self, Object};
+
+/// A game in progress. Two are equal if they are one state, by whatever moves they came.
+#[pyclass(module = "gridwright")]
+pub struct Position {
+    inner: gridwright::Position,
+    size: (usize, usize),
+    /// The board, the setup and the moves, which are what is pickled. An environment keeps none.
+    way: Option<(Py<Board>, String, Vec<u32>)>,
+}
+
+impl Position {
+    pub fn start(board: &Bound<Board>, setup: String) -> PyResult<Self> {
+        let own = &board.get().inner;
+        let inner = board.py().detach(|| own.start_with(&setup)).or_raise()?;
+        Ok(Self { inner, size: own.size(), way: Some((board.clone().unbind(), setup, Vec::new())) })
+    }
+
+    pub fn without_history(inner: gridwright::Position, size: (usize, usize)) -> Self {
+        Self { inner, size, way: None }
+    }
+
+    fn note(&mut self, number: u32) {
+        self.way.iter_mut().for_each(|(.., moves)| moves.push(number));
+    }
+}
+
+#[pymethods]
+impl Position {
+    /// "playing", "won" or "lost".
+    #[getter]
+    fn status(&self) -> String {
+        self.inner.status().to_string()
+    }
+
+    /// The goal's score here, if the rules have one.
+    #[getter]
+    fn score(&self) -> PyResult<Option<i64>> {
+        self.inner.score().or_raise()
+    }
+
+    /// What the setup and the moves so far have cost, if the rules have a `Pay`.
+    #[getter]
+    fn cost(&self) -> Option<u64> {
+        self.inner.cost()
+    }
+
+    /// How many numbers moves have on this board.
+    #[getter]
+    fn move_count(&self) -> u32 {
+        self.inner.move_count()
+    }
+
+    /// The rows of the board, in the tokens of the legend.
+    fn rows(&self) -> Vec<String> {
+        self.inner.rows()
+    }
+
+    /// How many entities each kind has.
+    fn counts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        self.inner.counts().into_py_dict(py)
+    }
+
+    /// The value of each counter. A flag is 0 or 1; directions are left out.
+    fn counters<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        self.inner.counters().into_py_dict(py)
+    }
+
+    /// What is on the board, in the reading order of their first cells.
+    fn entities<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        self.inner.entities().iter().map(|it| results::entity(py, it)).collect()
+    }
+
+    /// The legal moves that change the state, in canonical order. A simulation's turn is "".
+    fn legal_moves(&self) -> PyResult<Vec<String>> {
+        self.inner.legal_moves().or_raise()
+    }
+
+    /// The numbers of the legal moves.
+    fn legal_numbers(&self) -> PyResult<Vec<u32>> {
+        self.inner.legal_numbers().or_raise()
+    }
+
+    /// The number of a move that is spelt, whether or not it is legal.
+    fn move_number(&self, text: &str) -> PyResult<u32> {
+        self.inner.move_number(text).or_raise()
+    }
+
+    /// The spelling of a move's number, whether or not it is legal.
+    fn move_text(&self, number: u32) -> PyResult<String> {
+        self.inner.move_text(number).or_raise()
+    }
+
+    /// Plays one move, by its spelling or its number. After an error the position is as it was.
+    fn apply(&mut self, r#move: &Bound<PyAny>) -> PyResult<()> {
+        let number = match r#move.cast::<PyString>() {
+            Ok(text) => self.move_number(text.to_str()?)?,
+            Err(_) => r#move.extract()?,
+        };
+        self.inner.apply_number(number).or_raise().map(|()| self.note(number))
+    }
+
+    /// A position that goes its own way from here.
+    fn copy(&self, py: Python) -> Self {
+        let way = self.way.as_ref();
+        let way =
+            way.map(|(board, setup, moves)| (board.clone_ref(py), setup.clone(), moves.clone()));
+        Self { inner: self.inner.clone(), size: self.size, way }
+    }
+
+    /// A picture of it: rows, columns and RGB, with each cell so many pixels wide.
+    #[pyo3(signature = (cell = 32))]
+    fn pixels<'py>(&self, py: Python<'py>, cell: usize) -> Pixels<'py> {
+        pictures::array(py, self.size, cell, &|cell| self.inner.pixels(cell))
+    }
+
+    fn _repr_png_(&self, py: Python) -> PyResult<Vec<u8>> {
+        pictures::png(py, self.size, &|cell| self.inner.pixels(cell))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Object<'py> {
+        let why = "a position from an environment has no history, so it cannot be pickled";
+        let (board, setup, moves) = self.way.as_ref().ok_or_else(|| PyTypeError::new_err(why))?;
+        (py.get_type::<Board>().getattr("start")?, (board, setup), moves).into_bound_py_any(py)
+    }
+
+    fn __setstate__(&mut self, moves: Vec<Bound<PyAny>>) -> PyResult<()> {
+        moves.iter().try_for_each(|it| self.apply(it))
+    }
+
+    fn __copy__(&self, py: Python) -> Self {
+        self.copy(py)
+    }
+
+    fn __deepcopy__(&self, memo: &Bound<PyAny>) -> Self {
+        self.copy(memo.py())
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        self.inner == other.inner
+    }
+
+    fn __hash__(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.inner.hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn __str__(&self) -> String {
+        self.rows().join("\n")
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Position, {}, {} by {}>", self.status(), self.size.0, self.size.1)
+    }
+}

@@ -1,0 +1,119 @@
+//! Results, as the plain data classes of `_results.py`.
+
+use gridwright::{Audit, Count, Entity, FieldValue, Levels, Solution, Truth};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::board::Board;
+use crate::errors::limit_name;
+
+pub type Object<'py> = PyResult<Bound<'py, PyAny>>;
+
+/// Calls a class of the package with keywords.
+macro_rules! record {
+    ($py:expr, $class:ident { $($key:ident: $value:expr),* $(,)? }) => {{
+        let fields = pyo3::types::PyDict::new($py);
+        $(fields.set_item(stringify!($key), $value)?;)*
+        $py.import("gridwright")?.getattr(stringify!($class))?.call((), Some(&fields))
+    }};
+}
+pub(crate) use record;
+
+/// A number that no integer type of Rust is sure to hold.
+pub fn whole<'py>(py: Python<'py>, digits: &str) -> Object<'py> {
+    // `int` alone refuses more than a few thousand digits.
+    py.import("decimal")?.call_method1("Decimal", (digits,))?.call_method0("__int__")
+}
+
+pub fn solution<'py>(py: Python<'py>, it: &Solution) -> Object<'py> {
+    record!(
+        py,
+        Solution {
+            outcome: it.outcome().to_string(),
+            length: it.length(),
+            score: it.score(),
+            cost: it.cost(),
+            setup: it.setup(),
+            moves: it.moves(),
+            limit: it.limit().map(limit_name),
+            at_least: it.at_least(),
+            states: it.states(),
+            engine: it.engine().to_string(),
+        }
+    )
+}
+
+pub fn count<'py>(py: Python<'py>, it: &Count) -> Object<'py> {
+    record!(
+        py,
+        Count {
+            states: it.states(),
+            depths: it.depths(),
+            is_complete: it.is_complete(),
+            limit: it.limit().map(limit_name),
+            engine: it.engine().to_string(),
+        }
+    )
+}
+
+pub fn audit<'py>(py: Python<'py>, it: &Audit) -> Object<'py> {
+    let parts =
+        it.unneeded().map(|parts| Vec::from_iter(parts.iter().map(|it| (it.kind(), it.cells()))));
+    record!(
+        py,
+        Audit {
+            solution: solution(py, it.solution())?,
+            best_solutions: it.best_solutions().map(|it| whole(py, it)).transpose()?,
+            dead_share: it.dead_share(),
+            switches: it.switches(),
+            detours: it.detours(),
+            unneeded: parts,
+            unused_steps: it.unused_steps(),
+            limit: it.limit().map(limit_name),
+        }
+    )
+}
+
+pub fn levels<'py>(py: Python<'py>, it: &Levels, template: &Board) -> Object<'py> {
+    let board = |inner: &gridwright::Board| Board {
+        inner: inner.clone(),
+        rules: template.rules.clone_ref(py),
+    };
+    record!(
+        py,
+        Levels {
+            boards: Vec::from_iter(it.boards().iter().map(board)),
+            tried: it.tried(),
+            shortfall: it.shortfall(),
+            limit: it.limit().map(limit_name),
+        }
+    )
+}
+
+pub fn truth<'py>(py: Python<'py>, it: &Truth) -> Object<'py> {
+    record!(
+        py,
+        Truth {
+            distance: it.distance(),
+            best_actions: it.best_actions(),
+            is_dead: it.is_dead(),
+            score: it.score(),
+            cost: it.cost(),
+        }
+    )
+}
+
+pub fn entity<'py>(py: Python<'py>, it: &Entity) -> Object<'py> {
+    let fields = PyDict::new(py);
+    for (name, value) in it.fields() {
+        let value = match value {
+            FieldValue::Flag(flag) => flag.into_py_any(py),
+            FieldValue::Number(number) => number.into_py_any(py),
+            FieldValue::Direction(rows, cols) => (rows, cols).into_py_any(py),
+            _ => Ok(py.None()),
+        };
+        fields.set_item(name, value?)?;
+    }
+    record!(py, Entity { kind: it.kind(), cells: it.cells(), letter: it.letter(), fields: fields })
+}

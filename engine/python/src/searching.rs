@@ -1,0 +1,140 @@
+//! Runs a search beside the interpreter, which stays free for other threads and for Ctrl-C.
+
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use gridwright::{Engine, Monitor, Options};
+use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::errors::OrRaise;
+
+/// How long Ctrl-C may go unnoticed.
+const GLANCE: Duration = Duration::from_millis(20);
+const MOST_THREADS: usize = 1024;
+const ENGINES: [Engine; 5] =
+    [Engine::Auto, Engine::Compiled, Engine::Native, Engine::Reference, Engine::Symbolic];
+
+pub type Keywords<'py> = Bound<'py, PyDict>;
+
+pub struct Search {
+    pub options: Options,
+    threads: usize,
+}
+
+impl Search {
+    pub fn new(keywords: Option<&Keywords>) -> PyResult<Self> {
+        let (mut options, mut threads) = (Options::new(), cores());
+        for (key, value) in keywords.into_iter().flatten() {
+            let key = key.extract::<String>()?;
+            let amount = || amount(&key, &value);
+            options = match &*key {
+                "max_moves" if value.is_none() => options.max_moves(None),
+                "max_moves" => options.max_moves(Some(amount()? as u32)),
+                "timeout" | "max_states" | "max_memory" | "threads" if value.is_none() => options,
+                "timeout" => {
+                    options.timeout(Duration::try_from_secs_f64(amount()?).unwrap_or(Duration::MAX))
+                }
+                "max_states" => options.max_states(amount()? as u64),
+                "max_memory" => options.max_memory(amount()? as usize),
+                "threads" => {
+                    threads = (amount()? as usize).clamp(1, MOST_THREADS);
+                    options
+                }
+                "engine" => {
+                    options.engine(one_of("engine", &ENGINES, &value.extract::<String>()?)?)
+                }
+                "estimate" => options.estimate(value.extract()?),
+                "past_goal" => options.past_goal(value.extract()?),
+                _ => {
+                    return Err(PyTypeError::new_err(format!(
+                        "{key:?} is no option; those are timeout, max_states, max_memory, max_moves, \
+                         threads, engine, estimate and past_goal"
+                    )));
+                }
+            };
+        }
+        Ok(Self { options: options.threads(threads), threads })
+    }
+
+    /// An exception from a signal's handler cancels `work`, and is raised when that has stopped.
+    pub fn run<T: Send>(
+        self,
+        py: Python,
+        work: impl FnOnce(&Options) -> gridwright::Result<T> + Send,
+    ) -> PyResult<T> {
+        let (crew, monitor) = (Crew::hire(self.threads)?, Monitor::default());
+        let options = self.options.monitor(monitor.clone());
+        let result = py.detach(|| {
+            crew.pool.in_place_scope(|scope| {
+                let (sender, receiver) = channel();
+                scope.spawn(move |_| drop(sender.send(work(&options))));
+                loop {
+                    match receiver.recv_timeout(GLANCE) {
+                        Ok(result) => return Ok(result),
+                        Err(RecvTimeoutError::Timeout) => {
+                            Python::attach(|py| py.check_signals())
+                                .inspect_err(|_| monitor.cancel())?;
+                        }
+                        // The scope hands on the panic, in place of this.
+                        Err(_) => return Err(PyRuntimeError::new_err("the search has failed")),
+                    }
+                }
+            })
+        });
+        idle().push(crew);
+        result?.or_raise()
+    }
+}
+
+fn cores() -> usize {
+    static CORES: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
+}
+
+/// A float will do, so that `2e9` can be written.
+fn amount(name: &str, value: &Bound<PyAny>) -> PyResult<f64> {
+    match value.extract() {
+        Ok(amount @ 0.0..) => Ok(amount),
+        Ok(_) => Err(PyValueError::new_err(format!("{name} must be 0 or more, not {value}"))),
+        Err(_) => Err(PyTypeError::new_err(format!("{name} must be a number, not {value:?}"))),
+    }
+}
+
+/// The choice that has this name, in small letters.
+pub fn one_of<T: Copy + std::fmt::Debug>(what: &str, choices: &[T], name: &str) -> PyResult<T> {
+    let names = Vec::from_iter(choices.iter().map(|it| format!("{it:?}").to_lowercase()));
+    let index = names.iter().position(|it| it == name).ok_or_else(|| {
+        PyValueError::new_err(format!("{what} must be one of {}, not {name:?}", names.join(", ")))
+    })?;
+    Ok(choices[index])
+}
+
+/// The threads of one search at a time. Rayon's global pool would hang in a forked process, which has
+/// none of its threads.
+struct Crew {
+    pool: ThreadPool,
+    process: u32,
+}
+
+/// It is locked only with the interpreter, so never during a fork.
+fn idle() -> MutexGuard<'static, Vec<Crew>> {
+    static IDLE: Mutex<Vec<Crew>> = Mutex::new(Vec::new());
+    IDLE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Crew {
+    fn hire(threads: usize) -> PyResult<Self> {
+        let (mut idle, process) = (idle(), std::process::id());
+        let suits = |it: &Self| it.process == process && it.pool.current_num_threads() == threads;
+        if let Some(index) = idle.iter().position(suits) {
+            return Ok(idle.swap_remove(index));
+        }
+        let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20);
+        let pool = builder.build().map_err(|why| PyRuntimeError::new_err(why.to_string()))?;
+        Ok(Self { pool, process })
+    }
+}

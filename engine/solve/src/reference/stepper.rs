@@ -1,0 +1,90 @@
+//! The reference engine, with moves that come from outside.
+
+use gridwright_core::game::{KindId, World};
+use gridwright_core::reference::Halt as Cause;
+use gridwright_search::{Setup, Standing, Watch};
+
+use super::{judge, machine};
+use crate::model::Problem;
+use crate::player::{Flow, Halt};
+use crate::stepper::{Arrival, Occupant, Prepared, Stepper};
+
+#[derive(Clone)]
+pub struct ReferenceStepper {
+    problem: Problem,
+    world: World,
+}
+
+impl ReferenceStepper {
+    pub fn new(problem: Problem) -> Self {
+        Self { world: World::clone(&problem.start), problem }
+    }
+}
+
+fn halt(cause: Cause, watch: &Watch) -> Halt {
+    match cause {
+        Cause::Refused(_) => Halt::Refused,
+        Cause::Fault(_) => Halt::Fault,
+        Cause::Stopped => Halt::Stopped(watch.reason()),
+    }
+}
+
+impl Stepper for ReferenceStepper {
+    fn set_up(&mut self, chosen: &Setup, watch: &Watch) -> Flow<Prepared> {
+        let mut machine = machine(&self.problem.stage, World::clone(&self.problem.start), watch);
+        let unmet = machine.set_up(chosen).map_err(|it| halt(it, watch))?;
+        self.world = machine.into_world();
+        Ok(match unmet {
+            Some((_, offer)) => Prepared::Offer { cells: offer.cells, count: offer.count },
+            None => Prepared::Done { paid: self.world.paid },
+        })
+    }
+
+    fn advance(
+        &mut self,
+        label: Option<u32>,
+        legal: Option<&mut Vec<u32>>,
+        watch: &Watch,
+    ) -> Flow<Arrival> {
+        let (Problem { stage, moves, .. }, halt) = (&self.problem, |it| halt(it, watch));
+        let mut machine = machine(stage, self.world.clone(), watch);
+        label.map_or(Ok(()), |label| machine.play(&moves.decode(label))).map_err(halt)?;
+        self.world.clone_from(&machine.world);
+        let verdict = judge(&stage.game, &mut machine, false).map_err(halt)?;
+        if let (Some(legal), Standing::Playing) = (legal, verdict.0) {
+            machine.try_moves(moves, &mut |label, outcome| {
+                match outcome {
+                    Ok(world) if !world.same_state(&stage.game, &self.world) => legal.push(label),
+                    Ok(_) | Err(Cause::Refused(_)) => {}
+                    Err(cause) => return Err(halt(cause)),
+                }
+                Ok(())
+            })?;
+        }
+        Ok(Arrival { paid: label.map_or(0, |_| self.world.paid), verdict })
+    }
+
+    fn layer(&self, layer: usize) -> &[u8] {
+        self.world.layer(layer)
+    }
+
+    fn counters(&self) -> &[i64] {
+        &self.world.counters
+    }
+
+    fn visit(&self, kind: KindId, visit: &mut dyn FnMut(Occupant)) {
+        for entity in self.world.entities(&self.problem.stage.game, &[kind]) {
+            for &cell in &entity.cells {
+                visit(Occupant { cell, first_cell: entity.cells[0], fields: &entity.fields });
+            }
+        }
+    }
+
+    fn world(&self) -> World {
+        self.world.clone()
+    }
+
+    fn duplicate(&self) -> Box<dyn Stepper> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,127 @@
+//! The sparse engine, with moves that come from outside.
+
+use std::sync::Arc;
+
+use gridwright_core::game::{Entity, KindId, World};
+use gridwright_search::{Offered, Setup, Standing, Watch};
+
+use super::program::Program;
+use super::run::{Parked, Run};
+use super::table::Table;
+use crate::model::Problem;
+use crate::player::{Flow, Halt};
+use crate::stepper::{Arrival, Occupant, Prepared, Stepper};
+
+#[derive(Clone)]
+pub struct SparseStepper {
+    problem: Problem,
+    program: Arc<Program>,
+    /// It is out only during a call. One draft is always open, which leads back to the board.
+    parked: Option<Parked>,
+    /// The id of each rigid piece in the table, and in the board's world. No step makes one.
+    pieces: Vec<(u32, u32)>,
+}
+
+impl SparseStepper {
+    pub fn new(problem: Problem, program: Arc<Program>) -> Self {
+        let (game, mut table) = (&*problem.stage.game, Table::new(&problem.stage, &problem.start));
+        let ids = |piece: &Entity| {
+            Some((table.at(table.layer_of(piece.kind), piece.cells[0] as u32)?, piece.id))
+        };
+        let pieces = problem.start.entities(game, &game.rigid_kinds());
+        let pieces = pieces.iter().filter_map(ids).collect();
+        table.open_draft();
+        Self { parked: Some(Parked::new(table, program.slots)), problem, program, pieces }
+    }
+
+    fn table(&self) -> &Table {
+        &self.parked.as_ref().expect("no call is under way").table
+    }
+
+    #[inline(always)]
+    fn run<T>(
+        &mut self,
+        watch: &Watch,
+        work: impl FnOnce(&Problem, &Program, &mut Run) -> Flow<T>,
+    ) -> Flow<T> {
+        let lease = watch.lease(0).map_err(Halt::Stopped)?;
+        let parked = self.parked.take().expect("no call is under way");
+        let mut run = parked.resume(&self.problem.stage, watch, lease);
+        let result = work(&self.problem, &self.program, &mut run);
+        self.parked = Some(run.park());
+        result
+    }
+}
+
+impl Stepper for SparseStepper {
+    fn set_up(&mut self, chosen: &Setup, watch: &Watch) -> Flow<Prepared> {
+        self.run(watch, |_, program, run| {
+            run.table.undo();
+            run.table.open_draft();
+            Ok(match program.set_up(run, chosen)? {
+                Some(Offered::Some { options, count }) => Prepared::Offer { cells: options, count },
+                _ => Prepared::Done { paid: run.paid },
+            })
+        })
+    }
+
+    fn advance(
+        &mut self,
+        label: Option<u32>,
+        legal: Option<&mut Vec<u32>>,
+        watch: &Watch,
+    ) -> Flow<Arrival> {
+        self.run(watch, |problem, program, run| {
+            let play = |label| program.play(run, &problem.moves, label).map(|()| run.paid);
+            let paid = label.map_or(Ok(0), play)?;
+            let verdict = program.judge(run, true)?;
+            if let (Some(legal), Standing::Playing) = (legal, verdict.0) {
+                program.try_moves(run, program.turn_length(), |run, label, outcome| {
+                    if outcome.is_ok() && run.table.has_changed() {
+                        legal.push(label);
+                    }
+                    if outcome == Err(Halt::Refused) { Ok(()) } else { outcome }
+                })?;
+            }
+            Ok(Arrival { paid, verdict })
+        })
+    }
+
+    fn layer(&self, layer: usize) -> &[u8] {
+        let table = self.table();
+        &table.tags[table.spot(layer as u8, 0)..][..table.grid.cells()]
+    }
+
+    fn counters(&self) -> &[i64] {
+        &self.table().numbers[..self.table().counters]
+    }
+
+    fn visit(&self, kind: KindId, visit: &mut dyn FnMut(Occupant)) {
+        let table = self.table();
+        for &id in &table.members[kind] {
+            let (first_cell, fields) = (table.body(id).cell as usize, table.fields(id));
+            for cell in table.cells_of(id) {
+                visit(Occupant { cell: cell as usize, first_cell, fields });
+            }
+        }
+    }
+
+    /// Unlike a search's, its rigid pieces keep their own letters.
+    fn world(&self) -> World {
+        let (Problem { stage, start, .. }, table) = (&self.problem, self.table());
+        let mut world = World::empty(stage, start.letters.clone());
+        world.counters = self.counters().to_vec();
+        for (kind, declared) in stage.game.kinds.iter().enumerate() {
+            for &id in &table.members[kind] {
+                let piece = self.pieces.iter().find(|(own, _)| declared.rigid && *own == id);
+                let named = piece.map_or_else(|| world.fresh_id(), |&(_, named)| named);
+                world.put(&stage.game, &table.entity(&stage.game, id, named));
+            }
+        }
+        world
+    }
+
+    fn duplicate(&self) -> Box<dyn Stepper> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,65 @@
+//! One numbering for the moves of boards that differ in size and params.
+
+use gridwright_core::game::{Domain, Geometry, Move, MoveSpace, Pick};
+
+use super::{MOST, too_many};
+use crate::board::Board;
+use crate::error::Result;
+
+pub(super) struct Actions {
+    /// Each choice has every value that it has on some board.
+    moves: MoveSpace,
+    cols: usize,
+    /// That of the setup's first cell.
+    pub first_cell: u32,
+    pub count: u32,
+}
+
+impl Actions {
+    pub fn new(boards: &[Board], (rows, cols): (usize, usize)) -> Result<Self> {
+        let mut moves = boards[0].inner.move_space()?;
+        for board in boards {
+            let own = board.inner.move_space()?;
+            for (all, &own) in moves.actions.iter_mut().flatten().zip(own.actions.iter().flatten())
+            {
+                *all = match (*all, own) {
+                    (Domain::Cells(_), _) => Domain::Cells(rows * cols),
+                    (Domain::Numbers(low, high), Domain::Numbers(from, to)) => {
+                        Domain::Numbers(low.min(from), high.max(to))
+                    }
+                    (Domain::Walks(steps), Domain::Walks(own)) => Domain::Walks(steps.max(own)),
+                    _ => own,
+                };
+            }
+        }
+        let cells = if boards[0].game().has_setup_to_choose() { rows * cols } else { 0 };
+        match moves.size().saturating_add(cells as u64) {
+            count if count > MOST as u64 => Err(too_many("actions")),
+            count => Ok(Self { first_cell: moves.size() as u32, count: count as u32, moves, cols }),
+        }
+    }
+
+    /// Whether the moves of a board have the numbers of their actions.
+    pub fn are_labels(&self, geometry: Geometry, own: &MoveSpace) -> bool {
+        geometry.cols == self.cols && own.actions == self.moves.actions
+            || own.actions.iter().flatten().all(|it| *it == Domain::Directions)
+    }
+
+    pub fn of_move(&self, geometry: Geometry, Move { action, picks }: Move) -> u32 {
+        let index = |(domain, pick): (&Domain, Pick)| match pick {
+            Pick::Cell(cell) => Some(self.widen(geometry, cell)),
+            pick => domain.index(&pick),
+        };
+        let indices = self.moves.actions[action].iter().zip(picks).filter_map(index);
+        self.moves.label(action, &indices.collect::<smallvec::SmallVec<[u32; 4]>>())
+    }
+
+    pub fn of_cell(&self, geometry: Geometry, cell: u32) -> u32 {
+        self.first_cell + self.widen(geometry, cell as usize)
+    }
+
+    fn widen(&self, geometry: Geometry, cell: usize) -> u32 {
+        let (row, col) = geometry.place(cell);
+        (row * self.cols + col) as u32
+    }
+}

@@ -1,0 +1,263 @@
+//! One game of an environment.
+
+use gridwright_core::game::{MoveSpace, Status};
+use gridwright_core::wording::grouped;
+use gridwright_search::{Aim, Failure, Setup, Watch};
+use gridwright_solve::{Arrival, Halt, Problem, Stepper, status_of};
+
+use super::Environment;
+use super::planes::Sight;
+use super::setup::{Choosing, Progress, prepare, stopped};
+use crate::board::Board;
+use crate::error::{Error, ErrorKind, Result};
+use crate::notation;
+use crate::position::{Position, bad_move};
+
+/// A game in an [`Environment`], played by the compiled engine. It keeps no history.
+///
+/// It is over when it is won or lost, when the bound on moves is used up, or when no action is legal.
+/// An error of the rules ends it too.
+#[derive(Clone)]
+pub struct Episode {
+    pub(super) environment: Environment,
+    pub(super) board: usize,
+    problem: Problem,
+    pub(super) state: Box<dyn Stepper>,
+    pub(super) choosing: Option<Choosing>,
+    pub(super) played: u32,
+    status: Status,
+    score: Option<i64>,
+    paid: u64,
+    /// The board's own number for each legal move or cell, and that of its action unless it is the same.
+    pub(super) legal: Vec<u32>,
+    renumbered: Option<Vec<u32>>,
+    are_labels: bool,
+}
+
+impl Episode {
+    pub(super) fn new(environment: Environment, board: usize) -> Result<Self> {
+        let problem = Problem::new(&environment.board(board)?.inner)?;
+        let (shared, watch) = (&environment.0, Watch::unlimited());
+        let state = shared.boards[board].strategy(&shared.options, &watch).stepper(&problem)?;
+        let are_labels = shared.actions.are_labels(problem.stage.geometry, &problem.moves);
+        let (choosing, played, status, score, paid, legal, renumbered) = Default::default();
+        let mut episode = Self {
+            environment,
+            board,
+            problem,
+            state,
+            choosing,
+            played,
+            status,
+            score,
+            paid,
+            legal,
+            renumbered,
+            are_labels,
+        };
+        episode.restart(board).map(|()| episode)
+    }
+
+    /// Starts anew, on the board that has this number.
+    pub fn restart(&mut self, board: usize) -> Result<()> {
+        if board != self.board {
+            return Self::new(self.environment.clone(), board).map(|new| *self = new);
+        }
+        (self.played, self.status, self.score, self.paid) = Default::default();
+        self.guarded(|this, watch| this.set_up(Setup::new(), watch))
+    }
+
+    /// Takes an action, and returns what that gained: the change in the [score](Self::score), where
+    /// none is 0 and less is more if the goal wants the least, minus what it cost. One that is not
+    /// [legal](Self::legal_actions) changes nothing.
+    pub fn step(&mut self, action: u32) -> Result<i128> {
+        if action >= self.environment.action_count() {
+            let count = grouped(self.environment.action_count());
+            return Err(bad_move(format!(
+                "there is no action {action}: the numbers are below {count}"
+            )));
+        }
+        let Ok(index) = self.legal_actions().binary_search(&action) else { return Ok(0) };
+        let (own, before) = (self.legal[index], self.worth());
+        self.guarded(|this, watch| match this.choosing.as_mut() {
+            None => this.advance(Some(own), watch),
+            Some(choosing) if choosing.wanted > 1 => {
+                choosing.take(own);
+                this.list_cells(watch)
+            }
+            Some(choosing) => {
+                let setup = choosing.with(&[own]);
+                this.set_up(setup, watch)
+            }
+        })?;
+        Ok(self.worth() - before)
+    }
+
+    /// The actions that change the state, in order.
+    pub fn legal_actions(&self) -> &[u32] {
+        self.renumbered.as_ref().unwrap_or(&self.legal)
+    }
+
+    /// The spelling of a legal action: a move, or the kind that the setup places and its cell.
+    pub fn action_text(&self, action: u32) -> Option<String> {
+        let own = self.legal[self.legal_actions().binary_search(&action).ok()?];
+        let stage = &*self.problem.stage;
+        let Some(choosing) = &self.choosing else {
+            let chosen = self.problem.moves.decode(own);
+            return Some(notation::spell_move(stage, &chosen, Some(&self.state.world())));
+        };
+        notation::spell_setup(stage, &choosing.done.iter().cloned().chain([vec![own]]).collect())
+            .pop()
+    }
+
+    /// Whether no action is legal.
+    pub fn is_over(&self) -> bool {
+        self.legal.is_empty()
+    }
+
+    /// Whether it is won, lost or still in play. Where the goal has a `win`, a game that is over in
+    /// any other way is lost.
+    pub fn status(&self) -> Status {
+        let is_futile = self.is_over() && self.problem.stage.game.goal.win.is_some();
+        if self.status == Status::Playing && is_futile { Status::Lost } else { self.status }
+    }
+
+    /// The goal's score, if a solution could end here: on a win or, without a `win`, unless it is lost.
+    pub fn score(&self) -> Option<i64> {
+        self.score
+    }
+
+    /// The number of its board.
+    pub fn board(&self) -> usize {
+        self.board
+    }
+
+    /// Writes each of the [planes](Environment::planes), row by row. It is an error unless `out` has
+    /// just that many numbers, of a type that holds their [ranges](crate::Plane::range).
+    pub fn observe<T: Copy + Default + TryFrom<i64>>(&self, out: &mut [T]) -> Result<()> {
+        let (stage, state, choosing) = (&*self.problem.stage, &*self.state, self.choosing.as_ref());
+        let sight = Sight { stage, state, choosing, moves_left: self.moves_left() };
+        self.environment.0.planes.write(sight, out)
+    }
+
+    /// The state, for the reference engine. During the setup, it has each finished `Place`.
+    pub fn position(&self) -> Position {
+        let Problem { stage, moves, .. } = &self.problem;
+        Position {
+            stage: stage.clone(),
+            move_space: moves.clone(),
+            world: self.state.world(),
+            status: self.status,
+            setup: Vec::new(),
+            history: Vec::new(),
+            knows_way: false,
+            played: self.played,
+            paid: self.paid,
+            warned: vec![None; stage.game.warnings.len()],
+        }
+    }
+
+    pub(super) fn own_board(&self) -> &Board {
+        &self.environment.0.boards[self.board]
+    }
+
+    pub(super) fn moves_left(&self) -> Option<u32> {
+        let bound = self.environment.0.options.max_moves.unwrap_or(self.problem.stage.most_moves);
+        bound.map(|bound| bound.saturating_sub(self.played))
+    }
+
+    fn worth(&self) -> i128 {
+        let is_least = || self.own_board().aim() == Some(Aim::LeastScore);
+        let score = self.score.map(i128::from).map_or(0, |it| if is_least() { -it } else { it });
+        score - i128::from(self.paid)
+    }
+
+    /// Does `work` under the limits of a step. An error leaves no action legal.
+    #[inline]
+    fn guarded(&mut self, work: impl FnOnce(&mut Self, &Watch) -> Result<()>) -> Result<()> {
+        work(self, &self.environment.0.options.watch()).inspect_err(|_| {
+            self.legal.clear();
+            self.renumbered = None;
+        })
+    }
+
+    fn set_up(&mut self, done: Setup, watch: &Watch) -> Result<()> {
+        let board = &self.environment.0.boards[self.board];
+        match prepare(board, &mut *self.state, done, watch)? {
+            Progress::Choosing(choosing) => {
+                self.choosing = Some(choosing);
+                self.list_cells(watch)
+            }
+            Progress::Done { paid, .. } => {
+                (self.choosing, self.paid) = (None, paid.into());
+                self.advance(None, watch)
+            }
+            // Only legal cells are offered, so this is before the first.
+            Progress::Illegal => Err(board.explain(Failure::NoSetup, watch)),
+        }
+    }
+
+    /// The last cell of a `Place` is legal only if the setup can go on after it.
+    fn list_cells(&mut self, watch: &Watch) -> Result<()> {
+        let (shared, Some(choosing)) = (&self.environment.0, &self.choosing) else { return Ok(()) };
+        let (board, state) = (&shared.boards[self.board], &mut *self.state);
+        self.legal.clear();
+        for &cell in &choosing.free {
+            let is_last = choosing.wanted == 1;
+            let progress = is_last.then(|| prepare(board, state, choosing.with(&[cell]), watch));
+            if !matches!(progress.transpose()?, Some(Progress::Illegal)) {
+                self.legal.push(cell);
+            }
+        }
+        prepare(board, state, choosing.done.clone(), watch)?;
+        let action = |&cell: &u32| shared.actions.of_cell(self.problem.stage.geometry, cell);
+        self.renumbered = Some(self.legal.iter().map(action).collect());
+        Ok(())
+    }
+
+    #[inline]
+    fn advance(&mut self, label: Option<u32>, watch: &Watch) -> Result<()> {
+        self.played = self.played.saturating_add(label.is_some().into());
+        self.legal.clear();
+        let legal = (self.moves_left() != Some(0)).then_some(&mut self.legal);
+        let Arrival { paid, verdict: (standing, score) } =
+            self.state.advance(label, legal, watch).map_err(|halt| self.explain(halt))?;
+        (self.status, self.score) = (status_of(standing), score);
+        self.paid = self.paid.saturating_add(paid.into());
+        self.renumbered = (!self.are_labels).then(|| self.renumber(&self.problem.moves));
+        Ok(())
+    }
+
+    fn renumber(&self, moves: &MoveSpace) -> Vec<u32> {
+        let (actions, geometry) = (&self.environment.0.actions, self.problem.stage.geometry);
+        self.legal.iter().map(|&label| actions.of_move(geometry, moves.decode(label))).collect()
+    }
+
+    /// Only legal moves are played, so a fault is in the goal or in a move from here.
+    #[cold]
+    fn explain(&self, halt: Halt) -> Error {
+        if let Halt::Stopped(limit) = halt {
+            return stopped(limit);
+        }
+        let (position, watch) = (self.position(), self.environment.0.options.watch());
+        let judged = position.machine(&watch).status();
+        let again =
+            judged.map_err(|halt| position.explain(halt, &watch, "the goal")).and_then(|it| {
+                let has_score = it == Status::Won || position.stage.game.goal.win.is_none();
+                has_score.then(|| position.score()).transpose()?;
+                position.legal_numbers()
+            });
+        let bug = "the engines differ on a fault: a bug in gridwright";
+        again.err().unwrap_or_else(|| self.own_board().error(ErrorKind::Fault, bug))
+    }
+}
+
+impl std::fmt::Debug for Episode {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Episode")
+            .field("board", &self.board)
+            .field("played", &self.played)
+            .field("status", &self.status())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,151 @@
+//! A game as a learning agent sees it: planes of numbers in, and numbered actions out.
+
+mod actions;
+mod episode;
+mod planes;
+mod setup;
+mod truth;
+
+use std::sync::{Arc, Mutex};
+
+use actions::Actions;
+pub use episode::Episode;
+use gridwright_core::game::Game;
+use gridwright_core::wording::grouped;
+pub use planes::Plane;
+use planes::Planes;
+pub use truth::Truth;
+use truth::Truths;
+
+use crate::board::Board;
+use crate::error::{Error, ErrorKind, Result};
+use crate::options::Options;
+
+/// The most numbers in one observation, and the most actions.
+const MOST: usize = 1 << 24;
+
+/// Boards of one game, with one shape of observation and one numbering of actions for them all.
+/// Cloning is cheap.
+///
+/// A smaller board lies in the top left corner. The actions are the [moves](crate::Position::move_count)
+/// of a board of the full size and then, if there is a setup to choose, one for each of its cells.
+///
+/// ```
+/// use gridwright::{Environment, Options, Rules, Status};
+///
+/// let rules = Rules::shipped("sokoban")?;
+/// let boards = vec![rules.board("@$.")?, rules.board("@$ .")?];
+/// let environment = Environment::new(boards, None, &Options::new())?;
+/// assert_eq!((environment.size(), environment.action_count()), ((1, 4), 4));
+///
+/// let mut episode = environment.episode(0)?;
+/// assert_eq!(episode.truth(&Options::new())?.best_actions(), [3]);
+/// episode.step(3)?;
+/// assert_eq!(episode.status(), Status::Won);
+///
+/// let mut planes = vec![0u8; environment.planes().len() * 4];
+/// episode.observe(&mut planes)?;
+/// assert_eq!((environment.planes()[2].name(), &planes[8..12]), ("box", &[0, 0, 1, 0][..]));
+/// # Ok::<(), gridwright::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Environment(Arc<Shared>);
+
+struct Shared {
+    boards: Vec<Board>,
+    options: Options,
+    planes: Planes,
+    actions: Actions,
+    truths: Mutex<Truths>,
+}
+
+impl Environment {
+    /// `size` is the rows and the columns to pad to; by default, the most that any board has. Of the
+    /// `options`, the engine and the bound on moves count, and the limits hold for each step.
+    pub fn new(
+        boards: Vec<Board>,
+        size: Option<(usize, usize)>,
+        options: &Options,
+    ) -> Result<Self> {
+        let Some(first) = boards.first() else {
+            return Err(Error::request("an environment needs at least one board"));
+        };
+        let (rows, cols) = size.unwrap_or_else(|| {
+            let sizes = boards.iter().map(Board::size);
+            sizes.fold((0, 0), |most, size| (most.0.max(size.0), most.1.max(size.1)))
+        });
+        for board in &boards {
+            let (own_rows, own_cols) = board.size();
+            let why = if !is_same_game(board.game(), first.game()) {
+                "this board has other rules than the first".into()
+            } else if own_rows > rows || own_cols > cols {
+                format!("this board is {own_rows} by {own_cols}, and the size is {rows} by {cols}")
+            } else {
+                continue;
+            };
+            return Err(board.error(ErrorKind::Request, why));
+        }
+        let options = options.clone().for_any_job();
+        let planes = Planes::new(&boards, (rows, cols), &options)?;
+        let actions = Actions::new(&boards, (rows, cols))?;
+        Ok(Self(Arc::new(Shared { boards, options, planes, actions, truths: Mutex::default() })))
+    }
+
+    /// The boards, by their numbers.
+    pub fn boards(&self) -> &[Board] {
+        &self.0.boards
+    }
+
+    /// The rows and the columns of each plane.
+    pub fn size(&self) -> (usize, usize) {
+        self.0.planes.size
+    }
+
+    /// What an [observation](Episode::observe) holds.
+    pub fn planes(&self) -> &[Plane] {
+        &self.0.planes.list
+    }
+
+    /// How many actions there are. They count from 0.
+    pub fn action_count(&self) -> u32 {
+        self.0.actions.count
+    }
+
+    /// Whether the goal has a score, or the rules a `Pay`. Otherwise every step gains 0.
+    pub fn has_gains(&self) -> bool {
+        let game = self.0.boards[0].game();
+        game.goal.score.is_some() || game.has_costs
+    }
+
+    /// Starts a game on the board that has this number.
+    pub fn episode(&self, board: usize) -> Result<Episode> {
+        Episode::new(self.clone(), board)
+    }
+
+    fn board(&self, board: usize) -> Result<&Board> {
+        self.0.boards.get(board).ok_or_else(|| {
+            let count = grouped(self.0.boards.len());
+            Error::request(format!("there is no board {board}: the numbers are below {count}"))
+        })
+    }
+}
+
+impl std::fmt::Debug for Environment {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Environment")
+            .field("boards", &self.0.boards.len())
+            .field("size", &self.size())
+            .field("actions", &self.action_count())
+            .finish_non_exhaustive()
+    }
+}
+
+/// A board that goes on from a game in progress has the same text, and no setup.
+fn is_same_game(one: &Game, other: &Game) -> bool {
+    std::ptr::eq(one, other)
+        || one.source.text == other.source.text && one.setup.len() == other.setup.len()
+}
+
+fn too_many(what: &str) -> Error {
+    Error::request(format!("an environment can have at most {} {what}", grouped(MOST)))
+}
