@@ -16,7 +16,7 @@ from griddly import GymWrapper, gd
 
 import gridwright  # noqa: F401
 
-ROUNDS, EPISODE, GAMES, BOARDS = 5, 120, 1024, 1000
+ROUNDS, EPISODE, GAMES, BOARDS = 25, 120, 1024, 1000
 random = np.random.default_rng(0)
 
 
@@ -64,16 +64,16 @@ def main() -> None:
     )
     peer.reset(level_string=boards[0].translate(str.maketrans("#@$. ", "wAbh.")))
     runs: dict[str, Callable[[], float]] = {
-        "Griddly": lambda: single(peer, 1, lambda result: result[2], 100_000),
+        "Griddly": lambda: single(peer, 1, lambda result: result[2], 40_000),
         "single": lambda: single(env, 0, lambda result: result[2] or result[3], 100_000),
-        "vector": lambda: vector(envs, 2_000_000),
+        "vector": lambda: vector(envs, 500_000),
     }
     rounds = [{name: run() for name, run in runs.items()} for _ in range(ROUNDS)]
     for name in runs:
         pace = statistics.median(paces[name] for paces in rounds)
         ratio = statistics.median(paces[name] / paces["Griddly"] for paces in rounds)
         print(f"{name:8} {pace:12,.0f} steps a second, {ratio:5.1f} times Griddly")
-    for name, steps in ("single", 100_000), ("vector", 2_000_000):
+    for name, steps in ("single", 100_000), ("vector", 500_000):
         before = megabytes()
         for _ in range(10_000_000 // steps):
             runs[name]()

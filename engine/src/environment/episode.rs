@@ -36,10 +36,8 @@ pub struct Episode {
 
 impl Episode {
     pub(super) fn new(environment: Environment, board: usize) -> Result<Self> {
-        let problem = Problem::new(&environment.board(board)?.inner)?;
-        let (shared, watch) = (&environment.0, Watch::unlimited());
-        let state = shared.boards[board].strategy(&shared.options, &watch).stepper(&problem)?;
-        let are_labels = shared.actions.are_labels(problem.stage.geometry, &problem.moves);
+        let (problem, state) = environment.start(board)?;
+        let are_labels = environment.0.actions.are_labels(problem.stage.geometry, &problem.moves);
         let (choosing, played, status, score, paid, legal, renumbered) = Default::default();
         let mut episode = Self {
             environment,

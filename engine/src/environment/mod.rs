@@ -6,12 +6,14 @@ mod planes;
 mod setup;
 mod truth;
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use actions::Actions;
 pub use episode::Episode;
 use gridwright_core::game::Game;
 use gridwright_core::wording::grouped;
+use gridwright_search::Watch;
+use gridwright_solve::{Problem, Stepper};
 pub use planes::Plane;
 use planes::Planes;
 pub use truth::Truth;
@@ -23,6 +25,11 @@ use crate::options::Options;
 
 /// The most numbers in one observation, and the most actions.
 const MOST: usize = 1 << 24;
+/// So many bytes of boards are kept ready to play, as to copy one is quicker than to build it.
+const READY_BYTES: usize = 64 << 20;
+
+/// A board before its setup, and an engine on it.
+type Start = (Problem, Box<dyn Stepper>);
 
 /// Boards of one game, with one shape of observation and one numbering of actions for them all.
 /// Cloning is cheap.
@@ -56,6 +63,8 @@ struct Shared {
     options: Options,
     planes: Planes,
     actions: Actions,
+    /// For the first boards.
+    starts: Vec<OnceLock<Start>>,
     truths: Mutex<Truths>,
 }
 
@@ -88,7 +97,18 @@ impl Environment {
         let options = options.clone().for_any_job();
         let planes = Planes::new(&boards, (rows, cols), &options)?;
         let actions = Actions::new(&boards, (rows, cols))?;
-        Ok(Self(Arc::new(Shared { boards, options, planes, actions, truths: Mutex::default() })))
+        // An engine takes about four worlds, and some lists.
+        let bytes_a_cell = first.inner.bytes().1 / first.stage().geometry.cells();
+        let ready = READY_BYTES / (4 * bytes_a_cell * rows * cols + 2048);
+        let starts = boards.iter().take(ready).map(|_| OnceLock::new()).collect();
+        Ok(Self(Arc::new(Shared {
+            boards,
+            options,
+            planes,
+            actions,
+            starts,
+            truths: Mutex::default(),
+        })))
     }
 
     /// The boards, by their numbers.
@@ -122,11 +142,20 @@ impl Environment {
         Episode::new(self.clone(), board)
     }
 
-    fn board(&self, board: usize) -> Result<&Board> {
-        self.0.boards.get(board).ok_or_else(|| {
-            let count = grouped(self.0.boards.len());
-            Error::request(format!("there is no board {board}: the numbers are below {count}"))
-        })
+    fn start(&self, number: usize) -> Result<Start> {
+        let Shared { boards, options, starts, .. } = &*self.0;
+        if let Some(start) = starts.get(number).and_then(OnceLock::get) {
+            return Ok(start.clone());
+        }
+        let board = boards.get(number).ok_or_else(|| {
+            let count = grouped(boards.len());
+            Error::request(format!("there is no board {number}: the numbers are below {count}"))
+        })?;
+        let problem = Problem::new(&board.inner)?;
+        let state = board.strategy(options, &Watch::unlimited()).stepper(&problem)?;
+        let start = (problem, state);
+        starts.get(number).inspect(|ready| _ = ready.set(start.clone()));
+        Ok(start)
     }
 }
 
