@@ -61,6 +61,12 @@ impl Board {
         (self.inner.sheet.rows, self.inner.sheet.cols)
     }
 
+    /// Each param's name and its value on this board: one number, or the entries of a table.
+    pub fn params(&self) -> Vec<(&str, &[i64])> {
+        let params = self.game().params.iter().zip(&self.stage().params);
+        params.map(|(param, value)| (&*param.name, &value[..])).collect()
+    }
+
     /// What was read in one way, but may have been meant in another.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.inner.warnings

@@ -51,7 +51,8 @@ pub struct Position {
 
 impl PartialEq for Position {
     fn eq(&self, other: &Self) -> bool {
-        self.stage.geometry == other.stage.geometry
+        let (own, theirs) = (&self.stage, &other.stage);
+        (own.geometry, &own.walls, &own.params) == (theirs.geometry, &theirs.walls, &theirs.params)
             && self.world.state(&self.stage.game) == other.world.state(&other.stage.game)
     }
 }

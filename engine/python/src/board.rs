@@ -1,7 +1,10 @@
 //! A board, and the searches on it.
 
+use std::ops::RangeInclusive;
+
 use gridwright::Measure;
 use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
 use crate::errors::OrRaise;
@@ -23,19 +26,23 @@ pub struct Board {
 }
 
 /// One number, or the least and the most, either of which may be `None`.
-#[derive(FromPyObject)]
-enum Span<T> {
-    Just(T),
-    Between([Option<T>; 2]),
+fn span<'py, T: Copy + FromPyObjectOwned<'py>>(
+    name: &str,
+    given: &Bound<'py, PyAny>,
+    [least, most]: [T; 2],
+) -> PyResult<RangeInclusive<T>> {
+    let ends = given.extract::<T>().map(|it| [Some(it); 2]).or_else(|_| given.extract());
+    let [from, to] = ends.map_err(|_| {
+        PyTypeError::new_err(format!(
+            "{name} must be a whole number, or the least and the most, not {given:?}"
+        ))
+    })?;
+    Ok(from.unwrap_or(least)..=to.unwrap_or(most))
 }
 
-impl<T: Copy> Span<T> {
-    fn within(self, least: T, most: T) -> std::ops::RangeInclusive<T> {
-        match self {
-            Self::Just(it) => it..=it,
-            Self::Between([from, to]) => from.unwrap_or(least)..=to.unwrap_or(most),
-        }
-    }
+/// A list of strings, or one.
+fn strings(given: Option<&Bound<PyAny>>) -> PyResult<Vec<String>> {
+    given.map_or(Ok(Vec::new()), |it| it.extract().map(|one| vec![one]).or_else(|_| it.extract()))
 }
 
 #[pymethods]
@@ -50,6 +57,12 @@ impl Board {
     #[getter]
     fn size(&self) -> (usize, usize) {
         self.inner.size()
+    }
+
+    /// The value of each param: a number, or a list for a table that has more or fewer than one.
+    #[getter]
+    fn params<'py>(&self, py: Python<'py>) -> Object<'py> {
+        results::params(py, self.inner.params())
     }
 
     /// The board as a file would have it.
@@ -94,10 +107,10 @@ impl Board {
         count: usize,
         vary: Option<&str>,
         at: Option<&str>,
-        length: Option<Span<usize>>,
-        score: Option<Span<i64>>,
+        length: Option<&Bound<'py, PyAny>>,
+        score: Option<&Bound<'py, PyAny>>,
         unique: bool,
-        needs: Option<Vec<String>>,
+        needs: Option<&Bound<PyAny>>,
         prefer: Option<&str>,
         unlike: usize,
         seed: u64,
@@ -106,9 +119,13 @@ impl Board {
         let mut wish = self.inner.generator().count(count).unique(unique).unlike(unlike).seed(seed);
         wish = vary.into_iter().fold(wish, gridwright::Generator::vary);
         wish = at.into_iter().fold(wish, gridwright::Generator::at);
-        wish = length.into_iter().fold(wish, |wish, it| wish.length(it.within(0, usize::MAX)));
-        wish = score.into_iter().fold(wish, |wish, it| wish.score(it.within(i64::MIN, i64::MAX)));
-        wish = needs.iter().flatten().fold(wish, |wish, kind| wish.needs(kind));
+        wish = strings(needs)?.iter().fold(wish, |wish, kind| wish.needs(kind));
+        if let Some(length) = length {
+            wish = wish.length(span("length", length, [0, usize::MAX])?);
+        }
+        if let Some(score) = score {
+            wish = wish.score(span("score", score, [i64::MIN, i64::MAX])?);
+        }
         if let Some(name) = prefer {
             wish = wish.prefer(one_of("prefer", &MEASURES, name)?);
         }
@@ -118,15 +135,13 @@ impl Board {
     /// The first position, after a setup such as "archer 5,0 5,2 5,4" or a solution's `setup`.
     #[pyo3(signature = (setup = None))]
     fn start(this: &Bound<Self>, setup: Option<&Bound<PyAny>>) -> PyResult<Position> {
-        let joined = |it: &Bound<PyAny>| it.extract::<Vec<String>>().map(|it| it.join("; "));
-        let setup = setup.map(|it| it.extract().or_else(|_| joined(it))).transpose()?;
-        Position::start(this, setup.unwrap_or_default())
+        Position::start(this, strings(setup)?.join("; "))
     }
 
     /// A picture of it: rows, columns and RGB, with each cell so many pixels wide.
-    #[pyo3(signature = (cell = 32))]
-    fn pixels<'py>(&self, py: Python<'py>, cell: usize) -> Pixels<'py> {
-        pictures::array(py, self.size(), cell, &|cell| self.inner.pixels(cell))
+    #[pyo3(signature = (cell_pixels = 32))]
+    fn pixels<'py>(&self, py: Python<'py>, cell_pixels: usize) -> Pixels<'py> {
+        pictures::array(py, self.size(), cell_pixels, &|cell| self.inner.pixels(cell))
     }
 
     fn _repr_png_(&self, py: Python) -> PyResult<Vec<u8>> {

@@ -6,7 +6,7 @@ use gridwright::{Environment, Episode, Plane, Status};
 use numpy::ndarray::{ArrayD, IxDyn};
 use numpy::{Element, IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::{PyIndexError, PyValueError};
+use pyo3::exceptions::{PyIndexError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::board::Board;
@@ -69,12 +69,11 @@ struct Rewards {
 
 impl Rewards {
     fn step(self, episode: &mut Episode, action: u32) -> gridwright::Result<f64> {
-        let (was_over, gain) = (episode.is_over(), episode.step(action)? as f64);
+        let gain = episode.step(action)? as f64 + self.step;
         Ok(match episode.status() {
-            _ if was_over => 0.0,
-            Status::Won => gain + self.step + self.win,
-            Status::Lost => gain + self.step + self.loss,
-            _ => gain + self.step,
+            Status::Won => gain + self.win,
+            Status::Lost => gain + self.loss,
+            _ => gain,
         })
     }
 }
@@ -174,6 +173,9 @@ impl Episodes {
 
     #[pyo3(signature = (index, **options))]
     fn truth<'py>(&self, py: Python<'py>, index: usize, options: Option<&Keywords>) -> Object<'py> {
+        if options.map_or(Ok(false), |it| it.contains("max_moves"))? {
+            return Err(PyTypeError::new_err("the truth is for the environment's own max_moves"));
+        }
         let episode = self.episode(index)?;
         results::truth(py, &Search::new(options)?.run(py, |it| episode.truth(it))?)
     }
@@ -186,6 +188,12 @@ impl Episodes {
 
     fn action_text(&self, index: usize, action: u32) -> PyResult<Option<String>> {
         Ok(self.episode(index)?.action_text(action))
+    }
+
+    fn __reduce__(&self) -> PyResult<()> {
+        Err(PyTypeError::new_err(
+            "an environment cannot be pickled: pickle its `spec`, or use deepcopy",
+        ))
     }
 
     fn __deepcopy__(&self, _memo: &Bound<PyAny>) -> Self {

@@ -107,9 +107,15 @@ impl Position {
     fn apply(&mut self, r#move: &Bound<PyAny>) -> PyResult<()> {
         let number = match r#move.cast::<PyString>() {
             Ok(text) => self.move_number(text.to_str()?)?,
-            Err(_) => r#move.extract()?,
+            Err(_) => r#move.extract().map_err(|_| {
+                PyTypeError::new_err(format!("a move is its spelling or its number, not {move:?}"))
+            })?,
         };
-        self.inner.apply_number(number).or_raise().map(|()| self.note(number))
+        r#move
+            .py()
+            .detach(|| self.inner.apply_number(number))
+            .or_raise()
+            .map(|()| self.note(number))
     }
 
     /// A position that goes its own way from here.
@@ -121,9 +127,9 @@ impl Position {
     }
 
     /// A picture of it: rows, columns and RGB, with each cell so many pixels wide.
-    #[pyo3(signature = (cell = 32))]
-    fn pixels<'py>(&self, py: Python<'py>, cell: usize) -> Pixels<'py> {
-        pictures::array(py, self.size, cell, &|cell| self.inner.pixels(cell))
+    #[pyo3(signature = (cell_pixels = 32))]
+    fn pixels<'py>(&self, py: Python<'py>, cell_pixels: usize) -> Pixels<'py> {
+        pictures::array(py, self.size, cell_pixels, &|cell| self.inner.pixels(cell))
     }
 
     fn _repr_png_(&self, py: Python) -> PyResult<Vec<u8>> {

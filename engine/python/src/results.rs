@@ -26,6 +26,21 @@ pub fn whole<'py>(py: Python<'py>, digits: &str) -> Object<'py> {
     py.import("decimal")?.call_method1("Decimal", (digits,))?.call_method0("__int__")
 }
 
+/// As `with_params` takes them.
+pub fn params<'a, 'py>(
+    py: Python<'py>,
+    params: impl IntoIterator<Item = (&'a str, &'a [i64])>,
+) -> Object<'py> {
+    let values = PyDict::new(py);
+    for (name, value) in params {
+        match value {
+            [only] => values.set_item(name, only)?,
+            table => values.set_item(name, table)?,
+        }
+    }
+    Ok(values.into_any())
+}
+
 pub fn solution<'py>(py: Python<'py>, it: &Solution) -> Object<'py> {
     record!(
         py,

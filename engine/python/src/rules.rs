@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 
 use crate::board::Board;
 use crate::errors::{OrRaise, exception, warn};
-use crate::results::Object;
+use crate::results::{self, Object};
 use crate::searching::Keywords;
 
 type Params = BTreeMap<String, Vec<i64>>;
@@ -87,8 +87,14 @@ impl Rules {
 
     /// The text of the rule file.
     #[getter]
-    fn text(&self) -> &str {
+    fn source(&self) -> &str {
         self.inner.source().1
+    }
+
+    /// The params that `with_params` has set.
+    #[getter]
+    fn params<'py>(&self, py: Python<'py>) -> Object<'py> {
+        results::params(py, self.params.iter().map(|(name, value)| (&**name, &**value)))
     }
 
     /// A copy in which these params have these values, whatever a board's header says.
@@ -212,6 +218,10 @@ impl Scenario {
     /// The board of each level.
     fn boards(&self, py: Python) -> PyResult<Vec<Board>> {
         adopt_all(self.rules.bind(py), self.inner.boards().or_raise()?.into_iter())
+    }
+
+    fn __deepcopy__(this: Py<Self>, _memo: &Bound<PyAny>) -> Py<Self> {
+        this
     }
 
     fn __repr__(&self) -> String {

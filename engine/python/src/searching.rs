@@ -33,7 +33,11 @@ impl Search {
             let amount = || amount(&key, &value);
             options = match &*key {
                 "max_moves" if value.is_none() => options.max_moves(None),
-                "max_moves" => options.max_moves(Some(amount()? as u32)),
+                "max_moves" => options.max_moves(Some(value.extract().map_err(|_| {
+                    PyValueError::new_err(format!(
+                        "max_moves must be a whole number or None, not {value:?}"
+                    ))
+                })?)),
                 "timeout" | "max_states" | "max_memory" | "threads" if value.is_none() => options,
                 "timeout" => {
                     options.timeout(Duration::try_from_secs_f64(amount()?).unwrap_or(Duration::MAX))

@@ -1,5 +1,6 @@
 import copy
 
+import gymnasium
 import numpy as np
 import pytest
 from conftest import DRAIN, PROJECT, ROOM, make
@@ -42,7 +43,9 @@ def test_random_walks_agree_with_the_reference_engine(game):
     for number, board in [*enumerate(env.boards)] * 5:
         planes, info = env.reset(options={"board": number})
         cells = []
-        while "setup:place" in env.planes and planes[env.planes.index("setup:place")].any():
+        while (
+            "setup:place" in env.plane_names and planes[env.plane_names.index("setup:place")].any()
+        ):
             action = env.action_space.sample(info["action_mask"])
             kind, cell = env.action_text(action).split()
             cells.append(cell)
@@ -50,10 +53,13 @@ def test_random_walks_agree_with_the_reference_engine(game):
         position = board.start(" ".join([kind, *cells]) if cells else None)
         for _ in range(40):
             assert planes in env.observation_space
-            assert_shows(dict(zip(env.planes, planes, strict=True)), position)
+            assert_shows(dict(zip(env.plane_names, planes, strict=True)), position)
             assert env.render() == f"{position}\n"
             assert info["is_success"] == (position.status == "won")
-            if "moves:left" in env.planes and not planes[env.planes.index("moves:left")].any():
+            if (
+                "moves:left" in env.plane_names
+                and not planes[env.plane_names.index("moves:left")].any()
+            ):
                 assert not info["action_mask"].any()
                 break
             moves = [env.action_text(action) for action in np.flatnonzero(info["action_mask"])]
@@ -103,13 +109,42 @@ def test_the_end_of_the_game_terminates_and_the_time_limit_truncates():
     assert [env.step(0)[2:4] for _ in range(2)] == [(False, False), (False, True)]
 
 
+def test_a_game_that_is_over_at_its_start_ends_on_its_first_step():
+    for board, reward in ("#@*#", 1), ("#@$$..#", -1):
+        env = make(rules="sokoban", boards=[board])
+        env.reset()
+        assert [env.step(0)[1:3] for _ in range(2)] == [(reward, True), (0, True)]
+
+
+def test_a_setup_is_shown_as_it_is_chosen():
+    env = make(rules="castle-defense", boards=["1 3 1\n1 0 1"], render_mode="ansi")
+    env.reset()
+    env.step(5)
+    assert env.render() == "1 0 1\n= A =\n"
+
+
+def test_boards_that_were_read_keep_their_rules_and_params():
+    castle = gridwright.Rules.shipped("castle-defense")
+    board = castle.board("1 3 2\n1 0 1")
+    assert make(rules=castle, boards=board, params={"range": 2}).unwrapped.boards == (board,)
+    assert len(make(boards=gridwright.Scenario.shipped("sokoban")).unwrapped.boards) == 3
+    for other in (
+        {"rules": castle.with_params(archers=1)},
+        {"params": {"range": 1}},
+        {"rules": "2048"},
+    ):
+        with pytest.raises(ValueError, match="other rules or params"):
+            make(boards=board, **other)
+
+
 def test_a_dead_state_is_told_from_a_limit():
     env = make(rules="sokoban", boards=[ROOM], ground_truth=True)
     assert env.reset()[1]["is_dead"] is False
     info = env.step(2)[4]
     assert (info["is_dead"], info["distance"], info["best_actions"].sum()) == (True, -1, 0)
     env = make(rules="sokoban", boards=[ROOM], ground_truth={"max_states": 3})
-    assert "is_dead" not in env.reset()[1]
+    info = env.reset()[1]
+    assert (info["is_known"], info["is_dead"], info["distance"]) == (False, False, -1)
     with pytest.raises(gridwright.LimitError) as caught:
         env.unwrapped.truth(max_states=3)
     assert caught.value.limit == "states"
@@ -141,14 +176,21 @@ def test_params_and_a_rule_file(tmp_path, sokoban):
     env = make(rules="castle-defense", boards=["1 4 1\n1 1 1 1"], params={"archers": 1})
     assert env.unwrapped.truth().score == 1
     path = tmp_path / "strong.ron"
-    path.write_text(sokoban.text.replace("strength: 1", "strength: 2"))
+    path.write_text(sokoban.source.replace("strength: 1", "strength: 2"))
     assert make(rules=str(path), boards=["@$$.."]).unwrapped.truth().distance == 2
 
 
 @pytest.mark.parametrize(
     "arguments, kind, message",
     [
-        ({}, TypeError, "give `rules`"),
+        ({"boards": ["@$."]}, TypeError, "give `rules`"),
+        ({"rules": "sokoban", "boards": ["@$.", "$."]}, gridwright.BoardError, r"^boards\[1\]"),
+        ({"rules": "sokoban", "boards": ROOM}, TypeError, "in a list"),
+        ({"rules": "sokoban", "size": 20}, ValueError, "size must be"),
+        ({"rules": "sokoban", "max_moves": 2.7}, ValueError, "max_moves must be"),
+        ({"rules": "sokoban", "ground_truth": {"timeot": 1}}, TypeError, "no option"),
+        ({"rules": "sokoban", "ground_truth": {"max_moves": 1}}, TypeError, "own max_moves"),
+        ({"rules": "life", "ground_truth": True}, gridwright.RequestError, "nothing to solve"),
         ({"rules": "sokobon"}, gridwright.RequestError, "did you mean `sokoban`"),
         ({"rules": gridwright.Rules.parse(DRAIN)}, TypeError, "give `boards`"),
         ({"rules": "sokoban", "boards": []}, gridwright.RequestError, "at least one board"),
@@ -173,4 +215,8 @@ def test_a_bad_action_or_a_fault_is_an_exception():
     env.step(0)
     with pytest.raises(gridwright.FaultError, match="drain.ron:3"):
         env.step(0)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(0)
+    with pytest.warns(UserWarning, match="no option 'bord'"):
+        env.reset(options={"bord": 0})
     assert env.reset()[1]["action_mask"].tolist() == [1]

@@ -61,6 +61,11 @@ def test_params_make_other_rules():
     text = "1 4 1\n1 1 1 1"
     scores = [it.board(text).solve().score for it in (castle.with_params(archers=1), castle)]
     assert scores == [1, 3]
+    assert castle.with_params(archers=1).board(text).params == {"range": 1, "archers": 1}
+    starts = [
+        castle.board(f"1 3 {reach}\n1 0 1").start("archer 1,0 1,1 1,2") for reach in (1, 1, 2)
+    ]
+    assert starts[0] == starts[1] != starts[2]
     with pytest.raises(gridwright.RequestError, match="did you mean `archers`"):
         castle.with_params(archer=1)
     with pytest.raises(TypeError, match="archers must be a whole number"):
@@ -69,7 +74,7 @@ def test_params_make_other_rules():
 
 def test_mistakes_have_their_places(sokoban, tmp_path):
     path = tmp_path / "mine.ron"
-    path.write_text(sokoban.text.replace('dir: "d"', 'dir: "e"').replace("all(goal", "all(gaol"))
+    path.write_text(sokoban.source.replace('dir: "d"', 'dir: "e"').replace("all(goal", "all(gaol"))
     with pytest.raises(gridwright.RulesError) as caught:
         Rules.open(path)
     error = caught.value

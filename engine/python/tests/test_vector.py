@@ -1,7 +1,7 @@
 import gymnasium
 import numpy as np
 import pytest
-from conftest import make_vec
+from conftest import DRAIN, make_vec
 from gymnasium.vector import AutoresetMode
 
 import gridwright
@@ -69,6 +69,18 @@ def test_an_async_vector_works():
     )
     assert envs.reset()[1]["distance"].tolist() == [1, 1]
     envs.close()
+
+
+def test_a_fault_is_raised_and_needs_a_reset():
+    envs = make_vec(2, rules=gridwright.Rules.parse(DRAIN), boards=["o"])
+    envs.reset(seed=np.int64(1))
+    envs.step([0, 0])
+    with pytest.raises(gridwright.FaultError) as caught:
+        envs.step([0, 0])
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        envs.step([0, 0])
+    # So an async vector raises a worker's error.
+    assert gridwright.FaultError(caught.value).line == 3
 
 
 def test_boards_are_chosen_and_rendered():

@@ -1,6 +1,6 @@
 //! One game of an environment.
 
-use gridwright_core::game::{MoveSpace, Status};
+use gridwright_core::game::{Entity, MoveSpace, Status, Thing};
 use gridwright_core::wording::grouped;
 use gridwright_search::{Aim, Failure, Setup, Watch};
 use gridwright_solve::{Arrival, Halt, Problem, Stepper, status_of};
@@ -138,13 +138,22 @@ impl Episode {
         self.environment.0.planes.write(sight, out)
     }
 
-    /// The state, for the reference engine. During the setup, it has each finished `Place`.
+    /// The state, for the reference engine. During the setup, it only shows what has been placed.
     pub fn position(&self) -> Position {
-        let Problem { stage, moves, .. } = &self.problem;
+        let (Problem { stage, moves, .. }, mut world) = (&self.problem, self.state.world());
+        if let Some(Choosing { done, chosen, .. }) = &self.choosing
+            && let Some(&Thing { kind, .. }) = stage.game.placed().nth(done.len())
+        {
+            for &cell in chosen {
+                let fields = stage.game.kinds[kind].fields.iter().map(|&it| stage.fields[it].start);
+                let (id, cells) = (world.fresh_id(), [cell as usize][..].into());
+                world.put(&stage.game, &Entity { kind, id, cells, fields: fields.collect() });
+            }
+        }
         Position {
             stage: stage.clone(),
             move_space: moves.clone(),
-            world: self.state.world(),
+            world,
             status: self.status,
             setup: Vec::new(),
             history: Vec::new(),

@@ -72,8 +72,8 @@ pub(super) struct Truths {
 }
 
 impl Episode {
-    /// Solves the state, and where its actions lead. The timeout is for all of that, and a limit is an
-    /// error. During the setup, it solves every way to finish that.
+    /// Solves the state, and where its actions lead. The timeout is for all of that, a limit is an
+    /// error, and the bound on moves is the environment's. During the setup, it solves every way to finish that.
     pub fn truth(&self, options: &Options) -> Result<Truth> {
         let aim = self.own_board().aim_or_error()?;
         let truths = || self.environment.0.truths.lock().unwrap_or_else(PoisonError::into_inner);

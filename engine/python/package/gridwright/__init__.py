@@ -9,7 +9,7 @@ Importing it registers the Gymnasium environment `gridwright/Game-v0`.
 
 import gymnasium as _gymnasium
 
-from . import _native
+from . import _games, _native
 from ._env import GameEnv
 from ._errors import (
     BoardError,
@@ -65,5 +65,5 @@ _gymnasium.register(
     "gridwright/Game-v0",
     entry_point="gridwright:GameEnv",
     vector_entry_point="gridwright:GameVectorEnv",
-    max_episode_steps=1000,
+    max_episode_steps=_games.MAX_EPISODE_STEPS,
 )

@@ -8,7 +8,8 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ._games import METADATA, Games
+from ._errors import Error
+from ._games import METADATA, Arguments, Games, warn_of_others
 from ._native import Board, Position
 from ._results import Options, Truth
 
@@ -17,17 +18,28 @@ if TYPE_CHECKING:
 
 
 class GameEnv(gymnasium.Env[NDArray[Any], Any]):
-    """Any rule file as an environment: what `gymnasium.make("gridwright/Game-v0", ...)` wraps."""
+    """Any rule file as an environment: what `gymnasium.make("gridwright/Game-v0", ...)` wraps.
+
+    Args:
+        rules: A shipped game, the path of a rule file, or `Rules`.
+        boards: The path of a board file or a scenario, or a list of texts or of `Board`s.
+        params: Values for the rules' params.
+        size: The rows and the columns to pad to.
+        max_moves: In place of the rules' bound on moves. None is no bound.
+        win_reward, loss_reward, step_reward: What is added to the score, less the cost.
+        ground_truth: True, or the options of a search, to have the solver's answers in `info`.
+        render_mode, cell_pixels: "ansi", or "rgb_array" with cells of that many pixels.
+    """
 
     metadata = METADATA
 
-    def __init__(self, **arguments: Any) -> None:
+    def __init__(self, **arguments: Unpack[Arguments]) -> None:
         self._games = Games(1, **arguments)
         self._episodes = self._games.episodes
         self._board = 0
-        self._mask: NDArray[np.int8] = self._episodes.restart_first(0)[1]
-        self.boards: list[Board] = self._games.boards
-        self.planes: list[str] = self._games.planes
+        self._has_ended = self._has_failed = False
+        self.boards: tuple[Board, ...] = self._games.boards
+        self.plane_names: tuple[str, ...] = self._games.plane_names
         """The name of each plane of an observation."""
         self.observation_space = self._games.observation_space()
         self.action_space = gymnasium.spaces.Discrete(self._episodes.action_count)
@@ -38,17 +50,27 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
     ) -> tuple[NDArray[Any], dict[str, Any]]:
         """Starts on a random board, or on the one whose number is `options["board"]`."""
         super().reset(seed=seed)
+        warn_of_others(options or {}, "board")
         wanted = (options or {}).get("board")
         games = self._games
         self._board = (
             games.draw_board(self.np_random) if wanted is None else games.board_number(wanted)
         )
+        self._has_failed = True
         planes, mask, _, _, is_won = self._episodes.restart_first(self._board)
+        self._has_ended = self._has_failed = False
         return planes, self._info(mask, is_won)
 
     def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
         """Takes an action. One that is not legal changes nothing."""
-        planes, mask, reward, is_over, is_won = self._episodes.step_first(action)
+        if self._has_failed:
+            raise gymnasium.error.ResetNeeded("the episode has ended in an error: call reset()")
+        try:
+            planes, mask, reward, is_over, is_won = self._episodes.step_first(action)
+        except Error:
+            self._has_failed = True
+            raise
+        reward, self._has_ended = 0.0 if self._has_ended else reward, is_over
         return planes, reward, is_over, False, self._info(mask, is_won)
 
     def render(self) -> Any:
@@ -56,7 +78,8 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Whether each action is legal."""
-        return self._mask.astype(np.bool_)
+        mask: NDArray[np.bool_] = self._games.masks()[0]
+        return mask
 
     def action_text(self, action: int) -> str | None:
         """The spelling of an action, if it is legal."""
@@ -71,7 +94,6 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
         return self._episodes.truth(0, **options)
 
     def _info(self, mask: NDArray[np.int8], is_won: bool) -> dict[str, Any]:
-        self._mask = mask
         info = {"action_mask": mask, "board": self._board, "is_success": is_won}
         if self._games.truth_options is not None:
             info.update(self._games.truth_info(0, self._games.truth_options))

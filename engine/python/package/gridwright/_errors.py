@@ -23,8 +23,15 @@ class Mistake(NamedTuple):
 class Error(Exception):
     """One or more mistakes. `cause`, `file`, `line` and `column` are those of the first."""
 
-    def __init__(self, mistakes: Iterable[Iterable[Any]], limit: Limit | None = None) -> None:
-        self.mistakes: list[Mistake] = [Mistake(*mistake) for mistake in mistakes]
+    def __init__(
+        self, what: str | Error | Iterable[Iterable[Any]], limit: Limit | None = None
+    ) -> None:
+        if isinstance(what, Error):
+            # Gymnasium raises a worker's error anew in this way.
+            limit, what = what.limit, what.mistakes
+        elif isinstance(what, str):
+            what = [(what, what, None, None, None)]
+        self.mistakes: list[Mistake] = [Mistake(*mistake) for mistake in what]
         self.limit: Limit | None = limit
         _, self.cause, self.file, self.line, self.column = self.mistakes[0]
         super().__init__("\n".join(mistake.text for mistake in self.mistakes))

@@ -3,103 +3,88 @@
 from __future__ import annotations
 
 import operator
-import os
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+import warnings
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
 from ._errors import LimitError
-from ._native import Board, Episodes, Rules, Scenario
+from ._native import Episodes, Rules
 from ._results import Options
+from ._sources import Boards, Params, Path, load_boards
 
-Path = str | os.PathLike[str]
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 Frame = str | NDArray[np.uint8]
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}
+MAX_EPISODE_STEPS = 1000
 
 
-def is_ron(path: Path) -> bool:
-    return os.fspath(path).lower().endswith(".ron")
+class Arguments(TypedDict, total=False):
+    """The keywords of both environments: see `GameEnv`."""
+
+    rules: Path | Rules
+    boards: Boards
+    params: Params
+    size: tuple[int, int] | None
+    max_moves: int | None
+    win_reward: float | None
+    loss_reward: float
+    step_reward: float
+    ground_truth: bool | Options
+    render_mode: Literal["ansi", "rgb_array"] | None
+    cell_pixels: int | None
 
 
-def load_boards(
-    rules: Path | Rules | None,
-    boards: Path | Board | Iterable[str | Board] | None,
-    params: Mapping[str, int | list[int]],
-) -> list[Board]:
-    if isinstance(rules, str) and not is_ron(rules):
-        rules = Rules.shipped(rules)
-    elif isinstance(rules, str | os.PathLike):
-        rules = Rules.open(rules)
-    is_scenario = isinstance(boards, str | os.PathLike) and is_ron(boards)
-    if rules is None and is_scenario and isinstance(boards, str | os.PathLike):
-        rules = Scenario.open(boards).rules
-    if rules is not None:
-        rules = rules.with_params(**params)
-
-    def reader() -> Rules:
-        if rules is None:
-            raise TypeError("give `rules`, or for `boards` a scenario or Board objects")
-        return rules
-
-    if boards is None:
-        if reader().name not in Rules.shipped_names():
-            raise TypeError("give `boards`: only a shipped game comes with its own")
-        return Scenario.shipped(reader().name, rules).boards()
-    if isinstance(boards, str | os.PathLike):
-        return (
-            Scenario.open(boards, rules).boards() if is_scenario else reader().open_boards(boards)
-        )
-
-    def read(board: str | Board) -> Board:
-        if not isinstance(board, Board):
-            return reader().board(board)
-        if params or (rules is not None and rules.text != board.rules.text):
-            raise ValueError(
-                f"{board!r} has rules and params of its own; give its text to change them"
-            )
-        return board
-
-    return [read(board) for board in ([boards] if isinstance(boards, Board) else boards)]
+def warn_of_others(options: Mapping[str, Any], *known: str) -> None:
+    for name in options.keys() - known:
+        warnings.warn(f"reset has no option {name!r}, only {', '.join(known)}", stacklevel=3)
 
 
 class Games:
-    """So many games at once. The keywords are those of `gymnasium.make`: see the manual."""
+    """So many games at once."""
 
-    def __init__(
-        self,
-        count: int,
-        /,
-        *,
-        rules: Path | Rules | None = None,
-        boards: Path | Board | Iterable[str | Board] | None = None,
-        params: Mapping[str, int | list[int]] | None = None,
-        size: tuple[int, int] | None = None,
-        max_moves: int | Literal["rules"] | None = "rules",
-        win_reward: float | None = None,
-        loss_reward: float = -1.0,
-        step_reward: float = 0.0,
-        ground_truth: bool | Options = False,
-        render_mode: str | None = None,
-        cell_pixels: int | None = None,
-    ) -> None:
-        if render_mode not in (None, *METADATA["render_modes"]):
-            raise ValueError(f"render_mode must be 'ansi' or 'rgb_array', not {render_mode!r}")
-        self.boards = load_boards(rules, boards, params or {})
-        bound: Options = {} if max_moves == "rules" else {"max_moves": max_moves}
-        rewards = (step_reward, win_reward, loss_reward)
+    def __init__(self, count: int, /, **given: Unpack[Arguments]) -> None:
+        for name in given.keys() - Arguments.__annotations__.keys():
+            raise TypeError(
+                f"{name!r} is no argument; those are {', '.join(Arguments.__annotations__)}"
+            )
+        self.render_mode = given.get("render_mode")
+        if self.render_mode not in (None, *METADATA["render_modes"]):
+            raise ValueError(f"render_mode must be 'ansi' or 'rgb_array', not {self.render_mode!r}")
+        size = given.get("size")
+        if size is not None and (np.shape(size) != (2,) or min(size) < 1):
+            raise ValueError(f"size must be the rows and the columns, not {size!r}")
+        self.boards = tuple(
+            load_boards(given.get("rules"), given.get("boards"), given.get("params") or {})
+        )
+        bound: Options = {"max_moves": given["max_moves"]} if "max_moves" in given else {}
+        rewards = given.get("step_reward", 0), given.get("win_reward"), given.get("loss_reward", -1)
         self.episodes = Episodes(self.boards, count, size, rewards, **bound)
-        self.render_mode = render_mode
-        self.cell_pixels = cell_pixels or max(1, min(32, 1024 // max(self.episodes.size)))
-        self.truth_options: Options | None = None
-        if ground_truth is not False:
-            self.truth_options = {} if ground_truth is True else ground_truth
+        self.cell_pixels = given.get("cell_pixels") or max(
+            1, min(32, 1024 // max(self.episodes.size))
+        )
+        if operator.index(self.cell_pixels) < 1:
+            raise ValueError(f"cell_pixels must be 1 or more, not {self.cell_pixels}")
+        truth = given.get("ground_truth", False)
+        self.truth_options: Options | None = (
+            truth if isinstance(truth, Mapping) else {} if truth else None
+        )
+        if self.truth_options is not None:
+            # With no time to search, this only finds what is wrong with the request.
+            self.truth_info(0, self.truth_options | {"timeout": 0})
+        self._all_as_they_are = np.full(count, -1, np.int64)
 
     @property
-    def planes(self) -> list[str]:
-        return [name for name, _ in self.episodes.planes]
+    def plane_names(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.episodes.planes)
+
+    def masks(self) -> NDArray[np.bool_]:
+        return self.episodes.advance(self._all_as_they_are, None)[1].astype(np.bool_)
 
     def observation_space(self) -> spaces.Box:
         dtype = np.dtype(self.episodes.dtype)
@@ -118,15 +103,19 @@ class Games:
         return number
 
     def truth_info(self, index: int, options: Options) -> dict[str, Any]:
-        """It is empty after a limit, so that what is unknown cannot pass for dead."""
+        best = np.zeros(self.episodes.action_count, np.int8)
         try:
             truth = self.episodes.truth(index, **options)
         except LimitError:
-            return {}
-        best = np.zeros(self.episodes.action_count, np.int8)
+            return {"is_known": False, "is_dead": False, "distance": -1, "best_actions": best}
         best[truth.best_actions] = 1
         distance = -1 if truth.distance is None else truth.distance
-        return {"distance": distance, "best_actions": best, "is_dead": truth.is_dead}
+        return {
+            "is_known": True,
+            "is_dead": truth.is_dead,
+            "distance": distance,
+            "best_actions": best,
+        }
 
     def render(self, index: int) -> Frame:
         position = self.episodes.position(index)

@@ -12,7 +12,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from ._games import METADATA, Games
+from ._errors import Error
+from ._games import MAX_EPISODE_STEPS, METADATA, Arguments, Games, warn_of_others
 from ._native import Board, Position
 from ._results import Options, Truth
 
@@ -24,8 +25,8 @@ Flags = NDArray[np.bool_]
 
 
 class GameVectorEnv(VectorEnv[Array, Array, Array]):
-    """What `gymnasium.make_vec("gridwright/Game-v0", ...)` makes. With the same seed, it gives what
-    a `SyncVectorEnv` of single environments would."""
+    """What `gymnasium.make_vec("gridwright/Game-v0", ...)` makes. It takes the arguments of a
+    `GameEnv`, and with the same seed plays the same episodes as a `SyncVectorEnv` of those."""
 
     metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
@@ -35,19 +36,21 @@ class GameVectorEnv(VectorEnv[Array, Array, Array]):
         *,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        **arguments: Any,
+        **arguments: Unpack[Arguments],
     ) -> None:
         self._games = Games(num_envs, **arguments)
         self._episodes = self._games.episodes
-        self._most_steps = np.inf if max_episode_steps in (None, -1) else max_episode_steps
+        most = MAX_EPISODE_STEPS if max_episode_steps is None else max_episode_steps
+        if most < 1 and most != -1:
+            raise ValueError(f"max_episode_steps must be 1 or more, or -1 for no limit, not {most}")
+        self._most_steps = np.inf if most == -1 else most
         self._mode = AutoresetMode(autoreset_mode)
         self._randoms: dict[int, np.random.Generator] = {}
         self._boards = np.full(num_envs, -1)
         self._steps = np.zeros(num_envs, np.int64)
         self._is_done = np.zeros(num_envs, np.bool_)
-        self._masks = np.zeros((num_envs, self._episodes.action_count), np.int8)
-        self.boards: list[Board] = self._games.boards
-        self.planes: list[str] = self._games.planes
+        self.boards: tuple[Board, ...] = self._games.boards
+        self.plane_names: tuple[str, ...] = self._games.plane_names
         """The name of each plane of an observation."""
         self.num_envs = num_envs
         self.metadata = {**METADATA, "autoreset_mode": self._mode}
@@ -66,8 +69,9 @@ class GameVectorEnv(VectorEnv[Array, Array, Array]):
         """Of the `options`, "reset_mask" says which games restart, and "board" on which board: one
         number, or one for each game."""
         options, count = options or {}, self.num_envs
-        if isinstance(seed, int):
-            super().reset(seed=seed)
+        warn_of_others(options, "board", "reset_mask")
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
             seed = range(seed, seed + count)
         if seed is not None and len(seed) != count:
             raise ValueError(f"there are {len(seed)} seeds for {count} games")
@@ -91,10 +95,11 @@ class GameVectorEnv(VectorEnv[Array, Array, Array]):
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
             raise ValueError(f"actions must be {self.num_envs} whole numbers")
         if self._boards.min() < 0:
-            raise gymnasium.error.ResetNeeded("call reset() before step()")
+            raise gymnasium.error.ResetNeeded(
+                "call reset() before the first step, and after an error"
+            )
         if self._mode is AutoresetMode.DISABLED and self._is_done.any():
             raise gymnasium.error.ResetNeeded("a game is over: reset it, with a reset_mask")
-        self._steps += 1
         boards = self._draw_boards(self._is_done)
         actions = np.ascontiguousarray(actions, np.int64)
         planes, rewards, terminated, info = self._advance(boards, actions)
@@ -111,7 +116,7 @@ class GameVectorEnv(VectorEnv[Array, Array, Array]):
 
     def action_masks(self) -> Flags:
         """Whether each action is legal, in each game."""
-        return self._masks.astype(np.bool_)
+        return self._games.masks()
 
     def action_text(self, index: int, action: int) -> str | None:
         """The spelling of an action in one game, if it is legal."""
@@ -137,12 +142,17 @@ class GameVectorEnv(VectorEnv[Array, Array, Array]):
         self, boards: NDArray[np.int64], actions: NDArray[np.int64] | None
     ) -> tuple[Array, Array, Flags, dict[str, Any]]:
         """Restarts each game that has a board's number, and steps the others."""
-        planes, self._masks, rewards, terminated, is_won = self._episodes.advance(boards, actions)
+        try:
+            planes, masks, rewards, terminated, is_won = self._episodes.advance(boards, actions)
+        except Error:
+            self._boards[:] = -1
+            raise
+        self._steps += actions is not None
         is_new = boards >= 0
         self._boards = np.where(is_new, boards, self._boards)
         self._steps[is_new], self._is_done[is_new] = 0, False
         info: dict[str, Any] = {
-            "action_mask": self._masks,
+            "action_mask": masks,
             "board": self._boards.copy(),
             "is_success": is_won,
         }
