@@ -215,7 +215,7 @@ function drawMarks(pen, cols, size, { offered, chosen, flawed, sides, cursor, va
       writeFields(pen, "Piece", [value]);
     });
   });
-  if (isRoomy) offered?.forEach((cell) => at(cell, box(css(walk, 0.45), 3)));
+  offered?.forEach((cell) => at(cell, box(css(walk, 0.45), isRoomy ? 3 : 12)));
   chosen?.forEach((cell) => at(cell, box(css(walk), 5, css(walk, 0.25))));
   flawed?.forEach((cell) =>
     at(cell, () => {

@@ -147,7 +147,8 @@
  * @property {[{text: string}, Values]} formula
  * @property {[About & {line: Line}, string[]]} trace
  * @property {[Texts & {files: {name: string, bytes: number[]}[]},
- *   Texts & {isNew: boolean, wantedRules: string | null}]} import
+ *   Texts & {isNew: boolean, ruleFile: string | null, wantedRules: string | null,
+ *   leftOut: string[]}]} import
  * @property {[Texts, {stem: string, levels: string}]} export
  * @property {[Texts, Published]} publish
  */

@@ -1,9 +1,10 @@
 //! Mistakes and warnings, for the editor to mark.
 
-use gridwright::{Board, Diagnostic, Scenario};
+use gridwright::{Board, Diagnostic, ErrorKind, Scenario};
 use serde_json::{Value, json};
 
-use crate::subject::{LEVELS, RULES, Reply, clipped, read_rules};
+use crate::levels::{source, split};
+use crate::subject::{Failure, LEVELS, RULES, Reply, Subject, clipped, read_rules};
 
 const MOST_MARKS: usize = 100;
 
@@ -39,7 +40,21 @@ pub fn rules(text: &str) -> Value {
 pub fn levels(rules: &str, text: &str) -> Reply {
     let checked = Scenario::parse(LEVELS, text, read_rules(rules)?).and_then(|it| it.check());
     let boards = checked.unwrap_or_else(|why| vec![Err(why)]);
-    let errors = boards.iter().filter_map(|it| it.as_ref().err()).flat_map(|it| it.diagnostics());
+    let levels = split(&source(text)).unwrap_or_default();
+    let errors =
+        boards.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref().err()?)));
+    let errors = errors.take(MOST_MARKS).flat_map(|(index, error)| {
+        let mut marks = marks(LEVELS, "error", error.diagnostics());
+        // A page knows better why a level is no board, or why its file cannot be read.
+        if let (ErrorKind::Board | ErrorKind::Io, [mark], Some((_, level))) =
+            (error.kind(), &mut marks[..], levels.get(index))
+            && let Err(Failure(why)) =
+                (Subject { rules: rules.into(), level: level.clone() }).board()
+        {
+            mark["message"] = clipped(&why).into();
+        }
+        marks
+    });
     let warnings = boards.iter().flatten().flat_map(Board::warnings);
-    Ok([marks(LEVELS, "error", errors), marks(LEVELS, "warning", warnings)].concat().into())
+    Ok(errors.take(MOST_MARKS).chain(marks(LEVELS, "warning", warnings)).collect())
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::levels::{self, Level, MOST_LEVELS, Tree};
-use crate::subject::{Failure, LEVELS, Reply, Result, Subject, read_rules};
+use crate::subject::{Failure, LEVELS, Reply, Result, Subject, clipped, read_rules};
 
 #[derive(Deserialize)]
 pub struct File {
@@ -65,13 +65,27 @@ pub fn import(mut rules: String, mut levels: String, files: &[File]) -> Reply {
         }
         rules.clone_from(&source.text);
     }
+    let mut left_out = Vec::new();
     for file in boards {
-        levels = take_boards(&read_rules(&rules)?, &levels, file)?;
+        levels = take_boards(&read_rules(&rules)?, &levels, file, &mut left_out)?;
     }
-    Ok(json!({"rules": rules, "levels": levels, "isNew": !ron.is_empty(), "wantedRules": wanted}))
+    Ok(json!({
+        "rules": rules,
+        "levels": levels,
+        "isNew": !ron.is_empty(),
+        "ruleFile": rule_files.first().map(|it| &it.name),
+        "wantedRules": wanted,
+        "leftOut": left_out,
+    }))
 }
 
-fn take_boards(rules: &Rules, text: &str, file: &File) -> Result<String> {
+/// Unless the scenario names the file, each bad board is `left_out`, with its cause.
+fn take_boards(
+    rules: &Rules,
+    text: &str,
+    file: &File,
+    left_out: &mut Vec<String>,
+) -> Result<String> {
     let source = &levels::source(text);
     let tree: Tree = source.parse()?;
     let read = |level: Option<&Level>| {
@@ -82,12 +96,14 @@ fn take_boards(rules: &Rules, text: &str, file: &File) -> Result<String> {
         }
         let boards =
             inside::rules_of(own).boards(&file.name, &file.bytes[..]).take(MOST_LEVELS + 1);
-        Result::Ok(boards.collect::<gridwright::Result<Vec<_>>>()?)
+        Result::Ok(Vec::from_iter(boards))
     };
     let spell = |boards: &[Board], like: Option<&Level>| {
         let name = like.and_then(|it| it.name).map(|it| it.text(source)).transpose()?;
         let one = |board: &Board| {
-            let name = name.as_ref().map(|it| &*it.value).or(board.title());
+            // A title that was not UTF-8 must not make the scenario unreadable.
+            let title = board.title().map(|it| it.replace(char::REPLACEMENT_CHARACTER, "?"));
+            let name = name.as_ref().map(|it| &*it.value).or(title.as_deref());
             Ok(levels::spell(name, &crate::paint::text_of(board)?, like, true))
         };
         Result::Ok(boards.iter().map(one).collect::<Result<Vec<_>>>()?.join(&levels::gap()))
@@ -100,11 +116,22 @@ fn take_boards(rules: &Rules, text: &str, file: &File) -> Result<String> {
                 level.level.map_or(Some(&boards[..]), |it| boards.get(it.checked_sub(1)?..it));
             let missing =
                 || Failure(format!("{} has no level {}.", file.name, level.level.unwrap_or(0)));
-            edits.push((place, spell(picked.ok_or_else(missing)?, Some(level))?));
+            let picked = picked.ok_or_else(missing)?.iter().cloned();
+            edits.push((
+                place,
+                spell(&picked.collect::<gridwright::Result<Vec<_>>>()?, Some(level))?,
+            ));
         }
     }
     if edits.is_empty() {
-        edits.push(levels::insertion(source, None, &spell(&read(None)?, None)?)?);
+        let boards = read(None)?;
+        let good = Vec::from_iter(boards.iter().flatten().cloned());
+        let bad = boards.into_iter().filter_map(|it| Some(clipped(&it.err()?.to_string())));
+        left_out.extend(bad);
+        if good.is_empty() {
+            return Err(Failure(left_out.pop().unwrap_or(format!("{} has no board.", file.name))));
+        }
+        edits.push(levels::insertion(source, None, &spell(&good, None)?)?);
     }
     levels::edited(source, edits)
 }
@@ -137,7 +164,6 @@ pub fn publish(rules: &str, text: &str) -> Reply {
     if levels.is_empty() {
         return Err(Failure("The game has no level yet.".into()));
     }
-    let (name, about) =
-        (crate::subject::clipped(game.name()), crate::subject::clipped(game.about()));
+    let (name, about) = (clipped(game.name()), clipped(game.about()));
     Ok(json!({"name": name, "about": about, "rules": rules, "levels": levels}))
 }

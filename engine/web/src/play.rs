@@ -88,7 +88,10 @@ fn obey(play: &mut Play, press: &Press) -> Result<()> {
         Press::Right => Input::Right,
         Press::Point(cell) => {
             let (row, col) = inside::standing(play.position()).stage.geometry.place(cell);
-            Input::Point(row, col)
+            match play.asking() {
+                Asking::Name(count) => Input::Number(name_toward(play, count, (row, col))?),
+                _ => Input::Point(row, col),
+            }
         }
         Press::Next => Input::Next,
         Press::Confirm => Input::Confirm,
@@ -101,6 +104,15 @@ fn obey(play: &mut Play, press: &Press) -> Result<()> {
         Press::Undo => return Err(Failure("There is nothing to undo.".into())),
     };
     Ok(play.input(input).map(drop)?)
+}
+
+/// The first of so many names whose move takes something to `place`, as a knight's jump does.
+fn name_toward(play: &Play, count: i64, place: (usize, usize)) -> Result<i64> {
+    let leads_there = |&index: &i64| {
+        let mut trial = play.clone();
+        trial.input(Input::Number(index)) == Ok(true) && trial.take_focus() == Some(place)
+    };
+    (0..count).find(leads_there).ok_or(Failure("No choice leads there.".into()))
 }
 
 /// The motions of the move between two positions, in rounds: each entity's id, and where it goes.

@@ -25,6 +25,10 @@ impl From<Error> for Failure {
         let spell = |mistake: &Diagnostic| match mistake.location() {
             Some((RULES, line, _)) => format!("line {line}: {}", mistake.cause()),
             Some((LONE_LEVEL, ..)) => mistake.cause(),
+            // Its advice is for the command line.
+            None if ["`--", "`run`"].iter().any(|it| mistake.cause().contains(it)) => {
+                mistake.message().into()
+            }
             _ => mistake.to_string(),
         };
         Self(Vec::from_iter(error.diagnostics().iter().map(spell)).join("\n"))

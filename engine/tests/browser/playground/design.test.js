@@ -1,17 +1,20 @@
 // The level editor, and the tools beside it.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { read } from "./site.js";
 import {
   boards,
   bring,
+  download,
   drag,
   example,
   keys,
   open,
   press,
   says,
+  scenario,
   tab,
   typeAfter,
   visit,
@@ -147,4 +150,53 @@ test("a long search shows progress, blocks no typing, stops, and never answers f
     assert.match(await page.evaluate(choose), /^Solving/);
     await example(page, "sokoban");
     await says(page, "#answer", "15 moves");
+  }));
+
+test("a name that is being typed is saved, a step back in size loses nothing, and undo follows a level", () =>
+  visit(async (page) => {
+    await draw(page, SOKOBAN, "#@$.#", CORRIDOR);
+    await page.getByRole("option").nth(1).click();
+    await page.waitForFunction(() => document.querySelector("#cols").value === "7");
+    for (const [key, cols] of [
+      ["ArrowDown", 6],
+      ["ArrowDown", 5],
+      ["ArrowUp", 6],
+      ["ArrowUp", 7],
+    ]) {
+      await page.press("#cols", key);
+      await page
+        .locator("#levels .cm-line", { hasText: new RegExp(`^ *#{${cols}}$`) })
+        .first()
+        .waitFor({ state: "attached" });
+    }
+    await page.locator("#title").pressSequentially("Long");
+    const saved = page.waitForEvent("download", (file) =>
+      file.suggestedFilename().includes("scenario"),
+    );
+    await keys(page, "Control+s");
+    assert.match(readFileSync(await (await saved).path(), "utf8"), /name: "Long",[^]*#@ \$ \.#/);
+    await press(page, "Move the level earlier");
+    await says(page, '[role="option"][aria-selected="true"]', "1 Long");
+    await example(page, "klotski");
+    await press(page, "Go back");
+    await says(page, '[role="option"][aria-selected="true"]', "1 Long");
+    await tab(page, "Draw");
+    await press(page, "Undo");
+    await says(page, '[role="option"][aria-selected="true"]', "2 Long");
+  }));
+
+test("files that come one by one make one game, and a bad board costs no other", () =>
+  visit(async (page) => {
+    await open(page, { "push.ron": SOKOBAN.replace("sokoban", "mine") });
+    await says(page, "#name", "mine");
+    await open(page, { "levels.ron": scenario("push.ron", CORRIDOR) });
+    await says(page, "#answer", "3 moves");
+    assert.doesNotMatch(await page.textContent("#toast"), /Open that file/);
+    await open(page, { "more.xsb": "# $.#\n\n#@$.#\n\n#$@.#" });
+    await says(page, "#toast", "Left out 1 bad board. The first: more.xsb:1");
+    await says(page, "#answer", "1 move.");
+    await download(page, "Download game");
+    await says(page, "#toast", "no solution to level 3");
+    await page.click("#games");
+    assert.equal(await page.locator(".own").count(), 1);
   }));

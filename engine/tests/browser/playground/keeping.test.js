@@ -49,7 +49,7 @@ test("it reads the files of the command line, one by one, and as Windows saves t
     await page.getByRole("option").nth(1).waitFor();
     await open(page, { "typo.txt": "@E\n\n@.X\n" });
     await says(page, "#toast", "typo.txt:3:3");
-    assert.deepEqual(await boards(page), ["@.E", "@..E"]);
+    assert.deepEqual(await boards(page), ["@.E", "@..E", "@E"]);
     assert.match(gridwright("test", "starter.ron").stdout, /1 passed/);
   }));
 

@@ -126,7 +126,7 @@ test("keys alone choose pieces and numbers, and Tab leaves the editor", () =>
     await keys(page, "x", " ", "ArrowDown", "ArrowDown", "A", "ArrowRight", "ArrowRight");
     await says(page, ".verdict", "Won in 2 moves!");
     await bring(page, CHOICES, "@..");
-    await keys(page, "2", " ", "x");
+    await keys(page, "2", "x");
     await says(page, ".prompt", "from 10 to 90");
     await keys(page, "5", "7", " ");
     await says(page, ".verdict", "n 59");
@@ -215,3 +215,12 @@ test("the editor's help has every function, and one entry for a step", () => {
   );
   assert.equal(entries("Slide").length, 1);
 });
+
+test("a jump is played by a tap on its end", () =>
+  visit(async (page) => {
+    await bring(page, read("docs/examples/knight.ron"), "N..\n..F");
+    await drag(page, "#table", [2, 3], [0, 1]);
+    await says(page, "#note", "No choice leads there.");
+    await drag(page, "#table", [2, 3], [1, 2]);
+    await says(page, ".verdict", "Won in 1 move!");
+  }));

@@ -55,11 +55,13 @@ export class Editor {
   }
 
   /**
-   * Starts on another text, with nothing to undo.
+   * Starts on another text, with nothing to undo unless it is that of an `earlier` state.
    * @param {string} text
+   * @param {EditorState} [earlier]
    */
-  load(text) {
-    this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
+  load(text, earlier) {
+    const fresh = () => EditorState.create({ doc: text, extensions: this.extensions });
+    this.view.setState(earlier?.doc.toString() === text ? earlier : fresh());
   }
 
   /**

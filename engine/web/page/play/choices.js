@@ -11,14 +11,16 @@ const MOST_BUTTONS = 12;
 export function promptOf({ hand, isSimulation }) {
   const { asking, subject, low, high, chosen, picks } = hand;
   const other = picks && hand.stops.length ? " X takes the next piece." : "";
+  // A name of one letter would tell a player nothing.
+  const isNamed = subject.length > 1;
   return {
     setup: `Place ${subject}: ${chosen.length} of ${high} chosen. Tap a cell, or use the arrows and Space.`,
     go: isSimulation ? "Space plays one turn." : "Space plays it.",
     direction: `Arrows, or swipe.${other}`,
     cell: "Tap a cell, or use the arrows and Space.",
     piece: "Drag a piece, or take it with the arrows, X and Space.",
-    number: `Choose ${subject}, from ${low} to ${high}.`,
-    name: `Choose ${subject}.`,
+    number: `Choose ${isNamed ? subject : "a number"}, from ${low} to ${high}.`,
+    name: `Choose ${isNamed ? subject : "one"}.`,
     walk: `Walk up to ${plural(high, "step")} in one move.${other}`,
     slide: `Drag it, or use the arrows.${other}`,
   }[asking];

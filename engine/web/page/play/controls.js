@@ -32,9 +32,11 @@ export function isGameKey({ target, key, ctrlKey, metaKey, altKey, defaultPreven
  * @param {Hand} hand
  * @returns {Press | undefined}
  */
-export function pressOf(key, { asking }) {
+export function pressOf(key, { asking, low, high }) {
   if (Object.hasOwn(KEYS, key)) return KEYS[key];
   if (/^[1-9]$/.test(key) && asking !== "number") return { action: Number(key) - 1 };
+  if (/^\d$/.test(key) && asking === "number" && low >= 0 && high <= 9)
+    return { number: Number(key) };
   return /^[\p{L}\d-]$/u.test(key) ? { letter: key } : undefined;
 }
 
@@ -59,6 +61,7 @@ function arrowOf(down, right) {
  */
 function touch(cell, hand) {
   if (["setup", "cell", "piece"].includes(hand.asking)) return [{ point: cell }, "confirm"];
+  if (hand.asking === "name" && !hand.stops.includes(cell)) return [{ point: cell }];
   const isOtherPiece = hand.stops.includes(cell) && !hand.chosen.includes(cell);
   return isOtherPiece ? ["cancel", { point: cell }, "confirm"] : [];
 }

@@ -31,7 +31,8 @@ function show({ solutions, deadShare, switches, detours, unneeded, unusedSteps }
   const figures = [
     [solutions, "best solutions", "Lines of play that are as good as the best"],
     [
-      deadShare === null ? null : `${Math.round(100 * deadShare)}%`,
+      // A level that can be won is never all dead.
+      deadShare === null ? null : `${Math.min(Math.round(100 * deadShare), 99)}%`,
       "dead states",
       "States from which it can no longer be won",
     ],

@@ -9,8 +9,10 @@ import { Hand } from "./strokes.js";
 import { tools } from "./tabs.js";
 import { toast } from "./toast.js";
 import { work } from "./work.js";
-/** @import { Change, Easel, Stroke, Subject } from "../requests.js" */
+/** @import { Change, Easel, Level, Stroke, Subject } from "../requests.js" */
 
+/** After a key, so that a name is not undone letter by letter. */
+const NAMING_PAUSE_MS = 400;
 const engine = new Engine();
 const board = new Board(byId("easel"), "The level. Arrows move, Space paints, Delete erases.");
 const palette = new Palette(() => advise());
@@ -36,13 +38,29 @@ function advise(trouble) {
 }
 
 /**
+ * The cells that can be painted, if the rules add others around them.
+ * @param {Easel} easel
+ */
+function insidePadding({ picture, area: { top, left, rows, cols } }) {
+  const length = rows * cols < picture.rows * picture.cols ? rows * cols : 0;
+  return Array.from(
+    { length },
+    (_, at) => (top + Math.floor(at / cols)) * picture.cols + left + (at % cols),
+  );
+}
+
+/**
  * @param {Easel | null} shown
  * @param {string} [trouble]
  */
 function show(shown, trouble) {
   easel = shown;
   const flawed = typeof shown?.flawedCell === "number" ? [shown.flawedCell] : [];
-  board.show(shown?.picture ?? null, { ...board.marks, flawed });
+  board.show(shown?.picture ?? null, {
+    ...board.marks,
+    flawed,
+    offered: shown ? insidePadding(shown) : [],
+  });
   palette.show(shown);
   for (const side of /** @type {const} */ (["rows", "cols"])) {
     Object.assign(inputById(side), { value: shown?.area[side] ?? "", disabled: !shown });
@@ -99,12 +117,15 @@ function paint(stroke) {
   }));
 }
 
-/** @param {Stroke} stroke What makes the new level of the one at hand. */
-function addLevel(stroke) {
+/**
+ * @param {Stroke} stroke What makes the new level of the one at hand.
+ * @param {string} name
+ */
+function addLevel(stroke, name = "") {
   return amend(async (like, subject) => ({
     kind: "add",
     like,
-    name: "",
+    name,
     board: await engine.ask("paint", { subject, stroke }),
   }));
 }
@@ -125,27 +146,59 @@ byId("add").onclick = async () => {
   }
   tools.show("draw");
 };
-byId("copy").onclick = () => addLevel({ kind: "erase", cells: [] });
+byId("copy").onclick = () => {
+  const name = work.levels[work.index]?.name;
+  addLevel({ kind: "erase", cells: [] }, name ? `${name} (copy)` : "");
+};
 byId("delete").onclick = () => amend((index) => ({ kind: "remove", index }));
 byId("earlier").onclick = () =>
   amend((index) => (index ? { kind: "swap", index: index - 1 } : null));
 byId("later").onclick = () =>
   amend((index) => (index + 1 < work.levels.length ? { kind: "swap", index } : null));
-byId("title").onchange = () => {
+function rename() {
+  if (!work.flush) return;
+  work.flush = null;
   const name = inputById("title").value.trim();
   amend((index) => ({ kind: "rename", index, name }));
+}
+let naming = 0;
+byId("title").onblur = rename;
+byId("title").oninput = () => {
+  work.flush = rename;
+  clearTimeout(naming);
+  naming = setTimeout(rename, NAMING_PAUSE_MS);
 };
+
+/** @type {{from: Subject, to?: string} | null} Steps in size all start from one level, so that to step back loses nothing. */
+let resized = null;
 byId("rows").onchange = byId("cols").onchange = () => {
   const [rows, cols] = ["rows", "cols"].map((side) =>
     Math.min(Math.max(Math.round(inputById(side).valueAsNumber) || 0, 0), 1e6),
   );
-  paint({ kind: "resize", rows, cols });
+  amend(async (index, subject) => {
+    if (resized?.to !== subject.level || resized.from.rules !== subject.rules)
+      resized = { from: subject };
+    const board = await engine.ask("paint", {
+      subject: resized.from,
+      stroke: { kind: "resize", rows, cols },
+    });
+    return { kind: "redraw", index, board };
+  });
+  amend((_, { level }) => {
+    if (resized) resized.to = level;
+    return null;
+  });
 };
+
+/** @param {Level} level */
+function identity({ name, level }) {
+  return `${name}\n${level}`;
+}
 
 /** @param {"undo" | "redo"} way */
 function travel(way) {
   const step = async () => {
-    const before = work.levels.map(({ level }) => level);
+    const before = work.levels.map(identity);
     if (work.editors.levels[way]()) awaited = before;
     else advise(`There is nothing to ${way}.`);
     return null;
@@ -177,8 +230,12 @@ work.on("game", () => {
 work.on("checked", () => {
   const [before, { levels }] = [awaited, work];
   awaited = null;
-  const changed = before ? levels.findIndex(({ level }, at) => level !== before[at]) : -1;
-  if (changed >= 0) work.select(changed);
+  const now = levels.map(identity);
+  const changed = before ? now.flatMap((level, at) => (level === before[at] ? [] : [at])) : [];
+  // A level that has only moved stays the one at hand.
+  const moved =
+    now.length === before?.length && changed.find((at) => now[at] === before[work.index]);
+  if (changed.length) work.select(typeof moved === "number" ? moved : changed[0]);
   else refresh();
 });
 tools.listeners.push(refresh);

@@ -1,15 +1,23 @@
 // Files in and out: those of the command line, and the game for players.
 
-import { byId, inputById, make } from "../dom.js";
+import { byId, inputById, make, plural } from "../dom.js";
 import { Engine } from "../engine.js";
 import { player } from "./data.js";
 import { welcome } from "./library.js";
 import { complain, toast } from "./toast.js";
 import { work } from "./work.js";
+/** @import { Published, Texts } from "../requests.js" */
 
 /** As for a rule file or a scenario on the command line. */
 const MOST_BYTES = 4 << 20;
-const engine = new Engine();
+/** So many levels of a download are tried, each for this long. */
+const TRIED = { levels: 50, seconds: 1 };
+const [engine, solver] = [new Engine(), new Engine()];
+/**
+ * The game that was last opened from files. A rule file and its scenario may come one by one.
+ * @type {(Texts & {id: string, ruleFile: string | null, isHalf: boolean}) | undefined}
+ */
+let latest;
 
 /**
  * @param {string} name
@@ -35,19 +43,37 @@ async function open(chosen) {
   const files = await Promise.all(chosen.map(read));
   const { id, rules, levels } = work.game;
   const opened = await engine.ask("import", { rules, levels, files });
-  if (opened.isNew || id !== work.game.id || levels !== work.game.levels) await welcome(opened);
-  else {
+  const before = work.levels.length;
+  const wanted = opened.wantedRules?.split(/[/\\]/).pop();
+  const hasItsRules = wanted === latest?.ruleFile && rules === latest?.rules;
+  if (opened.isNew || id !== work.game.id || levels !== work.game.levels) {
+    const isHalf =
+      latest?.isHalf && latest.id === id && latest.rules === rules && latest.levels === levels;
+    const isCompleted = isHalf && (hasItsRules || opened.levels === levels) && id === work.game.id;
+    await welcome(opened, isCompleted);
+    const lacksRules = Boolean(wanted) && !hasItsRules;
+    latest = { ...opened, id: work.game.id, isHalf: lacksRules || !work.levels.length };
+    if (lacksRules) {
+      complain(
+        `This scenario is for ${opened.wantedRules}. Open that file too: for now, it has the rules that were here.`,
+      );
+    }
+  } else {
     work.editors.levels.replace(opened.levels);
-    toast("The boards are now among the levels.");
+    await work.settled();
+    const added = work.levels.length - before;
+    if (added > 0) work.select(before);
+    toast(added > 0 ? `Added ${plural(added, "level")}.` : "The boards are now among the levels.");
   }
-  if (opened.wantedRules !== null) {
+  if (opened.leftOut.length) {
     complain(
-      `This scenario is for ${opened.wantedRules}. Open that file too: for now, it has the rules that were here.`,
+      `Left out ${plural(opened.leftOut.length, "bad board")}. The first: ${opened.leftOut[0]}`,
     );
   }
 }
 
 async function save() {
+  await work.settled();
   const { rules, levels } = work.game;
   const named = await work.clerk.ask("export", { rules, levels });
   download(`${named.stem}.ron`, rules);
@@ -57,7 +83,23 @@ async function save() {
   );
 }
 
+/**
+ * Tells the designer of levels that a player could never win.
+ * @param {Published} game
+ */
+async function warnOfDeadEnds({ rules, levels }) {
+  const dead = [];
+  for (const [index, { level }] of levels.slice(0, TRIED.levels).entries()) {
+    const asked = solver.search("solve", { subject: { rules, level } }, { seconds: TRIED.seconds });
+    const solution = await asked.catch(() => null);
+    if (solution && solution.outcome !== "solved" && !solution.limit) dead.push(index + 1);
+  }
+  if (dead.length)
+    complain(`The game was downloaded, but there is no solution to level ${dead.join(", ")}.`);
+}
+
 async function publish() {
+  await work.settled();
   const { rules, levels } = work.game;
   const game = await engine.ask("publish", { rules, levels });
   const { stem } = await engine.ask("export", { rules, levels });
@@ -72,6 +114,7 @@ async function publish() {
     player.replace(/<!-{2} game -->/, () => data.outerHTML + byId("engine").outerHTML),
   );
   toast(`${stem}.html is the whole game. Send it to anyone: it needs only a browser.`);
+  await warnOfDeadEnds(game);
 }
 
 const picker = inputById("files");

@@ -1,6 +1,6 @@
 // The list of games: the user's own, and the examples. To open one never replaces another.
 
-import { button, byId, make } from "../dom.js";
+import { button, byId, make, plural } from "../dom.js";
 import { examples } from "./data.js";
 import * as shelf from "./shelf.js";
 import { toast } from "./toast.js";
@@ -35,7 +35,7 @@ export function resume() {
 function switchTo(game) {
   const { id = "", level: index = 0 } = shelf.bookmark() ?? {};
   const left = work.game.id ? work.game : shelf.find(id);
-  if (left?.revision && left.id !== game.id) {
+  if (left?.revision && left.id !== game.id && shelf.find(left.id)) {
     const back = () => work.open(shelf.find(left.id) ?? left, index);
     toast(`Your ${left.name || "game"} is kept under Games.`, { action: ["Go back", back] });
   }
@@ -45,8 +45,10 @@ function switchTo(game) {
 /**
  * Opens a game from outside. It joins the user's own, unless it is there already.
  * @param {Texts} texts
+ * @param {boolean} completes It has all of the game on the bench, which therefore goes.
  */
-export function welcome({ rules, levels }) {
+export function welcome({ rules, levels }, completes = false) {
+  if (completes) shelf.remove(work.game.id);
   const known = shelf.list().find((game) => game.rules === rules && game.levels === levels);
   return switchTo(known ?? shelf.save({ id: "", name: "", rules, levels }));
 }
@@ -85,10 +87,11 @@ function ownCard(game) {
   };
   const when = new Date(game.savedAt ?? 0).toLocaleString(undefined, {
     dateStyle: "medium",
-    timeStyle: "short",
+    timeStyle: "medium",
   });
+  const levels = plural(game.levels.match(/\b(board|file) *:/g)?.length ?? 0, "level");
   const cross = button("×", remove, { ariaLabel: `Delete ${game.name}`, title: "Delete" });
-  return make("div", { className: "own" }, card(game, when), cross);
+  return make("div", { className: "own" }, card(game, `${levels} · ${when}`), cross);
 }
 
 /** @param {shelf.Game} game */

@@ -87,6 +87,7 @@ export async function followLink() {
 }
 
 async function copyLink() {
+  await work.settled();
   const { game } = work;
   const address = location.href.split("#")[0] + (await pack(game));
   if (game === work.game) history.replaceState(null, "", address);

@@ -10,6 +10,7 @@ import { isSameSubject } from "../requests.js";
 import { manual } from "./data.js";
 import * as shelf from "./shelf.js";
 import { toast } from "./toast.js";
+/** @import { EditorState } from "@codemirror/state" */
 /** @import { Change, Level, Mark, Subject, Title } from "../requests.js" */
 
 /**
@@ -39,6 +40,10 @@ class Work {
   broken = { rules: false, levels: false };
   /** @type {[News, () => void][]} */
   #listeners = [];
+  /** @type {Map<string, EditorState[]>} By game, so that to look at another costs no undo. */
+  #histories = new Map();
+  /** @type {(() => void) | null} Hands in what is being typed outside the editors. */
+  flush = null;
   #pause = 0;
   /** @type {Promise<unknown>} */
   #checking = Promise.resolve();
@@ -74,10 +79,13 @@ class Work {
 
   /** @param {shelf.Game} game */
   open(game, index = 0) {
+    const { rules, levels } = this.editors;
+    this.#histories.set(this.game.id, [rules.view.state, levels.view.state]);
+    const [oldRules, oldLevels] = this.#histories.get(game.id) ?? [];
     [this.game, this.good, this.levels, this.index] = [game, null, [], index];
     this.marks = { rules: [], levels: [] };
-    this.editors.rules.load(game.rules);
-    this.editors.levels.load(game.levels);
+    rules.load(game.rules, oldRules);
+    levels.load(game.levels, oldLevels);
     this.#tell("game");
     this.#settle();
     return this.#check();
@@ -113,6 +121,12 @@ class Work {
     const done = this.#amending.then(amend);
     this.#amending = done.catch(() => {});
     return done;
+  }
+
+  /** Waits until the texts have every change so far, and have been checked. */
+  settled() {
+    this.flush?.();
+    return this.amend(async () => null);
   }
 
   /** @param {boolean} isTyped */
