@@ -99,7 +99,7 @@ impl Environment {
         let actions = Actions::new(&boards, (rows, cols))?;
         // An engine takes about four worlds, and some lists.
         let bytes_a_cell = first.inner.bytes().1 / first.stage().geometry.cells();
-        let ready = READY_BYTES / (4 * bytes_a_cell * rows * cols + 2048);
+        let ready = READY_BYTES / (4 * bytes_a_cell * rows * cols + 2500);
         let starts = boards.iter().take(ready).map(|_| OnceLock::new()).collect();
         Ok(Self(Arc::new(Shared {
             boards,
