@@ -27,11 +27,14 @@ pub(super) type Block = [Row; 32];
 
 impl Row {
     #[inline(always)]
-    fn zip(mut self, other: Self, operation: impl Fn(Chunk, Chunk) -> Chunk) -> Self {
-        let [own, other]: [[Chunk; CHUNKS]; 2] = bytemuck::cast([self, other]);
-        let result: &mut [Chunk; CHUNKS] = bytemuck::cast_mut(&mut self);
-        (0..CHUNKS).for_each(|at| result[at] = operation(own[at], other[at]));
-        self
+    fn zip(self, other: Self, operation: impl Fn(Chunk, Chunk) -> Chunk) -> Self {
+        let mut result: [Chunk; CHUNKS] = bytemuck::cast(self);
+        let other: [Chunk; CHUNKS] = bytemuck::cast(other);
+        // A `for_each` may be left as a call, and would then lack the vectors that were chosen at run time.
+        for (own, &other) in result.iter_mut().zip(&other) {
+            *own = operation(*own, other);
+        }
+        bytemuck::cast(result)
     }
 
     #[inline(always)]
