@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use gridwright_core::game::{Game, Stage};
+use gridwright_core::Sheet;
+use gridwright_core::game::{Game, Stage, World};
 use gridwright_core::wording::printable;
 use gridwright_solve::{Experience, Native};
 
@@ -80,6 +81,18 @@ impl Board {
         &self.inner.stage.game
     }
 
+    /// Whether a solution has a score or a cost.
+    pub(crate) fn has_value(&self) -> bool {
+        self.game().goal.score.is_some() || self.game().has_costs
+    }
+
+    /// A board that starts at `world`, with the setup done and so many moves `played`.
+    pub(crate) fn resume(&self, world: World, played: u32) -> Self {
+        // Native solvers read a board as it was written.
+        let aids = Aids { native: None, ..self.aids.clone() };
+        Self { inner: self.inner.resume(world, played).into(), aids }
+    }
+
     /// An error about the board as a whole.
     pub(crate) fn error(&self, kind: ErrorKind, message: impl Into<String>) -> Error {
         Error::new(kind, self.inner.diagnose(message))
@@ -91,4 +104,15 @@ impl Board {
         let title = title.map_or(String::new(), |title| format!(" ({:.60})", printable(title)));
         format!("Level {level}{title}")
     }
+}
+
+/// What was written of a board, without its padding.
+pub fn written(board: &gridwright_core::Board) -> Sheet {
+    let [rows, cols] = board.written.clone();
+    let cells =
+        rows.clone().flat_map(|row| cols.clone().map(move |col| row * board.sheet.cols + col));
+    let mut sheet = Sheet::new(rows.len(), cols.len(), cells.map(|cell| board.sheet.cell(cell)));
+    sheet.walls.clone_from(&board.stage.walls);
+    sheet.patterns.clone_from(&board.sheet.patterns);
+    sheet
 }

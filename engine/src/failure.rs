@@ -8,6 +8,8 @@ use crate::board::Board;
 use crate::error::{Error, ErrorKind, Result};
 use crate::position::Position;
 
+pub(crate) const UNEXPLAINED_FAULT: &str = "the engines differ on a fault: a bug in gridwright";
+
 impl Board {
     pub(crate) fn replay(&self, way: &Way, watch: &Watch) -> Result<Position> {
         let mut position = self.set_up(&way.setup, watch, None)?;
@@ -22,9 +24,7 @@ impl Board {
 
     pub(crate) fn explain(&self, failure: Failure, watch: &Watch) -> Error {
         let (way, is_fault, otherwise) = match failure {
-            Failure::Fault(way) => {
-                (way, true, "the engines differ on a fault: a bug in gridwright")
-            }
+            Failure::Fault(way) => (way, true, UNEXPLAINED_FAULT),
             Failure::NoSetup => (Way::default(), false, "no setup is legal on this board"),
         };
         let checked = self.replay(&way, watch).and_then(|end| {

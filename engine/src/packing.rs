@@ -4,7 +4,7 @@ use gridwright_core::Sheet;
 use gridwright_core::game::{Dir, Game, MAX_CELLS, Token};
 use serde::{Deserialize, Serialize};
 
-use crate::board::Board;
+use crate::board::{Board, written};
 use crate::error::{Error, Result};
 use crate::rules::Rules;
 
@@ -47,17 +47,16 @@ impl Board {
         if inner.resumed.is_some() {
             return Err(Error::request("a game in progress cannot be packed"));
         }
-        let [rows, cols] = inner.written.clone();
-        let token = |row, col| inner.sheet.cell(row * inner.sheet.cols + col);
+        let sheet = written(inner);
         let drawn = |&(at, token): &(Dir, Token)| (at.rows, at.cols, token);
-        let patterns = inner.sheet.patterns.iter();
+        let patterns = sheet.patterns.iter();
         let (file, line, _) = place.location().unwrap_or_default();
         let packed = Packed {
             rules: fingerprint(&stage.game),
             params: stage.params.iter().map(|it| it.to_vec()).collect(),
-            cols: cols.len(),
-            tokens: rows.flat_map(|row| cols.clone().map(move |col| token(row, col))).collect(),
-            walls: stage.walls.clone(),
+            cols: sheet.cols,
+            tokens: (0..sheet.entries.len()).map(|cell| sheet.cell(cell)).collect(),
+            walls: sheet.walls,
             patterns: patterns
                 .map(|(it, cells)| (*it, cells.iter().map(drawn).collect()))
                 .collect(),

@@ -181,7 +181,7 @@ impl Generator {
     fn wishes(&self, options: &Options) -> Result<Wishes> {
         let (template, game) = (&self.template, self.template.game());
         template.aim_or_error()?;
-        let has_value = game.goal.score.is_some() || game.has_costs;
+        let has_value = template.has_value();
         let most_moves =
             template.move_bound(options).filter(|&most| *self.length.start() > most as usize);
         if !has_value && (self.score.is_some() || self.prefer == Some(Measure::Score)) {

@@ -1,6 +1,6 @@
 //! One game of an environment.
 
-use gridwright_core::game::{Entity, MoveSpace, Status, Thing};
+use gridwright_core::game::{Entity, Status, Thing};
 use gridwright_core::wording::grouped;
 use gridwright_search::{Aim, Failure, Setup, Watch};
 use gridwright_solve::{Arrival, Halt, Problem, Stepper, status_of};
@@ -10,6 +10,7 @@ use super::planes::Sight;
 use super::setup::{Choosing, Progress, prepare, stopped};
 use crate::board::Board;
 use crate::error::{Error, ErrorKind, Result};
+use crate::failure::UNEXPLAINED_FAULT;
 use crate::notation;
 use crate::position::{Position, bad_move};
 
@@ -209,14 +210,18 @@ impl Episode {
         let (shared, Some(choosing)) = (&self.environment.0, &self.choosing) else { return Ok(()) };
         let (board, state) = (&shared.boards[self.board], &mut *self.state);
         self.legal.clear();
-        for &cell in &choosing.free {
-            let is_last = choosing.wanted == 1;
-            let progress = is_last.then(|| prepare(board, state, choosing.with(&[cell]), watch));
-            if !matches!(progress.transpose()?, Some(Progress::Illegal)) {
-                self.legal.push(cell);
+        if choosing.wanted > 1 {
+            self.legal.extend(&choosing.free);
+        } else {
+            for &cell in &choosing.free {
+                let progress = prepare(board, state, choosing.with(&[cell]), watch)?;
+                if !matches!(progress, Progress::Illegal) {
+                    self.legal.push(cell);
+                }
             }
+            // The trials have left the engine past this `Place`.
+            prepare(board, state, choosing.done.clone(), watch)?;
         }
-        prepare(board, state, choosing.done.clone(), watch)?;
         let action = |&cell: &u32| shared.actions.of_cell(self.problem.stage.geometry, cell);
         self.renumbered = Some(self.legal.iter().map(action).collect());
         Ok(())
@@ -231,11 +236,12 @@ impl Episode {
             self.state.advance(label, legal, watch).map_err(|halt| self.explain(halt))?;
         (self.status, self.score) = (status_of(standing), score);
         self.paid = self.paid.saturating_add(paid.into());
-        self.renumbered = (!self.are_labels).then(|| self.renumber(&self.problem.moves));
+        self.renumbered = (!self.are_labels).then(|| self.renumber());
         Ok(())
     }
 
-    fn renumber(&self, moves: &MoveSpace) -> Vec<u32> {
+    fn renumber(&self) -> Vec<u32> {
+        let moves = &self.problem.moves;
         let (actions, geometry) = (&self.environment.0.actions, self.problem.stage.geometry);
         self.legal.iter().map(|&label| actions.of_move(geometry, moves.decode(label))).collect()
     }
@@ -254,8 +260,7 @@ impl Episode {
                 has_score.then(|| position.score()).transpose()?;
                 position.legal_numbers()
             });
-        let bug = "the engines differ on a fault: a bug in gridwright";
-        again.err().unwrap_or_else(|| self.own_board().error(ErrorKind::Fault, bug))
+        again.err().unwrap_or_else(|| self.own_board().error(ErrorKind::Fault, UNEXPLAINED_FAULT))
     }
 }
 

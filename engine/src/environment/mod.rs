@@ -133,8 +133,7 @@ impl Environment {
 
     /// Whether the goal has a score, or the rules a `Pay`. Otherwise every step gains 0.
     pub fn has_gains(&self) -> bool {
-        let game = self.0.boards[0].game();
-        game.goal.score.is_some() || game.has_costs
+        self.0.boards[0].has_value()
     }
 
     /// Starts a game on the board that has this number.

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::Episode;
 use super::setup::{Choosing, Progress, prepare};
-use crate::board::{Aids, Board};
+use crate::board::Board;
 use crate::design::{Best, Judge};
 use crate::error::Result;
 use crate::options::Options;
@@ -122,11 +122,9 @@ impl Episode {
 
     /// A board that starts here.
     fn remainder(&self, most_moves: Option<u32>) -> Board {
-        let Board { inner, aids } = self.own_board();
-        let mut inner = Box::new(inner.resume(self.state.world(), 0));
-        inner.stage.most_moves = most_moves;
-        // Native solvers read a board as it was written.
-        Board { inner, aids: Aids { native: None, ..aids.clone() } }
+        let mut board = self.own_board().resume(self.state.world(), 0);
+        board.inner.stage.most_moves = most_moves;
+        board
     }
 
     fn truth_of_setup(&self, choosing: &Choosing, aim: Aim, judge: &Judge) -> Result<Truth> {

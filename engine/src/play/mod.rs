@@ -132,11 +132,7 @@ impl Play {
         let Line { board, position, offer, .. } = &self.line;
         match offer {
             Some(_) => board.clone(),
-            // Native solvers read a board as it was written.
-            None => Board {
-                inner: board.inner.resume(position.world.clone(), position.played).into(),
-                aids: Default::default(),
-            },
+            None => board.resume(position.world.clone(), position.played),
         }
     }
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use gridwright::{Rules, inside};
+use gridwright::Rules;
+use gridwright::inside::{self, written};
 use gridwright_core::game::{Entry, Game, Part, Stage, Token};
 use gridwright_core::wording::joined;
 use gridwright_core::{Board, Flaw, Sheet};
@@ -36,17 +37,6 @@ pub fn build(
     let rules = gridwright_core::Rules { game, ..gridwright_core::Rules::of(stage) };
     let mut board = Board::lay_out(&rules, sheet, "level".into(), 1)?;
     board.validate(&|_| None).map(|()| board)
-}
-
-/// What was written of a board, without its padding.
-pub fn written(board: &Board) -> Sheet {
-    let [rows, cols] = board.written.clone();
-    let cells =
-        rows.clone().flat_map(|row| cols.clone().map(move |col| row * board.sheet.cols + col));
-    let mut sheet = Sheet::new(rows.len(), cols.len(), cells.map(|cell| board.sheet.cell(cell)));
-    sheet.walls.clone_from(&board.stage.walls);
-    sheet.patterns.clone_from(&board.sheet.patterns);
-    sheet
 }
 
 pub struct Drawing {

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use gridwright::inside::written;
 use gridwright::{Rules, inside};
 use gridwright_core::game::{Dir, Game, KindId, Part, Pattern, Sets, Stage, Token};
 use gridwright_core::reference::constant;
 use gridwright_core::{Board, Sheet};
 use serde::Deserialize;
 
-use crate::easel::{Drawing, build, is_rigid, lenient, lenient_rules, written};
+use crate::easel::{Drawing, build, is_rigid, lenient, lenient_rules};
 use crate::levels::{self, Change};
 use crate::subject::{Failure, Result, Subject, read_rules};
 
