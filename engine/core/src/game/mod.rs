@@ -152,7 +152,7 @@ impl Store {
 }
 
 /// A [`Store`]'s values for one board. For a direction they bound the rows and the columns.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     pub min: i64,
     pub max: i64,

@@ -30,6 +30,10 @@ pub(super) trait Algebra {
     fn any(&mut self, plane: &Self::Plane) -> Self::Plane;
     fn at(&mut self, cell: &Self::Plane, plane: &Self::Plane) -> Self::Plane;
     fn first(&mut self, plane: &Self::Plane) -> Self::Plane;
+    /// The plane itself, or a fixed one of at most so many cells that covers it.
+    fn reach(&mut self, plane: Self::Plane, _most: usize) -> Self::Plane {
+        plane
+    }
     fn count(&mut self, plane: &Self::Plane, digits: usize) -> Vec<Self::Plane>;
     /// What a plane holds on the heap.
     fn bytes(_plane: &Self::Plane) -> usize {
@@ -221,6 +225,7 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
                 Op::Any(a) => algebra.any(&get(a)),
                 Op::At(a, b) => algebra.at(&get(a), &get(b)),
                 Op::First(a) => algebra.first(&get(a)),
+                Op::Reach(a, most) => algebra.reach(get(a), most as usize),
                 Op::Part(whole, part) => self.parts[&whole.node()][part as usize].clone(),
                 Op::Count(a) => {
                     let digits = self.program.geometry.cells().ilog2() as usize + 1;

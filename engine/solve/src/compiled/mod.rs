@@ -14,6 +14,7 @@ mod evaluate;
 mod logic;
 mod lower;
 mod program;
+mod setting;
 pub mod symbolic;
 mod wide;
 
@@ -21,6 +22,7 @@ use bits::Bits;
 pub use circuit::{Circuit, System};
 use lower::Schema;
 use program::Program;
+pub use setting::Setting;
 pub use wide::Wide;
 
 use std::time::Duration;
@@ -40,7 +42,11 @@ pub struct Compiled {
 impl Compiled {
     /// The error says why the game is declined, or what stopped the compiler.
     pub fn new(problem: Problem, watch: &Watch) -> Result<Self, String> {
-        let (program, schema) = lower::lower(&problem, watch)?;
+        Self::lowered(problem, false, watch)
+    }
+
+    fn lowered(problem: Problem, is_shared: bool, watch: &Watch) -> Result<Self, String> {
+        let (program, schema) = lower::lower(&problem, is_shared, watch)?;
         Ok(Self { problem, schema, program })
     }
 

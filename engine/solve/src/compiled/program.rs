@@ -26,6 +26,8 @@ pub(super) enum Op {
     At(Lit, Lit),
     /// The first set bit in reading order.
     First(Lit),
+    /// The plane, or any that covers it. A circuit takes the cells that can be set, up to so many.
+    Reach(Lit, u32),
     /// Has parts: the binary digits of how many bits are set.
     Count(Lit),
     /// Has parts: the planes that it carries, after its last round.
@@ -41,7 +43,12 @@ impl Node<Op> {
         match self {
             Self::And(a, b) | Self::Xor(a, b) | Self::Other(Op::At(a, b)) => [Some(a), Some(b)],
             Self::Other(
-                Op::Shift(a, _) | Op::Any(a) | Op::First(a) | Op::Count(a) | Op::Part(a, _),
+                Op::Shift(a, _)
+                | Op::Any(a)
+                | Op::First(a)
+                | Op::Reach(a, _)
+                | Op::Count(a)
+                | Op::Part(a, _),
             ) => [Some(a), None],
             _ => [None; 2],
         }
@@ -232,6 +239,7 @@ impl fmt::Display for Program {
                 Node::Other(Op::Any(a)) => format!("any {a}"),
                 Node::Other(Op::At(a, b)) => format!("{b} at {a}"),
                 Node::Other(Op::First(a)) => format!("first {a}"),
+                Node::Other(Op::Reach(a, _)) => format!("reach {a}"),
                 Node::Other(Op::Count(a)) => format!("count {a}"),
                 Node::Other(Op::Carried(owner, plane)) => format!("plane {plane} of loop {owner}"),
                 Node::Other(Op::Part(a, part)) => format!("part {part} of {a}"),

@@ -34,17 +34,18 @@ struct Contest<'a, T> {
     circuit_due: Duration,
     planes_due: Duration,
     circuit_losses: u32,
-    winner: Option<Searched<T>>,
+    winner: Option<(Searched<T>, u64)>,
     /// The sparse engine's pace, if a circuit has saved more time than it took to build.
     beaten: Option<Pace>,
 }
 
+/// What came of the job, and how many states it took.
 pub fn hold<T: Send>(
     strategy: &Strategy,
     problem: &Problem,
     sparse: Sparse,
     job: Job<T>,
-) -> Searched<T> {
+) -> (Searched<T>, u64) {
     let last_board = strategy.experience.building();
     let mut contest = Contest {
         strategy,
@@ -90,6 +91,7 @@ pub fn hold<T: Send>(
         method: Method::Sparse,
         is_narrowed: false,
     });
+    let own = own.map(|own| (own, strategy.watch.states()));
     contest.winner.or(own).unwrap_or_else(|| unreachable!("one of them has run"))
 }
 
@@ -167,7 +169,7 @@ impl<T> Contest<'_, T> {
             let has_paid =
                 method == Method::Circuit && pace.time_for(watch.states()) > 2 * self.workshop.took;
             self.beaten = has_paid.then_some(Pace { states: 0, ..pace });
-            self.winner = Some(Searched { result, model, method, is_narrowed });
+            self.winner = Some((Searched { result, model, method, is_narrowed }, watch.states()));
         }
         Some(())
     }

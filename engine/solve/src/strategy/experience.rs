@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use gridwright_search::Pace;
 
+use super::family::Family;
+use crate::compiled::Setting;
 use crate::model::Problem;
 use crate::sparse::Program;
 
@@ -15,6 +17,7 @@ pub struct Experience(Mutex<Lessons>);
 struct Lessons {
     /// For boards of a few sizes, the latest last.
     programs: Vec<Arc<Program>>,
+    families: Vec<Arc<Family>>,
     building: Option<Building>,
 }
 
@@ -41,6 +44,29 @@ impl Experience {
         programs.drain(..programs.len().saturating_sub(KEPT));
         programs.push(program.clone());
         program
+    }
+
+    /// That of `problem`, if it has been founded.
+    pub(super) fn family(&self, problem: &Problem) -> Option<Arc<Family>> {
+        if self.lessons().families.is_empty() {
+            return None;
+        }
+        let setting = Setting::of(problem).ok()?;
+        self.lessons().families.iter().find(|it| it.setting == setting).cloned()
+    }
+
+    /// The error says why there can be none.
+    pub(super) fn found_family(&self, problem: &Problem) -> Result<Arc<Family>, &'static str> {
+        const KEPT: usize = 32;
+        let setting = Setting::of(problem)?;
+        let families = &mut self.lessons().families;
+        if let Some(family) = families.iter().find(|it| it.setting == setting) {
+            return Ok(family.clone());
+        }
+        let family = Arc::new(Family::new(setting));
+        families.drain(..families.len().saturating_sub(KEPT));
+        families.push(family.clone());
+        Ok(family)
     }
 
     pub(super) fn building(&self) -> Option<Building> {

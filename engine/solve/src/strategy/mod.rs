@@ -2,11 +2,13 @@
 //!
 //! A native solver goes first, if one applies. Any other job starts on the sparse engine, which
 //! costs nothing to make. Planes and circuits do, so a job must earn them, and they must then prove
-//! faster on the job itself: see [`contest`] for a search, and [`relay`] for a simulation. When
-//! solving takes long, the symbolic engine joins in as a [`rival`].
+//! faster on the job itself: see [`contest`] for a search, and [`relay`] for a simulation. Short
+//! searches on like boards earn a circuit together, as a [`family`]. When solving takes long, the
+//! symbolic engine joins in as a [`rival`].
 
 mod contest;
 mod experience;
+mod family;
 mod forecast;
 mod relay;
 mod rival;
@@ -21,6 +23,7 @@ use std::sync::Arc;
 pub use experience::Experience;
 use gridwright_core::wording::printable;
 use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Result};
+use gridwright_search::clock::Instant;
 use gridwright_search::{Aim, Answer, Ending, Failure, Lease, Limit, Plan, Space, Watch, Way};
 pub use relay::Simulated;
 use rival::Rival;
@@ -47,6 +50,8 @@ pub enum Method {
     Circuit,
     /// A circuit, without instructions that a processor might lack. Only tests ask for it.
     PortableCircuit,
+    /// One circuit for all the boards of a family.
+    SharedCircuit,
     Planes,
     Reference,
 }
@@ -206,28 +211,45 @@ impl Strategy<'_> {
                 Err(limit) => stopped(limit),
             });
         };
-        if let Picking::Only(
-            method @ (Method::Circuit | Method::PortableCircuit | Method::Planes),
-        ) = self.picking
+        if let Picking::Only(method) = self.picking
+            && method != Method::Sparse
         {
-            let compiled = Compiled::new(problem, self.watch).map(Arc::new);
-            let model = compiled.and_then(|compiled| build(method, compiled, self.watch));
+            let model = self.insist(method, problem);
             return Ok(self.run(
                 method,
                 model.map_err(|why| declined(Engine::Compiled, &why))?,
                 job,
             ));
         }
-        match Sparse::new(problem.clone(), program.clone(), self.watch) {
-            Ok(sparse) if self.picking == Picking::Only(Method::Sparse) => {
-                Ok(self.run(Method::Sparse, Arc::new(sparse), job))
-            }
-            Ok(sparse) => {
-                self.announce_sparse(&problem, &program);
-                Ok(contest::hold(self, &problem, sparse, job))
-            }
-            Err(limit) => Ok(stopped(limit)),
+        let family = self.experience.family(&problem);
+        if let Some(searched) = family.as_ref().and_then(|it| it.search(self, &problem, job)) {
+            return Ok(searched);
         }
+        let began = Instant::now();
+        let sparse = match Sparse::new(problem.clone(), program.clone(), self.watch) {
+            Ok(sparse) => sparse,
+            Err(limit) => return Ok(stopped(limit)),
+        };
+        if self.picking == Picking::Only(Method::Sparse) {
+            return Ok(self.run(Method::Sparse, Arc::new(sparse), job));
+        }
+        self.announce_sparse(&problem, &program);
+        let (searched, states) = contest::hold(self, &problem, sparse, job);
+        let took = began.elapsed();
+        if took < family::SHORT {
+            let found = || self.experience.found_family(&problem).ok();
+            let family = family.or_else(|| (took > family::INSTANT).then(found)?);
+            family.inspect(|family| family.note(took, states));
+        }
+        Ok(searched)
+    }
+
+    /// Builds `method` whatever it takes. The error says why there is none.
+    fn insist(&self, method: Method, problem: Problem) -> Result<Arc<dyn Model>, String> {
+        if method == Method::SharedCircuit {
+            return Ok(Arc::new(self.experience.found_family(&problem)?.insist(self, &problem)?));
+        }
+        build(method, Compiled::new(problem, self.watch)?.into(), self.watch)
     }
 
     /// The state at the end of `way`, which is known to be legal, and what is said on it. It is

@@ -2,12 +2,15 @@
 
 use super::assembly::{Assembly, ComputedWord, Transitions};
 use super::machine::{Block, Code, FIRST_INPUT, LANES, Row, Tap, transpose};
+use crate::compiled::Bits;
 use gridwright_search::{
     Children, Offered, Setup, Standing, Verdicts, Via, Watch, Worked, Worker, by_width,
 };
 
 pub(super) struct Lanes<'a> {
     circuit: &'a Assembly,
+    /// What every lane takes of the first offers.
+    written: &'a [Bits],
     portable: bool,
     watch: &'a Watch,
     registers: Vec<Row>,
@@ -30,9 +33,25 @@ enum Pass<'a> {
 }
 
 impl<'a> Lanes<'a> {
-    pub fn new(circuit: &'a Assembly, portable: bool, watch: &'a Watch) -> Self {
+    pub fn new(
+        circuit: &'a Assembly,
+        written: &'a [Bits],
+        portable: bool,
+        watch: &'a Watch,
+    ) -> Self {
         let (registers, spare, legal, computed, scores, listed) = Default::default();
-        Self { circuit, portable, watch, registers, spare, legal, computed, scores, listed }
+        Self {
+            circuit,
+            written,
+            portable,
+            watch,
+            registers,
+            spare,
+            legal,
+            computed,
+            scores,
+            listed,
+        }
     }
 
     fn prepare(&mut self, code: &Code) {
@@ -42,7 +61,14 @@ impl<'a> Lanes<'a> {
     /// Spare lanes repeat the first, so that they never keep a loop going.
     fn choose(&mut self, setups: &[Setup]) {
         self.prepare(&self.circuit.setup.code);
-        for (place, offer) in self.circuit.offers.iter().enumerate() {
+        let (given, offers) = self.circuit.offers.split_at(self.written.len());
+        for (offer, plane) in given.iter().zip(self.written) {
+            for spot in &offer.spots {
+                self.registers[FIRST_INPUT + spot.input] =
+                    Row::all_of(plane.get(spot.cell as usize));
+            }
+        }
+        for (place, offer) in offers.iter().enumerate() {
             for spot in &offer.spots {
                 self.registers[FIRST_INPUT + spot.input] = Row::default();
             }
@@ -222,7 +248,7 @@ fn emit<const N: usize>(
 impl Worker for Lanes<'_> {
     fn offer(&mut self, chosen: &Setup) -> Worked<Offered> {
         let circuit = self.circuit;
-        let offer = &self.circuit.offers[chosen.len()];
+        let offer = &self.circuit.offers[self.written.len() + chosen.len()];
         self.watch.check()?;
         self.choose(std::slice::from_ref(chosen));
         self.take_through(&vec![0; circuit.words], Pass::Only(&circuit.setup.code))?;

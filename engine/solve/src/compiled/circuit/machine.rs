@@ -26,6 +26,10 @@ const CHUNKS: usize = size_of::<Row>() / size_of::<Chunk>();
 pub(super) type Block = [Row; 32];
 
 impl Row {
+    pub fn all_of(value: bool) -> Self {
+        Self([if value { u32::MAX } else { 0 }; WORDS])
+    }
+
     #[inline(always)]
     fn zip(self, other: Self, operation: impl Fn(Chunk, Chunk) -> Chunk) -> Self {
         let mut result: [Chunk; CHUNKS] = bytemuck::cast(self);
@@ -244,7 +248,7 @@ impl Code {
 
     #[inline(always)]
     pub fn run(&self, registers: &mut [Row], spare: &mut Vec<Row>, watch: &Watch) -> Worked {
-        registers[1] = Row([u32::MAX; WORDS]);
+        registers[1] = Row::all_of(true);
         let mut rest = self.parts.iter();
         let mut rounds = 0u32;
         while let Some(part) = rest.next() {

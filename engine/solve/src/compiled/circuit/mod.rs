@@ -29,13 +29,16 @@ pub use system::System;
 pub(super) use unroll::{MAX_CELLS, Transition};
 pub(super) use wiring::MAX_WORK;
 
-use super::Compiled;
-use crate::model::{Engine, Model};
+use super::{Bits, Compiled};
+use crate::model::{Engine, Model, Problem};
 
+#[derive(Clone)]
 pub struct Circuit {
     compiled: Arc<Compiled>,
-    layout: Layout,
-    assembly: Assembly,
+    layout: Arc<Layout>,
+    assembly: Arc<Assembly>,
+    /// If boards share it, the planes that the present one starts with.
+    written: Vec<Bits>,
     /// Use no instructions that the processor might lack, even if it has them.
     portable: bool,
 }
@@ -43,7 +46,20 @@ pub struct Circuit {
 impl Circuit {
     pub fn new(compiled: Arc<Compiled>, system: &System, portable: bool) -> Self {
         let assembly = Assembly::new(system, compiled.program.offers.iter().map(|it| it.count));
-        Self { compiled, layout: system.layout.clone(), assembly, portable }
+        let layout = system.layout.clone().into();
+        Self { compiled, layout, assembly: assembly.into(), written: Vec::new(), portable }
+    }
+
+    /// One that can [move on](Self::on) to any problem of the same [`Setting`](super::Setting). The
+    /// error says why there is none.
+    pub fn shared(problem: &Problem, watch: &Watch) -> Result<Self, String> {
+        let compiled = Compiled::lowered(problem.clone(), true, watch)?;
+        let system = System::new(&compiled, watch)?;
+        Ok(Self::new(compiled.into(), &system, false).on(problem))
+    }
+
+    pub fn on(self, Problem { stage, start, .. }: &Problem) -> Self {
+        Self { written: self.compiled.schema.written(stage, start), ..self }
     }
 }
 
@@ -53,11 +69,12 @@ impl Model for Circuit {
     }
 
     fn method(&self) -> String {
-        let Assembly { moves, goal_code, .. } = &self.assembly;
+        let Assembly { moves, goal_code, .. } = &*self.assembly;
         let gates = grouped(moves.code.gates() + goal_code.gates());
         let (moves, bits) =
             (plural(moves.labels.len(), "move"), plural(self.layout.key_bits, "bit"));
-        format!("{gates} gates for {moves}, {LANES} states at a time, {bits} a state")
+        let shared = if self.written.is_empty() { "" } else { ", shared with like boards" };
+        format!("{gates} gates for {moves}, {LANES} states at a time, {bits} a state{shared}")
     }
 
     fn world(&self, key: &[u32]) -> World {
@@ -88,6 +105,6 @@ impl Space for Circuit {
     }
 
     fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a> {
-        Box::new(lanes::Lanes::new(&self.assembly, self.portable, watch))
+        Box::new(lanes::Lanes::new(&self.assembly, &self.written, self.portable, watch))
     }
 }

@@ -233,6 +233,14 @@ impl Algebra for Wiring<'_> {
         self.plane(ZERO, wires)
     }
 
+    fn reach(&mut self, plane: Wires, most: usize) -> Wires {
+        let cells = self.support(&plane);
+        if cells.len() > most {
+            return plane;
+        }
+        self.plane(ZERO, cells.into_iter().map(|cell| (cell, ONE)))
+    }
+
     fn count(&mut self, plane: &Wires, digits: usize) -> Vec<Wires> {
         let mut columns = vec![Vec::new(); digits];
         columns[0] = self.set(plane).into_iter().map(|(_, wire)| wire).collect();

@@ -85,7 +85,9 @@ impl Builder {
                         grid: (a.grid || b.grid) && !matches!(node, Node::Other(_)),
                     }
                 }
-                Node::Other(Op::Shift(a, _) | Op::First(a)) => Facts { grid: true, ..of(a) },
+                Node::Other(Op::Shift(a, _) | Op::First(a) | Op::Reach(a, _)) => {
+                    Facts { grid: true, ..of(a) }
+                }
                 Node::Other(Op::Any(a) | Op::Count(a) | Op::Part(a, _)) => {
                     Facts { grid: false, ..of(a) }
                 }

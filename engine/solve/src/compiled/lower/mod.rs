@@ -21,8 +21,8 @@ use std::iter::zip;
 use builder::Builder;
 use foldhash::HashMap;
 use number::Number;
-use schema::Planes;
 pub(super) use schema::Schema;
+use schema::{Class, Planes};
 use values::Value;
 
 use super::bits::Bits;
@@ -78,7 +78,12 @@ struct Lowering<'a> {
     walks: HashMap<(u8, Lit, Lit), Vec<Lit>>,
 }
 
-pub(super) fn lower(problem: &Problem, watch: &Watch) -> Lowered<(Program, Schema)> {
+/// A program that `is_shared` takes the [written](Schema::written) planes as its first offers.
+pub(super) fn lower(
+    problem: &Problem,
+    is_shared: bool,
+    watch: &Watch,
+) -> Lowered<(Program, Schema)> {
     let (stage, moves, start) = (&*problem.stage, &*problem.moves, &problem.start);
     let game = &*stage.game;
     problem.flaw().map_or(Ok(()), Err)?;
@@ -102,9 +107,10 @@ pub(super) fn lower(problem: &Problem, watch: &Watch) -> Lowered<(Program, Schem
         coordinates: [None, None],
         walks: HashMap::default(),
     };
-    this.count_population()?;
+    this.count_population(is_shared)?;
     this.load(start);
-    let (offers, setup) = this.setup()?;
+    let mut offers = if is_shared { this.leave_start_open() } else { Vec::new() };
+    let setup = this.setup(&mut offers)?;
     let slots = this.declare_slots();
     let state = this.state.clone();
     this.begin(&state);
@@ -139,7 +145,7 @@ pub(super) fn lower(problem: &Problem, watch: &Watch) -> Lowered<(Program, Schem
 }
 
 impl Lowering<'_> {
-    fn count_population(&mut self) -> Lowered {
+    fn count_population(&mut self, is_shared: bool) -> Lowered {
         let mut made = Vec::new();
         let cells = self.stage.geometry.cells();
         self.game.visit_steps(&mut |step| {
@@ -147,7 +153,8 @@ impl Lowering<'_> {
             made.extend(step.made().map(|thing| (thing, count)));
         });
         for class in &self.schema.classes {
-            let mut most = class.count;
+            let is_any = is_shared && class.changes && class.count > 1;
+            let mut most = if is_any { cells } else { class.count };
             for (_, count) in made.iter().filter(|(thing, _)| thing.kind == class.kind) {
                 most += count.map_or(Ok(cells), |count| {
                     self.number(count, ZERO).map(|it| it.max.clamp(0, cells as i128) as usize)
@@ -199,6 +206,29 @@ impl Lowering<'_> {
         }
     }
 
+    /// Makes the state any board of this setting.
+    fn leave_start_open(&mut self) -> Vec<Offer> {
+        let mut offers = Vec::new();
+        for class in self.schema.written_classes() {
+            let cells = self.room(class);
+            let Planes { anchors, cargo, .. } = &mut self.state;
+            for plane in [&mut anchors[class]].into_iter().chain(&mut cargo[class]) {
+                let given = self.b.leaf(Op::Choice(offers.len() as u32), scope::CHOICE, true);
+                offers.push(Offer { cells, count: 0, legal: ONE, fault: ZERO });
+                *plane = self.b.and(given, cells);
+            }
+        }
+        offers
+    }
+
+    /// The cells on which an entity of `class` can ever be anchored.
+    fn room(&mut self, class: usize) -> Lit {
+        let Class { layer, shape, .. } = &self.schema.classes[class];
+        let scenery = self.occupied(*layer, |class| !class.changes);
+        let free: Vec<_> = shape.iter().map(|it| self.b.shift(!scenery, it.reversed())).collect();
+        if self.population[class] == 0 { ZERO } else { self.b.all(free) }
+    }
+
     /// Makes the state any state: what can change becomes a slot.
     fn declare_slots(&mut self) -> Vec<Slot> {
         let choices = || self.game.actions.iter().flat_map(|action| &action.choices);
@@ -207,10 +237,7 @@ impl Lowering<'_> {
             ..Planes::default()
         };
         for (index, class) in self.schema.classes.iter().enumerate() {
-            let scenery = self.occupied(class.layer, |class| !class.changes);
-            let free = class.shape.iter().map(|offset| self.b.shift(!scenery, offset.reversed()));
-            let free: Vec<_> = free.collect();
-            let room = if self.population[index] == 0 { ZERO } else { self.b.all(free) };
+            let room = self.room(index);
             let chosen = choices().any(
                 |choice| matches!(&choice.over, Over::Pieces(kinds) if kinds.contains(&class.kind)),
             );
@@ -250,8 +277,7 @@ impl Lowering<'_> {
         Effect { legal: self.legal, fault: self.fault, slots, cost: self.paid.clone() }
     }
 
-    fn setup(&mut self) -> Lowered<(Vec<Offer>, Effect)> {
-        let mut offers = Vec::new();
+    fn setup(&mut self, offers: &mut Vec<Offer>) -> Lowered<Effect> {
         for step in &self.game.setup {
             let Does::Place { thing, count, at } = &step.does else {
                 self.run(std::slice::from_ref(step))?;
@@ -270,7 +296,7 @@ impl Lowering<'_> {
                 self.spawn(thing, chosen, false)?;
             }
         }
-        Ok((offers, self.effect()))
+        Ok(self.effect())
     }
 
     fn families(&mut self, state: &Planes<Lit>, moves: &MoveSpace) -> Lowered<Vec<Family>> {

@@ -171,6 +171,19 @@ impl Schema {
         of_class.chain(&mut planes.counters).collect()
     }
 
+    /// The classes in which the boards of one setting differ.
+    pub(super) fn written_classes(&self) -> impl Iterator<Item = usize> {
+        let classes = self.classes.iter().enumerate();
+        classes.filter(|(_, class)| class.changes && class.count > 0).map(|(index, _)| index)
+    }
+
+    /// Their anchors and cargo on one board.
+    pub fn written(&self, stage: &Stage, start: &World) -> Vec<Bits> {
+        let Planes { anchors, cargo, .. } = self.planes(stage, start);
+        let planes = |class: usize| [&anchors[class]].into_iter().chain(&cargo[class]);
+        self.written_classes().flat_map(planes).cloned().collect()
+    }
+
     pub fn read(&self, stage: &Stage, world: &World) -> Vec<Bits> {
         self.slots(&mut self.planes(stage, world)).into_iter().map(std::mem::take).collect()
     }

@@ -4,7 +4,7 @@ use super::number::{Number, width};
 use super::schema::{Class, Code};
 use super::values::{Value, limit_ways, plane_of};
 use super::{Lowered, Lowering, Var};
-use crate::compiled::logic::{Lit, ZERO};
+use crate::compiled::logic::{Lit, ONE, ZERO};
 use crate::compiled::program::{Op, scope};
 use gridwright_core::game::{
     self, Dir, Does, Expr, FieldId, KindId, Selection, Step, Targeting, Thing,
@@ -243,23 +243,26 @@ impl Lowering<'_> {
             // A trial with a chooser that could be anywhere, to learn the range of the amount.
             let fault = self.fault;
             let anyone = self.b.leaf(Op::Choice(u32::MAX), scope::CHOICE, true);
-            let (_, amount) = self.pick(targeting, class, anyone)?;
+            let (_, amount) = self.pick(targeting, class, anyone, ONE)?;
             let min = hits.min + amount.min * most as i128;
             let max = hits.max + amount.max * most as i128;
             let digits = width(min, max);
             let hits_so_far = (0..digits).map(|it| hits.digit(it)).collect();
-            let first = [vec![anchors, fault], hits_so_far, aims].concat();
+            let posts = self.posts(anchors, most);
+            let first = [vec![posts, fault], hits_so_far, aims].concat();
             let mut planes = self.repeat(first, |this, mut planes| {
                 // The AND keeps what is known of where choosers can be, which a loop forgets.
-                let waiting = this.b.and(planes[0], anchors);
+                let waiting = this.b.and(planes[0], posts);
                 let me = if most > 1 { this.b.first(waiting) } else { waiting };
                 this.fault = planes[1];
-                let (pick, amount) = this.pick(targeting, class, me)?;
+                let chooser = this.b.and(me, anchors);
+                let present = this.b.any(chooser);
+                let (pick, amount) = this.pick(targeting, class, me, present)?;
                 let total = this.b.add(&Number::new(min, max, |digit| planes[2 + digit]), &amount);
                 planes[0] = this.b.and(waiting, !me);
                 planes[1] = this.fault;
                 (0..digits).for_each(|digit| planes[2 + digit] = total.digit(digit));
-                let own = this.cover(class, me, Dir::STAY);
+                let own = this.cover(class, chooser, Dir::STAY);
                 for (aim, offset) in planes[2 + digits..].iter_mut().zip(&offsets) {
                     let opposite = this.b.shift(pick, offset.reversed());
                     let inside = this.b.unwrapped(*offset);
@@ -283,6 +286,17 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    /// The cells that get a turn, for at `most` so many choosers on `anchors`. Where they can stand
+    /// in few places, a circuit goes through all of those: what a known cell sees takes few gates.
+    fn posts(&mut self, anchors: Lit, most: usize) -> Lit {
+        const POSTS_EACH: usize = 8;
+        const MOST_POSTS: usize = 64;
+        if most <= 1 {
+            return anchors;
+        }
+        self.b.shared(Op::Reach(anchors, MOST_POSTS.min(most * POSTS_EACH) as u32))
+    }
+
     /// The most that `key` can be where `flag` holds, as in `key <= range and ...`. A smaller
     /// number has fewer digits to compare.
     fn ceiling(&mut self, flag: &Expr, key: &Expr) -> Lowered<i128> {
@@ -296,12 +310,17 @@ impl Lowering<'_> {
         })
     }
 
-    /// The cell that the chooser anchored at `me` picks, and its amount there.
-    fn pick(&mut self, targeting: &Targeting, class: usize, me: Lit) -> Lowered<(Lit, Number)> {
+    /// The cell that the chooser anchored at `me` picks, if it is `present`, and its amount there.
+    fn pick(
+        &mut self,
+        targeting: &Targeting,
+        class: usize,
+        me: Lit,
+        present: Lit,
+    ) -> Lowered<(Lit, Number)> {
         let rigid = self.schema.classes[class].shape.len() > 1;
         self.vars[targeting.me] =
             if rigid { Var::Cells(self.cover(class, me, Dir::STAY)) } else { Var::Cell(me) };
-        let present = self.b.any(me);
         let mut best = self.narrow(present, &targeting.pick)?;
         for preference in &targeting.prefer {
             let key = self.number(&preference.key, best)?;
