@@ -30,6 +30,10 @@ pub(super) trait Algebra {
     fn any(&mut self, plane: &Self::Plane) -> Self::Plane;
     fn at(&mut self, cell: &Self::Plane, plane: &Self::Plane) -> Self::Plane;
     fn first(&mut self, plane: &Self::Plane) -> Self::Plane;
+    /// The first of the `cells` with the least rank, if there is a quicker way to it than digit by digit.
+    fn best(&mut self, _cells: &Self::Plane, _ranks: &[Self::Plane]) -> Option<Self::Plane> {
+        None
+    }
     /// The plane itself, or a fixed one of at most so many cells that covers it.
     fn reach(&mut self, plane: Self::Plane, _most: usize) -> Self::Plane {
         plane
@@ -224,7 +228,17 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
                 Op::Shift(a, dir) => algebra.shift(&get(a), dir),
                 Op::Any(a) => algebra.any(&get(a)),
                 Op::At(a, b) => algebra.at(&get(a), &get(b)),
-                Op::First(a) => algebra.first(&get(a)),
+                Op::First(mut a) => {
+                    let mut ranks = Vec::new();
+                    while let Node::Other(Op::Ranked(rest, digit)) =
+                        self.program.logic.nodes[a.node()]
+                    {
+                        ranks.insert(0, get(digit));
+                        a = rest;
+                    }
+                    best(algebra, get(a), &ranks)
+                }
+                Op::Ranked(..) => A::Plane::default(),
                 Op::Reach(a, most) => algebra.reach(get(a), most as usize),
                 Op::Part(whole, part) => self.parts[&whole.node()][part as usize].clone(),
                 Op::Count(a) => {
@@ -263,6 +277,19 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
         self.algebra.close_loop(&self.carried[owner as usize], &next, &again);
         Ok(next)
     }
+}
+
+/// The first of the `cells` with the least rank. `ranks` has its digits, the highest first.
+fn best<A: Algebra>(algebra: &mut A, cells: A::Plane, ranks: &[A::Plane]) -> A::Plane {
+    algebra.best(&cells, ranks).unwrap_or_else(|| {
+        let tied = ranks.iter().fold(cells, |tied, digit| {
+            let better = algebra.and(&tied, digit, [false, true]);
+            let has_better = algebra.any(&better);
+            let beaten = algebra.and(&has_better, digit, [false; 2]);
+            algebra.and(&tied, &beaten, [false, true])
+        });
+        algebra.first(&tied)
+    })
 }
 
 pub(super) type Visit<'v, 'p, A> = dyn FnMut(&mut Evaluator<'p, A>, u32, &'p Effect) -> Worked + 'v;

@@ -24,8 +24,10 @@ pub(super) enum Op {
     Any(Lit),
     /// Everywhere, the second plane's bit on the one cell of the first; anything if that has none.
     At(Lit, Lit),
-    /// The first set bit in reading order.
+    /// The first set bit in reading order, of those that rank best.
     First(Lit),
+    /// Only for `First`, or another of these: a set, with one more digit of its cells' ranks.
+    Ranked(Lit, Lit),
     /// The plane, or any that covers it. A circuit takes the cells that can be set, up to so many.
     Reach(Lit, u32),
     /// Has parts: the binary digits of how many bits are set.
@@ -41,7 +43,9 @@ impl Node<Op> {
     /// What it is made from. A loop's are in its [`Loop`].
     pub fn operands(self) -> [Option<Lit>; 2] {
         match self {
-            Self::And(a, b) | Self::Xor(a, b) | Self::Other(Op::At(a, b)) => [Some(a), Some(b)],
+            Self::And(a, b) | Self::Xor(a, b) | Self::Other(Op::At(a, b) | Op::Ranked(a, b)) => {
+                [Some(a), Some(b)]
+            }
             Self::Other(
                 Op::Shift(a, _)
                 | Op::Any(a)
@@ -239,6 +243,7 @@ impl fmt::Display for Program {
                 Node::Other(Op::Any(a)) => format!("any {a}"),
                 Node::Other(Op::At(a, b)) => format!("{b} at {a}"),
                 Node::Other(Op::First(a)) => format!("first {a}"),
+                Node::Other(Op::Ranked(a, b)) => format!("{a} ranked by {b}"),
                 Node::Other(Op::Reach(a, _)) => format!("reach {a}"),
                 Node::Other(Op::Count(a)) => format!("count {a}"),
                 Node::Other(Op::Carried(owner, plane)) => format!("plane {plane} of loop {owner}"),

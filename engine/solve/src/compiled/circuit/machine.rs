@@ -122,8 +122,8 @@ struct Instruction {
 /// Some instructions that are all of one operation, or else the end of a loop.
 /// A plane's gates are alike, so runs are long, and most gates need no dispatch.
 enum Part {
-    Gates(Operation, Range<usize>),
-    Again(Jump),
+    Gates(Operation, Range<u32>),
+    Again(Box<Jump>),
 }
 
 /// The end of a loop: if `again` holds in any lane, the latches are set and the round starts anew.
@@ -203,7 +203,8 @@ impl Code {
                         |it: &OpenLatch| (code.homes[it.latch.node], code.tap(it.latch.next));
                     let latches = own.iter().map(next).collect();
                     let to = own[own.len() - 1].round;
-                    code.parts.push(Part::Again(Jump { again: code.tap(again), to, latches }));
+                    code.parts
+                        .push(Part::Again(Jump { again: code.tap(again), to, latches }.into()));
                     continue;
                 }
                 Node::Other(Wire::Input(input)) => {
@@ -219,7 +220,7 @@ impl Code {
             // A round must start at a part, so the latches of each loop have their own.
             let latch_of =
                 matches!(net.nodes[node], Node::Other(_)).then(|| open[open.len() - 1].latch.end);
-            let index = code.instructions.len();
+            let index = code.instructions.len() as u32;
             code.instructions.push(Instruction { result: code.homes[node], operands });
             match code.parts.last_mut() {
                 Some(Part::Gates(last, run)) if *last == operation && latch_of == last_latch_of => {
@@ -254,7 +255,7 @@ impl Code {
         while let Some(part) = rest.next() {
             match part {
                 Part::Gates(operation, run) => {
-                    let run = &self.instructions[run.clone()];
+                    let run = &self.instructions[run.start as usize..run.end as usize];
                     match operation {
                         Operation::And => apply(run, registers, |a, b| a & b),
                         Operation::AndNot => apply(run, registers, |a, b| a & !b),
@@ -262,7 +263,8 @@ impl Code {
                         Operation::Xor => apply(run, registers, |a, b| a ^ b),
                     }
                 }
-                Part::Again(Jump { again, to, latches }) if again.read(registers).any() => {
+                Part::Again(jump) if jump.again.read(registers).any() => {
+                    let Jump { to, latches, .. } = &**jump;
                     // Through a copy, as one latch may be the next value of another.
                     spare.clear();
                     spare.extend(latches.iter().map(|(_, next)| next.read(registers)));

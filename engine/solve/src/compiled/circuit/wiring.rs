@@ -112,6 +112,19 @@ impl<'a> Wiring<'a> {
         all.filter(|&(_, wire)| wire != ZERO).collect()
     }
 
+    /// The first of these cells whose wire holds. Like gates are made together, to run together.
+    fn first_of(&mut self, mut wires: Vec<(usize, Lit)>) -> Wires {
+        let before = |any: &mut Lit, &(_, wire): &(usize, Lit)| {
+            Some(std::mem::replace(any, self.net.or(*any, wire)))
+        };
+        let earlier: Vec<_> = wires.iter().scan(ZERO, before).collect();
+        for ((_, wire), earlier) in wires.iter_mut().zip(earlier) {
+            *wire = self.net.and(*wire, !earlier);
+        }
+        wires.sort_unstable();
+        self.plane(ZERO, wires)
+    }
+
     #[inline]
     fn merge(
         &mut self,
@@ -223,14 +236,18 @@ impl Algebra for Wiring<'_> {
     }
 
     fn first(&mut self, plane: &Wires) -> Wires {
-        let mut wires = self.set(plane);
-        let mut earlier = ZERO;
-        for (_, wire) in &mut wires {
-            let is_first = self.net.and(*wire, !earlier);
-            earlier = self.net.or(earlier, *wire);
-            *wire = is_first;
-        }
-        self.plane(ZERO, wires)
+        self.first_of(self.set(plane))
+    }
+
+    /// Ranks that are known only put the cells in another order.
+    fn best(&mut self, cells: &Wires, ranks: &[Wires]) -> Option<Wires> {
+        let rank = |cell| -> Option<Vec<bool>> {
+            ranks.iter().map(|digit| self.wire(digit, cell).constant()).collect()
+        };
+        let ranked = self.set(cells).into_iter().map(|it| Some((rank(it.0)?, it)));
+        let mut ranked: Vec<_> = ranked.collect::<Option<_>>()?;
+        ranked.sort();
+        Some(self.first_of(ranked.into_iter().map(|(_, it)| it).collect()))
     }
 
     fn reach(&mut self, plane: Wires, most: usize) -> Wires {

@@ -77,7 +77,9 @@ impl Builder {
         for node in &self.logic.nodes[self.facts.len()..] {
             let of = |lit: Lit| self.facts[lit.node()];
             self.facts.push(match *node {
-                Node::And(a, b) | Node::Xor(a, b) | Node::Other(Op::At(a, b)) => {
+                Node::And(a, b)
+                | Node::Xor(a, b)
+                | Node::Other(Op::At(a, b) | Op::Ranked(a, b)) => {
                     let (a, b) = (of(a), of(b));
                     Facts {
                         scope: a.scope.max(b.scope),
@@ -165,6 +167,13 @@ impl Builder {
 
     pub fn first(&mut self, plane: Lit) -> Lit {
         if plane == ZERO { ZERO } else { self.shared(Op::First(plane)) }
+    }
+
+    /// The first of the cells with the least rank. `ranks` has its digits, the highest first.
+    pub fn best(&mut self, cells: Lit, ranks: &[Lit]) -> Lit {
+        let telling = ranks.iter().filter(|digit| digit.constant().is_none() && cells != ZERO);
+        let ranked = telling.fold(cells, |ranked, &digit| self.shared(Op::Ranked(ranked, digit)));
+        self.first(ranked)
     }
 
     /// The binary digits of how many cells are set.

@@ -321,14 +321,17 @@ impl Lowering<'_> {
         let rigid = self.schema.classes[class].shape.len() > 1;
         self.vars[targeting.me] =
             if rigid { Var::Cells(self.cover(class, me, Dir::STAY)) } else { Var::Cell(me) };
-        let mut best = self.narrow(present, &targeting.pick)?;
+        let candidates = self.narrow(present, &targeting.pick)?;
+        // Only the cells that are still tied can fault on a key.
+        let (mut tied, mut digits) = (candidates, Vec::new());
         for preference in &targeting.prefer {
-            let key = self.number(&preference.key, best)?;
+            let key = self.number(&preference.key, tied)?;
             let most = self.ceiling(&targeting.pick, &preference.key)?.clamp(key.min, key.max);
             let ranks = key.within(key.min, most).ranks(preference.most);
-            self.b.keep_best(std::slice::from_mut(&mut best), &[ranks]);
+            digits.extend(&ranks);
+            self.b.keep_best(std::slice::from_mut(&mut tied), &[ranks]);
         }
-        let pick = self.b.first(best);
+        let pick = self.b.best(candidates, &digits);
         Ok((pick, self.number(&targeting.amount, pick)?.map(|digit| self.b.and(digit, pick))))
     }
 }
