@@ -26,19 +26,19 @@ pub struct Edge {
 /// What children are made from.
 #[derive(Clone, Copy)]
 pub enum Parents<'a> {
-    Setups(&'a [Setup]),
+    /// With the index of the first in its batch.
+    Setups(&'a [Setup], u32),
     /// `numbers` is empty unless the trail is kept.
-    States {
-        keys: &'a [u32],
-        numbers: &'a [u32],
-    },
+    States { keys: &'a [u32], numbers: &'a [u32] },
 }
 
 impl Parents<'_> {
     /// Some of them, for keys of `width` words.
     pub fn part(self, range: Range<usize>, width: usize) -> Self {
         match self {
-            Self::Setups(setups) => Self::Setups(&setups[range]),
+            Self::Setups(setups, first) => {
+                Self::Setups(&setups[range.clone()], first + range.start as u32)
+            }
             Self::States { keys, numbers } => {
                 let keys = &keys[range.start * width..range.end * width];
                 Self::States { keys, numbers: numbers.get(range).unwrap_or(&[]) }
@@ -84,7 +84,7 @@ impl Record {
         for &child in &arrivals.fresh[..taken] {
             let Via { parent, label } = vias[child as usize];
             match parents {
-                Parents::Setups(setups) => self.trail.push_start(setups[parent as usize].clone()),
+                Parents::Setups(_, first) => self.trail.push_start(first + parent),
                 Parents::States { numbers, .. } => self.trail.push(numbers[parent as usize], label),
             }
         }
@@ -110,13 +110,13 @@ impl Record {
                 (Parents::States { .. }, _) => {
                     self.edges.push(Edge { source: self.expanded, target, label, cost })
                 }
-                (Parents::Setups(_), None) => self.setup_costs.push(cost),
+                (Parents::Setups(..), None) => self.setup_costs.push(cost),
                 // Of the setups that lead to one start, the cheapest stands for it.
-                (Parents::Setups(setups), Some(least)) if cost < *least => {
+                (Parents::Setups(_, first), Some(least)) if cost < *least => {
                     *least = cost;
-                    self.trail.setups[target as usize].clone_from(&setups[parent as usize]);
+                    self.trail.claim(target, first + parent);
                 }
-                (Parents::Setups(_), Some(_)) => {}
+                (Parents::Setups(..), Some(_)) => {}
             }
         }
     }
@@ -125,7 +125,7 @@ impl Record {
     pub fn way_to(&self, Via { parent, label }: Via, parents: Parents) -> Way {
         match parents {
             _ if self.keep == Keep::Nothing => Way::default(),
-            Parents::Setups(setups) => setups[parent as usize].clone().into(),
+            Parents::Setups(setups, _) => setups[parent as usize].clone().into(),
             Parents::States { numbers, .. } => {
                 let mut way = self.trail.way_to(numbers[parent as usize]);
                 way.moves.push(label);

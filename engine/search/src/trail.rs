@@ -20,6 +20,8 @@ impl From<Setup> for Way {
 pub struct Trail {
     /// The setup of each start. The starts are the first states.
     pub setups: Vec<Setup>,
+    /// Starts that have yet to [collect](Self::collect) their setups, each with the index of its own.
+    claims: Vec<(u32, u32)>,
     parents: Vec<u32>,
     /// `label_size` bytes for each state.
     labels: Vec<u8>,
@@ -33,9 +35,23 @@ impl Trail {
         Self { label_size, ..Self::default() }
     }
 
-    pub fn push_start(&mut self, setup: Setup) {
-        self.setups.push(setup);
+    /// Adds the start of the `setup` with that index in the present batch.
+    pub fn push_start(&mut self, setup: u32) {
+        self.claim(self.setups.len() as u32, setup);
+        self.setups.push(Setup::new());
         self.push(0, 0);
+    }
+
+    /// Lets another `setup` of the batch stand for `start`.
+    pub fn claim(&mut self, start: u32, setup: u32) {
+        self.claims.push((start, setup));
+    }
+
+    /// Takes the setups that were claimed, which saves a copy of each.
+    pub fn collect(&mut self, mut batch: Vec<Setup>) {
+        for (start, setup) in self.claims.drain(..) {
+            self.setups[start as usize] = std::mem::take(&mut batch[setup as usize]);
+        }
     }
 
     #[inline]

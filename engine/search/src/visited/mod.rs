@@ -71,7 +71,10 @@ impl Arrivals {
     pub fn finish(&mut self, sieve: Sieve, width: usize) {
         let keys = &self.children.keys;
         match sieve {
-            Sieve::Open => self.fresh.extend(0..(keys.len() / width) as u32),
+            Sieve::Open => {
+                self.fresh.extend(0..(keys.len() / width) as u32);
+                return self.fresh_keys.clone_from(keys);
+            }
             Sieve::OneThread => {}
             Sieve::Shared(_) => self.owners.merge_into(&mut self.fresh),
         }
