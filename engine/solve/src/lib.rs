@@ -13,7 +13,7 @@ mod sparse;
 mod stepper;
 mod strategy;
 
-pub use compiled::Compiled;
+pub use compiled::{Compiled, Setting};
 pub use model::{Engine, Model, Problem, aim_of, status_of};
 pub use native::Native;
 pub use player::Halt;

@@ -28,7 +28,7 @@ fn random_bound(rng: &mut Rng) -> Options {
 }
 
 fn castle_board(rng: &mut Rng, rows: usize, cols: usize) -> String {
-    let (range, density) = (rng.u32(..9), rng.f32());
+    let (range, density) = (rng.usize(..=rows + cols).min(rng.usize(..40)), rng.f32());
     let mut text = format!("{rows} {cols} {range}\n");
     for cell in 1..=rows * cols {
         text.push(if rng.f32() < density { '1' } else { '0' });
@@ -72,6 +72,18 @@ fn castle_agrees_on_wide_boards() {
     for (cols, archers) in [(15, 3), (17, 3), (13, 5), (63, 1), (64, 2), (65, 2), (130, 1)] {
         let board = castle_board(&mut rng, 3, cols);
         assert_same_answer(&castle(archers), &board, Options::new());
+    }
+}
+
+/// The solver has one method for up to 16 by 16, and another past that.
+#[test]
+fn castle_agrees_around_sixteen_by_sixteen() {
+    let mut rng = Rng::with_seed(5);
+    for (rows, cols) in
+        [(15, 15), (16, 16), (17, 16), (16, 17), (16, 5), (17, 5), (24, 6)].repeat(6)
+    {
+        let rules = castle(if cols < 10 { rng.usize(1..=4) } else { rng.usize(1..=2) });
+        assert_same_answer(&rules, &castle_board(&mut rng, rows, cols), random_bound(&mut rng));
     }
 }
 

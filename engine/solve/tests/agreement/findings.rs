@@ -21,6 +21,7 @@ impl Means {
     pub const PLANES: Self = Self::only(Method::Planes);
     pub const CIRCUIT: Self = Self::only(Method::Circuit);
     pub const PORTABLE: Self = Self::only(Method::PortableCircuit);
+    pub const SHARED: Self = Self::only(Method::SharedCircuit);
     /// Every hand-over that users can get, and those that they get on this machine.
     pub const EAGER: Self = Self::Compiled(Picking::Eagerly);
     pub const TIMED: Self = Self::Compiled(Picking::ByTheClock);
@@ -29,12 +30,16 @@ impl Means {
         Self::Compiled(Picking::Only(method))
     }
 
-    pub fn with<T>(self, watch: &Watch, work: impl FnOnce(Strategy) -> T) -> T {
+    fn strategy<'a>(self, watch: &'a Watch, experience: &'a Experience) -> Strategy<'a> {
         let (engine, picking) = match self {
             Self::Reference => (Engine::Reference, Picking::ByTheClock),
             Self::Compiled(picking) => (Engine::Compiled, picking),
         };
-        work(Strategy { engine, picking, watch, experience: &Experience::default(), notes: None })
+        Strategy { engine, picking, watch, experience, notes: None }
+    }
+
+    pub fn with<T>(self, watch: &Watch, work: impl FnOnce(Strategy) -> T) -> T {
+        work(self.strategy(watch, &Experience::default()))
     }
 
     /// `None` if it declines.
@@ -43,10 +48,13 @@ impl Means {
     }
 }
 
-pub fn read(rules: &str, board: &str) -> Board {
+pub fn check(rules: &str) -> Rules {
     let rules = Source::read("random.ron", rules.as_bytes()).and_then(Rules::check);
-    let board = rules.and_then(|it| Board::read(&it, board));
-    board.unwrap_or_else(|why| panic!("{why}"))
+    rules.unwrap_or_else(|why| panic!("{why}"))
+}
+
+pub fn read(rules: &str, board: &str) -> Board {
+    Board::read(&check(rules), board).unwrap_or_else(|why| panic!("{why}"))
 }
 
 pub fn whole_plan(board: &Board) -> Plan {
@@ -128,8 +136,19 @@ fn fault_at_end(board: &Board, way: &Way) -> String {
 impl Findings {
     /// For each number of threads, for each plan. `None` if the method declines.
     pub fn of(board: &Board, means: Means, plans: &[Plan], threads: &[usize]) -> Option<Vec<Self>> {
+        Self::after(&Experience::default(), board, means, plans, threads)
+    }
+
+    /// The same, where other boards have come before.
+    pub fn after(
+        experience: &Experience,
+        board: &Board,
+        means: Means,
+        plans: &[Plan],
+        threads: &[usize],
+    ) -> Option<Vec<Self>> {
         let watch = &Watch::unlimited();
-        let last = means.search(board, watch, &|_, _| Ok(()))?;
+        let last = means.strategy(watch, experience).search(board, &|_, _| Ok(())).ok()?;
         let mut runner = Runner { board, means, watch, last };
         let plans = threads
             .iter()

@@ -5,6 +5,7 @@
 
 mod cheapest;
 mod coverage;
+mod families;
 mod findings;
 mod formulas;
 mod games;
@@ -66,6 +67,7 @@ fn compiled_games_do_what_the_reference_engine_does() {
             ("Only(PortableCircuit): PortableCircuit", 250),
             ("Eagerly: Circuit", 100),
             ("Eagerly: narrowed", 20),
+            ("Families: heirs", 500),
             ("Symbolic: Solved", 50),
             ("Symbolic: Unsolvable", 100),
             ("Symbolic: NoneWithinMoves", 10),
@@ -124,6 +126,9 @@ fn compare(case: &Case, coverage: &mut Coverage, runs: &mut Runs) {
         .for_each(|(findings, plan)| cheapest::check(&board, findings, plan));
     for plan in &plans {
         solvers::compare(case, plan, gates.is_some_and(|it| it <= most), runs);
+    }
+    if gates.is_some_and(|it| it <= most / 4) {
+        families::compare(case, runs);
     }
     *runs.entry("Steppers: moves".into()).or_default() += steppers::compare(&board, case.seed);
     expected.iter().for_each(|findings| findings.cover(&board, coverage));
