@@ -26,8 +26,7 @@ impl Owners {
         fn assign<const N: usize>(threads: &mut [i16], keys: &[u32], shape: Shape) {
             let width = if N == 0 { shape.width } else { N };
             for (thread, key) in threads.iter_mut().zip(keys.chunks_exact(width)) {
-                let (shard, _) = shape.shard(key);
-                *thread = shard as i16;
+                *thread = shape.hash(key).shard() as i16;
             }
         }
         let count = keys.len() / shape.width;

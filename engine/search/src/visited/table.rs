@@ -80,40 +80,32 @@ impl Shape {
         self.width + usize::from(self.numbered)
     }
 
-    /// A key's shard, and the rest of its hash.
+    /// It has 32 bits, so that many are worked out at once in a vector.
     #[inline(always)]
-    pub fn shard(self, key: &[u32]) -> (usize, u64) {
-        let hash = key.chunks(2).fold(0x243f_6a88_85a3_08d3, |hash: u64, pair| {
-            let word = pair.iter().rfold(0, |word, &half| word << 32 | u64::from(half));
-            mix(hash ^ word)
-        });
-        scale(hash, self.shards)
+    pub fn hash(self, key: &[u32]) -> Hash {
+        let mix = |word: u32| {
+            let product = u64::from(word) * 0x9e37_79b1;
+            product as u32 ^ (product >> 32) as u32
+        };
+        let hash = key.iter().fold(0x243f_6a88, |hash, word| mix(hash ^ word));
+        Hash(u64::from(hash.wrapping_mul(0x85eb_ca6b)) * u64::from(self.shards as u32))
     }
 }
 
-/// Elsewhere a product of 128 bits is a call, which keeps lookups from overlapping.
-const HAS_WIDE_PRODUCTS: bool = usize::BITS == 64;
+/// A key's shard in the high half, and how far into that it lies in the low one.
+#[derive(Clone, Copy, Default)]
+pub struct Hash(u64);
 
-#[inline(always)]
-fn mix(word: u64) -> u64 {
-    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-    if !HAS_WIDE_PRODUCTS {
-        let product = word.wrapping_mul(ODD);
-        return (product ^ product >> 32).wrapping_mul(ODD);
+impl Hash {
+    #[inline(always)]
+    pub fn shard(self) -> usize {
+        (self.0 >> 32) as usize
     }
-    let product = u128::from(word) * u128::from(ODD);
-    product as u64 ^ (product >> 64) as u64
-}
 
-/// Takes `hash` for a fraction of `size`. Returns the whole part, and the fraction that is left.
-#[inline(always)]
-fn scale(hash: u64, size: usize) -> (usize, u64) {
-    if !HAS_WIDE_PRODUCTS {
-        let product = (hash >> 32) * size as u64;
-        return ((product >> 32) as usize, product << 32);
+    #[inline(always)]
+    fn bucket(self, buckets: u32) -> usize {
+        ((u64::from(self.0 as u32) * u64::from(buckets)) >> 32) as usize
     }
-    let product = u128::from(hash) * size as u128;
-    ((product >> 64) as usize, product as u64)
 }
 
 /// What became of some keys.
@@ -135,23 +127,24 @@ pub(super) fn insert(
 ) -> Result<(), Limit> {
     out.fresh.clear();
     out.numbers.resize(if shape.numbered { keys.len() / shape.width } else { 0 }, 0);
-    let mut part = Part { shards, first, shape, homes: SmallVec::new() };
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = super::compare::Avx2::detect() {
         return avx2.run(
             #[inline(always)]
-            || by_width!(shape.width, insert_with(avx2, &mut part, keys, &mut out)),
+            || by_width!(shape.width, insert_with(avx2, shards, first, shape, keys, &mut out)),
         );
     }
-    by_width!(shape.width, insert_with(Portable, &mut part, keys, &mut out))
+    by_width!(shape.width, insert_with(Portable, shards, first, shape, keys, &mut out))
 }
 
-struct Part<'a> {
-    shards: &'a mut [Shard],
-    first: usize,
+/// Some of the keys that are to be added.
+struct Run<'a> {
     shape: Shape,
-    /// The shard and the first vector of each key that is to be stored.
-    homes: SmallVec<[(usize, usize); RUN]>,
+    /// The index of the first.
+    start: usize,
+    keys: &'a [u32],
+    /// Their shards are counted from the first of those at hand.
+    hashes: &'a [Hash],
 }
 
 /// Most keys are old, so a run of them is first only looked up. With nothing stored, and no branch
@@ -159,120 +152,134 @@ struct Part<'a> {
 #[inline(always)]
 fn insert_with<const N: usize>(
     compare: impl Compare,
-    part: &mut Part,
+    shards: &mut [Shard],
+    first: usize,
+    shape: Shape,
     keys: &[u32],
     out: &mut Inserted,
 ) -> Result<(), Limit> {
-    let width = if N == 0 { part.shape.width } else { N };
-    let mut missing = [0; RUN];
-    for (run, start) in keys.chunks(RUN * width).zip((0..).step_by(RUN)) {
-        let count = match part.shape.numbered {
-            true => look_up::<N, true>(compare, part, run, &mut missing, &mut out.numbers[start..]),
-            false => look_up::<N, false>(compare, part, run, &mut missing, &mut []),
+    let width = if N == 0 { shape.width } else { N };
+    let (mut hashes, mut missing) = ([Hash::default(); RUN], [0; RUN]);
+    for (keys, start) in keys.chunks(RUN * width).zip((0..).step_by(RUN)) {
+        let mut has_zero = false;
+        for (hash, key) in zip(&mut hashes, keys.chunks_exact(width)) {
+            *hash = Hash(shape.hash(key).0 - ((first as u64) << 32));
+            has_zero |= is_zero(key);
+        }
+        let run = Run { shape, start, keys, hashes: &hashes[..keys.len() / width] };
+        let count = match shape.numbered {
+            // A lookup would find that key in any empty slot.
+            _ if has_zero => {
+                zip(&mut missing, 0..run.hashes.len() as u16).map(|(it, at)| *it = at).count()
+            }
+            true => look_up::<N, true>(compare, shards, &run, &mut missing, out.numbers),
+            false => look_up::<N, false>(compare, shards, &run, &mut missing, &mut []),
         };
-        let mut missing = &missing[..count];
+        let mut missing = &mut missing[..count];
         while !missing.is_empty() {
-            missing = store::<N>(compare, part, (keys, start), missing, out);
-            let mut full = part.shards.iter_mut().filter(|shard| shard.room == 0);
-            full.try_for_each(|shard| shard.grow(part.shape))?;
+            missing = match shape.numbered {
+                true => store::<N, true>(compare, shards, &run, missing, out),
+                false => store::<N, false>(compare, shards, &run, missing, out),
+            };
+            let mut full = shards.iter_mut().filter(|shard| shard.room == 0);
+            full.try_for_each(|shard| shard.grow(shape))?;
         }
     }
     Ok(())
 }
 
-/// Lists the `keys` that are not in their first bucket, and tells how many there are.
+/// The vectors and the buckets of each shard.
+fn views(shards: &[Shard]) -> SmallVec<[(&[u32x8], u32); 8]> {
+    shards.iter().map(|it| (&*it.vectors, it.buckets as u32)).collect()
+}
+
+/// Lists the keys that are not in their first bucket, and tells how many there are.
 #[inline(always)]
 fn look_up<const N: usize, const NUMBERED: bool>(
     compare: impl Compare,
-    part: &Part,
-    keys: &[u32],
+    shards: &[Shard],
+    run: &Run,
     missing: &mut [u16; RUN],
     numbers: &mut [u32],
 ) -> usize {
-    let &Part { first, shape, .. } = part;
-    let width = if N == 0 { shape.width } else { N };
+    let width = if N == 0 { run.shape.width } else { N };
     let stride = width + usize::from(NUMBERED);
-    let views: SmallVec<[_; 8]> =
-        part.shards.iter().map(|it| (&it.vectors[..], it.buckets)).collect();
-    let views = &views[..];
-    let locate = |key: &[u32]| {
-        let (shard, hash) = shape.shard(key);
-        let (vectors, buckets) = views[shard - first];
-        let bucket = &vectors[scale(hash, buckets).0 * stride..][..stride];
+    let views = &views(shards)[..];
+    let locate = |hash: Hash| {
+        let (vectors, buckets) = views[hash.shard()];
+        let at = hash.bucket(buckets) * stride;
+        let bucket = &vectors[at..at + stride];
         prefetch(bucket.as_ptr());
         if stride > 2 {
             prefetch(bucket.as_ptr().wrapping_add(stride - 1));
         }
         bucket
     };
-    let (mut later, mut homes, mut count) =
-        (keys.chunks_exact(width), [&views[0].0[..stride]; BLOCK], 0);
-    zip(&mut homes, &mut later).for_each(|(home, key)| *home = locate(key));
-    for (index, key) in keys.chunks_exact(width).enumerate() {
+    let (mut homes, mut count) = ([&views[0].0[..stride]; BLOCK], 0);
+    zip(&mut homes, run.hashes).for_each(|(home, &hash)| *home = locate(hash));
+    for (index, key) in run.keys.chunks_exact(width).enumerate() {
         let bucket = homes[index % BLOCK];
-        if let Some(key) = later.next() {
-            homes[index % BLOCK] = locate(key);
+        if let Some(&hash) = run.hashes.get(index + BLOCK) {
+            homes[index % BLOCK] = locate(hash);
         }
         let equal = compare.matches(&bucket[..width], key);
         missing[count % RUN] = index as u16;
-        count += usize::from((equal == 0) | is_zero(key));
+        count += usize::from(equal == 0);
         if NUMBERED {
-            numbers[index] = bucket[width].as_array()[equal.trailing_zeros() as usize % SLOTS];
+            let slot = equal.trailing_zeros() as usize % SLOTS;
+            numbers[run.start + index] = bucket[width].as_array()[slot];
         }
     }
     count
 }
 
-/// Finds or stores the `missing` of the keys from index `start` on, until a shard must grow.
-/// Returns those that are left.
+/// Finds or stores the `missing` keys, until a shard must grow. Returns those that are left.
 #[inline(always)]
-fn store<'m, const N: usize>(
+fn store<'m, const N: usize, const NUMBERED: bool>(
     compare: impl Compare,
-    part: &mut Part,
-    (keys, start): (&[u32], usize),
-    missing: &'m [u16],
+    shards: &mut [Shard],
+    run: &Run,
+    missing: &'m mut [u16],
     out: &mut Inserted,
-) -> &'m [u16] {
-    let &mut Part { first, shape, .. } = part;
-    let width = if N == 0 { shape.width } else { N };
-    let stride = width + usize::from(shape.numbered);
-    let views = part
-        .shards
-        .iter_mut()
-        .map(|Shard { vectors, buckets, room, zero }| (&mut vectors[..], *buckets, room, zero));
-    let mut views: SmallVec<[_; 8]> = views.collect();
-    let (views, key) =
-        (&mut views[..], |index: u16| &keys[(start + usize::from(index)) * width..][..width]);
-    let homes = &mut part.homes;
-    homes.clear();
-    for &index in missing {
-        let (shard, hash) = shape.shard(key(index));
-        let (ref vectors, buckets, ..) = views[shard - first];
-        let at = scale(hash, buckets).0 * stride;
+) -> &'m mut [u16] {
+    let width = if N == 0 { run.shape.width } else { N };
+    let stride = width + usize::from(NUMBERED);
+    let views = shards.iter_mut().map(|Shard { vectors, buckets, room, zero }| {
+        (&mut vectors[..], *buckets as u32, room, zero)
+    });
+    let views = &mut views.collect::<SmallVec<[_; 8]>>()[..];
+    for &index in &*missing {
+        let hash = run.hashes[usize::from(index)];
+        let (ref vectors, buckets, ..) = views[hash.shard()];
+        let at = hash.bucket(buckets) * stride;
         // A key that is not in a full bucket will be looked for in the next.
-        let is_full = vectors[at..at + width].iter().any(|words| words.as_array()[SLOTS - 1] != 0);
+        let is_full = compare.empty(&vectors[at..at + width]) == 0;
         prefetch(vectors.as_ptr().wrapping_add(at + usize::from(is_full) * (2 * stride - 1)));
-        homes.push((shard - first, at));
     }
-    for (done, (&(shard, at), &own)) in zip(&homes[..], missing).enumerate() {
-        let (index, (vectors, _, room, zero)) = (start + usize::from(own), &mut views[shard]);
-        let next = out.next.wrapping_add(out.fresh.len() as u32);
-        let (is_new, number) = match is_zero(key(own)) {
+    let first = out.next.wrapping_add(out.fresh.len() as u32);
+    let (mut done, mut new) = (0, 0);
+    while let Some(&own) = missing.get(done) {
+        let index = usize::from(own);
+        let (hash, key) = (run.hashes[index], &run.keys[index * width..(index + 1) * width]);
+        let (vectors, buckets, room, zero) = &mut views[hash.shard()];
+        let (at, next) = (hash.bucket(*buckets) * stride, first.wrapping_add(new as u32));
+        let (is_new, number) = match is_zero(key) {
             true => (zero.is_none(), *zero.get_or_insert(next)),
-            false => place(compare, vectors, at, key(own), shape.numbered.then_some(next)),
+            false => place(compare, vectors, at, key, NUMBERED.then_some(next)),
         };
-        if shape.numbered {
-            out.numbers[index] = number;
+        if NUMBERED {
+            out.numbers[run.start + index] = number;
         }
         // With no branch on whether it is new, which would often be mispredicted.
-        out.fresh.push(index as u32);
-        out.fresh.truncate(out.fresh.len() - usize::from(!is_new));
+        missing[new] = own;
+        (done, new) = (done + 1, new + usize::from(is_new));
         **room -= usize::from(is_new);
         if **room == 0 {
-            return &missing[done + 1..];
+            break;
         }
     }
-    &[]
+    out.fresh.extend(missing[..new].iter().map(|&own| run.start as u32 + u32::from(own)));
+    &mut missing[done..]
 }
 
 #[inline(always)]
@@ -348,7 +355,7 @@ fn grow<const N: usize>(shard: &mut Shard, shape: Shape) -> Result<(), Limit> {
         let count = (Portable.empty(words) | 1 << SLOTS).trailing_zeros() as usize;
         for slot in 0..count.min(SLOTS) {
             zip(&mut *key, words).for_each(|(word, stored)| *word = stored.as_array()[slot]);
-            let mut home = scale(shape.shard(key).1, grown.buckets).0;
+            let mut home = shape.hash(key).bucket(grown.buckets as u32);
             while usize::from(counts[home]) == SLOTS {
                 home = if home + 1 == grown.buckets { 0 } else { home + 1 };
             }

@@ -27,17 +27,12 @@ pub(super) struct Transitions {
     pub faults: Vec<(u32, Tap)>,
     /// For each, the digits of its cost that can be set. It is empty in a game without costs.
     pub costs: Vec<Vec<(u32, Tap)>>,
-    /// For each transition and each word of the key.
-    pub patches: Vec<Patch>,
+    /// For each transition and each word of the key: the new word is `old & keep ^ flip`, with the
+    /// bits of a computed word, counted from 1.
+    pub keeps: Vec<u32>,
+    pub flips: Vec<u32>,
+    pub sources: Vec<u32>,
     pub computed: Vec<ComputedWord>,
-}
-
-/// The new word is `old & keep ^ flip`, with the bits of a computed word, counted from 1.
-#[derive(Clone, Copy)]
-pub(super) struct Patch {
-    pub keep: u32,
-    pub flip: u32,
-    pub computed: u32,
 }
 
 /// The bits of a word that a transition takes gates to compute.
@@ -92,28 +87,29 @@ impl Assembly {
 
 impl Transitions {
     fn new(net: &Netlist, code: Code, all: &[Transition], words: usize) -> Self {
-        let mut patches = vec![Patch { keep: u32::MAX, flip: 0, computed: 0 }; all.len() * words];
+        let [mut keeps, mut flips, mut sources] =
+            [u32::MAX, 0, 0].map(|word| vec![word; all.len() * words]);
         let mut computed = Vec::new();
         let is_input = |wire: Lit, bit| net.nodes[wire.node()] == Node::Other(Wire::Input(bit));
-        for (transition, patches) in all.iter().zip(patches.chunks_exact_mut(words)) {
+        for (index, transition) in all.iter().enumerate() {
             for &(bit, wire) in &transition.changes {
-                let patch = &mut patches[bit / 32];
+                let word = index * words + bit / 32;
                 let mask = 1 << (bit % 32);
                 let is_own = is_input(wire, bit as u32);
                 if !is_own {
-                    patch.keep &= !mask;
+                    keeps[word] &= !mask;
                 }
                 // A bit that only flips, or that becomes a constant, needs no gate.
                 if is_own || wire.constant().is_some() {
-                    patch.flip |= if wire.is_negated() { mask } else { 0 };
+                    flips[word] |= if wire.is_negated() { mask } else { 0 };
                     continue;
                 }
-                if patch.computed == 0 {
+                if sources[word] == 0 {
                     computed
                         .push(ComputedWord { legal: code.tap(transition.legal), bits: Vec::new() });
-                    patch.computed = computed.len() as u32;
+                    sources[word] = computed.len() as u32;
                 }
-                computed[patch.computed as usize - 1].bits.push((bit % 32, code.tap(wire)));
+                computed[sources[word] as usize - 1].bits.push((bit % 32, code.tap(wire)));
             }
         }
         let may_fault = all.iter().filter(|it| it.fault != ZERO);
@@ -125,6 +121,6 @@ impl Transitions {
         };
         let has_costs = all.iter().any(|it| !it.cost.is_empty());
         let costs = all.iter().filter(|_| has_costs).map(digits).collect();
-        Self { code, labels, legal, faults, costs, patches, computed }
+        Self { code, labels, legal, faults, costs, keeps, flips, sources, computed }
     }
 }

@@ -207,17 +207,30 @@ fn emit<const N: usize>(
     let width = if N == 0 { lanes.circuit.words } else { N };
     let most = list_legal(&lanes.legal, keys.len() / width, &mut lanes.listed);
     out.keys.resize(most * width, 0);
-    let (computed, patches): (&[u32], _) =
-        (bytemuck::cast_slice(&lanes.computed), &transitions.patches[..]);
+    let words_of = |index: u32| index as usize * width..(index as usize + 1) * width;
+    let keeps = &transitions.keeps[..];
+    let flips = &transitions.flips[..keeps.len()];
     for (child, &(lane, index)) in out.keys.chunks_exact_mut(width).zip(&lanes.listed) {
-        let lane = lane as usize;
-        let index = index as usize;
-        let parent = &keys[lane * width..(lane + 1) * width];
-        let patches = &patches[index * width..(index + 1) * width];
-        for word in 0..width {
-            let patch = patches[word];
-            child[word] = (parent[word] & patch.keep ^ patch.flip)
-                | computed[patch.computed as usize * LANES + lane];
+        let (parent, keep, flip) =
+            (&keys[words_of(lane)], &keeps[words_of(index)], &flips[words_of(index)]);
+        if N == 0 {
+            for word in 0..width {
+                child[word] = parent[word] & keep[word] ^ flip[word];
+            }
+        } else {
+            // All words are read before any is written, so that they can share a register.
+            let words: [u32; N] =
+                std::array::from_fn(|word| parent[word] & keep[word] ^ flip[word]);
+            child.copy_from_slice(&words);
+        }
+    }
+    if !transitions.computed.is_empty() {
+        let (computed, sources): (&[u32], _) =
+            (bytemuck::cast_slice(&lanes.computed), &transitions.sources[..]);
+        for (child, &(lane, index)) in out.keys.chunks_exact_mut(width).zip(&lanes.listed) {
+            for (word, &source) in child.iter_mut().zip(&sources[words_of(index)]) {
+                *word |= computed[source as usize * LANES + lane as usize];
+            }
         }
     }
     if out.traced || !transitions.faults.is_empty() {
