@@ -80,12 +80,13 @@ impl Record {
         if self.keep == Keep::Nothing {
             return;
         }
-        let vias = &arrivals.children.vias;
-        for &child in &arrivals.fresh[..taken] {
-            let Via { parent, label } = vias[child as usize];
-            match parents {
-                Parents::Setups(_, first) => self.trail.push_start(first + parent),
-                Parents::States { numbers, .. } => self.trail.push(numbers[parent as usize], label),
+        let vias = arrivals.fresh[..taken].iter().map(|&it| arrivals.children.vias[it as usize]);
+        match parents {
+            Parents::Setups(_, first) => {
+                vias.for_each(|via| self.trail.push_start(first + via.parent))
+            }
+            Parents::States { numbers, .. } => {
+                self.trail.extend(vias.map(|via| (numbers[via.parent as usize], via.label)))
             }
         }
         if self.keep == Keep::Edges {

@@ -60,6 +60,18 @@ impl Trail {
         self.labels.extend(label.to_le_bytes().into_iter().take(self.label_size));
     }
 
+    /// Adds states, each with its parent and its label.
+    pub fn extend(&mut self, states: impl Iterator<Item = (u32, u32)> + Clone) {
+        self.parents.extend(states.clone().map(|(parent, _)| parent));
+        match self.label_size {
+            0 => {}
+            1 => self.labels.extend(states.map(|(_, label)| label as u8)),
+            size => self
+                .labels
+                .extend(states.flat_map(|(_, label)| label.to_le_bytes().into_iter().take(size))),
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         /// A setup's lists of cells, roughly.
         const SETUP: usize = 96;

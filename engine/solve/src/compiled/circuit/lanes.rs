@@ -196,6 +196,32 @@ fn list_legal(legal: &[Block], lanes: usize, listed: &mut Vec<(u32, u32)>) -> us
     total
 }
 
+/// Makes the key of each listed transition from its parent's.
+#[inline(always)]
+fn patch<const N: usize, const IS_COMPUTED: bool>(
+    lanes: &Lanes,
+    Transitions { keeps, flips, sources, .. }: &Transitions,
+    parents: &[u32],
+    children: &mut [u32],
+) {
+    let width = if N == 0 { lanes.circuit.words } else { N };
+    let words_of = |index: u32| index as usize * width..(index as usize + 1) * width;
+    let [keeps, flips, sources] = [keeps, flips, sources].map(|it| &it[..keeps.len()]);
+    let computed: &[[u32; LANES]] = bytemuck::cast_slice(&lanes.computed);
+    for (child, &(lane, index)) in children.chunks_exact_mut(width).zip(&lanes.listed) {
+        let parent = &parents[words_of(lane)];
+        let [keep, flip, source] = [keeps, flips, sources].map(|it| &it[words_of(index)]);
+        for word in 0..width {
+            let bits = if IS_COMPUTED {
+                computed[source[word] as usize][lane as usize % LANES]
+            } else {
+                0
+            };
+            child[word] = parent[word] & keep[word] ^ flip[word] | bits;
+        }
+    }
+}
+
 /// Writes each lane's children, in canonical order.
 #[inline(always)]
 fn emit<const N: usize>(
@@ -207,31 +233,10 @@ fn emit<const N: usize>(
     let width = if N == 0 { lanes.circuit.words } else { N };
     let most = list_legal(&lanes.legal, keys.len() / width, &mut lanes.listed);
     out.keys.resize(most * width, 0);
-    let words_of = |index: u32| index as usize * width..(index as usize + 1) * width;
-    let keeps = &transitions.keeps[..];
-    let flips = &transitions.flips[..keeps.len()];
-    for (child, &(lane, index)) in out.keys.chunks_exact_mut(width).zip(&lanes.listed) {
-        let (parent, keep, flip) =
-            (&keys[words_of(lane)], &keeps[words_of(index)], &flips[words_of(index)]);
-        if N == 0 {
-            for word in 0..width {
-                child[word] = parent[word] & keep[word] ^ flip[word];
-            }
-        } else {
-            // All words are read before any is written, so that they can share a register.
-            let words: [u32; N] =
-                std::array::from_fn(|word| parent[word] & keep[word] ^ flip[word]);
-            child.copy_from_slice(&words);
-        }
-    }
-    if !transitions.computed.is_empty() {
-        let (computed, sources): (&[u32], _) =
-            (bytemuck::cast_slice(&lanes.computed), &transitions.sources[..]);
-        for (child, &(lane, index)) in out.keys.chunks_exact_mut(width).zip(&lanes.listed) {
-            for (word, &source) in child.iter_mut().zip(&sources[words_of(index)]) {
-                *word |= computed[source as usize * LANES + lane as usize];
-            }
-        }
+    if transitions.computed.is_empty() {
+        patch::<N, false>(lanes, transitions, keys, &mut out.keys);
+    } else {
+        patch::<N, true>(lanes, transitions, keys, &mut out.keys);
     }
     if out.traced || !transitions.faults.is_empty() {
         let via = |&(parent, index)| Via { parent, label: transitions.labels[index as usize] };
