@@ -5,7 +5,7 @@ use std::fmt;
 use std::iter::zip;
 
 use super::bits::Bits;
-use super::logic::{Lit, Logic, Node};
+use super::logic::{Lit, Logic, Node, ZERO};
 use gridwright_core::game::{Dir, Geometry};
 use gridwright_core::wording::joined;
 
@@ -174,6 +174,23 @@ impl Program {
 
     /// The nodes that some result needs.
     pub fn used(&self) -> Vec<bool> {
+        self.needs([]).0
+    }
+
+    /// Empties each plane of a loop that nothing reads, as a round would still work it out.
+    pub fn drop_unread_planes(&mut self) {
+        let choices = self.families.iter().flat_map(|it| &it.cells).map(|&(_, among)| among);
+        let rooms = self.slots.iter().map(|slot| slot.room);
+        let (_, read) = self.needs(choices.chain(rooms).chain(self.warnings.iter().copied()));
+        for (Loop { first, next, single, .. }, read) in zip(&mut self.loops, read) {
+            for plane in (0..read.len()).filter(|&plane| !read[plane]) {
+                (first[plane], next[plane], single[plane]) = (ZERO, ZERO, true);
+            }
+        }
+    }
+
+    /// What the results and some `others` are made from: the nodes, and the planes of each loop.
+    fn needs(&self, others: impl IntoIterator<Item = Lit>) -> (Vec<bool>, Vec<Vec<bool>>) {
         let effects = self.effects_of_moves().chain([&self.setup]);
         let mut stack: Vec<_> = effects
             .flat_map(|it| {
@@ -181,19 +198,28 @@ impl Program {
             })
             .collect();
         stack.extend(self.offers.iter().flat_map(|offer| [offer.cells, offer.legal, offer.fault]));
-        stack.extend(self.goal.all());
-        let mut used = vec![false; self.logic.nodes.len()];
+        stack.extend(self.goal.all().chain(others));
+        let nodes = &self.logic.nodes;
+        let mut used = vec![false; nodes.len()];
+        let mut read: Vec<_> = self.loops.iter().map(|it| vec![false; it.first.len()]).collect();
         while let Some(lit) = stack.pop() {
-            match self.logic.nodes[lit.node()] {
-                _ if std::mem::replace(&mut used[lit.node()], true) => {}
-                Node::Other(Op::Loop(index)) => {
-                    let Loop { first, next, again, .. } = &self.loops[index as usize];
-                    stack.extend(first.iter().chain(next).chain([again]));
-                }
-                node => stack.extend(node.operands().into_iter().flatten()),
+            if std::mem::replace(&mut used[lit.node()], true) {
+                continue;
             }
+            stack.extend(nodes[lit.node()].operands().into_iter().flatten());
+            let (owner, plane) = match nodes[lit.node()] {
+                Node::Other(Op::Carried(owner, plane)) => (owner as usize, plane as usize),
+                Node::Other(Op::Part(whole, plane)) => match nodes[whole.node()] {
+                    Node::Other(Op::Loop(owner)) => (owner as usize, plane as usize),
+                    _ => continue,
+                },
+                _ => continue,
+            };
+            let Loop { first, next, again, .. } = &self.loops[owner];
+            read[owner][plane] = true;
+            stack.extend([first[plane], next[plane], *again]);
         }
-        used
+        (used, read)
     }
 
     /// Whether `plane` is just what a slot held.

@@ -128,7 +128,7 @@ pub(super) fn lower(
     let warnings = warnings.collect::<Lowered<_>>()?;
     let scopes = this.b.scopes();
     let Builder { geometry, logic, fixed, loops, .. } = this.b;
-    let program = Program {
+    let mut program = Program {
         geometry,
         logic,
         scopes,
@@ -141,6 +141,7 @@ pub(super) fn lower(
         goal,
         warnings,
     };
+    program.drop_unread_planes();
     Ok((program, schema))
 }
 

@@ -10,6 +10,8 @@ pub(super) struct Number {
     pub digits: Vec<Lit>,
     pub min: i128,
     pub max: i128,
+    /// Where it is not 0, if there is a quicker way to that than through its digits.
+    pub nonzero: Option<Lit>,
 }
 
 /// How many digits a range needs.
@@ -27,6 +29,7 @@ impl Number {
                 .collect(),
             min: value,
             max: value,
+            nonzero: None,
         }
     }
 
@@ -39,7 +42,8 @@ impl Number {
     }
 
     pub fn new(min: i128, max: i128, digit: impl FnMut(usize) -> Lit) -> Self {
-        let number = Self { digits: (0..width(min, max)).map(digit).collect(), min, max };
+        let number =
+            Self { digits: (0..width(min, max)).map(digit).collect(), min, max, nonzero: None };
         let append = |value, digit: &Lit| Some(value << 1 | i128::from(digit.constant()?));
         let known = number.digits.iter().try_rfold(-i128::from(number.sign() == ONE), append);
         known.or((min == max).then_some(min)).map_or(number, Self::constant)
@@ -162,6 +166,8 @@ impl Builder {
     pub fn less(&mut self, a: &Number, b: &Number) -> Lit {
         if a.max < b.min || a.min >= b.max {
             return (a.max < b.min).into();
+        } else if let (Some(0), 0, Some(nonzero)) = (a.value(), b.min, b.nonzero) {
+            return nonzero;
         }
         let digits = width(a.min.min(b.min), a.max.max(b.max));
         (0..digits).fold(ZERO, |less, digit| {
@@ -178,6 +184,8 @@ impl Builder {
     pub fn equal(&mut self, a: &Number, b: &Number) -> Lit {
         if a.max < b.min || b.max < a.min {
             return ZERO;
+        } else if let (Some(nonzero), Some(0)) = (a.nonzero, b.value()) {
+            return !nonzero;
         }
         (0..width(a.min.min(b.min), a.max.max(b.max))).rev().fold(ONE, |equal, digit| {
             let differ = self.xor(a.digit(digit), b.digit(digit));

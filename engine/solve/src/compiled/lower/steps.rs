@@ -236,7 +236,8 @@ impl Lowering<'_> {
             let row = |down| (1 - cols..cols).map(move |right| Dir::new(down, right));
             offsets.extend((1 - rows..rows).flat_map(row));
         }
-        let mut hits = Number::constant(0);
+        // Most rules only ask where something hit, which needs no sum.
+        let (mut hits, mut struck) = (Number::constant(0), ZERO);
         let mut aims = vec![ZERO; offsets.len()];
         for (class, anchors) in self.select(&targeting.by)? {
             let most = if targeting.by.only.is_some() { 1 } else { self.population[class] };
@@ -249,7 +250,7 @@ impl Lowering<'_> {
             let digits = width(min, max);
             let hits_so_far = (0..digits).map(|it| hits.digit(it)).collect();
             let posts = self.posts(anchors, most);
-            let first = [vec![posts, fault], hits_so_far, aims].concat();
+            let first = [vec![posts, fault, struck], hits_so_far, aims].concat();
             let mut planes = self.repeat(first, |this, mut planes| {
                 // The AND keeps what is known of where choosers can be, which a loop forgets.
                 let waiting = this.b.and(planes[0], posts);
@@ -258,12 +259,13 @@ impl Lowering<'_> {
                 let chooser = this.b.and(me, anchors);
                 let present = this.b.any(chooser);
                 let (pick, amount) = this.pick(targeting, class, me, present)?;
-                let total = this.b.add(&Number::new(min, max, |digit| planes[2 + digit]), &amount);
+                let total = this.b.add(&Number::new(min, max, |digit| planes[3 + digit]), &amount);
                 planes[0] = this.b.and(waiting, !me);
                 planes[1] = this.fault;
-                (0..digits).for_each(|digit| planes[2 + digit] = total.digit(digit));
+                planes[2] = this.b.either([planes[2]].into_iter().chain(amount.digits));
+                (0..digits).for_each(|digit| planes[3 + digit] = total.digit(digit));
                 let own = this.cover(class, chooser, Dir::STAY);
-                for (aim, offset) in planes[2 + digits..].iter_mut().zip(&offsets) {
+                for (aim, offset) in planes[3 + digits..].iter_mut().zip(&offsets) {
                     let opposite = this.b.shift(pick, offset.reversed());
                     let inside = this.b.unwrapped(*offset);
                     let aiming = this.b.all([opposite, inside, me]);
@@ -274,11 +276,12 @@ impl Lowering<'_> {
                 let again = this.b.any(planes[0]);
                 Ok((planes, again))
             })?;
-            self.fault = planes[1];
-            hits = Number::new(min, max, |digit| planes[2 + digit]);
-            aims = planes.split_off(2 + digits);
+            (self.fault, struck) = (planes[1], planes[2]);
+            hits = Number::new(min, max, |digit| planes[3 + digit]);
+            aims = planes.split_off(3 + digits);
             self.within_64_bits(&hits, &targeting.amount)?;
         }
+        hits.nonzero = (hits.min >= 0).then_some(struck);
         let aims = Value::Direction(self.b.ways(offsets.into_iter().zip(aims).collect())?);
         for (var, value) in [(targeting.hits, Value::Number(hits)), (targeting.aim, aims)] {
             var.into_iter().for_each(|var| self.vars[var] = Var::Value(value.clone()));
