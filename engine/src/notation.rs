@@ -2,7 +2,8 @@
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use gridwright_core::game::{
-    Choice, Dir, Domain, Entity, Game, Geometry, Move, MoveSpace, Over, Pick, Stage, Thing, World,
+    Choice, Dir, Domain, Entity, Game, Geometry, Move, MoveSpace, Over, Pick, Placed, Stage, Thing,
+    World,
 };
 use gridwright_core::wording::{joined, plural};
 use gridwright_search::Setup;
@@ -146,7 +147,7 @@ fn read_words(
 }
 
 pub(crate) fn spell_setup(stage: &Stage, setup: &Setup) -> Vec<String> {
-    let entry = |(thing, cells): (&Thing, &Vec<u32>)| {
+    let entry = |(thing, cells): (&Thing, &Placed)| {
         let name = stage.game.kinds[thing.kind].name.clone();
         cells.iter().fold(name, |entry, &cell| entry + " " + &stage.geometry.spell(cell as usize))
     };
@@ -162,7 +163,7 @@ pub(crate) fn read_setup(stage: &Stage, text: &str) -> Result<Setup> {
     let cells = |words: &Vec<String>| {
         let cells =
             words[1..].iter().map(|word| read_cell(stage.geometry, word).map(|cell| cell as u32));
-        let mut cells = cells.collect::<Result<Vec<_>, _>>()?;
+        let mut cells = cells.collect::<Result<Placed, _>>()?;
         cells.sort_unstable();
         match cells.windows(2).find(|pair| pair[0] == pair[1]) {
             Some(pair) => Err(Diagnostic::new(format!("{} is given twice", spell(pair[0])))),

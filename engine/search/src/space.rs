@@ -1,12 +1,15 @@
 //! What an engine must offer to be searched.
 
+use smallvec::SmallVec;
+
 use crate::by_width;
 use crate::interner::Interner;
 use crate::watch::{Limit, Watch};
 use crate::words::compact;
 
-/// For each choice of the setup, the options taken, in order.
-pub type Setup = Vec<Vec<u32>>;
+/// For each choice of the setup, the options taken, in order. Setups come by the million, so a
+/// small one needs no allocation.
+pub type Setup = SmallVec<[SmallVec<[u32; 4]>; 1]>;
 
 /// The states of one board, as an engine presents them. The defaults suit one that takes a state at
 /// a time, and interns them.

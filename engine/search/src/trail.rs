@@ -39,7 +39,7 @@ impl Trail {
     pub fn push_start(&mut self, setup: u32) {
         self.claim(self.setups.len() as u32, setup);
         self.setups.push(Setup::new());
-        self.push(0, 0);
+        self.extend(std::iter::once((0, 0)));
     }
 
     /// Lets another `setup` of the batch stand for `start`.
@@ -54,13 +54,8 @@ impl Trail {
         }
     }
 
-    #[inline]
-    pub fn push(&mut self, parent: u32, label: u32) {
-        self.parents.push(parent);
-        self.labels.extend(label.to_le_bytes().into_iter().take(self.label_size));
-    }
-
     /// Adds states, each with its parent and its label.
+    #[inline]
     pub fn extend(&mut self, states: impl Iterator<Item = (u32, u32)> + Clone) {
         self.parents.extend(states.clone().map(|(parent, _)| parent));
         match self.label_size {

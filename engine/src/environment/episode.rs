@@ -105,8 +105,11 @@ impl Episode {
             let chosen = self.problem.moves.decode(own);
             return Some(notation::spell_move(stage, &chosen, Some(&self.state.world())));
         };
-        notation::spell_setup(stage, &choosing.done.iter().cloned().chain([vec![own]]).collect())
-            .pop()
+        notation::spell_setup(
+            stage,
+            &choosing.done.iter().cloned().chain([smallvec::smallvec![own]]).collect(),
+        )
+        .pop()
     }
 
     /// Whether no action is legal.

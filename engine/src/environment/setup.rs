@@ -30,7 +30,7 @@ impl Choosing {
     pub fn with(&self, cells: &[u32]) -> Setup {
         let mut own = [&self.chosen, cells].concat();
         own.sort_unstable();
-        self.done.iter().cloned().chain([own]).collect()
+        self.done.iter().cloned().chain([own.into()]).collect()
     }
 
     /// Takes a free cell that is not the last.
@@ -55,7 +55,7 @@ pub(super) fn prepare(
     loop {
         return Ok(match state.set_up(&done, watch) {
             Ok(Prepared::Offer { count: 0, .. }) => {
-                done.push(Vec::new());
+                done.push(Default::default());
                 continue;
             }
             Ok(Prepared::Offer { cells, count }) if count <= cells.len() => {

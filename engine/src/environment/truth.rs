@@ -135,7 +135,8 @@ impl Episode {
         finish(&board, &mut *self.state.clone(), choosing, judge, &mut |setup| {
             let Some(solved) = judge.solve(&board, Some(setup.clone()))? else { return Ok(()) };
             let Best { length, value } = solved.best;
-            let picks = setup[place..].iter().map(Vec::len).sum::<usize>() - choosing.chosen.len();
+            let picks = setup[place..].iter().map(|cells| cells.len()).sum::<usize>()
+                - choosing.chosen.len();
             let own = (value.map(|it| aim.rank(it)), length, picks, value);
             if best.is_none_or(|best| own < best) {
                 best = Some(own);

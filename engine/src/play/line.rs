@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gridwright_core::game::{Move, Status};
+use gridwright_core::game::{Move, Placed, Status};
 use gridwright_core::reference::{Happened, Offer};
 use gridwright_core::wording::plural;
 use gridwright_search::{Setup, Watch};
@@ -78,15 +78,15 @@ fn watch() -> Watch {
     Options::new().timeout(PATIENCE).watch()
 }
 
-fn sorted(setup: &[Vec<u32>]) -> Setup {
-    let mut setup = setup.to_vec();
+fn sorted(setup: &[Placed]) -> Setup {
+    let mut setup = Setup::from(setup);
     setup.iter_mut().for_each(|cells| cells.sort_unstable());
     setup
 }
 
 impl Line {
     pub fn new(board: Board) -> Result<Self> {
-        Self::after_setup(board, Vec::new())
+        Self::after_setup(board, Setup::new())
     }
 
     /// The start after the finished entries of a setup.
@@ -100,7 +100,7 @@ impl Line {
                 Some((place, offer))
                     if place == setup.len() && offer.count <= offer.cells.len() =>
                 {
-                    setup.push(Vec::new());
+                    setup.push(Placed::new());
                     if offer.count > 0 {
                         position.world = machine.into_world();
                         break Some(offer);
@@ -213,7 +213,7 @@ impl Line {
         };
         let mut cells = self.setup[place].clone();
         cells.pop();
-        *self = Self::after_setup(self.board.clone(), self.setup[..place].to_vec())?;
+        *self = Self::after_setup(self.board.clone(), self.setup[..place].into())?;
         self.setup[place] = cells;
         Ok(true)
     }

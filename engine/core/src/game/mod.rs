@@ -28,6 +28,8 @@ use crate::text::{Source, Span};
 pub type KindId = usize;
 pub type FieldId = usize;
 pub type VarId = usize;
+/// The cells that are chosen for one `Place`.
+pub type Placed = SmallVec<[u32; 4]>;
 
 /// The most cells on a board, padding included.
 pub const MAX_CELLS: usize = 1 << 24;

@@ -16,8 +16,8 @@ pub use evaluate::constant;
 pub use event::{Event, Happened, Narrowing, Obstacle};
 
 use crate::game::{
-    Choice, Dir, Does, Expr, Fault, Game, Move, Over, Pick, Stage, Status, StepName, Template,
-    VarId, World, fill,
+    Choice, Dir, Does, Expr, Fault, Game, Move, Over, Pick, Placed, Stage, Status, StepName,
+    Template, VarId, World, fill,
 };
 use crate::text::Span;
 
@@ -110,7 +110,7 @@ impl<'a> Machine<'a> {
 
     /// Runs the setup with the cells chosen for each `Place`. Stops at the first that has none, or
     /// has cells that it does not offer, and returns its index and offer.
-    pub fn set_up(&mut self, chosen: &[Vec<u32>]) -> Ran<Option<(usize, Offer)>> {
+    pub fn set_up(&mut self, chosen: &[Placed]) -> Ran<Option<(usize, Offer)>> {
         let mut places = 0;
         self.world.paid = 0;
         for step in &self.game.setup {
@@ -120,7 +120,7 @@ impl<'a> Machine<'a> {
             };
             let offer = self.within(step, |this| {
                 let offer = this.offer(thing.kind, count, at)?;
-                let fits = |cells: &&Vec<u32>| {
+                let fits = |cells: &&Placed| {
                     cells.len() == offer.count
                         && cells.iter().all(|cell| offer.cells.binary_search(cell).is_ok())
                 };

@@ -242,10 +242,10 @@ struct Runner<'a> {
 impl Runner<'_> {
     fn choose(&mut self, setup: &Setup) {
         let geometry = self.planes.algebra.geometry;
-        let plane = |cells: &Vec<u32>| {
+        let planes = setup.iter().map(|cells| {
             Bits::from_cells(cells.iter().map(|&cell| cell as usize), geometry.cells())
-        };
-        self.planes.set_choices(setup.iter().map(plane).collect());
+        });
+        self.planes.set_choices(planes.collect());
     }
 
     /// `None` if the goal faults.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use gridwright_core::game::{Dir, Does, Domain, MoveSpace, Over, Pick, Stage, Step, VarId};
+use gridwright_core::game::{Dir, Does, Domain, MoveSpace, Over, Pick, Placed, Stage, Step, VarId};
 use gridwright_core::text::Span;
 use gridwright_search::{Offered, Standing};
 
@@ -111,7 +111,7 @@ impl Program {
 
     /// Runs the setup with the cells chosen for each `Place`. Stops at the first that has none, or
     /// has cells that it does not offer, and returns its offer.
-    pub fn set_up(&self, run: &mut Run, chosen: &[Vec<Cell>]) -> Flow<Option<Offered>> {
+    pub fn set_up(&self, run: &mut Run, chosen: &[Placed]) -> Flow<Option<Offered>> {
         run.paid = 0;
         run.tick(8);
         run.flow()?;
@@ -120,7 +120,7 @@ impl Program {
             place.cells.prove(run);
             let count = place.count.at(run, 0);
             let count = usize::try_from(count).or_else(|_| run.halted(Halt::Fault))?;
-            let fits = |cells: &&Vec<Cell>| {
+            let fits = |cells: &&Placed| {
                 cells.len() == count && cells.iter().all(|&cell| place.cells.code.holds(run, cell))
             };
             let Some(cells) = chosen.get(index).filter(fits) else {

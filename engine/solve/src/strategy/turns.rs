@@ -192,7 +192,7 @@ impl Strategy<'_> {
                 _ => Ok(Ending::Unsolvable),
             }
         };
-        let way = |turns: u32| Way { setup: Vec::new(), moves: vec![0; turns as usize] };
+        let way = |turns: u32| Way { moves: vec![0; turns as usize], ..Way::default() };
         let ending = match end {
             Ok(End::Fault(turn)) => return Ok(Some(Err(Failure::Fault(way(turn))))),
             end => end.and_then(&mut settle),

@@ -29,7 +29,7 @@ fn walk(board: &Board, both: &mut [Box<dyn Stepper>; 2], rng: &mut Rng, watch: &
         assert_eq!(own, expected, "after the setup {setup:?}");
         match own {
             Ok((Some(cells), count)) if count <= cells.len() => {
-                setup.push(rng.choose_multiple(cells, count));
+                setup.push(rng.choose_multiple(cells, count).into());
                 setup.last_mut().unwrap().sort_unstable();
             }
             Ok((None, _)) => break,

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use facts::Facts;
 use gridwright_core::game::Game;
 use gridwright_core::wording::{grouped, plural};
-use gridwright_search::{Answer, Children, Ending, Limit, Plan, Space, Watch};
+use gridwright_search::{Answer, Children, Ending, Limit, Plan, Setup, Space, Watch};
 use order::Order;
 use oxidd::util::OutOfMemory;
 use rules::Rules;
@@ -109,7 +109,7 @@ fn try_to_solve(
     let order = Order::new(&system.layout.bits(&compiled.program), problem.stage.geometry);
     let circuit = Circuit::new(compiled, &system, false);
     let mut start = Children { traced: true, ..Children::default() };
-    circuit.worker(watch).start(&[Vec::new()], &mut start)?;
+    circuit.worker(watch).start(&[Setup::new()], &mut start)?;
     if start.vias.is_empty() {
         return decline("the setup fails; the other engines tell why");
     }

@@ -67,7 +67,7 @@ pub(super) fn solve(
                 let rank = (Some(kills), Reverse(turns));
                 if best.as_ref().is_none_or(|best| rank > (score, Reverse(best.moves.len()))) {
                     let cells = batch.columns(lane).map(|col| (field.len() + col) as u32);
-                    let setup = vec![cells.collect()];
+                    let setup = [cells.collect()].into();
                     let moves = vec![0; turns];
                     best = Some(Way { setup, moves });
                     score = Some(kills);

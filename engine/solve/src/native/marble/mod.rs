@@ -8,7 +8,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 use std::hint::select_unpredictable;
 
 use super::{Attempt, Grid};
-use gridwright_search::{Answer, Ending, Limit, Watch, Way};
+use gridwright_search::{Answer, Ending, Limit, Setup, Watch, Way};
 use stops::{Stops, Table, Tray};
 
 const HOLE: u8 = 1;
@@ -170,7 +170,7 @@ fn solution(queue: &[State], length: u32) -> Way {
         *tilt = state.tilt.into();
         state = queue[state.parent as usize];
     }
-    Way { setup: Vec::new(), moves }
+    Way { setup: Setup::new(), moves }
 }
 
 /// The states reached so far.
