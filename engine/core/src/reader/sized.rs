@@ -42,13 +42,16 @@ impl Reader<'_> {
     /// Reads as many rows as the sheet has.
     pub fn read_sized_rows(&mut self, sheet: &mut Sheet) -> Checked {
         let (rows, cols) = (sheet.rows, sheet.cols);
+        if self.read_plain_rows(sheet) {
+            return Ok(());
+        }
         let mut outcome = Ok(());
         for row in 0..rows {
             let Some(index) = self.next_filled(self.next) else {
                 return outcome.and(Err(self.missing_rows(row, rows)));
             };
             let line = self.lines.get(index);
-            if !self.lexer.read_plain(line, cols, &mut sheet.entries) {
+            if !self.lexer.read_plain([line], cols, &mut sheet.entries) {
                 let read = self.read_row(index, line, cols, sheet);
                 if read.is_err()
                     && self.lexer.words(line).count() != cols
@@ -65,6 +68,18 @@ impl Reader<'_> {
         outcome?;
         self.refuse_split_word(cols)?;
         self.refuse_stray_dividers()
+    }
+
+    /// The fast way for the usual board: plain rows, already loaded. Otherwise it reads nothing.
+    fn read_plain_rows(&mut self, sheet: &mut Sheet) -> bool {
+        let indices = self.next..self.next + sheet.rows;
+        let lines = indices.clone().map(|index| self.lines.get(index));
+        let is_plain = self.lexer.read_plain(lines, sheet.cols, &mut sheet.entries);
+        if is_plain {
+            self.next = indices.end;
+            self.row_lines.extend(indices);
+        }
+        is_plain
     }
 
     /// The fast way for the usual header: just its numbers, a space apart.

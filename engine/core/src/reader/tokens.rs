@@ -132,22 +132,30 @@ impl Lexer {
         !self.format().words && line.bytes().all(|byte| self.plain[usize::from(byte)] != ODD)
     }
 
-    /// The fast way for the usual row: `cols` one-byte tokens, side by side or a space apart.
+    /// The fast way for usual rows: `cols` one-byte tokens, side by side or a space apart.
     #[inline]
-    pub fn read_plain(&self, line: &str, cols: usize, entries: &mut Vec<u8>) -> bool {
-        let (bytes, before) = (line.as_bytes(), entries.len());
-        let entry = |byte: u8| self.plain[usize::from(byte)];
-        if bytes.len() == cols && !self.format().words {
-            entries.extend(bytes.iter().map(|&byte| entry(byte)));
-        } else if bytes.len() + 1 == 2 * cols && !self.spaced {
-            let pairs = bytes.chunks_exact(2);
-            entries.extend(pairs.map(|pair| if pair[1] == b' ' { entry(pair[0]) } else { ODD }));
-            entries.push(entry(bytes[bytes.len() - 1]));
-        } else {
-            return false;
-        }
-        let plain = entries[before..].iter().fold(true, |plain, &it| plain & (it != ODD));
-        entries.truncate(if plain { before + cols } else { before });
+    pub fn read_plain<'a>(
+        &self,
+        lines: impl IntoIterator<Item = &'a str>,
+        cols: usize,
+        entries: &mut Vec<u8>,
+    ) -> bool {
+        let (before, entry) = (entries.len(), |byte: u8| self.plain[usize::from(byte)]);
+        let fits = lines.into_iter().map(str::as_bytes).all(|bytes| {
+            if bytes.len() == cols && !self.format().words {
+                entries.extend(bytes.iter().map(|&byte| entry(byte)));
+            } else if bytes.len() + 1 == 2 * cols && !self.spaced {
+                let pairs = bytes.chunks_exact(2);
+                entries
+                    .extend(pairs.map(|pair| if pair[1] == b' ' { entry(pair[0]) } else { ODD }));
+                entries.push(entry(bytes[bytes.len() - 1]));
+            } else {
+                return false;
+            }
+            true
+        });
+        let plain = fits && entries[before..].iter().fold(true, |plain, &it| plain & (it != ODD));
+        entries.truncate(if plain { entries.len() } else { before });
         plain
     }
 

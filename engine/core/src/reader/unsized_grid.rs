@@ -46,7 +46,7 @@ impl Reader<'_> {
         self.check_size(widths.len(), cols, self.start)?;
         let mut sheet = Sheet { rows: widths.len(), cols, ..Sheet::default() };
         for ((index, line), &width) in self.rows().zip(&widths) {
-            if width > 0 && !lexer.read_plain(line, width, &mut sheet.entries) {
+            if width > 0 && !lexer.read_plain([line], width, &mut sheet.entries) {
                 for token in tokens(line) {
                     let cell = lexer.lookup(token).or_else(|| lexer.empty_cell(token));
                     sheet.push(cell.ok_or_else(|| self.unknown_token(index, token))?);
