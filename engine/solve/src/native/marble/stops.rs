@@ -2,6 +2,8 @@
 
 use std::array;
 
+use wide::u8x16;
+
 use super::{DOWN, HOLE, LEFT, RIGHT, UP, WALL};
 use crate::native::Grid;
 
@@ -79,8 +81,6 @@ type Square = [[u8; SIDE]; SIDE];
 #[derive(Default)]
 pub(super) struct Tray {
     stops: [Square; 4],
-    /// The cells by row, and by column. Those beyond the board are never asked about.
-    cells: [Square; 2],
 }
 
 impl Tray {
@@ -94,16 +94,32 @@ impl Tray {
     }
 
     pub fn load(&mut self, grid: &Grid) {
-        let [by_row, by_col] = &mut self.cells;
-        for (row, cells) in (0..SIDE).zip(grid.cells.chunks_exact(grid.cols)) {
-            for (col, &cell) in (0..SIDE).zip(cells) {
-                (by_row[row][col], by_col[col][row]) = (cell, cell);
-            }
-        }
+        let mut cells = [0; SIDE * SIDE];
+        cells[..grid.cells.len()].copy_from_slice(grid.cells);
+        // A row is taken with the cells that follow it, which are never asked about.
+        let row = |row: usize| *cells[row * grid.cols..].first_chunk().unwrap_or(&[0; SIDE]);
+        let by_row: Square = array::from_fn(row);
+        let by_col = transposed(by_row);
         let [up, down, left, right] = &mut self.stops;
         sweep(&by_row[..grid.rows], [up, down], array::from_fn(|col| col as u8), SIDE as u8);
         sweep(&by_col[..grid.cols], [left, right], array::from_fn(|row| (row * SIDE) as u8), 1);
     }
+}
+
+/// Four perfect shuffles of its halves turn a square's rows into its columns.
+fn transposed(square: Square) -> Square {
+    let mut lines = square.map(u8x16::from);
+    for _ in 0..SIDE.ilog2() {
+        lines = array::from_fn(|line| {
+            let (upper, lower) = (lines[line / 2], lines[line / 2 + SIDE / 2]);
+            if line % 2 == 0 {
+                u8x16::interleave_low(upper, lower)
+            } else {
+                u8x16::interleave_high(upper, lower)
+            }
+        });
+    }
+    lines.map(u8x16::to_array)
 }
 
 /// Fills in the stops towards the first line and towards the last. The first has the places
