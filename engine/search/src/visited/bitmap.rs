@@ -24,7 +24,7 @@ impl Bitmap {
 
     /// Notes the indices of the new keys in `fresh`.
     pub fn insert(&mut self, keys: &[u32], fresh: &mut Vec<u32>) {
-        const AHEAD: usize = 24;
+        const AHEAD: usize = 48;
         let words: &mut [u32] = bytemuck::cast_slice_mut(&mut self.0);
         for (block, first) in keys.chunks(64).zip((0..).step_by(64)) {
             let mut new = 0u64;

@@ -56,13 +56,14 @@ impl std::ops::DerefMut for Vectors {
     }
 }
 
+/// Into the second cache, which can wait for several times as many lines as the first.
 #[inline(always)]
 pub(super) fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing and cannot fault. It hides the cache miss of each probe,
     // which would be most of a large search's time.
     unsafe {
-        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T1);
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;

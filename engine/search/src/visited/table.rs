@@ -15,7 +15,7 @@ use crate::watch::Limit;
 
 const SLOTS: usize = 8;
 /// Keys whose buckets are prefetched while as many before them are looked up.
-const BLOCK: usize = 32;
+const BLOCK: usize = 128;
 /// Keys that are looked up before the missing ones are stored. Their buckets stay in the cache.
 const RUN: usize = 512;
 
@@ -325,7 +325,7 @@ impl Shard {
 
     /// Whether it would have to grow to take its part of `more` keys.
     pub fn is_due(&self, shape: Shape, more: usize) -> bool {
-        self.room < more / shape.shards + 2 * BLOCK
+        self.room < more / shape.shards + BLOCK / 2
     }
 
     pub fn grow(&mut self, shape: Shape) -> Result<(), Limit> {
