@@ -27,12 +27,17 @@ pub(super) struct Transitions {
     pub faults: Vec<(u32, Tap)>,
     /// For each, the digits of its cost that can be set. It is empty in a game without costs.
     pub costs: Vec<Vec<(u32, Tap)>>,
-    /// For each transition and each word of the key: the new word is `old & keep ^ flip`, with the
-    /// bits of a computed word, counted from 1.
-    pub keeps: Vec<u32>,
-    pub flips: Vec<u32>,
-    pub sources: Vec<u32>,
+    /// For each transition and each word of the key.
+    pub patches: Vec<Patch>,
     pub computed: Vec<ComputedWord>,
+}
+
+/// The new word is `old & keep ^ flip`, with the bits of a computed word, counted from 1.
+#[derive(Clone, Copy)]
+pub(super) struct Patch {
+    pub keep: u32,
+    pub flip: u32,
+    pub computed: u32,
 }
 
 /// The bits of a word that a transition takes gates to compute.
@@ -87,29 +92,28 @@ impl Assembly {
 
 impl Transitions {
     fn new(net: &Netlist, code: Code, all: &[Transition], words: usize) -> Self {
-        let [mut keeps, mut flips, mut sources] =
-            [u32::MAX, 0, 0].map(|word| vec![word; all.len() * words]);
+        let mut patches = vec![Patch { keep: u32::MAX, flip: 0, computed: 0 }; all.len() * words];
         let mut computed = Vec::new();
         let is_input = |wire: Lit, bit| net.nodes[wire.node()] == Node::Other(Wire::Input(bit));
-        for (index, transition) in all.iter().enumerate() {
+        for (transition, patches) in all.iter().zip(patches.chunks_exact_mut(words)) {
             for &(bit, wire) in &transition.changes {
-                let word = index * words + bit / 32;
+                let patch = &mut patches[bit / 32];
                 let mask = 1 << (bit % 32);
                 let is_own = is_input(wire, bit as u32);
                 if !is_own {
-                    keeps[word] &= !mask;
+                    patch.keep &= !mask;
                 }
                 // A bit that only flips, or that becomes a constant, needs no gate.
                 if is_own || wire.constant().is_some() {
-                    flips[word] |= if wire.is_negated() { mask } else { 0 };
+                    patch.flip |= if wire.is_negated() { mask } else { 0 };
                     continue;
                 }
-                if sources[word] == 0 {
+                if patch.computed == 0 {
                     computed
                         .push(ComputedWord { legal: code.tap(transition.legal), bits: Vec::new() });
-                    sources[word] = computed.len() as u32;
+                    patch.computed = computed.len() as u32;
                 }
-                computed[sources[word] as usize - 1].bits.push((bit % 32, code.tap(wire)));
+                computed[patch.computed as usize - 1].bits.push((bit % 32, code.tap(wire)));
             }
         }
         let may_fault = all.iter().filter(|it| it.fault != ZERO);
@@ -121,6 +125,6 @@ impl Transitions {
         };
         let has_costs = all.iter().any(|it| !it.cost.is_empty());
         let costs = all.iter().filter(|_| has_costs).map(digits).collect();
-        Self { code, labels, legal, faults, costs, keeps, flips, sources, computed }
+        Self { code, labels, legal, faults, costs, patches, computed }
     }
 }

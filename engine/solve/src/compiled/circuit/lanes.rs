@@ -1,6 +1,8 @@
 //! Takes a batch of keys through a circuit: into lanes, through the gates, and back to keys.
 
-use super::assembly::{Assembly, ComputedWord, Transitions};
+use std::iter::zip;
+
+use super::assembly::{Assembly, ComputedWord, Patch, Transitions};
 use super::machine::{Block, Code, FIRST_INPUT, LANES, Row, Tap, transpose};
 use crate::compiled::Bits;
 use gridwright_search::{
@@ -203,24 +205,33 @@ fn list_legal(legal: &[Block], lanes: usize, listed: &mut Vec<(u32, u32)>) -> us
 #[inline(always)]
 fn patch<const N: usize, const IS_COMPUTED: bool>(
     lanes: &Lanes,
-    Transitions { keeps, flips, sources, .. }: &Transitions,
+    patches: &[Patch],
     parents: &[u32],
     children: &mut [u32],
 ) {
     let width = if N == 0 { lanes.circuit.words } else { N };
     let words_of = |index: u32| index as usize * width..(index as usize + 1) * width;
-    let [keeps, flips, sources] = [keeps, flips, sources].map(|it| &it[..keeps.len()]);
     let computed: &[[u32; LANES]] = bytemuck::cast_slice(&lanes.computed);
     for (child, &(lane, index)) in children.chunks_exact_mut(width).zip(&lanes.listed) {
-        let parent = &parents[words_of(lane)];
-        let [keep, flip, source] = [keeps, flips, sources].map(|it| &it[words_of(index)]);
+        let (parent, patches) = (&parents[words_of(lane)], &patches[words_of(index)]);
         for word in 0..width {
-            let bits = if IS_COMPUTED {
-                computed[source[word] as usize][lane as usize % LANES]
-            } else {
-                0
-            };
-            child[word] = parent[word] & keep[word] ^ flip[word] | bits;
+            let Patch { keep, flip, computed: source } = patches[word];
+            let bits =
+                if IS_COMPUTED { computed[source as usize][lane as usize % LANES] } else { 0 };
+            child[word] = parent[word] & keep ^ flip | bits;
+        }
+    }
+}
+
+/// The same where each parent has had the one transition that there is, as in a simulation.
+#[inline(always)]
+fn patch_alike(lanes: &Lanes, patches: &[Patch], parents: &[u32], children: &mut [u32]) {
+    let computed: &[[u32; LANES]] = bytemuck::cast_slice(&lanes.computed);
+    for (word, &Patch { keep, flip, computed: source }) in patches.iter().enumerate() {
+        let keys =
+            zip(children.chunks_exact_mut(patches.len()), parents.chunks_exact(patches.len()));
+        for ((child, parent), bits) in zip(keys, &computed[source as usize]) {
+            child[word] = parent[word] & keep ^ flip | bits;
         }
     }
 }
@@ -236,10 +247,13 @@ fn emit<const N: usize>(
     let width = if N == 0 { lanes.circuit.words } else { N };
     let most = list_legal(&lanes.legal, keys.len() / width, &mut lanes.listed);
     out.keys.resize(most * width, 0);
-    if transitions.computed.is_empty() {
-        patch::<N, false>(lanes, transitions, keys, &mut out.keys);
+    let patches = &transitions.patches[..];
+    if patches.len() == width && out.keys.len() == keys.len() {
+        patch_alike(lanes, patches, keys, &mut out.keys);
+    } else if transitions.computed.is_empty() {
+        patch::<N, false>(lanes, patches, keys, &mut out.keys);
     } else {
-        patch::<N, true>(lanes, transitions, keys, &mut out.keys);
+        patch::<N, true>(lanes, patches, keys, &mut out.keys);
     }
     if out.traced || !transitions.faults.is_empty() {
         let via = |&(parent, index)| Via { parent, label: transitions.labels[index as usize] };

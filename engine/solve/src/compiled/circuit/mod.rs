@@ -97,7 +97,7 @@ impl Space for Circuit {
 
     fn batch(&self) -> usize {
         const MOST_WORDS: usize = 1 << 21;
-        (MOST_WORDS / self.assembly.moves.keeps.len().max(1)).clamp(1, LANES)
+        (MOST_WORDS / self.assembly.moves.patches.len().max(1)).clamp(1, LANES)
     }
 
     fn interner(&self) -> Option<&Interner> {
