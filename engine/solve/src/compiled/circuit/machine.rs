@@ -111,6 +111,8 @@ enum Operation {
     AndNot,
     Nor,
     Xor,
+    /// An `AndNot` of the last gate's result, which it need not wait to read back.
+    Chain,
 }
 
 #[derive(Clone, Copy)]
@@ -221,6 +223,15 @@ impl Code {
             let latch_of =
                 matches!(net.nodes[node], Node::Other(_)).then(|| open[open.len() - 1].latch.end);
             let index = code.instructions.len() as u32;
+            let goes_on = matches!(
+                code.parts.last(),
+                Some(Part::Gates(Operation::AndNot | Operation::Chain, _))
+            ) && code.instructions[index as usize - 1].result == operands[0];
+            let operation = if goes_on && operation == Operation::AndNot {
+                Operation::Chain
+            } else {
+                operation
+            };
             code.instructions.push(Instruction { result: code.homes[node], operands });
             match code.parts.last_mut() {
                 Some(Part::Gates(last, run)) if *last == operation && latch_of == last_latch_of => {
@@ -261,6 +272,7 @@ impl Code {
                         Operation::AndNot => apply(run, registers, |a, b| a & !b),
                         Operation::Nor => apply(run, registers, |a, b| !(a | b)),
                         Operation::Xor => apply(run, registers, |a, b| a ^ b),
+                        Operation::Chain => chain(run, registers),
                     }
                 }
                 Part::Again(jump) if jump.again.read(registers).any() => {
@@ -287,6 +299,15 @@ impl Code {
 fn apply(run: &[Instruction], registers: &mut [Row], operation: impl Fn(Chunk, Chunk) -> Chunk) {
     for &Instruction { result, operands: [a, b] } in run {
         registers[result as usize] = registers[a as usize].zip(registers[b as usize], &operation);
+    }
+}
+
+#[inline(always)]
+fn chain(run: &[Instruction], registers: &mut [Row]) {
+    let mut left = registers[run[0].operands[0] as usize];
+    for &Instruction { result, operands: [_, b] } in run {
+        left = left.zip(registers[b as usize], |a, b| a & !b);
+        registers[result as usize] = left;
     }
 }
 
