@@ -80,7 +80,7 @@ impl Shape {
         self.width + usize::from(self.numbered)
     }
 
-    /// It has 32 bits, so that many are worked out at once in a vector.
+    /// It is made from 32 bits, so that many are worked out at once in a vector.
     #[inline(always)]
     pub fn hash(self, key: &[u32]) -> Hash {
         let mix = |word: u32| {
@@ -168,9 +168,10 @@ fn insert_with<const N: usize>(
         }
         let run = Run { shape, start, keys, hashes: &hashes[..keys.len() / width] };
         let count = match shape.numbered {
-            // A lookup would find that key in any empty slot.
+            // A lookup would find the key of all zeros in any empty slot.
             _ if has_zero => {
-                zip(&mut missing, 0..run.hashes.len() as u16).map(|(it, at)| *it = at).count()
+                missing = std::array::from_fn(|index| index as u16);
+                run.hashes.len()
             }
             true => look_up::<N, true>(compare, shards, &run, &mut missing, out.numbers),
             false => look_up::<N, false>(compare, shards, &run, &mut missing, &mut []),
