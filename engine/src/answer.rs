@@ -85,7 +85,7 @@ impl Board {
                 Some(self.follow(way, is_spoken.then_some(out), options)?)
             }
             (Some(end), None) if is_spoken => {
-                let turns = Way { moves: vec![0; end.played as usize], ..Way::default() };
+                let turns = Way::of_turns(end.played);
                 Some(self.follow(&turns, Some(out), options)?)
             }
             (None, None) if needs_end && !game.has_setup_to_choose() => Some(self.start()?),
@@ -110,7 +110,7 @@ impl Board {
     /// A simulation that is not lost by its last turn counts as solved.
     fn run_turns(&self, options: &Options) -> Result<(Answer, Position)> {
         let end = Script::new(self, Wish::default(), options)?.finish()?;
-        let way = Way { moves: vec![0; end.played as usize], ..Way::default() };
+        let way = Way::of_turns(end.played);
         let answer = match end.status() {
             Status::Lost => Answer::empty(Ending::Unsolvable),
             _ => Answer { best: Some(way), cost: end.cost(), ..Answer::empty(Ending::Solved) },

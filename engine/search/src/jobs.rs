@@ -124,7 +124,7 @@ fn solve_into(
                 }
             }
         };
-        let walk = walker.seed(batch, &mut observe).and_then(|()| match guide {
+        let walk = walker.seed(&batch, &mut observe).and_then(|()| match guide {
             Some(guide) if guide.dives && bound.is_none() => walker.dive(&mut observe),
             _ => walker.run(bound, &mut observe),
         });
@@ -176,7 +176,7 @@ fn explore(
     let mut worker = space.worker(watch);
     let mut walk = || loop {
         match (setups.take(SETUPS_AT_ONCE, &mut *worker)?, &setups.fault) {
-            (batch, _) if !batch.is_empty() => walker.seed(batch, observe)?,
+            (batch, _) if !batch.is_empty() => walker.seed(&batch, observe)?,
             (_, Some(setup)) => return Err(Stop::Fault(setup.clone().into())),
             (_, None) => return walker.run(plan.max_moves, observe),
         }

@@ -26,19 +26,19 @@ pub struct Edge {
 /// What children are made from.
 #[derive(Clone, Copy)]
 pub enum Parents<'a> {
-    /// With the index of the first in its batch.
-    Setups(&'a [Setup], u32),
+    Setups(&'a [Setup]),
     /// `numbers` is empty unless the trail is kept.
-    States { keys: &'a [u32], numbers: &'a [u32] },
+    States {
+        keys: &'a [u32],
+        numbers: &'a [u32],
+    },
 }
 
 impl Parents<'_> {
     /// Some of them, for keys of `width` words.
     pub fn part(self, range: Range<usize>, width: usize) -> Self {
         match self {
-            Self::Setups(setups, first) => {
-                Self::Setups(&setups[range.clone()], first + range.start as u32)
-            }
+            Self::Setups(setups) => Self::Setups(&setups[range]),
             Self::States { keys, numbers } => {
                 let keys = &keys[range.start * width..range.end * width];
                 Self::States { keys, numbers: numbers.get(range).unwrap_or(&[]) }
@@ -82,8 +82,8 @@ impl Record {
         }
         let vias = arrivals.fresh[..taken].iter().map(|&it| arrivals.children.vias[it as usize]);
         match parents {
-            Parents::Setups(_, first) => {
-                vias.for_each(|via| self.trail.push_start(first + via.parent))
+            Parents::Setups(setups) => {
+                vias.for_each(|via| self.trail.push_start(setups[via.parent as usize].clone()))
             }
             Parents::States { numbers, .. } => {
                 self.trail.extend(vias.map(|via| (numbers[via.parent as usize], via.label)))
@@ -111,13 +111,13 @@ impl Record {
                 (Parents::States { .. }, _) => {
                     self.edges.push(Edge { source: self.expanded, target, label, cost })
                 }
-                (Parents::Setups(..), None) => self.setup_costs.push(cost),
+                (Parents::Setups(_), None) => self.setup_costs.push(cost),
                 // Of the setups that lead to one start, the cheapest stands for it.
-                (Parents::Setups(_, first), Some(least)) if cost < *least => {
+                (Parents::Setups(setups), Some(least)) if cost < *least => {
                     *least = cost;
-                    self.trail.claim(target, first + parent);
+                    self.trail.setups[target as usize].clone_from(&setups[parent as usize]);
                 }
-                (Parents::Setups(..), Some(_)) => {}
+                (Parents::Setups(_), Some(_)) => {}
             }
         }
     }
@@ -126,7 +126,7 @@ impl Record {
     pub fn way_to(&self, Via { parent, label }: Via, parents: Parents) -> Way {
         match parents {
             _ if self.keep == Keep::Nothing => Way::default(),
-            Parents::Setups(setups, _) => setups[parent as usize].clone().into(),
+            Parents::Setups(setups) => setups[parent as usize].clone().into(),
             Parents::States { numbers, .. } => {
                 let mut way = self.trail.way_to(numbers[parent as usize]);
                 way.moves.push(label);

@@ -9,6 +9,13 @@ pub struct Way {
     pub moves: Vec<u32>,
 }
 
+impl Way {
+    /// So many turns of a simulation that has no setup to choose.
+    pub fn of_turns(turns: u32) -> Self {
+        Self { setup: Setup::new(), moves: vec![0; turns as usize] }
+    }
+}
+
 impl From<Setup> for Way {
     fn from(setup: Setup) -> Self {
         Self { setup, moves: Vec::new() }
@@ -20,8 +27,6 @@ impl From<Setup> for Way {
 pub struct Trail {
     /// The setup of each start. The starts are the first states.
     pub setups: Vec<Setup>,
-    /// Starts that have yet to [collect](Self::collect) their setups, each with the index of its own.
-    claims: Vec<(u32, u32)>,
     parents: Vec<u32>,
     /// `label_size` bytes for each state.
     labels: Vec<u8>,
@@ -35,35 +40,20 @@ impl Trail {
         Self { label_size, ..Self::default() }
     }
 
-    /// Adds the start of the `setup` with that index in the present batch.
-    pub fn push_start(&mut self, setup: u32) {
-        self.claim(self.setups.len() as u32, setup);
-        self.setups.push(Setup::new());
+    pub fn push_start(&mut self, setup: Setup) {
+        self.setups.push(setup);
         self.extend(std::iter::once((0, 0)));
-    }
-
-    /// Lets another `setup` of the batch stand for `start`.
-    pub fn claim(&mut self, start: u32, setup: u32) {
-        self.claims.push((start, setup));
-    }
-
-    /// Takes the setups that were claimed, which saves a copy of each.
-    pub fn collect(&mut self, mut batch: Vec<Setup>) {
-        for (start, setup) in self.claims.drain(..) {
-            self.setups[start as usize] = std::mem::take(&mut batch[setup as usize]);
-        }
     }
 
     /// Adds states, each with its parent and its label.
     #[inline]
     pub fn extend(&mut self, states: impl Iterator<Item = (u32, u32)> + Clone) {
         self.parents.extend(states.clone().map(|(parent, _)| parent));
+        let labels = states.map(|(_, label)| label.to_le_bytes());
         match self.label_size {
             0 => {}
-            1 => self.labels.extend(states.map(|(_, label)| label as u8)),
-            size => self
-                .labels
-                .extend(states.flat_map(|(_, label)| label.to_le_bytes().into_iter().take(size))),
+            1 => self.labels.extend(labels.map(|bytes| bytes[0])),
+            size => self.labels.extend(labels.flat_map(|bytes| bytes.into_iter().take(size))),
         }
     }
 

@@ -122,11 +122,8 @@ impl<'a> Walker<'a> {
     }
 
     /// Adds the starts of `setups` to the first layer.
-    pub fn seed(&mut self, setups: Vec<Setup>, observe: &mut Observer) -> Walked {
-        let parents = Parents::Setups(&setups, 0);
-        let walk = self.absorb(parents, 0..setups.len(), &Bearings::default(), observe);
-        self.record.trail.collect(setups);
-        walk
+    pub fn seed(&mut self, setups: &[Setup], observe: &mut Observer) -> Walked {
+        self.absorb(Parents::Setups(setups), 0..setups.len(), &Bearings::default(), observe)
     }
 
     /// Expands layer after layer, until no state is left or `bound` is reached.
@@ -229,7 +226,7 @@ impl<'a> Walker<'a> {
             let children = &mut arrivals.children;
             children.traced = traced;
             match parents.part(range.clone(), width) {
-                Parents::Setups(setups, _) => worker.start(setups, children)?,
+                Parents::Setups(setups) => worker.start(setups, children)?,
                 Parents::States { keys, .. } => worker.expand(keys, children)?,
             }
             if let Some(guide) = guide {
@@ -278,7 +275,7 @@ impl<'a> Walker<'a> {
     /// The last stage: numbers a piece's new states, up to the first reason to stop.
     fn commit(&mut self, piece: &mut Piece, parents: Parents, observe: &mut Observer) -> Walked {
         let Piece { arrivals, verdicts, .. } = piece;
-        if let Parents::Setups(setups, _) = parents {
+        if let Parents::Setups(setups) = parents {
             let tried = arrivals.children.fault.map_or(setups.len(), |via| via.parent as usize);
             self.earlier += (tried - arrivals.children.keys.len() / self.space.width()) as u64;
         }

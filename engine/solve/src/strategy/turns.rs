@@ -192,9 +192,8 @@ impl Strategy<'_> {
                 _ => Ok(Ending::Unsolvable),
             }
         };
-        let way = |turns: u32| Way { moves: vec![0; turns as usize], ..Way::default() };
         let ending = match end {
-            Ok(End::Fault(turn)) => return Ok(Some(Err(Failure::Fault(way(turn))))),
+            Ok(End::Fault(turn)) => return Ok(Some(Err(Failure::Fault(Way::of_turns(turn))))),
             end => end.and_then(&mut settle),
         };
         let ending = ending.map_or_else(Ending::Stopped, |ending| {
@@ -202,7 +201,7 @@ impl Strategy<'_> {
         });
         Ok(Some(Ok(Answer {
             ending,
-            best: best.map(|(turns, _)| way(turns)),
+            best: best.map(|(turns, _)| Way::of_turns(turns)),
             score: best.and_then(|(_, score)| score),
             cost: best.filter(|_| aim == Aim::LeastCost).map(|_| cost),
             states: states.min(room + 1),

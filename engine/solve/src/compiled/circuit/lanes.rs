@@ -74,14 +74,11 @@ impl<'a> Lanes<'a> {
             for spot in &offer.spots {
                 self.registers[FIRST_INPUT + spot.input] = Row::default();
             }
-            let cells = offer.spots.last().map_or(0, |spot| spot.cell as usize + 1);
-            let mut inputs = vec![None; cells];
-            offer.spots.iter().for_each(|spot| inputs[spot.cell as usize] = Some(spot.input));
             for lane in 0..LANES {
                 let setup = setups.get(lane).unwrap_or(&setups[0]);
-                for &cell in setup.get(place).map_or(&[][..], |cells| cells) {
-                    if let Some(&Some(input)) = inputs.get(cell as usize) {
-                        self.registers[FIRST_INPUT + input].set(lane);
+                for cell in setup.get(place).map_or(&[][..], |cells| cells) {
+                    if let Ok(at) = offer.spots.binary_search_by_key(cell, |spot| spot.cell) {
+                        self.registers[FIRST_INPUT + offer.spots[at].input].set(lane);
                     }
                 }
             }

@@ -165,12 +165,11 @@ fn search<S: Stops>(
 /// The `length` moves that lead to the last state of the queue.
 fn solution(queue: &[State], length: u32) -> Way {
     let mut state = queue[queue.len() - 1];
-    let back = |_| {
-        let before = queue[state.parent as usize];
-        u32::from(std::mem::replace(&mut state, before).tilt)
-    };
-    let mut moves: Vec<_> = (0..length).map(back).collect();
-    moves.reverse();
+    let mut moves = vec![0; length as usize];
+    for tilt in moves.iter_mut().rev() {
+        *tilt = state.tilt.into();
+        state = queue[state.parent as usize];
+    }
     Way { setup: Setup::new(), moves }
 }
 
