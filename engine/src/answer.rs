@@ -1,5 +1,6 @@
 //! What a judge is told of a board: the lines of `Say`, and then those of the rules' `answer`.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use gridwright_core::game::{Does, Game, Op, Status, Template, VarId};
@@ -8,7 +9,7 @@ use gridwright_search::{Answer, Ending, Limit, Way};
 use gridwright_solve::{Engine, Problem};
 
 use crate::board::Board;
-use crate::error::{Error, Result};
+use crate::error::{Diagnostic, Error, Result};
 use crate::options::Options;
 use crate::position::Position;
 use crate::script::{Script, Wish};
@@ -44,7 +45,7 @@ impl Board {
     /// ```
     pub fn answer_text(&self, level: u64, options: &Options) -> Result<String> {
         let mut text = String::new();
-        let limit = self.tell(level, options, &mut text)?;
+        let limit = self.tell(level, options, &mut text, &mut Vec::new())?;
         limit.map_or(Ok(text), |limit| Err(Error::stopped("the search", limit)))
     }
 
@@ -55,12 +56,13 @@ impl Board {
         self.move_bound(options).filter(|_| is_timed && !game.has_setup_to_choose())
     }
 
-    /// Adds the answer to `out`, unless a limit stops the search.
+    /// Adds the answer to `out` and what the rules warn of to `warnings`, unless a limit stops the search.
     pub(crate) fn tell(
         &self,
         level: u64,
         options: &Options,
         out: &mut String,
+        warnings: &mut Vec<Diagnostic>,
     ) -> Result<Option<Limit>> {
         let game = self.game();
         let (answer, end) = match self.answering_turns(options) {
@@ -70,6 +72,10 @@ impl Board {
         if let Ending::Stopped(limit) = answer.ending {
             return Ok(Some(limit));
         }
+        warnings.extend(match &end {
+            Some(end) => end.warnings(),
+            None => self.warnings_along(&answer, options),
+        });
         let moves = answer.best.as_ref().map(|way| way.moves.len() as i64);
         let cost = answer.cost.map(|cost| cost as i64);
         let (text, vars) = match &game.answer {
@@ -96,7 +102,8 @@ impl Board {
             let _ = writeln!(out, "{}", answer.score.or(cost).or(moves).unwrap_or(-1));
             return Ok(None);
         };
-        let (end, watch) = (end.map_or_else(|| self.unprepared(), Ok)?, options.watch());
+        let (mut end, watch) = (end.map_or_else(|| self.unprepared(), Ok)?, options.watch());
+        end.crop();
         let mut machine = end.machine(&watch);
         let values = [Some(level as i64), moves, cost, answer.score];
         vars.iter().zip(values).for_each(|(&var, value)| machine.assign(var, value.unwrap_or(0)));
@@ -125,8 +132,13 @@ impl Board {
         if out.is_none() && self.game().is_simulation() {
             return Script::along(self, way.clone(), options).finish();
         }
-        let (watch, problem) = (options.watch(), Problem::new(&self.inner)?);
-        let mut end = self.unprepared()?;
+        let mut board = Cow::Borrowed(self);
+        if self.stage().plane.is_some() {
+            let end = Script::along(self, way.clone(), options).finish()?;
+            board = Cow::Owned(self.as_large_as(&end));
+        }
+        let (watch, problem) = (options.watch(), Problem::new(&board.inner)?);
+        let mut end = board.unprepared()?;
         let said;
         (end.world, said) = match self.strategy(options, &watch).replay(&problem, way)? {
             Some(replayed) => (replayed.world, replayed.said),

@@ -114,5 +114,6 @@ pub fn written(board: &gridwright_core::Board) -> Sheet {
     let mut sheet = Sheet::new(rows.len(), cols.len(), cells.map(|cell| board.sheet.cell(cell)));
     sheet.walls.clone_from(&board.stage.walls);
     sheet.patterns.clone_from(&board.sheet.patterns);
+    sheet.wraps = board.sheet.wraps;
     sheet
 }

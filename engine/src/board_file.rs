@@ -1,6 +1,6 @@
 //! Writes a state as the text of a board file.
 
-use gridwright_core::game::{Part, Sets, World};
+use gridwright_core::game::{Part, RunLength, Sets, World};
 use gridwright_core::wording::joined;
 
 use crate::board::Board;
@@ -51,13 +51,13 @@ impl Board {
         }));
         let text = self.write(world);
         let rules = Rules { inner: gridwright_core::Rules::of(stage), aids: Default::default() };
+        let is_same = |read: &gridwright_core::Board| {
+            let sizes = |board: &gridwright_core::Board| board.written.clone().map(|it| it.len());
+            sizes(read) == sizes(&self.inner) && read.on(stage).world().same_state(game, world)
+        };
         match rules.board(&text) {
             _ if !losses.is_empty() => {}
-            Ok(read)
-                if read.size() == self.size() && read.inner.world().same_state(game, world) =>
-            {
-                return Ok(text);
-            }
+            Ok(read) if is_same(&read.inner) => return Ok(text),
             Ok(_) => losses.push("its rows would be read as another board".into()),
             Err(why) => losses
                 .extend(why.diagnostics().iter().map(|it| format!("as a start, {}", it.message()))),
@@ -105,7 +105,27 @@ impl Board {
             let token = |col| legend.token(world, row * stage.geometry.cols + col).to_string();
             joined(cols.clone().map(token), gap)
         };
-        rows.clone().map(line).collect()
+        self.with_bounds(rows.clone().map(line).collect())
+    }
+
+    /// The `rows` in run-length form, if only that can state the board's bounds.
+    fn with_bounds(&self, rows: Vec<String>) -> Vec<String> {
+        let Some(RunLength { row_end, end: Some(end), accept, bounds: Some(key), .. }) =
+            &self.game().format.run_length
+        else {
+            return rows;
+        };
+        let accepted = accept.iter().find(|(known, _)| known == key);
+        let (Some(wraps), Some((_, values))) = (self.inner.sheet.wraps, accepted) else {
+            return rows;
+        };
+        let [height, width] = self.inner.written.each_ref().map(|lines| lines.len());
+        let shape = if wraps { 'T' } else { 'P' };
+        let settings = format!("{key} = {}:{shape}{width},{height}", values[0]);
+        let rows = rows.into_iter().zip(1..);
+        let rows =
+            rows.map(|(row, at)| format!("{row}{}", if at < height { row_end } else { end }));
+        [settings].into_iter().chain(rows).collect()
     }
 
     /// With a blank line before it.

@@ -151,6 +151,7 @@ impl Draft {
         let mut sheet =
             Sheet::new(rows.len(), cols.len(), cells.map(token).collect::<Result<Vec<_>>>()?);
         sheet.walls.clone_from(&stage.walls);
+        sheet.wraps = self.frame.inner.sheet.wraps;
         sheet.patterns.clone_from(&self.frame.inner.sheet.patterns);
         let built = lay_out(&gridwright_core::Rules::of(stage), sheet);
         let mut inner =

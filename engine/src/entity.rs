@@ -39,6 +39,8 @@ impl FieldValue {
 pub struct Entity<'a> {
     stage: &'a Stage,
     letter: Option<&'a str>,
+    /// The first row and column that are shown of the board.
+    corner: [usize; 2],
     inner: game::Entity,
 }
 
@@ -47,7 +49,10 @@ impl<'a> Entity<'a> {
     pub(crate) fn all(stage: &'a Stage, world: &'a World) -> Vec<Self> {
         let kinds: Vec<_> = (0..stage.game.kinds.len()).collect();
         let entities = world.entities(&stage.game, &kinds).into_iter();
-        entities.map(|inner| Self { stage, letter: world.letter(inner.id), inner }).collect()
+        let corner = stage.shown(world).map(|lines| lines.start);
+        entities
+            .map(|inner| Self { stage, letter: world.letter(inner.id), corner, inner })
+            .collect()
     }
 
     /// The name of its kind.
@@ -57,7 +62,8 @@ impl<'a> Entity<'a> {
 
     /// The row and the column of each of its cells, in reading order. Only a rigid piece has several.
     pub fn cells(&self) -> Vec<(usize, usize)> {
-        self.inner.cells.iter().map(|&cell| self.stage.geometry.place(cell)).collect()
+        let places = self.inner.cells.iter().map(|&cell| self.stage.geometry.place(cell));
+        places.map(|(row, col)| (row - self.corner[0], col - self.corner[1])).collect()
     }
 
     /// The token by which moves name a rigid piece.

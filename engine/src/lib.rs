@@ -46,6 +46,7 @@ mod letters;
 mod notation;
 mod options;
 mod packing;
+mod plane;
 mod play;
 mod position;
 mod rules;
@@ -60,6 +61,7 @@ mod variants;
 #[cfg(feature = "views")]
 mod views;
 mod walls;
+mod warnings;
 
 pub use board::{Board, Boards};
 #[cfg(feature = "cli")]

@@ -20,6 +20,7 @@ pub struct Options {
     pub(crate) max_moves: Option<Option<u32>>,
     pub(crate) past_goal: bool,
     pub(crate) ignores_estimate: bool,
+    pub(crate) trusts_estimate: bool,
     pub(crate) max_states: Option<u64>,
     pub(crate) max_memory: Option<usize>,
     threads: Option<usize>,
@@ -58,6 +59,12 @@ impl Options {
     /// Whether solving uses the goal's `estimate`, as it does by default.
     pub fn estimate(self, is_used: bool) -> Self {
         Self { ignores_estimate: !is_used, ..self }
+    }
+
+    /// Whether you vouch that the `estimate` keeps its promises in every state. By default, a
+    /// solution that it leads to is confirmed by a search without it.
+    pub fn trust_estimate(self, is_trusted: bool) -> Self {
+        Self { trusts_estimate: is_trusted, ..self }
     }
 
     /// Stops rather than visit more states than this.

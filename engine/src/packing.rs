@@ -19,6 +19,7 @@ struct Packed {
     cols: usize,
     tokens: Vec<Token>,
     walls: Vec<u8>,
+    wraps: Option<bool>,
     patterns: Vec<(usize, Drawing)>,
     title: Option<String>,
     file: String,
@@ -57,6 +58,7 @@ impl Board {
             cols: sheet.cols,
             tokens: (0..sheet.entries.len()).map(|cell| sheet.cell(cell)).collect(),
             walls: sheet.walls,
+            wraps: sheet.wraps,
             patterns: patterns
                 .map(|(it, cells)| (*it, cells.iter().map(drawn).collect()))
                 .collect(),
@@ -72,7 +74,7 @@ impl Board {
 impl Rules {
     /// The board that was [packed](Board::pack) under a rule file with the same text.
     pub fn unpack(&self, bytes: &[u8]) -> Result<Board> {
-        let Packed { params, cols, tokens, walls, patterns, title, file, line, .. } =
+        let Packed { params, cols, tokens, walls, wraps, patterns, title, file, line, .. } =
             match postcard::from_bytes::<(&str, Packed)>(bytes) {
                 Ok((env!("CARGO_PKG_VERSION"), packed)) if packed.fits(self.game()) => packed,
                 _ => {
@@ -87,6 +89,7 @@ impl Rules {
         sheet.patterns =
             patterns.map(|(it, cells)| (it, cells.into_iter().map(drawn).collect())).collect();
         sheet.walls = walls;
+        sheet.wraps = wraps;
         let params = params.into_iter().map(Into::into).collect();
         let rules = gridwright_core::Rules { params, ..self.inner.clone() };
         let mut inner = gridwright_core::Board::lay_out(&rules, sheet, file.into(), line)

@@ -17,6 +17,7 @@ use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::legend::Legend;
 use crate::notation;
 use crate::trace::Trace;
+use crate::warnings::warning_after;
 
 /// A game in progress. To undo a move, keep a clone.
 ///
@@ -47,13 +48,15 @@ pub struct Position {
     pub(crate) paid: u64,
     /// For each of the rules' warnings, after how many moves it first held.
     pub(crate) warned: Vec<Option<u32>>,
+    /// The indices of those that held on the board as it was read.
+    pub(crate) warned_of_board: Vec<usize>,
 }
 
 impl PartialEq for Position {
     fn eq(&self, other: &Self) -> bool {
-        let (own, theirs) = (&self.stage, &other.stage);
+        let ((own, world), (theirs, their_world)) = (self.shown(), other.shown());
         (own.geometry, &own.walls, &own.params) == (theirs.geometry, &theirs.walls, &theirs.params)
-            && self.world.state(&self.stage.game) == other.world.state(&other.stage.game)
+            && world.state(&own.game) == their_world.state(&theirs.game)
     }
 }
 
@@ -61,7 +64,7 @@ impl Eq for Position {}
 
 impl Hash for Position {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.world.state(&self.stage.game).hash(hasher);
+        self.shown().1.state(&self.stage.game).hash(hasher);
     }
 }
 
@@ -103,6 +106,7 @@ impl Board {
             played,
             paid,
             warned,
+            warned_of_board: self.inner.warned.clone(),
         })
     }
 
@@ -110,11 +114,15 @@ impl Board {
         let mut position = self.unprepared()?;
         position.setup = notation::spell_setup(self.stage(), setup);
         let entries = position.setup.join("; ");
-        let mut unmet = None;
+        let (mut unmet, mut held) = (None, Vec::new());
         position.run(watch, log, &format!("the setup `{entries}`"), |machine| {
             unmet = machine.set_up(setup)?;
-            if unmet.is_some() { Ok(Status::Playing) } else { machine.status() }
+            if unmet.is_some() {
+                return Ok(Status::Playing);
+            }
+            machine.status().inspect(|_| held = machine.warnings())
         })?;
+        held.into_iter().for_each(|index| position.warned[index] = Some(0));
         let Some((place, offer)) = unmet else { return Ok(position) };
         let kind =
             &self.game().kinds[self.game().placed().nth(place).map_or(0, |thing| thing.kind)].name;
@@ -166,17 +174,23 @@ impl Position {
     /// What the rules have warned of after the moves so far. What they say of the start is among the
     /// [board's warnings](Board::warnings), and is not repeated.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let game = &*self.stage.game;
         let warning = |(index, first): (usize, &Option<u32>)| {
-            let moment = format!("after {} {}", game.unit(), first.filter(|&played| played > 0)?);
-            Some(game.warning(index, |message| Diagnostic::new(message).within(&moment)))
+            let is_new = !self.warned_of_board.contains(&index);
+            first.filter(|_| is_new).map(|moves| warning_after(&self.stage.game, index, moves))
         };
         self.warned.iter().enumerate().filter_map(warning).collect()
     }
 
+    /// The numbers of rows and of columns. They are the board's, unless that grows.
+    pub fn size(&self) -> (usize, usize) {
+        let [rows, cols] = self.stage.shown(&self.world);
+        (rows.len(), cols.len())
+    }
+
     /// The rows of the board, in the tokens of the legend, with any walls drawn between them.
     pub fn rows(&self) -> Vec<String> {
-        Legend::new(&self.stage).rows(&self.world)
+        let (stage, world) = self.shown();
+        Legend::new(&stage).rows(&world)
     }
 
     /// Each kind's name, and how many entities it has.
@@ -374,15 +388,19 @@ impl Position {
         what: &str,
         steps: impl FnOnce(&mut Machine) -> Result<Status, Halt>,
     ) -> Result<()> {
+        self.make_room()?;
         let mut machine = self.machine(watch);
         machine.log = log.is_some().then(Vec::new);
         let outcome = steps(&mut machine);
         let events = machine.log.take();
         let world = machine.into_world();
         if let Some((trace, events)) = log.zip(events) {
+            *trace = Trace::new(&self.stage, &self.world);
             trace.events = events;
         }
-        self.status = outcome.map_err(|halt| self.explain(halt, watch, what))?;
+        let status = outcome.map_err(|halt| self.explain(halt, watch, what))?;
+        self.stage.check_plane(&world).map_err(|why| self.overflow(why))?;
+        self.status = status;
         self.paid += u64::from(world.paid);
         self.world = world;
         Ok(())

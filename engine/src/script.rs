@@ -119,28 +119,37 @@ impl<'a> Script<'a> {
         self.play_on::<Error>(position, &watch, None)
     }
 
-    fn simulate(&self, position: &mut Position, turns: u32, watch: &Watch) -> Result<()> {
-        let Position { stage, move_space, world, status, .. } = position.clone();
-        let problem = Problem { stage, moves: move_space, start: world.into(), is_guided: false };
-        let turns = if status == Status::Playing { turns } else { 0 };
-        let Some(end) = self.board.strategy(self.options, watch).simulate(&problem, turns)? else {
-            return Ok(());
-        };
-        if let Some(limit) = end.limit {
-            return Err(Error::stopped(&format!("turn {}", end.played + 1), limit));
+    /// Plays up to turn number `last` on a fast engine, but leaves a turn that fails unplayed.
+    fn simulate(&self, position: &mut Position, last: u32, watch: &Watch) -> Result<()> {
+        let strategy = self.board.strategy(self.options, watch);
+        let stopped = |played, limit| Error::stopped(&format!("turn {}", played + 1), limit);
+        loop {
+            let Position { stage, move_space, world, status, played, .. } = position.clone();
+            let (own, cells) = (self.board.stage().geometry.cells(), stage.geometry.cells());
+            let growth = watch.lease(4 * (cells - own) * (self.board.inner.bytes().1 / own));
+            let _growth = growth.map_err(|limit| stopped(played, limit))?;
+            let stage = if stage.plane.is_some() { stage.fenced().into() } else { stage };
+            let problem =
+                Problem { stage, moves: move_space, start: world.into(), is_guided: false };
+            let last = if status == Status::Playing { last } else { played };
+            let Some(end) = strategy.simulate(&problem, played..last)? else { return Ok(()) };
+            end.limit.map_or(Ok(()), |limit| Err(stopped(end.played, limit)))?;
+            if end.played > played {
+                position.world = end.world;
+                position.status = end.status;
+                position.played = end.played;
+                position.paid += end.cost;
+                let warned = position.warned.iter_mut().zip(end.warned);
+                warned.for_each(|(first, later)| *first = first.or(later));
+            }
+            position.stage.check_plane(&position.world).map_err(|why| position.overflow(why))?;
+            if end.played < last && position.status == Status::Playing {
+                position.make_room()?;
+            }
+            if position.stage.geometry == problem.stage.geometry {
+                return Ok(());
+            }
         }
-        if end.played > 0 {
-            position.world = end.world;
-            position.status = end.status;
-            position.played = end.played;
-            position.paid += end.cost;
-            position
-                .warned
-                .iter_mut()
-                .zip(end.warned)
-                .for_each(|(first, later)| *first = first.or(later));
-        }
-        Ok(())
     }
 
     fn turns(&self) -> Option<u32> {

@@ -1,14 +1,17 @@
 //! Solving and counting, and their results.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use gridwright_core::game::{Choice, Over};
 use gridwright_core::wording::plural;
-use gridwright_search::{self as search, Aim, Answer, Ending, Limit, Plan, Setup, Watch, Way};
+use gridwright_search::{
+    self as search, Aim, Answer, Ending, Failure, Limit, Plan, Setup, Watch, Way,
+};
 use gridwright_solve::{Engine, Job, Model, Picking, Problem, Strategy};
 
 use crate::board::Board;
-use crate::error::{Error, Result};
+use crate::error::{Diagnostic, Error, Result};
 use crate::notation;
 use crate::options::Options;
 
@@ -36,9 +39,10 @@ impl std::fmt::Display for Outcome {
 #[derive(Clone, Debug)]
 pub struct Solution {
     pub(crate) answer: Answer,
-    engine: Engine,
-    setup: Vec<String>,
-    moves: Vec<String>,
+    pub(crate) engine: Engine,
+    pub(crate) setup: Vec<String>,
+    pub(crate) moves: Vec<String>,
+    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl Solution {
@@ -97,6 +101,12 @@ impl Solution {
         self.engine
     }
 
+    /// What the rules warn of along the solution. What they say of the start is among the
+    /// [board's warnings](Board::warnings).
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
     /// What a search found, in words.
     pub(crate) fn verdict(&self, board: &Board, options: &Options) -> String {
         let unit = board.game().unit();
@@ -131,6 +141,7 @@ impl Solution {
 pub struct Count {
     tally: search::Tally,
     engine: Engine,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Count {
@@ -154,14 +165,19 @@ impl Count {
         self.tally.limit
     }
 
+    /// What the rules warn of in some state after the start.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
     /// The engine that counted.
     pub fn engine(&self) -> Engine {
         self.engine
     }
 }
 
-/// What a job found, and the engine that can read its keys.
-type Found<T> = Result<(T, Arc<dyn Model>)>;
+/// What a job found, the engine that can read its keys, and the board that its states fit.
+type Found<'a, T> = Result<(T, Arc<dyn Model>, Cow<'a, Board>)>;
 
 impl Board {
     /// Finds the fewest moves to a win or, where the rules have them, the least cost or the best score.
@@ -178,7 +194,8 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn solve(&self, options: &Options) -> Result<Solution> {
-        self.solve_from(None, options)
+        let solution = self.solve_from(None, options)?;
+        Ok(Solution { warnings: self.warnings_along(&solution.answer, options), ..solution })
     }
 
     /// Counts the reachable states.
@@ -191,9 +208,10 @@ impl Board {
     pub fn count(&self, options: &Options) -> Result<Count> {
         let plan = self.exploring(options)?;
         let watch = options.watch();
-        let (tally, model) =
+        let (tally, model, _) =
             self.search(options, &watch, &|space, watch| search::count(space, &plan, watch))?;
-        Ok(Count { tally, engine: model.engine() })
+        let warnings = self.warnings_within(&tally, options, &watch);
+        Ok(Count { tally, engine: model.engine(), warnings })
     }
 
     pub(crate) fn strategy<'a>(&'a self, options: &Options, watch: &'a Watch) -> Strategy<'a> {
@@ -207,10 +225,12 @@ impl Board {
         options: &Options,
         watch: &Watch,
         job: Job<T>,
-    ) -> Found<T> {
-        let searched = self.strategy(options, watch).search(&self.inner, job)?;
-        let result = searched.result.map_err(|failure| self.explain(failure, &options.watch()))?;
-        Ok((result, searched.model))
+    ) -> Found<'_, T> {
+        let ((result, model), board) = self.with_room(options, |board| {
+            let searched = board.strategy(options, watch).search(&board.inner, job)?;
+            Ok(searched.result.map(|result| (result, searched.model)))
+        })?;
+        Ok((result, model, board))
     }
 
     pub(crate) fn aim(&self) -> Option<Aim> {
@@ -257,7 +277,7 @@ impl Board {
             Some(way) => (notation::spell_setup(self.stage(), &way.setup), self.spell_moves(way)?),
             None => Default::default(),
         };
-        Ok(Solution { answer, engine, setup, moves })
+        Ok(Solution { answer, engine, setup, moves, warnings: Vec::new() })
     }
 
     /// The best solution, not yet spelt.
@@ -266,16 +286,27 @@ impl Board {
         setup: Option<Setup>,
         options: &Options,
     ) -> Result<(Answer, Engine)> {
+        let watch = options.watch();
+        let solve = |board: &Self| board.solve_within(setup.clone(), options, &watch);
+        Ok(self.with_room(options, solve)?.0)
+    }
+
+    /// Like [`answer`](Self::answer), on a board that does not grow.
+    pub(crate) fn solve_within(
+        &self,
+        setup: Option<Setup>,
+        options: &Options,
+        watch: &Watch,
+    ) -> Result<Result<(Answer, Engine), Failure>> {
         let aim = self.aim_or_error()?;
         let max_moves = self.move_bound(options);
-        let watch = options.watch();
         let native = match self.aids.native {
             Some(_) if setup.is_some() => Err("it tries every setup"),
             native => native.ok_or("no native solver implements these rules"),
         };
-        let strategy = self.strategy(options, &watch);
+        let strategy = self.strategy(options, watch);
         if let Some(answer) = strategy.solve_natively(native, &self.inner, max_moves)? {
-            return Ok((answer, Engine::Native));
+            return Ok(Ok((answer, Engine::Native)));
         }
         let has_one_way = self.game().is_simulation() && !self.game().has_setup_to_choose();
         if has_one_way
@@ -284,15 +315,17 @@ impl Board {
             && let Some(solved) =
                 strategy.solve_simulation(Problem::new(&self.inner)?, aim, max_moves)?
         {
-            let answer = solved.map_err(|failure| self.explain(failure, &options.watch()))?;
-            return Ok((answer, Engine::Compiled));
+            return Ok(solved.map(|answer| (answer, Engine::Compiled)));
         }
         let is_guided =
             self.game().goal.estimate.is_some() && !options.ignores_estimate && !has_one_way;
         let plan =
             Plan { setup, max_moves, past_goal: false, is_guided, ..self.exploring(options)? };
-        let (result, engine) = strategy.solve(&self.inner, &plan, aim)?;
-        Ok((result.map_err(|failure| self.explain(failure, &options.watch()))?, engine))
+        let (result, engine) = match is_guided && !options.trusts_estimate {
+            true => strategy.solve_and_confirm(&self.inner, &plan, aim)?,
+            false => strategy.solve(&self.inner, &plan, aim)?,
+        };
+        Ok(result.map(|answer| (answer, engine)))
     }
 
     pub(crate) fn spell_moves(&self, way: &Way) -> Result<Vec<String>> {

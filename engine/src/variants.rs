@@ -61,11 +61,12 @@ impl Board {
         let first = self.solve(options)?;
         let Some(length) = first.length().filter(|_| most > 1) else { return Ok(vec![first]) };
         let ways = self.graph_of_best(length, options)?.inner.solutions(most);
-        ways.into_iter()
-            .map(|way| {
-                self.spell(Answer { best: Some(way), ..first.answer.clone() }, first.engine())
-            })
-            .collect()
+        let spell = |way| {
+            let answer = Answer { best: Some(way), ..first.answer.clone() };
+            let warnings = self.warnings_along(&answer, options);
+            Ok(Solution { warnings, ..self.spell(answer, first.engine())? })
+        };
+        ways.into_iter().map(spell).collect()
     }
 
     /// A graph whose best solutions are the board's, which have that `length`. A limit is an error.

@@ -7,11 +7,29 @@ use crate::runs::{Misfit, Runs};
 use gridwright_core::Diagnostic;
 use gridwright_core::game::{MAX_CELLS, RunLength, Sets};
 use gridwright_core::reader::characters;
-use gridwright_core::reader::{Checked, Reading, Sheet};
+use gridwright_core::reader::{Checked, Reading, Sheet, Side};
 use gridwright_core::wording::one_of;
 
 /// Room for the largest board, in characters of any size, with its row ends.
 const MAX_BYTES: usize = 5 * MAX_CELLS;
+
+/// The plane or the torus that a pattern lies on.
+#[derive(Clone, Copy)]
+struct Bounds {
+    wraps: bool,
+    rows: usize,
+    cols: usize,
+}
+
+impl Bounds {
+    /// Reads `P30,20` or `T30,20`, the width first. One number makes a square.
+    fn read(text: &str) -> Option<Self> {
+        let sizes = text.strip_prefix(['P', 'p', 'T', 't'])?;
+        let (cols, rows) = sizes.split_once(',').unwrap_or((sizes, sizes));
+        let size = |text: &str| text.trim().parse().ok().filter(|&size| size > 0);
+        Some(Self { wraps: text.starts_with(['T', 't']), rows: size(rows)?, cols: size(cols)? })
+    }
+}
 
 impl Finder<'_> {
     /// Whether a board that runs to an end mark starts here, with or without its `key = value` line.
@@ -71,7 +89,7 @@ impl Finder<'_> {
         if self.reader.lexer.format().whole_file {
             self.skip_notes(settings)?;
         }
-        let size = if settings { self.read_settings()? } else { [0; 2] };
+        let (size, bounds) = if settings { self.read_settings()? } else { ([0; 2], None) };
         if !ended {
             self.warn(
                 last - 1,
@@ -79,7 +97,26 @@ impl Finder<'_> {
                 "the file may be cut short",
             );
         }
-        self.decode_runs(first..last, size)
+        let sheet = self.decode_runs(first..last, size)?;
+        match bounds {
+            Some(bounds) => self.centre(sheet, bounds),
+            None => Ok(sheet),
+        }
+    }
+
+    /// Puts the middle cell of `sheet` on that of a board with these bounds, as Golly does.
+    fn centre(&self, mut sheet: Sheet, Bounds { wraps, rows, cols }: Bounds) -> Reading {
+        self.check_size(rows, cols, self.reader.start)?;
+        if sheet.rows > rows || sheet.cols > cols {
+            let needs = format!("the pattern is {} wide and {} high", sheet.cols, sheet.rows);
+            return self.refuse(self.reader.start, &format!("{needs}, more than its bounds"));
+        }
+        let format = self.reader.lexer.format();
+        let token = format.fill.or(format.blank()).unwrap_or_default();
+        let (above, left) = (rows / 2 - sheet.rows / 2, cols / 2 - sheet.cols / 2);
+        let sides = [above, rows - sheet.rows - above, left, cols - sheet.cols - left];
+        sheet.surround(sides.map(|lines| Side { lines, token }));
+        Ok(Sheet { wraps: Some(wraps), ..sheet })
     }
 
     /// What follows the end mark is a note. Without settings, that mark may be a slip among plain rows.
@@ -104,10 +141,10 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// The rows and columns that the `key = value` line gives, 0 where it does not.
-    fn read_settings(&self) -> Reading<[usize; 2]> {
-        let mut size = [0; 2];
-        let Some(runs) = &self.reader.lexer.format().run_length else { return Ok(size) };
+    /// The rows and columns that the `key = value` line gives, 0 where it does not, and its bounds.
+    fn read_settings(&self) -> Reading<([usize; 2], Option<Bounds>)> {
+        let (mut size, mut bounds) = ([0; 2], None);
+        let Some(runs) = &self.reader.lexer.format().run_length else { return Ok((size, None)) };
         // A comma ends a value only before another key.
         let mut rest = self.reader.lines.get(self.reader.start).trim_end_matches(',');
         while !rest.is_empty() {
@@ -129,15 +166,26 @@ impl Finder<'_> {
                     return refuse(format!("`{value}` is no size"), value);
                 };
                 size[usize::from(*sets == Sets::Cols)] = number;
-            } else if let Some((_, values)) =
+            } else if let Some((known, values)) =
                 runs.accept.iter().find(|(known, _)| known.eq_ignore_ascii_case(key))
             {
+                let mut value = value;
+                if let Some((head, tail)) = value.split_once(':')
+                    && runs.bounds.as_ref() == Some(known)
+                {
+                    bounds = Bounds::read(tail);
+                    if bounds.is_none() {
+                        let takes = "bounds are `:Pw,h` or `:Tw,h`, with sizes from 1";
+                        return refuse(format!("`{key}` is `{value}`, but {takes}"), value);
+                    }
+                    value = head;
+                }
                 self.check_setting(self.reader.start, key, value, values)?;
             } else {
                 return refuse(format!("`{key}` is not a setting of these rules"), key);
             }
         }
-        self.check_size(size[0].max(1), size[1].max(1), self.reader.start).map(|()| size)
+        self.check_size(size[0].max(1), size[1].max(1), self.reader.start).map(|()| (size, bounds))
     }
 
     /// Expands `lines`, to a board of at least this size.

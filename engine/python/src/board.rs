@@ -86,7 +86,9 @@ impl Board {
     /// Maps every reachable state and every move.
     #[pyo3(signature = (**options))]
     fn graph<'py>(&self, py: Python<'py>, options: Option<&Keywords>) -> Object<'py> {
-        crate::graph::convert(py, Search::new(options)?.run(py, |it| self.inner.graph(it))?)
+        let graph = Search::new(options)?.run(py, |it| self.inner.graph(it))?;
+        crate::errors::warn(py, graph.warnings())?;
+        crate::graph::convert(py, graph)
     }
 
     /// Measures the level, and takes out each of its parts in turn.

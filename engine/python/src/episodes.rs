@@ -182,8 +182,7 @@ impl Episodes {
 
     fn position(&self, index: usize) -> PyResult<Position> {
         let episode = self.episode(index)?;
-        let size = self.environment.boards()[episode.board()].size();
-        Ok(Position::without_history(episode.position(), size))
+        Ok(Position::without_history(episode.position()))
     }
 
     fn action_text(&self, index: usize, action: u32) -> PyResult<Option<String>> {

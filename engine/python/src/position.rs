@@ -16,7 +16,6 @@ use crate::results::{self, Object};
 #[pyclass(module = "gridwright")]
 pub struct Position {
     inner: gridwright::Position,
-    size: (usize, usize),
     /// The board, the setup and the moves, which are what is pickled. An environment keeps none.
     way: Option<(Py<Board>, String, Vec<u32>)>,
 }
@@ -25,11 +24,11 @@ impl Position {
     pub fn start(board: &Bound<Board>, setup: String) -> PyResult<Self> {
         let own = &board.get().inner;
         let inner = board.py().detach(|| own.start_with(&setup)).or_raise()?;
-        Ok(Self { inner, size: own.size(), way: Some((board.clone().unbind(), setup, Vec::new())) })
+        Ok(Self { inner, way: Some((board.clone().unbind(), setup, Vec::new())) })
     }
 
-    pub fn without_history(inner: gridwright::Position, size: (usize, usize)) -> Self {
-        Self { inner, size, way: None }
+    pub fn without_history(inner: gridwright::Position) -> Self {
+        Self { inner, way: None }
     }
 
     fn note(&mut self, number: u32) {
@@ -123,17 +122,17 @@ impl Position {
         let way = self.way.as_ref();
         let way =
             way.map(|(board, setup, moves)| (board.clone_ref(py), setup.clone(), moves.clone()));
-        Self { inner: self.inner.clone(), size: self.size, way }
+        Self { inner: self.inner.clone(), way }
     }
 
     /// A picture of it: rows, columns and RGB, with each cell so many pixels wide.
     #[pyo3(signature = (cell_pixels = 32))]
     fn pixels<'py>(&self, py: Python<'py>, cell_pixels: usize) -> Pixels<'py> {
-        pictures::array(py, self.size, cell_pixels, &|cell| self.inner.pixels(cell))
+        pictures::array(py, self.inner.size(), cell_pixels, &|cell| self.inner.pixels(cell))
     }
 
     fn _repr_png_(&self, py: Python) -> PyResult<Vec<u8>> {
-        pictures::png(py, self.size, &|cell| self.inner.pixels(cell))
+        pictures::png(py, self.inner.size(), &|cell| self.inner.pixels(cell))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Object<'py> {
@@ -169,6 +168,7 @@ impl Position {
     }
 
     fn __repr__(&self) -> String {
-        format!("<Position, {}, {} by {}>", self.status(), self.size.0, self.size.1)
+        let (rows, cols) = self.inner.size();
+        format!("<Position, {}, {rows} by {cols}>", self.status())
     }
 }

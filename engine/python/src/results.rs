@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::board::Board;
-use crate::errors::limit_name;
+use crate::errors::{limit_name, warn};
 
 pub type Object<'py> = PyResult<Bound<'py, PyAny>>;
 
@@ -42,6 +42,7 @@ pub fn params<'a, 'py>(
 }
 
 pub fn solution<'py>(py: Python<'py>, it: &Solution) -> Object<'py> {
+    warn(py, it.warnings())?;
     record!(
         py,
         Solution {
@@ -60,6 +61,7 @@ pub fn solution<'py>(py: Python<'py>, it: &Solution) -> Object<'py> {
 }
 
 pub fn count<'py>(py: Python<'py>, it: &Count) -> Object<'py> {
+    warn(py, it.warnings())?;
     record!(
         py,
         Count {

@@ -52,11 +52,12 @@ impl Search {
                     options.engine(one_of("engine", &ENGINES, &value.extract::<String>()?)?)
                 }
                 "estimate" => options.estimate(value.extract()?),
+                "trust_estimate" => options.trust_estimate(value.extract()?),
                 "past_goal" => options.past_goal(value.extract()?),
                 _ => {
                     return Err(PyTypeError::new_err(format!(
                         "{key:?} is no option; those are timeout, max_states, max_memory, max_moves, \
-                         threads, engine, estimate and past_goal"
+                         threads, engine, estimate, trust_estimate and past_goal"
                     )));
                 }
             };

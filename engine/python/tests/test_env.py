@@ -190,7 +190,12 @@ def test_params_and_a_rule_file(tmp_path, sokoban):
         ({"rules": "sokoban", "max_moves": 2.7}, ValueError, "max_moves must be"),
         ({"rules": "sokoban", "ground_truth": {"timeot": 1}}, TypeError, "no option"),
         ({"rules": "sokoban", "ground_truth": {"max_moves": 1}}, TypeError, "own max_moves"),
-        ({"rules": "life", "ground_truth": True}, gridwright.RequestError, "nothing to solve"),
+        ({"rules": "life"}, gridwright.RequestError, "this board grows"),
+        (
+            {"rules": "life", "boards": ["rule = Life:P1,1\no!"], "ground_truth": True},
+            gridwright.RequestError,
+            "nothing to solve",
+        ),
         ({"rules": "sokobon"}, gridwright.RequestError, "did you mean `sokoban`"),
         ({"rules": gridwright.Rules.parse(DRAIN)}, TypeError, "give `boards`"),
         ({"rules": "sokoban", "boards": []}, gridwright.RequestError, "at least one board"),

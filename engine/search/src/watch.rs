@@ -105,6 +105,7 @@ pub struct Watch {
     left_out: AtomicU64,
     beside: AtomicUsize,
     has_run_out: AtomicBool,
+    hides_bound: bool,
     trial: Option<Trial>,
     pacer: Option<Box<Pacer>>,
 }
@@ -138,10 +139,16 @@ impl Watch {
         Self { pacer: Some(Box::new(pacer)), ..self.anew() }
     }
 
+    /// The same limits, for a search whose bounds are not to be shown.
+    pub fn proving_nothing(&self) -> Self {
+        Self { hides_bound: true, ..self.anew() }
+    }
+
     fn anew(&self) -> Self {
         Self {
             monitor: self.monitor.clone(),
             reserved: self.leased().into(),
+            hides_bound: self.hides_bound,
             ..Self::new(self.max_states, self.max_bytes, self.deadline, None)
         }
     }
@@ -227,7 +234,7 @@ impl Watch {
             && states > 500
         {
             progress.depth.store(depth, Relaxed);
-            progress.proven.fetch_max(self.proven(), Relaxed);
+            progress.proven.fetch_max(if self.hides_bound { 0 } else { self.proven() }, Relaxed);
             progress.states.store(self.states(), Relaxed);
             progress.bytes.store(bytes + self.leased(), Relaxed);
         }

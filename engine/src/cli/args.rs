@@ -156,6 +156,9 @@ pub(super) struct Engines {
     /// Solve without the goal's `estimate`
     #[arg(long)]
     pub no_estimate: bool,
+    /// Vouch for the goal's `estimate`, and do not confirm a solution without it
+    #[arg(long, conflicts_with = "no_estimate")]
+    pub trust_estimate: bool,
     /// Say on standard error which engine runs each board, and why
     #[arg(short, long)]
     pub verbose: bool,
@@ -352,6 +355,7 @@ pub(super) struct Test {
 impl Engines {
     pub fn options(&self) -> Options {
         let mut options = Options::new().engine(self.engine).estimate(!self.no_estimate);
+        options = options.trust_estimate(self.trust_estimate);
         options.notes = self.verbose.then_some(super::console::note);
         let Some(threads) = self.threads.map(usize::from) else { return options };
         if threads > 1 {

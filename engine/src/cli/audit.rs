@@ -42,8 +42,10 @@ pub(super) fn audit(arguments: &args::Audit, console: &mut Console) -> Done {
                 "",
             ))?;
         }
+        let warnings = [board.warnings(), audit.solution().warnings()];
+        batch::warn(number, warnings[1]);
         console.write(&match arguments.json {
-            true => batch::json_line(number, json_of(&audit), audit.limit()),
+            true => batch::json_line(number, json_of(&audit), audit.limit(), warnings),
             false => row(cells(number, &audit), board.title().unwrap_or("")),
         })?;
         console.flush()?;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::console::{self, Console};
 use super::source::{Level, Levels};
 use super::{Done, Exit};
-use crate::{Board, Error, ErrorKind, Limit, Options, Result};
+use crate::{Board, Diagnostic, Error, ErrorKind, Limit, Options, Result};
 
 /// A board that needs more than this gets all the threads and all the memory to itself.
 const SMALL_STATES: u64 = 1 << 19;
@@ -140,15 +140,27 @@ fn print(answers: Answers, console: &mut Console) -> Done {
     Ok(exit)
 }
 
-/// The JSON line of a board, with the keys that every command has.
-pub(super) fn json_line(level: u64, own: Value, limit: Option<Limit>) -> String {
+/// The JSON line of a board, with the keys that every command has. The `warnings` are those of
+/// the board as it was read, and those that came later.
+pub(super) fn json_line(
+    level: u64,
+    own: Value,
+    limit: Option<Limit>,
+    warnings: [&[Diagnostic]; 2],
+) -> String {
     let mut line = json!({"level": level, "status": null});
     for (key, value) in own.as_object().into_iter().flatten() {
         line[key] = value.clone();
     }
     line["error"] = own["error"].clone();
     line["limit"] = limit.map(Limit::key).into();
+    line["warnings"] = warnings.into_iter().flatten().map(Diagnostic::to_string).collect();
     format!("{line}\n")
+}
+
+/// Tells on standard error what the rules have warned of in the play on a board.
+pub(super) fn warn(level: u64, warnings: &[Diagnostic]) {
+    warnings.iter().for_each(|it| console::warn(&it.clone().within(&format!("level {level}"))));
 }
 
 /// The JSON line of a board that has no answer. `keys` are those of one that has.
@@ -157,5 +169,5 @@ pub(super) fn failure_json(level: u64, error: &Error, keys: &str) -> String {
     let mut own = json!({"status": if limit.is_some() { "unknown" } else { "error" }});
     keys.split_whitespace().for_each(|key| own[key] = Value::Null);
     own["error"] = error.to_string().into();
-    json_line(level, own, limit)
+    json_line(level, own, limit, [&[], &[]])
 }

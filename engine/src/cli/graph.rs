@@ -27,6 +27,7 @@ pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
     let file = output.filter(|path| *path != Path::new("-"));
     let (level, board) = source::one_level(&arguments.input, &arguments.search, file, console)?;
     let graph = console::searching(|| board.graph(&console::monitored(options)))?;
+    batch::warn(level, graph.warnings());
     let exit = if graph.limit().is_some() { Exit::Limited } else { Exit::Answered };
     if let Some((_, format)) = export.filter(|(path, _)| *path == Path::new("-")) {
         graph.export(format, console.stream())?;
@@ -66,6 +67,7 @@ fn format(arguments: &args::Graph, path: &Path) -> Result<GraphFormat> {
 impl Job for args::Graph {
     fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
         let graph = board.graph(options)?;
+        batch::warn(level, graph.warnings());
         *out += &json_line(level, &graph);
         Ok(graph.limit())
     }
@@ -97,7 +99,7 @@ fn json_line(level: u64, graph: &Graph) -> String {
         "complete": graph.is_complete(),
         "engine": graph.engine().to_string(),
     });
-    batch::json_line(level, line, graph.limit())
+    batch::json_line(level, line, graph.limit(), [graph.board.warnings(), graph.warnings()])
 }
 
 fn report(level: u64, graph: &Graph) -> Result<String> {

@@ -37,6 +37,7 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
         console,
     )?;
     let options = console::monitored(arguments.search.options());
+    let board = console::searching(|| at_full_size(board, arguments.wish(), &options));
     let game = board.game();
     let probes = arguments.show.iter().map(|formula| Probe::new(game, formula));
     let probes = probes.collect::<Result<Vec<_>>>()?;
@@ -78,6 +79,15 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
     console.flush()?;
     end.warnings().iter().for_each(console::warn);
     Ok(exit)
+}
+
+/// A board that grows, as large as it will become, so that all its pictures are of one size.
+fn at_full_size(board: Board, wish: Wish, options: &Options) -> Board {
+    let play = || Script::new(&board, wish, options)?.finish();
+    match board.stage().plane.is_some().then(play) {
+        Some(Ok(end)) => board.as_large_as(&end),
+        _ => board,
+    }
 }
 
 /// Shows `view` the setup and every move.
@@ -181,9 +191,8 @@ impl Job for args::Run {
     fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
         let script = Script::new(board, self.wish(), options)?;
         let end = script.finish()?;
-        end.warnings()
-            .into_iter()
-            .for_each(|it| console::warn(&it.within(&format!("level {level}"))));
+        let warnings = end.warnings();
+        batch::warn(level, &warnings);
         let counter = |(counter, &value): (&Store, &i64)| match counter.ty {
             Type::Direction => (counter.name.clone(), counter.ty.spell(value).into()),
             _ => (counter.name.clone(), value.into()),
@@ -201,7 +210,7 @@ impl Job for args::Run {
             "counters": counters.collect::<Map<_, Value>>(),
             "search": script.solution.as_ref().map(|solution| solution.outcome().to_string()),
         });
-        *out += &batch::json_line(level, line, limit);
+        *out += &batch::json_line(level, line, limit, [board.warnings(), &warnings]);
         Ok(limit)
     }
 

@@ -44,6 +44,7 @@ impl Job for args::Solve {
         }
         let solutions = board.solutions(self.all.unwrap_or(1) as usize, options)?;
         let solution = &solutions[0];
+        batch::warn(level, solution.warnings());
         let letters_of = |solution| if self.letters { board.letters(solution) } else { Ok(None) };
         let letters = letters_of(solution)?;
         if self.answer {
@@ -73,7 +74,8 @@ impl Job for args::Solve {
                 let solved = solutions.iter().filter(|it| it.length().is_some());
                 line["all"] = solved.map(entry).collect::<Result<_, Error>>()?;
             }
-            *out += &batch::json_line(level, line, solution.limit());
+            let warnings = [board.warnings(), solution.warnings()];
+            *out += &batch::json_line(level, line, solution.limit(), warnings);
             return Ok(solution.limit());
         }
         let effort =
@@ -104,7 +106,10 @@ impl Job for args::Solve {
 
 fn judge_answer(level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
     let start = out.len();
-    let limit = board.tell(level, options, out).inspect_err(|_| out.truncate(start))?;
+    let mut warnings = Vec::new();
+    let limit = board.tell(level, options, out, &mut warnings);
+    let limit = limit.inspect_err(|_| out.truncate(start))?;
+    batch::warn(level, &warnings);
     if limit.is_some() {
         *out += "unknown\n";
     } else if !out[start..].bytes().all(|byte| byte == b'\n' || byte.is_ascii_graphic()) {
@@ -117,6 +122,7 @@ fn judge_answer(level: u64, board: &Board, options: &Options, out: &mut String) 
 impl Job for args::Count {
     fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
         let count = board.count(options)?;
+        batch::warn(level, count.warnings());
         if self.json {
             let line = json!({
                 "states": count.states(),
@@ -124,7 +130,8 @@ impl Job for args::Count {
                 "complete": count.is_complete(),
                 "engine": count.engine().to_string(),
             });
-            *out += &batch::json_line(level, line, count.limit());
+            *out +=
+                &batch::json_line(level, line, count.limit(), [board.warnings(), count.warnings()]);
             return Ok(count.limit());
         }
         let states = plural(count.states(), "state");

@@ -165,6 +165,7 @@ impl Episode {
             played: self.played,
             paid: self.paid,
             warned: vec![None; stage.game.warnings.len()],
+            warned_of_board: Vec::new(),
         }
     }
 

@@ -87,6 +87,8 @@ impl Environment {
             let (own_rows, own_cols) = board.size();
             let why = if !is_same_game(board.game(), first.game()) {
                 "this board has other rules than the first".into()
+            } else if board.stage().plane.is_some() {
+                "this board grows, and an observation cannot; give it a `margin`".into()
             } else if own_rows > rows || own_cols > cols {
                 format!("this board is {own_rows} by {own_cols}, and the size is {rows} by {cols}")
             } else {

@@ -13,7 +13,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 pub use visit::Edge;
 
 use crate::board::Board;
-use crate::error::{Error, Result};
+use crate::error::{Diagnostic, Error, Result};
 use crate::legend::Legend;
 use crate::notation;
 use crate::options::Options;
@@ -40,6 +40,7 @@ pub struct Graph {
     pub(crate) board: Board,
     pub(crate) move_space: MoveSpace,
     model: Arc<dyn Model>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Board {
@@ -62,14 +63,15 @@ impl Board {
     pub fn graph(&self, options: &Options) -> Result<Graph> {
         let plan = self.exploring(options)?;
         let watch = options.watch();
-        let (mut map, model) =
+        let (mut map, model, board) =
             self.search(options, &watch, &|space, watch| search::map(space, &plan, watch))?;
         let move_space = self.inner.move_space()?;
         if move_space.actions.iter().flatten().any(|domain| matches!(domain, Domain::Walks(_))) {
             merge_walks(&mut map, &move_space);
         }
+        let warnings = self.warnings_within(&map.tally, options, &watch);
         let inner = StateGraph::new(map, self.aim(), plan.past_goal);
-        Ok(Graph { inner, board: self.clone(), move_space, model })
+        Ok(Graph { inner, board: board.into_owned(), move_space, model, warnings })
     }
 }
 
@@ -90,6 +92,11 @@ fn merge_walks(map: &mut search::Map, moves: &MoveSpace) {
 }
 
 impl Graph {
+    /// What the rules warn of in some state after the start.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
     /// How many states there are, with the starts and the won and lost ones.
     pub fn state_count(&self) -> usize {
         self.inner.states().len()

@@ -186,7 +186,7 @@ impl Line {
         self.moves.push(trial.chosen);
         self.before.push(std::mem::replace(&mut self.position, trial.position));
         // A position also holds the moves that led to it.
-        let size = self.board.stage().geometry.cells() + self.position.history.len();
+        let size = self.position.stage.geometry.cells() + self.position.history.len();
         if self.before.len() > (MOST_CELLS_KEPT / size).max(2) {
             self.before.remove(0);
         }

@@ -132,7 +132,7 @@ impl Play {
         let Line { board, position, offer, .. } = &self.line;
         match offer {
             Some(_) => board.clone(),
-            None => board.resume(position.world.clone(), position.played),
+            None => board.as_large_as(position).resume(position.world.clone(), position.played),
         }
     }
 
@@ -142,7 +142,7 @@ impl Play {
     }
 
     fn place(&self, cell: usize) -> (usize, usize) {
-        self.line.board.stage().geometry.place(cell)
+        self.line.position.stage.geometry.place(cell)
     }
 
     fn tell_warnings(&mut self) {

@@ -93,7 +93,7 @@ fn run_lengths_that_golly_reads_are_read() {
         ("x = 2, y = 2\n2o$2o", "OO/OO ?2"),
         ("x = 1, y = 1\n2o$2o!", "OO/OO ?1"),
         ("x = 2, y = 2\n2o$2o!\n\nIt stays, unlike\n3o!", "OO/OO"),
-        ("x = 2, y = 2, rule = B3/S23:T9,7\n2o$2o!", "1:22: `rule` is `B3/S23:T9,7`"),
+        ("x = 2, y = 2, rule = B3/S23:K9,7\n2o$2o!", "1:22: `rule` is `B3/S23:K9,7`"),
     ];
     assert_reads("life", &life);
 }
@@ -104,10 +104,10 @@ fn a_warning_of_the_rules_names_its_first_turn_on_every_engine() {
     let run = |flags: &str| {
         gridwright(&format!("run - --rules life --json {flags}"), glider).exits(0).stderr
     };
-    let warning = run("--turns 20 --engine reference");
-    assert!(warning.contains("`--set margin=50`") && warning.contains("turn 8"), "{warning}");
-    assert_eq!(run("--turns 20 --engine compiled"), warning);
-    assert_eq!(run("--turns 20 --set margin=9") + &run("--turns 4"), "");
+    let warning = run("--turns 20 --set margin=0 --engine reference");
+    assert!(warning.contains("`margin`") && warning.contains("turn 8"), "{warning}");
+    assert_eq!(run("--turns 20 --set margin=0 --engine compiled"), warning);
+    assert_eq!(run("--turns 20 --set margin=9") + &run("--turns 20"), "");
 }
 
 #[test]

@@ -18,8 +18,12 @@ fn games() -> Vec<(Rules, Vec<Board>)> {
     let gallery = paths.filter(|it| it.to_string_lossy().ends_with(".scenario.ron"));
     let scenarios =
         Rules::shipped_names().map(Scenario::shipped).chain(gallery.map(Scenario::open));
-    let game =
-        |it: Scenario| (it.rules().clone(), it.boards().unwrap().into_iter().flatten().collect());
+    // An environment refuses a board that grows.
+    let is_bounded = |board: &Board| !board.params().contains(&("margin", &[-1]));
+    let game = |it: Scenario| {
+        let boards = it.boards().unwrap().into_iter().flatten();
+        (it.rules().clone(), boards.filter(is_bounded).collect())
+    };
     scenarios.map(Result::unwrap).map(game).collect()
 }
 

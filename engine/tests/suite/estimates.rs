@@ -10,8 +10,8 @@ fn tiles(old: &str, new: &str) -> Folder {
 }
 
 #[test]
-fn it_saves_states_and_a_flag_turns_it_off() {
-    let [guided, blind] = ["", "--no-estimate"].map(|flag| {
+fn a_trusted_one_saves_states_and_a_flag_turns_it_off() {
+    let [guided, blind] = ["--trust-estimate", "--no-estimate"].map(|flag| {
         gridwright(
             &format!("solve - --rules sliding-tiles --json --engine compiled {flag}"),
             HARDEST,
@@ -53,10 +53,42 @@ fn only_solving_reads_it() {
 
 #[test]
 fn a_limit_leaves_the_bound_that_it_has_proven() {
-    let stopped =
-        gridwright("solve - --rules sliding-tiles --json --max-states 2000", HARDEST).exits(3);
-    let least = stopped.json()[0]["at_least"].as_u64().unwrap();
-    assert!((23..=31).contains(&least), "{least}");
+    let least = |flag| {
+        let command = format!("solve - --rules sliding-tiles --json --max-states 2000 {flag}");
+        gridwright(&command, HARDEST).exits(3).json()[0]["at_least"].as_u64().unwrap()
+    };
+    assert!((23..=31).contains(&least("--trust-estimate")));
+    assert_eq!(least(""), least("--no-estimate"));
+}
+
+#[test]
+fn a_breach_that_the_search_does_not_meet_gives_no_wrong_answer() {
+    let rules = r#"Rules(format: 1, name: "rink",
+        entities: {"exit": (layer: "ground"), "ice": (layer: "ground"), "wall": (), "player": ()},
+        board: (legend: {".": "", "X": "wall", "E": "exit", "@": "player", "~": "ice"}),
+        actions: {"step": (each: {"d": Directions}, steps: [
+            Move(who: "player", dir: "d"), Slide(who: "player", dir: "if(ice, d, stay)"),
+        ])},
+        goal: (win: "any(player and exit)", estimate: "first(manhattan(exit), where: player)"))"#;
+    let paying = rules.replace("Move(who", "Pay(1), Move(who");
+    for (rules, bound) in [(rules, "--max-moves 6"), (&paying, "--max-moves 7")] {
+        let folder = Folder::with(&[("it.ron", rules)]);
+        let moves = |flags| {
+            let run =
+                folder.run(&format!("{SOLVE} --answer {flags}"), "@......E\n.XXXXXX.\n.~~~~~~.");
+            run.exits(0).stdout
+        };
+        assert_eq!(moves("--trust-estimate"), "7\n");
+        for flags in ["", "--engine reference", bound] {
+            assert_eq!(moves(flags), "5\n", "{flags}");
+        }
+    }
+}
+
+#[test]
+fn a_solution_that_is_not_confirmed_is_told_but_not_called_solved() {
+    let stopped = gridwright("solve - --rules sliding-tiles --max-states 100000", HARDEST).exits(3);
+    assert!(stopped.stdout.contains("unknown") && stopped.stdout.contains("31 moves"));
 }
 
 #[test]

@@ -63,8 +63,10 @@ fn fields_are_drawn() {
 
 #[test]
 fn a_large_board_gets_small_cells() {
-    let film =
-        Film::record("--rules life --turns 1", &format!("{}\n", ".".repeat(300)).repeat(120));
+    let film = Film::record(
+        "--rules life --turns 1 --set margin=0",
+        &format!("{}\n", ".".repeat(300)).repeat(120),
+    );
     assert_eq!((film.width, film.pictures.len()), (924, 2));
 }
 

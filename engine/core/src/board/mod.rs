@@ -1,6 +1,7 @@
 //! A valid start for a game.
 
 mod patterns;
+mod reach;
 mod validate;
 
 use std::ops::Range;
@@ -8,7 +9,7 @@ use std::sync::Arc;
 
 use crate::error::{Diagnostic, ErrorKind, Result};
 use crate::game::{Action, Domain, Expr, MoveSpace, Over, Stage, World};
-use crate::reader::{Origin, Reader, Sheet};
+use crate::reader::{Origin, Reader, Sheet, Side};
 use crate::rules::Rules;
 use crate::wording::grouped;
 
@@ -82,14 +83,31 @@ impl Board {
         let (title, warnings, warned, resumed) = Default::default();
         let mut board =
             Box::new(Self { stage, sheet, written, title, warnings, warned, file, line, resumed });
-        board.pad()?;
+        let grows = board.pad()?;
         board.stage.counters = board.bounds(&rules.game.counters)?;
         board.stage.fields = board.bounds(&rules.game.fields)?;
         board.stage.most_moves =
             rules.game.goal.moves.as_ref().map(|it| board.most_moves(it)).transpose()?;
         board.stage.walls = std::mem::take(&mut board.sheet.walls);
         board.stage.patterns = board.patterns()?;
+        board.stage.plane = grows.then(|| board.plane()).transpose()?;
         Ok(board)
+    }
+
+    /// The same board on a `stage` that its own has [grown](Stage::grown) into.
+    pub fn on(&self, stage: &Stage) -> Self {
+        let mut board = Self { stage: stage.clone(), ..self.clone() };
+        let (Some(plane), Some(token)) = (&stage.plane, stage.game.format.blank()) else {
+            return board;
+        };
+        let (from, to) = (self.stage.geometry, stage.geometry);
+        let [above, left] = [0, 1].map(|it| plane.written[it].start - self.written[it].start);
+        let sides = [above, to.rows - from.rows - above, left, to.cols - from.cols - left];
+        board.sheet.surround(sides.map(|lines| Side { lines, token }));
+        board.written = plane.written.clone();
+        let whole = [0..from.rows, 0..from.cols];
+        board.resumed = board.resumed.map(|world| world.copied(from, &whole, to, (above, left)));
+        board
     }
 
     /// What it holds as it is written, and what each [`World`] of it does.

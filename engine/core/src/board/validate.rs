@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use super::{Board, Flaw};
 use crate::error::Diagnostic;
-use crate::game::{Bounds, Dir, Entity, Expr, KindId, MAX_CELLS, Store, Thing, World};
+use crate::game::{
+    Bounds, Dir, Edge, Entity, Expr, Fault, KindId, MAX_CELLS, Plane, Store, Thing, World,
+};
 use crate::reader::{Side, too_large};
 use crate::reference::{Halt, Machine, constant};
 use crate::wording::one_of;
@@ -37,15 +39,26 @@ impl Board {
         self.flaw(Diagnostic::new(fault.message).help(place), None)
     }
 
-    /// Adds the margin and the padding.
-    pub(super) fn pad(&mut self) -> Result<(), Flaw> {
+    /// Adds the margin and the padding, and tells whether the board is left to grow.
+    pub(super) fn pad(&mut self) -> Result<bool, Flaw> {
         let format = &self.stage.game.format;
-        let margin = match &format.margin {
-            &Some((ref width, token)) => match self.constant(width, 0)? {
-                width @ 0.. => Side { lines: width.min(MAX_CELLS as i64) as usize, token },
-                negative => return self.refuse(format!("the margin cannot be {negative}"), None),
-            },
-            None if format.pad == [None; 4] => return Ok(()),
+        let may_grow = self.stage.game.edge == Edge::Grow;
+        let width = format.margin.as_ref().map(|(it, _)| self.constant(it, 0)).transpose()?;
+        let width = width.filter(|&width| width >= 0 || !may_grow);
+        if let Some(wraps) = self.sheet.wraps {
+            if width.is_some_and(|width| may_grow || width != 0) {
+                return self.refuse("this board has bounds, so it takes no margin".into(), None);
+            }
+            self.stage.geometry.wraps = wraps;
+        }
+        let margin = match width.zip(format.margin.as_ref()) {
+            Some((width @ 0.., &(_, token))) => {
+                Side { lines: width.min(MAX_CELLS as i64) as usize, token }
+            }
+            Some((negative, _)) => {
+                return self.refuse(format!("the margin cannot be {negative}"), None);
+            }
+            None if format.pad == [None; 4] => return Ok(may_grow && self.sheet.wraps.is_none()),
             None => Side::default(),
         };
         let pad = format.pad.map(|it| it.map_or(Side::default(), |token| Side { lines: 1, token }));
@@ -59,7 +72,17 @@ impl Board {
         }
         self.sheet.surround([margin; 4]);
         self.sheet.surround(pad);
-        Ok(())
+        Ok(false)
+    }
+
+    pub(super) fn plane(&self) -> Result<Plane, Flaw> {
+        let reach = super::reach::reach(&self.stage).map_err(|span| {
+            let message = "the board grows, so a turn must be local: no `row`, `col`, size, ways, \
+                `Slide`, `Target` or `Each`, and `Repeat` only so many constant `times`";
+            let fault = Fault { span, message: message.into(), step: None };
+            self.flaw_in_rules(Halt::Fault(fault.into()))
+        })?;
+        Ok(Plane { rim: reach.min(MAX_CELLS as u64) as usize + 1, written: self.written.clone() })
     }
 
     pub(super) fn most_moves(&self, bound: &Expr) -> Result<u32, Flaw> {

@@ -2,7 +2,7 @@
 
 use super::{Checker, Meaning};
 use crate::game::{
-    Entry, Format, IT, Part, Pattern, RunLength, Sets, Token, Type, Validity, WALL_MARKS,
+    Entry, Format, Game, IT, Part, Pattern, RunLength, Sets, Token, Type, Validity, WALL_MARKS,
 };
 use crate::syntax::rules::{self as tree, Title};
 use crate::syntax::{Literal, Text};
@@ -73,6 +73,20 @@ impl Checker<'_> {
             valid: valid?,
             ..format
         })
+    }
+
+    /// Holds a `game` whose board grows to what that needs. A mistake is placed at `span`.
+    pub(super) fn check_growth(&mut self, game: &Game, span: Span) -> Option<()> {
+        let needs = if !game.is_simulation() || game.has_setup_to_choose() {
+            "is for simulations, with no `actions` and no `Place`"
+        } else if game.format.walls || game.format.pad != [None; 4] {
+            "cannot go with `walls` or `pad`"
+        } else if game.format.blank().is_none() || game.kinds.is_empty() {
+            "needs a kind, and a token in the legend for an empty cell"
+        } else {
+            return Some(());
+        };
+        self.error(span, format!("`edge: Grow` {needs}"))
     }
 
     fn entry(&mut self, token: &Text, things: Literal, words: bool) -> Option<Entry> {
@@ -184,7 +198,15 @@ impl Checker<'_> {
         let accept = self.each(accept, |this, (key, &values)| {
             Some((key.value, this.text(values)?.words().map(|it| it.value).collect()))
         });
-        Some(RunLength { row_end: row_end?, end: end?, sizes: sizes?, accept: accept? })
+        let accept: Vec<(String, Vec<String>)> = accept?;
+        let bounds = self.optional(tree.bounds, |this, key| {
+            let key = this.text(key)?;
+            match accept.iter().any(|(known, values)| *known == key.value && !values.is_empty()) {
+                true if tree.end.is_some() => Some(key.value),
+                _ => this.error(key.span, "`bounds` needs `end`, and names a key of `accept`"),
+            }
+        });
+        Some(RunLength { row_end: row_end?, end: end?, sizes: sizes?, accept, bounds: bounds? })
     }
 
     fn validity(&mut self, tree: &tree::Valid) -> Option<Validity> {

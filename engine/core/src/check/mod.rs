@@ -17,7 +17,7 @@ use std::fmt::Display;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::game::{
-    Does, Expr, Game, Goal, Kind, KindId, Param, Preference, Store, Type, VarId, Warning,
+    Does, Edge, Expr, Game, Goal, Kind, KindId, Param, Preference, Store, Type, VarId, Warning,
 };
 use crate::syntax::formula::is_name;
 use crate::syntax::{Entries, Literal, Text, rules as tree};
@@ -206,6 +206,9 @@ impl<'a> Checker<'a> {
             return self.error_with(span, "rules have `Pay` or a `score`, not both", help);
         }
         game.has_costs = payment.is_some();
+        if game.edge == Edge::Grow {
+            self.check_growth(&game, self.span(tree.name))?;
+        }
         self.warn_of_unused(&game);
         Some(game)
     }

@@ -55,6 +55,12 @@ impl Format {
         own.or_else(|| self.alias(token))
     }
 
+    /// The first token that puts nothing on its cell.
+    pub fn blank(&self) -> Option<Token> {
+        let entry = self.legend.iter().position(|entry| entry.things.is_empty())?;
+        Some((entry as u8, *self.legend[entry].pattern.values().start()))
+    }
+
     pub fn alias(&self, token: &str) -> Option<Token> {
         self.aliases.iter().find(|(alias, _)| alias == token).map(|&(_, meaning)| meaning)
     }
@@ -175,6 +181,8 @@ pub struct RunLength {
     /// the columns, or has a list of accepted values.
     pub sizes: Vec<(String, Sets)>,
     pub accept: Vec<(String, Vec<String>)>,
+    /// The key of `accept` whose value may end in the board's bounds.
+    pub bounds: Option<String>,
 }
 
 /// A flag that must hold at the start: on every cell, or on each entity of `who`.

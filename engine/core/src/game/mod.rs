@@ -5,6 +5,7 @@ mod expr;
 mod format;
 mod looks;
 mod moves;
+mod plane;
 mod step;
 mod world;
 
@@ -17,6 +18,7 @@ pub use format::{
 };
 pub use looks::{Answer, Look, Rgb, Shape};
 pub use moves::{Domain, Move, MoveSpace, Pick};
+pub use plane::{Area, Overflow, Plane};
 use serde::Deserialize;
 use smallvec::SmallVec;
 pub use step::{Does, Motion, Preference, Rounds, Selection, Step, StepName, Targeting, Thing};
@@ -189,6 +191,8 @@ pub enum Edge {
     Block,
     Drop,
     Wrap,
+    /// There is none: see [`Plane`].
+    Grow,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -267,6 +271,8 @@ pub struct Stage {
     pub walls: Vec<u8>,
     /// For each pattern, where its first cell can be, and then the cells that it covers.
     pub patterns: Vec<Expr>,
+    /// It is there if the board grows.
+    pub plane: Option<Plane>,
 }
 
 impl Stage {
@@ -274,7 +280,7 @@ impl Stage {
     pub fn bare(game: Arc<Game>, rows: usize, cols: usize, params: Vec<Numbers>) -> Self {
         let geometry = Geometry { rows, cols, wraps: game.edge == Edge::Wrap };
         let (counters, fields, most_moves, walls, patterns) = Default::default();
-        Self { game, geometry, params, counters, fields, most_moves, walls, patterns }
+        Self { game, geometry, params, counters, fields, most_moves, walls, patterns, plane: None }
     }
 
     /// Whether a wall stops a step from `cell`. A longer offset is a jump, which none does.

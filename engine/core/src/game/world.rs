@@ -1,10 +1,11 @@
 //! A state, cell by cell.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Dir, Game, KindId, Stage};
+use super::{Area, Dir, Game, KindId, Stage};
 
 /// The size of a board, and whether it is a torus. Cells are numbered in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -210,6 +211,54 @@ impl World {
         for &cell in &entity.cells {
             self.kinds[kind.layer][cell] = 0;
             kind.fields.iter().for_each(|&field| self.fields[field][cell] = 0);
+        }
+    }
+
+    /// The least rectangle that holds all its entities, if it has any.
+    pub fn extent(&self, geometry: Geometry) -> Option<Area> {
+        let rows = self.kinds.iter().flat_map(|layer| layer.chunks(geometry.cols).enumerate());
+        // Without a branch, an empty row is read in vectors.
+        let rows = rows.filter(|(_, cells)| cells.iter().fold(0, |all, kind| all | kind) != 0);
+        let areas = rows.filter_map(|(row, cells)| {
+            let first = cells.iter().position(|&kind| kind != 0)?;
+            Some([row..row + 1, first..cells.iter().rposition(|&kind| kind != 0)? + 1])
+        });
+        areas.reduce(|a, b| [0, 1].map(|it| a[it].start.min(b[it].start)..a[it].end.max(b[it].end)))
+    }
+
+    /// A board of the size `to`, with an `area` of this one at the row and column of `corner`.
+    pub fn copied(
+        &self,
+        from: Geometry,
+        area: &Area,
+        to: Geometry,
+        corner: (usize, usize),
+    ) -> Self {
+        fn copy<T: Copy + Default>(
+            grids: &[Vec<T>],
+            cells: usize,
+            rows: &[(Range<usize>, usize)],
+        ) -> Vec<Vec<T>> {
+            let copy = |old: &Vec<T>| {
+                let mut new = vec![T::default(); cells];
+                for (source, target) in rows {
+                    new[*target..][..source.len()].copy_from_slice(&old[source.clone()]);
+                }
+                new
+            };
+            grids.iter().map(copy).collect()
+        }
+        let [rows, cols] = area;
+        let source = |row| row * from.cols + cols.start..row * from.cols + cols.end;
+        let rows = rows.clone().map(source).zip((corner.0..).map(|row| row * to.cols + corner.1));
+        let rows = Vec::from_iter(rows);
+        Self {
+            kinds: copy(&self.kinds, to.cells(), &rows),
+            ids: copy(&self.ids, to.cells(), &rows),
+            fields: copy(&self.fields, to.cells(), &rows),
+            counters: self.counters.clone(),
+            letters: self.letters.clone(),
+            ..*self
         }
     }
 

@@ -23,6 +23,8 @@ pub struct Sheet {
     pub patterns: Vec<(usize, Drawing)>,
     /// As a [stage](crate::game::Stage::walls) has them.
     pub walls: Vec<u8>,
+    /// Whether the board wraps, if its text bounds it.
+    pub wraps: Option<bool>,
     /// Another reading of the same text, for when the rules refuse this one.
     pub otherwise: Option<Box<Self>>,
 }

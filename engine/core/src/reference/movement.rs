@@ -228,7 +228,7 @@ impl Machine<'_> {
         let mut behind = vec![SmallVec::<[usize; 2]>::new(); movers.all.len()];
         for index in 0..movers.all.len() {
             let mover = &movers.all[index];
-            let leaves = self.game.edge == Edge::Block && mover.targets.contains(&None);
+            let leaves = self.game.edge != Edge::Drop && mover.targets.contains(&None);
             let mut obstacle = leaves.then_some(Obstacle::Edge);
             for &cell in mover.targets.iter().flatten() {
                 for (layer, id) in self.met(movers, motion, mover.layer, cell) {

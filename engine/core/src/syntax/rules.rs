@@ -156,6 +156,7 @@ pub struct RunLength<'a> {
     pub cols: Option<Literal<'a>>,
     #[serde(default)]
     pub accept: Entries<'a, Literal<'a>>,
+    pub bounds: Option<Literal<'a>>,
 }
 
 #[derive(Default, Deserialize)]

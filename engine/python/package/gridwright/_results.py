@@ -28,6 +28,8 @@ class Options(TypedDict, total=False):
     engine: Engine
     estimate: bool
     """Whether solving uses the goal's estimate."""
+    trust_estimate: bool
+    """Whether you vouch for the estimate, so that a solution need not be confirmed without it."""
     past_goal: bool
     """Whether counts and graphs go on from winning states."""
 

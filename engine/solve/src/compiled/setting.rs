@@ -34,7 +34,7 @@ impl Setting {
 impl PartialEq for Setting {
     fn eq(&self, other: &Self) -> bool {
         let Problem { stage, moves, start: _, is_guided } = &self.problem;
-        let Stage { game, geometry, params, counters, fields, most_moves, walls, patterns } =
+        let Stage { game, geometry, params, counters, fields, most_moves, walls, patterns, .. } =
             &**stage;
         let theirs = &*other.problem.stage;
         Arc::ptr_eq(game, &theirs.game)

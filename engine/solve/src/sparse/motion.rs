@@ -56,7 +56,7 @@ impl<'a> Compiler<'a> {
             && motion.push.each_at.is_empty()
             && !motion.across;
         let is_convoy = !dir.is_grid
-            && game.edge != Edge::Wrap
+            && !self.stage.geometry.wraps
             && motion.push.kinds.is_empty()
             && motion.who.kinds.iter().all(|&kind| !game.kinds[kind].rigid)
             && sink.as_ref().is_none_or(|sink| sink.is_safe);

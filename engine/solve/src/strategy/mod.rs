@@ -162,6 +162,33 @@ impl Strategy<'_> {
         })
     }
 
+    /// Like [`solve`](Self::solve), under an estimate that may be wrong. That finds a solution
+    /// early, but only a search without it proves anything of the states that it skips.
+    pub fn solve_and_confirm(
+        &self,
+        board: &Board,
+        plan: &Plan,
+        aim: Aim,
+    ) -> Result<(Result<Answer, Failure>, Engine)> {
+        let watch = &self.watch.proving_nothing();
+        let guided = match (Strategy { watch, ..*self }).solve(board, plan, aim)? {
+            // Neither of these has skipped a state.
+            (Ok(answer), engine)
+                if engine != Engine::Symbolic && answer.ending != Ending::Unsolvable =>
+            {
+                answer
+            }
+            proven => return Ok(proven),
+        };
+        self.note(|| "confirming without the estimate".into());
+        let (mut result, engine) =
+            self.solve(board, &Plan { is_guided: false, ..plan.clone() }, aim)?;
+        if let Ok(blind @ Answer { ending: Ending::Stopped(_), best: None, .. }) = &mut result {
+            (blind.best, blind.cost) = (guided.best, guided.cost);
+        }
+        Ok((result, engine))
+    }
+
     fn solve_symbolically(&self, problem: &Problem, plan: &Plan) -> Result<Answer> {
         if !HAS_THREADS {
             return Err(declined(Engine::Symbolic, "it needs threads"));

@@ -2,6 +2,7 @@
 //! stretches, and each goes on from where the other stopped.
 
 use std::convert::Infallible;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -184,10 +185,10 @@ impl<'a> Relay<'a> {
 impl Strategy<'_> {
     /// Runs a simulation from a start that is in play, for as many of `turns` as a faster engine
     /// will. The reference engine is to do the rest: all of them, or from the one that fails.
-    pub fn simulate(&self, problem: &Problem, turns: u32) -> Result<Option<Simulated>> {
+    pub fn simulate(&self, problem: &Problem, turns: Range<u32>) -> Result<Option<Simulated>> {
         let Some(program) = self.program(problem)? else { return Ok(None) };
         let (mut world, mut standing, mut played, mut cost) =
-            (World::clone(&problem.start), Standing::Playing, 0, 0);
+            (World::clone(&problem.start), Standing::Playing, turns.start, 0);
         let mut warned = vec![None; problem.stage.game.warnings.len()];
         let mut leg = |player: &mut dyn Player, own_turns: &mut u32| {
             let mut play = || {
@@ -198,7 +199,7 @@ impl Strategy<'_> {
                             *first = Some(played);
                         }
                     }
-                    if played == turns || standing != Standing::Playing {
+                    if played == turns.end || standing != Standing::Playing {
                         return Ok(());
                     }
                     self.watch.report(played, played.into(), 0).map_err(Halt::Stopped)?;

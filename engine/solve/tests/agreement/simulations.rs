@@ -43,7 +43,7 @@ fn compare_runs(board: &Board, setup: &Setup, coverage: &mut Coverage) {
     // Planes leave a turn whose score faults to the reference engine, for which it is no fault.
     for means in &MEANS[..if is_scored { MEANS.len() } else { 1 }] {
         let found =
-            means.with(&Watch::unlimited(), |it| it.simulate(&problem, TURNS)).unwrap().unwrap();
+            means.with(&Watch::unlimited(), |it| it.simulate(&problem, 0..TURNS)).unwrap().unwrap();
         assert_eq!((found.played, found.status), (played, status), "{means:?}");
         assert!(found.world.same_state(&board.stage.game, &world), "the run of {means:?} differs");
     }

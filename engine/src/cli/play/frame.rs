@@ -73,7 +73,7 @@ impl Session {
 
     /// The part of the board that fits, and which part that is.
     fn board(&mut self, width: usize, height: usize, color: bool) -> (Vec<String>, String) {
-        let geometry = self.play.line.board.stage().geometry;
+        let geometry = self.play.line.position.stage.geometry;
         let size = [geometry.rows, geometry.cols];
         let scene = self.play.take_focus().map(<[usize; 2]>::from);
         let mut widest = 1;
@@ -108,7 +108,7 @@ impl Session {
         };
         let cells = Vec::from_iter(cells.into_iter().map(framed));
         let lines =
-            paint::window(self.play.line.board.stage(), self.corner, self.window[1], &cells);
+            paint::window(&self.play.line.position.stage, self.corner, self.window[1], &cells);
         let span = |axis: usize| {
             let first = self.corner[axis];
             let shown = self.window[axis];
@@ -126,7 +126,7 @@ impl Session {
 
     /// Each cell in the window, with its token and style.
     fn visible(&self) -> Vec<(usize, String, Style)> {
-        let stage = self.play.line.board.stage();
+        let stage = &self.play.line.position.stage;
         let world = &self.play.line.position.world;
         let range = |axis: usize| self.corner[axis]..self.corner[axis] + self.window[axis];
         let cells = range(0).flat_map(|row| range(1).map(move |it| row * stage.geometry.cols + it));
@@ -141,7 +141,7 @@ impl Session {
     /// The marks on either side of a cell, which need no colour, and its style.
     fn adorn(&self, cell: usize, style: Style, chosen: &[(usize, usize)]) -> ([char; 2], Style) {
         let line = &self.play.line;
-        let place = line.board.stage().geometry.place(cell);
+        let place = line.position.stage.geometry.place(cell);
         let chosen = chosen.binary_search(&place).is_ok();
         let pointed = self.play.cursor() == Some(place);
         let lit = AnsiColor::Black.on(AnsiColor::BrightWhite);

@@ -24,7 +24,8 @@ impl Position {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn pixels(&self, cell: usize) -> Result<Vec<u8>> {
-        pixels(&self.stage, &self.world, cell)
+        let (stage, world) = self.shown();
+        pixels(&stage, &world, cell)
     }
 }
 

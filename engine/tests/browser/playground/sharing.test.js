@@ -146,7 +146,7 @@ test("a runaway rule or a vast board costs a move, and never the page", () =>
     await says(page, "#note", "stopped");
     await keys(page, "ArrowRight");
     await says(page, ".verdict", "Won in 2 moves!");
-    await bring(page, read("rules/life.ron").replace('"margin": 0', '"margin": 2000'), "O");
+    await bring(page, read("rules/life.ron").replace('"margin": -1', '"margin": 2000'), "O");
     await says(page, "#note", /too many to draw here|stopped/);
     await typeAfter(page, "format: 1", " // still here");
     await says(page, "#rules", "// still here");

@@ -116,7 +116,8 @@ impl Lowering<'_> {
             ];
             let opposite = self.b.either(opposite);
             let head_on = self.touching(group.class, *going, group.dir, opposite);
-            let inside = if self.game.edge == Edge::Block { self.inside(group) } else { ONE };
+            let is_open = self.game.edge == Edge::Drop || self.stage.geometry.wraps;
+            let inside = if is_open { ONE } else { self.inside(group) };
             *going = self.b.all([*going, inside, !head_on]);
         }
         going = self.settle_blocking(&movement, going)?;

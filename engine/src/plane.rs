@@ -1,0 +1,90 @@
+//! Playing and searching on a board that grows.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use gridwright_core::game::{Geometry, MAX_CELLS, Overflow, Stage, World};
+use gridwright_core::wording::grouped;
+use gridwright_search::Failure;
+
+use crate::board::Board;
+use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::options::Options;
+use crate::position::Position;
+use crate::script::Script;
+
+impl Position {
+    /// Grows the board if the next turn needs that.
+    pub(crate) fn make_room(&mut self) -> Result<()> {
+        if let Some((stage, world)) =
+            self.stage.grown(&self.world).map_err(|it| self.overflow(it))?
+        {
+            (self.stage, self.world) = (Arc::new(stage), world);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn overflow(&self, why: Overflow) -> Error {
+        let message = match why {
+            Overflow::TooLarge => format!("the board would grow past {} cells", grouped(MAX_CELLS)),
+            Overflow::Filled => "the rules fill empty cells everywhere on the endless plane".into(),
+        };
+        let mistake = Diagnostic::new(message).within(&format!("at turn {}", self.played));
+        Error::new(ErrorKind::Fault, mistake.help("a `margin` bounds the board"))
+    }
+
+    /// The state as users see it. Of a board that grows, that leaves out the room for later turns.
+    pub(crate) fn shown(&self) -> (Cow<'_, Stage>, Cow<'_, World>) {
+        if self.stage.plane.is_none() {
+            return (Cow::Borrowed(&self.stage), Cow::Borrowed(&self.world));
+        }
+        let area = self.stage.shown(&self.world);
+        let geometry = Geometry { rows: area[0].len(), cols: area[1].len(), wraps: false };
+        let world = self.world.copied(self.stage.geometry, &area, geometry, (0, 0));
+        (Cow::Owned(Stage { geometry, ..Stage::clone(&self.stage) }), Cow::Owned(world))
+    }
+
+    /// Drops the room for later turns, so that a grid is printed as large as the rows.
+    pub(crate) fn crop(&mut self) {
+        if let (Cow::Owned(stage), Cow::Owned(world)) = self.shown() {
+            (self.stage, self.world) = (Arc::new(Stage { plane: None, ..stage }), world);
+        }
+    }
+}
+
+impl Board {
+    /// The same board, with all the room that `position` has gained.
+    pub(crate) fn as_large_as(&self, position: &Position) -> Self {
+        Self { inner: self.inner.on(&position.stage).into(), aids: self.aids.clone() }
+    }
+
+    /// What `search` finds, and the board that it ran on. A board that grows is searched at a fixed
+    /// size, and again at a larger one for as long as the search faults for want of room.
+    pub(crate) fn with_room<T>(
+        &self,
+        options: &Options,
+        search: impl Fn(&Self) -> Result<Result<T, Failure>>,
+    ) -> Result<(T, Cow<'_, Self>)> {
+        let explain = |failure| self.explain(failure, &options.watch());
+        if self.stage().plane.is_none() {
+            return Ok((search(self)?.map_err(explain)?, Cow::Borrowed(self)));
+        }
+        let mut end = self.unprepared()?;
+        end.make_room()?;
+        loop {
+            let board = self.as_large_as(&end);
+            let mut fenced = board.clone();
+            fenced.inner.stage = board.stage().fenced();
+            let way = match search(&fenced)? {
+                Ok(found) => return Ok((found, Cow::Owned(board))),
+                Err(Failure::Fault(way)) => way,
+                Err(failure) => return Err(explain(failure)),
+            };
+            let options = options.clone().for_any_job().max_moves(None);
+            end = Script::along(&board, way.clone(), &options).finish()?;
+            if end.stage.geometry == board.stage().geometry {
+                return Err(explain(Failure::Fault(way)));
+            }
+        }
+    }
+}
