@@ -16,7 +16,7 @@ mod strategy;
 pub use compiled::{Compiled, Setting};
 pub use model::{Engine, Model, Problem, aim_of, status_of};
 pub use native::Native;
-pub use player::Halt;
+pub use player::Interrupt;
 pub use reference::machine;
 pub use scenery::changing_kinds;
 pub use stepper::{Arrival, Occupant, Prepared, Stepper};

@@ -5,13 +5,13 @@ use gridwright_search::{Limit, Standing};
 
 /// Why steps did not run to their end. The reference engine can say more.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Halt {
+pub enum Interrupt {
     Refused,
     Fault,
     Stopped(Limit),
 }
 
-pub type Flow<T = ()> = Result<T, Halt>;
+pub type Flow<T = ()> = Result<T, Interrupt>;
 
 /// Where a state stands, with its score if a best solution could end there.
 pub type Verdict = (Standing, Option<i64>);

@@ -3,7 +3,7 @@
 use gridwright_core::game::{Entity, Status, Thing};
 use gridwright_core::wording::grouped;
 use gridwright_search::{Aim, Failure, Setup, Watch};
-use gridwright_solve::{Arrival, Halt, Problem, Stepper, status_of};
+use gridwright_solve::{Arrival, Interrupt, Problem, Stepper, status_of};
 
 use super::Environment;
 use super::planes::Sight;
@@ -252,8 +252,8 @@ impl Episode {
 
     /// Only legal moves are played, so a fault is in the goal or in a move from here.
     #[cold]
-    fn explain(&self, halt: Halt) -> Error {
-        if let Halt::Stopped(limit) = halt {
+    fn explain(&self, halt: Interrupt) -> Error {
+        if let Interrupt::Stopped(limit) = halt {
             return stopped(limit);
         }
         let (position, watch) = (self.position(), self.environment.0.options.watch());

@@ -1,7 +1,7 @@
 //! A setup that is chosen one cell at a time.
 
 use gridwright_search::{Failure, Limit, Setup, Watch, Way};
-use gridwright_solve::{Halt, Prepared, Stepper};
+use gridwright_solve::{Interrupt, Prepared, Stepper};
 
 use crate::board::Board;
 use crate::error::{Error, Result};
@@ -67,9 +67,9 @@ pub(super) fn prepare(
                 })
             }
             Ok(Prepared::Done { paid }) => Progress::Done { setup: done, paid },
-            Ok(Prepared::Offer { .. }) | Err(Halt::Refused) => Progress::Illegal,
-            Err(Halt::Stopped(limit)) => return Err(stopped(limit)),
-            Err(Halt::Fault) => {
+            Ok(Prepared::Offer { .. }) | Err(Interrupt::Refused) => Progress::Illegal,
+            Err(Interrupt::Stopped(limit)) => return Err(stopped(limit)),
+            Err(Interrupt::Fault) => {
                 let way = Way { setup: done, moves: Vec::new() };
                 return Err(board.explain(Failure::Fault(way), watch));
             }

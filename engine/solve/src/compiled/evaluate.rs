@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::bits::Bits;
 use super::logic::{Lit, Node};
-use super::program::{Effect, Family, Loop, Op, Program, scope};
+use super::program::{Effect, Loop, MoveGroup, Op, Program, scope};
 use gridwright_core::game::{Dir, MoveSpace};
 use gridwright_search::Worked;
 
@@ -119,31 +119,31 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
 
     /// Makes each move's choices in turn, and shows `visit` its label and its effect.
     pub fn each_move(&mut self, moves: &MoveSpace, visit: &mut Visit<'_, 'p, A>) -> Worked {
-        let mut families = self.program.families.iter();
-        families.try_for_each(|family| self.each_choice(family, moves, &mut Vec::new(), visit))
+        let mut move_groups = self.program.move_groups.iter();
+        move_groups.try_for_each(|group| self.each_choice(group, moves, &mut Vec::new(), visit))
     }
 
     fn each_choice(
         &mut self,
-        family: &'p Family,
+        group: &'p MoveGroup,
         moves: &MoveSpace,
         chosen: &mut Vec<usize>,
         visit: &mut Visit<'_, 'p, A>,
     ) -> Worked {
-        if let Some(&(_, among)) = family.cells.get(chosen.len()) {
+        if let Some(&(_, among)) = group.cells.get(chosen.len()) {
             let among = self.value(among)?;
             return self.algebra.support(&among).into_iter().try_for_each(|cell| {
                 chosen.push(cell);
-                self.each_choice(family, moves, chosen, visit)
+                self.each_choice(group, moves, chosen, visit)
                     .inspect(|()| chosen.truncate(chosen.len() - 1))
             });
         }
         let planes = chosen.iter().map(|&cell| self.algebra.cell(cell)).collect();
         self.set_choices(planes);
-        family.variants.iter().try_for_each(|(indices, effect)| {
+        group.variants.iter().try_for_each(|(indices, effect)| {
             let mut indices = smallvec::SmallVec::<[u32; 4]>::from_slice(indices);
-            zip(&family.cells, &*chosen).for_each(|(&(at, _), &cell)| indices[at] = cell as u32);
-            visit(self, moves.label(family.action, &indices), effect)
+            zip(&group.cells, &*chosen).for_each(|(&(at, _), &cell)| indices[at] = cell as u32);
+            visit(self, moves.label(group.action, &indices), effect)
         })
     }
 

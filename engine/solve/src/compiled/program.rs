@@ -102,7 +102,7 @@ pub(super) struct Effect {
 pub(super) type CellChoices = Vec<(usize, Lit)>;
 
 /// The moves of an action that choose their cells among the same planes.
-pub(super) struct Family {
+pub(super) struct MoveGroup {
     pub action: usize,
     pub cells: CellChoices,
     /// For each way to make the other choices, their indices and the effect.
@@ -161,7 +161,7 @@ pub(super) struct Program {
     pub slots: Vec<Slot>,
     pub offers: Vec<Offer>,
     pub setup: Effect,
-    pub families: Vec<Family>,
+    pub move_groups: Vec<MoveGroup>,
     pub goal: GoalFlags,
     /// Whether each of the rules' warnings holds. Only a simulation looks.
     pub warnings: Vec<Lit>,
@@ -169,7 +169,7 @@ pub(super) struct Program {
 
 impl Program {
     pub fn effects_of_moves(&self) -> impl Iterator<Item = &Effect> {
-        self.families.iter().flat_map(|family| &family.variants).map(|(_, effect)| effect)
+        self.move_groups.iter().flat_map(|group| &group.variants).map(|(_, effect)| effect)
     }
 
     /// The nodes that some result needs.
@@ -179,7 +179,7 @@ impl Program {
 
     /// Empties each plane of a loop that nothing reads, as a round would still work it out.
     pub fn drop_unread_planes(&mut self) {
-        let choices = self.families.iter().flat_map(|it| &it.cells).map(|&(_, among)| among);
+        let choices = self.move_groups.iter().flat_map(|it| &it.cells).map(|&(_, among)| among);
         let rooms = self.slots.iter().map(|slot| slot.room);
         let (_, read) = self.needs(choices.chain(rooms).chain(self.warnings.iter().copied()));
         for (Loop { first, next, single, .. }, read) in zip(&mut self.loops, read) {
@@ -286,14 +286,14 @@ impl fmt::Display for Program {
         }
         write!(out, "setup: ")?;
         self.write_effect(out, &self.setup)?;
-        for family in &self.families {
-            for (indices, effect) in &family.variants {
+        for group in &self.move_groups {
+            for (indices, effect) in &group.variants {
                 let cell = |choice| {
-                    let (_, among) = family.cells.iter().find(|&&(own, _)| own == choice)?;
+                    let (_, among) = group.cells.iter().find(|&&(own, _)| own == choice)?;
                     Some(format!("in {among}"))
                 };
                 let choices = zip(0.., indices).map(|(at, it)| cell(at).unwrap_or(it.to_string()));
-                write!(out, "action {} ({}): ", family.action, joined(choices, ", "))?;
+                write!(out, "action {} ({}): ", group.action, joined(choices, ", "))?;
                 self.write_effect(out, effect)?;
             }
         }

@@ -10,7 +10,7 @@ use super::evaluate::{Algebra, Evaluator};
 use super::logic::Lit;
 use super::program::{Effect, signed};
 use crate::model::{Engine, Model, Problem};
-use crate::player::{Flow, Halt, Player, Turn, Verdict};
+use crate::player::{Flow, Interrupt, Player, Turn, Verdict};
 use gridwright_core::game::{Dir, Geometry, World};
 use gridwright_core::wording::grouped;
 use gridwright_search::{
@@ -278,19 +278,23 @@ impl Simulator<'_> {
 
 impl Player for Simulator<'_> {
     fn judge(&mut self) -> Flow<Verdict> {
-        self.runner.verdict(self.slots.clone()).map_err(Halt::Stopped)?.ok_or(Halt::Fault)
+        self.runner.verdict(self.slots.clone()).map_err(Interrupt::Stopped)?.ok_or(Interrupt::Fault)
     }
 
     fn turn(&mut self) -> Flow<Turn> {
-        let variants = &self.runner.space.compiled.program.families[0].variants;
-        let (_, turn) = variants.first().ok_or(Halt::Refused)?;
-        let (next, cost) = match outcome(&mut self.runner.planes, turn).map_err(Halt::Stopped)? {
-            Outcome::State(next, cost) => (next, cost.unwrap_or(0)),
-            Outcome::Illegal => return Err(Halt::Refused),
-            Outcome::Fault => return Err(Halt::Fault),
-        };
-        let verdict =
-            self.runner.verdict(next.clone()).map_err(Halt::Stopped)?.ok_or(Halt::Fault)?;
+        let variants = &self.runner.space.compiled.program.move_groups[0].variants;
+        let (_, turn) = variants.first().ok_or(Interrupt::Refused)?;
+        let (next, cost) =
+            match outcome(&mut self.runner.planes, turn).map_err(Interrupt::Stopped)? {
+                Outcome::State(next, cost) => (next, cost.unwrap_or(0)),
+                Outcome::Illegal => return Err(Interrupt::Refused),
+                Outcome::Fault => return Err(Interrupt::Fault),
+            };
+        let verdict = self
+            .runner
+            .verdict(next.clone())
+            .map_err(Interrupt::Stopped)?
+            .ok_or(Interrupt::Fault)?;
         let has_changed = !self.is_at(&next);
         self.slots = next;
         Ok(Turn { cost, verdict, has_changed })
@@ -298,7 +302,7 @@ impl Player for Simulator<'_> {
 
     fn warns(&mut self, warning: usize) -> Flow<bool> {
         let flag = self.runner.space.compiled.program.warnings[warning];
-        holds(&mut self.runner.planes, flag).map_err(Halt::Stopped)
+        holds(&mut self.runner.planes, flag).map_err(Interrupt::Stopped)
     }
 
     fn mark(&mut self) {

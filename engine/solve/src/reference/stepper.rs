@@ -1,12 +1,12 @@
 //! The reference engine, with moves that come from outside.
 
 use gridwright_core::game::{KindId, World};
-use gridwright_core::reference::Halt as Cause;
+use gridwright_core::reference::Halt;
 use gridwright_search::{Setup, Standing, Watch};
 
 use super::{judge, machine};
 use crate::model::Problem;
-use crate::player::{Flow, Halt};
+use crate::player::{Flow, Interrupt};
 use crate::stepper::{Arrival, Occupant, Prepared, Stepper};
 
 #[derive(Clone)]
@@ -21,18 +21,18 @@ impl ReferenceStepper {
     }
 }
 
-fn halt(cause: Cause, watch: &Watch) -> Halt {
+fn interrupt(cause: Halt, watch: &Watch) -> Interrupt {
     match cause {
-        Cause::Refused(_) => Halt::Refused,
-        Cause::Fault(_) => Halt::Fault,
-        Cause::Stopped => Halt::Stopped(watch.reason()),
+        Halt::Refused(_) => Interrupt::Refused,
+        Halt::Fault(_) => Interrupt::Fault,
+        Halt::Stopped => Interrupt::Stopped(watch.reason()),
     }
 }
 
 impl Stepper for ReferenceStepper {
     fn set_up(&mut self, chosen: &Setup, watch: &Watch) -> Flow<Prepared> {
         let mut machine = machine(&self.problem.stage, World::clone(&self.problem.start), watch);
-        let unmet = machine.set_up(chosen).map_err(|it| halt(it, watch))?;
+        let unmet = machine.set_up(chosen).map_err(|it| interrupt(it, watch))?;
         self.world = machine.into_world();
         Ok(match unmet {
             Some((_, offer)) => Prepared::Offer { cells: offer.cells, count: offer.count },
@@ -46,7 +46,7 @@ impl Stepper for ReferenceStepper {
         legal: Option<&mut Vec<u32>>,
         watch: &Watch,
     ) -> Flow<Arrival> {
-        let (Problem { stage, moves, .. }, halt) = (&self.problem, |it| halt(it, watch));
+        let (Problem { stage, moves, .. }, halt) = (&self.problem, |it| interrupt(it, watch));
         let mut machine = machine(stage, self.world.clone(), watch);
         label.map_or(Ok(()), |label| machine.play(&moves.decode(label))).map_err(halt)?;
         self.world.clone_from(&machine.world);
@@ -55,7 +55,7 @@ impl Stepper for ReferenceStepper {
             machine.try_moves(moves, &mut |label, outcome| {
                 match outcome {
                     Ok(world) if !world.same_state(&stage.game, &self.world) => legal.push(label),
-                    Ok(_) | Err(Cause::Refused(_)) => {}
+                    Ok(_) | Err(Halt::Refused(_)) => {}
                     Err(cause) => return Err(halt(cause)),
                 }
                 Ok(())

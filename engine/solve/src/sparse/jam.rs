@@ -10,7 +10,7 @@ use super::run::Run;
 use super::selector::touches;
 use super::table::{Body, Id};
 use super::term::Code;
-use crate::player::{Flow, Halt};
+use crate::player::{Flow, Interrupt};
 
 /// An entity that wants to move, or is pushed.
 #[derive(Clone)]
@@ -101,7 +101,7 @@ impl Jam {
         run.tick(selected.len() + self.movers.len());
         let is_held = || self.movers[..willing].iter().any(|mover| mover.is_stopped);
         if travel.must && (willing == 0 || willing < selected.len() || is_held()) {
-            return run.halted(Halt::Refused);
+            return run.halted(Interrupt::Refused);
         }
         run.flow()?;
         self.arrive(run, travel, selected)

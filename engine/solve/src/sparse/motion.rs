@@ -10,7 +10,7 @@ use super::selector::Selector;
 use super::steps::{Act, act};
 use super::table::{Body, Id};
 use super::term::{Code, Term};
-use crate::player::{Flow, Halt};
+use crate::player::{Flow, Interrupt};
 
 pub struct Travel {
     who: Selector,
@@ -86,7 +86,11 @@ impl<'a> Compiler<'a> {
             if let Some(&[only]) = lone.map(|kind| &run.table.members[kind][..]) {
                 travel.prove(run);
                 if let Some(moved) = travel.glide(run, only) {
-                    return if moved || !travel.must { Ok(()) } else { run.halted(Halt::Refused) };
+                    return if moved || !travel.must {
+                        Ok(())
+                    } else {
+                        run.halted(Interrupt::Refused)
+                    };
                 }
             }
             run.with_list(|run, selected| travel.run(run, selected))
@@ -118,7 +122,7 @@ impl Travel {
             _ => None,
         };
         match all_moved {
-            Some(false) if self.must => run.halted(Halt::Refused),
+            Some(false) if self.must => run.halted(Interrupt::Refused),
             Some(_) => Ok(()),
             None => self.jostle(run, selected),
         }

@@ -12,7 +12,7 @@ use super::grid::Cell;
 use super::run::Run;
 use super::steps::{Maker, Steps};
 use super::term::{Code, Source, Term};
-use crate::player::{Flow, Halt};
+use crate::player::{Flow, Interrupt};
 
 struct Place {
     /// The steps before it.
@@ -119,7 +119,7 @@ impl Program {
             place.before.run(run)?;
             place.cells.prove(run);
             let count = place.count.at(run, 0);
-            let count = usize::try_from(count).or_else(|_| run.halted(Halt::Fault))?;
+            let count = usize::try_from(count).or_else(|_| run.halted(Interrupt::Fault))?;
             let fits = |cells: &&Placed| {
                 cells.len() == count && cells.iter().all(|&cell| place.cells.code.holds(run, cell))
             };
@@ -162,7 +162,7 @@ impl Program {
     pub fn warns(&self, run: &mut Run, index: usize) -> Flow<bool> {
         let holds = self.warnings[index].holds(run, 0);
         match run.flow() {
-            Err(Halt::Fault) => Ok(false),
+            Err(Interrupt::Fault) => Ok(false),
             flow => flow.map(|()| holds),
         }
     }

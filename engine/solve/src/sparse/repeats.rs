@@ -6,7 +6,7 @@ use super::formulas::{Compiler, Role};
 use super::run::Run;
 use super::steps::{Act, act};
 use super::table::Id;
-use crate::player::{Flow, Halt};
+use crate::player::{Flow, Interrupt};
 
 /// Runs `round` until it says that nothing changed, and faults if it comes back to a state instead.
 /// `aside` is all that the rounds depend on besides the state.
@@ -35,7 +35,7 @@ pub fn until_settled<T, Aside: PartialEq>(
                 run.table.open_draft();
             }
         }
-        run.halted(Halt::Fault)
+        run.halted(Interrupt::Fault)
     };
     let outcome = rounds();
     if milestone.is_some() {
@@ -120,7 +120,7 @@ impl<'a> Compiler<'a> {
             Rounds::Times(ref times, index) => {
                 let times = self.code(times);
                 act(move |run| match times.at(run, 0) {
-                    count if count > MAX_ROUNDS.into() => run.halted(Halt::Fault),
+                    count if count > MAX_ROUNDS.into() => run.halted(Interrupt::Fault),
                     count => (0..count).try_for_each(|done| {
                         index.inspect(|&var| run.assign(var, done));
                         run.tick(1);

@@ -8,7 +8,7 @@ use super::jam::Jam;
 use super::regions::Watcher;
 use super::table::Table;
 use super::term::Source;
-use crate::player::{Flow, Halt};
+use crate::player::{Flow, Interrupt};
 
 /// A value for each cell, most of them 0.
 #[derive(Clone, Default)]
@@ -64,7 +64,7 @@ pub struct Run<'a> {
     lease: Lease<'a>,
     pub pause: Pause<'a>,
     /// A formula that fails notes it here, and gives 0.
-    pub halt: Option<Halt>,
+    pub halt: Option<Interrupt>,
     work: usize,
     pub paid: u32,
     /// The lines of the `Say` steps, if they are wanted.
@@ -151,7 +151,7 @@ impl<'a> Run<'a> {
 
     #[cold]
     pub fn fault(&mut self) -> i64 {
-        self.halt.get_or_insert(Halt::Fault);
+        self.halt.get_or_insert(Interrupt::Fault);
         0
     }
 
@@ -167,7 +167,7 @@ impl<'a> Run<'a> {
     }
 
     /// Halts for this reason, unless a formula has failed first.
-    pub fn halted<T>(&mut self, why: Halt) -> Flow<T> {
+    pub fn halted<T>(&mut self, why: Interrupt) -> Flow<T> {
         Err(self.halt.take().unwrap_or(why))
     }
 
@@ -195,7 +195,7 @@ impl<'a> Run<'a> {
         if let Err(limit) =
             self.lease.resize(bytes).and_then(|()| self.watch.check()).and_then(|()| (self.pause)())
         {
-            self.halt.get_or_insert(Halt::Stopped(limit));
+            self.halt.get_or_insert(Interrupt::Stopped(limit));
         }
     }
 

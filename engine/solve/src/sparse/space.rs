@@ -14,7 +14,7 @@ use super::program::Program;
 use super::run::{Pause, Run};
 use super::table::Table;
 use crate::model::{Engine, Model, Problem};
-use crate::player::{Flow, Halt};
+use crate::player::{Flow, Interrupt};
 use crate::scenery::changing;
 
 pub struct Sparse {
@@ -45,7 +45,7 @@ impl Sparse {
             });
         } else if !game.setup.is_empty() {
             run.table.open_draft();
-            if let Err(Halt::Stopped(limit)) = program.set_up(&mut run, &[]) {
+            if let Err(Interrupt::Stopped(limit)) = program.set_up(&mut run, &[]) {
                 return Err(limit);
             }
             most.iter_mut()
@@ -180,8 +180,8 @@ impl Scribe<'_> {
         self.leaves.dedup();
         let (mut pool, root) = (crowds.lock(), layout.crowd.get(&self.loaded) as u32);
         let root = crowd.update(&mut pool, table, root, &self.leaves, &mut self.bytes);
-        layout.crowd.set(&mut self.key, root.map_err(Halt::Stopped)?.into());
-        self.watch.afford(pool.bytes()).map_err(Halt::Stopped)
+        layout.crowd.set(&mut self.key, root.map_err(Interrupt::Stopped)?.into());
+        self.watch.afford(pool.bytes()).map_err(Interrupt::Stopped)
     }
 
     /// The same, after the turn's tail.
@@ -214,9 +214,9 @@ impl Scribe<'_> {
                 out.keys.extend(words);
                 out.note(via, run.stage.game.has_costs.then_some(run.paid));
             }
-            Err(Halt::Refused) => {}
+            Err(Interrupt::Refused) => {}
             Err(halt) => {
-                out.fault = (halt == Halt::Fault).then_some(via);
+                out.fault = (halt == Interrupt::Fault).then_some(via);
                 return written;
             }
         }
@@ -307,7 +307,7 @@ impl Drop for Clerk<'_> {
 
 /// What a worker returns after a fault is noted.
 fn worked(flow: Flow) -> Worked {
-    if let Err(Halt::Stopped(limit)) = flow { Err(limit) } else { Ok(()) }
+    if let Err(Interrupt::Stopped(limit)) = flow { Err(limit) } else { Ok(()) }
 }
 
 impl Worker for Clerk<'_> {
@@ -319,9 +319,9 @@ impl Worker for Clerk<'_> {
         desk.run.table.undo();
         match offered {
             Ok(offered) => Ok(offered.unwrap_or(Offered::Nothing)),
-            Err(Halt::Refused) => Ok(Offered::Nothing),
-            Err(Halt::Fault) => Ok(Offered::Fault),
-            Err(Halt::Stopped(limit)) => Err(limit),
+            Err(Interrupt::Refused) => Ok(Offered::Nothing),
+            Err(Interrupt::Fault) => Ok(Offered::Fault),
+            Err(Interrupt::Stopped(limit)) => Err(limit),
         }
     }
 
@@ -346,15 +346,15 @@ impl Worker for Clerk<'_> {
             let first = out.keys.len();
             space.program.try_moves(&mut desk.run, space.tail, |run, label, outcome| {
                 let written = outcome.and_then(|()| desk.scribe.end_turn(run));
-                if written == Err(Halt::Refused) || written.is_ok() && !desk.scribe.is_news() {
+                if written == Err(Interrupt::Refused) || written.is_ok() && !desk.scribe.is_news() {
                     return Ok(());
                 }
                 desk.scribe.add(run, written, Via { parent, label }, out)?;
                 if out.keys.len() > first + 64 {
                     watch
                         .check_children(out.keys[first..].chunks_exact(width))
-                        .map_err(Halt::Stopped)?;
-                    watch.afford(8 * out.keys.len()).map_err(Halt::Stopped)?;
+                        .map_err(Interrupt::Stopped)?;
+                    watch.afford(8 * out.keys.len()).map_err(Interrupt::Stopped)?;
                 }
                 Ok(())
             })

@@ -9,7 +9,7 @@ use super::program::Program;
 use super::run::{Parked, Run};
 use super::table::Table;
 use crate::model::Problem;
-use crate::player::{Flow, Halt};
+use crate::player::{Flow, Interrupt};
 use crate::stepper::{Arrival, Occupant, Prepared, Stepper};
 
 #[derive(Clone)]
@@ -44,7 +44,7 @@ impl SparseStepper {
         watch: &Watch,
         work: impl FnOnce(&Problem, &Program, &mut Run) -> Flow<T>,
     ) -> Flow<T> {
-        let lease = watch.lease(0).map_err(Halt::Stopped)?;
+        let lease = watch.lease(0).map_err(Interrupt::Stopped)?;
         let parked = self.parked.take().expect("no call is under way");
         let mut run = parked.resume(&self.problem.stage, watch, lease);
         let result = work(&self.problem, &self.program, &mut run);
@@ -80,7 +80,7 @@ impl Stepper for SparseStepper {
                     if outcome.is_ok() && run.table.has_changed() {
                         legal.push(label);
                     }
-                    if outcome == Err(Halt::Refused) { Ok(()) } else { outcome }
+                    if outcome == Err(Interrupt::Refused) { Ok(()) } else { outcome }
                 })?;
             }
             Ok(Arrival { paid, verdict })

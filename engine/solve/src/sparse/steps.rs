@@ -12,7 +12,7 @@ use super::formulas::{Compiler, Role};
 use super::grid::Cell;
 use super::run::Run;
 use super::term::{Code, Source, Term};
-use crate::player::{Flow, Halt};
+use crate::player::{Flow, Interrupt};
 
 /// It need not look whether its last formula has failed.
 pub type Act = Box<dyn Fn(&mut Run) -> Flow + Send + Sync>;
@@ -110,7 +110,7 @@ impl<'a> Compiler<'a> {
                         run.paid += cost as u32;
                         Ok(())
                     }
-                    _ => run.halted(Halt::Fault),
+                    _ => run.halted(Interrupt::Fault),
                 })
             }
             Does::Say(template) => self.say(template),
@@ -127,7 +127,11 @@ impl<'a> Compiler<'a> {
                 let condition = self.code(condition);
                 act(
                     move |run| {
-                        if condition.holds(run, 0) { Ok(()) } else { run.halted(Halt::Refused) }
+                        if condition.holds(run, 0) {
+                            Ok(())
+                        } else {
+                            run.halted(Interrupt::Refused)
+                        }
                     },
                 )
             }

@@ -14,7 +14,7 @@ use gridwright_search::{Limit, Standing, Trial, Watch};
 use super::{Method, Picking, Strategy};
 use crate::compiled::{Compiled, Wide};
 use crate::model::{Problem, status_of};
-use crate::player::{Halt, Player};
+use crate::player::{Interrupt, Player};
 use crate::sparse::{self, Program};
 
 /// Plays on until it has a result.
@@ -202,14 +202,14 @@ impl Strategy<'_> {
                     if played == turns.end || standing != Standing::Playing {
                         return Ok(());
                     }
-                    self.watch.report(played, played.into(), 0).map_err(Halt::Stopped)?;
+                    self.watch.report(played, played.into(), 0).map_err(Interrupt::Stopped)?;
                     let turn = player.turn()?;
                     (standing, _) = turn.verdict;
                     (played, *own_turns) = (played + 1, *own_turns + 1);
                     cost += u64::from(turn.cost);
                 }
             };
-            if let Err(Halt::Stopped(limit)) = play() { Err(limit) } else { Ok(()) }
+            if let Err(Interrupt::Stopped(limit)) = play() { Err(limit) } else { Ok(()) }
         };
         let limit =
             Relay::new(self, problem, program, false).run(&mut world, &mut leg, |_| true).err();

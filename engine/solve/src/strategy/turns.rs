@@ -8,7 +8,7 @@ use gridwright_search::{Aim, Answer, Ending, Failure, Limit, Standing, Way};
 use super::Strategy;
 use super::relay::Relay;
 use crate::model::Problem;
-use crate::player::{Halt, Player, Verdict};
+use crate::player::{Interrupt, Player, Verdict};
 
 /// Why no more turns are played.
 enum End {
@@ -49,9 +49,9 @@ impl Progress {
         most: u32,
     ) -> Result<End, Limit> {
         let halted = |halt, turn| match halt {
-            Halt::Refused => Ok(End::Over),
-            Halt::Fault => Ok(End::Fault(turn)),
-            Halt::Stopped(limit) => Err(limit),
+            Interrupt::Refused => Ok(End::Over),
+            Interrupt::Fault => Ok(End::Fault(turn)),
+            Interrupt::Stopped(limit) => Err(limit),
         };
         let (mut verdict, mut marked) = match player.judge() {
             Ok(verdict) => (verdict, None),
@@ -93,7 +93,7 @@ fn after(
     });
     match reached {
         Some(Ok(world)) => Ok(world),
-        Some(Err(Halt::Stopped(limit))) => Err(limit),
+        Some(Err(Interrupt::Stopped(limit))) => Err(limit),
         _ => Err(strategy.watch.reason()),
     }
 }
@@ -118,7 +118,7 @@ fn period(
         Ok(None)
     });
     match found {
-        Some(Err(Halt::Stopped(limit))) => Err(limit),
+        Some(Err(Interrupt::Stopped(limit))) => Err(limit),
         found => Ok(found.and_then(Result::ok).flatten()),
     }
 }

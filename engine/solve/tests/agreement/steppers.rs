@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use gridwright_core::Board;
 use gridwright_search::{Setup, Watch};
-use gridwright_solve::{Engine, Halt, Picking, Prepared, Problem, Stepper, Strategy};
+use gridwright_solve::{Engine, Interrupt, Picking, Prepared, Problem, Stepper, Strategy};
 
 /// Returns how many moves were played.
 pub fn compare(board: &Board, seed: u64) -> u64 {
@@ -24,7 +24,7 @@ fn walk(board: &Board, both: &mut [Box<dyn Stepper>; 2], rng: &mut Rng, watch: &
         let [own, expected] = both.each_mut().map(|it| match it.set_up(&setup, watch) {
             Ok(Prepared::Offer { cells, count }) => Ok((Some(cells), count)),
             Ok(Prepared::Done { paid }) => Ok((None, paid as usize)),
-            Err(halt) => Err(halt == Halt::Fault),
+            Err(halt) => Err(halt == Interrupt::Fault),
         });
         assert_eq!(own, expected, "after the setup {setup:?}");
         match own {

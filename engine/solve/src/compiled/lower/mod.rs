@@ -27,7 +27,7 @@ use values::Value;
 
 use super::bits::Bits;
 use super::logic::{Lit, ONE, ZERO};
-use super::program::{CellChoices, Effect, Family, GoalFlags, Offer, Op, Program, Slot, scope};
+use super::program::{CellChoices, Effect, GoalFlags, MoveGroup, Offer, Op, Program, Slot, scope};
 use crate::model::Problem;
 use gridwright_core::game::{Action, Choice, Dir, Does, Game, MoveSpace, Over, Pick, Stage, World};
 use gridwright_search::Watch;
@@ -117,7 +117,7 @@ pub(super) fn lower(
     this.run(&game.derive)?;
     // A state is judged before it is expanded, so the goal alone reports this fault.
     let underived = this.fault;
-    let families = this.families(&state, moves)?;
+    let move_groups = this.move_groups(&state, moves)?;
     this.begin(&state);
     this.fault = underived;
     let goal = this.goal(problem.is_guided)?;
@@ -137,7 +137,7 @@ pub(super) fn lower(
         slots,
         offers,
         setup,
-        families,
+        move_groups,
         goal,
         warnings,
     };
@@ -300,8 +300,8 @@ impl Lowering<'_> {
         Ok(self.effect())
     }
 
-    fn families(&mut self, state: &Planes<Lit>, moves: &MoveSpace) -> Lowered<Vec<Family>> {
-        let (mut families, mut variants) = (Vec::new(), 0u64);
+    fn move_groups(&mut self, state: &Planes<Lit>, moves: &MoveSpace) -> Lowered<Vec<MoveGroup>> {
+        let (mut move_groups, mut variants) = (Vec::new(), 0u64);
         for (index, action) in self.game.actions.iter().enumerate() {
             // Directions, numbers, walks and a piece's class are known in each variant; cells are not.
             let (mut classes, mut sizes) = (Vec::new(), Vec::new());
@@ -320,20 +320,21 @@ impl Lowering<'_> {
             let others: Vec<Vec<u32>> =
                 sizes.iter().map(|&size| (0..size as u32).collect()).collect();
             for classes in product(&classes) {
-                let mut family = Family { action: index, cells: Vec::new(), variants: Vec::new() };
+                let mut group =
+                    MoveGroup { action: index, cells: Vec::new(), variants: Vec::new() };
                 for indices in product(&others) {
                     self.begin(state);
                     let picks = zip(&moves.actions[index], &indices).map(|(it, &at)| it.pick(at));
-                    family.cells = self.choose(action, picks.collect(), &classes);
+                    group.cells = self.choose(action, picks.collect(), &classes);
                     self.run(&action.steps)?;
                     self.run(&self.game.turn)?;
-                    family.variants.push((indices, self.effect()));
+                    group.variants.push((indices, self.effect()));
                 }
-                family.variants.retain(|(_, effect)| (effect.legal, effect.fault) != (ZERO, ZERO));
-                families.push(family);
+                group.variants.retain(|(_, effect)| (effect.legal, effect.fault) != (ZERO, ZERO));
+                move_groups.push(group);
             }
         }
-        Ok(families)
+        Ok(move_groups)
     }
 
     /// Gives an action's variables their values.
