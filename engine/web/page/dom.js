@@ -57,3 +57,19 @@ export function plural(count, noun) {
 export function sentence(text) {
   return text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
 }
+
+/**
+ * Makes a double click or a held Enter in `element` count once, where the second would act on
+ * whatever took the place of the first one's target.
+ * @param {HTMLElement} element
+ */
+export function ignoreRepeats(element) {
+  const ignore = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  element.addEventListener("click", (event) => event.detail > 1 && ignore(event), true);
+  element.addEventListener("keydown", (event) => {
+    if (event.repeat && event.key === "Enter") ignore(event);
+  });
+}

@@ -53,8 +53,8 @@ export class Engine {
    * @param {Requests[Op][0]} args
    * @returns {Promise<Requests[Op][1]>}
    */
-  ask(op, args) {
-    return this.#send({ op, ...args }, PATIENCE);
+  ask(op, args, seconds = PATIENCE) {
+    return this.#send({ op, ...args }, seconds);
   }
 
   /**

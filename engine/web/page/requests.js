@@ -91,9 +91,9 @@
  * @typedef {{kind: "brush", entry: number, it: number, cells: number[]}
  *   | {kind: "erase", cells: number[]} | {kind: "walls", sides: number[][], on: boolean}
  *   | {kind: "resize", rows: number, cols: number} | {kind: "clear"}} Stroke
- * @typedef {{kind: "redraw", index: number, board: string}
+ * @typedef {{kind: "redraw", index: number, board: string, notes: string[]}
  *   | {kind: "rename", index: number, name: string}
- *   | {kind: "add", like: number | null, name: string, board: string}
+ *   | {kind: "add", after: number | null, like: string | null, name: string, board: string}
  *   | {kind: "remove" | "swap", index: number}} Change
  */
 
@@ -141,14 +141,15 @@
  * @property {[About, {picture: Picture, isValid: boolean}]} sketch
  * @property {[About, Easel]} easel
  * @property {[About & {stroke: Stroke}, string]} paint
+ * @property {[About, string[]]} notes
  * @property {[{rules: string}, string]} blank
  * @property {[About & {line: Line}, View]} open
  * @property {[{presses: Press[]}, View]} press
  * @property {[{text: string}, Values]} formula
  * @property {[About & {line: Line}, string[]]} trace
  * @property {[Texts & {files: {name: string, bytes: number[]}[]},
- *   Texts & {isNew: boolean, ruleFile: string | null, wantedRules: string | null,
- *   leftOut: string[]}]} import
+ *   Texts & {ruleFile: string | null, hasScenario: boolean, wantedRules: string | null,
+ *   leftOut: string[], warnings: string[]}]} import
  * @property {[Texts, {stem: string, levels: string}]} export
  * @property {[Texts, Published]} publish
  */

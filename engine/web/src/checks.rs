@@ -3,8 +3,9 @@
 use gridwright::{Board, Diagnostic, ErrorKind, Scenario};
 use serde_json::{Value, json};
 
+use crate::failure::{Failure, LEVELS, RULES, Reply, clipped};
 use crate::levels::{source, split};
-use crate::subject::{Failure, LEVELS, RULES, Reply, Subject, clipped, read_rules};
+use crate::subject::{Subject, read_rules};
 
 const MOST_MARKS: usize = 100;
 

@@ -1,70 +1,15 @@
-//! A level as it is drawn, which need not be valid, and what it can be painted with.
+//! The picture of a level, and what it can be painted with.
 
 use std::sync::Arc;
 
-use gridwright::Rules;
-use gridwright::inside::{self, written};
+use gridwright::inside;
 use gridwright_core::game::{Entry, Game, Part, Stage, Token};
 use gridwright_core::wording::joined;
-use gridwright_core::{Board, Flaw, Sheet};
+use gridwright_core::{Board, Sheet};
 use serde_json::{Value, json};
 
-use crate::subject::{Reply, Result, Subject, clipped, read_rules};
-
-/// The game with no demands on a board, and nothing hidden.
-pub fn lenient(game: &Game) -> Game {
-    let mut game = game.clone();
-    game.kinds.iter_mut().for_each(|kind| kind.count = None);
-    game.looks.iter_mut().for_each(|look| look.hidden = false);
-    (game.format.valid, game.warnings) = Default::default();
-    game
-}
-
-pub fn lenient_rules(rules: &Rules) -> Rules {
-    let strict = inside::core_rules(rules);
-    inside::rules_of(gridwright_core::Rules {
-        game: lenient(&strict.game).into(),
-        ..strict.clone()
-    })
-}
-
-/// The board of `sheet` in `game`, with the params of `stage`.
-pub fn build(
-    game: Arc<Game>,
-    stage: &Stage,
-    sheet: Sheet,
-) -> std::result::Result<Box<Board>, Flaw> {
-    let rules = gridwright_core::Rules { game, ..gridwright_core::Rules::of(stage) };
-    let mut board = Board::lay_out(&rules, sheet, "level".into(), 1)?;
-    board.validate(&|_| None).map(|()| board)
-}
-
-pub struct Drawing {
-    pub strict: Arc<Game>,
-    pub board: Board,
-    /// Why the rules refuse it.
-    pub flaw: Option<Flaw>,
-}
-
-impl Drawing {
-    pub fn of(subject: &Subject) -> Result<Self> {
-        let rules = read_rules(&subject.rules)?;
-        let strict = inside::core_rules(&rules).game.clone();
-        let read = subject.board_under(rules.clone());
-        let is_valid = read.is_ok();
-        let board = read.or_else(|_| subject.board_under(lenient_rules(&rules)))?;
-        let board = inside::core_board(&board).clone();
-        let flaw = (!is_valid).then(|| build(strict.clone(), &board.stage, written(&board)).err());
-        Ok(Self { strict, board, flaw: flaw.flatten() })
-    }
-
-    /// The cell that its flaw is about.
-    fn flawed_cell(&self) -> Option<usize> {
-        let Board { stage, written: [rows, cols], .. } = &self.board;
-        let (row, col) = self.flaw.as_ref()?.place?;
-        Some((rows.start + row) * stage.geometry.cols + cols.start + col)
-    }
-}
+use crate::failure::{Reply, clipped};
+use crate::subject::{Drawing, Subject, lenient};
 
 pub fn is_rigid(game: &Game, entry: &Entry) -> bool {
     entry.things.iter().any(|thing| game.kinds[thing.kind].rigid)

@@ -5,8 +5,11 @@ use gridwright_core::text::Source;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::levels::{self, Level, MOST_LEVELS, Tree};
-use crate::subject::{Failure, LEVELS, Reply, Result, Subject, clipped, read_rules};
+use crate::comments;
+use crate::failure::{Failure, LEVELS, Reply, Result, clipped};
+use crate::levels::{self, Change, Edit, Level, MOST_LEVELS, Tree};
+use crate::paint::text_of;
+use crate::subject::{Subject, read_rules};
 
 #[derive(Deserialize)]
 pub struct File {
@@ -65,75 +68,136 @@ pub fn import(mut rules: String, mut levels: String, files: &[File]) -> Reply {
         }
         rules.clone_from(&source.text);
     }
-    let mut left_out = Vec::new();
+    let mut remarks = Remarks::default();
     for file in boards {
-        levels = take_boards(&read_rules(&rules)?, &levels, file, &mut left_out)?;
+        levels = take_boards(&read_rules(&rules)?, &levels, file, &mut remarks)?;
     }
     Ok(json!({
         "rules": rules,
         "levels": levels,
-        "isNew": !ron.is_empty(),
         "ruleFile": rule_files.first().map(|it| &it.name),
+        "hasScenario": !scenarios.is_empty(),
         "wantedRules": wanted,
-        "leftOut": left_out,
+        "leftOut": remarks.left_out,
+        "warnings": remarks.warnings,
     }))
 }
 
-/// Unless the scenario names the file, each bad board is `left_out`, with its cause.
-fn take_boards(
+/// What the user is told about the board files.
+#[derive(Default)]
+struct Remarks {
+    /// The cause of each bad board.
+    left_out: Vec<String>,
+    warnings: Vec<String>,
+}
+
+/// A board of a file, ready for a scenario.
+struct Written {
+    title: Option<String>,
+    rows: String,
+}
+
+impl Written {
+    fn of(board: gridwright::Result<Board>, remarks: &mut Remarks) -> Result<Self> {
+        let board = board.map_err(|why| Failure(why.to_string()))?;
+        let inner = inside::core_board(&board);
+        let rows =
+            text_of(inner).map_err(|Failure(why)| Failure(inner.diagnose(why).to_string()))?;
+        remarks.warnings.extend(board.warnings().iter().map(|it| clipped(&it.to_string())));
+        // A title that was not UTF-8 must not make the scenario unreadable.
+        let title = board.title().map(|it| it.replace(char::REPLACEMENT_CHARACTER, "?"));
+        Ok(Self { title, rows })
+    }
+}
+
+/// The boards of `file` that `level` asks for, under its params; or else all of them.
+fn read_boards(
     rules: &Rules,
-    text: &str,
+    source: &Source,
+    tree: &Tree,
+    level: Option<&Level>,
     file: &File,
-    left_out: &mut Vec<String>,
-) -> Result<String> {
-    let source = &levels::source(text);
+) -> Result<Vec<gridwright::Result<Board>>> {
+    let mut own = inside::core_rules(rules).clone();
+    for &(name, value) in tree.params.0.iter().chain(level.iter().flat_map(|it| &it.params.0)) {
+        let (value, _) = gridwright_core::check::param_value(source, value)?;
+        own.assign(&name.text(source)?.value, &value, false)?;
+    }
+    let mut boards = inside::rules_of(own).boards(&file.name, &file.bytes[..]);
+    if let Some(number) = level.and_then(|it| it.level) {
+        let board = number.checked_sub(1).and_then(|index| boards.nth(index));
+        return Ok(vec![board.ok_or(Failure(format!("{} has no level {number}.", file.name)))?]);
+    }
+    let boards = Vec::from_iter(boards.take(MOST_LEVELS + 1));
+    match boards.len() {
+        0 => Err(Failure(format!("{} has no board.", file.name))),
+        1..=MOST_LEVELS => Ok(boards),
+        _ => Err(levels::too_many()),
+    }
+}
+
+/// The edits that write the boards of `file` into the levels that name it.
+fn inline_boards(
+    rules: &Rules,
+    source: &Source,
+    file: &File,
+    remarks: &mut Remarks,
+) -> Result<Vec<Edit>> {
     let tree: Tree = source.parse()?;
-    let read = |level: Option<&Level>| {
-        let mut own = inside::core_rules(rules).clone();
-        for &(name, value) in tree.params.0.iter().chain(level.iter().flat_map(|it| &it.params.0)) {
-            let (value, _) = gridwright_core::check::param_value(source, value)?;
-            own.assign(&name.text(source)?.value, &value, false)?;
-        }
-        let boards =
-            inside::rules_of(own).boards(&file.name, &file.bytes[..]).take(MOST_LEVELS + 1);
-        Result::Ok(Vec::from_iter(boards))
-    };
-    let spell = |boards: &[Board], like: Option<&Level>| {
-        let name = like.and_then(|it| it.name).map(|it| it.text(source)).transpose()?;
-        let one = |board: &Board| {
-            // A title that was not UTF-8 must not make the scenario unreadable.
-            let title = board.title().map(|it| it.replace(char::REPLACEMENT_CHARACTER, "?"));
-            let name = name.as_ref().map(|it| &*it.value).or(title.as_deref());
-            Ok(levels::spell(name, &crate::paint::text_of(board)?, like, true))
-        };
-        Result::Ok(boards.iter().map(one).collect::<Result<Vec<_>>>()?.join(&levels::gap()))
-    };
     let mut edits = Vec::new();
+    let mut first_path = None;
     for (level, place) in tree.levels.iter().zip(levels::places(source)?) {
-        if level.file.and_then(|it| it.text(source).ok()).is_some_and(|it| file.is_at(&it.value)) {
-            let boards = read(Some(level))?;
-            let picked =
-                level.level.map_or(Some(&boards[..]), |it| boards.get(it.checked_sub(1)?..it));
-            let missing =
-                || Failure(format!("{} has no level {}.", file.name, level.level.unwrap_or(0)));
-            let picked = picked.ok_or_else(missing)?.iter().cloned();
-            edits.push((
-                place,
-                spell(&picked.collect::<gridwright::Result<Vec<_>>>()?, Some(level))?,
-            ));
+        let Some(literal) = level.file else { continue };
+        let path = literal.text(source)?.value;
+        if !file.is_at(&path) {
+            continue;
+        }
+        let first = first_path.get_or_insert_with(|| path.clone());
+        if first.trim_start_matches("./") != path.trim_start_matches("./") {
+            let name = &file.name;
+            return Err(Failure(format!("{name} could be {first} or {path}. Rename one of them.")));
+        }
+        let boards = read_boards(rules, source, &tree, Some(level), file)?;
+        if boards.len() > 1 && level.expect.is_some() {
+            let advice = "Choose it with `level: 1`";
+            return Err(Failure(format!(
+                "{path} has several boards, but `expect` is for one. {advice}."
+            )));
+        }
+        let name = level.name.map(|it| it.text(source)).transpose()?.map(|it| it.value);
+        for (index, board) in boards.into_iter().enumerate() {
+            let Written { title, rows } = Written::of(board, remarks)?;
+            if index == 0 {
+                let title = title.filter(|_| name.is_none());
+                edits.extend(title.map(|it| levels::naming(&source.text, place.clone(), &it)));
+                edits.extend(levels::inlining(source, place.clone(), literal, &rows));
+            } else {
+                let new = levels::spell(name.as_deref().or(title.as_deref()), &rows, Some(level));
+                edits.push((place.end..place.end, levels::gap() + &new));
+            }
         }
     }
-    if edits.is_empty() {
-        let boards = read(None)?;
-        let good = Vec::from_iter(boards.iter().flatten().cloned());
-        let bad = boards.into_iter().filter_map(|it| Some(clipped(&it.err()?.to_string())));
-        left_out.extend(bad);
-        if good.is_empty() {
-            return Err(Failure(left_out.pop().unwrap_or(format!("{} has no board.", file.name))));
-        }
-        edits.push(levels::insertion(source, None, &spell(&good, None)?)?);
+    Ok(edits)
+}
+
+/// Unless the scenario names the file, its good boards go at the end and its bad ones are left out.
+fn take_boards(rules: &Rules, text: &str, file: &File, remarks: &mut Remarks) -> Result<String> {
+    let source = &levels::source(text);
+    let edits = inline_boards(rules, source, file, remarks)?;
+    if !edits.is_empty() {
+        return levels::edited(source, edits);
     }
-    levels::edited(source, edits)
+    let mut good = Vec::new();
+    for board in read_boards(rules, source, &source.parse()?, None, file)? {
+        match Written::of(board, remarks) {
+            Ok(Written { title, rows }) => good.push(levels::spell(title.as_deref(), &rows, None)),
+            Err(Failure(why)) => remarks.left_out.push(clipped(&why)),
+        }
+    }
+    if good.is_empty() {
+        return Err(Failure(remarks.left_out.pop().unwrap_or_default()));
+    }
+    levels::edited(source, vec![levels::insertion(source, None, &good.join(&levels::gap()))?])
 }
 
 /// The stem of the game's files, and its scenario with the name of its rule file. A text with
@@ -150,20 +214,30 @@ pub fn export(rules: &str, text: &str) -> Value {
     json!({"stem": stem, "levels": text})
 }
 
-/// The levels with no comment or expectation, which could give a solution away. Each must be playable.
+/// The game with no comment, note or expectation, which could give a solution away. Each level must
+/// be playable.
 pub fn publish(rules: &str, text: &str) -> Reply {
     let game = read_rules(rules)?;
     Scenario::parse(LEVELS, text, game.clone())?;
     let mut levels = Vec::new();
     for ((name, level), number) in levels::split(&levels::source(text))?.into_iter().zip(1..) {
         let subject = Subject { rules: rules.into(), level };
-        let play = subject.board().and_then(|board| Ok(board.play()?));
-        play.map_err(|Failure(why)| Failure(format!("Level {number} cannot be played: {why}")))?;
-        levels.push(json!({"name": name, "level": subject.level}));
+        let unplayable = |Failure(why)| Failure(format!("Level {number} cannot be played: {why}"));
+        let level = without_notes(&subject).map_err(unplayable)?;
+        levels.push(json!({"name": name, "level": level}));
     }
     if levels.is_empty() {
         return Err(Failure("The game has no level yet.".into()));
     }
     let (name, about) = (clipped(game.name()), clipped(game.about()));
-    Ok(json!({"name": name, "about": about, "rules": rules, "levels": levels}))
+    Ok(json!({"name": name, "about": about, "rules": comments::strip(rules), "levels": levels}))
+}
+
+/// A playable level, with its board written afresh so that none of its notes remain.
+fn without_notes(subject: &Subject) -> Result<String> {
+    let board = subject.board()?;
+    board.play()?;
+    let rows = text_of(inside::core_board(&board))?;
+    let change = Change::Redraw { index: 0, board: rows, notes: Vec::new() };
+    Ok(comments::strip(&levels::amend(&subject.level, &change)?))
 }

@@ -9,8 +9,10 @@ use gridwright_core::wording::plural;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::failure::{Failure, LEVELS, Reply, clipped};
+use crate::paint::text_of;
 use crate::play::Line;
-use crate::subject::{Failure, LEVELS, Reply, Subject, clipped, read_rules};
+use crate::subject::{Subject, read_rules};
 
 #[derive(Deserialize)]
 pub struct Limits {
@@ -128,7 +130,7 @@ fn generate(template: &Board, wish: &Wish, options: &Options) -> Reply {
     let figures =
         board.title().and_then(|title| title.split_once(", ")).map(|(_, figures)| figures);
     let picture = inside::picture(&inner.stage, &inner.world())?;
-    Ok(json!({"level": {"board": board.text()?, "figures": figures, "picture": picture}}))
+    Ok(json!({"level": {"board": text_of(inner)?, "figures": figures, "picture": picture}}))
 }
 
 fn graph(board: &Board, options: &Options) -> Reply {

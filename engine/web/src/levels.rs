@@ -9,7 +9,8 @@ use gridwright_core::wording::{grouped, joined};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::subject::{Failure, LEVELS, Reply, Result, clipped};
+use crate::comments;
+use crate::failure::{Failure, LEVELS, Reply, Result, clipped};
 
 /// More would hold the page up while it lists them.
 pub const MOST_LEVELS: usize = 2000;
@@ -17,6 +18,8 @@ pub const EMPTY: &str =
     "Scenario(\n    format: 1,\n    rules: \"rules.ron\",\n    levels: [\n    ],\n)\n";
 const INDENT: &str = "        ";
 
+/// A part of a text, and what takes its place.
+pub type Edit = (Range<usize>, String);
 pub type Tree<'a> = ScenarioTree<'a, Literal<'a>>;
 pub type Level<'a> = LevelTree<'a, Literal<'a>>;
 
@@ -29,17 +32,22 @@ struct Scenario<T> {
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Change {
+    /// The `notes` of the old board are kept as comments.
     Redraw {
         index: usize,
         board: String,
+        #[serde(default)]
+        notes: Vec<String>,
     },
     Rename {
         index: usize,
         name: String,
     },
-    /// After the level `like`, whose params it gets; or else at the end.
+    /// Without `after`, at the end. It gets the params of `like`, a scenario of one level, which
+    /// may have been changed or deleted since.
     Add {
-        like: Option<usize>,
+        after: Option<usize>,
+        like: Option<String>,
         name: String,
         board: String,
     },
@@ -102,7 +110,7 @@ pub fn split(source: &Source) -> Result<Vec<(Option<String>, String)>> {
     tree.levels.iter().map(alone).collect()
 }
 
-fn too_many() -> Failure {
+pub fn too_many() -> Failure {
     Failure(format!("The playground holds at most {} levels.", grouped(MOST_LEVELS)))
 }
 
@@ -120,14 +128,13 @@ fn quoted(rows: &str, indent: &str) -> String {
     format!("r{fence}\"\n{rows}{indent}\"{fence}")
 }
 
-/// A level's text. It has the params of `like` and, if it `expects`, its expectations.
-pub fn spell(name: Option<&str>, rows: &str, like: Option<&Level>, expects: bool) -> String {
+/// A level's text, with the params of `like`.
+pub fn spell(name: Option<&str>, rows: &str, like: Option<&Level>) -> String {
     let indent = format!("{INDENT}    ");
     let parts = [
         name.map(|name| format!("name: {name:?}")),
         Some(format!("board: {}", quoted(rows, &indent))),
         like.and_then(|level| params(&level.params)),
-        like.and_then(|it| it.expect).filter(|_| expects).map(|it| format!("expect: {}", it.0)),
     ];
     let parts = parts.into_iter().flatten().map(|part| format!("{indent}{part},\n"));
     format!("(\n{}{INDENT})", String::from_iter(parts))
@@ -138,8 +145,9 @@ pub fn gap() -> String {
     format!(",\n{INDENT}")
 }
 
-/// `edits` are in the order of the text.
-pub fn edited(source: &Source, edits: Vec<(Range<usize>, String)>) -> Result<String> {
+/// `edits` must not overlap.
+pub fn edited(source: &Source, mut edits: Vec<Edit>) -> Result<String> {
+    edits.sort_by_key(|(range, _)| (range.start, range.end));
     let mut changed = source.clone();
     edits.into_iter().rev().for_each(|(range, new)| changed.text.replace_range(range, &new));
     split(&changed)?;
@@ -147,11 +155,7 @@ pub fn edited(source: &Source, edits: Vec<(Range<usize>, String)>) -> Result<Str
 }
 
 /// The edit that puts `new` levels after the one at `index`, or else at the end.
-pub fn insertion(
-    source: &Source,
-    index: Option<usize>,
-    new: &str,
-) -> Result<(Range<usize>, String)> {
+pub fn insertion(source: &Source, index: Option<usize>, new: &str) -> Result<Edit> {
     let places = places(source)?;
     if let Some(before) = index.and_then(|it| places.get(it)).or(places.last()) {
         return Ok((before.end..before.end, gap() + new));
@@ -168,9 +172,61 @@ fn extent(text: &str, level: Range<usize>) -> Result<Range<usize>> {
         return Err(Failure("A comment stands between this level and its comma.".into()));
     }
     let end = after.strip_prefix(',').map_or(level.end, |rest| text.len() - rest.len());
-    let before = text[..level.start].trim_end_matches([' ', '\t']);
-    let has_own_lines = text[end..].starts_with('\n') && before.ends_with('\n');
-    Ok(before.len()..end + usize::from(has_own_lines))
+    Ok(with_space_before(text, level.start..end))
+}
+
+/// The indentation of the line that has the offset `at`.
+fn indent_at(text: &str, at: usize) -> &str {
+    let line = text[..at].rsplit('\n').next().unwrap_or("");
+    &line[..line.len() - line.trim_start().len()]
+}
+
+/// The edit that names the level at `place`, which has no name yet.
+pub fn naming(text: &str, place: Range<usize>, name: &str) -> Edit {
+    let at = place.start + comments::mask(&text[place]).find('(').unwrap_or(0) + 1;
+    let space = &text[at..text.len() - text[at..].trim_start().len()];
+    let after = if space.is_empty() { " " } else { "" };
+    (at..at, format!("{space}name: {name:?},{after}"))
+}
+
+/// The edits that give the level at `place` these `rows` for its `file`, and keep its comments.
+pub fn inlining(source: &Source, place: Range<usize>, file: Literal, rows: &str) -> Vec<Edit> {
+    let text = &source.text;
+    let masked = comments::mask(&text[place.clone()]);
+    let file = range(source, file);
+    let key = place.start + masked[..file.start - place.start].rfind("file").unwrap_or(0);
+    let board = quoted(rows, indent_at(text, file.start));
+    let mut edits = vec![(key..key + "file".len(), "board".into()), (file, board)];
+    if let Some(start) = masked.find("level") {
+        let length = masked[start..].find(',').map_or(masked.len() - 1 - start, |comma| comma + 1);
+        let field = place.start + start..place.start + start + length;
+        let indent = indent_at(text, field.start);
+        let kept = comments::list(&text[field.clone()]).map(|it| format!("{it}\n{indent}"));
+        let kept = String::from_iter(kept);
+        let removed = if kept.is_empty() { with_space_before(text, field) } else { field };
+        edits.push((removed, kept));
+    }
+    edits
+}
+
+/// `field` with the spaces before it, and with its line if nothing else is on that.
+fn with_space_before(text: &str, field: Range<usize>) -> Range<usize> {
+    let before = text[..field.start].trim_end_matches([' ', '\t']);
+    let has_own_lines = text[field.end..].starts_with('\n') && before.ends_with('\n');
+    before.len()..field.end + usize::from(has_own_lines)
+}
+
+/// The text of a new level with the params of `like`, a scenario of one level.
+fn spell_like(tree: &Tree, like: Option<&str>, name: &str, rows: &str) -> Result<String> {
+    let like = like.map(source);
+    let like = like.as_ref().map(|it| it.parse::<Tree>()).transpose()?;
+    if like.as_ref().is_some_and(|like| params(&like.params) != params(&tree.params)) {
+        return Err(Failure(
+            "The scenario's params have changed since this level was made.".into(),
+        ));
+    }
+    let name = Some(name).filter(|it| !it.is_empty());
+    Ok(spell(name, rows, like.as_ref().and_then(|it| it.levels.first())))
 }
 
 pub fn amend(text: &str, change: &Change) -> Result<String> {
@@ -180,33 +236,23 @@ pub fn amend(text: &str, change: &Change) -> Result<String> {
         let found = tree.levels.get(index).zip(places.get(index).cloned());
         found.ok_or(Failure(format!("There is no level {}.", index + 1)))
     };
-    let indent_at = |at: usize| {
-        let line = text[..at].rsplit('\n').next().unwrap_or("");
-        &line[..line.len() - line.trim_start().len()]
-    };
     let edits = match change {
-        Change::Redraw { index, board } => {
-            let old = level(*index)?.0.board.ok_or(Failure("This level has no `board`.".into()))?;
+        Change::Redraw { index, board, notes } => {
+            let (level, place) = level(*index)?;
+            let old = level.board.ok_or(Failure("This level has no `board`.".into()))?;
             let old = range(source, old);
-            vec![(old.clone(), quoted(board, indent_at(old.start)))]
+            let indent = indent_at(text, old.start);
+            let before = comments::mask(&text[place.start..old.start]);
+            let key = place.start + before.rfind("board").unwrap_or(0);
+            let notes = notes.iter().map(|note| format!("// {note}\n{indent}"));
+            vec![(key..key, notes.collect()), (old, quoted(board, indent))]
         }
         Change::Rename { index, name } => match level(*index)? {
             (Level { name: Some(old), .. }, _) => vec![(range(source, *old), format!("{name:?}"))],
-            (_, place) => {
-                let at = place.start + text[place].find('(').unwrap_or(0) + 1;
-                let space = &text[at..text.len() - text[at..].trim_start().len()];
-                let after = if space.is_empty() { " " } else { "" };
-                vec![(at..at, format!("{space}name: {name:?},{after}"))]
-            }
+            (_, place) => vec![naming(text, place, name)],
         },
-        Change::Add { like, name, board } => {
-            let new = spell(
-                Some(name.as_str()).filter(|it| !it.is_empty()),
-                board,
-                like.and_then(|it| tree.levels.get(it)),
-                false,
-            );
-            vec![insertion(source, *like, &new)?]
+        Change::Add { after, like, name, board } => {
+            vec![insertion(source, *after, &spell_like(&tree, like.as_deref(), name, board)?)?]
         }
         Change::Remove { index } => vec![(extent(text, level(*index)?.1)?, String::new())],
         Change::Swap { index } => {

@@ -4,12 +4,15 @@
 //! nothing that cannot be asked for again.
 
 mod checks;
+mod comments;
 mod easel;
+mod failure;
 mod files;
 #[cfg(target_family = "wasm")]
 mod host;
 mod jobs;
 mod levels;
+mod notes;
 mod paint;
 mod play;
 mod subject;
@@ -18,7 +21,8 @@ use gridwright::Monitor;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use subject::{Failure, Reply, Subject};
+use failure::{Failure, Reply};
+use subject::Subject;
 
 #[derive(Deserialize)]
 #[serde(tag = "op", rename_all = "camelCase")]
@@ -30,6 +34,7 @@ enum Request {
     Sketch { subject: Subject },
     Easel { subject: Subject },
     Paint { subject: Subject, stroke: paint::Stroke },
+    Notes { subject: Subject },
     Blank { rules: String },
     Open { subject: Subject, line: play::Line },
     Press { presses: Vec<play::Press> },
@@ -46,7 +51,7 @@ pub fn answer(request: &[u8], monitor: &Monitor) -> Value {
     let request = serde_json::from_slice(request).map_err(|why| Failure(why.to_string()));
     match request.and_then(|request| serve(request, monitor)) {
         Ok(value) => Value::from_iter([("value", value)]),
-        Err(Failure(why)) => json!({"failure": subject::clipped(&why)}),
+        Err(Failure(why)) => json!({"failure": failure::clipped(&why)}),
     }
 }
 
@@ -59,6 +64,7 @@ fn serve(request: Request, monitor: &Monitor) -> Reply {
         Request::Sketch { subject } => easel::sketch(&subject),
         Request::Easel { subject } => easel::easel(&subject),
         Request::Paint { subject, stroke } => Ok(paint::paint(&subject, &stroke)?.into()),
+        Request::Notes { subject } => Ok(notes::notes(&subject)?.into()),
         Request::Blank { rules } => Ok(paint::blank(&rules)?.into()),
         Request::Open { subject, line } => play::open(&subject, &line),
         Request::Press { presses } => play::press(&presses),

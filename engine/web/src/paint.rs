@@ -9,9 +9,10 @@ use gridwright_core::reference::constant;
 use gridwright_core::{Board, Sheet};
 use serde::Deserialize;
 
-use crate::easel::{Drawing, build, is_rigid, lenient, lenient_rules};
+use crate::easel::is_rigid;
+use crate::failure::{Failure, Result};
 use crate::levels::{self, Change};
-use crate::subject::{Failure, Result, Subject, read_rules};
+use crate::subject::{Drawing, Subject, build, lenient, lenient_rules, read_rules};
 
 const LONGEST_SIDE: usize = 256;
 
@@ -68,15 +69,14 @@ pub fn paint(subject: &Subject, stroke: &Stroke) -> Result<String> {
     write(&subject.level, &read_rules(&subject.rules)?, &board.stage, sheet)
 }
 
-/// The text of a board from a file, which reads back as that in a scenario.
-pub fn text_of(board: &gridwright::Board) -> Result<String> {
-    let board = inside::core_board(board);
+/// The text of a board, with no note in it, which reads back as that board in a scenario.
+pub fn text_of(board: &Board) -> Result<String> {
     let rules = inside::rules_of(gridwright_core::Rules::of(&board.stage));
     write(&first_level()?, &rules, &board.stage, written(board))
 }
 
 fn first_level() -> Result<String> {
-    let first = Change::Add { like: None, name: String::new(), board: String::new() };
+    let first = Change::Add { after: None, like: None, name: String::new(), board: String::new() };
     levels::amend(levels::EMPTY, &first)
 }
 
@@ -94,21 +94,39 @@ pub fn blank(text: &str) -> Result<String> {
 /// The text of `sheet`, which reads back as that in the place of `level`.
 fn write(level: &str, rules: &Rules, stage: &Stage, sheet: Sheet) -> Result<String> {
     let game = lenient(&stage.game);
-    for game in [Some(game.clone()), without_spaces(game)].into_iter().flatten() {
+    let spellings =
+        [(Some(game.clone()), false), (without_spaces(game.clone()), false), (Some(game), true)];
+    for (game, marks_edge) in spellings {
+        let Some(game) = game else { continue };
         let board = build(Arc::new(game), stage, sheet.clone()).map_err(|flaw| flaw.why)?;
-        let text = inside::write(board.clone());
-        let change = Change::Redraw { index: 0, board: text.clone() };
-        let new = Subject { rules: String::new(), level: levels::amend(level, &change)? };
-        let read =
-            new.board_under(rules.clone()).or_else(|_| new.board_under(lenient_rules(rules)));
+        let mut text = inside::write(board.clone());
+        if marks_edge {
+            // A scenario drops the indentation that a board's lines share, and so an empty first column.
+            let mark = stage.game.format.comments.first().map_or(";", String::as_str);
+            text += &format!("{mark} This line marks the left edge.\n");
+        }
+        let read = read_in_place(level, rules, &text);
         if read.is_ok_and(|read| is_same(inside::core_board(&read), &board)) {
             return Ok(text);
         }
     }
-    Err(Failure("That board cannot be written: its rows would be read as another one.".into()))
+    let advice = match stage.game.format.lookup(" ") {
+        Some(_) => " Spaces at its edge get lost, so give the legend another token for a space.",
+        None => "",
+    };
+    Err(Failure(format!(
+        "That board cannot be written: its rows would be read as another one.{advice}"
+    )))
 }
 
-fn is_same(read: &Board, drawn: &Board) -> bool {
+/// What `text` is read as in the place of the board of `level`, whether or not it is valid.
+pub fn read_in_place(level: &str, rules: &Rules, text: &str) -> Result<gridwright::Board> {
+    let change = Change::Redraw { index: 0, board: text.into(), notes: Vec::new() };
+    let new = Subject { rules: String::new(), level: levels::amend(level, &change)? };
+    new.board_under(rules.clone()).or_else(|_| new.board_under(lenient_rules(rules)))
+}
+
+pub fn is_same(read: &Board, drawn: &Board) -> bool {
     read.stage.geometry == drawn.stage.geometry
         && read.stage.walls == drawn.stage.walls
         && read.world().same_state(&drawn.stage.game, &drawn.world())

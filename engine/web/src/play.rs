@@ -9,7 +9,8 @@ use gridwright_core::reference::{Halt, Happened, Machine};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::subject::{Failure, Reply, Result, Subject, clipped};
+use crate::failure::{Failure, Reply, Result, clipped};
+use crate::subject::Subject;
 
 thread_local! {
     static PLAY: RefCell<Option<Play>> = RefCell::default();

@@ -1,63 +1,16 @@
-//! The rules and the level that a request is about, and how it fails.
+//! The rules and the level that a request is about.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
-use gridwright::{Board, Diagnostic, Error, Refusal, Rules, Scenario};
+use gridwright::inside::{self, written};
+use gridwright::{Board, Rules, Scenario};
+use gridwright_core::game::{Game, Stage};
+use gridwright_core::{Board as CoreBoard, Flaw, Sheet};
 use serde::Deserialize;
-use serde_json::Value;
 
-use crate::easel::Drawing;
-
-/// What messages call the two texts, as their tabs do.
-pub const RULES: &str = "Rules";
-pub const LEVELS: &str = "Levels";
-/// A level on its own, whose lines are not those that the user sees.
-const LONE_LEVEL: &str = "level";
-
-/// Why there is no answer, for the user.
-pub struct Failure(pub String);
-
-pub type Result<T> = std::result::Result<T, Failure>;
-pub type Reply = Result<Value>;
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        let spell = |mistake: &Diagnostic| match mistake.location() {
-            Some((RULES, line, _)) => format!("line {line}: {}", mistake.cause()),
-            Some((LONE_LEVEL, ..)) => mistake.cause(),
-            // Its advice is for the command line.
-            None if ["`--", "`run`"].iter().any(|it| mistake.cause().contains(it)) => {
-                mistake.message().into()
-            }
-            _ => mistake.to_string(),
-        };
-        Self(Vec::from_iter(error.diagnostics().iter().map(spell)).join("\n"))
-    }
-}
-
-impl From<gridwright_core::Error> for Failure {
-    fn from(error: gridwright_core::Error) -> Self {
-        Error::from(error).into()
-    }
-}
-
-impl From<Diagnostic> for Failure {
-    fn from(mistake: Diagnostic) -> Self {
-        mistake.fail(gridwright::ErrorKind::Request).into()
-    }
-}
-
-impl From<Refusal> for Failure {
-    fn from(refusal: Refusal) -> Self {
-        Self(refusal.to_string())
-    }
-}
-
-/// A stranger's text may be of any length, and a page is slow to set megabytes of it.
-pub fn clipped(text: &str) -> String {
-    const LONGEST: usize = 2000;
-    text.char_indices().nth(LONGEST).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
-}
+use crate::failure::{Failure, LONE_LEVEL, RULES, Result};
+use crate::levels::named_files;
 
 /// Nearly every request has the rules of the one before, and those remember what made them fast.
 pub fn read_rules(text: &str) -> gridwright::Result<Rules> {
@@ -87,10 +40,66 @@ impl Subject {
     }
 
     pub fn board_under(&self, rules: Rules) -> Result<Board> {
-        if let Some(file) = crate::levels::named_files(&self.level)?.first() {
+        if let Some(file) = named_files(&self.level)?.first() {
             return Err(Failure(format!("This level is in {file}. Open or drop that file too.")));
         }
         let boards = Scenario::parse(LONE_LEVEL, &self.level, rules)?.boards()?;
         Ok(boards.into_iter().next().ok_or(Failure("There is no level.".into()))??)
+    }
+}
+
+/// The game with no demands on a board, and nothing hidden.
+pub fn lenient(game: &Game) -> Game {
+    let mut game = game.clone();
+    game.kinds.iter_mut().for_each(|kind| kind.count = None);
+    game.looks.iter_mut().for_each(|look| look.hidden = false);
+    (game.format.valid, game.warnings) = Default::default();
+    game
+}
+
+pub fn lenient_rules(rules: &Rules) -> Rules {
+    let strict = inside::core_rules(rules);
+    inside::rules_of(gridwright_core::Rules {
+        game: lenient(&strict.game).into(),
+        ..strict.clone()
+    })
+}
+
+/// The board of `sheet` in `game`, with the params of `stage`.
+pub fn build(
+    game: Arc<Game>,
+    stage: &Stage,
+    sheet: Sheet,
+) -> std::result::Result<Box<CoreBoard>, Flaw> {
+    let rules = gridwright_core::Rules { game, ..gridwright_core::Rules::of(stage) };
+    let mut board = CoreBoard::lay_out(&rules, sheet, "level".into(), 1)?;
+    board.validate(&|_| None).map(|()| board)
+}
+
+/// A level as it is drawn, which need not be valid.
+pub struct Drawing {
+    pub strict: Arc<Game>,
+    pub board: CoreBoard,
+    /// Why the rules refuse it.
+    pub flaw: Option<Flaw>,
+}
+
+impl Drawing {
+    pub fn of(subject: &Subject) -> Result<Self> {
+        let rules = read_rules(&subject.rules)?;
+        let strict = inside::core_rules(&rules).game.clone();
+        let read = subject.board_under(rules.clone());
+        let is_valid = read.is_ok();
+        let board = read.or_else(|_| subject.board_under(lenient_rules(&rules)))?;
+        let board = inside::core_board(&board).clone();
+        let flaw = (!is_valid).then(|| build(strict.clone(), &board.stage, written(&board)).err());
+        Ok(Self { strict, board, flaw: flaw.flatten() })
+    }
+
+    /// The cell that its flaw is about.
+    pub fn flawed_cell(&self) -> Option<usize> {
+        let CoreBoard { stage, written: [rows, cols], .. } = &self.board;
+        let (row, col) = self.flaw.as_ref()?.place?;
+        Some((rows.start + row) * stage.geometry.cols + cols.start + col)
     }
 }

@@ -84,3 +84,19 @@ test("a full memory is a limit, and never the lack of a solution", () =>
     const best = await ask("search", { job, limits: { ...limits, megabytes: 40 } });
     assert.deepEqual([best.outcome, best.limit], ["unknown", "memory"]);
   }));
+
+test("a download has the same boards as its game", () =>
+  visit(async (page) => {
+    const ask = await engineIn(page);
+    for (const { rules, levels, levelsFile } of games) {
+      const published = await ask("publish", { rules, levels });
+      for (const [index, { level }] of (await ask("outline", { levels })).entries()) {
+        const copy = { rules: published.rules, level: published.levels[index].level };
+        assert.deepEqual(
+          await ask("open", { subject: copy, line: {} }),
+          await ask("open", { subject: { rules, level }, line: {} }),
+          `${levelsFile} ${index + 1}`,
+        );
+      }
+    }
+  }));

@@ -13,6 +13,7 @@ import {
   keys,
   open,
   press,
+  saved,
   says,
   scenario,
   tab,
@@ -185,7 +186,7 @@ test("a name that is being typed is saved, a step back in size loses nothing, an
     await says(page, '[role="option"][aria-selected="true"]', "2 Long");
   }));
 
-test("files that come one by one make one game, and a bad board costs no other", () =>
+test("files that come one by one make a game, and a bad board costs no other", () =>
   visit(async (page) => {
     await open(page, { "push.ron": SOKOBAN.replace("sokoban", "mine") });
     await says(page, "#name", "mine");
@@ -197,6 +198,50 @@ test("files that come one by one make one game, and a bad board costs no other",
     await says(page, "#answer", "1 move.");
     await download(page, "Download game");
     await says(page, "#toast", "no solution to level 3");
-    await page.click("#games");
-    assert.equal(await page.locator(".own").count(), 1);
+  }));
+
+test("a suggestion is the level on its card, whatever has become of its template", () =>
+  visit(async (page) => {
+    const rules = read("engine/src/cli/starter/rules.ron")
+      .replace("entities:", 'params: {"stride": 1, "spare": 0}, entities:')
+      .replace('Move(who: "hero", dir: "d")', 'Repeat(times: "stride", steps: [$&])');
+    const levels = `Scenario(format: 1, rules: "walk.ron", params: {"spare": 0}, levels: [
+        (board: "@....\\n..#..\\n.....\\n.#...\\n....E", params: {"stride": 2})])`;
+    await open(page, { "walk.ron": rules, "walk.scenario.ron": levels });
+    await says(page, "#answer", "4 moves");
+    await tab(page, "Generate");
+    await page.fill("#shortest", "3");
+    await page.fill("#longest", "3");
+    await press(page, "Generate");
+    await says(page, "#generate-job", /suggestion|It found/);
+    const cards = page.locator("#suggestions button");
+    const edits = [
+      async () => {
+        await brush(page, "wall");
+        await drag(page, "#easel", [5, 5], [0, 1]);
+        await page.locator("#levels", { hasText: "@#..." }).waitFor({ state: "attached" });
+      },
+      async () => {
+        await press(page, "Delete");
+        await page.getByRole("option").nth(1).waitFor({ state: "detached" });
+      },
+    ];
+    for (const [index, edit] of edits.entries()) {
+      await page.getByRole("option").first().click();
+      await tab(page, "Draw");
+      await page.locator("#easel canvas").waitFor();
+      await edit();
+      await tab(page, "Generate");
+      await cards.nth(index).click();
+      await says(page, `#suggestions button >> nth=${index}`, "now level 2");
+      assert.equal((await saved(page)).levels.match(/"stride": 2/g).length, 2);
+      await says(page, "#answer", "Best solution: 3 moves.");
+    }
+    await tab(page, "Levels");
+    await page.locator("#levels .cm-line").first().click();
+    await keys(page, "Control+Home");
+    for (let at = 0; at < levels.indexOf("0}"); at++) await keys(page, "ArrowRight");
+    await keys(page, "Delete", "7");
+    await cards.nth(2).click();
+    await says(page, "#toast", "params have changed");
   }));

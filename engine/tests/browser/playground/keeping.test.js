@@ -9,14 +9,22 @@ import { read, site } from "./site.js";
 import {
   address,
   boards,
+  bring,
   download,
   example,
+  keys,
+  linkTo,
   open,
   press,
+  saved,
   says,
+  scenario,
+  tab,
   typeAfter,
   visit,
 } from "./support.js";
+
+const WALK = read("engine/src/cli/starter/rules.ron");
 
 test("what it saves, the command line reads", () =>
   visit(async (page) => {
@@ -119,6 +127,126 @@ test("a browser that stores nothing says so, and still has a way back", () =>
         Storage.prototype.setItem = () => {
           throw new DOMException("full", "QuotaExceededError");
         };
+      },
+    },
+  ));
+
+test("an idle tab writes nothing to the game that it follows", () =>
+  visit(async (one) => {
+    await typeAfter(one, "format: 1", " // one");
+    const idle = await one.context().newPage();
+    await idle.goto(address);
+    await says(idle, "#answer", "Best solution");
+    await idle.evaluate(() => {
+      const { setItem } = Storage.prototype;
+      window.written = [];
+      Storage.prototype.setItem = function (key, value) {
+        if (key.startsWith("gridwright.game.")) window.written.push(key);
+        setItem.call(this, key, value);
+      };
+    });
+    // The typing tab checks its text only after a pause, so the idle one sees each new name first.
+    await one.clock.install();
+    await one.clock.pauseAt(Date.now() + 5000);
+    await one.locator("#rules .cm-line", { hasText: 'name: "sokoban"' }).click();
+    await keys(one, "End", "ArrowLeft", "ArrowLeft");
+    for (const name of ["sokoban2", "sokoban23"]) {
+      await one.keyboard.type(name.at(-1));
+      await says(idle, "#name", name);
+    }
+    assert.deepEqual(await idle.evaluate(() => window.written), []);
+    await one.click("#games");
+    assert.equal(await one.locator(".own").count(), 1);
+  }));
+
+test("a level's name stays with its game, however soon the page or the game is left", () =>
+  visit(async (page) => {
+    const name = async (text) => {
+      await tab(page, "Draw");
+      await page.locator("#easel canvas").waitFor();
+      await page.fill("#title", text);
+    };
+    await bring(page, WALK, "@E");
+    await page.clock.install();
+    await page.clock.pauseAt(Date.now() + 5000);
+    await name("Reloaded");
+    await page.reload();
+    await says(page, "#strip", "1 Reloaded");
+    await name("Left");
+    await open(page, { "other.ron": WALK, "other.scenario.ron": scenario("other.ron", "@.E") });
+    await says(page, "#answer", "2 moves");
+    await press(page, "Go back");
+    await says(page, "#strip", "1 Left");
+    await name("Linked");
+    await page.goto(linkTo({ rules: WALK, levels: scenario("other.ron", "@..E") }));
+    await says(page, "#answer", "3 moves");
+    await page.clock.runFor(1000);
+    assert.doesNotMatch((await saved(page)).levels, /name:/);
+    await page.click("#games");
+    await page.locator(".own .card", { hasText: "own starter" }).click();
+    await says(page, "#strip", "1 Linked");
+  }));
+
+test("a double click or a held key deletes one level or one game, which a reload can bring back", () =>
+  visit(async (page) => {
+    await bring(page, WALK.replace("starter", "first"), "@E");
+    await bring(page, WALK.replace("starter", "second"), "@E");
+    await bring(page, WALK, "@E", "@.E", "@..E", "@...E");
+    await tab(page, "Draw");
+    await page.locator("#easel canvas").waitFor();
+    await page.dblclick("#delete");
+    assert.deepEqual(await boards(page), ["@.E", "@..E", "@...E"]);
+    await page.focus("#delete");
+    for (let repeat = 0; repeat < 3; repeat++) await page.keyboard.down("Enter");
+    await page.keyboard.up("Enter");
+    assert.deepEqual(await boards(page), ["@..E", "@...E"]);
+    await page.click("#games");
+    await page.getByRole("button", { name: "Delete own starter" }).dblclick();
+    assert.equal(await page.locator(".own").count(), 2);
+    await page.reload();
+    await says(page, "#name", "own second");
+    await page.click("#games");
+    await press(page, "Bring back own starter");
+    await page.locator(".own .card", { hasText: "own starter" }).click();
+    assert.deepEqual(await boards(page), ["@..E", "@...E"]);
+
+    const isStored = () =>
+      page.evaluate(() => Object.values(localStorage).join().includes("own first"));
+    await page.click("#games");
+    await press(page, "Delete own first");
+    for (const [answer, remains] of [
+      ["dismiss", true],
+      ["accept", false],
+    ]) {
+      page.once("dialog", (question) => question[answer]());
+      await press(page, "Delete own first for good");
+      assert.equal(await isStored(), remains);
+    }
+  }));
+
+test("it asks for storage that lasts, and shows which work is in no file", () =>
+  visit(
+    async (page) => {
+      await says(page, "#answer", "Best solution");
+      assert.equal(await page.evaluate(() => window.hasAsked), undefined);
+      await typeAfter(page, "format: 1", " // mine");
+      assert.equal(await page.evaluate(() => window.hasAsked), true);
+      await says(page, "#unexported", "Never saved to a file");
+      await page.click("#games");
+      await says(page, ".own", "Never saved to a file");
+      await press(page, "Close");
+      await saved(page);
+      await page.reload();
+      await says(page, "#answer", "Best solution");
+      assert.equal(await page.textContent("#unexported"), "");
+      await typeAfter(page, "format: 1", " too");
+      await says(page, "#unexported", "Changed since it was saved");
+      await bring(page, WALK, "@E");
+      assert.equal(await page.textContent("#unexported"), "");
+    },
+    {
+      before: () => {
+        if (navigator.storage) navigator.storage.persist = async () => (window.hasAsked = true);
       },
     },
   ));

@@ -2,16 +2,17 @@
 
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
+import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { gzipSync } from "node:zlib";
+import { folder, writeFile } from "../support.js";
 import { read } from "./site.js";
 import {
   PHONE,
-  address,
   bring,
   download,
   keys,
+  linkTo,
   open,
   press,
   says,
@@ -22,10 +23,6 @@ import {
 } from "./support.js";
 
 const WALK = read("engine/src/cli/starter/rules.ron");
-
-function linkTo(game) {
-  return `${address}#game=1.${gzipSync(JSON.stringify(game)).toString("base64url")}`;
-}
 
 test("a link carries the game to another browser, and replaces no work there", async () => {
   let link;
@@ -150,4 +147,58 @@ test("a runaway rule or a vast board costs a move, and never the page", () =>
     await says(page, "#note", /too many to draw here|stopped/);
     await typeAfter(page, "format: 1", " // still here");
     await says(page, "#rules", "// still here");
+  }));
+
+test("a download has none of the comments of its rules, or the notes of its boards", () =>
+  visit(async (page) => {
+    const rules = read("rules/sokoban.ron")
+      .replace("format: 1,", '$& // SECRET "one\n /* SECRET /* two */ SECRET */')
+      .replace(/about: "[^"]*"/, 'about: r#"See "http://a/*b*/" for more."#')
+      .replace("entities:", 'params: {"unused": [0]}, entities:');
+    const board = "; SECRET three\n######\n#@$ .#\n######\nTitle: SECRET\nSolution: RR";
+    const levels = `Scenario(format: 1, rules: "own.ron", params: {"unused": [1, /* SECRET */ 2]},
+        levels: [(board: ${JSON.stringify(board)})])`;
+    await open(page, { "own.ron": rules, "own.scenario.ron": levels });
+    await says(page, "#answer", "2 moves");
+    const [file] = await download(page, "Download game");
+    assert.deepEqual(file.text.match(/SECRET|Solution: RR/g), null);
+    await page.goto(pathToFileURL(file.where).href);
+    await says(page, "#about", 'See "http://a/*b*/" for more.');
+    await says(page, ".verdict", "0 moves");
+    await keys(page, "ArrowRight", "ArrowRight");
+    await says(page, "#score", "You have finished");
+  }));
+
+test("games of one name keep their own progress, and a new edition inherits it", () =>
+  visit(async (page) => {
+    const publish = async (rules, ...boards) => {
+      await page.goto("about:blank");
+      await page.goto(linkTo({ rules, levels: scenario("walk.ron", ...boards) }));
+      await says(page, "#answer", "Best solution");
+      const [{ text }] = await download(page, "Download game");
+      const name = `${createHash("sha256").update(text).digest("hex")}.html`;
+      writeFile(name, text);
+      return pathToFileURL(path.join(folder, name)).href;
+    };
+    const first = await publish(WALK, "@E", "@..E");
+    const otherRules = await publish(WALK.replace('"#": "wall"', '"X": "wall"'), "@E", "@..E");
+    const otherLevels = await publish(WALK, "E.@");
+    const edition = await publish(`// A new edition.\n${WALK}`, "@E", "@..E", "@...E");
+    const play = async (url, verdict) => {
+      await page.goto(url);
+      await says(page, ".verdict", verdict);
+    };
+    await play(first, "0 moves");
+    await keys(page, "ArrowRight");
+    await press(page, "Next level");
+    await says(page, ".verdict", "0 moves");
+    await keys(page, "ArrowRight");
+    await says(page, ".verdict", /^1 move$/);
+    await play(otherRules, /move/);
+    assert.equal(await page.textContent("#score"), "0 of 2 levels done");
+    await play(otherLevels, "0 moves");
+    await play(first, /^1 move$/);
+    await play(edition, "0 moves");
+    await says(page, "#level", "Level 2 of 3");
+    await says(page, "#score", "1 of 3 levels done");
   }));

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
 import { browser, folder } from "../support.js";
 import { site, spot } from "./site.js";
 
@@ -72,6 +73,10 @@ export function open(page, files) {
   return page.setInputFiles("#files", Object.entries(files).map(file));
 }
 
+export function linkTo(game) {
+  return `${address}#game=1.${gzipSync(JSON.stringify(game)).toString("base64url")}`;
+}
+
 export function scenario(rules, ...boards) {
   const levels = boards.map((board) => `(board: ${JSON.stringify(board)})`);
   return `Scenario(format: 1, rules: "${rules}", levels: [${levels.join(", ")}])`;
@@ -100,6 +105,12 @@ export async function download(page, name, count = 1) {
     return { name: file.suggestedFilename(), where, text: readFileSync(where, "utf8") };
   };
   return Promise.all(files.map(save));
+}
+
+/** The game's two texts, as *Save* gives them. */
+export async function saved(page) {
+  const [rules, levels] = await download(page, "Save", 2);
+  return { rules: rules.text, levels: levels.text };
 }
 
 /** The rows of each board under Levels. */

@@ -3,6 +3,7 @@
 import { followDaylight } from "../daylight.js";
 import { button, byId, plural, refill } from "../dom.js";
 import { recall, remember } from "../memory.js";
+import { fingerprint } from "../packing.js";
 import { Table } from "../play/table.js";
 import { START } from "../requests.js";
 /** @import { Line, Published, View } from "../requests.js" */
@@ -10,20 +11,13 @@ import { START } from "../requests.js";
 /** @type {Published} */
 const game = JSON.parse(byId("game").textContent ?? "");
 
-/**
- * Levels are known by their text, so progress outlasts a new edition with more of them.
- * @param {string} text
- */
-function fingerprint(text) {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x1000193);
-  return (hash >>> 0).toString(36);
-}
-
-const key = `gridwright.played.${fingerprint(game.name)}`;
+// A level is known by its rules and its text. So progress outlasts a new edition with more levels,
+// and another game of the same name has its own.
 const ids = game.levels.map(({ level }) => fingerprint(level));
-/** @type {{ended: Record<string, "done" | "skipped">, at?: string, line?: Line}} */
-const progress = { ended: {}, ...recall(key) };
+const endedKey = `gridwright.ended.${fingerprint(game.rules.trim().replace(/\s+/g, " "))}`;
+const placeKey = `${endedKey}.${fingerprint(ids.join())}`;
+/** @type {Record<string, "done" | "skipped">} */
+let ended = { ...recall(endedKey) };
 let index = 0;
 
 const table = new Table(byId("table"), {
@@ -35,14 +29,14 @@ const table = new Table(byId("table"), {
 });
 const next = button("Next level", () => turnTo(index + 1), { className: "primary", title: "N" });
 const skip = button("Skip", () => {
-  progress.ended[ids[index]] ??= "skipped";
+  ended[ids[index]] ??= "skipped";
   turnTo(index + 1);
 });
 table.tools.append(skip, next);
 
 /** @param {number} level */
 function isOpen(level) {
-  return level === 0 || ids[level] in progress.ended || ids[level - 1] in progress.ended;
+  return level === 0 || ids[level] in ended || ids[level - 1] in ended;
 }
 
 /**
@@ -64,28 +58,25 @@ function onView(view) {
   if (view) {
     const isDone = view.hasWin ? view.status === "won" : view.isOver && view.status !== "lost";
     // Another tab may have got further.
-    progress.ended = { ...progress.ended, ...recall(key)?.ended };
-    if (isDone) progress.ended[ids[index]] = "done";
-    const isKept = remember(key, {
-      ...progress,
-      at: ids[index],
-      line: view.isSimulation ? START : view.line,
-    });
+    ended = { ...ended, ...recall(endedKey) };
+    if (isDone) ended[ids[index]] = "done";
+    const line = view.isSimulation ? START : view.line;
+    const isKept = remember(endedKey, ended) && remember(placeKey, { index, line });
     byId("forgetful").hidden = isKept;
   }
-  const [isLast, isDone] = [index === ids.length - 1, progress.ended[ids[index]] === "done"];
+  const [isLast, isDone] = [index === ids.length - 1, ended[ids[index]] === "done"];
   [next.hidden, skip.hidden] = [isLast || !isDone, isLast || isDone];
-  const done = ids.filter((id) => progress.ended[id] === "done").length;
+  const done = ids.filter((id) => ended[id] === "done").length;
   byId("score").textContent =
     done === ids.length
       ? "You have finished the game. Well played!"
       : `${done} of ${plural(ids.length, "level")} done`;
   const chip = (/** @type {string} */ id, /** @type {number} */ level) =>
     button(`${level + 1}`, () => turnTo(level), {
-      className: progress.ended[id] ?? "",
+      className: ended[id] ?? "",
       disabled: !isOpen(level),
       ariaCurrent: `${level === index}`,
-      ariaLabel: `Level ${level + 1}${progress.ended[id] ? `, ${progress.ended[id]}` : ""}`,
+      ariaLabel: `Level ${level + 1}${ended[id] ? `, ${ended[id]}` : ""}`,
     });
   refill(byId("levels"), ids.map(chip));
 }
@@ -93,6 +84,8 @@ function onView(view) {
 followDaylight(byId("daylight"));
 document.title = byId("name").textContent = game.name;
 byId("about").textContent = game.about;
-const last = ids.indexOf(progress.at ?? "");
-if (last >= 0 && isOpen(last)) turnTo(last, progress.line);
-else turnTo(0);
+/** @type {{index: number, line: Line} | null} */
+const place = recall(placeKey);
+const unplayed = ids.findIndex((id) => !(id in ended));
+if (place && isOpen(place.index)) turnTo(place.index, place.line);
+else turnTo(Math.max(unplayed, 0));

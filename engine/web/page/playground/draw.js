@@ -1,7 +1,7 @@
 // The Draw tab: the level editor. Each stroke is an edit of the levels' text.
 
 import { Board } from "../board.js";
-import { byId, inputById, setIdle } from "../dom.js";
+import { byId, ignoreRepeats, inputById, setIdle } from "../dom.js";
 import { Engine, unlessStopped } from "../engine.js";
 import { isGameKey } from "../play/controls.js";
 import { Palette } from "./brushes.js";
@@ -11,8 +11,6 @@ import { toast } from "./toast.js";
 import { work } from "./work.js";
 /** @import { Change, Easel, Level, Stroke, Subject } from "../requests.js" */
 
-/** After a key, so that a name is not undone letter by letter. */
-const NAMING_PAUSE_MS = 400;
 const engine = new Engine();
 const board = new Board(byId("easel"), "The level. Arrows move, Space paints, Delete erases.");
 const palette = new Palette(() => advise());
@@ -71,8 +69,11 @@ function show(shown, trouble) {
 function refresh() {
   const { subject, index, levels } = work;
   if (tools.current !== "draw") return;
-  if (document.activeElement !== byId("title"))
-    inputById("title").value = levels[index]?.name ?? "";
+  const title = inputById("title");
+  const name = work.game.naming?.index === index ? work.game.naming.name : levels[index]?.name;
+  // A space that has just been typed is not in the name yet, and must stay.
+  if (title.value.trim() !== name) title.value = name ?? "";
+  title.disabled = !levels[index] || work.broken.levels;
   setIdle(byId("earlier"), index === 0);
   setIdle(byId("later"), index + 1 >= levels.length);
   if (subject === drawn) return;
@@ -108,13 +109,24 @@ function amend(plan) {
   return work.amend(planned).catch(fail);
 }
 
+/**
+ * @param {number} index
+ * @param {Subject} subject The level at `index`.
+ * @param {Stroke} stroke
+ * @param {Subject} from What the stroke is made on.
+ * @returns {Promise<Change>}
+ */
+async function redraw(index, subject, stroke, from = subject) {
+  const [board, notes] = await Promise.all([
+    engine.ask("paint", { subject: from, stroke }),
+    engine.ask("notes", { subject }),
+  ]);
+  return { kind: "redraw", index, board, notes };
+}
+
 /** @param {Stroke} stroke */
 function paint(stroke) {
-  amend(async (index, subject) => ({
-    kind: "redraw",
-    index,
-    board: await engine.ask("paint", { subject, stroke }),
-  }));
+  amend((index, subject) => redraw(index, subject, stroke));
 }
 
 /**
@@ -122,9 +134,10 @@ function paint(stroke) {
  * @param {string} name
  */
 function addLevel(stroke, name = "") {
-  return amend(async (like, subject) => ({
+  return amend(async (after, subject) => ({
     kind: "add",
-    like,
+    after,
+    like: subject.level,
     name,
     board: await engine.ask("paint", { subject, stroke }),
   }));
@@ -138,6 +151,7 @@ byId("add").onclick = async () => {
     /** @returns {Promise<Change>} */
     const first = async () => ({
       kind: "add",
+      after: null,
       like: null,
       name: "",
       board: await engine.ask("blank", { rules }),
@@ -150,24 +164,14 @@ byId("copy").onclick = () => {
   const name = work.levels[work.index]?.name;
   addLevel({ kind: "erase", cells: [] }, name ? `${name} (copy)` : "");
 };
+ignoreRepeats(byId("delete"));
 byId("delete").onclick = () => amend((index) => ({ kind: "remove", index }));
 byId("earlier").onclick = () =>
   amend((index) => (index ? { kind: "swap", index: index - 1 } : null));
 byId("later").onclick = () =>
   amend((index) => (index + 1 < work.levels.length ? { kind: "swap", index } : null));
-function rename() {
-  if (!work.flush) return;
-  work.flush = null;
-  const name = inputById("title").value.trim();
-  amend((index) => ({ kind: "rename", index, name }));
-}
-let naming = 0;
-byId("title").onblur = rename;
-byId("title").oninput = () => {
-  work.flush = rename;
-  clearTimeout(naming);
-  naming = setTimeout(rename, NAMING_PAUSE_MS);
-};
+byId("title").oninput = () => work.nameLevel(inputById("title").value.trim());
+byId("title").onblur = () => work.settled();
 
 /** @type {{from: Subject, to?: string} | null} Steps in size all start from one level, so that to step back loses nothing. */
 let resized = null;
@@ -178,11 +182,7 @@ byId("rows").onchange = byId("cols").onchange = () => {
   amend(async (index, subject) => {
     if (resized?.to !== subject.level || resized.from.rules !== subject.rules)
       resized = { from: subject };
-    const board = await engine.ask("paint", {
-      subject: resized.from,
-      stroke: { kind: "resize", rows, cols },
-    });
-    return { kind: "redraw", index, board };
+    return redraw(index, subject, { kind: "resize", rows, cols }, resized.from);
   });
   amend((_, { level }) => {
     if (resized) resized.to = level;

@@ -4,20 +4,22 @@ import { byId, inputById, make, plural } from "../dom.js";
 import { Engine } from "../engine.js";
 import { player } from "./data.js";
 import { welcome } from "./library.js";
+import * as shelf from "./shelf.js";
 import { complain, toast } from "./toast.js";
 import { work } from "./work.js";
-/** @import { Published, Texts } from "../requests.js" */
+/** @import { Published, Requests } from "../requests.js" */
+
+/** @typedef {Requests["import"][1]} Opened */
 
 /** As for a rule file or a scenario on the command line. */
 const MOST_BYTES = 4 << 20;
 /** So many levels of a download are tried, each for this long. */
 const TRIED = { levels: 50, seconds: 1 };
+/** For opening or publishing, which reads and writes every board. */
+const SECONDS = 60;
 const [engine, solver] = [new Engine(), new Engine()];
-/**
- * The game that was last opened from files. A rule file and its scenario may come one by one.
- * @type {(Texts & {id: string, ruleFile: string | null, isHalf: boolean}) | undefined}
- */
-let latest;
+/** @type {{name: string, text: string} | undefined} A scenario that is opened after it may name it. */
+let lastRuleFile;
 
 /**
  * @param {string} name
@@ -41,43 +43,67 @@ async function open(chosen) {
     bytes: [...new Uint8Array(await file.arrayBuffer())],
   });
   const files = await Promise.all(chosen.map(read));
+  await work.settled();
   const { id, rules, levels } = work.game;
-  const opened = await engine.ask("import", { rules, levels, files });
-  const before = work.levels.length;
-  const wanted = opened.wantedRules?.split(/[/\\]/).pop();
-  const hasItsRules = wanted === latest?.ruleFile && rules === latest?.rules;
-  if (opened.isNew || id !== work.game.id || levels !== work.game.levels) {
-    const isHalf =
-      latest?.isHalf && latest.id === id && latest.rules === rules && latest.levels === levels;
-    const isCompleted = isHalf && (hasItsRules || opened.levels === levels) && id === work.game.id;
-    await welcome(opened, isCompleted);
-    const lacksRules = Boolean(wanted) && !hasItsRules;
-    latest = { ...opened, id: work.game.id, isHalf: lacksRules || !work.levels.length };
-    if (lacksRules) {
-      complain(
-        `This scenario is for ${opened.wantedRules}. Open that file too: for now, it has the rules that were here.`,
-      );
-    }
-  } else {
-    work.editors.levels.replace(opened.levels);
-    await work.settled();
-    const added = work.levels.length - before;
-    if (added > 0) work.select(before);
-    toast(added > 0 ? `Added ${plural(added, "level")}.` : "The boards are now among the levels.");
-  }
-  if (opened.leftOut.length) {
-    complain(
+  const opened = await engine.ask("import", { rules, levels, files }, SECONDS);
+  const isUnchanged = id === work.game.id && levels === work.game.levels;
+  if (opened.ruleFile || opened.hasScenario || !isUnchanged) await openAsGame(opened);
+  else await addBoards(opened.levels);
+  const remarks = [
+    missingRules(opened),
+    opened.leftOut.length &&
       `Left out ${plural(opened.leftOut.length, "bad board")}. The first: ${opened.leftOut[0]}`,
-    );
-  }
+    opened.warnings.length &&
+      `Read with ${plural(opened.warnings.length, "warning")}. The first: ${opened.warnings[0]}`,
+  ].filter(Boolean);
+  if (remarks.length) complain(remarks.join("\n"));
+}
+
+/**
+ * Adds a game to the user's own, and changes no other.
+ * @param {Opened} opened
+ */
+async function openAsGame(opened) {
+  if (opened.ruleFile) lastRuleFile = { name: opened.ruleFile, text: opened.rules };
+  const checked = welcome(opened);
+  if (opened.hasScenario && !missingRules(opened)) shelf.markExported(work.game);
+  await checked;
+}
+
+/**
+ * Asks for the rule file that a scenario names, unless the game has it.
+ * @param {Opened} opened
+ */
+function missingRules({ wantedRules, rules }) {
+  if (!wantedRules) return "";
+  const name = wantedRules.split(/[/\\]/).pop();
+  if (name === lastRuleFile?.name && rules === lastRuleFile?.text) return "";
+  return `This scenario is for ${wantedRules}. Open that file too: for now, it has the rules that were here.`;
+}
+
+/** @param {string} levels The scenario at hand, with the boards in it. */
+async function addBoards(levels) {
+  const before = work.levels.length;
+  work.editors.levels.replace(levels);
+  await work.settled();
+  const added = work.levels.length - before;
+  if (added > 0) work.select(before);
+  toast(added > 0 ? `Added ${plural(added, "level")}.` : "The boards are now among the levels.");
+}
+
+function showExportStatus() {
+  byId("unexported").textContent = shelf.exportStatus(work.game);
 }
 
 async function save() {
   await work.settled();
-  const { rules, levels } = work.game;
+  const { game } = work;
+  const { rules, levels } = game;
   const named = await work.clerk.ask("export", { rules, levels });
   download(`${named.stem}.ron`, rules);
   download(`${named.stem}.scenario.ron`, named.levels);
+  shelf.markExported(game);
+  showExportStatus();
   toast(
     `Saved ${named.stem}.ron and ${named.stem}.scenario.ron. Your browser may ask about the second.`,
   );
@@ -101,7 +127,7 @@ async function warnOfDeadEnds({ rules, levels }) {
 async function publish() {
   await work.settled();
   const { rules, levels } = work.game;
-  const game = await engine.ask("publish", { rules, levels });
+  const game = await engine.ask("publish", { rules, levels }, SECONDS);
   const { stem } = await engine.ask("export", { rules, levels });
   // With no `<` in it, no text can end the element or open a comment.
   const data = make(
@@ -117,6 +143,7 @@ async function publish() {
   await warnOfDeadEnds(game);
 }
 
+work.on("checked", showExportStatus);
 const picker = inputById("files");
 byId("open").onclick = () => picker.click();
 picker.onchange = () => {

@@ -5,7 +5,7 @@ import { byId, inputById, make, plural } from "../dom.js";
 import { Job } from "./job.js";
 import { complain } from "./toast.js";
 import { work } from "./work.js";
-/** @import { Suggestion, Wish } from "../requests.js" */
+/** @import { Change, Subject, Suggestion, Wish } from "../requests.js" */
 
 const BATCH = 6;
 /** For one level. Each time that is not enough, the next is tried. */
@@ -18,16 +18,25 @@ let rules = "";
 
 /**
  * @param {Suggestion} suggestion
- * @param {string} template The level that it is like, whose params it needs.
+ * @param {Subject} template The level that it is like, as that was then: it has those params.
+ * @param {number} templateIndex
  */
-function card({ board, figures, picture }, template) {
+function card({ board, figures, picture }, template, templateIndex) {
   const caption = make("span", {}, figures);
+  /** @returns {Promise<Change>} */
+  const add = async () => {
+    if (work.good?.text !== template.rules)
+      throw new Error("The rules have changed since this level was made.");
+    const { levels } = work;
+    const found = levels.findIndex(({ level }) => level === template.level);
+    const after = found >= 0 ? found : templateIndex < levels.length ? templateIndex : null;
+    return { kind: "add", after, like: template.level, name: "", board };
+  };
   const take = async () => {
-    const like = work.levels.findIndex(({ level }) => level === template);
     if (tile.ariaDisabled === "true") return;
     tile.ariaDisabled = "true";
-    await work.amend(async () => ({ kind: "add", like: like < 0 ? null : like, name: "", board }));
-    caption.textContent = `${figures}: now level ${work.index + 1}`;
+    if (await work.amend(add)) caption.textContent = `${figures}: now level ${work.index + 1}`;
+    else tile.ariaDisabled = "false";
   };
   const onclick = () =>
     take().catch((why) => {
@@ -57,7 +66,7 @@ function readWish() {
 }
 
 async function generate() {
-  const [{ subject }, wish] = [work, readWish()];
+  const [{ subject, index }, wish] = [work, readWish()];
   if (!subject) return;
   rules = subject.rules;
   shown.replaceChildren();
@@ -72,7 +81,7 @@ async function generate() {
     if (!found.level && ++patience < SECONDS.length) continue;
     if (!found.level)
       return job.tell(`It found ${boards.size ? "no more" : "none"}: ${found.shortfall}.`);
-    if (!boards.has(found.level.board)) shown.append(card(found.level, subject.level));
+    if (!boards.has(found.level.board)) shown.append(card(found.level, subject, index));
     boards.add(found.level.board);
   }
   job.tell(`${plural(boards.size, "suggestion")}.`, "good");

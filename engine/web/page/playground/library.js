@@ -1,6 +1,6 @@
 // The list of games: the user's own, and the examples. To open one never replaces another.
 
-import { button, byId, make, plural } from "../dom.js";
+import { button, byId, ignoreRepeats, make, plural } from "../dom.js";
 import { examples } from "./data.js";
 import * as shelf from "./shelf.js";
 import { toast } from "./toast.js";
@@ -45,10 +45,8 @@ function switchTo(game) {
 /**
  * Opens a game from outside. It joins the user's own, unless it is there already.
  * @param {Texts} texts
- * @param {boolean} completes It has all of the game on the bench, which therefore goes.
  */
-export function welcome({ rules, levels }, completes = false) {
-  if (completes) shelf.remove(work.game.id);
+export function welcome({ rules, levels }) {
   const known = shelf.list().find((game) => game.rules === rules && game.levels === levels);
   return switchTo(known ?? shelf.save({ id: "", name: "", rules, levels }));
 }
@@ -73,44 +71,60 @@ function card(game, about) {
   );
 }
 
-/** @type {shelf.Game[]} Those deleted in this tab, which can still be brought back. */
-const deleted = [];
+/** Shows the list after a change, which has taken away the button that had the focus. */
+function refill() {
+  fill();
+  dialog.querySelector("button")?.focus();
+}
 
 /** @param {shelf.Game} game */
-function ownCard(game) {
-  const remove = () => {
-    shelf.remove(game.id);
-    deleted.push(game);
-    if (game.id === work.game.id) resume();
-    fill();
-    dialog.querySelector("button")?.focus();
-  };
+function summary(game) {
   const when = new Date(game.savedAt ?? 0).toLocaleString(undefined, {
     dateStyle: "medium",
     timeStyle: "medium",
   });
-  const levels = plural(game.levels.match(/\b(board|file) *:/g)?.length ?? 0, "level");
+  return `${plural(game.levels.match(/\b(board|file) *:/g)?.length ?? 0, "level")} · ${when}`;
+}
+
+/** @param {shelf.Game} game */
+function ownCard(game) {
+  const remove = () => {
+    shelf.setDeleted(game.id, true);
+    if (game.id === work.game.id) resume();
+    refill();
+  };
+  const opener = card(game, summary(game));
+  opener.append(make("span", { className: "muted" }, shelf.exportStatus(game)));
   const cross = button("×", remove, { ariaLabel: `Delete ${game.name}`, title: "Delete" });
-  return make("div", { className: "own" }, card(game, `${levels} · ${when}`), cross);
+  return make("div", { className: "own" }, opener, cross);
 }
 
 /** @param {shelf.Game} game */
 function deletedCard(game) {
+  const name = game.name || "the game";
   const restore = () => {
-    shelf.save(.../** @type {[shelf.Game]} */ (deleted.splice(deleted.indexOf(game), 1)));
-    fill();
-    dialog.querySelector("button")?.focus();
+    shelf.setDeleted(game.id, false);
+    refill();
   };
-  return button(`Bring back ${game.name || "the game"}`, restore, { className: "card deleted" });
+  const purge = () => {
+    if (confirm(`Delete ${name} for good? This cannot be undone.`)) shelf.purge(game.id);
+    refill();
+  };
+  const label = `Bring back ${name}`;
+  const restorer = button(label, restore, { className: "card", ariaLabel: label });
+  restorer.append(make("span", { className: "muted" }, summary(game)));
+  const cross = button("×", purge, {
+    ariaLabel: `Delete ${name} for good`,
+    title: "Delete for good",
+  });
+  return make("div", { className: "deleted" }, restorer, cross);
 }
 
 function fill() {
   /** @type {[string, HTMLElement[]][]} */
   const groups = [
-    [
-      "Your games, kept in this browser",
-      [...shelf.list().map(ownCard), ...deleted.map(deletedCard)],
-    ],
+    ["Your games, kept in this browser", shelf.list().map(ownCard)],
+    ["Deleted", shelf.list({ isDeleted: true }).map(deletedCard)],
   ];
   for (const [group, members] of Map.groupBy(examples, (example) => example.group)) {
     groups.push([group, members.map((example) => card(gameOf(example), example.about))]);
@@ -125,6 +139,7 @@ byId("games").onclick = () => {
   fill();
   dialog.showModal();
 };
+ignoreRepeats(dialog);
 dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
 // Or the keys that are meant for the game would go to the button.
 dialog.onclose = () => byId("games").blur();

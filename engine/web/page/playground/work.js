@@ -9,7 +9,7 @@ import { Engine, unlessStopped } from "../engine.js";
 import { isSameSubject } from "../requests.js";
 import { manual } from "./data.js";
 import * as shelf from "./shelf.js";
-import { toast } from "./toast.js";
+import { complain, toast } from "./toast.js";
 /** @import { EditorState } from "@codemirror/state" */
 /** @import { Change, Level, Mark, Subject, Title } from "../requests.js" */
 
@@ -20,6 +20,8 @@ import { toast } from "./toast.js";
 
 /** After a key, so that half a word is not marked as a mistake. */
 const TYPING_PAUSE_MS = 150;
+/** After a key, so that a level's name is not undone letter by letter. */
+const NAMING_PAUSE_MS = 400;
 
 class Work {
   /** For requests that run no rule, and so are soon answered. */
@@ -42,9 +44,12 @@ class Work {
   #listeners = [];
   /** @type {Map<string, EditorState[]>} By game, so that to look at another costs no undo. */
   #histories = new Map();
-  /** @type {(() => void) | null} Hands in what is being typed outside the editors. */
-  flush = null;
+  /** How many games have been opened. An id would not tell, as an example gets one when edited. */
+  #opened = 0;
+  /** The last change came from another tab. Were this one to save unasked, it could fork the game. */
+  #isFollowing = false;
   #pause = 0;
+  #namingPause = 0;
   /** @type {Promise<unknown>} */
   #checking = Promise.resolve();
   /** @type {Promise<unknown>} */
@@ -83,12 +88,15 @@ class Work {
     this.#histories.set(this.game.id, [rules.view.state, levels.view.state]);
     const [oldRules, oldLevels] = this.#histories.get(game.id) ?? [];
     [this.game, this.good, this.levels, this.index] = [game, null, [], index];
+    this.#opened++;
+    this.#isFollowing = false;
     this.marks = { rules: [], levels: [] };
     rules.load(game.rules, oldRules);
     levels.load(game.levels, oldLevels);
     this.#tell("game");
     this.#settle();
-    return this.#check();
+    const checked = this.#check();
+    return game.naming ? this.settled() : checked;
   }
 
   /** @param {number} index */
@@ -99,24 +107,42 @@ class Work {
   }
 
   /**
-   * Changes the levels, after any changes that were asked for before.
+   * Names the level at hand. The name is stored with its game at once, and written into the levels
+   * after a pause, before any other change, or when the game is next opened.
+   * @param {string} name
+   */
+  nameLevel(name) {
+    this.#save({ naming: { index: this.index, name } });
+    clearTimeout(this.#namingPause);
+    this.#namingPause = setTimeout(() => this.settled(), NAMING_PAUSE_MS);
+  }
+
+  /**
+   * Changes the levels, after any changes that were asked for before. Tells whether it did: what
+   * is typed or opened meanwhile comes first.
    * @param {() => Promise<Change | null>} plan
    */
   amend(plan) {
-    const { rules, levels: editor } = this.editors;
+    const opened = this.#opened;
+    const isOpen = () => opened === this.#opened;
     const amend = async () => {
       await (this.#pause ? this.#check() : this.#checking);
-      const [levels, state] = [editor.text, rules.view.state.doc];
+      while (isOpen() && this.game.naming) await this.#writeName(this.game.naming, isOpen);
+      if (!isOpen()) return false;
+      const [rules, levels] = [this.game.rules, this.editors.levels.text];
       const change = await plan();
-      if (!change) return;
+      if (!change) return false;
       const text = await this.clerk.ask("amend", { levels, change });
-      // What was typed or opened meanwhile comes first.
-      if (editor.text !== levels || rules.view.state.doc !== state) return;
+      if (!isOpen() || this.editors.levels.text !== levels || this.game.rules !== rules)
+        return false;
+      // A name that was typed meanwhile is for a level's place before this change.
+      if (this.game.naming && change.kind !== "redraw") return false;
       if (change.kind === "add")
-        this.index = change.like === null ? this.levels.length : change.like + 1;
+        this.index = change.after === null ? this.levels.length : change.after + 1;
       if (change.kind === "swap") this.index = change.index + Number(this.index === change.index);
-      editor.replace(text);
+      this.editors.levels.replace(text);
       await this.#checking;
+      return true;
     };
     const done = this.#amending.then(amend);
     this.#amending = done.catch(() => {});
@@ -124,9 +150,27 @@ class Work {
   }
 
   /** Waits until the texts have every change so far, and have been checked. */
-  settled() {
-    this.flush?.();
-    return this.amend(async () => null);
+  async settled() {
+    await this.amend(async () => null);
+  }
+
+  /**
+   * Leaves `naming` as it is if the game changes meanwhile.
+   * @param {NonNullable<shelf.Game["naming"]>} naming
+   * @param {() => boolean} isOpen
+   */
+  async #writeName(naming, isOpen) {
+    const levels = this.editors.levels.text;
+    const text = await this.clerk
+      .ask("amend", { levels, change: { kind: "rename", ...naming } })
+      .catch((/** @type {Error} */ why) => why);
+    if (!isOpen() || this.editors.levels.text !== levels || this.game.naming !== naming) return;
+    if (text instanceof Error) complain(`No level was named ${naming.name}. ${text.message}`);
+    // One save has both the new text and the end of the naming, so a crash loses neither.
+    this.game = { ...this.game, naming: undefined };
+    if (text instanceof Error || text === levels) this.#save({});
+    else this.editors.levels.replace(text);
+    await this.#checking;
   }
 
   /** @param {boolean} isTyped */
@@ -145,6 +189,7 @@ class Work {
 
   /** @param {Partial<shelf.Game>} changes */
   #save(changes) {
+    this.#isFollowing = false;
     const [old, game] = [this.game, { ...this.game, ...changes }];
     this.game = shelf.save({
       ...game,
@@ -165,6 +210,7 @@ class Work {
   #adopt(game) {
     if (!game || game.revision === this.game.revision) return;
     this.game = game;
+    this.#isFollowing = true;
     this.editors.rules.replace(game.rules, true);
     this.editors.levels.replace(game.levels, true);
     this.#tell("edit");
@@ -193,7 +239,8 @@ class Work {
     if (!(outline instanceof Error)) this.levels = outline;
     this.broken = { rules: !checked.game, levels: outline instanceof Error };
     const name = this.good?.name ?? this.game.name;
-    if (this.game.revision && name !== this.game.name) this.#save({ name });
+    if (name !== this.game.name && !this.#isFollowing && shelf.isLatest(this.game))
+      this.#save({ name });
     this.#mark("rules", checked.marks);
     this.select(this.index);
     if (this.good)
