@@ -14,6 +14,7 @@ mod run_length;
 mod runs;
 mod second_thoughts;
 mod titles;
+mod xml;
 
 pub use boards::Boards;
 pub use runs::{Misfit, Runs};

@@ -65,8 +65,10 @@ impl Finder<'_> {
     pub fn name_cause(&mut self, mut error: Error) -> Error {
         if self.is_xml {
             self.reader.next = END;
-            let mistake = Diagnostic::new("this file is XML, which is not read");
-            let mistake = mistake.help("save its boards as plain text, a row on each line");
+            let mistake = Diagnostic::new("this file is XML, which these rules do not read");
+            let mistake = mistake.help(
+                "name its elements in the rules' `board`: `xml: (board: \"Level\", row: \"L\")`",
+            );
             return mistake
                 .on_line(&self.reader.origin.file, self.reader.origin.lines_before + 1)
                 .fail(ErrorKind::Board);

@@ -2,6 +2,7 @@
 
 use crate::finder::Finder;
 use crate::likeness::Seems;
+use crate::prose;
 use gridwright_core::reader::after_mark;
 
 /// How far under a board its title may be.
@@ -10,6 +11,16 @@ const MOST_NOTES: usize = 200;
 impl Finder<'_> {
     /// The text at hand names the next board, unless a line with a title's mark already does.
     pub(crate) fn offer_title(&mut self) {
+        let start = self.reader.start;
+        if after_mark(&self.reader.lexer.format().solutions.marks, self.reader.lines.get(start))
+            .is_some()
+        {
+            return;
+        } else if self.is_moves(start) {
+            // The line above a solution is that solution's name.
+            self.title = self.title.filter(|&it| it + 1 < start || self.marked(it).is_some());
+            return;
+        }
         // A mark that belongs under a board names the next one only if it touches that.
         let is_near = |title| {
             !self.reader.lexer.format().title_is_below
@@ -21,6 +32,18 @@ impl Finder<'_> {
         {
             self.title = Some(self.reader.start);
         }
+    }
+
+    /// Whether a line after a board is moves, in the letters that the rules declare and run lengths.
+    /// Where it starts a paragraph, `D` or `Dull` is a title all the same.
+    fn is_moves(&self, index: usize) -> bool {
+        let letters = &self.reader.lexer.format().solutions.letters;
+        let line = self.reader.lines.get(index).trim_start();
+        let is_letter = |c: char| c.to_lowercase().all(|it| letters.contains(it));
+        self.boards > 0
+            && line.trim_end_matches(')').ends_with(is_letter)
+            && line.chars().all(|c| is_letter(c) || c.is_ascii_digit() || "()".contains(c))
+            && !(self.is_blank(index - 1) && (line.len() == 1 || prose::starts_with_word(line)))
     }
 
     /// The last board's title. It is to be called once for each board.

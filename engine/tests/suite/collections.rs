@@ -3,7 +3,7 @@
 use gridwright::Rules;
 
 use crate::reading::assert_reads;
-use crate::support::gridwright;
+use crate::support::{gridwright, project_file};
 
 const LEVEL: &str = "#####\n#@$.#\n#####";
 const READ: &str = "#####/#@$.#/#####";
@@ -29,6 +29,37 @@ fn a_marked_title_is_on_the_side_that_the_rules_declare() {
     }
     assert_eq!(titles("life", "!Name: Brick\n!It stays.\nOO\nOO"), ["Brick"]);
     assert_eq!(titles("life", "#N Brick\n#C It stays.\nx = 2, y = 2\n2o$2o!"), ["Brick"]);
+}
+
+#[test]
+fn a_solution_names_no_board() {
+    let cases = [
+        ("B\nTitle: Ant\n\nSolution\nR\n\nB\n", ["Ant", "none"]),
+        ("B\n\nBest Solution (3 pushes)\nDrruL\n3r2(uL)\n\nB\n", ["none", "none"]),
+        ("B\nSolution: R\nB\n", ["none", "none"]),
+        ("B\n\nrrUUld\n\nB\n", ["none", "none"]),
+        ("Ant\nB\n\nSolution/Moves\nrR\n\nBee\nB\n", ["Ant", "Bee"]),
+        ("Ant\nB\n\nBee\nSolution: rR\nB\n", ["Ant", "Bee"]),
+        ("C\n\nB\n\nD\n\nB\n", ["C", "D"]),
+        ("L1\nB\n\nL2\nB\n", ["L1", "L2"]),
+        ("Drab\nB\n\nDull\nB\n", ["Drab", "Dull"]),
+    ];
+    for (text, expected) in cases {
+        let text = text.replace("B\n", &format!("{LEVEL}\n"));
+        assert_eq!(titles("sokoban", &text), expected, "{text:?}");
+    }
+}
+
+#[test]
+fn the_gallerys_pushes_has_sokobans_board_section() {
+    let section = |path| {
+        let text = project_file(path);
+        let (section, _) = text.split_once("board: (").unwrap().1.split_once("\n    ),").unwrap();
+        section.replace([' ', '\n'], "")
+    };
+    assert_eq!(section("docs/examples/pushes.ron"), section("rules/sokoban.ron"));
+    let pushes = project_file("docs/examples/pushes.ron");
+    assert_reads(&pushes, &[("#p-b_.#", "#@ $ .#"), ("5#|#@$.#|5#", READ)]);
 }
 
 #[test]
@@ -71,7 +102,6 @@ fn no_row_loses_its_cells_or_itself_without_a_word() {
         ("#####\n#@$.#\n;####", "#####/#@$.# ?3"),
         ("8#\n#@$---.#\n#6-#\n8#", "########/#@$   .#/#      #/########"),
         ("8#\n#@$---.#\n#5-#\n########", "1:1: `8`"),
-        ("<?xml version=\"1.0\"?>\n<L>#####</L>\n<L>#@$.#</L>", "1:1: this file is XML"),
     ];
     assert_reads("sokoban", &sokoban);
     assert_reads(

@@ -66,3 +66,18 @@ fn a_pattern_divides_its_cells_as_the_grid_does() {
     }
     assert_eq!(moves("atomix", "H.O\n\nH O\n"), Ok(0));
 }
+
+#[test]
+fn a_mistake_in_a_pattern_has_its_own_place() {
+    for (text, place) in [("H.O\n\nH\nO\n?%\n", (5, 2)), ("H,.,O\n\nH\nO,,%\n", (4, 4))] {
+        let rules = Rules::open(project_path("docs/examples/atomix.ron")).unwrap();
+        let error = rules.board(text).unwrap_err();
+        assert_eq!(error.diagnostics()[0].location(), Some(("board", place.0, place.1)), "{error}");
+    }
+    let text = r#"Rules(format: 1, name: "it", entities: {"o": ()}, board: (legend: {"o": "o"}),
+        patterns: {"ell": [
+"o?",
+"oQ"]})"#;
+    let error = Rules::parse("it.ron", text).unwrap_err();
+    assert_eq!(error.diagnostics()[0].location(), Some(("it.ron", 4, 3)));
+}

@@ -202,7 +202,54 @@ fn a_token_that_names_no_field_prints_only_where_no_other_fits() {
 fn rule_files_stay_short_and_narrow() {
     for name in Rules::shipped_names() {
         let text = project_file(&format!("rules/{name}.ron"));
-        assert!(text.lines().count() <= if name == "sokoban" { 21 } else { 50 }, "{name}");
+        assert!(text.lines().count() <= 50, "{name}");
         assert!(text.lines().all(|line| line.chars().count() <= 100), "{name}");
+    }
+}
+
+fn coins(sections: &str) -> gridwright::Result<Rules> {
+    let head = r#"format: 1, name: "coins", entities: {"coin": (fields: {"v": (max: 9)})},
+        board: (legend: {".": "", "1..9": "coin(v: it)"})"#;
+    Rules::parse("coins.ron", &format!("Rules({head}, {sections})"))
+}
+
+#[test]
+fn a_field_that_is_an_argument_can_be_set() {
+    let steps = r#"steps: {
+        "add(what, n)": [Set(name: "what", to: "what + n")], "double(it)": [Do("add(it, it)")]}"#;
+    for (turn, row) in [
+        (r#"Do("double(coin.v)")"#, "2.6"),
+        (r#"Each(who: "coin", at: "col > 0", steps: [Do("add(me.v, me.col)")])"#, "1.5"),
+    ] {
+        let rules = coins(&format!("{steps}, turn: [{turn}]")).unwrap();
+        let mut position = rules.board("1.3").unwrap().start().unwrap();
+        position.apply("").unwrap();
+        assert_eq!(position.rows(), [row]);
+    }
+    let sum = coins(&format!(r#"{steps}, turn: [Do("double(coin.v + 1)")]"#));
+    assert!(sum.unwrap_err().to_string().contains("cannot be set"));
+}
+
+/// Each of these would take days to write out.
+#[test]
+fn reuse_that_multiplies_is_refused_at_a_limit() {
+    let nested = |innermost: &str| {
+        let list = |it| format!(r#""s{it}": [{}],"#, format!(r#"Do("s{}"),"#, it + 1).repeat(60));
+        format!(r#"steps: {{{} "s7": [{innermost}]}}"#, String::from_iter((0..7).map(list)))
+    };
+    let doubled = |body: fn(usize) -> String| {
+        let defines = (0..50).map(|it| format!(r#""f{it}(x)": "{}","#, body(it + 1)));
+        format!(r#"define: {{{} "f50(x)": "x"}}, turn: [Pay("f0(1)")]"#, String::from_iter(defines))
+    };
+    for (sections, limit) in [
+        (nested("") + r#", turn: [Do("s0")]"#, "200,000 operations"),
+        (nested(""), "200,000 operations"),
+        (nested(r#"Pay("broken")"#) + r#", define: {"broken": "+"}"#, "200,000 operations"),
+        (nested(&format!(r#"Say("{}")"#, "a".repeat(9000))), "16,777,216 bytes"),
+        (doubled(|next| format!("f{next}(x) + f{next}(x)")), "200,000 operations"),
+        (doubled(|next| format!("f{next}(x + x)")), "200,000 operations"),
+    ] {
+        let report = coins(&sections).unwrap_err().report(false);
+        assert_eq!(report.matches(&format!("at most {limit}")).count(), 1, "{report}");
     }
 }

@@ -29,3 +29,4 @@ mod support;
 mod symbolic;
 mod tutorial;
 mod warnings;
+mod xml;

@@ -1,6 +1,8 @@
 //! Names for formulas and for lists of steps. Each is checked where it is used, so that it can see
 //! the names there.
 
+use std::collections::BTreeSet;
+
 use super::functions::OTHER;
 use super::{Checker, Declared, Meaning};
 use crate::game::{Expr, Step};
@@ -84,8 +86,16 @@ impl<'a> Checker<'a> {
         checked
     }
 
-    /// A plain name is handed on as what it is, so that a kind or an entity stays one.
+    /// A name is handed on as what it is, so that a kind, an entity or a field stays one.
     fn argument(&mut self, value: &Formula) -> Option<Meaning> {
+        if let Form::Dotted(owner, field) = &value.form
+            && let Form::Name(owner) = &owner.form
+            && let Some(owner @ (Meaning::Kind(_) | Meaning::Entity(..))) =
+                self.meaning(&owner.value)
+        {
+            let name = field.value.clone();
+            return Some(Meaning::Field { owner: owner.into(), name, value: self.expr(value)? });
+        }
         let named =
             if let Form::Name(name) = &value.form { self.meaning(&name.value) } else { None };
         let is_value = |it: &Meaning| matches!(*it, Meaning::Define(it) if self.list(it).is_none());
@@ -169,13 +179,16 @@ impl<'a> Checker<'a> {
             Declared { used: false, meaning: Meaning::Define(define), .. } => Some(define),
             _ => None,
         });
+        // A list of steps makes its variables anew for each `Do`, so their names repeat.
+        let mut vars = BTreeSet::from(["me", OTHER].map(String::from));
+        let mut listed = 0;
         for define in unused.collect::<Vec<_>>() {
             let Define { parameters, body } = self.found.defines[define].clone();
-            let vars = self.found.vars.iter().map(String::as_str).chain(["me", OTHER]);
-            let vars: Vec<_> =
-                vars.map(|it| Text { value: it.into(), span: Span::default() }).collect();
+            vars.extend(self.found.vars[listed..].iter().cloned());
+            listed = self.found.vars.len();
+            let vars = vars.iter().map(|it| Text { value: it.clone(), span: Span::default() });
             self.scoped(|this| {
-                vars.into_iter().chain(parameters).for_each(|it| this.bind(it, Meaning::Broken));
+                vars.chain(parameters).for_each(|it| this.bind(it, Meaning::Broken));
                 this.scope.floor = this.scope.names.len();
                 match (body, this.list(define)) {
                     (_, Some(entries)) => drop(this.each(entries, |this, it| this.expr(&it.value))),

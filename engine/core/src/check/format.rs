@@ -2,7 +2,8 @@
 
 use super::{Checker, Meaning};
 use crate::game::{
-    Entry, Format, Game, IT, Part, Pattern, RunLength, Sets, Token, Type, Validity, WALL_MARKS,
+    Entry, Format, Game, IT, Part, Pattern, RunLength, Sets, Solutions, Token, Type, Validity,
+    WALL_MARKS, Xml,
 };
 use crate::syntax::rules::{self as tree, Title};
 use crate::syntax::{Literal, Text};
@@ -19,6 +20,19 @@ impl Checker<'_> {
         let titles = tree.title.as_ref().map(|(Title::Above(marks) | Title::Below(marks))| *marks);
         let [comments, titles, starts] =
             [tree.comments, titles, tree.starts].map(|it| self.marks(it));
+        let solutions = self.optional(tree.solutions.as_ref(), |this, solutions| {
+            let letters = this.text(solutions.letters)?.value.to_lowercase();
+            Some(Solutions { letters, marks: this.marks(solutions.marks)? })
+        });
+        let xml = self.optional(tree.xml.as_ref(), |this, xml| {
+            if tree.header.is_some() || !tree.input.is_empty() {
+                let message = "`xml` is for boards with no `header` or `input`";
+                return this.error(this.span(xml.board), message);
+            }
+            let [board, row] = [xml.board, xml.row].map(|it| this.text(it));
+            let title = this.optional(xml.title, Self::text)?.map(|it| it.value);
+            Some(Xml { board: board?.value, row: row?.value, title })
+        });
         let run_length = self.optional(tree.run_length.as_ref(), |this, runs| {
             match tree.header.is_some() || words || tree.walls || !tree.input.is_empty() {
                 true => this.error(
@@ -64,6 +78,8 @@ impl Checker<'_> {
             fill: if tree.walls { format.lookup(" ") } else { fill? },
             comments: comments?,
             titles: titles?,
+            solutions: solutions?.unwrap_or_default(),
+            xml: xml?,
             starts: starts?,
             title_is_below: matches!(tree.title, Some(Title::Below(_))),
             lone_line: lone_line?,

@@ -1,6 +1,6 @@
 //! The names, operators and types of formulas.
 
-use super::{Checker, Found, Meaning};
+use super::{Checker, Found, Meaning, WRITTEN_OUT};
 use crate::game::{Dir, Expr, FAR, FieldId, IT, KindId, Op, Reduce, Type, VarId};
 use crate::syntax::formula::{self, Form, Formula};
 use crate::syntax::{Literal, Text};
@@ -78,17 +78,16 @@ impl Checker<'_> {
         })
     }
 
-    /// Counts more operations, so many deep. It reports the one time that they pass their limit.
+    /// Counts more operations, so many deep, against their limits.
     pub(super) fn grow(&mut self, operations: usize, depth: usize, span: Span) -> Option<()> {
-        let before = self.found.size;
         self.found.size += operations;
-        let excess = match self.found.size {
-            ..=MAX_SIZE if self.scope.depth + depth <= MAX_DEPTH => return Some(()),
-            ..=MAX_SIZE => format!("this is over {MAX_DEPTH} operations deep"),
-            _ if before > MAX_SIZE => return None,
-            _ => format!("the formulas have over {MAX_SIZE} operations"),
-        };
-        self.error(span, format!("with each `define` written out, {excess}"))
+        if self.found.size > MAX_SIZE {
+            return self.too_many(span, MAX_SIZE, &format!("operations, {WRITTEN_OUT}"));
+        } else if self.scope.depth + depth > MAX_DEPTH {
+            let excess = format!("this is over {MAX_DEPTH} operations deep");
+            return self.error(span, format!("with each `define` written out, {excess}"));
+        }
+        Some(())
     }
 
     /// One more use of a formula, which counts towards the limits.
@@ -218,7 +217,7 @@ impl Checker<'_> {
             }
             Some(Meaning::Cell(var) | Meaning::Entity(var, _)) => Some(cells_of(var, span)),
             Some(Meaning::Pattern(pattern)) => leaf(Op::Pattern(2 * pattern + 1), Type::Flag),
-            Some(Meaning::Formula(value)) => self.copy(&value),
+            Some(Meaning::Formula(value) | Meaning::Field { value, .. }) => self.copy(&value),
             Some(Meaning::Walk(_)) => {
                 let help = format!("follow it with `Repeat(along: \"{word}\", steps: [...])`");
                 self.error_with(span, format!("`{word}` is a whole walk"), help)

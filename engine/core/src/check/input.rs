@@ -1,7 +1,7 @@
 //! The parts of a board's text, and the patterns that it or the rules draw.
 
 use super::{Checker, Meaning};
-use crate::game::{Drawing, Format, Numbers, Part, Sets, Type};
+use crate::game::{BadDrawing, Drawing, Format, Numbers, Part, Sets, Type};
 use crate::syntax::{Literal, Text, rules as tree};
 
 impl Checker<'_> {
@@ -38,8 +38,13 @@ impl Checker<'_> {
 
     pub(super) fn patterns(&mut self, tree: &tree::Rules, format: &Format) -> Option<Vec<Drawing>> {
         let mut drawings = self.each(&tree.patterns.0, |this, (name, rows)| {
-            let rows = this.each(rows, |this, &row| Some(this.text(row)?.value))?;
-            format.drawing(&rows).map_or_else(|why| this.error(this.span(*name), why), Some)
+            let rows = this.each(rows, |this, &row| this.text(row))?;
+            let drawing = format.drawing(&Vec::from_iter(rows.iter().map(|row| &row.value)));
+            let refuse = |BadDrawing { message, place }| {
+                let token = place.map(|(row, bytes)| rows[row].part(bytes.start, bytes.end));
+                this.error(token.unwrap_or(this.span(*name)), message)
+            };
+            drawing.map_or_else(refuse, Some)
         })?;
         drawings.resize(self.found.patterns, Drawing::new());
         Some(drawings)

@@ -82,8 +82,10 @@ struct Found<'a> {
     vars: Vec<String>,
     /// Those that `Set` may change.
     locals: Vec<VarId>,
-    /// Operations in all formulas, with each `define` written out.
+    /// Operations in all formulas, with each `define` and `Do` written out.
     size: usize,
+    /// The bytes of the texts that were read, likewise.
+    bytes: usize,
 }
 
 #[derive(Default)]
@@ -121,11 +123,19 @@ enum Meaning {
     Pattern(usize),
     /// An argument, a named value, or how to find the value of an `Among` from its index.
     Formula(Expr),
+    /// An argument such as `coin.value`, which can be set as well as read.
+    Field {
+        owner: Box<Self>,
+        name: String,
+        value: Expr,
+    },
     /// Its declaration had a mistake, so its uses say nothing more.
     Broken,
 }
 
 const MAX_NAMES: usize = 2000;
+const MAX_BYTES: usize = 16 << 20;
+const WRITTEN_OUT: &str = "with each `define` and `Do` written out";
 /// Past this many, more of them help no one.
 const MAX_ERRORS: usize = 100;
 
@@ -267,6 +277,10 @@ impl<'a> Checker<'a> {
     }
 
     fn text(&mut self, literal: Literal) -> Option<Text> {
+        self.found.bytes += literal.0.len();
+        if self.found.bytes > MAX_BYTES {
+            return self.too_many(self.span(literal), MAX_BYTES, &format!("bytes, {WRITTEN_OUT}"));
+        }
         self.accept(literal.text(self.source))
     }
 

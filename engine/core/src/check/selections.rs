@@ -41,7 +41,9 @@ impl Checker<'_> {
         let text = self.text(who)?;
         let (kinds, only, each_at) = match self.meaning(text.value.trim()) {
             Some(Meaning::Entity(var, kinds)) => (kinds, Some(var), Vec::new()),
-            Some(Meaning::Define(_) | Meaning::Formula(_)) => return self.conditional(who, at),
+            Some(Meaning::Define(_) | Meaning::Formula(_) | Meaning::Field { .. }) => {
+                return self.conditional(who, at);
+            }
             _ if text.words().any(|word| !formula::is_name(&word.value)) => {
                 return self.conditional(who, at);
             }

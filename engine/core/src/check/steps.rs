@@ -3,7 +3,7 @@
 use super::{Checker, Meaning};
 use crate::game::{Does, Expr, Rounds, Selection, Step, Targeting, Type, VarId};
 use crate::syntax::formula::Form;
-use crate::syntax::{Literal, rules as tree};
+use crate::syntax::{Literal, Text, rules as tree};
 use crate::text::Span;
 
 impl Checker<'_> {
@@ -40,8 +40,9 @@ impl Checker<'_> {
     }
 
     fn step(&mut self, tree: &tree::Step) -> Option<Step> {
+        // It counts even if it has a mistake, so that no `Do` is written out without end.
+        self.found.size += usize::from(!self.scope.expanding.is_empty());
         let (does, first) = self.does(tree)?;
-        self.grow(usize::from(!self.scope.expanding.is_empty()), 0, first)?;
         let mut step = Step { does, span: first };
         // RON keeps no span for the step itself: its name is the last before its argument.
         if let Some(start) = self.source.text[..first.start].rfind(step.name()) {
@@ -93,7 +94,8 @@ impl Checker<'_> {
             Tree::Pay(amount) => (Does::Pay(self.single(amount, Type::Number)?), amount),
             Tree::Say(text) => (Does::Say(self.template(text)?), text),
             Tree::Do(call) => {
-                let steps = self.parse(call).and_then(|call| self.expand_steps(call))?;
+                let steps = self.parse(call).and_then(|call| self.expand_steps(call));
+                let steps = self.grow(0, 0, self.span(call)).and(steps)?;
                 (Does::Repeat { rounds: Rounds::Once, steps }, call)
             }
             Tree::If { when, ref then, ref otherwise } => {
@@ -174,7 +176,13 @@ impl Checker<'_> {
         let Form::Name(owner) = owner else {
             return self.error(text.span, "expected a counter, a kind or `kind.field`");
         };
-        let (kinds, only, field) = match (self.meaning(&owner.value), field) {
+        let target = match (self.meaning(&owner.value), field) {
+            (Some(Meaning::Field { owner, name, .. }), None) => {
+                (Some(*owner), Some(Text { value: name, span: text.span }))
+            }
+            target => target,
+        };
+        let (kinds, only, field) = match target {
             (Some(Meaning::Counter(_)), None) if at.is_some() => {
                 let help = "wrap the step in an `If`";
                 return self.error_with(cells?.span, "a counter is on no cell", help);

@@ -33,6 +33,8 @@ pub struct Format {
     pub starts: Vec<String>,
     /// A title with such a mark names the board above it.
     pub title_is_below: bool,
+    pub solutions: Solutions,
+    pub xml: Option<Xml>,
     pub run_length: Option<RunLength>,
     /// The lengths at which one line is a whole square board.
     pub one_line: Vec<usize>,
@@ -66,24 +68,36 @@ impl Format {
     }
 
     /// The pattern in `rows`. A space or a `?` that is no token stands for anything.
-    pub fn drawing(&self, rows: &[impl AsRef<str>]) -> Result<Drawing, String> {
+    pub fn drawing(&self, rows: &[impl AsRef<str>]) -> Result<Drawing, BadDrawing> {
         let mut cells = Drawing::new();
-        for (line, row) in rows.iter().zip(0..) {
-            let words = line.as_ref().split(|c: char| self.words && c.is_whitespace());
+        for (line, row) in rows.iter().map(AsRef::as_ref).zip(0..) {
+            let words = line.split(|c: char| self.words && c.is_whitespace());
             let tokens = words.flat_map(|word| word.split_inclusive(|_| !self.words));
             for (token, col) in tokens.zip(0..) {
                 match self.lookup(token) {
                     Some(token) => cells.push((Dir::new(row, col), token)),
                     None if token == " " || token == "?" => {}
-                    None => return Err(format!("`{token}` is not in the legend")),
+                    None => {
+                        let start = token.as_ptr().addr() - line.as_ptr().addr();
+                        let place = Some((row as usize, start..start + token.len()));
+                        let message = format!("`{token}` is not in the legend");
+                        return Err(BadDrawing { message, place });
+                    }
                 }
             }
         }
         if !(1..=MAX_DRAWN).contains(&cells.len()) {
-            return Err(format!("a pattern has from 1 to {MAX_DRAWN} cells"));
+            let message = format!("a pattern has from 1 to {MAX_DRAWN} cells");
+            return Err(BadDrawing { message, place: None });
         }
         Ok(cells.iter().map(|&(place, token)| (place + cells[0].0.reversed(), token)).collect())
     }
+}
+
+pub struct BadDrawing {
+    pub message: String,
+    /// The row of the token that it is about, and its bytes in that row.
+    pub place: Option<(usize, std::ops::Range<usize>)>,
 }
 
 /// What walls are drawn with.
@@ -169,6 +183,22 @@ impl std::fmt::Display for Pattern {
             Self::Letters(first, last) => write!(out, "{first}..{last}"),
         }
     }
+}
+
+/// How the solutions among a file's notes are written.
+#[derive(Clone, Debug, Default)]
+pub struct Solutions {
+    /// The letters of moves, in lower case.
+    pub letters: String,
+    pub marks: Vec<String>,
+}
+
+/// The names of the elements that hold a board and a row, and of the attribute that holds a title.
+#[derive(Clone, Debug)]
+pub struct Xml {
+    pub board: String,
+    pub row: String,
+    pub title: Option<String>,
 }
 
 /// Rows in which a number repeats the token after it.

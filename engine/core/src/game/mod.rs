@@ -14,7 +14,8 @@ use std::sync::Arc;
 pub use direction::Dir;
 pub use expr::{Expr, Op, Reduce, Template, Type, fill};
 pub use format::{
-    Drawing, Entry, Format, Part, Pattern, RunLength, Sets, Token, Validity, WALL_MARKS,
+    BadDrawing, Drawing, Entry, Format, Part, Pattern, RunLength, Sets, Solutions, Token, Validity,
+    WALL_MARKS, Xml,
 };
 pub use looks::{Answer, Look, Rgb, Shape};
 pub use moves::{Domain, Move, MoveSpace, Pick};

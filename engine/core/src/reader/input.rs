@@ -4,7 +4,8 @@ use std::fmt::Arguments;
 
 use super::sized::integer;
 use super::{Checked, Reader, Reading, Sheet};
-use crate::game::{Expr, Numbers, Part, Stage};
+use crate::error::Diagnostic;
+use crate::game::{BadDrawing, Drawing, Expr, Numbers, Part, Stage};
 use crate::reference::constant;
 use crate::wording::one_of;
 
@@ -50,16 +51,24 @@ impl Reader<'_> {
                 &Part::Pattern(pattern) => {
                     self.refuse_rest(&rest)?;
                     let first = self.paragraph("a pattern")?;
-                    let rows = self.pattern_rows(first);
-                    sheet.patterns.push((
-                        pattern,
-                        game.format.drawing(&rows).or_else(|why| self.refuse(first, why))?,
-                    ));
+                    sheet.patterns.push((pattern, self.read_pattern(first)?));
                 }
             }
         }
         game.format.fill.inspect(|&fill| sheet.fill(sheet.rows * sheet.cols, fill));
         self.refuse_rest(&rest).map(|()| sheet)
+    }
+
+    fn read_pattern(&self, first: usize) -> Reading<Drawing> {
+        let rows = self.pattern_rows(first);
+        self.lexer.format().drawing(&rows).or_else(|BadDrawing { message, place }| {
+            let Some((row, bytes)) = place else { return self.refuse(first, message) };
+            // The line may have dividers that the row lacks.
+            let (line, token) = (self.lines.get(first + row), &rows[row][bytes]);
+            let written =
+                self.lexer.tokens(line).chain(line.matches(token)).find(|it| *it == token);
+            Err(self.at(Diagnostic::new(message), first + row, written.unwrap_or(line)))
+        })
     }
 
     /// The lines from `first`. A space in them stands for any cell, unless it divides the grid's.

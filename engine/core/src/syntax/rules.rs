@@ -102,6 +102,8 @@ pub struct Board<'a> {
     pub fill: Option<Literal<'a>>,
     pub comments: Option<Literal<'a>>,
     pub title: Option<Title<'a>>,
+    pub solutions: Option<Solutions<'a>>,
+    pub xml: Option<Xml<'a>>,
     pub starts: Option<Literal<'a>>,
     pub run_length: Option<RunLength<'a>>,
     #[serde(default)]
@@ -145,6 +147,21 @@ pub enum Cells {
     #[default]
     Chars,
     Words,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub struct Solutions<'a> {
+    pub letters: Literal<'a>,
+    pub marks: Option<Literal<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub struct Xml<'a> {
+    pub board: Literal<'a>,
+    pub row: Literal<'a>,
+    pub title: Option<Literal<'a>>,
 }
 
 #[derive(Deserialize)]
