@@ -225,3 +225,13 @@ def test_a_bad_action_or_a_fault_is_an_exception():
     with pytest.warns(UserWarning, match="no option 'bord'"):
         env.reset(options={"bord": 0})
     assert env.reset()[1]["action_mask"].tolist() == [1]
+
+
+def test_a_move_that_changes_nothing_pays():
+    rules = gridwright.Rules.parse("""Rules(format: 1, name: "toll", entities: {"hero": ()},
+        board: (legend: {".": "", "@": "hero"}), goal: (win: "any(hero and col == 1)"),
+        actions: {"go": (each: {"d": Directions}, steps: [Move(who: "hero", dir: "d"),
+            Pay("7")])})""")
+    env = make(rules=rules, boards=["@."])
+    env.reset()
+    assert env.step(0)[1:3] == (-7, False)

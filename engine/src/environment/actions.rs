@@ -54,6 +54,22 @@ impl Actions {
         self.moves.label(action, &indices.collect::<smallvec::SmallVec<[u32; 4]>>())
     }
 
+    /// The move that an action stands for on a board with these moves of its `own`, if it has that one.
+    pub fn own_label(&self, geometry: Geometry, own: &MoveSpace, action: u32) -> Option<u32> {
+        let Move { action, picks } =
+            (action < self.first_cell).then(|| self.moves.decode(action))?;
+        let index = |(domain, pick): (&Domain, Pick)| match pick {
+            Pick::Cell(cell) => {
+                let (row, col) = (cell / self.cols, cell % self.cols);
+                (row < geometry.rows && col < geometry.cols)
+                    .then(|| (row * geometry.cols + col) as u32)
+            }
+            pick => domain.index(&pick),
+        };
+        let indices: Option<Vec<_>> = own.actions[action].iter().zip(picks).map(index).collect();
+        Some(own.label(action, &indices?))
+    }
+
     pub fn of_cell(&self, geometry: Geometry, cell: u32) -> u32 {
         self.first_cell + self.widen(geometry, cell as usize)
     }

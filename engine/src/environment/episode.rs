@@ -67,8 +67,8 @@ impl Episode {
     }
 
     /// Takes an action, and returns what that gained: the change in the [score](Self::score), where
-    /// none is 0 and less is more if the goal wants the least, minus what it cost. One that is not
-    /// [legal](Self::legal_actions) changes nothing.
+    /// none is 0 and less is more if the goal wants the least, minus what it cost. One that is not among the
+    /// [legal actions](Self::legal_actions) leaves the state as it is, but is a move if the rules charge for it.
     pub fn step(&mut self, action: u32) -> Result<i128> {
         if action >= self.environment.action_count() {
             let count = grouped(self.environment.action_count());
@@ -76,8 +76,8 @@ impl Episode {
                 "there is no action {action}: the numbers are below {count}"
             )));
         }
-        let Ok(index) = self.legal_actions().binary_search(&action) else { return Ok(0) };
-        let (own, before) = (self.legal[index], self.worth());
+        let Some(own) = self.label(action) else { return Ok(0) };
+        let before = self.worth();
         self.guarded(|this, watch| match this.choosing.as_mut() {
             None => this.advance(Some(own), watch),
             Some(choosing) if choosing.wanted > 1 => {
@@ -95,6 +95,28 @@ impl Episode {
     /// The actions that change the state, in order.
     pub fn legal_actions(&self) -> &[u32] {
         self.renumbered.as_ref().unwrap_or(&self.legal)
+    }
+
+    /// The board's own number for an action that changes the state or costs something.
+    #[inline]
+    fn label(&self, action: u32) -> Option<u32> {
+        match self.legal_actions().binary_search(&action) {
+            Ok(index) => Some(self.legal[index]),
+            Err(_) if self.problem.stage.game.has_costs => self.paying_label(action),
+            Err(_) => None,
+        }
+    }
+
+    /// The engine lists only the moves that change the state, so any other is tried on a position.
+    fn paying_label(&self, action: u32) -> Option<u32> {
+        if self.is_over() || self.choosing.is_some() {
+            return None;
+        }
+        let Problem { stage, moves, .. } = &self.problem;
+        let label = self.environment.0.actions.own_label(stage.geometry, moves, action)?;
+        let mut position = self.position();
+        position.paid = 0;
+        (position.apply_number(label).is_ok() && position.paid > 0).then_some(label)
     }
 
     /// The spelling of a legal action: a move, or the kind that the setup places and its cell.

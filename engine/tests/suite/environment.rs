@@ -215,6 +215,46 @@ fn every_truth_is_that_of_the_best_line_of_play() {
     }
 }
 
+const CLIFF: &str = r#"Rules(format: 1, name: "cliff",
+    entities: {"cliff": (layer: "ground"), "exit": (layer: "ground"), "hero": ()},
+    board: (legend: {".": "", "C": "cliff", "E": "exit", "@": "hero"}),
+    actions: {"step": (each: {"d": Directions}, steps: [
+        Move(who: "hero", dir: "d"), Pay("d != left"), Require(that: "d != down or any(hero and col > 0)"),
+        If(when: "any(hero and cliff)", then: [Pay("99"), Set(name: "hero", to: "cell(1, 0)")])])},
+    goal: (win: "any(hero and exit)"))"#;
+
+#[test]
+fn a_move_that_changes_nothing_is_charged() {
+    let rules = Rules::parse("cliff", CLIFF).unwrap();
+    for engine in [Engine::Auto, Engine::Reference] {
+        let options = Options::new().engine(engine).max_moves(Some(5));
+        let mut episode = environment(&rules, &["...\n@CE"], &options).episode(0).unwrap();
+        let truth = |episode: &Episode| episode.truth(&Options::new()).unwrap().cost();
+        // Down is illegal and left is free, so neither is a move.
+        let gains = [1, 2, 3].map(|action| episode.step(action).unwrap());
+        assert_eq!(
+            (gains, episode.legal_actions(), truth(&episode)),
+            ([0, 0, -100], &[0][..], Some(4))
+        );
+        assert_eq!((episode.step(3).unwrap(), truth(&episode)), (-100, None));
+        assert_eq!([3; 4].map(|action| episode.step(action).unwrap()), [-100, -100, -100, 0]);
+        assert_eq!((episode.status(), episode.position().cost()), (Status::Lost, Some(500)));
+    }
+}
+
+#[test]
+fn a_padded_board_charges_for_its_own_cells_only() {
+    let text = r#"Rules(format: 1, name: "mop", entities: {"dirt": ()},
+        board: (legend: {".": "", "o": "dirt"}), goal: (win: "none(dirt)"),
+        actions: {"wipe": (each: {"at": Cells}, steps: [
+            Remove(who: "dirt", at: "at"), Pay("1 + 10 * at.row + at.col")])})"#;
+    let rules = Rules::parse("mop", text).unwrap();
+    let mut episode =
+        environment(&rules, &["o.\n..", "o..\n...\n..."], &Options::new()).episode(0).unwrap();
+    let gains = [1, 2, 3, 4, 5, 6].map(|action| episode.step(action).unwrap());
+    assert_eq!(gains, [-2, 0, -11, -12, 0, 0]);
+}
+
 #[test]
 fn a_cell_that_makes_the_setup_illegal_is_no_action() {
     let environment =

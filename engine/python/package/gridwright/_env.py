@@ -62,7 +62,7 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
         return planes, self._info(mask, is_won)
 
     def step(self, action: Any) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
-        """Takes an action. One that is not legal changes nothing."""
+        """Takes an action. One outside the mask changes nothing, but pays what the rules charge."""
         if self._has_failed:
             raise gymnasium.error.ResetNeeded("the episode has ended in an error: call reset()")
         try:
