@@ -13,7 +13,9 @@ from __future__ import annotations
 import argparse
 import itertools
 import pickle
+import shutil
 import sys
+import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -111,15 +113,22 @@ def spread(
 def write(tables: Iterator[pyarrow.Table], path: Path) -> Counter[str]:
     """Writes a new file whole, or leaves none."""
     statuses: Counter[str] = Counter()
-    with path.open("xb") as file:
-        try:
-            with pyarrow.parquet.ParquetWriter(file, COLUMNS) as writer:
-                for table in tables:
-                    writer.write_table(table)
-                    statuses.update(table["status"].to_pylist())
-        except BaseException:
-            path.unlink()
-            raise
+    # To make the file is to learn before the work, and not after it, that its name is free.
+    path.touch(exist_ok=False)
+    path.unlink()
+    # Ray may end the process on a signal, so the rows wait in a file that has no name.
+    with tempfile.TemporaryFile(dir=path.parent) as rows:
+        with pyarrow.parquet.ParquetWriter(rows, COLUMNS) as writer:
+            for table in tables:
+                writer.write_table(table)
+                statuses.update(table["status"].to_pylist())
+        rows.seek(0)
+        with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
+            whole = Path(folder, path.name)
+            with whole.open("xb") as file:
+                shutil.copyfileobj(rows, file)
+            path.touch(exist_ok=False)
+            whole.replace(path)
     return statuses
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -61,3 +62,16 @@ def test_it_generates_on_one_machine_and_overwrites_nothing(tmp_path, sokoban):
     assert [row["number"] for row in rows] == [0, 1, 2]
     for row in rows:
         assert 6 <= row["length"] == sokoban.board(row["board"]).solve().length <= 12
+
+
+def test_sigterm_leaves_no_file(tmp_path):
+    # The signal comes in place of Ray's start, when the output has been opened.
+    (tmp_path / "board.xsb").write_text(ROOM)
+    script = """import os, runpy, signal, sys, ray
+ray.init = lambda **_: os.kill(os.getpid(), signal.SIGTERM)
+runpy.run_path(sys.argv.pop(1), run_name="__main__")"""
+    arguments = shlex.split("solve sokoban board.xsb out.parquet")
+    command = [sys.executable, "-c", script, SCRIPT[1], *arguments]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert done.returncode == -signal.SIGTERM, done.stderr
+    assert os.listdir(tmp_path) == ["board.xsb"]

@@ -1,5 +1,9 @@
 //! Writes results into a scenario, and leaves the rest of its text as it is.
 
+mod comments;
+
+use comments::Comments;
+
 use super::expect::{Claim, Figure};
 use super::tree::Tree;
 use crate::error::Result;
@@ -9,12 +13,13 @@ use gridwright_core::wording::joined;
 
 pub(super) struct Edits<'a> {
     source: &'a Source,
+    comments: Comments,
     changes: Vec<(Span, String)>,
 }
 
 impl<'a> Edits<'a> {
     pub fn new(source: &'a Source) -> Self {
-        Self { source, changes: Vec::new() }
+        Self { source, comments: Comments::of(&source.text), changes: Vec::new() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -23,24 +28,48 @@ impl<'a> Edits<'a> {
 
     pub fn replace(&mut self, written: Literal, actual: &Figure) {
         let span = self.source.span_of(written.0);
+        if let Figure::Numbers(numbers) = actual
+            && !self.comments.within(span).is_empty()
+            && let Ok(entries) = ron::from_str::<Vec<Literal>>(written.0)
+            && !entries.is_empty()
+        {
+            return self.replace_entries(&entries, numbers);
+        }
         self.changes.push((span, self.spell(actual, span)));
+    }
+
+    /// Corrects a list one entry at a time, so that each comment stays beside its own.
+    fn replace_entries(&mut self, entries: &[Literal], numbers: &[u64]) {
+        for (index, entry) in entries.iter().enumerate() {
+            let span = self.source.span_of(entry.0);
+            let count = if index + 1 == entries.len() { numbers.len() } else { 1 };
+            match joined(numbers.iter().skip(index).take(count), ", ") {
+                none if none.is_empty() => self.remove(span),
+                numbers => self.changes.push((span, numbers)),
+            }
+        }
+    }
+
+    /// Takes an entry out of a list, with its comma.
+    fn remove(&mut self, mut span: Span) {
+        let (text, code) = (&self.source.text, &self.comments.code);
+        if let Some(rest) = code[span.end..].trim_start().strip_prefix(',') {
+            span.end = text.len() - text[code.len() - rest.len()..].trim_start().len();
+        } else if text[..span.start].ends_with(", ") {
+            span.start -= 2;
+        }
+        self.changes.push((span, String::new()));
     }
 
     /// Takes out the argument `name: written`, which no longer applies, and puts `claims` there.
     pub fn withdraw(&mut self, name: &str, written: Literal, claims: &[&Claim]) {
-        let text = &self.source.text;
+        let text = &self.comments.code;
         let mut span = self.source.span_of(written.0);
         let mut names = text[..span.start].rmatch_indices(name).map(|(at, _)| at);
         let is_key = |&at: &usize| text[at + name.len()..].trim_start().starts_with(':');
         span.start = names.find(is_key).unwrap_or(span.start);
         if claims.is_empty() {
-            let before = &text[..span.start];
-            let after = text[span.end..].trim_start();
-            if let Some(rest) = after.strip_prefix(',') {
-                span.end = text.len() - rest.trim_start().len();
-            } else if before.ends_with(", ") {
-                span.start -= 2;
-            }
+            return self.remove(span);
         }
         self.changes.push((span, self.arguments(claims, span)));
     }
@@ -102,14 +131,21 @@ impl<'a> Edits<'a> {
         format!("r{fence}\"\n{rows}{indent}\"{fence}")
     }
 
-    /// The scenario's new text.
+    /// The scenario's new text. Comments in what is replaced go before what replaces it.
     pub fn finish(mut self) -> Result<String> {
         let mut text = self.source.text.clone();
         self.changes.sort_by_key(|(span, _)| std::cmp::Reverse(*span));
         let mut untouched = text.len();
         for (span, new) in &self.changes {
             // Neighbours that are both withdrawn each claim the comma between them.
-            text.replace_range(span.start..span.end.min(untouched), new);
+            let span = Span { end: span.end.min(untouched), ..*span };
+            let comments = self.comments.within(span).iter().map(|&comment| {
+                match self.source.excerpt(comment) {
+                    line if line.starts_with("//") => format!("{line}\n{}", self.indent(span)),
+                    block => format!("{block} "),
+                }
+            });
+            text.replace_range(span.start..span.end, &(String::from_iter(comments) + new));
             untouched = span.start;
         }
         let blessed = Source { name: self.source.name.clone(), text };

@@ -105,6 +105,22 @@ fn bless_changes_only_the_results() {
             r#"(board: "@#E", expect: [Solve(status: Unsolvable)])"#,
         ),
         (
+            "(board: \"@.E\", expect: [Count(depths: [\n\t1, // start\n\t7, /* a /* b */ */\n])])",
+            "(board: \"@.E\", expect: [Count(depths: [\n\t1, // start\n\t1, 1, /* a /* b */ */\n])])",
+        ),
+        (
+            "(board: \"@E\", expect: [Count(depths: [1, 2, // two\n3 /* three */, 4])])",
+            "(board: \"@E\", expect: [Count(depths: [1, 1, // two\n/* three */ ])])",
+        ),
+        (
+            "(board: r#\"@#E\"#, expect: [Solve(moves: // moves: 3\n2 /* b */, status: Solved)])",
+            "(board: r#\"@#E\"#, expect: [Solve(// moves: 3\n/* b */ status: Unsolvable)])",
+        ),
+        (
+            r#"(name: "\" //", board: "@#E", expect: [Solve(solution: /* a */ "R /* b */")])"#,
+            r#"(name: "\" //", board: "@#E", expect: [Solve(/* a */ status: Unsolvable)])"#,
+        ),
+        (
             r#"(board: "@.E", expect: [Run(moves: "R")])"#,
             "(board: \"@.E\", expect: [Run(moves: \"R\", status: Playing, board: r#\"\n    .@E\n\"#)])",
         ),
