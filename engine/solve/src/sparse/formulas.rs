@@ -167,7 +167,7 @@ impl<'a> Compiler<'a> {
         let ((kind, index), bounds) = (self.owner(field), self.stage.fields[field]);
         let first = self.stage.game.kinds[kind].layer * self.stage.geometry.cells();
         let code = Code::new(move |run, cell| match first + cell as usize {
-            spot if run.table.tags[spot] == kind as u8 + 1 => run.table.field_on(spot, index),
+            spot if run.world.tags[spot] == kind as u8 + 1 => run.world.field_on(spot, index),
             _ => 0,
         });
         let size = bounds.min.unsigned_abs().max(bounds.max.unsigned_abs());
@@ -193,8 +193,8 @@ impl<'a> Compiler<'a> {
                 sources.splice(..0, kinds.iter().map(|&kind| kind as Source));
                 sources.sort_unstable();
                 let code = Code::new(move |run, cell| {
-                    let id = run.table.followed(run.var(var));
-                    id.is_some_and(|id| run.table.at(run.table.body(id).layer, cell) == Some(id))
+                    let id = run.world.followed(run.var(var));
+                    id.is_some_and(|id| run.world.at(run.world.body(id).layer, cell) == Some(id))
                         .into()
                 });
                 (code, 1, Region::Followed(var))

@@ -8,8 +8,8 @@ use super::grid::Cell;
 use super::motion::Travel;
 use super::run::Run;
 use super::selector::touches;
-use super::table::{Body, Id};
 use super::term::Code;
+use super::world::{Body, Id};
 use crate::player::{Flow, Interrupt};
 
 /// An entity that wants to move, or is pushed.
@@ -60,7 +60,7 @@ pub struct Jam {
     marks: Vec<Mark>,
     marked: Vec<Id>,
     news: Vec<u32>,
-    /// A spot among the table's tags, and who wants it.
+    /// A spot among the world's tags, and who wants it.
     claims: Vec<(usize, u32)>,
     ranks: Vec<i64>,
     strength: i64,
@@ -75,12 +75,12 @@ impl Jam {
         selected: &mut Vec<Id>,
     ) -> Flow<bool> {
         self.marked.drain(..).for_each(|id| self.marks[id as usize] = Mark::default());
-        self.marks.resize(self.marks.len().max(run.table.bodies.len()), Mark::default());
+        self.marks.resize(self.marks.len().max(run.world.bodies.len()), Mark::default());
         self.movers.clear();
         self.targets.clear();
         self.survey(run, travel, selected);
         for &id in selected.iter() {
-            match travel.dir.dir(run, run.table.body(id).cell) {
+            match travel.dir.dir(run, run.world.body(id).cell) {
                 Dir::STAY => {}
                 dir => self.enlist(run, travel, id, dir, false),
             }
@@ -131,9 +131,9 @@ impl Jam {
             selected.iter().for_each(|&id| self.mark(id).is_rival = true);
         }
         let Some((label, kinds)) = &travel.together else { return };
-        let ids = kinds.iter().flat_map(|&kind| &run.table.members[kind]);
+        let ids = kinds.iter().flat_map(|&kind| &run.world.members[kind]);
         let mut labelled = Vec::from_iter(ids.map(|&id| (0, id)));
-        labelled.iter_mut().for_each(|(own, id)| *own = label.at(run, run.table.body(*id).cell));
+        labelled.iter_mut().for_each(|(own, id)| *own = label.at(run, run.world.body(*id).cell));
         labelled.retain(|&(label, _)| label != 0);
         labelled.sort_unstable();
         for body in labelled.chunk_by(|a, b| a.0 == b.0) {
@@ -145,7 +145,7 @@ impl Jam {
 
     #[inline]
     fn yields(&self, run: &Run, travel: &Travel, id: Id) -> bool {
-        travel.pushes[usize::from(run.table.body(id).kind)]
+        travel.pushes[usize::from(run.world.body(id).kind)]
             && (travel.yielding.is_none() || self.marks[id as usize].yields)
     }
 
@@ -154,11 +154,11 @@ impl Jam {
     #[inline]
     fn aim(&mut self, run: &mut Run, travel: &Travel, id: Id, dir: Dir) -> (bool, bool) {
         let (&Body { cell: first, shape, .. }, mut leaves, mut is_barred) =
-            (run.table.body(id), false, false);
-        for index in 0..run.table.shapes[shape as usize].len() {
-            let cell = first + run.table.shapes[shape as usize][index];
+            (run.world.body(id), false, false);
+        for index in 0..run.world.shapes[shape as usize].len() {
+            let cell = first + run.world.shapes[shape as usize][index];
             is_barred |= run.is_walled(cell, dir);
-            match run.table.grid.step(cell, dir) {
+            match run.world.grid.step(cell, dir) {
                 None => leaves = true,
                 Some(next) => {
                     is_barred |= travel.block.as_ref().is_some_and(|it| it.code.holds(run, next));
@@ -204,8 +204,8 @@ impl Jam {
             done += 1;
             let (_, is_barred) = self.aim(run, travel, line.id, line.dir);
             for index in (first..self.targets.len()).filter(|_| !is_barred) {
-                for layer in Self::layers(run, travel, run.table.body(line.id).layer) {
-                    let Some(id) = run.table.at(layer, self.targets[index]) else { continue };
+                for layer in Self::layers(run, travel, run.world.body(line.id).layer) {
+                    let Some(id) = run.world.at(layer, self.targets[index]) else { continue };
                     let next = Line { id, before: line.before + 1, ..line };
                     if self.yields(run, travel, id) && self.joins(next, still_moving) {
                         self.take_mates(next, still_moving);
@@ -244,7 +244,7 @@ impl Jam {
 
     /// Notes the `keys` of an entity and then its cell, which together rank it.
     fn rank(&mut self, run: &mut Run, keys: &[Code], id: Id) {
-        let cell = run.table.body(id).cell;
+        let cell = run.world.body(id).cell;
         keys.iter().for_each(|key| self.ranks.push(key.at(run, cell)));
         self.ranks.push(cell.into());
     }
@@ -275,9 +275,9 @@ impl Jam {
                 continue;
             }
             self.rank(run, &travel.prefer, id);
-            let layer = run.table.body(id).layer;
+            let layer = run.world.body(id).layer;
             self.claims.extend(
-                self.targets[targets].iter().map(|&it| (run.table.spot(layer, it), index as u32)),
+                self.targets[targets].iter().map(|&it| (run.world.spot(layer, it), index as u32)),
             );
         }
         self.find_losers((width > 1).then_some(width));
@@ -293,10 +293,10 @@ impl Jam {
     #[inline]
     fn is_held(&mut self, run: &Run, travel: &Travel, index: usize) -> bool {
         let Mover { id: own, dir, targets, leaves, .. } = self.movers[index].clone();
-        let (own_layer, mut is_held) = (run.table.body(own).layer, leaves && !travel.drops);
+        let (own_layer, mut is_held) = (run.world.body(own).layer, leaves && !travel.drops);
         for target in targets {
             for layer in Self::layers(run, travel, own_layer) {
-                let Some(id) = run.table.at(layer, self.targets[target]) else { continue };
+                let Some(id) = run.world.at(layer, self.targets[target]) else { continue };
                 let Mark { mover, is_rival, .. } = self.marks[id as usize];
                 if id == own || is_rival || layer != own_layer && !self.yields(run, travel, id) {
                     continue;
@@ -368,10 +368,10 @@ impl Jam {
             self.claims.clear();
             for (&id, index) in selected.iter().zip(0..) {
                 self.rank(run, &travel.survive, id);
-                let &Body { cell, layer, .. } = run.table.body(id);
+                let &Body { cell, layer, .. } = run.world.body(id);
                 if !self.marks[id as usize].is_gone {
                     let cell = moving(self, id).map_or(cell, |target| self.targets[target]);
-                    self.claims.push((run.table.spot(layer, cell), index));
+                    self.claims.push((run.world.spot(layer, cell), index));
                 }
             }
             self.find_losers(Some(travel.survive.len() + 1));
@@ -379,16 +379,16 @@ impl Jam {
                 let id = selected[loser as usize];
                 (self.marks[id as usize].is_gone, any_died) = (true, true);
                 if moving(self, id).is_none() {
-                    run.table.remove(id);
+                    run.world.remove(id);
                 }
             }
         }
         let movers = self.movers.iter().filter(|mover| !mover.is_stopped);
-        movers.clone().for_each(|mover| run.table.lift(mover.id));
+        movers.clone().for_each(|mover| run.world.lift(mover.id));
         for &Mover { id, ref targets, .. } in movers.clone() {
             match self.marks[id as usize].is_gone {
-                true => run.table.discard(id),
-                false => run.table.set_down(id, self.targets[targets.start]),
+                true => run.world.discard(id),
+                false => run.world.set_down(id, self.targets[targets.start]),
             }
         }
         selected.retain(|&id| !self.marks[id as usize].is_gone);

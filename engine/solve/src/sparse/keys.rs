@@ -1,10 +1,10 @@
 //! A state as a key: the counters; the place and the fields of each entity of which there are few;
-//! and for all others, the number of a [crowd](super::crowd).
+//! and for all others, the number of a [tree](super::tree).
 
 use gridwright_core::game::{Bounds, Dir, KindId, Stage, Type};
 
 use super::grid::Cell;
-use super::table::{Id, Table};
+use super::world::{Id, SparseWorld};
 
 /// The most bits that the entities of one kind take in a key.
 const MOST_BITS: usize = 384;
@@ -87,28 +87,28 @@ impl Slot {
 }
 
 /// The entities of one kind, sorted, each as its cell from 1, its shape and its fields.
-struct Roster {
+struct EntityList {
     kind: KindId,
     first: Slot,
     bits: usize,
-    seats: usize,
+    capacity: usize,
     cell_bits: u32,
     shape_bits: u32,
     fields: Vec<Digits>,
 }
 
-impl Roster {
+impl EntityList {
     #[inline(always)]
-    fn seat(&self, index: usize) -> Slot {
+    fn entry(&self, index: usize) -> Slot {
         Slot { start: self.first.start + index * self.bits, ..self.first }
     }
 
     #[inline(always)]
-    fn code(&self, table: &Table, id: Id) -> u64 {
-        let body = table.body(id);
+    fn code(&self, world: &SparseWorld, id: Id) -> u64 {
+        let body = world.body(id);
         let mut code = u64::from(body.shape) << self.cell_bits | u64::from(body.cell + 1);
         let mut shift = self.cell_bits + self.shape_bits;
-        for (digits, &value) in self.fields.iter().zip(table.fields(id)) {
+        for (digits, &value) in self.fields.iter().zip(world.fields(id)) {
             code |= digits.write(value) << shift;
             shift += digits.width();
         }
@@ -116,22 +116,23 @@ impl Roster {
     }
 
     #[inline]
-    fn write(&self, table: &Table, key: &mut [u64], codes: &mut Vec<u64>) {
-        let members = &table.members[self.kind];
-        if self.seats == 1 {
-            return self.first.set(key, members.first().map_or(0, |&id| self.code(table, id)));
+    fn write(&self, world: &SparseWorld, key: &mut [u64], codes: &mut Vec<u64>) {
+        let members = &world.members[self.kind];
+        if self.capacity == 1 {
+            return self.first.set(key, members.first().map_or(0, |&id| self.code(world, id)));
         }
         codes.clear();
-        codes.extend(members.iter().map(|&id| self.code(table, id)));
+        codes.extend(members.iter().map(|&id| self.code(world, id)));
         codes.sort_unstable();
-        (0..self.seats).for_each(|it| self.seat(it).set(key, codes.get(it).copied().unwrap_or(0)));
+        (0..self.capacity)
+            .for_each(|it| self.entry(it).set(key, codes.get(it).copied().unwrap_or(0)));
     }
 
     /// Calls `visit` on each code that is in `key` and not in `other`.
     #[inline(always)]
     fn each_new(&self, key: &[u64], other: &[u64], mut visit: impl FnMut(u64)) {
-        let mut theirs = (0..self.seats).map(|it| self.seat(it).get(other)).peekable();
-        for code in (0..self.seats).map(|it| self.seat(it).get(key)).take_while(|&it| it != 0) {
+        let mut theirs = (0..self.capacity).map(|it| self.entry(it).get(other)).peekable();
+        for code in (0..self.capacity).map(|it| self.entry(it).get(key)).take_while(|&it| it != 0) {
             while theirs.next_if(|&it| it < code).is_some() {}
             if theirs.peek() != Some(&code) {
                 visit(code);
@@ -144,7 +145,7 @@ impl Roster {
     fn lone_mover(&self, key: &[u64], other: &[u64]) -> Option<[u64; 2]> {
         let codes = [self.first.get(key), self.first.get(other)];
         let is_alike = (codes[0] ^ codes[1]) >> self.cell_bits == 0;
-        (self.seats == 1 && is_alike && codes[0] != 0 && codes[1] != 0).then_some(codes)
+        (self.capacity == 1 && is_alike && codes[0] != 0 && codes[1] != 0).then_some(codes)
     }
 
     fn cell(&self, code: u64) -> Cell {
@@ -152,7 +153,7 @@ impl Roster {
     }
 
     #[inline]
-    fn add(&self, table: &mut Table, code: u64) {
+    fn add(&self, world: &mut SparseWorld, code: u64) {
         let shape = (code >> self.cell_bits & mask(self.shape_bits)) as u32;
         let mut rest = code >> (self.cell_bits + self.shape_bits);
         let fields = self.fields.iter().map(|digits| {
@@ -160,16 +161,16 @@ impl Roster {
             rest >>= digits.width();
             digits.read(own)
         });
-        table.add(self.kind, shape, self.cell(code), fields);
+        world.add(self.kind, shape, self.cell(code), fields);
     }
 }
 
 pub struct Layout {
     counters: Vec<(Slot, Digits)>,
-    rosters: Vec<Roster>,
-    /// The kinds that change and have no roster, and where the number of their crowd is.
-    pub crowded: Vec<KindId>,
-    pub crowd: Slot,
+    lists: Vec<EntityList>,
+    /// The kinds that change and have no list, and where the number of their tree is.
+    pub in_tree: Vec<KindId>,
+    pub tree: Slot,
     pub bits: usize,
 }
 
@@ -178,7 +179,7 @@ impl Layout {
     /// that is known.
     pub fn new(
         stage: &Stage,
-        table: &Table,
+        world: &SparseWorld,
         changing: impl Iterator<Item = (KindId, Option<usize>)>,
     ) -> Self {
         let game = &*stage.game;
@@ -187,9 +188,9 @@ impl Layout {
             step.visit(&mut |step| step.made().into_iter().for_each(|it| is_made[it.kind] = true));
         }
         let mut end = 0;
-        let mut take = |bits: u32, seats: usize| {
-            end += bits as usize * seats;
-            Slot { start: end - bits as usize * seats, mask: mask(bits) }
+        let mut take = |bits: u32, capacity: usize| {
+            end += bits as usize * capacity;
+            Slot { start: end - bits as usize * capacity, mask: mask(bits) }
         };
         let counters = game
             .counters
@@ -197,7 +198,7 @@ impl Layout {
             .zip(&stage.counters)
             .map(|(it, &bounds)| Digits::new(it.ty, bounds));
         let counters = counters.map(|digits| (take(digits.width(), 1), digits)).collect();
-        let (mut rosters, mut crowded) = (Vec::new(), Vec::new());
+        let (mut lists, mut in_tree) = (Vec::new(), Vec::new());
         let bits_for = |most: usize| usize::BITS - most.leading_zeros();
         for (kind, most) in changing {
             let declared = &game.kinds[kind];
@@ -205,47 +206,44 @@ impl Layout {
                 declared.fields.iter().map(|&it| Digits::new(game.fields[it].ty, stage.fields[it]));
             let fields: Vec<_> = fields.collect();
             let cell_bits = bits_for(stage.geometry.cells());
-            let shape_bits = if declared.rigid { bits_for(table.shapes.len() - 1) } else { 0 };
+            let shape_bits = if declared.rigid { bits_for(world.shapes.len() - 1) } else { 0 };
             let bits = fields.iter().map(|it| it.width()).sum::<u32>() + cell_bits + shape_bits;
             match most.filter(|_| !is_made[kind]) {
-                Some(seats) if bits < 64 && seats * bits as usize <= MOST_BITS => {
-                    rosters.push(Roster {
+                Some(capacity) if bits < 64 && capacity * bits as usize <= MOST_BITS => {
+                    lists.push(EntityList {
                         kind,
-                        first: take(bits, seats),
+                        first: take(bits, capacity),
                         bits: bits as usize,
-                        seats,
+                        capacity,
                         cell_bits,
                         shape_bits,
                         fields,
                     });
                 }
-                _ => crowded.push(kind),
+                _ => in_tree.push(kind),
             }
         }
-        let crowd = take(if crowded.is_empty() { 0 } else { 32 }, 1);
-        Self { counters, rosters, crowded, crowd, bits: end }
+        let tree = take(if in_tree.is_empty() { 0 } else { 32 }, 1);
+        Self { counters, lists, in_tree, tree, bits: end }
     }
 
     pub fn words(&self) -> usize {
         self.bits.div_ceil(32).max(1)
     }
 
-    /// Writes the counters, and the rosters of the kinds that have `changed`.
+    /// Writes the counters, and the lists of the kinds that have `changed`.
     #[inline]
     pub fn write(
         &self,
-        table: &Table,
+        world: &SparseWorld,
         key: &mut [u64],
         codes: &mut Vec<u64>,
         changed: impl Fn(KindId) -> bool,
     ) {
-        for (&(slot, digits), &value) in self.counters.iter().zip(&table.numbers) {
+        for (&(slot, digits), &value) in self.counters.iter().zip(&world.numbers) {
             slot.set(key, digits.write(value));
         }
-        self.rosters
-            .iter()
-            .filter(|it| changed(it.kind))
-            .for_each(|it| it.write(table, key, codes));
+        self.lists.iter().filter(|it| changed(it.kind)).for_each(|it| it.write(world, key, codes));
     }
 
     /// A key of zeros, with a word to spare so that no slot need look for its end.
@@ -253,35 +251,35 @@ impl Layout {
         vec![0; self.bits / 64 + 2]
     }
 
-    /// Takes off the table those that the key it has `loaded` lists, and `key` does not.
+    /// Takes off the world those that the key it has `loaded` lists, and `key` does not.
     #[inline]
-    pub fn clear(&self, table: &mut Table, loaded: &[u64], key: &[u64]) {
-        for roster in &self.rosters {
-            if let Some(codes) = roster.lone_mover(loaded, key) {
+    pub fn clear(&self, world: &mut SparseWorld, loaded: &[u64], key: &[u64]) {
+        for list in &self.lists {
+            if let Some(codes) = list.lone_mover(loaded, key) {
                 if codes[0] != codes[1] {
-                    table.lift(table.members[roster.kind][0]);
+                    world.lift(world.members[list.kind][0]);
                 }
                 continue;
             }
-            let layer = table.layer_of(roster.kind);
-            roster.each_new(loaded, key, |code| {
-                table.at(layer, roster.cell(code)).inspect(|&id| table.remove(id));
+            let layer = world.layer_of(list.kind);
+            list.each_new(loaded, key, |code| {
+                world.at(layer, list.cell(code)).inspect(|&id| world.remove(id));
             });
         }
     }
 
     /// After that, adds what `key` has besides.
     #[inline]
-    pub fn fill(&self, table: &mut Table, loaded: &[u64], key: &[u64]) {
-        for roster in &self.rosters {
-            match roster.lone_mover(loaded, key) {
+    pub fn fill(&self, world: &mut SparseWorld, loaded: &[u64], key: &[u64]) {
+        for list in &self.lists {
+            match list.lone_mover(loaded, key) {
                 Some([from, to]) if from == to => {}
-                Some([_, to]) => table.set_down(table.members[roster.kind][0], roster.cell(to)),
-                None => roster.each_new(key, loaded, |code| roster.add(table, code)),
+                Some([_, to]) => world.set_down(world.members[list.kind][0], list.cell(to)),
+                None => list.each_new(key, loaded, |code| list.add(world, code)),
             }
         }
         for (counter, &(slot, digits)) in self.counters.iter().enumerate() {
-            table.set_counter(counter, digits.read(slot.get(key)));
+            world.set_counter(counter, digits.read(slot.get(key)));
         }
     }
 }

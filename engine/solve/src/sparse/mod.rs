@@ -4,7 +4,6 @@
 //! It takes microseconds to make, and so is where every job starts.
 
 mod arithmetic;
-mod crowd;
 mod formulas;
 mod grid;
 mod jam;
@@ -19,10 +18,11 @@ mod simulator;
 mod space;
 mod stepper;
 mod steps;
-mod table;
 mod term;
 mod totals;
+mod tree;
 mod ways;
+mod world;
 
 pub use program::Program;
 pub use run::Pause;

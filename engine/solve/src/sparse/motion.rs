@@ -8,8 +8,8 @@ use super::repeats::{places, until_settled};
 use super::run::Run;
 use super::selector::Selector;
 use super::steps::{Act, act};
-use super::table::{Body, Id};
 use super::term::{Code, Term};
+use super::world::{Body, Id};
 use crate::player::{Flow, Interrupt};
 
 pub struct Travel {
@@ -83,7 +83,7 @@ impl<'a> Compiler<'a> {
         };
         let lone = travel.who.whole_kind().filter(|&it| travel.glides[0] && !game.kinds[it].rigid);
         act(move |run| {
-            if let Some(&[only]) = lone.map(|kind| &run.table.members[kind][..]) {
+            if let Some(&[only]) = lone.map(|kind| &run.world.members[kind][..]) {
                 travel.prove(run);
                 if let Some(moved) = travel.glide(run, only) {
                     return if moved || !travel.must {
@@ -103,16 +103,16 @@ impl Travel {
     fn run(&self, run: &mut Run, selected: &mut Vec<Id>) -> Flow {
         self.who.select(run, selected);
         let all_moved = match selected[..] {
-            [id] if self.glides[0] && run.table.body(id).shape == 0 => {
+            [id] if self.glides[0] && run.world.body(id).shape == 0 => {
                 self.prove(run);
                 self.glide(run, id)
             }
             [first, ..] if self.glides[1] => {
                 self.prove(run);
-                let dir = self.dir.dir(run, run.table.body(first).cell);
+                let dir = self.dir.dir(run, run.world.body(first).cell);
                 // Those in front go first.
                 let flip = if dir > Dir::STAY { u32::MAX } else { 0 };
-                selected.sort_unstable_by_key(|&id| run.table.body(id).cell ^ flip);
+                selected.sort_unstable_by_key(|&id| run.world.body(id).cell ^ flip);
                 Some(
                     selected
                         .iter()
@@ -140,7 +140,7 @@ impl Travel {
     /// it could push, it is left where it was.
     #[inline]
     fn glide(&self, run: &mut Run, id: Id) -> Option<bool> {
-        let (&Body { mut cell, layer, .. }, grid) = (run.table.body(id), run.table.grid);
+        let (&Body { mut cell, layer, .. }, grid) = (run.world.body(id), run.world.grid);
         let (mut steps, mut is_gone) = (0, false);
         let mut dir = self.dir.dir(run, cell);
         while !is_gone && (steps == 0 || self.slide) {
@@ -157,8 +157,8 @@ impl Travel {
             if self.block.as_ref().is_some_and(|block| block.code.holds(run, next)) {
                 break;
             }
-            match run.table.tags[run.table.spot(layer, next)] {
-                tag if tag == 0 || run.table.at(layer, next) == Some(id) => {}
+            match run.world.tags[run.world.spot(layer, next)] {
+                tag if tag == 0 || run.world.at(layer, next) == Some(id) => {}
                 tag if self.pushes[usize::from(tag) - 1] => return None,
                 _ => break,
             }
@@ -172,9 +172,9 @@ impl Travel {
         }
         run.tick(steps);
         if is_gone {
-            run.table.remove(id);
+            run.world.remove(id);
         } else if steps > 0 {
-            run.table.carry(id, cell);
+            run.world.carry(id, cell);
         }
         Some(is_gone || steps > 0)
     }
@@ -186,7 +186,7 @@ impl Travel {
         let outcome = match self.slide {
             false => round(run, selected).map(drop),
             true => until_settled(run, selected, round, |run, selected| {
-                let body = |&id: &Id| (run.table.body(id).cell, run.table.body(id).layer);
+                let body = |&id: &Id| (run.world.body(id).cell, run.world.body(id).layer);
                 let mut own = Vec::from_iter(selected.iter().map(body));
                 own.sort_unstable();
                 (own, places(run, &self.followers))

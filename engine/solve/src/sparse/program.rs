@@ -73,7 +73,7 @@ impl Program {
                 continue;
             };
             let (before, layer) = (compiler.steps(before), game.kinds[thing.kind].layer as u8);
-            let is_free = Code::new(move |run, cell| run.table.at(layer, cell).is_none().into());
+            let is_free = Code::new(move |run, cell| run.world.at(layer, cell).is_none().into());
             let free = Term { is_grid: true, reach: None, ..Term::of(is_free, 1, &[]) };
             let at = compiler.term(at);
             let (cells, count) = (compiler.both(&free, &at), compiler.code(count));
@@ -214,12 +214,12 @@ impl Program {
         }
         self.actions.iter().try_for_each(|action| {
             choose(run, &action.choices, 0, &mut |run, number| {
-                run.table.open_draft();
+                run.world.savepoint();
                 let outcome = self.act(run, action, tail);
                 // A walk that fails on the way fails with anything added to it.
                 run.walked |= outcome.is_ok();
                 let visited = visit(run, action.first_label + number, outcome);
-                run.table.undo();
+                run.world.roll_back();
                 visited
             })
         })
@@ -247,8 +247,8 @@ fn choose(
     };
     match (&choice.pieces, choice.domain) {
         (Some(kinds), _) => run.with_list(|run, cells| {
-            let ids = kinds.iter().flat_map(|&kind| &run.table.members[kind]);
-            cells.extend(ids.map(|&id| run.table.body(id).cell));
+            let ids = kinds.iter().flat_map(|&kind| &run.world.members[kind]);
+            cells.extend(ids.map(|&id| run.world.body(id).cell));
             cells.sort_unstable();
             cells.iter().try_for_each(|&cell| take(run, cell))
         }),
@@ -272,8 +272,8 @@ impl Choice {
     fn make(&self, run: &mut Run, pick: Pick) {
         let value = match (pick, &self.pieces) {
             (Pick::Cell(cell), Some(kinds)) => {
-                let piece = run.table.at(run.table.layer_of(kinds[0]), cell as Cell);
-                piece.map_or(-1, |id| run.table.handle(id))
+                let piece = run.world.at(run.world.layer_of(kinds[0]), cell as Cell);
+                piece.map_or(-1, |id| run.world.handle(id))
             }
             (Pick::Cell(cell), None) => cell as i64,
             (Pick::Dir(dir), _) => dir.pack(),

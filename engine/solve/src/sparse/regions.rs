@@ -45,7 +45,7 @@ pub struct Watcher {
     cells: Vec<Cell>,
     /// By cell, its place among those from 1, or 0.
     places: Vec<u32>,
-    /// How much of the table's log it has seen.
+    /// How much of the world's log it has seen.
     seen: usize,
 }
 
@@ -87,17 +87,17 @@ impl Region {
     #[inline]
     fn best(&self, run: &mut Run) -> (&Self, usize) {
         match self {
-            &Self::Kind(kind, false) => (self, run.table.members[kind].len()),
+            &Self::Kind(kind, false) => (self, run.world.members[kind].len()),
             _ => self.weigh(run),
         }
     }
 
     fn weigh(&self, run: &mut Run) -> (&Self, usize) {
-        let grid = run.table.grid;
+        let grid = run.world.grid;
         let size = match self {
             Self::Nowhere => 0,
             Self::Everywhere => grid.cells(),
-            &Self::Kind(kind, _) => 3 * run.table.members[kind].len(),
+            &Self::Kind(kind, _) => 3 * run.world.members[kind].len(),
             Self::Chosen(_) | Self::Followed(_) | Self::Lines(Some(_), Some(_)) => 1,
             Self::Overlay(slot, fill) => {
                 fill.at(run, 0);
@@ -129,16 +129,16 @@ impl Region {
 
     /// Adds the cells of a region that is its own [best](Self::best), each once.
     fn list(&self, run: &mut Run, out: &mut Vec<Cell>) {
-        let (grid, start) = (run.table.grid, out.len());
+        let (grid, start) = (run.world.grid, out.len());
         match self {
             Self::Nowhere => {}
             Self::Everywhere => out.extend(0..grid.cells() as Cell),
             &Self::Kind(kind, _) => {
-                run.table.members[kind].iter().for_each(|&id| out.extend(run.table.cells_of(id)))
+                run.world.members[kind].iter().for_each(|&id| out.extend(run.world.cells_of(id)))
             }
             &Self::Chosen(var) => out.push(run.var(var) as Cell),
             &Self::Followed(var) => {
-                run.table.followed(run.var(var)).inspect(|&id| out.extend(run.table.cells_of(id)));
+                run.world.followed(run.var(var)).inspect(|&id| out.extend(run.world.cells_of(id)));
             }
             Self::Overlay(slot, _) => out.extend_from_slice(&run.overlays[*slot].cells),
             Self::Watched(slot, _) => out.extend_from_slice(&run.watchers[*slot].cells),
@@ -198,21 +198,21 @@ fn catch_up(run: &mut Run, slot: usize, term: &Term, size: usize) -> usize {
         run.watchers.resize_with(slot + 1, Watcher::default);
     }
     let (reach, logged) =
-        (term.reach.as_deref().unwrap_or(&[]), run.table.forgotten + run.table.log.len());
+        (term.reach.as_deref().unwrap_or(&[]), run.world.forgotten + run.world.log.len());
     let mut watcher = std::mem::take(&mut run.watchers[slot]);
     let is_behind =
-        watcher.seen < run.table.forgotten || (logged - watcher.seen) * reach.len() > size;
+        watcher.seen < run.world.forgotten || (logged - watcher.seen) * reach.len() > size;
     if watcher.places.is_empty() || is_behind && !term.sources.is_empty() {
         if watcher.places.is_empty() {
-            watcher.places = vec![0; run.table.grid.cells()];
+            watcher.places = vec![0; run.world.grid.cells()];
         }
-        term.sources.iter().for_each(|&kind: &Source| run.table.is_logged[kind as usize] = true);
+        term.sources.iter().for_each(|&kind: &Source| run.world.is_logged[kind as usize] = true);
         watcher.cells.drain(..).for_each(|cell| watcher.places[cell as usize] = 0);
         term.each_cell(run, |_, cell| watcher.mark(cell, true));
     } else if !term.sources.is_empty() {
         let mut last = None;
-        for index in watcher.seen - run.table.forgotten..run.table.log.len() {
-            let (changed, grid) = (run.table.log[index], run.table.grid);
+        for index in watcher.seen - run.world.forgotten..run.world.log.len() {
+            let (changed, grid) = (run.world.log[index], run.world.grid);
             if last.replace(changed) != Some(changed) {
                 for cell in reach.iter().filter_map(|dir| grid.step(changed, dir.reversed())) {
                     watcher.mark(cell, term.code.holds(run, cell));
@@ -271,7 +271,7 @@ impl Term {
         match *best {
             Region::Everywhere => (0..size as Cell).try_for_each(|cell| offer(run, cell)),
             Region::Kind(kind, false) => (0..size)
-                .try_for_each(|it| offer(run, run.table.body(run.table.members[kind][it]).cell)),
+                .try_for_each(|it| offer(run, run.world.body(run.world.members[kind][it]).cell)),
             _ => run.with_list(|run, cells| {
                 best.list(run, cells);
                 cells.iter().try_for_each(|&cell| offer(run, cell))
@@ -316,7 +316,7 @@ impl Term {
 
     pub fn holds_anywhere(&self, run: &mut Run) -> bool {
         match self.region {
-            Region::Kind(kind, _) if self.fills_region => !run.table.members[kind].is_empty(),
+            Region::Kind(kind, _) if self.fills_region => !run.world.members[kind].is_empty(),
             Region::Watched(..) => self.count_cells(run) > 0,
             _ if !self.is_safe => self.count_cells(run) > 0,
             _ => self.try_cells(run, |_, _| ControlFlow::Break(())).is_break(),

@@ -5,7 +5,7 @@ use gridwright_core::game::{MAX_ROUNDS, Preference, Rounds, Selection, Step, Var
 use super::formulas::{Compiler, Role};
 use super::run::Run;
 use super::steps::{Act, act};
-use super::table::Id;
+use super::world::Id;
 use crate::player::{Flow, Interrupt};
 
 /// Runs `round` until it says that nothing changed, and faults if it comes back to a state instead.
@@ -16,7 +16,7 @@ pub fn until_settled<T, Aside: PartialEq>(
     mut round: impl FnMut(&mut Run, &mut T) -> Flow<bool>,
     aside: impl Fn(&Run, &T) -> Aside,
 ) -> Flow {
-    // By Brent's method. A draft is open from the milestone on.
+    // By Brent's method. A savepoint is open from the milestone on.
     let mut milestone = None;
     let mut rounds = || {
         for count in 1..=MAX_ROUNDS {
@@ -24,29 +24,29 @@ pub fn until_settled<T, Aside: PartialEq>(
             if !round(run, own)? {
                 return Ok(());
             } else if milestone.is_some()
-                && !run.table.has_changed()
+                && !run.world.has_changed()
                 && milestone == Some(aside(run, own))
             {
                 break;
             } else if count >= 16 && count.is_power_of_two() {
                 if milestone.replace(aside(run, own)).is_some() {
-                    run.table.keep();
+                    run.world.commit();
                 }
-                run.table.open_draft();
+                run.world.savepoint();
             }
         }
         run.halted(Interrupt::Fault)
     };
     let outcome = rounds();
     if milestone.is_some() {
-        run.table.keep();
+        run.world.commit();
     }
     outcome
 }
 
 /// The first cell of the entity that each of `followers` follows.
 pub fn places(run: &Run, followers: &[VarId]) -> Vec<Option<u32>> {
-    let place = |&var| Some(run.table.body(run.table.followed(run.var(var))?).cell);
+    let place = |&var| Some(run.world.body(run.world.followed(run.var(var))?).cell);
     followers.iter().map(place).collect()
 }
 
@@ -79,12 +79,12 @@ impl<'a> Compiler<'a> {
                 run.with_list(|run, ids| {
                     who.select(run, ids);
                     let place =
-                        |run: &Run, id: Id| (run.table.body(id).cell, run.table.body(id).kind);
+                        |run: &Run, id: Id| (run.world.body(id).cell, run.world.body(id).kind);
                     ids.sort_unstable_by_key(|&id| place(run, id));
                     if !order.is_empty() {
                         let mut ranked = Vec::with_capacity(ids.len());
                         for &id in ids.iter() {
-                            let cell = run.table.body(id).cell;
+                            let cell = run.world.body(id).cell;
                             ranked.push((
                                 Vec::from_iter(order.iter().map(|it| it.at(run, cell))),
                                 id,
@@ -93,12 +93,12 @@ impl<'a> Compiler<'a> {
                         ranked.sort_by(|a, b| a.0.cmp(&b.0));
                         *ids = ranked.into_iter().map(|(_, id)| id).collect();
                     }
-                    handles.extend(ids.iter().map(|&id| run.table.handle(id)));
+                    handles.extend(ids.iter().map(|&id| run.world.handle(id)));
                 });
                 handles.iter().try_for_each(|&handle| {
                     run.tick(1);
                     run.flow()?;
-                    if run.table.followed(handle).is_none() {
+                    if run.world.followed(handle).is_none() {
                         return Ok(());
                     }
                     run.assign(me, handle);
@@ -141,10 +141,10 @@ impl<'a> Compiler<'a> {
                 act(move |run| {
                     let round = |run: &mut Run, _: &mut ()| {
                         let before = values(run, &locals);
-                        run.table.open_draft();
+                        run.world.savepoint();
                         let outcome = run.flow().and_then(|()| steps.run(run));
-                        let has_changed = run.table.has_changed();
-                        run.table.keep();
+                        let has_changed = run.world.has_changed();
+                        run.world.commit();
                         outcome.map(|()| has_changed || before != values(run, &locals))
                     };
                     until_settled(run, &mut (), round, |run, _| {

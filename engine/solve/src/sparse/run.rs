@@ -6,8 +6,8 @@ use gridwright_search::{Lease, Limit, Watch};
 use super::grid::Cell;
 use super::jam::Jam;
 use super::regions::Watcher;
-use super::table::Table;
 use super::term::Source;
+use super::world::SparseWorld;
 use crate::player::{Flow, Interrupt};
 
 /// A value for each cell, most of them 0.
@@ -58,7 +58,7 @@ pub struct Memo {
 pub type Pause<'a> = &'a (dyn Fn() -> Result<(), Limit> + Sync);
 
 pub struct Run<'a> {
-    pub table: Table,
+    pub world: SparseWorld,
     pub stage: &'a Stage,
     watch: &'a Watch,
     lease: Lease<'a>,
@@ -85,7 +85,7 @@ pub struct Run<'a> {
 /// What a run keeps from one move to the next. It borrows nothing.
 #[derive(Clone)]
 pub struct Parked {
-    pub table: Table,
+    pub world: SparseWorld,
     work: usize,
     walk: Vec<Dir>,
     overlays: Vec<Overlay>,
@@ -97,17 +97,17 @@ pub struct Parked {
 }
 
 impl Parked {
-    pub fn new(table: Table, slots: usize) -> Self {
+    pub fn new(world: SparseWorld, slots: usize) -> Self {
         let (overlays, memos) = (vec![Overlay::default(); slots], vec![Memo::default(); slots]);
         let (work, walk, watchers, jam, lists, numbers) = Default::default();
-        Self { table, work, walk, overlays, memos, watchers, jam, lists, numbers }
+        Self { world, work, walk, overlays, memos, watchers, jam, lists, numbers }
     }
 
     #[inline(always)]
     pub fn resume<'a>(self, stage: &'a Stage, watch: &'a Watch, lease: Lease<'a>) -> Run<'a> {
-        let Self { table, work, walk, overlays, memos, watchers, jam, lists, numbers } = self;
+        let Self { world, work, walk, overlays, memos, watchers, jam, lists, numbers } = self;
         Run {
-            table,
+            world,
             stage,
             watch,
             lease,
@@ -129,24 +129,25 @@ impl Parked {
 }
 
 impl<'a> Run<'a> {
-    /// It starts from `world`, of which there may be a `table` already.
+    /// It starts from `start`, of which there may be a `world` already.
     pub fn new(
         stage: &'a Stage,
-        world: &World,
-        table: Option<Table>,
+        start: &World,
+        world: Option<SparseWorld>,
         watch: &'a Watch,
         slots: usize,
     ) -> Result<Self, Limit> {
-        let lease = watch
-            .lease(table.as_ref().map_or_else(|| Table::bytes_for(stage, world), Table::bytes))?;
-        let table = table.unwrap_or_else(|| Table::new(stage, world));
-        Ok(Parked::new(table, slots).resume(stage, watch, lease))
+        let lease = watch.lease(
+            world.as_ref().map_or_else(|| SparseWorld::bytes_for(stage, start), SparseWorld::bytes),
+        )?;
+        let world = world.unwrap_or_else(|| SparseWorld::new(stage, start));
+        Ok(Parked::new(world, slots).resume(stage, watch, lease))
     }
 
     #[inline(always)]
     pub fn park(self) -> Parked {
-        let Self { table, work, walk, overlays, memos, watchers, jam, lists, numbers, .. } = self;
-        Parked { table, work, walk, overlays, memos, watchers, jam, lists, numbers }
+        let Self { world, work, walk, overlays, memos, watchers, jam, lists, numbers, .. } = self;
+        Parked { world, work, walk, overlays, memos, watchers, jam, lists, numbers }
     }
 
     #[cold]
@@ -191,7 +192,7 @@ impl<'a> Run<'a> {
             .iter()
             .map(|it| 4 * it.capacity())
             .chain(self.jam.as_deref().map(Jam::bytes));
-        let bytes = self.table.bytes() + overlays.chain(watchers).chain(scratch).sum::<usize>();
+        let bytes = self.world.bytes() + overlays.chain(watchers).chain(scratch).sum::<usize>();
         if let Err(limit) =
             self.lease.resize(bytes).and_then(|()| self.watch.check()).and_then(|()| (self.pause)())
         {
@@ -202,26 +203,26 @@ impl<'a> Run<'a> {
     /// Takes out an overlay to fill it. It is empty.
     pub fn blank(&mut self, slot: usize) -> Overlay {
         let is_new = self.overlays[slot].values.is_empty();
-        self.overlays[slot].clear(self.table.grid.cells());
-        self.tick(if is_new { self.table.grid.cells() } else { 0 });
+        self.overlays[slot].clear(self.world.grid.cells());
+        self.tick(if is_new { self.world.grid.cells() } else { 0 });
         std::mem::take(&mut self.overlays[slot])
     }
 
     #[inline(always)]
     pub fn var(&self, var: VarId) -> i64 {
-        self.table.numbers[self.table.counters + var]
+        self.world.numbers[self.world.counters + var]
     }
 
     #[inline(always)]
     pub fn assign(&mut self, var: VarId, value: i64) {
-        self.table.numbers[self.table.counters + var] = value;
+        self.world.numbers[self.world.counters + var] = value;
         self.touch(var);
     }
 
     /// Notes that a variable has changed.
     #[inline(always)]
     pub fn touch(&mut self, var: VarId) {
-        self.table.versions[self.table.members.len() + 1 + var] = self.table.clock;
+        self.world.versions[self.world.members.len() + 1 + var] = self.world.clock;
     }
 
     /// Makes sure of the memo in `slot`, which `make` works out from `sources`.
@@ -233,12 +234,12 @@ impl<'a> Run<'a> {
         make: impl FnOnce(&mut Self) -> i64,
     ) -> i64 {
         let Memo { made, value } = self.memos[slot];
-        if made != 0 && sources.iter().all(|&it| self.table.versions[it as usize] < made) {
+        if made != 0 && sources.iter().all(|&it| self.world.versions[it as usize] < made) {
             return value;
         }
-        self.table.clock += 1;
+        self.world.clock += 1;
         let value = make(self);
-        let made = if self.halt.is_none() { self.table.clock } else { 0 };
+        let made = if self.halt.is_none() { self.world.clock } else { 0 };
         self.memos[slot] = Memo { made, value };
         value
     }
@@ -270,6 +271,6 @@ impl<'a> Run<'a> {
     /// The cell at offset `dir` from `cell`, unless a wall or the edge is in the way.
     #[inline(always)]
     pub fn pass(&self, cell: Cell, dir: Dir) -> Option<Cell> {
-        self.table.grid.step(cell, dir).filter(|_| !self.is_walled(cell, dir))
+        self.world.grid.step(cell, dir).filter(|_| !self.is_walled(cell, dir))
     }
 }

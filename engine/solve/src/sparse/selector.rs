@@ -5,8 +5,8 @@ use gridwright_core::game::{KindId, Preference, Selection, VarId};
 use super::formulas::Compiler;
 use super::grid::Cell;
 use super::run::Run;
-use super::table::Id;
 use super::term::{Code, Term};
+use super::world::Id;
 
 pub enum Selector {
     /// The entity that a variable follows, if it has a cell where this holds.
@@ -26,9 +26,9 @@ pub enum Filter {
 /// Whether `flag` holds on any of an entity's cells, were `first` its first. It is tried on all.
 #[inline]
 pub fn touches(run: &mut Run, id: Id, first: Cell, flag: &Code) -> bool {
-    let shape = run.table.body(id).shape as usize;
-    (0..run.table.shapes[shape].len())
-        .fold(false, |any, index| any | flag.holds(run, first + run.table.shapes[shape][index]))
+    let shape = run.world.body(id).shape as usize;
+    (0..run.world.shapes[shape].len())
+        .fold(false, |any, index| any | flag.holds(run, first + run.world.shapes[shape][index]))
 }
 
 impl Selector {
@@ -41,24 +41,24 @@ impl Selector {
     /// Adds them in no order.
     #[inline]
     pub fn select(&self, run: &mut Run, out: &mut Vec<Id>) {
-        let stands_in = |run: &mut Run, id, flag| touches(run, id, run.table.body(id).cell, flag);
+        let stands_in = |run: &mut Run, id, flag| touches(run, id, run.world.body(id).cell, flag);
         let kinds = match self {
             Self::Kinds(kinds) => kinds,
             Self::Followed(var, at) => {
-                let id = run.table.followed(run.var(*var));
+                let id = run.world.followed(run.var(*var));
                 return out.extend(id.filter(|&id| stands_in(run, id, at)));
             }
         };
         for &(kind, ref filter) in kinds {
             match filter {
-                Filter::All => run.table.members[kind].iter().for_each(|&id| out.push(id)),
+                Filter::All => run.world.members[kind].iter().for_each(|&id| out.push(id)),
                 Filter::On(cells) => {
-                    let layer = run.table.layer_of(kind);
-                    cells.each_cell(run, |run, cell| out.extend(run.table.at(layer, cell)));
+                    let layer = run.world.layer_of(kind);
+                    cells.each_cell(run, |run, cell| out.extend(run.world.at(layer, cell)));
                 }
                 Filter::Touching([at, own]) => {
-                    for index in 0..run.table.members[kind].len() {
-                        let id = run.table.members[kind][index];
+                    for index in 0..run.world.members[kind].len() {
+                        let id = run.world.members[kind][index];
                         if run.tick(1) && stands_in(run, id, at) & stands_in(run, id, own) {
                             out.push(id);
                         }

@@ -15,7 +15,7 @@ pub struct Simulator<'a> {
     run: Run<'a>,
     changing: Vec<KindId>,
     is_scored: bool,
-    /// A draft is open from the mark on.
+    /// A savepoint is open from the mark on.
     is_marked: bool,
 }
 
@@ -45,18 +45,18 @@ impl Player for Simulator<'_> {
     }
 
     fn turn(&mut self) -> Flow<Turn> {
-        self.run.table.open_draft();
+        self.run.world.savepoint();
         let turn = self.program.play(&mut self.run, &self.problem.moves, 0).and_then(|()| {
             Ok(Turn {
                 cost: self.run.paid,
-                has_changed: self.run.table.has_changed(),
+                has_changed: self.run.world.has_changed(),
                 verdict: self.judge()?,
             })
         });
         if turn.is_ok() {
-            self.run.table.keep()
+            self.run.world.commit()
         } else {
-            self.run.table.undo()
+            self.run.world.roll_back()
         }
         turn
     }
@@ -67,17 +67,17 @@ impl Player for Simulator<'_> {
 
     fn mark(&mut self) {
         if std::mem::replace(&mut self.is_marked, true) {
-            self.run.table.keep();
+            self.run.world.commit();
         }
-        self.run.table.open_draft();
+        self.run.world.savepoint();
     }
 
     fn is_at_mark(&self) -> bool {
-        !self.run.table.has_changed()
+        !self.run.world.has_changed()
     }
 
     fn world(&self) -> World {
-        self.run.table.world(&self.problem.stage, &self.problem.start, &self.changing)
+        self.run.world.to_world(&self.problem.stage, &self.problem.start, &self.changing)
     }
 }
 

@@ -8,11 +8,11 @@ use gridwright_search::{
     Worker,
 };
 
-use super::crowd::{Crowd, Newcomers};
 use super::keys::Layout;
 use super::program::Program;
 use super::run::{Pause, Run};
-use super::table::Table;
+use super::tree::{Additions, Tree};
+use super::world::SparseWorld;
 use crate::model::{Engine, Model, Problem};
 use crate::player::{Flow, Interrupt};
 use crate::scenery::changing;
@@ -22,15 +22,15 @@ pub struct Sparse {
     program: Arc<Program>,
     changing: Vec<KindId>,
     layout: Layout,
-    crowd: Crowd,
-    crowds: Interner,
-    /// From this step on, the turn concerns only the crowd and the scenery: a fire spreads, say. So
+    tree: Tree,
+    trees: Interner,
+    /// From this step on, the turn concerns only the tree and the scenery: a fire spreads, say. So
     /// it does the same after most moves of a layer, and is run once for them all.
     tail: usize,
     /// The key of the board before its setup.
     origin: Vec<u64>,
-    /// Tables of that board, which no worker has.
-    idle: Mutex<Vec<Table>>,
+    /// Worlds of that board, which no worker has.
+    idle: Mutex<Vec<SparseWorld>>,
 }
 
 impl Sparse {
@@ -38,37 +38,37 @@ impl Sparse {
         let (stage, game) = (&*problem.stage, &*problem.stage.game);
         let changing = changing(game);
         let mut run = Run::new(stage, &problem.start, None, watch, program.slots)?;
-        let mut most: Vec<_> = run.table.members.iter().map(|it| Some(it.len())).collect();
+        let mut most: Vec<_> = run.world.members.iter().map(|it| Some(it.len())).collect();
         if game.has_setup_to_choose() {
             game.setup.iter().for_each(|step| {
                 step.visit(&mut |step| step.made().into_iter().for_each(|it| most[it.kind] = None))
             });
         } else if !game.setup.is_empty() {
-            run.table.open_draft();
+            run.world.savepoint();
             if let Err(Interrupt::Stopped(limit)) = program.set_up(&mut run, &[]) {
                 return Err(limit);
             }
             most.iter_mut()
-                .zip(&run.table.members)
+                .zip(&run.world.members)
                 .for_each(|(most, now)| *most = (*most).max(Some(now.len())));
-            run.table.undo();
+            run.world.roll_back();
         }
-        let table = { run }.table;
-        let layout = Layout::new(stage, &table, changing.iter().map(|&kind| (kind, most[kind])));
-        let (crowd, crowds) = (Crowd::new(stage, &layout.crowded), Interner::default());
+        let world = { run }.world;
+        let layout = Layout::new(stage, &world, changing.iter().map(|&kind| (kind, most[kind])));
+        let (tree, trees) = (Tree::new(stage, &layout.in_tree), Interner::default());
         let mut origin = layout.blank();
-        layout.write(&table, &mut origin, &mut Vec::new(), |_| true);
-        if !layout.crowded.is_empty() {
-            let mut pool = crowds.lock();
-            layout.crowd.set(&mut origin, crowd.read(&mut pool, &table)?.into());
+        layout.write(&world, &mut origin, &mut Vec::new(), |_| true);
+        if !layout.in_tree.is_empty() {
+            let mut pool = trees.lock();
+            layout.tree.set(&mut origin, tree.read(&mut pool, &world)?.into());
             pool.pin();
         }
         let is_apart = |source| {
-            layout.crowded.contains(&source)
+            layout.in_tree.contains(&source)
                 || source < game.kinds.len() && !changing.contains(&source)
         };
-        let (tail, idle) = (program.tail(is_apart), vec![table].into());
-        Ok(Self { problem, program, changing, layout, crowd, crowds, tail, origin, idle })
+        let (tail, idle) = (program.tail(is_apart), vec![world].into());
+        Ok(Self { problem, program, changing, layout, tree, trees, tail, origin, idle })
     }
 
     pub fn pausing_worker<'a>(
@@ -84,7 +84,7 @@ impl Sparse {
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let (run, loaded) =
             (Run::new(stage, start, idle, watch, self.program.slots)?, self.origin.clone());
-        let (evolved, codes, leaves, bytes, newcomers) = Default::default();
+        let (evolved, codes, leaves, bytes, additions) = Default::default();
         Ok(Desk {
             run,
             scribe: Scribe {
@@ -96,7 +96,7 @@ impl Sparse {
                 codes,
                 leaves,
                 bytes,
-                newcomers,
+                additions,
             },
         })
     }
@@ -115,7 +115,8 @@ impl Model for Sparse {
         let watch = Watch::new(u64::MAX, Some(usize::MAX), None, None);
         let mut desk = self.desk(&watch).unwrap_or_else(|_| unreachable!("it has no limit"));
         desk.load(key);
-        let world = desk.run.table.world(&self.problem.stage, &self.problem.start, &self.changing);
+        let world =
+            desk.run.world.to_world(&self.problem.stage, &self.problem.start, &self.changing);
         desk.put_away();
         world
     }
@@ -135,7 +136,7 @@ impl Space for Sparse {
     }
 
     fn interner(&self) -> Option<&Interner> {
-        Some(&self.crowds)
+        Some(&self.trees)
     }
 
     fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a> {
@@ -143,19 +144,19 @@ impl Space for Sparse {
     }
 }
 
-/// Goes between a table and keys.
+/// Goes between a world and keys.
 struct Scribe<'a> {
     space: &'a Sparse,
     watch: &'a Watch,
-    /// The key of the state that the table has apart from its drafts, and the latest other.
+    /// The key of the state that the world has apart from its savepoints, and the latest other.
     loaded: Vec<u64>,
     key: Vec<u64>,
-    /// The latest crowd that the turn's tail was run on, and the one that it made.
+    /// The latest tree that the turn's tail was run on, and the one that it made.
     evolved: Option<[u64; 2]>,
     codes: Vec<u64>,
     leaves: Vec<u32>,
     bytes: Vec<u8>,
-    newcomers: Newcomers,
+    additions: Additions,
 }
 
 #[inline(always)]
@@ -164,23 +165,23 @@ fn may_have(kinds: u64, kind: KindId) -> bool {
 }
 
 impl Scribe<'_> {
-    /// Makes `key` that of the table, which has one draft open.
+    /// Makes `key` that of the world, which has one savepoint open.
     #[inline]
-    fn write(&mut self, table: &Table) -> Flow {
-        let (Sparse { layout, crowd, crowds, .. }, touched) = (self.space, table.touched_kinds());
+    fn write(&mut self, world: &SparseWorld) -> Flow {
+        let (Sparse { layout, tree, trees, .. }, touched) = (self.space, world.touched_kinds());
         self.key.iter_mut().zip(&self.loaded).for_each(|(word, &loaded)| *word = loaded);
-        layout.write(table, &mut self.key, &mut self.codes, |kind| may_have(touched, kind));
-        if !layout.crowded.iter().any(|&kind| may_have(touched, kind)) {
+        layout.write(world, &mut self.key, &mut self.codes, |kind| may_have(touched, kind));
+        if !layout.in_tree.iter().any(|&kind| may_have(touched, kind)) {
             return Ok(());
         }
         self.leaves.clear();
-        let crowded = table.touched().filter(|body| layout.crowded.contains(&body.kind.into()));
-        self.leaves.extend(crowded.map(|body| Crowd::leaf_of(body.cell)));
+        let in_tree = world.touched().filter(|body| layout.in_tree.contains(&body.kind.into()));
+        self.leaves.extend(in_tree.map(|body| Tree::leaf_of(body.cell)));
         self.leaves.sort_unstable();
         self.leaves.dedup();
-        let (mut pool, root) = (crowds.lock(), layout.crowd.get(&self.loaded) as u32);
-        let root = crowd.update(&mut pool, table, root, &self.leaves, &mut self.bytes);
-        layout.crowd.set(&mut self.key, root.map_err(Interrupt::Stopped)?.into());
+        let (mut pool, root) = (trees.lock(), layout.tree.get(&self.loaded) as u32);
+        let root = tree.update(&mut pool, world, root, &self.leaves, &mut self.bytes);
+        layout.tree.set(&mut self.key, root.map_err(Interrupt::Stopped)?.into());
         self.watch.afford(pool.bytes()).map_err(Interrupt::Stopped)
     }
 
@@ -189,17 +190,17 @@ impl Scribe<'_> {
     fn end_turn(&mut self, run: &mut Run) -> Flow {
         let &Sparse { ref program, ref layout, tail, .. } = self.space;
         if tail == program.turn_length() {
-            return self.write(&run.table);
+            return self.write(&run.world);
         }
-        let (touched, before) = (run.table.touched_kinds(), layout.crowd.get(&self.loaded));
-        let is_as_loaded = !layout.crowded.iter().any(|&kind| may_have(touched, kind));
+        let (touched, before) = (run.world.touched_kinds(), layout.tree.get(&self.loaded));
+        let is_as_loaded = !layout.in_tree.iter().any(|&kind| may_have(touched, kind));
         if let Some([_, after]) = self.evolved.filter(|&[from, _]| is_as_loaded && from == before) {
-            return self.write(&run.table).map(|()| layout.crowd.set(&mut self.key, after));
+            return self.write(&run.world).map(|()| layout.tree.set(&mut self.key, after));
         }
         program.end_turn(run, tail)?;
-        self.write(&run.table)?;
+        self.write(&run.world)?;
         if is_as_loaded {
-            self.evolved = Some([before, layout.crowd.get(&self.key)]);
+            self.evolved = Some([before, layout.tree.get(&self.key)]);
         }
         Ok(())
     }
@@ -247,31 +248,31 @@ impl Desk<'_> {
         self.arrive();
     }
 
-    /// Changes the table to the state of the scribe's latest key.
+    /// Changes the world to the state of the scribe's latest key.
     #[inline]
     fn arrive(&mut self) {
-        let (table, Scribe { space, loaded, key, newcomers, .. }) =
-            (&mut self.run.table, &mut self.scribe);
-        let Sparse { layout, crowd, crowds, .. } = space;
-        layout.clear(table, loaded, key);
-        let roots = [&loaded, &key].map(|key| layout.crowd.get(key) as u32);
+        let (world, Scribe { space, loaded, key, additions, .. }) =
+            (&mut self.run.world, &mut self.scribe);
+        let Sparse { layout, tree, trees, .. } = space;
+        layout.clear(world, loaded, key);
+        let roots = [&loaded, &key].map(|key| layout.tree.get(key) as u32);
         if roots[0] != roots[1] {
-            crowd.change(&crowds.lock(), table, roots, newcomers);
+            tree.change(&trees.lock(), world, roots, additions);
         }
-        layout.fill(table, loaded, key);
+        layout.fill(world, loaded, key);
         std::mem::swap(loaded, key);
     }
 
     fn put_away(mut self) {
         let space = self.scribe.space;
-        // A search may forget every other crowd.
+        // A search may forget every other tree.
         self.load_origin();
-        space.idle.lock().unwrap_or_else(PoisonError::into_inner).push(self.run.table);
+        space.idle.lock().unwrap_or_else(PoisonError::into_inner).push(self.run.world);
     }
 }
 
 /// It judges at another desk than where it expands, so that neither need go back and forth between
-/// the crowds of two layers.
+/// the trees of two layers.
 struct Clerk<'a> {
     space: &'a Sparse,
     watch: &'a Watch,
@@ -281,7 +282,7 @@ struct Clerk<'a> {
 
 impl<'a> Clerk<'a> {
     fn desk(&mut self, is_judging: bool) -> Worked<&mut Desk<'a>> {
-        let is_apart = is_judging && !self.space.layout.crowded.is_empty();
+        let is_apart = is_judging && !self.space.layout.in_tree.is_empty();
         let desk = &mut self.desks[usize::from(is_apart)];
         match desk {
             Some(desk) => Ok(desk),
@@ -297,9 +298,8 @@ impl<'a> Clerk<'a> {
 impl Drop for Clerk<'_> {
     fn drop(&mut self) {
         let Sparse { layout, origin, .. } = self.space;
-        // To take back another crowd could cost as much as to make a table anew.
-        let is_near =
-            |desk: &Desk| layout.crowd.get(&desk.scribe.loaded) == layout.crowd.get(origin);
+        // To take back another tree could cost as much as to make a world anew.
+        let is_near = |desk: &Desk| layout.tree.get(&desk.scribe.loaded) == layout.tree.get(origin);
         let desks = self.desks.iter_mut().filter_map(Option::take);
         desks.filter(|desk| is_near(desk) && !std::thread::panicking()).for_each(Desk::put_away);
     }
@@ -314,9 +314,9 @@ impl Worker for Clerk<'_> {
     fn offer(&mut self, chosen: &Setup) -> Worked<Offered> {
         let (space, desk) = (self.space, self.desk(false)?);
         desk.load_origin();
-        desk.run.table.open_draft();
+        desk.run.world.savepoint();
         let offered = space.program.set_up(&mut desk.run, chosen);
-        desk.run.table.undo();
+        desk.run.world.roll_back();
         match offered {
             Ok(offered) => Ok(offered.unwrap_or(Offered::Nothing)),
             Err(Interrupt::Refused) => Ok(Offered::Nothing),
@@ -329,11 +329,11 @@ impl Worker for Clerk<'_> {
         let (space, desk) = (self.space, self.desk(false)?);
         desk.load_origin();
         worked(setups.iter().zip(0..).try_for_each(|(setup, parent)| {
-            desk.run.table.open_draft();
+            desk.run.world.savepoint();
             let outcome = space.program.set_up(&mut desk.run, setup);
-            let written = outcome.and_then(|_| desk.scribe.write(&desk.run.table));
+            let written = outcome.and_then(|_| desk.scribe.write(&desk.run.world));
             let added = desk.scribe.add(&desk.run, written, Via { parent, label: 0 }, out);
-            desk.run.table.undo();
+            desk.run.world.roll_back();
             added
         }))
     }

@@ -7,7 +7,7 @@ use gridwright_search::{Offered, Setup, Standing, Watch};
 
 use super::program::Program;
 use super::run::{Parked, Run};
-use super::table::Table;
+use super::world::SparseWorld;
 use crate::model::Problem;
 use crate::player::{Flow, Interrupt};
 use crate::stepper::{Arrival, Occupant, Prepared, Stepper};
@@ -16,26 +16,27 @@ use crate::stepper::{Arrival, Occupant, Prepared, Stepper};
 pub struct SparseStepper {
     problem: Problem,
     program: Arc<Program>,
-    /// It is out only during a call. One draft is always open, which leads back to the board.
+    /// It is out only during a call. One savepoint is always open, which leads back to the board.
     parked: Option<Parked>,
-    /// The id of each rigid piece in the table, and in the board's world. No step makes one.
+    /// The id of each rigid piece in the world, and in the board's world. No step makes one.
     pieces: Vec<(u32, u32)>,
 }
 
 impl SparseStepper {
     pub fn new(problem: Problem, program: Arc<Program>) -> Self {
-        let (game, mut table) = (&*problem.stage.game, Table::new(&problem.stage, &problem.start));
+        let (game, mut world) =
+            (&*problem.stage.game, SparseWorld::new(&problem.stage, &problem.start));
         let ids = |piece: &Entity| {
-            Some((table.at(table.layer_of(piece.kind), piece.cells[0] as u32)?, piece.id))
+            Some((world.at(world.layer_of(piece.kind), piece.cells[0] as u32)?, piece.id))
         };
         let pieces = problem.start.entities(game, &game.rigid_kinds());
         let pieces = pieces.iter().filter_map(ids).collect();
-        table.open_draft();
-        Self { parked: Some(Parked::new(table, program.slots)), problem, program, pieces }
+        world.savepoint();
+        Self { parked: Some(Parked::new(world, program.slots)), problem, program, pieces }
     }
 
-    fn table(&self) -> &Table {
-        &self.parked.as_ref().expect("no call is under way").table
+    fn state(&self) -> &SparseWorld {
+        &self.parked.as_ref().expect("no call is under way").world
     }
 
     #[inline(always)]
@@ -56,8 +57,8 @@ impl SparseStepper {
 impl Stepper for SparseStepper {
     fn set_up(&mut self, chosen: &Setup, watch: &Watch) -> Flow<Prepared> {
         self.run(watch, |_, program, run| {
-            run.table.undo();
-            run.table.open_draft();
+            run.world.roll_back();
+            run.world.savepoint();
             Ok(match program.set_up(run, chosen)? {
                 Some(Offered::Some { options, count }) => Prepared::Offer { cells: options, count },
                 _ => Prepared::Done { paid: run.paid },
@@ -77,7 +78,7 @@ impl Stepper for SparseStepper {
             let verdict = program.judge(run, true)?;
             if let (Some(legal), Standing::Playing) = (legal, verdict.0) {
                 program.try_moves(run, program.turn_length(), |run, label, outcome| {
-                    if outcome.is_ok() && run.table.has_changed() {
+                    if outcome.is_ok() && run.world.has_changed() {
                         legal.push(label);
                     }
                     if outcome == Err(Interrupt::Refused) { Ok(()) } else { outcome }
@@ -88,19 +89,19 @@ impl Stepper for SparseStepper {
     }
 
     fn layer(&self, layer: usize) -> &[u8] {
-        let table = self.table();
-        &table.tags[table.spot(layer as u8, 0)..][..table.grid.cells()]
+        let world = self.state();
+        &world.tags[world.spot(layer as u8, 0)..][..world.grid.cells()]
     }
 
     fn counters(&self) -> &[i64] {
-        &self.table().numbers[..self.table().counters]
+        &self.state().numbers[..self.state().counters]
     }
 
     fn visit(&self, kind: KindId, visit: &mut dyn FnMut(Occupant)) {
-        let table = self.table();
-        for &id in &table.members[kind] {
-            let (first_cell, fields) = (table.body(id).cell as usize, table.fields(id));
-            for cell in table.cells_of(id) {
+        let world = self.state();
+        for &id in &world.members[kind] {
+            let (first_cell, fields) = (world.body(id).cell as usize, world.fields(id));
+            for cell in world.cells_of(id) {
                 visit(Occupant { cell: cell as usize, first_cell, fields });
             }
         }
@@ -108,14 +109,14 @@ impl Stepper for SparseStepper {
 
     /// Unlike a search's, its rigid pieces keep their own letters.
     fn world(&self) -> World {
-        let (Problem { stage, start, .. }, table) = (&self.problem, self.table());
+        let (Problem { stage, start, .. }, sparse) = (&self.problem, self.state());
         let mut world = World::empty(stage, start.letters.clone());
         world.counters = self.counters().to_vec();
         for (kind, declared) in stage.game.kinds.iter().enumerate() {
-            for &id in &table.members[kind] {
+            for &id in &sparse.members[kind] {
                 let piece = self.pieces.iter().find(|(own, _)| declared.rigid && *own == id);
                 let named = piece.map_or_else(|| world.fresh_id(), |&(_, named)| named);
-                world.put(&stage.game, &table.entity(&stage.game, id, named));
+                world.put(&stage.game, &sparse.entity(&stage.game, id, named));
             }
         }
         world

@@ -57,15 +57,15 @@ impl Maker {
             for &cell in cells {
                 self.fields.iter().for_each(|field| values.push(field.at(run, cell)));
             }
-            let layer = run.table.layer_of(self.kind);
+            let layer = run.world.layer_of(self.kind);
             for (index, &cell) in cells.iter().enumerate() {
                 if !run.tick(1) {
                     break;
-                } else if let Some(old) = run.table.at(layer, cell) {
-                    run.table.remove(old);
+                } else if let Some(old) = run.world.at(layer, cell) {
+                    run.world.remove(old);
                 }
                 let own = &values[index * self.fields.len()..][..self.fields.len()];
-                run.table.add(self.kind, 0, cell, own.iter().copied());
+                run.world.add(self.kind, 0, cell, own.iter().copied());
             }
         });
     }
@@ -87,7 +87,7 @@ impl<'a> Compiler<'a> {
                 plain(move |run| {
                     run.with_list(|run, ids| {
                         who.select(run, ids);
-                        ids.iter().for_each(|&id| run.table.remove(id));
+                        ids.iter().for_each(|&id| run.world.remove(id));
                     })
                 })
             }
@@ -96,7 +96,7 @@ impl<'a> Compiler<'a> {
                 let to = self.within(to, ty, self.stage.counters[counter]);
                 plain(move |run| {
                     let value = to.at(run, 0);
-                    run.table.set_counter(counter, value);
+                    run.world.set_counter(counter, value);
                 })
             }
             Does::SetField { who, fields, to } => self.set_field(who, fields, to),
@@ -212,10 +212,10 @@ impl<'a> Compiler<'a> {
         plain(move |run| {
             run.with_list(|run, cells| {
                 gone.list_cells(run, cells);
-                let (layer, first_new) = (run.table.layer_of(maker.kind), cells.len());
+                let (layer, first_new) = (run.world.layer_of(maker.kind), cells.len());
                 new.list_cells(run, cells);
                 for &cell in &cells[..first_new] {
-                    run.table.at(layer, cell).inspect(|&id| run.table.remove(id));
+                    run.world.at(layer, cell).inspect(|&id| run.world.remove(id));
                 }
                 maker.spawn(run, &cells[first_new..]);
             })
@@ -234,13 +234,13 @@ impl<'a> Compiler<'a> {
                 who.select(run, ids);
                 run.with_numbers(|run, values| {
                     for &id in ids.iter() {
-                        let body = *run.table.body(id);
+                        let body = *run.world.body(id);
                         let (_, to) = &setters[usize::from(body.kind)];
                         values.push(if run.tick(1) { to.at(run, body.cell) } else { 0 });
                     }
                     for (&id, &value) in ids.iter().zip(values.iter()) {
-                        let (index, _) = setters[usize::from(run.table.body(id).kind)];
-                        run.table.set_field(id, index, value);
+                        let (index, _) = setters[usize::from(run.world.body(id).kind)];
+                        run.world.set_field(id, index, value);
                     }
                 })
             })
@@ -327,14 +327,14 @@ impl<'a> Compiler<'a> {
             run.with_list(|run, ids| {
                 by.select(run, ids);
                 // Where two stand on one cell, the aim of the later is kept.
-                ids.sort_unstable_by_key(|&id| (run.table.body(id).cell, run.table.body(id).kind));
+                ids.sort_unstable_by_key(|&id| (run.world.body(id).cell, run.world.body(id).kind));
                 for &id in ids.iter() {
-                    run.assign(me, run.table.handle(id));
+                    run.assign(me, run.world.handle(id));
                     let Some(cell) = preferred(run, &pick, &ranks) else { continue };
                     amounts.push((cell, i128::from(amount.code.at(run, cell))));
                     if let Some(aims) = &mut aims {
-                        let dir = run.table.grid.offset(run.table.body(id).cell, cell);
-                        run.table.cells_of(id).for_each(|own| aims.set(own, dir.pack()));
+                        let dir = run.world.grid.offset(run.world.body(id).cell, cell);
+                        run.world.cells_of(id).for_each(|own| aims.set(own, dir.pack()));
                     }
                 }
             });

@@ -21,7 +21,7 @@ pub struct Code {
     /// For a kind, its tag; otherwise 0.
     tag: u8,
     is_constant: bool,
-    /// The constant; or where the kind's layer starts among the table's tags; or else the place of
+    /// The constant; or where the kind's layer starts among the world's tags; or else the place of
     /// a counter or a variable among its numbers.
     operand: i64,
 }
@@ -52,11 +52,11 @@ impl Code {
         if let Some(closure) = &self.closure {
             closure(run, cell)
         } else if self.tag != 0 {
-            (run.table.tags[self.operand as usize + cell as usize] == self.tag).into()
+            (run.world.tags[self.operand as usize + cell as usize] == self.tag).into()
         } else if self.is_constant {
             self.operand
         } else {
-            run.table.numbers[self.operand as usize]
+            run.world.numbers[self.operand as usize]
         }
     }
 

@@ -103,9 +103,9 @@ impl<'a> Compiler<'a> {
         };
         // Most such formulas are about the hero, and quicker to work out than to remember.
         let code = lone.map_or(code.clone(), |kind| {
-            Code::new(move |run, _| match run.table.members[kind][..] {
+            Code::new(move |run, _| match run.world.members[kind][..] {
                 [] => 0,
-                [only] => on_one.at(run, run.table.body(only).cell),
+                [only] => on_one.at(run, run.world.body(only).cell),
                 _ => code.at(run, 0),
             })
         });
@@ -126,7 +126,7 @@ impl<'a> Compiler<'a> {
         let cells = self.watched(args[1].clone());
         self.sweeps.push(expr.span);
         let fill = move |run: &mut Run, places: &mut Vec<u32>| {
-            let area = run.table.grid.cells();
+            let area = run.world.grid.cells();
             // A label that could be a cell's number, as those of `groups` are, is its own place.
             let mut others = foldhash::HashMap::default();
             for cell in 0..area as Cell {

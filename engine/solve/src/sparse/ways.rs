@@ -73,7 +73,7 @@ impl Spread {
         {
             for &dir in self.dirs {
                 let next = if self.is_straight {
-                    run.table.grid.step(cell, dir)
+                    run.world.grid.step(cell, dir)
                 } else {
                     run.pass(cell, dir)
                 };
@@ -102,7 +102,7 @@ impl Spread {
             let spans = reached
                 .cells
                 .iter()
-                .map(|&from| run.table.grid.span(from, cell, self.dirs.len() > 4));
+                .map(|&from| run.world.grid.span(from, cell, self.dirs.len() > 4));
             return spans.min().map_or(FAR, i64::from);
         }
         if reached.get(cell) == 0 && done < reached.cells.len() {

@@ -1,6 +1,6 @@
 //! The board that moves are made on and taken back from. A change costs what it touches.
 
-mod drafts;
+mod journal;
 
 use std::iter::zip;
 use std::ops::Range;
@@ -28,13 +28,13 @@ pub struct Body {
     pub serial: u32,
     pub kind: u8,
     pub layer: u8,
-    /// The innermost draft that can restore it.
+    /// The innermost savepoint that can restore it.
     saved: u16,
     is_spare: bool,
 }
 
 #[derive(Clone)]
-pub struct Table {
+pub struct SparseWorld {
     pub grid: Grid,
     cells: usize,
     /// By layer and cell: the kind plus one, or 0 for none; and the id, where there is one.
@@ -54,9 +54,9 @@ pub struct Table {
     pub numbers: Vec<i64>,
     pub counters: usize,
 
-    /// Where in `saved` each open draft begins.
-    drafts: Vec<usize>,
-    /// Each entity that a draft changed, as it was before, and the counters as each draft began.
+    /// Where in `saved` each open savepoint begins.
+    savepoints: Vec<usize>,
+    /// Each entity that a savepoint changed, as it was before, and the counters as each savepoint began.
     saved: Vec<(Id, Body)>,
     saved_values: Vec<i64>,
     saved_counters: Vec<i64>,
@@ -75,19 +75,19 @@ fn stride(game: &Game) -> usize {
     game.kinds.iter().map(|kind| kind.fields.len()).max().unwrap_or(0)
 }
 
-/// What a table takes with so many spots and bodies.
+/// What a world takes with so many spots and bodies.
 fn bytes(spots: usize, bodies: usize, stride: usize) -> usize {
     5 * spots + bodies * (size_of::<Body>() + 4 + 8 * stride)
 }
 
-impl Table {
+impl SparseWorld {
     /// A rigid piece must not lie across an edge that wraps.
     pub fn new(stage: &Stage, world: &World) -> Self {
         let game = &*stage.game;
         let (cells, kinds) = (stage.geometry.cells(), game.kinds.len());
         let mut numbers = world.counters.clone();
         numbers.resize(numbers.len() + game.vars.len(), 0);
-        let mut table = Self {
+        let mut sparse = Self {
             grid: Grid::new(stage.geometry),
             cells,
             tags: vec![0; game.layers * cells],
@@ -101,7 +101,7 @@ impl Table {
             spare: Vec::new(),
             numbers,
             counters: world.counters.len(),
-            drafts: Vec::new(),
+            savepoints: Vec::new(),
             saved: Vec::new(),
             saved_values: Vec::new(),
             saved_counters: Vec::new(),
@@ -115,17 +115,17 @@ impl Table {
             let fields = |cell: usize| kind.fields.iter().map(move |&it| world.fields[it][cell]);
             if kind.rigid {
                 for Entity { cells, .. } in world.entities(game, &[index]) {
-                    let shape = table.shape_of(&cells);
-                    table.add(index, shape, cells[0] as Cell, fields(cells[0]));
+                    let shape = sparse.shape_of(&cells);
+                    sparse.add(index, shape, cells[0] as Cell, fields(cells[0]));
                 }
             } else {
-                table.members[index].reserve(world.count(game, index));
+                sparse.members[index].reserve(world.count(game, index));
                 for cell in world.cells_of(game, index) {
-                    table.add(index, 0, cell as Cell, fields(cell));
+                    sparse.add(index, 0, cell as Cell, fields(cell));
                 }
             }
         }
-        table
+        sparse
     }
 
     fn shape_of(&mut self, cells: &[usize]) -> u32 {
@@ -138,7 +138,7 @@ impl Table {
     }
 
     /// Its state, with the scenery and the letters of `start`.
-    pub fn world(&self, stage: &Stage, start: &World, changing: &[KindId]) -> World {
+    pub fn to_world(&self, stage: &Stage, start: &World, changing: &[KindId]) -> World {
         let mut world = scenery(&stage.game, start);
         world.counters = self.numbers[..self.counters].to_vec();
         let mut pieces = Vec::new();
@@ -162,7 +162,7 @@ impl Table {
         Entity { kind, id: named, cells, fields }
     }
 
-    /// What a table of `world` will take.
+    /// What a world of `world` will take.
     pub fn bytes_for(stage: &Stage, world: &World) -> usize {
         let (game, cells) = (&*stage.game, stage.geometry.cells());
         // On a small board, to count them would cost more than it is worth.

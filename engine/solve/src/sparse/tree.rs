@@ -5,7 +5,7 @@ use gridwright_core::game::{KindId, Stage};
 use gridwright_search::{Limit, Pool, set_bits};
 
 use super::grid::Cell;
-use super::table::Table;
+use super::world::SparseWorld;
 
 /// A leaf is about so many cells. For each kind it has a bit for each cell that is the first of
 /// one, and then the details of those: the shape of a rigid piece, and the fields.
@@ -19,7 +19,7 @@ struct Member {
     fields: usize,
 }
 
-pub struct Crowd {
+pub struct Tree {
     members: Vec<Member>,
     leaves: usize,
     /// The nodes between the root and a leaf, and the branches of each.
@@ -35,9 +35,9 @@ struct Part<Node> {
     levels: u32,
 }
 
-/// Entities to add to a table: which member each is, its cell, and all their details.
+/// Entities to add to a world: which member each is, its cell, and all their details.
 #[derive(Default)]
-pub struct Newcomers {
+pub struct Additions {
     places: Vec<(Member, Cell)>,
     details: Vec<u8>,
 }
@@ -69,7 +69,7 @@ fn matches(tags: &[u8], tag: u8) -> u64 {
     equal.as_chunks().0.iter().rfold(0, |bits, eight| bits << 8 | gather(eight))
 }
 
-impl Crowd {
+impl Tree {
     pub fn new(stage: &Stage, kinds: &[KindId]) -> Self {
         let member = |&kind: &KindId| {
             let declared = &stage.game.kinds[kind];
@@ -86,38 +86,38 @@ impl Crowd {
         cell / LEAF as u32
     }
 
-    /// The crowd that is on `table`.
-    pub fn read(&self, pool: &mut Pool, table: &Table) -> Result<u32, Limit> {
+    /// The tree that is on `world`.
+    pub fn read(&self, pool: &mut Pool, world: &SparseWorld) -> Result<u32, Limit> {
         let mut empty = pool.add(&[])?;
         for _ in 0..self.levels {
             empty = pool.add_above(bytemuck::cast_slice(&vec![empty; self.branches]), empty)?;
         }
-        self.update(pool, table, empty, &Vec::from_iter(0..self.leaves as u32), &mut Vec::new())
+        self.update(pool, world, empty, &Vec::from_iter(0..self.leaves as u32), &mut Vec::new())
     }
 
-    /// The same, given a crowd that differs from it only in `leaves`, which are sorted.
+    /// The same, given a tree that differs from it only in `leaves`, which are sorted.
     pub fn update(
         &self,
         pool: &mut Pool,
-        table: &Table,
+        world: &SparseWorld,
         root: u32,
         leaves: &[u32],
         bytes: &mut Vec<u8>,
     ) -> Result<u32, Limit> {
         let whole = Part { node: root, first: 0, levels: self.levels };
-        if leaves.is_empty() { Ok(root) } else { self.rebuild(pool, table, whole, leaves, bytes) }
+        if leaves.is_empty() { Ok(root) } else { self.rebuild(pool, world, whole, leaves, bytes) }
     }
 
     fn rebuild(
         &self,
         pool: &mut Pool,
-        table: &Table,
+        world: &SparseWorld,
         part: Part<u32>,
         mut leaves: &[u32],
         bytes: &mut Vec<u8>,
     ) -> Result<u32, Limit> {
         let Some(levels) = part.levels.checked_sub(1) else {
-            self.write_leaf(table, part.first * LEAF, bytes);
+            self.write_leaf(world, part.first * LEAF, bytes);
             return pool.add(bytes);
         };
         let (mut below, span) = ([0; MOST_BRANCHES], self.branches.pow(levels));
@@ -129,31 +129,31 @@ impl Crowd {
             leaves = &own[own.partition_point(|&it| (it as usize) < first + span)..];
             let own = &own[..own.len() - leaves.len()];
             below[index] =
-                self.rebuild(pool, table, Part { node: below[index], first, levels }, own, bytes)?;
+                self.rebuild(pool, world, Part { node: below[index], first, levels }, own, bytes)?;
         }
         pool.add_above(bytemuck::cast_slice(below), below.iter().copied().max().unwrap_or(0))
     }
 
-    fn write_leaf(&self, table: &Table, first: usize, out: &mut Vec<u8>) {
+    fn write_leaf(&self, world: &SparseWorld, first: usize, out: &mut Vec<u8>) {
         out.clear();
         for &member in &self.members {
             let (layer, cells) =
-                (table.layer_of(member.kind), LEAF.min(table.grid.cells() - first));
+                (world.layer_of(member.kind), LEAF.min(world.grid.cells() - first));
             let mut bits = matches(
-                &table.tags[table.spot(layer, first as Cell)..][..cells],
+                &world.tags[world.spot(layer, first as Cell)..][..cells],
                 member.kind as u8 + 1,
             );
             let start = out.len();
             out.extend([0; 8]);
             for place in set_bits(if member.is_plain() { 0 } else { bits }) {
                 let cell = first as Cell + place;
-                let Some(id) = table.at(layer, cell).filter(|&id| table.body(id).cell == cell)
+                let Some(id) = world.at(layer, cell).filter(|&id| world.body(id).cell == cell)
                 else {
                     bits ^= 1 << place;
                     continue;
                 };
-                let shape = member.is_rigid.then_some(table.body(id).shape.into());
-                for &number in shape.iter().chain(&table.fields(id)[..member.fields]) {
+                let shape = member.is_rigid.then_some(world.body(id).shape.into());
+                for &number in shape.iter().chain(&world.fields(id)[..member.fields]) {
                     // A vector takes every byte.
                     let _ = leb128::write::signed(out, number);
                 }
@@ -162,21 +162,33 @@ impl Crowd {
         }
     }
 
-    /// Changes the crowd on `table` from the first of `roots` to the second.
-    pub fn change(&self, pool: &Pool, table: &mut Table, roots: [u32; 2], new: &mut Newcomers) {
-        self.compare(pool, table, Part { node: roots, first: 0, levels: self.levels }, new);
+    /// Changes the tree on `world` from the first of `roots` to the second.
+    pub fn change(
+        &self,
+        pool: &Pool,
+        world: &mut SparseWorld,
+        roots: [u32; 2],
+        new: &mut Additions,
+    ) {
+        self.compare(pool, world, Part { node: roots, first: 0, levels: self.levels }, new);
         let mut details = &new.details[..];
         for (member, cell) in new.places.drain(..) {
             let mut own = member.take(&mut details);
             let mut numbers = std::iter::from_fn(|| leb128::read::signed(&mut own).ok());
             let shape = if member.is_rigid { numbers.next().unwrap_or(0) } else { 0 };
-            table.add(member.kind, shape as u32, cell, numbers.take(member.fields));
+            world.add(member.kind, shape as u32, cell, numbers.take(member.fields));
         }
         new.details.clear();
     }
 
     /// Removes those that only the first of two parts has, and lists those that only the second has.
-    fn compare(&self, pool: &Pool, table: &mut Table, part: Part<[u32; 2]>, new: &mut Newcomers) {
+    fn compare(
+        &self,
+        pool: &Pool,
+        world: &mut SparseWorld,
+        part: Part<[u32; 2]>,
+        new: &mut Additions,
+    ) {
         let (mut from, mut to) = (pool.get(part.node[0]), pool.get(part.node[1]));
         if let Some(levels) = part.levels.checked_sub(1) {
             for (index, (from, to)) in from.as_chunks().0.iter().zip(to.as_chunks().0).enumerate() {
@@ -185,7 +197,7 @@ impl Crowd {
                         [*from, *to].map(u32::from_ne_bytes),
                         part.first + index * self.branches.pow(levels),
                     );
-                    self.compare(pool, table, Part { node, first, levels }, new);
+                    self.compare(pool, world, Part { node, first, levels }, new);
                 }
             }
             return;
@@ -197,7 +209,7 @@ impl Crowd {
                 let old = (had >> place & 1 == 1).then(|| member.take(&mut from));
                 let wanted = (has >> place & 1 == 1).then(|| member.take(&mut to));
                 if old.is_some() && old != wanted {
-                    table.at(table.layer_of(member.kind), cell).inspect(|&id| table.remove(id));
+                    world.at(world.layer_of(member.kind), cell).inspect(|&id| world.remove(id));
                 }
                 if let Some(details) = wanted.filter(|_| old != wanted) {
                     new.places.push((member, cell));

@@ -1,18 +1,18 @@
-//! Changes to a table that can be taken back. Drafts nest.
+//! Changes to a world that can be taken back. Savepoints nest.
 
 use std::iter::zip;
 use std::ops::Range;
 
-use super::{Body, GONE, Id, Table};
+use super::{Body, GONE, Id, SparseWorld};
 
-impl Table {
-    /// Notes an entity as it is, before the innermost draft first changes it.
+impl SparseWorld {
+    /// Notes an entity as it is, before the innermost savepoint first changes it.
     #[inline(always)]
     pub(super) fn save(&mut self, id: Id) {
         let body = &mut self.bodies[id as usize];
-        if usize::from(body.saved) < self.drafts.len() {
+        if usize::from(body.saved) < self.savepoints.len() {
             self.saved.push((id, *body));
-            body.saved = self.drafts.len() as u16;
+            body.saved = self.savepoints.len() as u16;
             if self.stride > 0 {
                 self.saved_values.extend_from_slice(&self.values[self.range(id as usize)]);
             }
@@ -20,16 +20,16 @@ impl Table {
     }
 
     #[inline]
-    pub fn open_draft(&mut self) {
-        self.drafts.push(self.saved.len());
+    pub fn savepoint(&mut self) {
+        self.savepoints.push(self.saved.len());
         self.numbers[..self.counters].iter().for_each(|&it| self.saved_counters.push(it));
     }
 
     fn first_saved(&self) -> usize {
-        self.drafts.last().copied().unwrap_or(0)
+        self.savepoints.last().copied().unwrap_or(0)
     }
 
-    /// A bit for each kind that the innermost draft touched; those from the 64th on share bits.
+    /// A bit for each kind that the innermost savepoint touched; those from the 64th on share bits.
     #[inline(always)]
     pub fn touched_kinds(&self) -> u64 {
         let saved = self.saved[self.first_saved()..].iter();
@@ -37,13 +37,13 @@ impl Table {
         saved.fold(0, |kinds, (id, old)| kinds | bit(old) | bit(self.body(*id)))
     }
 
-    /// Each entity that the innermost draft touched, as it was and as it is, where it exists.
+    /// Each entity that the innermost savepoint touched, as it was and as it is, where it exists.
     pub fn touched(&self) -> impl Iterator<Item = &Body> {
         let saved = self.saved[self.first_saved()..].iter();
         saved.flat_map(|(id, old)| [old, self.body(*id)]).filter(|body| body.cell != GONE)
     }
 
-    /// Whether the state is another than when the innermost draft was opened.
+    /// Whether the state is another than when the innermost savepoint was opened.
     #[inline]
     pub fn has_changed(&self) -> bool {
         let mut births = 0;
@@ -63,9 +63,9 @@ impl Table {
         births != 0 || zip(before, &self.numbers).any(|(before, now)| before != now)
     }
 
-    /// Takes back the innermost draft.
+    /// Takes back the innermost savepoint.
     #[inline]
-    pub fn undo(&mut self) {
+    pub fn roll_back(&mut self) {
         let first = self.first_saved();
         match self.saved[first..] {
             [] => {}
@@ -83,7 +83,7 @@ impl Table {
         }
         let before = self.saved_counters.len() - self.counters;
         (0..self.counters).for_each(|it| self.set_counter(it, self.saved_counters[before + it]));
-        self.close_draft(first);
+        self.close_savepoint(first);
     }
 
     fn restore(&mut self, saved: Range<usize>) {
@@ -116,9 +116,9 @@ impl Table {
         }
     }
 
-    /// Makes the innermost draft part of the one around it, or final.
-    pub fn keep(&mut self) {
-        let (mut kept, outer) = (self.first_saved(), self.drafts.len() as u16 - 1);
+    /// Makes the innermost savepoint part of the one around it, or final.
+    pub fn commit(&mut self) {
+        let (mut kept, outer) = (self.first_saved(), self.savepoints.len() as u16 - 1);
         for index in self.first_saved()..self.saved.len() {
             let (id, old) = self.saved[index];
             self.bodies[id as usize].saved = outer;
@@ -129,14 +129,14 @@ impl Table {
                 kept += 1;
             }
         }
-        self.close_draft(kept);
+        self.close_savepoint(kept);
     }
 
     #[inline(always)]
-    fn close_draft(&mut self, still_saved: usize) {
-        self.drafts.pop();
+    fn close_savepoint(&mut self, still_saved: usize) {
+        self.savepoints.pop();
         self.saved.truncate(still_saved);
         self.saved_values.truncate(still_saved * self.stride);
-        self.saved_counters.truncate(self.drafts.len() * self.counters);
+        self.saved_counters.truncate(self.savepoints.len() * self.counters);
     }
 }
