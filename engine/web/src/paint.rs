@@ -55,7 +55,7 @@ pub fn paint(subject: &Subject, stroke: &Stroke) -> Result<String> {
     let Drawing { strict, board, .. } = Drawing::of(subject)?;
     let old = written(&board);
     let tokens = (0..old.rows * old.cols).map(|cell| old.cell(cell)).collect();
-    let Sheet { rows, cols, walls, patterns, .. } = old;
+    let Sheet { rows, cols, walls, patterns, wraps, .. } = old;
     let mut canvas = Canvas { game: &strict, stage: &board.stage, rows, cols, tokens, walls };
     match stroke {
         Stroke::Brush { entry, it, cells } => canvas.brush((*entry, *it), cells)?,
@@ -65,7 +65,7 @@ pub fn paint(subject: &Subject, stroke: &Stroke) -> Result<String> {
         Stroke::Clear => canvas.clear(),
     }
     let mut sheet = Sheet::new(canvas.rows, canvas.cols, canvas.tokens);
-    (sheet.walls, sheet.patterns) = (canvas.walls, patterns);
+    (sheet.walls, sheet.patterns, sheet.wraps) = (canvas.walls, patterns, wraps);
     write(&subject.level, &read_rules(&subject.rules)?, &board.stage, sheet)
 }
 
@@ -128,6 +128,7 @@ pub fn read_in_place(level: &str, rules: &Rules, text: &str) -> Result<gridwrigh
 
 pub fn is_same(read: &Board, drawn: &Board) -> bool {
     read.stage.geometry == drawn.stage.geometry
+        && read.sheet.wraps == drawn.sheet.wraps
         && read.stage.walls == drawn.stage.walls
         && read.world().same_state(&drawn.stage.game, &drawn.world())
 }

@@ -172,3 +172,17 @@ test("what is doubtful in a board file is said", () =>
       await says(page, "#toast", message);
     }
   }));
+
+test("a board keeps the bounds of its file through a stroke and a download", () =>
+  visit(async (page) => {
+    const torus = "x = 3, y = 1, rule = B3/S23:T6,5\n3o!";
+    await open(page, { "life.ron": read("rules/life.ron"), "torus.rle": torus });
+    await says(page, "#name", "life");
+    await tab(page, "Draw");
+    await page.getByRole("radio", { name: "alive", exact: true }).click();
+    await drag(page, "#easel", [5, 6], [0, 0]);
+    const { levels } = await saved(page);
+    assert.match(levels, /:T6,5\s+O\.{5}\$/);
+    const [file] = await download(page, "Download game");
+    assert.match(file.text, /:T6,5/);
+  }));
