@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use gridwright_search::clock::Instant;
+use gridwright_search::threads::most_threads;
 use gridwright_search::{Monitor, Watch};
 use gridwright_solve::Engine;
 
@@ -72,7 +73,7 @@ impl Options {
         Self { max_states: Some(states), ..self }
     }
 
-    /// Stops rather than hold more bytes than this.
+    /// Stops rather than hold more bytes than this, or than the system can give.
     pub fn max_memory(self, bytes: usize) -> Self {
         Self { max_memory: Some(bytes), ..self }
     }
@@ -96,7 +97,12 @@ impl Options {
     pub(crate) fn thread_count(&self) -> usize {
         static CORES: LazyLock<usize> =
             LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-        self.threads.unwrap_or_else(|| *CORES)
+        self.threads.unwrap_or_else(|| *CORES).min(most_threads())
+    }
+
+    /// The limit on memory for each of so many `searches` that run at once.
+    pub(crate) fn memory_for_each(&self, searches: usize) -> usize {
+        self.watch().memory_limit() / searches
     }
 
     /// Starts the clock.

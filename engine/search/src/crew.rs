@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use crate::space::{Space, Worked, Worker};
+use crate::threads::start_pool;
 use crate::watch::Watch;
 
 pub struct Crew<'a> {
@@ -20,11 +21,15 @@ impl<'a> Crew<'a> {
         Self { space, watch, threads, workers: vec![space.worker(watch)] }
     }
 
+    fn can_share(&self) -> bool {
+        self.threads > 1 && start_pool(None)
+    }
+
     /// How many of the tasks that are `left` to take on at once.
     pub fn wave_size(&self, left: usize) -> usize {
         /// Enough work to pay for waking the threads.
         const TASKS_A_THREAD: usize = 40;
-        if self.threads > 1 && left >= 4 { left.min(self.threads * TASKS_A_THREAD) } else { 1 }
+        if left >= 4 && self.can_share() { left.min(self.threads * TASKS_A_THREAD) } else { 1 }
     }
 
     /// Does `work` on every task, in any order.
@@ -33,7 +38,7 @@ impl<'a> Crew<'a> {
         tasks: &mut [T],
         work: impl Fn(&mut dyn Worker, &mut T) -> Worked + Sync,
     ) -> Worked {
-        if tasks.len() < 2 || self.threads == 1 {
+        if tasks.len() < 2 || !self.can_share() {
             return tasks.iter_mut().try_for_each(|task| work(&mut *self.workers[0], task));
         }
         self.workers.resize_with(self.threads, || self.space.worker(self.watch));

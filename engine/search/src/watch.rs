@@ -2,10 +2,11 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use crate::clock::Instant;
+use crate::memory::{Memory, Reservation};
 use crate::trial::Trial;
 
 /// What stopped a search before it had an answer.
@@ -90,6 +91,7 @@ pub struct Watch {
     pub max_states: u64,
     /// `None` is most of the free memory.
     max_bytes: Option<usize>,
+    memory: OnceLock<Arc<Memory>>,
     deadline: Option<Instant>,
     monitor: Option<Monitor>,
     /// What the search holds beside the engine, and how far it has come.
@@ -147,6 +149,7 @@ impl Watch {
     fn anew(&self) -> Self {
         Self {
             monitor: self.monitor.clone(),
+            memory: self.memory.clone(),
             reserved: self.leased().into(),
             hides_bound: self.hides_bound,
             ..Self::new(self.max_states, self.max_bytes, self.deadline, None)
@@ -290,14 +293,24 @@ impl Watch {
         self.usable(usize::MAX).saturating_sub(self.leased())
     }
 
+    /// The limit on memory, which is no more than the system can give.
+    pub fn memory_limit(&self) -> usize {
+        self.memory.get_or_init(Memory::current).limit(self.max_bytes)
+    }
+
+    /// Sets aside address space that will hold next to nothing, if there is plenty.
+    pub fn reserve_addresses(&self, bytes: usize) -> Option<Reservation> {
+        self.memory.get_or_init(Memory::current).reserve(bytes)
+    }
+
     /// The limit on memory, for one who asks for so many `bytes`.
     fn usable(&self, bytes: usize) -> usize {
+        /// To ask the system would take longer than a small search does.
         const SURELY_FREE: usize = 16 << 20;
-        static MOST_OF_FREE: LazyLock<usize> =
-            LazyLock::new(|| free_memory().map_or(u32::MAX as usize, |it| it / 5 * 4));
-        let limit = self
-            .max_bytes
-            .unwrap_or_else(|| if bytes < SURELY_FREE / 2 { SURELY_FREE } else { *MOST_OF_FREE });
+        let limit = match bytes < SURELY_FREE / 2 {
+            true => self.max_bytes.unwrap_or(SURELY_FREE),
+            false => self.memory_limit(),
+        };
         // For the program itself, and for what the allocator keeps of memory that was freed.
         limit - (limit / 3).min(16 << 20) - (limit / 10).min(48 << 20)
     }
@@ -331,13 +344,4 @@ impl Drop for Lease<'_> {
     fn drop(&mut self) {
         self.watch.reserved.fetch_sub(self.bytes, Relaxed);
     }
-}
-
-/// With a container's limit taken into account. `None` where the system does not tell.
-fn free_memory() -> Option<usize> {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    let free = Some(system.available_memory()).filter(|&bytes| bytes > 0)?;
-    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    free.min(container).try_into().ok()
 }

@@ -359,8 +359,7 @@ impl Engines {
         options.notes = self.verbose.then_some(super::console::note);
         let Some(threads) = self.threads.map(usize::from) else { return options };
         if threads > 1 {
-            // Without a pool of this size, rayon's own does the work.
-            let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+            gridwright_search::threads::start_pool(Some(threads));
         }
         options.threads(threads)
     }

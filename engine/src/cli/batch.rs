@@ -1,7 +1,9 @@
 //! Answers many boards, side by side where they are small, and prints them in order.
 
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use gridwright_search::threads::start_pool;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -79,13 +81,13 @@ fn answer_chunk(chunk: &[Level], job: &dyn Job, options: &Options, console: &mut
     let threads = options.thread_count();
     let alone =
         |levels: &[Level]| console::searching(|| answer_in_turn(levels, job, options, false));
-    if threads == 1 || chunk.len() == 1 {
+    if threads == 1 || chunk.len() == 1 || !start_pool(None) {
         return print(alone(chunk), console);
     }
     let states = options.max_states.map_or(SMALL_STATES, |it| it.min(SMALL_STATES));
-    let mut small = options.clone().threads(1).max_states(states);
-    small = small
-        .max_memory(options.max_memory.map_or(SMALL_BYTES, |it| SMALL_BYTES.min(it / threads)));
+    static BYTES: OnceLock<usize> = OnceLock::new();
+    let bytes = *BYTES.get_or_init(|| options.memory_for_each(threads).min(SMALL_BYTES));
+    let small = options.clone().threads(1).max_states(states).max_memory(bytes);
     let share = chunk.len().div_ceil(8 * threads);
     let shared: Vec<_> = console::searching(|| {
         chunk.par_chunks(share).map(|levels| answer_in_turn(levels, job, &small, true)).collect()

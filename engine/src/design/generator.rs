@@ -141,7 +141,7 @@ impl Generator {
         );
         let threads = options.thread_count().min(CLIMBERS);
         let mut each = options.clone().threads(1).max_states(options.max_states.unwrap_or(STATES));
-        (each.max_memory, each.notes) = (options.max_memory.map(|bytes| bytes / CLIMBERS), None);
+        (each.max_memory, each.notes) = (Some(options.memory_for_each(CLIMBERS)), None);
         let judge = &Judge::new(each);
         let mut seeds = Rng::with_seed(self.seed);
         let mut climbers = [(); CLIMBERS].map(|()| Climber::new(seeds.u64(..), variety, wishes));
@@ -223,7 +223,8 @@ fn round(
             .for_each(|(climber, result)| *result = climber.climb(setting, STEPS_A_ROUND));
     };
     std::thread::scope(|scope| {
-        (1..threads).for_each(|_| _ = scope.spawn(work));
+        // A thread that the system refuses leaves its share to the others.
+        (1..threads).for_each(|_| _ = std::thread::Builder::new().spawn_scoped(scope, work));
         work();
     });
     results

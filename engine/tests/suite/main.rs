@@ -27,6 +27,7 @@ mod recording;
 mod shipped;
 mod support;
 mod symbolic;
+mod system_limits;
 mod tutorial;
 mod warnings;
 mod xml;

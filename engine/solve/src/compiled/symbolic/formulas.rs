@@ -12,7 +12,7 @@ use oxidd_core::{ApplyCache, DiagramRules, HasApplyCache};
 use oxidd_rules_bdd::complement_edge::{BCDDOp, EdgeTag};
 
 use super::relation::{Level, Relation, Relations};
-use super::{Halt, Tried};
+use super::{Halt, Tried, manager};
 
 /// Each bit has its value after a move beside that before it.
 pub type Formula = BCDDFunction;
@@ -44,7 +44,7 @@ impl<'a> Formulas<'a> {
     pub fn new(levels: usize, watch: &'a Watch) -> Tried<Self> {
         let capacity = (watch.room() / NODE_BYTES).clamp(4, MAX_NODES);
         let cache = (64 * levels.pow(2)).clamp(1, capacity / 2);
-        let store = oxidd::bcdd::new_manager(capacity, cache, 1);
+        let store = manager::make(capacity, cache, oxidd::bcdd::new_manager)?;
         store.with_manager_exclusive(|store| store.add_vars(2 * levels as u32));
         let (steps, next_count) = Default::default();
         Ok(Self { store, capacity, steps, next_count, watch, lease: watch.lease(0)?.into() })

@@ -7,6 +7,7 @@
 mod bounds;
 mod facts;
 mod formulas;
+mod manager;
 mod meeting;
 mod operations;
 mod order;
@@ -71,8 +72,10 @@ pub struct Hopeless {
 pub fn objection(game: &Game) -> Option<&'static str> {
     if game.goal.score.is_some() {
         Some("it finds the fewest moves or the least cost, and not a score")
+    } else if game.has_setup_to_choose() {
+        Some("it does not choose a setup")
     } else {
-        game.has_setup_to_choose().then_some("it does not choose a setup")
+        (!manager::has_address_space()).then_some(manager::TOO_NARROW)
     }
 }
 
@@ -106,6 +109,9 @@ fn try_to_solve(
     if system.layout.key_bits > MAX_BITS {
         return decline(&format!("a state has over {} bits", grouped(MAX_BITS)));
     }
+    let Some(_stacks) = watch.reserve_addresses(manager::OVERHEAD) else {
+        return decline(manager::TOO_NARROW);
+    };
     let order = Order::new(&system.layout.bits(&compiled.program), problem.stage.geometry);
     let circuit = Circuit::new(compiled, &system, false);
     let mut start = Children { traced: true, ..Children::default() };

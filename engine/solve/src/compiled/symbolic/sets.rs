@@ -11,6 +11,7 @@ use oxidd::{BooleanVecSet, Function, HasLevel, InnerNode, Manager, ManagerRef, N
 
 use super::operations::{Edge, Held, Store, Work, is_empty, join};
 use super::relation::{Heading, Level, Relation, Relations};
+use super::{Tried, manager};
 
 /// With its share of a table that is about to grow.
 const NODE_BYTES: usize = 44;
@@ -110,7 +111,7 @@ pub struct Sets<'a> {
 
 impl<'a> Sets<'a> {
     /// For states of so many `levels`.
-    pub fn new(levels: usize, relations: Relations, watch: &'a Watch) -> Worked<Self> {
+    pub fn new(levels: usize, relations: Relations, watch: &'a Watch) -> Tried<Self> {
         // The cache cannot grow, and takes a while to clear.
         let useful = 1 << (8 + levels / 3).min(22);
         let room = watch.room();
@@ -119,7 +120,7 @@ impl<'a> Sets<'a> {
         let peak = RefCell::new((0, watch.lease(cache_bytes)?));
         // The crate cannot do without a node for each level.
         let nodes = (room.saturating_sub(cache_bytes) / NODE_BYTES).max(2 * levels + 2);
-        let store = oxidd::zbdd::new_manager(nodes.min(1 << 31), cache, 1);
+        let store = manager::make(nodes.min(1 << 31), cache, oxidd::zbdd::new_manager)?;
         store.with_manager_exclusive(|store| store.add_vars(levels as u32));
         Ok(Self { store, relations, watch, cache_bytes, peak, alive: 0.into() })
     }
