@@ -6,7 +6,8 @@ use gridwright_files::{Misfit, Runs};
 use gridwright_search::Watch;
 
 use crate::board::Board;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::notation::chooses_pieces;
 use crate::position::bad_move;
 use crate::solve::Solution;
 
@@ -82,18 +83,27 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn letters(&self, solution: &Solution) -> Result<Option<String>> {
-        if solution.length().is_none() {
-            return Ok(None);
-        }
+        self.letters_within(solution, &Watch::unlimited())
+    }
+
+    pub(crate) fn letters_within(
+        &self,
+        solution: &Solution,
+        watch: &Watch,
+    ) -> Result<Option<String>> {
+        let Some(way) = solution.answer.proven() else { return Ok(None) };
         let game = self.game();
         // An action's name comes before letters that would spell it.
         let is_letters = |it: &Action| it.name.chars().all(|c| direction(c).is_some());
         let is_clear = game.actions.len() == 1 || !game.actions.iter().any(is_letters);
-        let watch = Watch::unlimited();
-        let mut position = self.start_with(&solution.setup().join("; "))?;
+        // Only capitals and the names of pieces depend on the state.
+        let is_replayed =
+            chooses_pieces(game) || game.actions.iter().any(|it| it.capital.is_some());
+        let mut position = self.set_up(&way.setup, watch, None)?;
         let mut text = String::new();
         let mut after_letter = false;
         for spelt in solution.moves() {
+            watch.check().map_err(|limit| Error::stopped("the spelling of a solution", limit))?;
             let chosen = position.read_move(spelt)?;
             let action = &game.actions[chosen.action];
             let letter = match &chosen.picks[..] {
@@ -102,12 +112,13 @@ impl Board {
                 }
                 _ => None,
             };
-            let mut machine = position.machine(&watch);
-            machine.choose(&chosen);
-            let capital = action.capital.as_ref().map_or(Ok(0), |flag| machine.value(flag));
-            drop(machine);
+            let capital = action.capital.as_ref().map_or(Ok(0), |flag| {
+                let mut machine = position.machine(watch);
+                machine.choose(&chosen);
+                machine.value(flag)
+            });
             let is_capital =
-                capital.map_err(|halt| position.explain(halt, &watch, "a letter"))? == 1;
+                capital.map_err(|halt| position.explain(halt, watch, "a letter"))? == 1;
             if !(text.is_empty() || after_letter && letter.is_some()) {
                 text += "; ";
             }
@@ -118,7 +129,9 @@ impl Board {
                 None => text += spelt,
             }
             after_letter = letter.is_some();
-            position.play(&chosen, &watch, None)?;
+            if is_replayed {
+                position.play(&chosen, watch, None)?;
+            }
         }
         Ok(Some(text))
     }

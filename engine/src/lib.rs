@@ -37,6 +37,7 @@ mod entity;
 mod environment;
 mod error;
 mod failure;
+mod fast_forward;
 mod graph;
 #[cfg(feature = "views")]
 #[doc(hidden)]

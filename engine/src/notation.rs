@@ -8,6 +8,12 @@ use gridwright_core::game::{
 use gridwright_core::wording::{joined, plural};
 use gridwright_search::Setup;
 
+/// Whether a move's text can only be read in its state.
+pub(crate) fn chooses_pieces(game: &Game) -> bool {
+    let mut choices = game.actions.iter().flat_map(|action| &action.choices);
+    choices.any(|choice| matches!(choice.over, Over::Pieces(_)))
+}
+
 /// `world` is the state before the move. It is needed only where rigid pieces are chosen.
 pub(crate) fn spell_move(stage: &Stage, chosen: &Move, world: Option<&World>) -> String {
     let game = &*stage.game;

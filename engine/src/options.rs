@@ -26,6 +26,8 @@ pub struct Options {
     pub(crate) max_memory: Option<usize>,
     threads: Option<usize>,
     pub(crate) timeout: Option<Duration>,
+    /// When the time is up for all searches together, once [`started`](Self::started).
+    pub(crate) deadline: Option<Instant>,
     monitor: Option<Monitor>,
     /// Is told which engine runs, and why.
     pub(crate) notes: Option<fn(&str)>,
@@ -105,10 +107,18 @@ impl Options {
         self.watch().memory_limit() / searches
     }
 
-    /// Starts the clock.
+    /// The same, with one timeout for all the work from now on.
+    pub(crate) fn started(&self) -> Self {
+        Self { deadline: self.end_of_time(), ..self.clone() }
+    }
+
+    fn end_of_time(&self) -> Option<Instant> {
+        self.deadline.or_else(|| Instant::now().checked_add(self.timeout?))
+    }
+
+    /// Starts the clock, unless it has been [`started`](Self::started).
     pub(crate) fn watch(&self) -> Watch {
-        let deadline = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let max_states = self.max_states.unwrap_or(u64::MAX);
-        Watch::new(max_states, self.max_memory, deadline, self.monitor.clone())
+        Watch::new(max_states, self.max_memory, self.end_of_time(), self.monitor.clone())
     }
 }

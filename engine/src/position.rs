@@ -298,11 +298,13 @@ impl Position {
 
     /// The number of a move that is spelt, whether or not it is legal.
     pub fn move_number(&self, text: &str) -> Result<u32> {
-        let Move { action, picks } =
-            notation::read_move(&self.stage, &self.move_space, &self.world, text)?;
-        let domains = self.move_space.actions[action].iter().zip(&picks);
+        Ok(self.label(&notation::read_move(&self.stage, &self.move_space, &self.world, text)?))
+    }
+
+    pub(crate) fn label(&self, Move { action, picks }: &Move) -> u32 {
+        let domains = self.move_space.actions[*action].iter().zip(picks);
         let indices: Vec<_> = domains.filter_map(|(domain, pick)| domain.index(pick)).collect();
-        Ok(self.move_space.label(action, &indices))
+        self.move_space.label(*action, &indices)
     }
 
     /// The spelling of a move's number, whether or not it is legal.

@@ -32,7 +32,8 @@ enum Moves {
 
 pub(crate) struct Script<'a> {
     board: &'a Board,
-    options: &'a Options,
+    /// One clock runs for the search and the game.
+    pub options: Options,
     pub setup: Setup,
     moves: Moves,
     /// The search behind it, if there was one.
@@ -43,7 +44,8 @@ pub(crate) struct Script<'a> {
 pub(crate) type View<'v, E> = dyn FnMut(&Position, &str, &Trace, bool) -> Result<(), E> + 'v;
 
 impl<'a> Script<'a> {
-    pub fn new(board: &'a Board, wish: Wish, options: &'a Options) -> Result<Self> {
+    pub fn new(board: &'a Board, wish: Wish, options: &Options) -> Result<Self> {
+        let mut options = options.started();
         let game = board.game();
         if game.is_simulation() && wish.moves.is_some() {
             let message = format!("{} has no moves to choose: it runs by turns", game.name);
@@ -62,14 +64,18 @@ impl<'a> Script<'a> {
         if let Some(setup) = setup.clone()
             && (moves.is_some() || board.aim().is_none())
         {
-            let turns = board.answering_turns(options).unwrap_or(DEFAULT_TURNS);
+            let turns = board.answering_turns(&options).unwrap_or(DEFAULT_TURNS);
             let moves = moves.unwrap_or(Moves::Turns(if game.is_simulation() { turns } else { 0 }));
             return Ok(Self { board, options, setup, moves, solution: None });
         }
         if let Some(setup) = &setup {
             board.set_up(setup, &options.watch(), None)?;
         }
-        let solution = board.solve_from(wish.setup.and(setup.clone()), options)?;
+        let solution = board.solve_from(wish.setup.and(setup.clone()), &options)?;
+        if solution.limit().is_some() {
+            // The start is still to be shown.
+            options.deadline = None;
+        }
         let (setup, best) = match (solution.answer.proven(), setup) {
             (Some(found), _) => (found.setup.clone(), Moves::Labels(found.moves.clone())),
             // Without a win, a simulation is shown for as long as it brings new states.
@@ -81,7 +87,7 @@ impl<'a> Script<'a> {
                 let why = match solution.limit() {
                     Some(limit) => Error::stopped("the search for the best setup", limit),
                     None => {
-                        let verdict = solution.verdict(board, options);
+                        let verdict = solution.verdict(board, &options);
                         bad_move(format!("there is no best setup to show: {verdict}"))
                     }
                 };
@@ -92,7 +98,8 @@ impl<'a> Script<'a> {
     }
 
     /// Follows a way that a search has found.
-    pub fn along(board: &'a Board, way: Way, options: &'a Options) -> Self {
+    pub fn along(board: &'a Board, way: Way, options: &Options) -> Self {
+        let options = options.clone();
         Self { board, options, setup: way.setup, moves: Moves::Labels(way.moves), solution: None }
     }
 
@@ -103,7 +110,7 @@ impl<'a> Script<'a> {
     /// The position at the end, by the fastest way there.
     pub fn finish(&self) -> Result<Position> {
         let watch = self.options.watch();
-        let strategy = self.board.strategy(self.options, &watch);
+        let strategy = self.board.strategy(&self.options, &watch);
         // A search has already been held to the limit.
         let worlds =
             self.solution.is_none().then(|| strategy.lease(&self.board.inner, 4)).transpose();
@@ -115,13 +122,16 @@ impl<'a> Script<'a> {
             && !was_native
         {
             self.simulate(&mut position, turns, &watch)?;
+        } else if !self.is_simulation() && self.next_move(&position)?.is_some() {
+            let next = |position: &Position| self.next_move(position).ok().flatten();
+            self.board.fast_forward(&mut position, &self.setup, (&self.options, &watch), next)?;
         }
         self.play_on::<Error>(position, &watch, None)
     }
 
     /// Plays up to turn number `last` on a fast engine, but leaves a turn that fails unplayed.
     fn simulate(&self, position: &mut Position, last: u32, watch: &Watch) -> Result<()> {
-        let strategy = self.board.strategy(self.options, watch);
+        let strategy = self.board.strategy(&self.options, watch);
         let stopped = |played, limit| Error::stopped(&format!("turn {}", played + 1), limit);
         loop {
             let Position { stage, move_space, world, status, played, .. } = position.clone();
@@ -156,7 +166,7 @@ impl<'a> Script<'a> {
         match &self.moves {
             _ if !self.is_simulation() => None,
             Moves::Turns(turns) => {
-                Some(self.board.move_bound(self.options).map_or(*turns, |bound| bound.min(*turns)))
+                Some(self.board.move_bound(&self.options).map_or(*turns, |bound| bound.min(*turns)))
             }
             Moves::Labels(labels) => Some(labels.len() as u32),
             Moves::Spelt(_) => None,
@@ -172,12 +182,13 @@ impl<'a> Script<'a> {
     ) -> Result<Position, E> {
         let mut trace = Trace::new(&position.stage, &position.world);
         while let Some(chosen) = self.next_move(&position)? {
-            // A search has already paid for its solution, but turns can be asked for without end.
-            if self.is_simulation() && self.solution.is_none() {
-                let played = position.played;
-                let stopped = |limit| Error::stopped(&format!("turn {}", played + 1), limit);
-                watch.report(played, played.into(), 0).map_err(stopped)?;
-            }
+            let (played, unit) = (position.played, self.board.game().unit());
+            // A search has already counted the states of its solution.
+            let within = match self.is_simulation() && self.solution.is_none() {
+                true => watch.report(played, played.into(), 0),
+                false => watch.check(),
+            };
+            within.map_err(|limit| Error::stopped(&format!("{unit} {}", played + 1), limit))?;
             let spelt = position.spell(&chosen);
             let outcome = position.play(&chosen, watch, view.is_some().then_some(&mut trace));
             if let Some(view) = &mut view {
@@ -200,7 +211,7 @@ impl<'a> Script<'a> {
             return Ok(label.map(|label| position.move_space.decode(label)));
         };
         let chosen = position.read_move(text)?;
-        if self.board.move_bound(self.options) == Some(played) {
+        if self.board.move_bound(&self.options) == Some(played) {
             let message =
                 format!("cannot play `{text}`: the rules allow {}", plural(played, "move"));
             return Err(bad_move(message).help("lift the bound with `--max-moves none`"));

@@ -107,6 +107,13 @@ impl Solution {
         &self.warnings
     }
 
+    /// About how much memory it takes, in a list and then printed.
+    pub(crate) fn bytes(&self) -> usize {
+        let entries = self.setup.iter().chain(&self.moves).map(|text| 64 + 4 * text.len());
+        let warnings = 1024 * self.warnings.len();
+        2 * size_of::<Self>() + warnings + 4 * self.length().unwrap_or(0) + entries.sum::<usize>()
+    }
+
     /// What a search found, in words.
     pub(crate) fn verdict(&self, board: &Board, options: &Options) -> String {
         let unit = board.game().unit();

@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use gridwright_core::check::check_formula;
 use gridwright_core::game::{Expr, Game, Op, Type};
-use gridwright_search::Answer;
+use gridwright_search::{Answer, Limit, Optimal, Watch};
 
 use crate::board::{Aids, Board};
 use crate::error::{Error, Result};
-use crate::graph::Graph;
 use crate::options::Options;
 use crate::solve::Solution;
 
@@ -51,6 +50,7 @@ impl Board {
 
     /// Up to so many of the best solutions, in canonical order. Where there is none, or a limit stops
     /// the search for the first, it has just the result of [`solve`](Self::solve). A later limit is an error.
+    /// A timeout is for all of that.
     ///
     /// ```
     /// let board = gridwright::Rules::shipped("lights-out")?.board("11011")?;
@@ -58,28 +58,43 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn solutions(&self, most: usize, options: &Options) -> Result<Vec<Solution>> {
+        let options = &options.started();
         let first = self.solve(options)?;
         let Some(length) = first.length().filter(|_| most > 1) else { return Ok(vec![first]) };
-        let ways = self.graph_of_best(length, options)?.inner.solutions(most);
-        let spell = |way| {
-            let answer = Answer { best: Some(way), ..first.answer.clone() };
-            let warnings = self.warnings_along(&answer, options);
-            Ok(Solution { warnings, ..self.spell(answer, first.engine())? })
-        };
-        ways.into_iter().map(spell).collect()
+        self.with_best(length, options, |best, watch| {
+            let (mut solutions, mut bytes) = (Vec::new(), 0);
+            for way in best.ways().take(most) {
+                let answer = Answer { best: Some(way), ..first.answer.clone() };
+                let warnings = self.warnings_along(&answer, options);
+ let solution = Solution { warnings, ..self.spell(answer, first.engine())? };
+                bytes += solution.bytes();
+                watch.afford(bytes).and_then(|()| watch.check()).map_err(stopped)?;
+                solutions.push(solution);
+            }
+            Ok(solutions)
+        })
     }
 
-    /// A graph whose best solutions are the board's, which have that `length`. A limit is an error.
-    pub(crate) fn graph_of_best(&self, length: usize, options: &Options) -> Result<Graph> {
-        let graph = self.graph(
-            &options.clone().for_any_job().max_moves(Some(length as u32)).past_goal(false),
-        )?;
-        if let Some(limit) = graph.limit() {
-            return Err(Error::stopped("the search for all the best solutions", limit));
-        } else if graph.solution_length() != Some(length) {
-            let message = "the best solutions cannot be counted, as the bound on moves cuts off a cheaper one";
-            return Err(Error::request(message).help("`--max-moves none` lifts the bound"));
-        }
-        Ok(graph)
+    /// How many best solutions there are, in decimal, given their `length`. A limit is an error.
+    pub(crate) fn count_best(&self, length: usize, options: &Options) -> Result<String> {
+        self.with_best(length, options, |best, _| best.count().map_err(stopped))
     }
+
+    fn with_best<T>(
+        &self,
+        length: usize,
+        options: &Options,
+        work: impl FnOnce(&Optimal, &Watch) -> Result<T>,
+    ) -> Result<T> {
+        let length = length as u32;
+        let options = options.clone().for_any_job().max_moves(Some(length)).past_goal(false);
+        let graph = self.graph(&options)?;
+        graph.limit().map_or(Ok(()), |limit| Err(stopped(limit)))?;
+        let watch = options.watch();
+        work(&Optimal::new(&graph.inner, length, &watch).map_err(stopped)?, &watch)
+    }
+}
+
+fn stopped(limit: Limit) -> Error {
+    Error::stopped("the search for all the best solutions", limit)
 }

@@ -140,7 +140,7 @@ const HIERARCHIES: [Hierarchy; 2] = [
 
 impl Hierarchy {
     fn room(&self, group: &Path, read: &dyn Fn(&str) -> String) -> Option<usize> {
-        let file = |name| read(&format!("{}{}", self.root, group.join(name).display()));
+        let file = |name: &str| read(&format!("{}{}", self.root, group.join(name).display()));
         let limit = self.limits.iter().filter_map(|name| number_after(&file(name), "")).min()?;
         let stat = file("memory.stat");
         let cache = self.cache.iter().filter_map(|key| number_after(&stat, key)).sum();

@@ -20,6 +20,9 @@ pub trait Stepper: Send + Sync {
         watch: &Watch,
     ) -> Flow<Arrival>;
 
+    /// Whether a warning holds in the state that was last judged. One that faults does not.
+    fn warns(&mut self, warning: usize, watch: &Watch) -> Flow<bool>;
+
     /// By cell: the kind plus one, or 0 for none.
     fn layer(&self, layer: usize) -> &[u8];
 

@@ -172,6 +172,13 @@ pub(super) struct Search {
     /// Replace the rules' bound on moves
     #[arg(long, value_name = "N|none", value_parser = bound)]
     pub max_moves: Option<Bound>,
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Search")]
+pub(super) struct Limits {
     /// Stop a board's search after this many states
     #[arg(long, value_name = "N")]
     pub max_states: Option<u64>,
@@ -350,6 +357,8 @@ pub(super) struct Test {
     pub bless: bool,
     #[command(flatten)]
     pub engines: Engines,
+    #[command(flatten)]
+    pub limits: Limits,
 }
 
 impl Engines {
@@ -367,8 +376,14 @@ impl Engines {
 
 impl Search {
     pub fn options(&self) -> Options {
-        let mut options = self.engines.options();
+        let mut options = self.limits.on(self.engines.options());
         options.max_moves = self.max_moves.map(|Bound(moves)| moves);
+        options
+    }
+}
+
+impl Limits {
+    pub fn on(&self, mut options: Options) -> Options {
         options.max_states = self.max_states;
         options.max_memory = self.max_memory;
         options.timeout = self.timeout;

@@ -110,12 +110,15 @@ fn answer_in_turn(levels: &[Level], job: &dyn Job, options: &Options, tight: boo
     for Level { number, board } in levels {
         let before = answers.text.len();
         let board = board.as_ref().map_err(Error::clone);
-        match board.and_then(|board| job.answer(*number, board, options, &mut answers.text)) {
-            Ok(Some(Limit::States | Limit::Memory)) if tight => {
-                answers.text.truncate(before);
-                break;
-            }
-            Err(error) if tight && error.kind() == ErrorKind::Limit => break,
+        let answered =
+            board.and_then(|board| job.answer(*number, board, options, &mut answers.text));
+        let limit = answered.as_ref().map_or_else(Error::limit, |&limit| limit);
+        let needs_more = tight && matches!(limit, Some(Limit::States | Limit::Memory));
+        if needs_more || answered.is_err() {
+            answers.text.truncate(before);
+        }
+        match answered {
+            _ if needs_more => break,
             Ok(limit) => answers.limited |= limit.is_some(),
             Err(mut error) => {
                 // The way to a fault is of use only on the right board.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use gridwright_search::{Limit, Watch};
 
-use super::args::Search;
+use super::args::Limits;
 use crate::{Error, ErrorKind};
 
 /// Any board may take this much, so that under a tight limit it is its search that stops.
@@ -22,7 +22,7 @@ pub(super) struct Guard {
 
 impl Guard {
     /// `None` without limits, as some files have a million boards.
-    pub fn of(&Search { max_memory, timeout, .. }: &Search) -> Option<Self> {
+    pub fn of(&Limits { max_memory, timeout, .. }: &Limits) -> Option<Self> {
         (max_memory.is_some() || timeout.is_some()).then(|| Self {
             max_memory,
             timeout,

@@ -12,6 +12,7 @@ use crate::views::film::Film;
 use crate::{Board, Error, Options, Position, Result, Solution, Status, Trace};
 use gridwright_core::game::{Store, Type};
 use gridwright_core::wording::{joined, plural};
+use gridwright_search::Watch;
 
 /// Past this many cells, a board is too large to follow move by move.
 const MOST_CELLS_SHOWN: usize = 100 * 100;
@@ -52,13 +53,15 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
     let shown =
         board.stage().geometry.cells() <= MOST_CELLS_SHOWN || arguments.trace || !probes.is_empty();
     let end = if shown || film.is_some() {
-        watch(&board, &script, &options, &mut |frame| {
+        let watch = script.options.watch();
+        play_through(&board, &script, &watch, &mut |frame| {
             if let Some(film) = &mut film
                 && !frame.failed
             {
+                watch.afford(film.bytes()).map_err(|it| Error::stopped("the recording", it))?;
                 film.add(frame.position, &frame.trace.events).map_err(unrecorded)?;
             }
-            if shown { show(&frame, arguments, &probes, console) } else { Ok(()) }
+            if shown { show(&frame, arguments, &probes, &watch, console) } else { Ok(()) }
         })?
     } else {
         console::searching(|| script.finish())?
@@ -91,22 +94,21 @@ fn at_full_size(board: Board, wish: Wish, options: &Options) -> Board {
 }
 
 /// Shows `view` the setup and every move.
-fn watch(
+fn play_through(
     board: &Board,
     script: &Script,
-    options: &Options,
+    watch: &Watch,
     view: &mut dyn FnMut(Frame) -> Done<()>,
 ) -> Done<Position> {
-    let watch = options.watch();
     let before = board.unprepared()?;
     let mut trace = Trace::new(&before.stage, &before.world);
-    let start = board.set_up(&script.setup, &watch, Some(&mut trace));
+    let start = board.set_up(&script.setup, watch, Some(&mut trace));
     let position = start.as_ref().unwrap_or(&before);
     view(Frame { position, spelt: None, trace: &trace, failed: start.is_err() })?;
     let view: &mut View<Abort> = &mut |position, spelt, trace, failed| {
         view(Frame { position, spelt: Some(spelt), trace, failed })
     };
-    script.play_on(start?, &watch, Some(view))
+    script.play_on(start?, watch, Some(view))
 }
 
 impl args::Run {
@@ -115,7 +117,13 @@ impl args::Run {
     }
 }
 
-fn show(frame: &Frame, arguments: &args::Run, probes: &[Probe], console: &mut Console) -> Done<()> {
+fn show(
+    frame: &Frame,
+    arguments: &args::Run,
+    probes: &[Probe],
+    watch: &Watch,
+    console: &mut Console,
+) -> Done<()> {
     let Position { stage, world, setup, played, .. } = frame.position;
     let number = played + u32::from(frame.failed);
     let title = match frame.spelt {
@@ -143,7 +151,7 @@ fn show(frame: &Frame, arguments: &args::Run, probes: &[Probe], console: &mut Co
     if board[0].width <= 48 && !arguments.trace && probes.is_empty() {
         return Ok(console.write(&paint::side_by_side(&[board, lines]))?);
     }
-    let columns = probe::beside(board, probes, frame.position, &arguments.search.options().watch());
+    let columns = probe::beside(board, probes, frame.position, watch);
     Ok(console.write(&(paint::side_by_side(&[lines]) + &paint::side_by_side(&columns)))?)
 }
 

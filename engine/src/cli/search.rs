@@ -4,8 +4,11 @@ use serde_json::json;
 
 use super::batch::{self, Answered, Job};
 use super::{Console, Done, args, source};
-use crate::{Board, Error, ErrorKind, Options, Solution};
+use crate::{Board, Error, ErrorKind, Options};
 use gridwright_core::wording::{grouped, plural, printable};
+
+/// How the list of `--all` opens in JSON. Inside a string, its quotes would be escaped.
+const ALL: &str = r#""all":["#;
 
 pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
     let mut levels = source::levels(&arguments.input, &arguments.search)?.peekable();
@@ -42,10 +45,19 @@ impl Job for args::Solve {
         if self.answer && !self.letters || !self.json && board.answering_turns(options).is_some() {
             return judge_answer(level, board, options, out);
         }
+        let options = &options.started();
         let solutions = board.solutions(self.all.unwrap_or(1) as usize, options)?;
         let solution = &solutions[0];
         batch::warn(level, solution.warnings());
-        let letters_of = |solution| if self.letters { board.letters(solution) } else { Ok(None) };
+        let watch = options.watch();
+        let letters_of = |solution| match self.letters {
+            true => board.letters_within(solution, &watch),
+            false => Ok(None),
+        };
+        let in_time = || match solutions.len() {
+            1 => Ok(()),
+            _ => watch.check().map_err(|limit| Error::stopped("the list of solutions", limit)),
+        };
         let letters = letters_of(solution)?;
         if self.answer {
             let none = if solution.limit().is_some() { "unknown" } else { "-1" };
@@ -65,17 +77,22 @@ impl Job for args::Solve {
                 "engine": solution.engine().to_string(),
                 "at_least": solution.at_least(),
             });
-            if self.all.is_some() {
-                let entry = |it| {
-                    Ok(
-                        json!({"setup": Solution::setup(it), "solution": it.moves(), "letters": letters_of(it)?}),
-                    )
-                };
-                let solved = solutions.iter().filter(|it| it.length().is_some());
-                line["all"] = solved.map(entry).collect::<Result<_, Error>>()?;
-            }
             let warnings = [board.warnings(), solution.warnings()];
-            *out += &batch::json_line(level, line, solution.limit(), warnings);
+            if self.all.is_none() {
+                *out += &batch::json_line(level, line, solution.limit(), warnings);
+                return Ok(solution.limit());
+            }
+            // The list is written into the line, as a tree of its values would take far more memory.
+            line["all"] = json!([]);
+            let line = batch::json_line(level, line, solution.limit(), warnings);
+            let (head, tail) = line.split_at(line.find(ALL).map_or(0, |at| at + ALL.len()));
+            *out += head;
+            for (index, it) in solutions.iter().filter(|it| it.length().is_some()).enumerate() {
+                in_time()?;
+                let entry = json!({"setup": it.setup(), "solution": it.moves(), "letters": letters_of(it)?});
+                *out += &format!("{}{entry}", if index == 0 { "" } else { "," });
+            }
+            *out += tail;
             return Ok(solution.limit());
         }
         let effort =
@@ -83,6 +100,7 @@ impl Job for args::Solve {
         let verdict = solution.verdict(board, options);
         *out += &format!("{}: {verdict} ({effort})\n", board.heading(level));
         for solution in &solutions {
+            in_time()?;
             let moves = letters_of(solution)?.unwrap_or_else(|| solution.moves().join("; "));
             for (label, list) in [("setup", solution.setup().join("; ")), ("moves", moves)] {
                 if !list.is_empty() {
@@ -107,8 +125,7 @@ impl Job for args::Solve {
 fn judge_answer(level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
     let start = out.len();
     let mut warnings = Vec::new();
-    let limit = board.tell(level, options, out, &mut warnings);
-    let limit = limit.inspect_err(|_| out.truncate(start))?;
+    let limit = board.tell(level, &options.started(), out, &mut warnings)?;
     batch::warn(level, &warnings);
     if limit.is_some() {
         *out += "unknown\n";

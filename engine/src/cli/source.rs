@@ -69,7 +69,7 @@ pub(super) fn open(
     let mut files: Vec<PathBuf> =
         input.rules.iter().chain([&input.source]).map(Into::into).collect();
     let source = &*input.source;
-    let guard = limits.and_then(Guard::of).map(Arc::new);
+    let guard = limits.and_then(|it| Guard::of(&it.limits)).map(Arc::new);
     let prepare = |rules: &mut Rules| {
         rules.inner.guard = guard.clone().map(|guard| guard as _);
         input.set.iter().try_for_each(|(name, value)| rules.set_param(name, value))

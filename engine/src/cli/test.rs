@@ -1,21 +1,26 @@
 //! `test`.
 
+use std::sync::Arc;
+
 use anstyle::{AnsiColor, Style};
 
+use super::guard::Guard;
 use super::paint::{self, Line};
 use super::{Abort, Console, Done, Exit, args, console, files, source};
-use crate::{Error, Finding, Options, Rules, Scenario, Verdict};
+use crate::{Error, ErrorKind, Finding, Options, Rules, Scenario, Verdict};
 
 struct Tester<'a> {
     console: &'a mut Console,
     passed: usize,
     failed: usize,
+    /// By a limit, so neither passed nor failed.
+    stopped: usize,
 }
 
 pub(super) fn test(arguments: &args::Test, console: &mut Console) -> Done {
     console.must_finish();
-    let options = arguments.engines.options();
-    let mut tester = Tester { console, passed: 0, failed: 0 };
+    let options = arguments.limits.on(arguments.engines.options());
+    let mut tester = Tester { console, passed: 0, failed: 0, stopped: 0 };
     let mut names: Vec<_> = arguments.sources.iter().map(String::as_str).collect();
     if names.is_empty() {
         names = Rules::shipped_names().collect();
@@ -23,7 +28,8 @@ pub(super) fn test(arguments: &args::Test, console: &mut Console) -> Done {
     // A rule file and its scenario are one test.
     let mut tested = std::collections::HashSet::new();
     for name in names {
-        let outcome = source::scenario(name, None).map_err(Into::into).and_then(|scenario| {
+        let outcome = source::scenario(name, None).map_err(Into::into).and_then(|mut scenario| {
+            scenario.rules.inner.guard = Guard::of(&arguments.limits).map(|it| Arc::new(it) as _);
             let files = (scenario.path.clone(), scenario.rules.game().source.name.clone());
             let is_new = tested.insert(files);
             if is_new { tester.scenario(&scenario, &options, arguments.bless) } else { Ok(()) }
@@ -36,9 +42,15 @@ pub(super) fn test(arguments: &args::Test, console: &mut Console) -> Done {
             other => other?,
         }
     }
-    let Tester { passed, failed, .. } = tester;
-    console.write(&format!("{passed} passed, {failed} failed\n"))?;
-    Ok(if failed == 0 { Exit::Answered } else { Exit::Failed })
+    let Tester { passed, failed, stopped, .. } = tester;
+    let unknown =
+        String::from_iter((stopped > 0).then(|| format!(", {stopped} stopped by a limit")));
+    console.write(&format!("{passed} passed, {failed} failed{unknown}\n"))?;
+    Ok(match (failed, stopped) {
+        (0, 0) => Exit::Answered,
+        (0, _) => Exit::Limited,
+        _ => Exit::Failed,
+    })
 }
 
 impl Tester<'_> {
@@ -67,6 +79,9 @@ impl Tester<'_> {
 
     fn print(&mut self, finding: &Finding, is_saved: bool) -> std::io::Result<()> {
         let (word, style, tally) = match finding.verdict() {
+            _ if finding.error().is_some_and(|why| why.kind() == ErrorKind::Limit) => {
+                ("limit", AnsiColor::Yellow.on_default(), &mut self.stopped)
+            }
             Verdict::Passed => ("ok", Style::new(), &mut self.passed),
             Verdict::Blessed if is_saved => {
                 ("wrote", AnsiColor::Yellow.on_default(), &mut self.passed)

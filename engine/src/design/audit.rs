@@ -6,7 +6,7 @@ use gridwright_core::game::{Dir, Does};
 use gridwright_core::reference::Happened;
 use gridwright_search::{Limit, Watch, Way};
 
-use super::judge::{Best, Judge};
+use super::judge::{Best, Judge, stopped};
 use super::measures::Course;
 use super::plot::{Item, Plot, inner_cells};
 use crate::board::Board;
@@ -125,10 +125,13 @@ impl Board {
             limit,
         };
         let Some(way) = answer.proven() else { return Ok(audit) };
-        let (best, course) = (Best::of(&answer, way), Course::follow(self, way)?);
-        (audit.switches, audit.detours) = (Some(course.switches()), Some(course.detours()));
-        audit.unused_steps = self.unused_steps(way)?;
+        let (best, watch) = (Best::of(&answer, way), judge.watch());
         audit.solutions = audit.known(judge.count_solutions(self, best))?;
+        if let Some(course) = audit.known(Course::follow(self, way, &watch))? {
+            audit.switches = Some(course.switches());
+            audit.detours = audit.known(course.detours())?;
+        }
+        audit.unused_steps = audit.known(self.unused_steps(way, &watch))?.flatten();
         match self.unneeded_parts(&judge, best) {
             Ok(parts) => audit.unneeded = Some(parts),
             Err(limit) => audit.limit = Some(limit),
@@ -138,9 +141,11 @@ impl Board {
     }
 
     fn unneeded_parts(&self, judge: &Judge, best: Best) -> Result<Vec<Part>, Limit> {
+        let judge = judge.beside(2 * Plot::bytes_for(self), 1)?;
         let (stage, plot) = (self.stage(), Plot::of(self, &self.inner.world()));
         let mut parts = Vec::new();
         for item in plot.items(stage, &inner_cells(self)) {
+            judge.check()?;
             if judge.is_same(plot.without(stage, item).build(self), best)? {
                 let (kind, cells) = match item {
                     Item::Entity(index) => {
@@ -162,8 +167,8 @@ impl Board {
     }
 
     /// `None` if a move does too much to be traced.
-    fn unused_steps(&self, way: &Way) -> Result<Option<Vec<(usize, &'static str)>>> {
-        let (game, watch, mut unused) = (self.game(), Watch::unlimited(), BTreeSet::new());
+    fn unused_steps(&self, way: &Way, watch: &Watch) -> Result<Option<Vec<(usize, &'static str)>>> {
+        let (game, mut unused) = (self.game(), BTreeSet::new());
         game.visit_steps(&mut |step| {
             use Does::{Move, Pay, Remove, SetCounter, SetField, SetKind, Spawn, Target};
             if let Move(_)
@@ -180,7 +185,7 @@ impl Board {
         });
         let blank = self.unprepared()?;
         let mut trace = Trace::new(&blank.stage, &blank.world);
-        let mut position = self.set_up(&way.setup, &watch, Some(&mut trace))?;
+        let mut position = self.set_up(&way.setup, watch, Some(&mut trace))?;
         for label in way.moves.iter().map(Some).chain([None]) {
             for event in trace.events.drain(..) {
                 let has_effect = match event.what {
@@ -197,9 +202,10 @@ impl Board {
                     unused.remove(&(event.step.span, event.step.name));
                 }
             }
-            if let Some(&label) = label {
-                position.play(&position.move_space.decode(label), &watch, Some(&mut trace))?;
-            }
+            // Once every step has been used, the rest of the solution has nothing to add.
+            let Some(&label) = label.filter(|_| !unused.is_empty()) else { break };
+            watch.check().map_err(stopped)?;
+            position.play(&position.move_space.decode(label), watch, Some(&mut trace))?;
         }
         Ok(Some(unused.into_iter().map(|(span, name)| (game.source.line(span), name)).collect()))
     }

@@ -54,14 +54,14 @@ pub(super) struct Climber {
 }
 
 impl Climber {
-    pub fn new(seed: u64, variety: &Variety, wishes: &Wishes) -> Self {
+    pub fn new(seed: u64, Setting { variety, wishes, judge, .. }: &Setting) -> Result<Self, Limit> {
         let mut rng = Rng::with_seed(seed);
         let enough = match *wishes.length.end() {
             usize::MAX => usize::MAX,
             most => rng.usize(wishes.length.start().max(&(most / 2)).to_owned()..=most),
         };
-        let (plot, tally) = (variety.scramble(&mut rng), Tally::default());
-        Self {
+        let (plot, tally) = (variety.scramble(&mut rng, &judge.watch())?, Tally::default());
+        Ok(Self {
             rng,
             tally,
             plot,
@@ -72,16 +72,17 @@ impl Climber {
             steps: 0,
             last_gain: 0,
             work: 0,
-        }
+        })
     }
 
     fn is_ripe(&self) -> bool {
         self.steps >= LEAST_STEPS && self.work >= LEAST_WORK
     }
 
-    fn start_anew(&mut self, setting: &Setting) {
-        let tally = std::mem::take(&mut self.tally);
-        *self = Self { tally, ..Self::new(self.rng.u64(..), setting.variety, setting.wishes) };
+    fn start_anew(&mut self, setting: &Setting) -> Result<(), Limit> {
+        let fresh = Self::new(self.rng.u64(..), setting)?;
+        *self = Self { tally: std::mem::take(&mut self.tally), ..fresh };
+        Ok(())
     }
 
     /// Takes so many `steps`, or fewer if it has a level by then.
@@ -100,13 +101,14 @@ impl Climber {
             {
                 // After a long climb it is quicker to go on along the ridge.
                 if !was_ripe {
-                    self.start_anew(setting);
+                    // A limit must not lose this level, and will stop the next step.
+                    let _ = self.start_anew(setting);
                 }
                 (self.highest, self.last_gain) = (f64::MIN, self.steps);
                 return Ok(Some(level));
             }
             if is_stuck {
-                self.start_anew(setting);
+                self.start_anew(setting)?;
             }
         }
         Ok(None)
@@ -127,7 +129,9 @@ impl Climber {
 
     fn step(&mut self, setting: &Setting) -> Result<(), Limit> {
         let Setting { variety, wishes, judge, .. } = setting;
-        let Some((mut plot, mut board)) = variety.neighbour(&self.plot, &mut self.rng) else {
+        let Some((mut plot, mut board)) =
+            variety.neighbour(&self.plot, &mut self.rng, &judge.watch())?
+        else {
             return Ok(());
         };
         self.tally.tried += 1;
@@ -154,7 +158,7 @@ impl Climber {
                 }
             }
         }
-        let rated = wishes.rate(judge, (&plot, &board), &mut self.tally);
+        let rated = wishes.rate(judge, variety, (&plot, &board), &mut self.tally);
         let rating = self.tally.pass_over(rated)?.flatten();
         let rating = rating.map(|it| Rating { states: it.states.max(states), ..it });
         let height = rating.map_or(f64::MIN, |rating| self.height(setting, &plot, rating));
@@ -230,13 +234,14 @@ impl Climber {
         while !std::mem::replace(&mut is_tidy, true) {
             // From the last, so that the indices of the others stay true.
             for item in variety.items(&level.plot).into_iter().rev() {
+                judge.check()?;
                 let plot = level.plot.without(stage, item);
                 let Some(board) =
                     plot.build(&variety.template).ok().filter(|_| variety.excess(&plot) == 0)
                 else {
                     continue;
                 };
-                let rated = wishes.rate(judge, (&plot, &board), &mut self.tally);
+                let rated = wishes.rate(judge, variety, (&plot, &board), &mut self.tally);
                 let is_known = !rated.as_ref().is_err_and(|why| why.limit().is_some());
                 let rating = self.tally.pass_over(rated)?.flatten();
                 if !is_known {

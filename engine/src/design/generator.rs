@@ -10,6 +10,7 @@ use super::climber::{Climber, Level, Setting};
 use super::judge::Judge;
 use super::levels::Levels;
 use super::measures::Measure;
+use super::plot::{Likeness, Plot};
 use super::variety::{Variety, find_kind};
 use super::wishes::{Tally, Wishes};
 use crate::board::Board;
@@ -135,22 +136,39 @@ impl Generator {
         options: &Options,
         tell: &dyn Fn(u64, usize),
     ) -> Result<Levels> {
-        let (variety, wishes) = (
-            &Variety::new(&self.template, self.vary.as_deref(), self.at.as_deref())?,
-            &self.wishes(options)?,
-        );
-        let threads = options.thread_count().min(CLIMBERS);
         let mut each = options.clone().threads(1).max_states(options.max_states.unwrap_or(STATES));
-        (each.max_memory, each.notes) = (Some(options.memory_for_each(CLIMBERS)), None);
-        let judge = &Judge::new(each);
+        each.notes = None;
+        let (whole, wishes) = (Judge::new(each), &self.wishes(options)?);
+        let threads = options.thread_count().min(CLIMBERS);
+        // Each climber has a few boards at a time, and compares them with the levels so far.
+        let board_bytes = Plot::bytes_for(&self.template);
+        let level_bytes =
+            board_bytes + Likeness::CELL_BYTES * self.template.stage().geometry.cells();
+        let judge_for = |levels: usize| {
+            whole.beside(3 * board_bytes + level_bytes + levels * level_bytes / CLIMBERS, CLIMBERS)
+        };
+        let unbegun = |limit| {
+            let why = "the search had not yet begun".into();
+            Ok(Levels::new(Vec::new(), wishes.prefer, 0, Some(limit), Some(why)))
+        };
+        let mut judge = match judge_for(0) {
+            Ok(judge) => judge,
+            Err(limit) => return unbegun(limit),
+        };
+        let variety = &Variety::new(&self.template, self.vary.as_deref(), self.at.as_deref())?;
         let mut seeds = Rng::with_seed(self.seed);
-        let mut climbers = [(); CLIMBERS].map(|()| Climber::new(seeds.u64(..), variety, wishes));
+        let setting = Setting { variety, wishes, judge: &judge, found: &[] };
+        let climbers = (0..CLIMBERS).map(|_| Climber::new(seeds.u64(..), &setting));
+        let mut climbers = match climbers.collect::<Result<Vec<_>, _>>() {
+            Ok(climbers) => climbers,
+            Err(limit) => return unbegun(limit),
+        };
         let (mut levels, mut found, mut limit, mut idle) = (Vec::new(), Vec::new(), None, 0);
         while levels.len() < self.count
             && limit.is_none()
-            && (idle < PATIENCE || judge.deadline.is_some())
+            && (idle < PATIENCE || options.timeout.is_some())
         {
-            let setting = Setting { variety, wishes, judge, found: &found };
+            let setting = Setting { variety, wishes, judge: &judge, found: &found };
             idle += 1;
             for result in round(&mut climbers, &setting, threads) {
                 limit = limit.or(result.as_ref().err().copied());
@@ -162,6 +180,12 @@ impl Generator {
                     found.push(likeness);
                     levels.push(level);
                     idle = 0;
+                }
+            }
+            if idle == 0 {
+                match judge_for(levels.len()) {
+                    Ok(tighter) => judge = tighter,
+                    Err(met) => limit = Some(met),
                 }
             }
             tell(climbers.iter().map(|it| it.tally.tried).sum(), levels.len());

@@ -1,7 +1,7 @@
 //! Many searches under one clock.
 
 use gridwright_search::clock::Instant;
-use gridwright_search::{Answer, Ending, Limit, Setup, Way};
+use gridwright_search::{Answer, Ending, Limit, Setup, Watch, Way};
 
 use crate::board::Board;
 use crate::error::{Error, Result};
@@ -31,30 +31,37 @@ pub(crate) struct Solved {
 
 pub(crate) struct Judge {
     options: Options,
-    pub deadline: Option<Instant>,
 }
 
 impl Judge {
     /// Starts the clock.
     pub fn new(options: Options) -> Self {
-        let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        Self { options, deadline }
+        Self { options: options.started() }
     }
 
     pub fn options(&self) -> Options {
-        let mut options = self.options.clone();
-        options.timeout = self.deadline.map(|it| it.duration_since(Instant::now()));
-        options
+        self.options.clone()
+    }
+
+    /// On the same clock, for one of so many `searches` at once, each beside so many `bytes` of its own.
+    pub fn beside(&self, bytes: usize, searches: usize) -> Result<Self, Limit> {
+        let left = self.options.memory_for_each(searches).checked_sub(bytes);
+        Ok(Self { options: self.options().max_memory(left.ok_or(Limit::Memory)?) })
+    }
+
+    pub fn watch(&self) -> Watch {
+        self.options.watch()
     }
 
     /// Whether three quarters of the time are gone.
     pub fn is_late(&self) -> bool {
-        self.options().timeout.zip(self.options.timeout).is_some_and(|(left, all)| left < all / 4)
+        let left = self.options.deadline.map(|it| it.duration_since(Instant::now()));
+        left.zip(self.options.timeout).is_some_and(|(left, all)| left < all / 4)
     }
 
     /// Fails once the time is up or the work is cancelled.
     pub fn check(&self) -> Result<(), Limit> {
-        self.options().watch().check()
+        self.watch().check()
     }
 
     /// With every setup, or with the given one. `None` if there is no solution. A limit is an error.
@@ -88,7 +95,7 @@ impl Judge {
 
     /// How many solutions are as good as the `best`, in decimal.
     pub fn count_solutions(&self, board: &Board, best: Best) -> Result<String> {
-        Ok(board.graph_of_best(best.length, &self.options())?.shortest_solutions())
+        board.count_best(best.length, &self.options)
     }
 
     /// Of the states that can be reached, those from which the best can no longer be. With a score,
@@ -96,7 +103,9 @@ impl Judge {
     pub fn dead_share(&self, board: &Board) -> Result<f64> {
         let bound = board.move_bound(&self.options).filter(|_| board.game().goal.score.is_some());
         let graph = map(board, self.options().max_moves(bound).past_goal(false))?.inner;
-        let dead = graph.states().filter(|&state| graph.to_win(state).is_none()).count();
+        let is_too_far = |state, moves| bound.is_some_and(|it| graph.depth(state) + moves > it);
+        let is_dead = |&state: &u32| graph.to_win(state).is_none_or(|it| is_too_far(state, it));
+        let dead = graph.states().filter(is_dead).count();
         Ok(dead as f64 / graph.states().len() as f64)
     }
 }
@@ -106,6 +115,6 @@ fn map(board: &Board, options: Options) -> Result<Graph> {
     graph.limit().map_or(Ok(graph), |limit| Err(stopped(limit)))
 }
 
-fn stopped(limit: Limit) -> Error {
+pub(super) fn stopped(limit: Limit) -> Error {
     Error::stopped("the search", limit)
 }

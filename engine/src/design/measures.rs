@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gridwright_core::game::{Entity, Expr, Game, KindId, Op, World};
+use gridwright_core::game::{Entity, Expr, Game, KindId, Op};
 use gridwright_search::{Watch, Way};
 use gridwright_solve::changing_kinds;
 
+use super::judge::stopped;
 use crate::board::Board;
 use crate::error::Result;
 
@@ -29,27 +30,29 @@ pub enum Measure {
 /// The states of a solution.
 pub(super) struct Course<'a> {
     board: &'a Board,
-    worlds: Vec<World>,
+    watch: &'a Watch,
+    /// Of each, the entities that can change.
+    states: Vec<Vec<Entity>>,
 }
 
 impl<'a> Course<'a> {
-    pub fn follow(board: &'a Board, way: &Way) -> Result<Self> {
-        let watch = Watch::unlimited();
-        let mut position = board.set_up(&way.setup, &watch, None)?;
-        let mut worlds = vec![position.world.clone()];
+    pub fn follow(board: &'a Board, way: &Way, watch: &'a Watch) -> Result<Self> {
+        let (game, kinds) = (board.game(), changing(board.game()));
+        let mut position = board.set_up(&way.setup, watch, None)?;
+        let mut states = vec![position.world.entities(game, &kinds)];
+        let mut bytes = 4 * board.inner.bytes().1;
         for &label in &way.moves {
-            position.play(&position.move_space.decode(label), &watch, None)?;
-            worlds.push(position.world.clone());
+            position.play(&position.move_space.decode(label), watch, None)?;
+            let state = position.world.entities(game, &kinds);
+            // The measures make a set or two for each state.
+            bytes += 256 + 2 * state.capacity() * size_of::<Entity>();
+            watch.afford(bytes).and_then(|()| watch.check()).map_err(stopped)?;
+            states.push(state);
         }
-        Ok(Self { board, worlds })
-    }
-
-    fn entities(&self, kinds: &[KindId]) -> Vec<Vec<Entity>> {
-        self.worlds.iter().map(|world| world.entities(self.board.game(), kinds)).collect()
+        Ok(Self { board, watch, states })
     }
 
     pub fn switches(&self) -> usize {
-        let states = self.entities(&changing(self.board.game()));
         let moved = |pair: &[Vec<Entity>]| {
             let before: BTreeMap<_, _> =
                 pair[0].iter().map(|it| ((it.kind, it.id), it.cells[0])).collect();
@@ -58,7 +61,7 @@ impl<'a> Course<'a> {
             };
             pair[1].iter().filter(has_moved).map(|it| (it.kind, it.id)).collect::<BTreeSet<_>>()
         };
-        let moves = Vec::from_iter(states.windows(2).map(moved));
+        let moves = Vec::from_iter(self.states.windows(2).map(moved));
         let heroes = moves.iter().cloned().reduce(|all, own| &all & &own).unwrap_or_default();
         let mut pieces =
             Vec::from_iter(moves.iter().map(|it| it - &heroes).filter(|it| !it.is_empty()));
@@ -66,7 +69,7 @@ impl<'a> Course<'a> {
         pieces.len().saturating_sub(1)
     }
 
-    pub fn detours(&self) -> usize {
+    pub fn detours(&self) -> Result<usize> {
         let (game, geometry) = (self.board.game(), self.board.stage().geometry);
         let mut kinds = changing(game);
         let named = Vec::from_iter(
@@ -78,7 +81,7 @@ impl<'a> Course<'a> {
         if !named.is_empty() {
             kinds = named;
         }
-        let states = self.entities(&kinds);
+        let states = &self.states;
         // What is gone in the end has its home where the last of its kind was seen.
         let last_seen = |kind| states.iter().rfind(|state| state.iter().any(|it| it.kind == kind));
         let homes: BTreeMap<_, _> =
@@ -92,9 +95,12 @@ impl<'a> Course<'a> {
                 .min()
                 .unwrap_or(1)
         };
-        let distances =
-            Vec::from_iter(states.iter().map(|state| state.iter().map(distance).sum::<u64>()));
-        distances.windows(2).filter(|pair| pair[1] > pair[0]).count()
+        let total = |state: &Vec<Entity>| {
+            let counted = state.iter().filter(|it| kinds.contains(&it.kind));
+            counted.map(|it| self.watch.check().map(|()| distance(it))).sum::<Result<u64, _>>()
+        };
+        let distances = states.iter().map(total).collect::<Result<Vec<_>, _>>().map_err(stopped)?;
+        Ok(distances.windows(2).filter(|pair| pair[1] > pair[0]).count())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use gridwright_core::game::{Dir, Entity, FieldId, KindId, Type};
+use gridwright_search::{Watch, Worked};
 
 use super::plot::{Item, Plot};
 use super::variety::Variety;
@@ -9,22 +10,32 @@ use crate::board::Board;
 
 impl Variety {
     /// A valid board a change or two from `plot`, if one turns up.
-    pub fn neighbour(&self, plot: &Plot, rng: &mut Rng) -> Option<(Plot, Board)> {
+    pub fn neighbour(
+        &self,
+        plot: &Plot,
+        rng: &mut Rng,
+        watch: &Watch,
+    ) -> Worked<Option<(Plot, Board)>> {
         const TRIES: usize = 60;
-        (0..TRIES).find_map(|_| {
+        for _ in 0..TRIES {
+            watch.check()?;
             let mut changed = plot.clone();
-            (0..[1, 1, 1, 2, 2, 3][rng.usize(..6)])
-                .try_for_each(|_| self.mutate(&mut changed, rng))?;
-            let board =
-                (self.excess(&changed) == 0).then(|| changed.build(&self.template).ok())??;
-            Some((changed, board))
-        })
+            let changes = [1, 1, 1, 2, 2, 3][rng.usize(..6)];
+            if (0..changes).all(|_| self.mutate(&mut changed, rng).is_some())
+                && self.excess(&changed) == 0
+                && let Ok(board) = changed.build(&self.template)
+            {
+                return Ok(Some((changed, board)));
+            }
+        }
+        Ok(None)
     }
 
     /// The template, with the numbers that are asked for if they can be had, and then well shuffled.
-    pub fn scramble(&self, rng: &mut Rng) -> Plot {
+    pub fn scramble(&self, rng: &mut Rng, watch: &Watch) -> Worked<Plot> {
         let mut plot = self.start.clone();
         for _ in 0..100 * self.cells.len().min(1000) {
+            watch.check()?;
             let (excess, mut changed) = (self.excess(&plot), plot.clone());
             if excess == 0 {
                 break;
@@ -37,9 +48,9 @@ impl Variety {
             }
         }
         for _ in 0..rng.usize(..=self.cells.len().min(200) / 2) {
-            plot = self.neighbour(&plot, rng).map_or(plot, |(changed, _)| changed);
+            plot = self.neighbour(&plot, rng, watch)?.map_or(plot, |(changed, _)| changed);
         }
-        plot
+        Ok(plot)
     }
 
     /// After `None`, the plot is spoilt.

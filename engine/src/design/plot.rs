@@ -36,6 +36,14 @@ impl Plot {
         Self { entities, walls: board.stage().walls.clone() }
     }
 
+    /// About how much memory the plot of `board` takes, with a board that is built from it.
+    pub fn bytes_for(board: &Board) -> usize {
+        let (game, world) = (board.game(), board.inner.world());
+        let (written, world_bytes) = board.inner.bytes();
+        let entities: usize = (0..game.kinds.len()).map(|kind| world.count(game, kind)).sum();
+        entities * (size_of::<Entity>() + 16) + 2 * written + world_bytes
+    }
+
     /// It has the size, the params and the patterns of `frame`.
     pub fn build(&self, frame: &Board) -> Result<Board> {
         frame.refill(&self.entities, &self.walls)?.build()
@@ -160,6 +168,8 @@ pub(super) struct Likeness {
 }
 
 impl Likeness {
+    pub const CELL_BYTES: usize = 4 * size_of::<u64>();
+
     /// In how many cells and walls they differ, if one is mirrored and turned to suit the other best.
     pub fn difference(&self, other: &Self) -> usize {
         let (height, width) = (self.marks.len() / self.width, self.width);

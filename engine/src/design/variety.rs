@@ -23,6 +23,8 @@ pub(super) struct Variety {
     pub wall_count: RangeInclusive<usize>,
     /// By cell, whether it may change.
     pub open: Vec<bool>,
+    /// By cell, whether it is inside the template's border.
+    inner: Vec<bool>,
     pub cells: Vec<usize>,
     pub sides: Vec<Side>,
 }
@@ -80,19 +82,35 @@ impl Variety {
                 Err(why) => return Err(why),
             }
         }
-        let open =
-            at.map_or_else(|| Ok(inner_cells(template)), |formula| cells_at(template, formula))?;
+        let inner = inner_cells(template);
+        let open = at.map_or_else(|| Ok(inner.clone()), |formula| cells_at(template, formula))?;
         let cells = Vec::from_iter((0..open.len()).filter(|&cell| open[cell]));
         let sides = sides(template.stage(), &open);
         if cells.is_empty() || sides.is_empty() && counts.iter().all(Option::is_none) {
             return Err(Error::request("there is nothing to vary")
                 .help("name some kinds, and at least one cell"));
         }
-        Ok(Self { template: template.clone(), start, counts, wall_count, open, cells, sides })
+        Ok(Self {
+            template: template.clone(),
+            start,
+            counts,
+            wall_count,
+            open,
+            inner,
+            cells,
+            sides,
+        })
     }
 
     pub fn may_change(&self, entity: &Entity) -> bool {
         self.counts[entity.kind].is_some() && entity.cells.iter().all(|&cell| self.open[cell])
+    }
+
+    /// Whether it stays when `--needs` takes out its kind: of a kind that varies, all that may not
+    /// change, and of another, the border. Every level has those, so they could meet it for all.
+    pub fn is_fixture(&self, entity: &Entity) -> bool {
+        let cells = if self.counts[entity.kind].is_some() { &self.open } else { &self.inner };
+        !entity.cells.iter().all(|&cell| cells[cell])
     }
 
     /// Whether any state of a level could be a level too.

@@ -6,9 +6,10 @@ use gridwright_core::game::KindId;
 use gridwright_core::wording::{grouped, plural};
 use gridwright_search::Limit;
 
-use super::judge::{Best, Judge, Solved};
+use super::judge::{Best, Judge, Solved, stopped};
 use super::measures::{Course, Measure};
 use super::plot::{Likeness, Plot};
+use super::variety::Variety;
 use crate::board::Board;
 use crate::error::{Error, Result};
 
@@ -139,6 +140,7 @@ impl Wishes {
     pub fn rate(
         &self,
         judge: &Judge,
+        variety: &Variety,
         (plot, board): (&Plot, &Board),
         tally: &mut Tally,
     ) -> Result<Option<Rating>> {
@@ -161,11 +163,8 @@ impl Wishes {
         }
         for &kind in &self.needs {
             let mut rest = plot.clone();
-            rest.entities.retain(|entity| entity.kind != kind);
-            if judge
-                .is_same(rest.build(board), best)
-                .map_err(|limit| Error::stopped("the search", limit))?
-            {
+            rest.entities.retain(|entity| entity.kind != kind || variety.is_fixture(entity));
+            if judge.is_same(rest.build(board), best).map_err(stopped)? {
                 shortfall += Self::UNMET;
             } else if !tally.needed.contains(&kind) {
                 tally.needed.push(kind);
@@ -176,8 +175,8 @@ impl Wishes {
             Measure::Length => best.length as f64,
             Measure::Score => best.value.unwrap_or(0) as f64,
             Measure::Dead => 100.0 * judge.dead_share(board)?,
-            Measure::Switches => Course::follow(board, &way)?.switches() as f64,
-            Measure::Detours => Course::follow(board, &way)?.detours() as f64,
+            Measure::Switches => Course::follow(board, &way, &judge.watch())?.switches() as f64,
+            Measure::Detours => Course::follow(board, &way, &judge.watch())?.detours()? as f64,
         };
         Ok(Some(Rating { best, shortfall, merit, states }))
     }

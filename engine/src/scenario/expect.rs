@@ -1,6 +1,7 @@
 //! Works out what a scenario's expectation is about, and compares.
 
 use gridwright_core::syntax::{Entries, Literal};
+use gridwright_search::Watch;
 
 use super::tree::{Expect, Tree, read_bound};
 use super::{Scenario, bad, dedent};
@@ -166,6 +167,7 @@ pub(super) fn claims<'a>(
     expect: &Expect<'a>,
     options: &Options,
 ) -> Result<Vec<Claim<'a>>> {
+    let options = &options.started();
     let text = |literal: Option<Literal>| {
         literal.map(|it| scenario.text(it).map(|text| text.value)).transpose()
     };
@@ -241,9 +243,10 @@ pub(super) fn claims<'a>(
             vec![claim("text", text, Figure::Rows(tidy(&level.answer_text(1, options)?)), true)]
         }
         Expect::Illegal { setup, moves } => {
-            let mut position = level.start_with(&text(setup)?.unwrap_or_default())?;
+            let (setup, watch) = (text(setup)?.unwrap_or_default(), options.watch());
+            let mut position = level.set_up(&level.read_setup(&setup)?, &watch, None)?;
             let spelt = scenario.text(moves)?.value;
-            refuses_last(&mut position, &spelt).map(|()| Vec::new())?
+            refuses_last(&mut position, &spelt, &watch).map(|()| Vec::new())?
         }
     })
 }
@@ -269,13 +272,16 @@ fn named<'a>(
 }
 
 /// Fails unless the rules allow every move but the last, and refuse that one.
-fn refuses_last(position: &mut Position, moves: &str) -> Result<()> {
+fn refuses_last(position: &mut Position, moves: &str, watch: &Watch) -> Result<()> {
     let mut moves = split_moves(&position.stage.game, moves)?;
     let last = moves.pop().unwrap_or_default();
-    moves.iter().try_for_each(|earlier| position.apply(earlier))?;
+    for earlier in moves {
+        watch.check().map_err(|limit| Error::stopped("the game", limit))?;
+        position.play(&position.read_move(&earlier)?, watch, None)?;
+    }
     // A misspelt move is a mistake in the scenario, and proves nothing.
-    position.read_move(&last)?;
-    match position.apply(&last) {
+    let chosen = position.read_move(&last)?;
+    match position.play(&chosen, watch, None) {
         Err(why) if why.kind() == ErrorKind::Move => Ok(()),
         Err(why) => Err(why),
         Ok(()) => Err(Error::request(format!("`{last}` is legal")).help(

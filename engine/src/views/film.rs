@@ -84,6 +84,15 @@ impl<'a> Film<'a> {
         self.show(self.paint(world, &Shifts::new(), played, status), delay)
     }
 
+    /// The most memory that it takes while a position is added.
+    pub fn bytes(&self) -> usize {
+        /// Two canvases and a copy of what differs, and the colour indices of two frames.
+        const PIXEL_BYTES: usize = 3 * size_of::<Rgb>() + 2;
+        let game = &self.stage.game;
+        let world = self.stage.geometry.cells() * (5 * game.layers + 8 * game.fields.len());
+        self.encoder.get_ref().capacity() + self.size[0] * self.size[1] * PIXEL_BYTES + 5 * world
+    }
+
     /// The bytes of the file.
     pub fn finish(mut self) -> io::Result<Vec<u8>> {
         if let Some(last) = self.pending.take() {

@@ -44,3 +44,18 @@ fn a_negative_cost_is_a_fault_and_a_score_beside_costs_is_a_mistake() {
     let both = terrain(|it| it.replace("goal: (", "goal: (score: Min(\"count(wall)\"), "));
     both.run("check it.ron", "").exits(1).complains("`Pay` or a `score`, not both");
 }
+
+#[test]
+fn under_a_bound_on_moves_the_best_solutions_are_the_cheapest_that_keep_to_it() {
+    // The way round the 9 takes nine moves, through states that are all within seven.
+    let (folder, board) = (terrain(|it| it), "@9111#\n111#11\n####1E");
+    let run = |job: &str| {
+        folder.run(&format!("{job} - --rules it.ron --json"), board).exits(0).json().remove(0)
+    };
+    let figures = |it: Value| json!([it["moves"], it["cost"], it["solutions"]]);
+    assert_eq!(figures(run("audit")), json!([9, 9, "2"]));
+    assert_eq!(figures(run("audit --max-moves 8")), json!([7, 15, "2"]));
+    let all = run("solve --max-moves 8 --all 9 --letters")["all"].clone();
+    let letters = all.as_array().unwrap().iter().map(|it| &it["letters"]);
+    assert_eq!(Vec::from_iter(letters), ["rrrrddr", "rrrrdrd"]);
+}

@@ -172,3 +172,29 @@ fn all_lists_the_best_solutions_in_canonical_order() {
     assert_eq!(all(9), ["ddrR", "drdR", "rddR"]);
     assert_eq!(all(2), ["ddrR", "drdR"]);
 }
+
+#[test]
+fn the_border_does_not_make_a_level_need_walls() {
+    let rules = Rules::shipped("sokoban").unwrap();
+    let generator = rules.board(ROOM).unwrap().generator().vary("wall box=1 goal=1 player");
+    let levels =
+        generator.needs("wall").count(6).length(1..=8).unlike(1).run(&Options::new()).unwrap();
+    assert_eq!(levels.boards().len(), 6);
+    for board in levels.boards() {
+        let mut bare = board.to_draft();
+        let inside = Vec::from_iter((1..4).flat_map(|row| (1..6).map(move |col| (row, col))));
+        bare.remove("wall", &inside).unwrap();
+        let length = |board: &Board| board.solve(&Options::new()).unwrap().length();
+        assert_ne!(length(&bare.build().unwrap()), length(board), "{}", board.text().unwrap());
+    }
+}
+
+#[test]
+fn with_a_score_a_state_is_dead_if_the_bound_on_moves_leaves_no_time_for_the_best() {
+    // Three moves of 1 make the best. 9 is one move from 0, so the best is four moves from there.
+    let rules = r#"Rules(format: 1, name: "dial", entities: {"a": ()}, board: (legend: {"a": "a"}),
+        counters: {"n": (max: 9)}, goal: (score: Max("if(n == 3, 1, 0)"), moves: 3),
+        actions: {"turn": (each: {"k": Range(0, 1)}, steps: [Set(name: "n", to: "(n + 9 + 2 * k) % 10")])})"#;
+    let audit = Folder::with(&[("it.ron", rules)]).run("audit - --rules it.ron --json", "a").json();
+    assert_eq!(audit[0]["dead_share"], 3.0 / 7.0);
+}

@@ -8,6 +8,7 @@ mod design;
 mod edited_rules;
 mod environment;
 mod estimates;
+mod every_command;
 mod explorer;
 mod format_1;
 mod fuzz;

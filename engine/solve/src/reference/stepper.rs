@@ -64,6 +64,14 @@ impl Stepper for ReferenceStepper {
         Ok(Arrival { paid: label.map_or(0, |_| self.world.paid), verdict })
     }
 
+    fn warns(&mut self, warning: usize, watch: &Watch) -> Flow<bool> {
+        let stage = &self.problem.stage;
+        match machine(stage, self.world.clone(), watch).value(&stage.game.warnings[warning].when) {
+            Err(Halt::Stopped) => Err(Interrupt::Stopped(watch.reason())),
+            value => Ok(matches!(value, Ok(1))),
+        }
+    }
+
     fn layer(&self, layer: usize) -> &[u8] {
         self.world.layer(layer)
     }

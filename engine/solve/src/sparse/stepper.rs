@@ -88,6 +88,10 @@ impl Stepper for SparseStepper {
         })
     }
 
+    fn warns(&mut self, warning: usize, watch: &Watch) -> Flow<bool> {
+        self.run(watch, |_, program, run| program.warns(run, warning))
+    }
+
     fn layer(&self, layer: usize) -> &[u8] {
         let world = self.state();
         &world.tags[world.spot(layer as u8, 0)..][..world.grid.cells()]

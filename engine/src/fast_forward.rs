@@ -1,0 +1,74 @@
+//! Plays many moves on the sparse engine, as the reference engine takes the board's area for each.
+
+use gridwright_core::game::{Move, Status};
+use gridwright_search::{Setup, Watch};
+use gridwright_solve::{Interrupt, Problem, Stepper, status_of};
+
+use crate::board::Board;
+use crate::error::{Error, Result};
+use crate::notation::chooses_pieces;
+use crate::options::Options;
+use crate::position::Position;
+
+impl Board {
+    /// Plays on from the `position` after `setup`, for as long as `next` gives a move. It stops before
+    /// one that is illegal or faults, so that the reference engine can say why.
+    pub(crate) fn fast_forward(
+        &self,
+        position: &mut Position,
+        setup: &Setup,
+        (options, watch): (&Options, &Watch),
+        next: impl Fn(&Position) -> Option<Move>,
+    ) -> Result<()> {
+        let mut options = options.clone().for_any_job();
+        options.notes = None;
+        let problem = Problem::new(&self.inner)?;
+        let Ok(mut stepper) = self.strategy(&options, watch).stepper(&problem) else {
+            return Ok(());
+        };
+        let stopped = |limit| Error::stopped("the game", limit);
+        if restart(&mut *stepper, setup, &[], watch).is_err() {
+            return Ok(());
+        }
+        let mut labels = Vec::new();
+        while let Some(chosen) = next(position).filter(|_| position.status == Status::Playing) {
+            watch.check().map_err(stopped)?;
+            let label = position.label(&chosen);
+            let played = stepper.advance(Some(label), None, watch).and_then(|arrival| {
+                let warnings = (0..position.warned.len()).map(|index| stepper.warns(index, watch));
+                Ok((arrival, warnings.collect::<Result<Vec<_>, _>>()?))
+            });
+            let Ok((arrival, warnings)) = played else {
+                // These moves have been played once, so only a limit can halt them.
+                restart(&mut *stepper, setup, &labels, watch)
+                    .map_err(|_| stopped(watch.limit_met().unwrap_or(watch.reason())))?;
+                break;
+            };
+            labels.push(label);
+            let spelt = position.spell(&chosen);
+            position.history.extend((!spelt.is_empty()).then_some(spelt));
+            position.played += 1;
+            position.paid += u64::from(arrival.paid);
+            position.status = status_of(arrival.verdict.0);
+            for (first, holds) in position.warned.iter_mut().zip(warnings) {
+                *first = first.or(holds.then_some(position.played));
+            }
+            if chooses_pieces(self.game()) {
+                position.world = stepper.world();
+            }
+        }
+        position.world = stepper.world();
+        Ok(())
+    }
+}
+
+fn restart(
+    stepper: &mut dyn Stepper,
+    setup: &Setup,
+    labels: &[u32],
+    watch: &Watch,
+) -> Result<(), Interrupt> {
+    stepper.set_up(setup, watch)?;
+    let mut moves = [None].into_iter().chain(labels.iter().copied().map(Some));
+    moves.try_for_each(|label| stepper.advance(label, None, watch).map(drop))
+}
