@@ -8,6 +8,7 @@ use gridwright_search::{Answer, Limit, Optimal, Watch};
 
 use crate::board::{Aids, Board};
 use crate::error::{Error, Result};
+use crate::graph::Graph;
 use crate::options::Options;
 use crate::solve::Solution;
 
@@ -61,12 +62,12 @@ impl Board {
         let options = &options.started();
         let first = self.solve(options)?;
         let Some(length) = first.length().filter(|_| most > 1) else { return Ok(vec![first]) };
-        self.with_best(length, options, |best, watch| {
+        self.with_best(length, options, |_, best, watch| {
             let (mut solutions, mut bytes) = (Vec::new(), 0);
             for way in best.ways().take(most) {
                 let answer = Answer { best: Some(way), ..first.answer.clone() };
                 let warnings = self.warnings_along(&answer, options);
- let solution = Solution { warnings, ..self.spell(answer, first.engine())? };
+                let solution = Solution { warnings, ..self.spell(answer, first.engine())? };
                 bytes += solution.bytes();
                 watch.afford(bytes).and_then(|()| watch.check()).map_err(stopped)?;
                 solutions.push(solution);
@@ -77,21 +78,22 @@ impl Board {
 
     /// How many best solutions there are, in decimal, given their `length`. A limit is an error.
     pub(crate) fn count_best(&self, length: usize, options: &Options) -> Result<String> {
-        self.with_best(length, options, |best, _| best.count().map_err(stopped))
+        self.with_best(length, options, |_, best, _| best.count().map_err(stopped))
     }
 
-    fn with_best<T>(
+    /// Does `work` on the best solutions, which have that `length`. A limit is an error.
+    pub(crate) fn with_best<T>(
         &self,
         length: usize,
         options: &Options,
-        work: impl FnOnce(&Optimal, &Watch) -> Result<T>,
+        work: impl FnOnce(&Graph, &Optimal, &Watch) -> Result<T>,
     ) -> Result<T> {
         let length = length as u32;
         let options = options.clone().for_any_job().max_moves(Some(length)).past_goal(false);
         let graph = self.graph(&options)?;
         graph.limit().map_or(Ok(()), |limit| Err(stopped(limit)))?;
         let watch = options.watch();
-        work(&Optimal::new(&graph.inner, length, &watch).map_err(stopped)?, &watch)
+        work(&graph, &Optimal::new(&graph.inner, length, &watch).map_err(stopped)?, &watch)
     }
 }
 

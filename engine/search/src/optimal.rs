@@ -60,7 +60,7 @@ impl<'a> Optimal<'a> {
     }
 
     /// In the order of their setups.
-    fn starts(&self) -> Vec<u32> {
+    pub fn starts(&self) -> Vec<u32> {
         let cost = |start: u32| {
             let setup = u64::from(self.graph.setup_costs[start as usize]);
             Some(self.costs.get(&(start, self.length))? + setup)
@@ -93,6 +93,21 @@ impl<'a> Optimal<'a> {
             }
         }
         Ok(ways.values().sum::<BigUint>().to_string())
+    }
+
+    /// Every move that is on any of them.
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        let (mut layer, mut left) = (self.starts(), self.length);
+        let next_layer = move || {
+            let states = std::mem::take(&mut layer).into_iter().filter(|_| left > 0);
+            let edges = Vec::from_iter(states.flat_map(|state| self.onward(state, left)));
+            left = left.checked_sub(1)?;
+            layer.extend(edges.iter().map(|edge| edge.target));
+            layer.sort_unstable();
+            layer.dedup();
+            Some(edges)
+        };
+        std::iter::from_fn(next_layer).flatten()
     }
 
     /// In canonical order.

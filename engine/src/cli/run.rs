@@ -37,7 +37,7 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
         arguments.output.as_deref(),
         console,
     )?;
-    let options = console::monitored(arguments.search.options());
+    let options = console::monitored(arguments.search.options()).started();
     let board = console::searching(|| at_full_size(board, arguments.wish(), &options));
     let game = board.game();
     let probes = arguments.show.iter().map(|formula| Probe::new(game, formula));

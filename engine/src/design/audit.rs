@@ -4,14 +4,16 @@ use std::collections::BTreeSet;
 
 use gridwright_core::game::{Dir, Does};
 use gridwright_core::reference::Happened;
-use gridwright_search::{Limit, Watch, Way};
+use gridwright_search::{Edge, Limit, Optimal, Watch};
 
 use super::judge::{Best, Judge, stopped};
 use super::measures::Course;
 use super::plot::{Item, Plot, inner_cells};
 use crate::board::Board;
 use crate::error::Result;
+use crate::graph::Graph;
 use crate::options::Options;
+use crate::position::Position;
 use crate::solve::Solution;
 use crate::trace::Trace;
 
@@ -80,7 +82,7 @@ impl Audit {
         self.unneeded.as_deref()
     }
 
-    /// The line and the name of each step of the rules that does nothing in the best solution.
+    /// The line and the name of each step of the rules that does nothing in any best solution.
     pub fn unused_steps(&self) -> Option<&[(usize, &'static str)]> {
         self.unused_steps.as_deref()
     }
@@ -126,12 +128,16 @@ impl Board {
         };
         let Some(way) = answer.proven() else { return Ok(audit) };
         let (best, watch) = (Best::of(&answer, way), judge.watch());
-        audit.solutions = audit.known(judge.count_solutions(self, best))?;
+        let survey = self.with_best(best.length, &judge.options(), |graph, all, watch| {
+            Ok((all.count().map_err(stopped)?, find_unused_steps(graph, all, watch)))
+        });
+        if let Some((count, unused)) = audit.known(survey)? {
+            (audit.solutions, audit.unused_steps) = (Some(count), audit.known(unused)?.flatten());
+        }
         if let Some(course) = audit.known(Course::follow(self, way, &watch))? {
             audit.switches = Some(course.switches());
             audit.detours = audit.known(course.detours())?;
         }
-        audit.unused_steps = audit.known(self.unused_steps(way, &watch))?.flatten();
         match self.unneeded_parts(&judge, best) {
             Ok(parts) => audit.unneeded = Some(parts),
             Err(limit) => audit.limit = Some(limit),
@@ -165,48 +171,58 @@ impl Board {
         }
         Ok(parts)
     }
+}
 
-    /// `None` if a move does too much to be traced.
-    fn unused_steps(&self, way: &Way, watch: &Watch) -> Result<Option<Vec<(usize, &'static str)>>> {
-        let (game, mut unused) = (self.game(), BTreeSet::new());
-        game.visit_steps(&mut |step| {
-            use Does::{Move, Pay, Remove, SetCounter, SetField, SetKind, Spawn, Target};
-            if let Move(_)
-            | Target(_)
-            | Spawn { .. }
-            | Remove(_)
-            | SetCounter { .. }
-            | SetField { .. }
-            | SetKind { .. }
-            | Pay(_) = step.does
-            {
-                unused.insert((step.span, step.name()));
-            }
-        });
-        let blank = self.unprepared()?;
-        let mut trace = Trace::new(&blank.stage, &blank.world);
-        let mut position = self.set_up(&way.setup, watch, Some(&mut trace))?;
-        for label in way.moves.iter().map(Some).chain([None]) {
-            for event in trace.events.drain(..) {
-                let has_effect = match event.what {
-                    Happened::Overflow => return Ok(None),
-                    Happened::Moved { .. } | Happened::Spawned(_) | Happened::Removed(_) => true,
-                    Happened::Counter { from, to, .. } | Happened::Field { from, to, .. } => {
-                        from != to
-                    }
-                    Happened::Picked { pick, .. } => pick.is_some(),
-                    Happened::Paid(cost) => cost != 0,
-                    _ => false,
-                };
-                if has_effect {
-                    unused.remove(&(event.step.span, event.step.name));
-                }
-            }
-            // Once every step has been used, the rest of the solution has nothing to add.
-            let Some(&label) = label.filter(|_| !unused.is_empty()) else { break };
-            watch.check().map_err(stopped)?;
-            position.play(&position.move_space.decode(label), watch, Some(&mut trace))?;
+/// The steps that do nothing in any of the `best` solutions. `None` if a move does too much to be traced.
+fn find_unused_steps(
+    graph: &Graph,
+    best: &Optimal,
+    watch: &Watch,
+) -> Result<Option<Vec<(usize, &'static str)>>> {
+    let (game, mut unused) = (graph.board.game(), BTreeSet::new());
+    game.visit_steps(&mut |step| {
+        use Does::{Move, Pay, Remove, SetCounter, SetField, SetKind, Spawn, Target};
+        if let Move(_)
+        | Target(_)
+        | Spawn { .. }
+        | Remove(_)
+        | SetCounter { .. }
+        | SetField { .. }
+        | SetKind { .. }
+        | Pay(_) = step.does
+        {
+            unused.insert((step.span, step.name()));
         }
-        Ok(Some(unused.into_iter().map(|(span, name)| (game.source.line(span), name)).collect()))
+    });
+    let blank = graph.board.unprepared()?;
+    let trace_setup = |start: u32| {
+        let mut trace = Trace::new(&blank.stage, &blank.world);
+        let setup = &graph.inner.setups[start as usize];
+        graph.board.set_up(setup, watch, Some(&mut trace)).map(|_| trace)
+    };
+    let trace_move = |edge: &Edge| {
+        let mut position = Position { world: graph.world(edge.source), ..blank.clone() };
+        let mut trace = Trace::new(&position.stage, &position.world);
+        position.play(&blank.move_space.decode(edge.label), watch, Some(&mut trace)).map(|()| trace)
+    };
+    for trace in best.starts().into_iter().map(trace_setup).chain(best.edges().map(trace_move)) {
+        watch.check().map_err(stopped)?;
+        for event in trace?.events {
+            let has_effect = match event.what {
+                Happened::Overflow => return Ok(None),
+                Happened::Moved { .. } | Happened::Spawned(_) | Happened::Removed(_) => true,
+                Happened::Counter { from, to, .. } | Happened::Field { from, to, .. } => from != to,
+                Happened::Picked { pick, .. } => pick.is_some(),
+                Happened::Paid(cost) => cost != 0,
+                _ => false,
+            };
+            if has_effect {
+                unused.remove(&(event.step.span, event.step.name));
+            }
+        }
+        if unused.is_empty() {
+            break;
+        }
     }
+    Ok(Some(unused.into_iter().map(|(span, name)| (game.source.line(span), name)).collect()))
 }

@@ -198,3 +198,14 @@ fn with_a_score_a_state_is_dead_if_the_bound_on_moves_leaves_no_time_for_the_bes
     let audit = Folder::with(&[("it.ron", rules)]).run("audit - --rules it.ron --json", "a").json();
     assert_eq!(audit[0]["dead_share"], 3.0 / 7.0);
 }
+
+#[test]
+fn a_step_is_used_if_any_of_the_best_solutions_uses_it() {
+    // Only the second of the two solutions passes 1,2.
+    let turn = r#"turn: [Remove(who: "wall", at: "any(player and row == 1 and col == 2) and row == 0")], goal:"#;
+    let rules = project_file("rules/sokoban.ron").replace("    goal:", turn);
+    let folder = Folder::with(&[("it.ron", &rules)]);
+    let audit =
+        &folder.run("audit - --rules it.ron --json", "######\n#@   #\n#  $.#\n######").json()[0];
+    assert_eq!([&audit["solutions"], &audit["unused_steps"]], [&json!("2"), &json!([])]);
+}
