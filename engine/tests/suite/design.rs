@@ -175,18 +175,10 @@ fn all_lists_the_best_solutions_in_canonical_order() {
 
 #[test]
 fn the_border_does_not_make_a_level_need_walls() {
-    let rules = Rules::shipped("sokoban").unwrap();
-    let generator = rules.board(ROOM).unwrap().generator().vary("wall box=1 goal=1 player");
-    let levels =
-        generator.needs("wall").count(6).length(1..=8).unlike(1).run(&Options::new()).unwrap();
-    assert_eq!(levels.boards().len(), 6);
-    for board in levels.boards() {
-        let mut bare = board.to_draft();
-        let inside = Vec::from_iter((1..4).flat_map(|row| (1..6).map(move |col| (row, col))));
-        bare.remove("wall", &inside).unwrap();
-        let length = |board: &Board| board.solve(&Options::new()).unwrap().length();
-        assert_ne!(length(&bare.build().unwrap()), length(board), "{}", board.text().unwrap());
-    }
+    // Without the border, the way round the boxes would be shorter.
+    let line = "generate - --rules sokoban --vary player --count 1 --needs wall --timeout 3";
+    let run = gridwright(line, "######\n# $.@#\n# *  #\n#    #\n######");
+    run.exits(3).complains("no board needed `wall`");
 }
 
 #[test]
