@@ -26,42 +26,66 @@
 
 #![warn(missing_docs)]
 
+#[path = "solving/answer.rs"]
 mod answer;
+#[path = "loading/board.rs"]
 mod board;
+#[path = "loading/board_file.rs"]
 mod board_file;
 #[cfg(feature = "cli")]
 mod cli;
 mod design;
+#[path = "loading/draft.rs"]
 mod draft;
+#[path = "loading/entity.rs"]
 mod entity;
 mod environment;
 mod error;
+#[path = "solving/failure.rs"]
 mod failure;
+#[path = "playing/fast_forward.rs"]
 mod fast_forward;
+#[path = "solving/graph/mod.rs"]
 mod graph;
 #[cfg(feature = "views")]
 #[doc(hidden)]
 pub mod inside;
+#[path = "text/legend.rs"]
 mod legend;
+#[path = "text/letters.rs"]
 mod letters;
+#[path = "text/notation.rs"]
 mod notation;
 mod options;
+#[path = "loading/packing.rs"]
 mod packing;
+#[path = "playing/plane.rs"]
 mod plane;
+#[path = "playing/play/mod.rs"]
 mod play;
+#[path = "playing/position.rs"]
 mod position;
+#[path = "loading/rules.rs"]
 mod rules;
 mod scenario;
 #[cfg(feature = "views")]
+#[path = "views/scene.rs"]
 mod scene;
+#[path = "solving/script.rs"]
 mod script;
+#[path = "loading/shipped.rs"]
 mod shipped;
+#[path = "solving/solve.rs"]
 mod solve;
+#[path = "playing/trace/mod.rs"]
 mod trace;
+#[path = "solving/variants.rs"]
 mod variants;
 #[cfg(feature = "views")]
 mod views;
+#[path = "text/walls.rs"]
 mod walls;
+#[path = "solving/warnings.rs"]
 mod warnings;
 
 pub use board::{Board, Boards};

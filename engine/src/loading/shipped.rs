@@ -13,8 +13,8 @@ macro_rules! shipped {
     ($($name:literal),* $(,)?) => {
         &[$(Shipped {
             name: $name,
-            rules: include_str!(concat!("../../rules/", $name, ".ron")),
-            scenario: include_str!(concat!("../../scenarios/", $name, ".ron")),
+            rules: include_str!(concat!("../../../rules/", $name, ".ron")),
+            scenario: include_str!(concat!("../../../scenarios/", $name, ".ron")),
         }),*]
     };
 }
