@@ -206,3 +206,12 @@ def test_all_else_is_pickled(sokoban):
     with pytest.raises(gridwright.BoardError) as caught:
         sokoban.board("$.")
     assert (type(thaw(caught.value)), thaw(caught.value).line) == (gridwright.BoardError, 1)
+
+
+def test_a_cut_graph_gives_only_true_distances(sokoban):
+    board = sokoban.board(ROOM)
+    whole = board.graph().to_numpy()["to_win"]
+    for most in range(50, len(whole), 50):
+        cut = board.graph(max_states=most).to_numpy()["to_win"]
+        assert ((cut == whole[: len(cut)]) | (cut == -1)).all()
+    assert (cut > 0).any()

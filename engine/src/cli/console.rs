@@ -26,6 +26,12 @@ pub(super) struct Console {
 
 impl Console {
     pub fn new() -> Self {
+        // To anstream, any value of this variable forces colour, even 0.
+        let is_zero = |name| std::env::var_os(name).is_some_and(|value| value == "0");
+        let on_terminal = io::stdout().is_terminal() && io::stderr().is_terminal();
+        if is_zero("CLICOLOR_FORCE") && (!on_terminal || is_zero("CLICOLOR")) {
+            ColorChoice::Never.write_global();
+        }
         let color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
         let out: Box<dyn Write> =
             if color { Box::new(AutoStream::always(io::stdout())) } else { Box::new(io::stdout()) };

@@ -1,10 +1,12 @@
 //! Writes files so that a failure loses nothing, and leaves nothing behind.
 
 use std::collections::{HashMap, VecDeque};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use gridwright_core::text::Source;
+use gridwright_search::Limit;
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
@@ -60,9 +62,35 @@ fn prepare(path: &Path, write: Contents) -> io::Result<NamedTempFile> {
     Ok(file)
 }
 
-/// The old file stays whole until the new one is.
+/// The number of the open file that `path` stands for, as `/dev/stdout` and `/dev/fd/3` do.
+fn descriptor(path: &Path) -> Option<u32> {
+    /// As many as Linux follows.
+    const MOST_LINKS: usize = 40;
+    let descriptors = Path::new("/dev/fd").canonicalize().ok()?;
+    let follow = |link: &PathBuf| Some(folder_of(link).join(link.read_link().ok()?));
+    let mut links = std::iter::successors(Some(path.into()), follow).take(MOST_LINKS);
+    let link = links.find(|it| folder_of(it).canonicalize().is_ok_and(|it| it == descriptors))?;
+    link.file_name()?.to_str()?.parse().ok()
+}
+
+pub(super) fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("-") || descriptor(path) == Some(1)
+}
+
+/// The old file stays whole until the new one is, and stays if Ctrl-C has cut the work short.
+/// A file that the shell has opened is only added to.
 pub(super) fn replace(path: &Path, write: Contents) -> Result<()> {
-    replace_if(path, write, || Ok(()))
+    if console::interrupted() {
+        let stopped = Error::stopped("the search", Limit::Cancelled);
+        return Err(stopped.help(format!("nothing was written to {}", path.display())));
+    } else if descriptor(path).is_none() {
+        return replace_if(path, write, || Ok(()));
+    }
+    let append = || {
+        let mut file = BufWriter::new(File::options().append(true).open(path)?);
+        write(&mut file).and_then(|()| file.flush())
+    };
+    append().map_err(|why| cannot_write(path, &why))
 }
 
 fn replace_if(path: &Path, write: Contents, check: impl FnOnce() -> Result<()>) -> Result<()> {

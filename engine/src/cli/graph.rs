@@ -24,12 +24,12 @@ pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
             console,
         );
     }
-    let file = output.filter(|path| *path != Path::new("-"));
+    let file = output.filter(|path| !files::is_standard_output(path));
     let (level, board) = source::one_level(&arguments.input, &arguments.search, file, console)?;
     let graph = console::searching(|| board.graph(&console::monitored(options)))?;
     batch::warn(level, graph.warnings());
     let exit = if graph.limit().is_some() { Exit::Limited } else { Exit::Answered };
-    if let Some((_, format)) = export.filter(|(path, _)| *path == Path::new("-")) {
+    if let Some((_, format)) = export.filter(|_| file.is_none()) {
         graph.export(format, console.stream())?;
         if let Some(limit) = graph.limit() {
             console.remark(&format!("note: the graph is cut short by {limit}"));
@@ -50,13 +50,13 @@ pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
 fn format(arguments: &args::Graph, path: &Path) -> Result<GraphFormat> {
     let extension = path.extension().unwrap_or_default();
     let named = args::FORMATS.into_iter().find(|(it, _)| extension.eq_ignore_ascii_case(it));
-    if path == Path::new("-") {
+    if files::is_standard_output(path) {
         if arguments.json {
             return Err(Error::request("`--json` and `-o -` both write to standard output")
                 .help("for the graph itself as JSON, use `--format json`"));
         }
         let missing = || Error::request("`-o -` needs `--format` html, dot, graphml or json");
-        return arguments.format.ok_or_else(missing);
+        return arguments.format.or(named.map(|(_, format)| format)).ok_or_else(missing);
     }
     arguments.format.or(named.map(|(_, format)| format)).ok_or_else(|| {
         Error::request(format!("cannot tell the format of `{}`", path.display()))
@@ -90,7 +90,7 @@ fn json_line(level: u64, graph: &Graph) -> String {
         "moves": graph.solution_length(),
         "score": graph.inner.best_score,
         "cost": graph.solution_cost(),
-        "shortest_solutions": graph.shortest_solutions(),
+        "shortest_solutions": graph.inner.is_count_proven().then(|| graph.shortest_solutions()),
         "irreversible": graph.inner.irreversible_moves(),
         "bottlenecks": graph.inner.solution().map(|solution| graph.inner.bottlenecks(&solution)),
         "hardest_moves": hardest.and_then(|state| graph.inner.to_win(state)),
@@ -138,7 +138,8 @@ fn report(level: u64, graph: &Graph) -> Result<String> {
         graph.inner.irreversible_moves().map(|it| ("irreversible edges", share(it, edges))),
     );
     rows.extend(solution_rows(graph)?);
-    let longest = graph.depths().len().saturating_sub(1).max(graph.solution_length().unwrap_or(0));
+    let moves = graph.inner.solution_length().unwrap_or(0) as usize;
+    let longest = graph.depths().len().saturating_sub(1).max(moves);
     let passed = |bound: &u32| longest > *bound as usize;
     if let Some(bound) = graph.stage().most_moves.filter(passed) {
         let note = format!("{}, which only `solve` obeys", plural(bound, unit));
@@ -156,14 +157,14 @@ fn solution_rows(graph: &Graph) -> Result<Vec<(&'static str, String)>> {
         return Ok(Vec::from_iter(graph.inner.aim.is_some().then(|| ("solutions", none.into()))));
     };
     let moves = solution.way.moves.len();
-    let is_final = graph.is_complete()
-        || graph.inner.best_score.is_none()
-            && graph.solution_cost().is_none()
-            && (graph.limit().is_none() || moves + 1 < graph.depths().len());
     let count = grouped(graph.inner.count_shortest());
-    let so_far = if is_final { "" } else { " so far" };
+    let so_far = if graph.inner.is_count_proven() { "" } else { " so far" };
     let length = plural(moves, graph.board.game().unit());
-    let mut rows = vec![match graph.solution_cost() {
+    let mut rows = vec![match graph.inner.solution_cost() {
+        cost if !graph.inner.is_solution_proven() => {
+            let cost = cost.map_or(String::new(), |cost| format!("cost {cost} in "));
+            ("best so far", format!("{cost}{length}; a better solution may be cut off"))
+        }
         Some(cost) => ("best solutions", format!("{count}{so_far}, of cost {cost} in {length}")),
         None => ("shortest solutions", format!("{count}{so_far}, of {length}")),
     }];

@@ -65,7 +65,7 @@ pub(super) fn open(
             mistake.help(format!("for boards under rules, write `{boards} --rules {rules}`")),
         ));
     }
-    let rules = input.rules.as_deref().map(|name| Rules::named(name, Path::new(""))).transpose()?;
+    let rules = input.rules.as_deref().map(rules).transpose()?;
     let mut files: Vec<PathBuf> =
         input.rules.iter().chain([&input.source]).map(Into::into).collect();
     let source = &*input.source;
@@ -118,6 +118,12 @@ pub(super) fn open(
         Error::request(format!("there is no level {wanted}: `{source}` has {has}"))
     };
     Ok(Opened { levels: Box::new(std::iter::once(level.ok_or_else(missing)?)), rules, files })
+}
+
+/// A shipped game, a rule file, or a pipe that has one.
+fn rules(name: &str) -> Result<Rules> {
+    let is_pipe = std::fs::metadata(name).is_ok_and(|it| !it.is_file() && !it.is_dir());
+    if is_pipe { Rules::open(name) } else { Rules::named(name, Path::new("")) }
 }
 
 /// A scenario's own file, and those that it names.

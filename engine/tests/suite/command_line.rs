@@ -202,6 +202,9 @@ fn colour_is_left_out_of_pipes_and_under_no_color() {
     };
     assert!(coloured(&[("CLICOLOR_FORCE", "1")]));
     assert!(!coloured(&[]));
+    assert!(!coloured(&[("CLICOLOR_FORCE", "0")]));
+    let mistake = Folder::with(&[]).run_with_env("run nothing", "", &[("CLICOLOR_FORCE", "0")]);
+    assert!(!mistake.exits(1).stderr.contains('\x1b'));
     assert!(!coloured(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
 }
 

@@ -144,6 +144,73 @@ fn the_analyses_agree_with_brute_force_and_a_cut_claims_no_more() {
 }
 
 #[test]
+fn every_distance_of_a_cut_graph_is_that_of_the_whole() {
+    let paying = MAZE.replace("steps: [", r#"steps: [Pay("place * (exit + 1) % 4"),"#);
+    let scoring = MAZE.replace("goal: (", r#"goal: (score: Max("place"), "#);
+    let mut random = fastrand::Rng::with_seed(7);
+    for text in [MAZE, &paying, &scoring] {
+        let mut rules = Rules::parse("maze.ron", text).unwrap();
+        let (mut given, mut withheld) = (0, 0);
+        for _ in 0..40 {
+            rules.set_param("next", &[0; 40].map(|_| random.i64(0..20))).unwrap();
+            let ends = Vec::from_iter((0..20).map(|place| i64::from(place > 16)));
+            rules.set_param("ends", &ends).unwrap();
+            let board = rules.board("#").unwrap();
+            let options = Options::new().threads(1).engine(gridwright::Engine::Reference);
+            let export = |graph: &gridwright::Graph| {
+                let mut bytes = Vec::new();
+                graph.export(gridwright::GraphFormat::Json, &mut bytes).unwrap();
+                serde_json::from_slice::<Value>(&bytes).unwrap()["nodes"].take()
+            };
+            let whole = board.graph(&options).unwrap();
+            let whole_nodes = export(&whole);
+            let by_states = (1..20).map(|most| options.clone().max_states(most));
+            for options in by_states.chain((0..6).map(|it| options.clone().max_moves(Some(it)))) {
+                let cut = board.graph(&options).unwrap();
+                for (node, state) in export(&cut).as_array().unwrap().iter().zip(0..) {
+                    let own = &whole_nodes[state as usize];
+                    assert_eq!(place(node), place(own));
+                    assert_eq!(node["to_win"], json!(cut.to_win(state)));
+                    assert_eq!(cut.node(state).unwrap().to_win(), cut.to_win(state));
+                    if node["to_win"].is_null() {
+                        assert!(node["to_pay"].is_null());
+                        withheld += usize::from(!own["to_win"].is_null());
+                    } else {
+                        assert_eq!(
+                            [&node["to_win"], &node["to_pay"]],
+                            [&own["to_win"], &own["to_pay"]]
+                        );
+                        given += usize::from(!cut.is_complete() && node["to_win"] != 0);
+                    }
+                }
+                let best = |it: &gridwright::Graph| (it.solution_length(), it.solution_cost());
+                assert!([best(&whole), (None, None)].contains(&best(&cut)));
+                assert!(
+                    [whole.shortest_solutions(), "0".into()].contains(&cut.shortest_solutions())
+                );
+                if text == MAZE && cut.win_count() > 0 {
+                    assert_eq!(best(&cut), best(&whole));
+                }
+            }
+        }
+        assert!(withheld > 100 && (given > 100 || text == scoring), "{given} {withheld}");
+    }
+}
+
+#[test]
+fn a_cut_report_calls_no_solution_best_that_could_be_bettered() {
+    // The win next door costs 9, and the way round costs 2.
+    let rules = MAZE.replace("steps: [", r#"steps: [Pay("if(place + exit == 0, 9, 1)"),"#);
+    let folder = Folder::with(&[("maze.ron", &rules)]);
+    let line = "graph - --rules maze.ron --set next=1,2,1,1,1,2 --set ends=0,1,0";
+    let report = |flags: &str| folder.run(&format!("{line} {flags}"), "#").exits(0);
+    let unknown = json!({"moves": null, "cost": null, "shortest_solutions": null});
+    assert_holds(&report("--json --max-moves 1").json()[0], unknown);
+    assert!(report("--max-moves 1").stdout.contains("best so far         cost 9 in 1 move;"));
+    assert_holds(&report("--json").json()[0], json!({"moves": 2, "cost": 2}));
+}
+
+#[test]
 fn a_graph_may_be_a_million_moves_deep() {
     let rules = r##"Rules(
         format: 1, name: "clock", counters: {"time": (max: 1_000_000)},

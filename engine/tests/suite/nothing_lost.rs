@@ -137,3 +137,54 @@ fn new_leaves_nothing_where_nothing_can_be_written() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write hunt"));
     assert_eq!(names(&folder), [""; 0]);
 }
+
+#[cfg(unix)]
+fn shell(folder: &Folder, script: &str) {
+    let mut shell = Command::new("sh");
+    shell.args(["-ec", script, env!("CARGO_BIN_EXE_gridwright")]).current_dir(folder.path(""));
+    let output = shell.output().unwrap();
+    assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_that_the_shell_has_opened_is_added_to() {
+    for output in ["/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/3 3>>", "link >>"] {
+        let folder = game("");
+        std::os::unix::fs::symlink("/dev/stdout", folder.path("link")).unwrap();
+        fs::write(folder.path("log.txt"), "earlier\n").unwrap();
+        shell(&folder, &format!(r#""$0" graph game.ron --format dot -o {output} log.txt"#));
+        let log = fs::read_to_string(folder.path("log.txt")).unwrap();
+        assert!(log.starts_with("earlier\ndigraph"), "{output}: {log}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn rules_may_come_from_a_pipe() {
+    let folder = game("");
+    shell(&folder, r#"cat game.ron | "$0" solve levels.txt --rules /dev/stdin --answer > out"#);
+    assert_eq!(fs::read_to_string(folder.path("out")).unwrap(), "1\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_during_the_search_keeps_the_old_export() {
+    let folder = Folder::with(&[("dark.txt", &"0000000\n".repeat(7)), ("it.json", "whole")]);
+    let line = "graph dark.txt --rules lights-out --past-goal --engine reference -o it.json";
+    let mut child = command(&folder, line).stdout(Stdio::null()).spawn().unwrap();
+    // The search has begun once it has had a fifth of a second of the processor.
+    let ticks = |id| {
+        let stat = fs::read_to_string(format!("/proc/{id}/stat")).unwrap();
+        stat.split(' ').nth(13).unwrap().parse::<u32>().unwrap()
+    };
+    while ticks(child.id()) < 20 {
+        assert!(child.try_wait().unwrap().is_none(), "the search ended by itself");
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    shell(&folder, &format!("kill -INT {}", child.id()));
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(3));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("nothing was written to it.json"));
+    assert_eq!(fs::read_to_string(folder.path("it.json")).unwrap(), "whole");
+}

@@ -39,7 +39,8 @@ class Graph:
     """The result of `Board.graph`. States are numbered from 0 by distance from the start.
 
     Where the rules have a score, the wins are the states that a solution with the best score can
-    end in. A graph that is not complete describes the part that was reached.
+    end in. A graph that is not complete describes the part that was reached, and gives only the
+    distances that no missing move could shorten.
     """
 
     state_count: int
@@ -52,6 +53,7 @@ class Graph:
     solution_length: int | None
     solution_cost: int | None
     shortest_solutions: int
+    """0 where a graph that is cut short does not prove their number."""
     is_complete: bool
     limit: Limit | None
     engine: Engine
@@ -64,8 +66,8 @@ class Graph:
         return self._map.board(state).split("\n")
 
     def to_numpy(self) -> dict[str, NDArray[Any]]:
-        """By state: depth, to_win (-1 for none), won, lost and dead. By edge, in the order of their
-        sources: source, target, move (its number) and cost."""
+        """By state: depth, to_win (-1 if none is proven), won, lost and dead. By edge, in the order
+        of their sources: source, target, move (its number) and cost."""
         return self._map.arrays()
 
     def to_networkx(self) -> networkx.MultiDiGraph[int]:

@@ -3,6 +3,7 @@
 
 mod links;
 mod paths;
+mod proofs;
 
 use std::ops::Range;
 
@@ -38,8 +39,9 @@ pub struct StateGraph {
     to_win: Vec<u32>,
     /// What that way costs. Empty without costs.
     to_pay: Vec<u64>,
-    /// The distance to a state that may lack edges. Empty in a complete graph.
+    /// The same two for the best way to a state that may lack edges. Empty in a complete graph.
     to_open: Vec<u32>,
+    cost_to_open: Vec<u64>,
 }
 
 impl StateGraph {
@@ -58,16 +60,18 @@ impl StateGraph {
             *end += states as u32;
             Some(*end)
         });
-        let (to_pay, to_win) = match aim {
-            Some(Aim::LeastCost) => links.prices_to(wins),
-            _ => (Vec::new(), links.distances_to(wins)),
+        let best_ways = |links: &Links, goals| match aim {
+            Some(Aim::LeastCost) => links.prices_to(goals),
+            _ => (Vec::new(), links.distances_to(goals)),
         };
+        let (to_pay, to_win) = best_ways(&links, wins);
         let mut graph = Self {
             layer_ends: layer_ends.collect(),
             to_win,
             to_pay,
             setup_costs,
             to_open: Vec::new(),
+            cost_to_open: Vec::new(),
             links,
             tally,
             aim,
@@ -81,7 +85,7 @@ impl StateGraph {
         };
         if !graph.tally.complete {
             let open = graph.states().filter(|&state| graph.is_open(state));
-            graph.to_open = graph.links.distances_to(open.collect());
+            (graph.cost_to_open, graph.to_open) = best_ways(&graph.links, open.collect());
         }
         graph
     }
@@ -113,7 +117,7 @@ impl StateGraph {
         self.standings[state as usize]
     }
 
-    /// The fewest moves to a win, by the edges that the graph has.
+    /// The fewest moves to a win, by the edges that the graph has. See [`Self::proven_to_win`].
     pub fn to_win(&self, state: u32) -> Option<u32> {
         Some(self.to_win[state as usize]).filter(|&moves| moves != FAR)
     }
@@ -123,7 +127,7 @@ impl StateGraph {
         self.to_win(state).and(self.to_pay.get(state as usize).copied())
     }
 
-    /// The fewest moves to an open state.
+    /// The moves of the best way to an open state.
     pub fn to_open(&self, state: u32) -> Option<u32> {
         self.to_open.get(state as usize).copied().filter(|&moves| moves != FAR)
     }

@@ -23,7 +23,7 @@ impl StateGraph {
         Some((cost, self.to_win(start)?))
     }
 
-    fn best_price(&self) -> Option<(u64, u32)> {
+    pub(super) fn best_price(&self) -> Option<(u64, u32)> {
         self.starts().filter_map(|start| self.price_from(start)).min()
     }
 

@@ -21,7 +21,9 @@ use crate::options::Options;
 /// Every state that a board can reach and every move between them: see [`Board::graph`].
 ///
 /// Where the rules have a score, the wins are the states that a solution with the best score can
-/// end in. Where they have costs, a solution or a way to a win is a cheapest one. A graph that is not [complete](Self::is_complete) describes the part that was reached.
+/// end in. Where they have costs, a solution or a way to a win is a cheapest one. A graph that is not
+/// [complete](Self::is_complete) describes the part that was reached, and gives only the distances
+/// that no missing move could shorten.
 ///
 /// States are numbered from 0 by distance from the start. With those numbers for nodes, `&Graph`
 /// implements the visit traits of petgraph 0.8, whose algorithms therefore need no copy. Some of
@@ -127,19 +129,25 @@ impl Graph {
         &self.inner.tally.depths
     }
 
-    /// The fewest moves from a start to a win, if the graph has one.
+    /// The fewest moves from a start to a win, if the graph proves them.
     pub fn solution_length(&self) -> Option<usize> {
-        self.inner.solution_length().map(|moves| moves as usize)
+        let moves = self.inner.solution_length().filter(|_| self.inner.is_solution_proven());
+        moves.map(|moves| moves as usize)
     }
 
-    /// What the cheapest solution costs, if the graph has one and the rules have a `Pay`.
+    /// What the cheapest solution costs, if the graph proves that and the rules have a `Pay`.
     pub fn solution_cost(&self) -> Option<u64> {
-        self.inner.solution_cost()
+        self.inner.solution_cost().filter(|_| self.inner.is_solution_proven())
     }
 
     /// How many shortest solutions there are, in decimal digits, as no integer type is sure to hold it.
+    /// It is 0 where a graph that is cut short does not prove their number.
     pub fn shortest_solutions(&self) -> String {
-        self.inner.count_shortest().to_string()
+        if self.inner.is_count_proven() {
+            self.inner.count_shortest().to_string()
+        } else {
+            "0".into()
+        }
     }
 
     /// False if a bound or a limit left states unexpanded.
@@ -191,7 +199,9 @@ impl Graph {
 
     /// [`Node::to_win`], likewise.
     pub fn to_win(&self, state: u32) -> Option<usize> {
-        self.status_of(state).and_then(|_| self.inner.to_win(state)).map(|moves| moves as usize)
+        self.status_of(state)
+            .and_then(|_| self.inner.proven_to_win(state))
+            .map(|moves| moves as usize)
     }
 
     /// [`Node::is_dead`], likewise.
@@ -220,7 +230,7 @@ impl Graph {
             board: rows.join("\n"),
             depth: self.inner.depth(state),
             status: self.status(state),
-            to_win: self.inner.to_win(state),
+            to_win: self.inner.proven_to_win(state),
             dead: self.inner.is_dead(state),
         }
     }
@@ -286,7 +296,7 @@ impl Node {
         self.status
     }
 
-    /// The fewest moves to a win, if the graph has a way to one.
+    /// The fewest moves to a win, if the graph proves them.
     pub fn to_win(&self) -> Option<usize> {
         self.to_win.map(|moves| moves as usize)
     }

@@ -23,12 +23,12 @@ pub(super) fn facts(graph: &Graph, held: usize) -> Vec<String> {
 }
 
 fn outcome(graph: &Graph, so_far: &str) -> String {
-    let Some(moves) = graph.solution_length() else { return format!("no solution{so_far}") };
+    let Some(moves) = graph.inner.solution_length() else { return format!("no solution{so_far}") };
     let game = &graph.stage().game;
     let length = plural(moves, game.unit());
-    let broken = graph.stage().most_moves.filter(|&bound| moves > bound as usize);
+    let broken = graph.stage().most_moves.filter(|&bound| moves > bound);
     let score = graph.inner.best_score.map(|score| format!("best score {score}"));
-    let best = score.or(graph.solution_cost().map(|cost| format!("least cost {cost}")));
+    let best = score.or(graph.inner.solution_cost().map(|cost| format!("least cost {cost}")));
     match (best, broken.map(|bound| plural(bound, game.unit()))) {
         // The search goes by depth, so even in a cut graph no solution is shorter.
         (None, None) => format!("solved in {length}"),
@@ -62,7 +62,8 @@ fn cut_notice(graph: &Graph) -> Option<String> {
 fn bound_notice(graph: &Graph) -> Option<String> {
     let (game, inner) = (&graph.stage().game, &graph.inner);
     // The cheapest way can be longer than the graph is deep.
-    let longest = (graph.depths().len() - 1).max(graph.solution_length().unwrap_or(0));
+    let longest =
+        (graph.depths().len() - 1).max(graph.inner.solution_length().unwrap_or(0) as usize);
     let bound = graph.stage().most_moves.filter(|&bound| longest > bound as usize)?;
     let allowed = plural(bound, game.unit());
     let mut notice = format!("The rules allow {allowed}. This graph ignores that bound.");
@@ -78,7 +79,7 @@ fn bound_notice(graph: &Graph) -> Option<String> {
 }
 
 fn part_notice(graph: &Graph, held: usize) -> Option<String> {
-    let centre = match (graph.solution_length(), graph.inner.starts().len()) {
+    let centre = match (graph.inner.solution_length(), graph.inner.starts().len()) {
         (Some(_), 1) => "solution",
         (Some(_), _) => "solution and the best setups",
         (None, 1) => "start",
@@ -95,7 +96,7 @@ pub(super) fn setups_heading(graph: &Graph, listed: usize) -> String {
     let part = if listed < starts { format!("{} of ", grouped(listed)) } else { String::new() };
     // Only a limit that strikes before the first move can leave setups out.
     let so_far = if graph.limit().is_some() && graph.depths().len() == 1 { " so far" } else { "" };
-    let order = match graph.solution_length().filter(|_| starts > 1) {
+    let order = match graph.inner.solution_length().filter(|_| starts > 1) {
         Some(_) if graph.is_complete() => ", best first",
         Some(_) => ", the best so far first",
         None => "",

@@ -29,7 +29,8 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
         let start = if state.depth == 0 { ", penwidth=3" } else { "" };
         writeln!(out, "  {} [label={}{look}{start}];", state.id, quoted(&label, "\\l"))?;
     }
-    let solution = graph.inner.solution().map_or(Vec::new(), |path| path.states);
+    let solution = graph.inner.solution().filter(|_| graph.inner.is_solution_proven());
+    let solution = solution.map_or(Vec::new(), |path| path.states);
     let mut steps: HashSet<_> = solution.windows(2).map(|step| (step[0], step[1])).collect();
     each_edge(graph, |source, target, spelt, cost| {
         let label = cost.map_or(spelt.into(), |cost| format!("{spelt} ({cost})"));

@@ -38,8 +38,8 @@ fn records(graph: &Graph) -> impl Iterator<Item = Record<'_>> {
             setup: graph.setup(id),
             depth: graph.inner.depth(id),
             status: graph.status(id),
-            to_win: graph.inner.to_win(id),
-            to_pay: graph.inner.to_pay(id),
+            to_win: graph.inner.proven_to_win(id),
+            to_pay: graph.inner.proven_to_pay(id),
             dead: graph.inner.is_dead(id),
             open: graph.inner.is_open(id),
         }
