@@ -109,7 +109,7 @@ impl Finder<'_> {
         self.check_size(rows, cols, self.reader.start)?;
         if sheet.rows > rows || sheet.cols > cols {
             let needs = format!("the pattern is {} wide and {} high", sheet.cols, sheet.rows);
-            return self.refuse(self.reader.start, &format!("{needs}, more than its bounds"));
+            return self.refuse(self.reader.start, format!("{needs}, more than its bounds"));
         }
         let format = self.reader.lexer.format();
         let token = format.fill.or(format.blank()).unwrap_or_default();
