@@ -13,7 +13,7 @@ pub fn core_rules(rules: &Rules) -> &gridwright_core::Rules {
 }
 
 pub fn rules_of(inner: gridwright_core::Rules) -> Rules {
-    Rules { inner, aids: Default::default() }
+    Rules { inner, cache: Default::default() }
 }
 
 pub fn core_board(board: &Board) -> &gridwright_core::Board {
@@ -23,7 +23,7 @@ pub fn core_board(board: &Board) -> &gridwright_core::Board {
 /// The text of a board that has been validated, whether or not it reads back.
 pub fn write(inner: Box<gridwright_core::Board>) -> String {
     let world = inner.world();
-    Board { inner, aids: Default::default() }.write(&world)
+    Board { inner, cache: Default::default() }.write(&world)
 }
 
 /// What a search found, in words.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use gridwright_search::clock::Instant;
 use gridwright_search::threads::most_threads;
-use gridwright_search::{Monitor, Watch};
+use gridwright_search::{Estimate, Monitor, Plan, Watch};
 use gridwright_solve::Engine;
 
 /// How to search. By default: [`Engine::Auto`], all cores, and most of the free memory.
@@ -96,6 +96,18 @@ impl Options {
         if only_solves { self.engine(Engine::Auto) } else { self }
     }
 
+    /// The plan of a count or a graph, but for what depends on the board.
+    pub(crate) fn plan(&self) -> Plan {
+        let estimate = if self.trusts_estimate { Estimate::Bound } else { Estimate::Guide };
+        Plan {
+            max_moves: self.max_moves.flatten(),
+            past_goal: self.past_goal,
+            estimate: (!self.ignores_estimate).then_some(estimate),
+            threads: self.thread_count(),
+            ..Plan::default()
+        }
+    }
+
     pub(crate) fn thread_count(&self) -> usize {
         static CORES: LazyLock<usize> =
             LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
@@ -119,6 +131,9 @@ impl Options {
     /// Starts the clock, unless it has been [`started`](Self::started).
     pub(crate) fn watch(&self) -> Watch {
         let max_states = self.max_states.unwrap_or(u64::MAX);
-        Watch::new(max_states, self.max_memory, self.end_of_time(), self.monitor.clone())
+        let mut watch =
+            Watch::new(max_states, self.max_memory, self.end_of_time(), self.monitor.clone());
+        watch.notes = self.notes;
+        watch
     }
 }

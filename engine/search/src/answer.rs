@@ -1,7 +1,23 @@
 //! What a search for the best solution comes to.
 
+use crate::monitor::Limit;
 use crate::trail::Way;
-use crate::watch::Limit;
+
+/// Which solution is best.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aim {
+    FewestMoves,
+    LeastCost,
+    LeastScore,
+    MostScore,
+}
+
+impl Aim {
+    /// Maps scores so that the best is the least.
+    pub fn rank(self, score: i64) -> i64 {
+        if self == Self::MostScore { !score } else { score }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -9,6 +25,21 @@ pub enum Ending {
     Unsolvable,
     NoneWithinMoves,
     Stopped(Limit),
+}
+
+/// A solution, which may not be the best.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Found {
+    pub way: Way,
+    pub score: Option<i64>,
+    pub cost: Option<u64>,
+}
+
+impl Found {
+    /// The better solution has the lesser rank.
+    pub fn rank(&self, aim: Aim) -> impl Ord + use<> {
+        (self.score.map(|score| aim.rank(score)), self.cost, self.way.moves.len())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -32,5 +63,13 @@ impl Answer {
     /// The solution, if it is proven best.
     pub fn proven(&self) -> Option<&Way> {
         if self.ending == Ending::Solved { self.best.as_ref() } else { None }
+    }
+
+    pub fn found(&self) -> Option<Found> {
+        Some(Found { way: self.best.clone()?, score: self.score, cost: self.cost })
+    }
+
+    pub fn set_found(&mut self, Found { way, score, cost }: Found) {
+        (self.best, self.score, self.cost) = (Some(way), score, cost);
     }
 }

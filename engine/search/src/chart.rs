@@ -7,8 +7,9 @@ use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use crate::crew::Crew;
+use crate::monitor::Limit;
 use crate::space::{Children, Space, Standing, Verdicts, Worked};
-use crate::watch::{Limit, Watch};
+use crate::watch::Watch;
 
 #[derive(Clone, Copy)]
 pub struct Exit {
@@ -27,7 +28,7 @@ enum Exits {
 
 pub struct Chart<'a> {
     space: &'a dyn Space,
-    crew: Crew<'a>,
+    pub crew: Crew<'a>,
     keys: IndexSet<SmallVec<[u32; 4]>, foldhash::fast::RandomState>,
     /// By state. It is `None` where the goal faults.
     pub standings: Vec<Option<Standing>>,
@@ -41,15 +42,14 @@ pub struct Chart<'a> {
 
 impl<'a> Chart<'a> {
     pub fn new(space: &'a dyn Space, watch: &'a Watch, threads: usize) -> Self {
-        let (keys, standings, estimates, exits, all_exits) = Default::default();
         Self {
             space,
             crew: Crew::new(space, watch, threads),
-            keys,
-            standings,
-            estimates,
-            exits,
-            all_exits,
+            keys: IndexSet::default(),
+            standings: Vec::new(),
+            estimates: Vec::new(),
+            exits: Vec::new(),
+            all_exits: Vec::new(),
             spare: 0,
         }
     }
@@ -86,23 +86,27 @@ impl<'a> Chart<'a> {
         states.iter().flat_map(|&state| &self.keys[state as usize]).copied().collect()
     }
 
-    pub fn judge(&mut self) -> Worked {
+    pub async fn judge(&mut self) -> Worked {
         let new = Vec::from_iter(self.standings.len() as u32..self.keys.len() as u32);
         let batches =
             new.chunks(self.space.batch()).map(|states| (self.keys_of(states), Vec::new()));
         let (mut batches, width) = (Vec::from_iter(batches), self.space.width());
-        self.crew.share(&mut batches, |worker, (keys, judged)| {
-            while judged.len() * width < keys.len() {
-                let (mut verdicts, first) = (Verdicts::default(), judged.len());
-                worker.judge(&keys[first * width..], &mut verdicts)?;
-                judged.extend(verdicts.standings.into_iter().map(|it| (Some(it), None)));
-                for (index, estimate) in verdicts.scores {
-                    judged[first + index as usize].1 = Some(estimate);
+        self.crew
+            .share(&mut batches, |worker, (keys, judged)| {
+                while judged.len() * width < keys.len() {
+                    let (mut verdicts, first) = (Verdicts::default(), judged.len());
+                    worker.judge(&keys[first * width..], &mut verdicts)?;
+                    judged.extend(verdicts.standings.iter().enumerate().map(
+                        |(index, &standing)| {
+                            let estimate = verdicts.estimates.get(index).copied();
+                            (Some(standing), estimate.filter(|_| standing != Standing::Lost))
+                        },
+                    ));
+                    judged.extend((judged.len() * width < keys.len()).then_some((None, None)));
                 }
-                judged.extend((judged.len() * width < keys.len()).then_some((None, None)));
-            }
-            Ok(())
-        })?;
+                Ok(())
+            })
+            .await?;
         for (standing, estimate) in batches.into_iter().flat_map(|(_, judged)| judged) {
             self.standings.push(standing);
             self.estimates.push(estimate);
@@ -113,7 +117,7 @@ impl<'a> Chart<'a> {
 
     /// Finds the moves from each of `wanted`. A batch takes as long half empty as full, so it is
     /// filled up with other states that are numbered below `horizon`.
-    pub fn expand(&mut self, mut wanted: Vec<u32>, horizon: usize) -> Worked {
+    pub async fn expand(&mut self, mut wanted: Vec<u32>, horizon: usize) -> Worked {
         let batch = self.space.batch();
         loop {
             wanted.retain(|&state| self.exits(state).is_none());
@@ -129,16 +133,21 @@ impl<'a> Chart<'a> {
                 states.extend((is_open && self.exits(self.spare).is_none()).then_some(self.spare));
                 self.spare += 1;
             }
-            let start = |states| {
-                (states, self.keys_of(states), Children { traced: true, ..Children::default() })
-            };
+            let start = |states| (states, self.keys_of(states), Children::default());
             let mut batches = Vec::from_iter(states.chunks(batch).map(start));
+            let dead_bits = self.crew.dead_bits();
             self.crew
-                .share(&mut batches, |worker, (_, keys, children)| worker.expand(keys, children))?;
+                .share(&mut batches, |worker, (_, keys, children)| {
+                    *children = Children::traced();
+                    worker.expand(keys, children)?;
+                    dead_bits.inspect(|dead| dead.prune(children));
+                    Ok(())
+                })
+                .await?;
             for (states, _, children) in batches {
                 self.note_exits(states, &children)?;
             }
-            self.judge()?;
+            self.judge().await?;
         }
     }
 

@@ -8,11 +8,12 @@ use std::collections::{BTreeMap, VecDeque};
 use crate::answer::{Answer, Ending};
 use crate::chart::{Chart, Exit};
 use crate::guide::{clamped, is_breach};
-use crate::setups::{SETUPS_AT_ONCE, Setups};
-use crate::space::{Children, Plan, Setup, Space, Standing};
+use crate::monitor::Limit;
+use crate::setups::Setups;
+use crate::space::{Children, Plan, Setup, Space, Standing, Worker};
 use crate::trail::Way;
 use crate::walker::{Stop, Walked};
-use crate::watch::{Limit, Watch};
+use crate::watch::Watch;
 
 const NONE: u32 = u32::MAX;
 
@@ -48,17 +49,24 @@ struct Search<'a> {
     last_visits: Vec<u32>,
 }
 
-pub(super) fn solve_into(
+pub(super) async fn solve_into(
     answer: &mut Answer,
     space: &dyn Space,
     plan: &Plan,
     watch: &Watch,
 ) -> Walked {
-    let (setups, starts, queue, visits, last_visits) = Default::default();
-    let chart = Chart::new(space, watch, plan.threads);
-    let mut search =
-        Search { chart, plan, watch, setups, starts, queue, queued: 0, visits, last_visits };
-    let outcome = search.seed(space).and_then(|()| search.run(space));
+    let mut search = Search {
+        chart: Chart::new(space, watch, plan.threads),
+        plan,
+        watch,
+        setups: Vec::new(),
+        starts: Vec::new(),
+        queue: BTreeMap::new(),
+        queued: 0,
+        visits: Vec::new(),
+        last_visits: Vec::new(),
+    };
+    let outcome = search.run(space).await;
     answer.states = search.visits.len() as u64;
     match outcome {
         Ok(Some((cost, moves))) => {
@@ -73,15 +81,17 @@ pub(super) fn solve_into(
 }
 
 impl Search<'_> {
-    fn seed(&mut self, space: &dyn Space) -> Walked {
-        let (mut setups, mut worker) =
-            (Setups::new(self.plan, self.watch), space.worker(self.watch));
+    async fn seed(&mut self, space: &dyn Space) -> Walked {
+        let mut setups = Setups::new(space, self.plan, self.watch);
         let (mut arrivals, mut refused) = (Vec::new(), 0);
         loop {
-            let taken = setups.take(SETUPS_AT_ONCE, &mut *worker)?;
+            let taken = setups.take().await?;
             for batch in taken.chunks(space.batch()) {
-                let mut children = Children { traced: true, ..Children::default() };
-                worker.start(batch, &mut children)?;
+                let start = |worker: &mut dyn Worker| {
+                    let mut children = Children::traced();
+                    worker.start(batch, &mut children).map(|()| children)
+                };
+                let children = self.chart.crew.alone(start).await?;
                 if let Some(fault) = children.fault {
                     return Err(Stop::Fault(batch[fault.parent as usize].clone().into()));
                 }
@@ -91,9 +101,10 @@ impl Search<'_> {
                     self.setups.push(batch[via.parent as usize].clone());
                 }
             }
-            self.chart.judge()?;
+            self.chart.judge().await?;
             self.check_limits(space, 0)?;
             self.watch.report(0, (self.chart.standings.len() + refused) as u64, 0)?;
+            self.watch.pause().await;
             if taken.is_empty() {
                 break;
             }
@@ -107,11 +118,12 @@ impl Search<'_> {
     }
 
     /// The price of the best solution, if there is one.
-    fn run(&mut self, space: &dyn Space) -> Result<Option<Price>, Stop> {
+    async fn run(&mut self, space: &dyn Space) -> Result<Option<Price>, Stop> {
         /// So many states are expanded between looks at the limits.
         const WAVE: usize = 8192;
+        self.seed(space).await?;
         while let Some((price @ (cost, moves), arrivals)) = self.queue.pop_first() {
-            self.watch.prove(cost);
+            self.plan.prove(self.watch, cost);
             let first = self.visits.len();
             self.queued -= arrivals.len();
             arrivals.into_iter().try_for_each(|arrival| self.visit(arrival, price))?;
@@ -128,7 +140,8 @@ impl Search<'_> {
             for wave in open.chunks(WAVE) {
                 self.check_limits(space, moves)?;
                 let states = wave.iter().map(|&visit| self.visits[visit].arrival.state);
-                self.chart.expand(states.collect(), 8 * self.visits.len() + WAVE)?;
+                self.chart.expand(states.collect(), 8 * self.visits.len() + WAVE).await?;
+                self.watch.pause().await;
                 for &visit in wave {
                     let fault = |search: &Self, label| {
                         let mut way = search.way_to(visit);

@@ -1,5 +1,23 @@
 //! The clock. WebAssembly in a browser has none, so there the host lends one.
 
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+/// The time since some fixed moment. By default it is the real time.
+#[derive(Clone, Default)]
+pub struct Clock(Option<Arc<dyn Fn() -> Duration + Send + Sync>>);
+
+impl Clock {
+    pub fn new(now: impl Fn() -> Duration + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(now)))
+    }
+
+    pub fn now(&self) -> Duration {
+        static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+        self.0.as_ref().map_or_else(|| ORIGIN.elapsed(), |now| now())
+    }
+}
+
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 pub use std::time::Instant;
 

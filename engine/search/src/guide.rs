@@ -58,40 +58,36 @@ impl Guide {
     }
 
     /// Leaves those `children` at `depth` that are under the ceiling, up to the first breach, and
-    /// tells what it has found of them. Their parents have the `bearings` from the `first` on.
+    /// tells what it has found of them. Their parents are those of `guided` from the `first` on.
     pub fn sift(
         &self,
         worker: &mut dyn Worker,
         (children, width, depth): (&mut Children, usize, u32),
-        (bearings, first): (&Bearings, usize),
-        Sifted { verdicts, kept, estimates }: &mut Sifted,
+        (guided, first): (&LayerEstimates, usize),
+        Sifted { verdicts, kept }: &mut Sifted,
     ) -> Worked {
         verdicts.truncate(0);
         worker.judge(&children.keys, verdicts)?;
         let (mut sound, mut least_cut, mut count) = (verdicts.standings.len(), u64::MAX, 0);
         kept.resize(sound, 0);
-        estimates.resize(sound, 0);
-        let mut scores = verdicts.scores.iter();
         for (child, (&standing, via)) in zip(&verdicts.standings, &children.vias).enumerate() {
             kept[count] = child as u32;
-            let Some(&(_, estimate)) =
-                (standing != Standing::Lost).then(|| scores.next()).flatten()
-            else {
+            if standing == Standing::Lost {
                 count += 1;
                 continue;
-            };
+            }
+            let estimate = verdicts.estimates[child];
             let parent = first + via.parent as usize;
-            let before = bearings.estimates.get(parent).copied();
+            let before = guided.estimates.get(parent).copied();
             if is_breach(before, 1, estimate, standing == Standing::Won) {
                 sound = child;
                 break;
             }
-            estimates[count] = estimate;
             let moves = u64::from(depth) + clamped(estimate);
             // Either is as likely, so there is no branch on it.
             let is_kept = moves <= self.ceiling;
             least_cut = least_cut.min(select_unpredictable(is_kept, u64::MAX, moves));
-            let origin = bearings.origins.get(parent * width..(parent + 1) * width);
+            let origin = guided.origins.get(parent * width..(parent + 1) * width);
             let differs = |origin| {
                 zip(origin, &children.keys[child * width..])
                     .fold(0, |bits, (a, b): (&u32, _)| bits | a ^ b)
@@ -107,7 +103,7 @@ impl Guide {
 
 /// What a guide knows of the states of a layer. It is empty for starts.
 #[derive(Default)]
-pub(super) struct Bearings {
+pub(super) struct LayerEstimates {
     pub estimates: Vec<i64>,
     /// In a dive, the keys of their parents. Its tables cannot tell a move that goes straight back.
     pub origins: Vec<u32>,
@@ -117,18 +113,15 @@ pub(super) struct Bearings {
 #[derive(Default)]
 pub(super) struct Sifted {
     verdicts: Verdicts,
-    /// For each that is left, its index among them all, and its estimate.
+    /// The indices of the children that are left.
     kept: Vec<u32>,
-    estimates: Vec<i64>,
 }
 
 impl Sifted {
-    /// The verdicts on those of the children that are left with these `indices`. Each has a score,
-    /// which is its estimate unless it is lost.
+    /// The verdicts on the children that are left, at these `indices` among them.
     pub fn recall(&self, indices: &[u32], out: &mut Verdicts) {
-        let indices = indices.iter().map(|&index| index as usize);
-        out.standings
-            .extend(indices.clone().map(|it| self.verdicts.standings[self.kept[it] as usize]));
-        out.scores.extend(zip(0.., indices.map(|it| self.estimates[it])));
+        let children = indices.iter().map(|&index| self.kept[index as usize] as usize);
+        out.standings.extend(children.clone().map(|child| self.verdicts.standings[child]));
+        out.estimates.extend(children.map(|child| self.verdicts.estimates[child]));
     }
 }

@@ -5,7 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashTable;
 
-use crate::watch::{Limit, Watch};
+use crate::monitor::Limit;
+use crate::watch::Watch;
 
 /// A [`Pool`] that threads share.
 #[derive(Default)]

@@ -1,34 +1,19 @@
 //! The three things that a walk is for.
 
-use crate::answer::{Answer, Ending};
+use crate::answer::{Aim, Answer, Ending};
 use crate::cheapest;
 use crate::guide::Guide;
+use crate::monitor::Limit;
 use crate::record::{Edge, Keep, Record};
-use crate::setups::{SETUPS_AT_ONCE, Setups};
+use crate::setups::Setups;
 use crate::space::{Plan, Setup, Space, Standing};
 use crate::trail::Way;
 use crate::walker::{Observer, Reached, Stop, Walked, Walker};
-use crate::watch::{Limit, Watch};
+use crate::watch::Watch;
 
 /// Where nothing is chosen after the setup, states never multiply, and the table is needed only to
 /// end a cycle. Most such games are over within this many turns, which therefore do without it.
 const UNCHECKED_TURNS: u32 = 32;
-
-/// Which solution is best.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Aim {
-    FewestMoves,
-    LeastCost,
-    LeastScore,
-    MostScore,
-}
-
-impl Aim {
-    /// Maps scores so that the best is the least.
-    pub fn rank(self, score: i64) -> i64 {
-        if self == Self::MostScore { !score } else { score }
-    }
-}
 
 /// Why a search has no result at all.
 #[derive(Debug)]
@@ -48,12 +33,17 @@ fn limit_of(walk: Walked, states: u64) -> Result<Option<Limit>, Failure> {
     }
 }
 
-pub fn solve(space: &dyn Space, plan: &Plan, watch: &Watch, aim: Aim) -> Result<Answer, Failure> {
+pub async fn solve(
+    space: &dyn Space,
+    plan: &Plan,
+    watch: &Watch,
+    aim: Aim,
+) -> Result<Answer, Failure> {
     let mut answer = Answer::empty(Ending::Unsolvable);
     let walk = match aim {
-        Aim::LeastCost => cheapest::solve_into(&mut answer, space, plan, watch),
-        _ if plan.is_guided => solve_guided(&mut answer, space, plan, watch),
-        _ => solve_into(&mut answer, space, plan, watch, aim, None),
+        Aim::LeastCost => cheapest::solve_into(&mut answer, space, plan, watch).await,
+        _ if plan.estimate.is_some() => solve_guided(&mut answer, space, plan, watch).await,
+        _ => solve_into(&mut answer, space, plan, watch, aim, None).await,
     };
     if let Some(limit) = limit_of(walk, answer.states)? {
         answer.ending = Ending::Stopped(limit);
@@ -65,11 +55,16 @@ pub fn solve(space: &dyn Space, plan: &Plan, watch: &Watch, aim: Aim) -> Result<
 
 /// Walks again and again under a rising ceiling. An estimate that keeps its promises leaves out no
 /// state of a solution under the ceiling, so the first that is found is the one that a blind walk finds.
-fn solve_guided(answer: &mut Answer, space: &dyn Space, plan: &Plan, watch: &Watch) -> Walked {
+async fn solve_guided(
+    answer: &mut Answer,
+    space: &dyn Space,
+    plan: &Plan,
+    watch: &Watch,
+) -> Walked {
     let (mut guide, mut proven) = (Guide::first(), 0);
     loop {
         *answer = Answer::empty(Ending::Unsolvable);
-        let walk = solve_into(answer, space, plan, watch, Aim::FewestMoves, Some(&guide));
+        let walk = solve_into(answer, space, plan, watch, Aim::FewestMoves, Some(&guide)).await;
         answer.depth = proven;
         walk?;
         let is_settled = answer.best.is_some() || answer.ending == Ending::NoneWithinMoves;
@@ -77,13 +72,13 @@ fn solve_guided(answer: &mut Answer, space: &dyn Space, plan: &Plan, watch: &Wat
         // States at the bound on moves were not expanded, so nothing is known past the next.
         let known = plan.max_moves.map_or(u32::MAX, |bound| bound.saturating_add(1));
         proven = least.min(known.into()) as u32;
-        watch.prove(proven.into());
+        plan.prove(watch, proven.into());
         watch.forget();
         guide = guide.next(least, answer.states);
     }
 }
 
-fn solve_into(
+async fn solve_into(
     answer: &mut Answer,
     space: &dyn Space,
     plan: &Plan,
@@ -91,14 +86,13 @@ fn solve_into(
     aim: Aim,
     guide: Option<&Guide>,
 ) -> Walked {
-    let mut setups = Setups::new(plan, watch);
-    let mut worker = space.worker(watch);
+    let mut setups = Setups::new(space, plan, watch);
     let (mut bound, mut earlier) = (plan.max_moves, 0);
     // The rank of the best score so far, and the moves that it takes.
     let mut to_beat = None;
-    let mut batch = setups.take(SETUPS_AT_ONCE, &mut *worker)?;
+    let mut batch = setups.take().await?;
     while !batch.is_empty() {
-        let following = setups.take(SETUPS_AT_ONCE, &mut *worker)?;
+        let following = setups.take().await?;
         space.interner().inspect(|interner| interner.clear());
         let mut walker = Walker::new(space, plan, watch, Keep::Trail)?;
         (walker.earlier, walker.guide) = (earlier, guide);
@@ -124,10 +118,13 @@ fn solve_into(
                 }
             }
         };
-        let walk = walker.seed(&batch, &mut observe).and_then(|()| match guide {
-            Some(guide) if guide.dives && bound.is_none() => walker.dive(&mut observe),
-            _ => walker.run(bound, &mut observe),
-        });
+        let walk = match walker.seed(&batch, &mut observe).await {
+            Ok(()) if guide.is_some_and(|it| it.dives) && bound.is_none() => {
+                walker.dive(&mut observe).await
+            }
+            Ok(()) => walker.run(bound, &mut observe).await,
+            stopped => stopped,
+        };
         let record = &walker.record;
         if matches!(walk, Err(Stop::Won)) {
             best = Some(record.states as u32 - 1);
@@ -159,39 +156,39 @@ pub struct Tally {
 }
 
 /// Walks from every setup at once.
-fn explore(
+async fn explore(
     space: &dyn Space,
     plan: &Plan,
     watch: &Watch,
     keep: Keep,
-    observe: &mut Observer,
+    observe: &mut Observer<'_>,
 ) -> Result<(Tally, Record), Failure> {
     let mut walker = match Walker::new(space, plan, watch, keep) {
         Ok(walker) => walker,
-        Err(limit) => {
-            return Ok((Tally { limit: Some(limit), ..Tally::default() }, Record::new(keep, 0)));
-        }
+        Err(limit) => return Ok((Tally::stopped(limit), Record::new(keep, 0))),
     };
-    let mut setups = Setups::new(plan, watch);
-    let mut worker = space.worker(watch);
-    let mut walk = || loop {
-        match (setups.take(SETUPS_AT_ONCE, &mut *worker)?, &setups.fault) {
-            (batch, _) if !batch.is_empty() => walker.seed(&batch, observe)?,
+    let mut setups = Setups::new(space, plan, watch);
+    let mut walk = async || loop {
+        match (setups.take().await?, &setups.fault) {
+            (batch, _) if !batch.is_empty() => walker.seed(&batch, observe).await?,
             (_, Some(setup)) => return Err(Stop::Fault(setup.clone().into())),
-            (_, None) => return walker.run(plan.max_moves, observe),
+            (_, None) => return walker.run(plan.max_moves, observe).await,
         }
     };
-    let limit = limit_of(walk(), walker.record.states)?;
+    let limit = limit_of(walk().await, walker.record.states)?;
     let mut depths = std::mem::take(&mut walker.record.depths);
     depths.pop_if(|last| *last == 0);
     Ok((Tally { depths, complete: limit.is_none() && !walker.is_open(), limit }, walker.record))
 }
 
-pub fn count(space: &dyn Space, plan: &Plan, watch: &Watch) -> Result<Tally, Failure> {
-    let tally = |keep| explore(space, plan, watch, keep, &mut |_| {}).map(|(tally, _)| tally);
-    match tally(Keep::Nothing) {
+pub async fn count(space: &dyn Space, plan: &Plan, watch: &Watch) -> Result<Tally, Failure> {
+    let tally = async |keep| Ok(explore(space, plan, watch, keep, &mut |_| {}).await?.0);
+    match tally(Keep::Nothing).await {
         // Counting keeps no trail, so the way to a fault takes a second walk.
-        Err(Failure::Fault(_)) => tally(Keep::Trail),
+        Err(Failure::Fault(_)) => {
+            watch.forget();
+            tally(Keep::Trail).await
+        }
         counted => counted,
     }
 }
@@ -213,7 +210,7 @@ pub struct Map {
     pub expanded: u32,
 }
 
-pub fn map(space: &dyn Space, plan: &Plan, watch: &Watch) -> Result<Map, Failure> {
+pub async fn map(space: &dyn Space, plan: &Plan, watch: &Watch) -> Result<Map, Failure> {
     let mut map = Map::default();
     let (tally, Record { trail, edges, setup_costs, expanded, .. }) =
         explore(space, plan, watch, Keep::Edges, &mut |reached| {
@@ -226,6 +223,45 @@ pub fn map(space: &dyn Space, plan: &Plan, watch: &Watch) -> Result<Map, Failure
                     .iter()
                     .map(|&(index, score)| (reached.first + index, score)),
             );
-        })?;
+        })
+        .await?;
     Ok(Map { tally, setups: trail.setups, setup_costs, edges, expanded, ..map })
+}
+
+/// The result of a job, which a limit may cut short.
+pub trait Partial {
+    /// The result where `limit` has kept the job from starting.
+    fn stopped(limit: Limit) -> Self;
+
+    fn limit(&self) -> Option<Limit>;
+}
+
+impl Partial for Answer {
+    fn stopped(limit: Limit) -> Self {
+        Self::empty(Ending::Stopped(limit))
+    }
+
+    fn limit(&self) -> Option<Limit> {
+        if let Ending::Stopped(limit) = self.ending { Some(limit) } else { None }
+    }
+}
+
+impl Partial for Tally {
+    fn stopped(limit: Limit) -> Self {
+        Self { limit: Some(limit), ..Self::default() }
+    }
+
+    fn limit(&self) -> Option<Limit> {
+        self.limit
+    }
+}
+
+impl Partial for Map {
+    fn stopped(limit: Limit) -> Self {
+        Self { tally: Tally::stopped(limit), ..Self::default() }
+    }
+
+    fn limit(&self) -> Option<Limit> {
+        self.tally.limit
+    }
 }

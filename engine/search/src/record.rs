@@ -64,9 +64,15 @@ pub struct Record {
 
 impl Record {
     pub fn new(keep: Keep, labels: u64) -> Self {
-        let trail = Trail::new(labels);
-        let (edges, setup_costs) = Default::default();
-        Self { keep, states: 0, depths: vec![0], trail, edges, setup_costs, expanded: 0 }
+        Self {
+            keep,
+            states: 0,
+            depths: vec![0],
+            trail: Trail::new(labels),
+            edges: Vec::new(),
+            setup_costs: Vec::new(),
+            expanded: 0,
+        }
     }
 
     pub fn depth(&self) -> u32 {

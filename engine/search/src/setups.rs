@@ -1,13 +1,17 @@
 //! Streams every setup in canonical order.
 
-use crate::space::{Offered, Plan, Setup, Worked, Worker};
-use crate::watch::{Limit, Watch};
+use crate::crew::Crew;
+use crate::monitor::Limit;
+use crate::space::{Offered, Plan, Setup, Space, Worked};
+use crate::watch::Watch;
 
 /// A solver searches this many setups together, and then forgets their states. Every engine uses
 /// the same number, so that they all meet the same fault first.
-pub(super) const SETUPS_AT_ONCE: usize = 4096;
+const SETUPS_AT_ONCE: usize = 4096;
 
-pub(super) struct Setups {
+pub(super) struct Setups<'a> {
+    crew: Crew<'a>,
+    watch: &'a Watch,
     choices: usize,
     /// For each choice made: its options, and the indices of those taken.
     made: Vec<(Vec<u32>, Vec<usize>)>,
@@ -19,10 +23,12 @@ pub(super) struct Setups {
     pub fault: Option<Setup>,
 }
 
-impl Setups {
-    pub fn new(plan: &Plan, watch: &Watch) -> Self {
+impl<'a> Setups<'a> {
+    pub fn new(space: &'a dyn Space, plan: &Plan, watch: &'a Watch) -> Self {
         let only = plan.setup.clone();
         Self {
+            crew: Crew::new(space, watch, 1),
+            watch,
             choices: plan.choices,
             made: Vec::new(),
             only,
@@ -32,23 +38,24 @@ impl Setups {
         }
     }
 
-    /// Up to `count` more; none at the end.
-    pub fn take(&mut self, count: usize, worker: &mut dyn Worker) -> Worked<Vec<Setup>> {
+    /// The next batch, which is empty at the end.
+    pub async fn take(&mut self) -> Worked<Vec<Setup>> {
         if let Some(only) = &self.only {
             let is_first = !std::mem::replace(&mut self.begun, true);
             return Ok(Vec::from_iter(is_first.then(|| only.clone())));
         }
         let (mut setups, mut options) = (Vec::new(), 0);
         // Setups of thousands of cells come in smaller batches.
-        while setups.len() < count && options < 1 << 22 && self.fault.is_none() {
+        while setups.len() < SETUPS_AT_ONCE && options < 1 << 22 && self.fault.is_none() {
             if std::mem::replace(&mut self.begun, true) && !self.advance() {
                 break;
             }
-            if self.complete(worker)? {
+            if self.complete().await? {
                 setups.push(self.current());
                 options += self.made.iter().map(|(_, taken)| taken.len()).sum::<usize>();
             } else {
                 self.dead_ends = self.dead_ends.checked_sub(1).ok_or(Limit::States)?;
+                self.watch.pause().await;
             }
         }
         Ok(setups)
@@ -61,9 +68,10 @@ impl Setups {
     }
 
     /// Makes the remaining choices in the first way, if there is one.
-    fn complete(&mut self, worker: &mut dyn Worker) -> Worked<bool> {
+    async fn complete(&mut self) -> Worked<bool> {
         while self.made.len() < self.choices {
-            match worker.offer(&self.current())? {
+            let chosen = self.current();
+            match self.crew.alone(|worker| worker.offer(&chosen)).await? {
                 Offered::Some { options, count } if count <= options.len() => {
                     self.made.push((options, (0..count).collect()))
                 }

@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use crate::by_width;
 use crate::interner::Interner;
-use crate::watch::{Limit, Watch};
+use crate::monitor::Limit;
+use crate::watch::Watch;
 use crate::words::compact;
 
 /// For each choice of the setup, the options taken, in order. Setups come by the million, so a
@@ -90,6 +91,10 @@ pub struct Children {
 }
 
 impl Children {
+    pub fn traced() -> Self {
+        Self { traced: true, ..Self::default() }
+    }
+
     pub fn push(&mut self, key: &[u32], via: Via, cost: Option<u32>) {
         self.keys.extend_from_slice(key);
         self.note(via, cost);
@@ -131,9 +136,10 @@ impl Standing {
 #[derive(Default)]
 pub struct Verdicts {
     pub standings: Vec<Standing>,
-    /// The index and the score of each state that a best solution could end in. In a
-    /// [guided](Plan::is_guided) search, the estimate of each that is not lost.
+    /// The index and the score of each state that a best solution could end in.
     pub scores: Vec<(u32, i64)>,
+    /// The estimate of each state, if the space gives any. That of a lost state means nothing.
+    pub estimates: Vec<i64>,
 }
 
 impl Verdicts {
@@ -145,12 +151,13 @@ impl Verdicts {
     /// Keeps those of the first `states`.
     pub fn truncate(&mut self, states: usize) {
         self.standings.truncate(states);
+        self.estimates.truncate(states);
         self.scores.truncate(self.scores.partition_point(|&(index, _)| (index as usize) < states));
     }
 }
 
 /// What to search, and how far.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Plan {
     /// The choices in a setup.
     pub choices: usize,
@@ -160,7 +167,25 @@ pub struct Plan {
     pub labels: u64,
     pub max_moves: Option<u32>,
     pub past_goal: bool,
-    /// Whether the verdicts have estimates, and solving is to use them.
-    pub is_guided: bool,
+    /// What the verdicts' estimates are, if solving is to use them.
+    pub estimate: Option<Estimate>,
     pub threads: usize,
+}
+
+/// What a search may take an estimate for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Estimate {
+    /// It never overstates what a win still needs, so a search under it proves its answer.
+    Bound,
+    /// It may be wrong, so a search under it only finds a solution.
+    Guide,
+}
+
+impl Plan {
+    /// Tells `watch` of a bound that the search has reached, unless that rests on a mere guide.
+    pub(crate) fn prove(&self, watch: &Watch, bound: u64) {
+        if self.estimate != Some(Estimate::Guide) {
+            watch.prove(bound);
+        }
+    }
 }

@@ -8,12 +8,13 @@ use std::iter::zip;
 use std::ops::Range;
 
 use crate::crew::Crew;
-use crate::guide::{Bearings, Guide, Sifted};
+use crate::guide::{Guide, LayerEstimates, Sifted};
+use crate::monitor::Limit;
 use crate::record::{Keep, Parents, Record};
-use crate::space::{Children, Plan, Setup, Space, Standing, Verdicts, Worked};
+use crate::space::{Children, Plan, Setup, Space, Standing, Verdicts, Worked, Worker};
 use crate::trail::Way;
 use crate::visited::{Arrivals, Sieve, Visited};
-use crate::watch::{Limit, Watch};
+use crate::watch::Watch;
 
 /// Why a walk ended before its last layer.
 pub enum Stop {
@@ -42,17 +43,17 @@ pub struct Reached<'a> {
 pub type Walked = Result<(), Stop>;
 pub type Observer<'o> = dyn FnMut(Reached) + 'o;
 
-/// States to expand: their keys and, with a trail, their numbers, and with a guide, their bearings.
+/// States to expand: their keys and, with a trail, their numbers, and with a guide, their estimates.
 #[derive(Default)]
 struct Layer {
     keys: Vec<u32>,
     numbers: Vec<u32>,
-    bearings: Bearings,
+    guided: LayerEstimates,
 }
 
 impl Layer {
     fn words(&self) -> usize {
-        let Bearings { estimates, origins } = &self.bearings;
+        let LayerEstimates { estimates, origins } = &self.guided;
         self.keys.len() + self.numbers.len() + 2 * estimates.len() + origins.len()
     }
 }
@@ -122,27 +123,24 @@ impl<'a> Walker<'a> {
     }
 
     /// Adds the starts of `setups` to the first layer.
-    pub fn seed(&mut self, setups: &[Setup], observe: &mut Observer) -> Walked {
-        self.absorb(Parents::Setups(setups), 0..setups.len(), &Bearings::default(), observe)
+    pub async fn seed(&mut self, setups: &[Setup], observe: &mut Observer<'_>) -> Walked {
+        self.absorb(Parents::Setups(setups), 0..setups.len(), &LayerEstimates::default(), observe)
+            .await
     }
 
     /// Expands layer after layer, until no state is left or `bound` is reached.
-    pub fn run(&mut self, bound: Option<u32>, observe: &mut Observer) -> Walked {
+    pub async fn run(&mut self, bound: Option<u32>, observe: &mut Observer<'_>) -> Walked {
         let mut layer = Layer::default();
         while self.is_open() && bound.is_none_or(|bound| self.record.depth() < bound) {
             std::mem::swap(&mut layer, &mut self.next);
             self.next.keys.clear();
             self.next.numbers.clear();
-            self.next.bearings.estimates.clear();
+            self.next.guided.estimates.clear();
             self.earlier_words = layer.words();
             self.record.depths.push(0);
             let parents = Parents::States { keys: &layer.keys, numbers: &layer.numbers };
-            self.absorb(
-                parents,
-                0..layer.keys.len() / self.space.width(),
-                &layer.bearings,
-                observe,
-            )?;
+            self.absorb(parents, 0..layer.keys.len() / self.space.width(), &layer.guided, observe)
+                .await?;
         }
         let all = self.record.states as u32;
         self.record.expanded = self.next.numbers.first().copied().unwrap_or(all);
@@ -152,13 +150,13 @@ impl<'a> Walker<'a> {
     /// Like [`run`](Self::run), but takes part of a layer at a time, and all that follows from it
     /// before the next. Ways still come in canonical order, so it finds the first win of a depth
     /// without the rest of the layers before it. A state is new at each depth at which it comes.
-    pub fn dive(&mut self, observe: &mut Observer) -> Walked {
+    pub async fn dive(&mut self, observe: &mut Observer<'_>) -> Walked {
         self.is_diving = true;
-        self.dive_from(&mut Vec::new(), observe)
+        self.dive_from(&mut Vec::new(), observe).await
     }
 
     /// `tables` has the states of each depth after the first.
-    fn dive_from(&mut self, tables: &mut Vec<Visited>, observe: &mut Observer) -> Walked {
+    async fn dive_from(&mut self, tables: &mut Vec<Visited>, observe: &mut Observer<'_>) -> Walked {
         const PART: usize = 1 << 14;
         let (layer, depth) = (std::mem::take(&mut self.next), self.record.depth() as usize);
         let all = Parents::States { keys: &layer.keys, numbers: &layer.numbers };
@@ -171,9 +169,9 @@ impl<'a> Walker<'a> {
             self.record.depths.push(0);
             std::mem::swap(&mut self.visited, &mut tables[depth]);
             self.other_bytes = tables.iter().map(|table| table.peak_bytes(0)).sum();
-            self.absorb(all, range, &layer.bearings, observe)?;
+            self.absorb(all, range, &layer.guided, observe).await?;
             std::mem::swap(&mut self.visited, &mut tables[depth]);
-            self.dive_from(tables, observe)?;
+            Box::pin(self.dive_from(tables, observe)).await?;
             self.record.depths.pop();
         }
         self.earlier_words -= layer.words();
@@ -181,12 +179,12 @@ impl<'a> Walker<'a> {
     }
 
     /// Takes in the children of a `range` of the parents, a wave at a time.
-    fn absorb(
+    async fn absorb(
         &mut self,
-        parents: Parents,
+        parents: Parents<'_>,
         range: Range<usize>,
-        bearings: &Bearings,
-        observe: &mut Observer,
+        guided: &LayerEstimates,
+        observe: &mut Observer<'_>,
     ) -> Walked {
         let batch = self.space.batch();
         let mut starts = range.clone().step_by(batch);
@@ -198,22 +196,23 @@ impl<'a> Walker<'a> {
             for (piece, start) in wave.iter_mut().zip(&mut starts) {
                 piece.range = start..range.end.min(start + batch);
             }
-            self.find_new_children(parents, bearings, wave)?;
+            self.find_new_children(parents, guided, wave).await?;
             for piece in wave {
                 self.commit(piece, parents.part(piece.range.clone(), self.space.width()), observe)?;
             }
             self.watch.reach(self.earlier + self.record.states);
             self.visited.compact(self.watch)?;
+            self.watch.pause().await;
         }
         self.pieces = pieces;
         Ok(())
     }
 
     /// The first three stages, which threads share.
-    fn find_new_children(
+    async fn find_new_children(
         &mut self,
-        parents: Parents,
-        bearings: &Bearings,
+        parents: Parents<'_>,
+        guided: &LayerEstimates,
         wave: &mut [Piece],
     ) -> Worked {
         let width = self.space.width();
@@ -221,25 +220,32 @@ impl<'a> Walker<'a> {
         let is_checked = self.record.depth() >= self.first_checked;
         let sieve = if is_checked { self.visited.sieve(wave.len()) } else { Sieve::Open };
         let (guide, depth) = (self.guide, self.record.depth());
-        self.crew.share(wave, |worker, Piece { range, arrivals, sifted, .. }| {
+        let dead_bits = self.crew.dead_bits();
+        let expand = |worker: &mut dyn Worker,
+                      Piece { range, arrivals, sifted, .. }: &mut Piece| {
             arrivals.clear();
             let children = &mut arrivals.children;
             children.traced = traced;
             match parents.part(range.clone(), width) {
                 Parents::Setups(setups) => worker.start(setups, children)?,
-                Parents::States { keys, .. } => worker.expand(keys, children)?,
+                Parents::States { keys, .. } => {
+                    worker.expand(keys, children)?;
+                    dead_bits.inspect(|dead| dead.prune(children));
+                }
             }
             if let Some(guide) = guide {
-                guide.sift(worker, (children, width, depth), (bearings, range.start), sifted)?;
+                guide.sift(worker, (children, width, depth), (guided, range.start), sifted)?;
             }
             arrivals.prepare(sieve);
             Ok(())
-        })?;
+        };
+        self.crew.share(wave, expand).await?;
         let words: usize = wave.iter().map(|piece| piece.arrivals.children.keys.len()).sum();
         self.check_limits(words / width)?;
         let arrivals = wave.iter_mut().map(|piece| &mut piece.arrivals);
         self.visited.insert(arrivals, sieve, self.record.states as u32)?;
-        self.crew.share(wave, |worker, Piece { arrivals, verdicts, sifted, .. }| {
+        let judge = |worker: &mut dyn Worker,
+                     Piece { arrivals, verdicts, sifted, .. }: &mut Piece| {
             arrivals.finish(sieve, width);
             verdicts.truncate(0);
             if guide.is_none() {
@@ -247,7 +253,8 @@ impl<'a> Walker<'a> {
             }
             sifted.recall(&arrivals.fresh, verdicts);
             Ok(())
-        })
+        };
+        self.crew.share(wave, judge).await
     }
 
     /// Fails unless there is time and room to take in so many `children`.
@@ -291,7 +298,7 @@ impl<'a> Walker<'a> {
         let first = self.record.states as u32;
         self.enqueue(keys, &verdicts.standings, first);
         if self.guide.is_some() {
-            self.take_bearings(arrivals, verdicts, parents);
+            self.note_estimates(arrivals, verdicts, parents);
         }
         self.record.add(arrivals, taken, parents);
         observe(Reached { depth: self.record.depth(), first, keys, verdicts });
@@ -307,16 +314,16 @@ impl<'a> Walker<'a> {
         fault.map_or(Ok(()), |via| Err(Stop::Fault(self.record.way_to(via, parents))))
     }
 
-    /// Of those new states that are queued.
-    fn take_bearings(&mut self, arrivals: &Arrivals, verdicts: &Verdicts, parents: Parents) {
-        let (width, Bearings { estimates, origins }) =
-            (self.space.width(), &mut self.next.bearings);
+    /// Keeps what a guide needs of the new states that are queued.
+    fn note_estimates(&mut self, arrivals: &Arrivals, verdicts: &Verdicts, parents: Parents) {
+        let (width, LayerEstimates { estimates, origins }) =
+            (self.space.width(), &mut self.next.guided);
         let keys = match parents {
             Parents::States { keys, .. } if self.is_diving => Some(keys),
             _ => None,
         };
-        for ((&standing, &(_, estimate)), &child) in
-            zip(zip(&verdicts.standings, &verdicts.scores), &arrivals.fresh)
+        for ((&standing, &estimate), &child) in
+            zip(zip(&verdicts.standings, &verdicts.estimates), &arrivals.fresh)
         {
             if standing == Standing::Playing {
                 estimates.push(estimate);

@@ -1,91 +1,16 @@
-//! Limits on a search, and its progress.
+//! The limits and the progress of one solver, which it looks at as it works.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use crate::clock::Instant;
+use crate::clock::{Clock, Instant};
+use crate::known::Known;
 use crate::memory::{Memory, Reservation};
-use crate::trial::Trial;
+use crate::monitor::{Limit, Monitor};
+use crate::slice::Slice;
 
-/// What stopped a search before it had an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Limit {
-    /// `Options::max_states`.
-    States,
-    /// `Options::max_memory`.
-    Memory,
-    /// `Options::timeout`.
-    Time,
-    /// [`Monitor::cancel`].
-    Cancelled,
-}
-
-impl Limit {
-    /// One word for it, as JSON has it.
-    #[doc(hidden)]
-    pub fn key(self) -> &'static str {
-        ["states", "memory", "time", "interrupt"][self as usize]
-    }
-}
-
-impl std::fmt::Display for Limit {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let limits =
-            ["the limit on states", "the limit on memory", "the limit on time", "an interrupt"];
-        out.write_str(limits[*self as usize])
-    }
-}
-
-/// Lets another thread see how far a search is, and stop it. Clones watch the same search.
-#[derive(Clone, Debug, Default)]
-pub struct Monitor(Arc<Progress>);
-
-#[derive(Debug, Default)]
-struct Progress {
-    cancelled: AtomicBool,
-    depth: AtomicU32,
-    proven: AtomicU64,
-    states: AtomicU64,
-    bytes: AtomicUsize,
-}
-
-impl Monitor {
-    /// Stops every search that has this monitor, now and later.
-    pub fn cancel(&self) {
-        self.0.cancelled.store(true, Relaxed);
-    }
-
-    /// Whether [`cancel`](Self::cancel) was called.
-    pub fn is_cancelled(&self) -> bool {
-        self.0.cancelled.load(Relaxed)
-    }
-
-    /// How many moves deep the search is.
-    pub fn depth(&self) -> u32 {
-        self.0.depth.load(Relaxed)
-    }
-
-    /// What it has proven so far: no solution has fewer moves or, where the rules have a `Pay`,
-    /// a lower cost.
-    pub fn bound(&self) -> u64 {
-        self.0.proven.load(Relaxed)
-    }
-
-    /// How many states it has visited.
-    pub fn states(&self) -> u64 {
-        self.0.states.load(Relaxed)
-    }
-
-    /// How many bytes it holds.
-    pub fn memory(&self) -> usize {
-        self.0.bytes.load(Relaxed)
-    }
-}
-
-/// The limits of one search, which engines look at as they work.
 #[derive(Default)]
 pub struct Watch {
     pub max_states: u64,
@@ -94,26 +19,39 @@ pub struct Watch {
     memory: OnceLock<Arc<Memory>>,
     deadline: Option<Instant>,
     monitor: Option<Monitor>,
-    /// What the search holds beside the engine, and how far it has come.
-    held: AtomicUsize,
+    /// Is told which solver runs, and why.
+    pub notes: Option<fn(&str)>,
+    /// Times the slices. The deadline is always in real time.
+    pub clock: Clock,
+    /// The time that a scheduler has given to this solver.
+    pub(crate) slice: Option<Slice>,
+    known: Option<Arc<Known>>,
+
     states: AtomicU64,
     depth: AtomicU32,
     proven: AtomicU64,
     /// The states of walks that are over. They count as progress, but not towards the limit.
     forgotten: AtomicU64,
-    /// What the board takes, and what workers have [leased](Lease).
+
+    /// The bytes of the search's own tables, and those with the backend's as last reported.
+    held: AtomicUsize,
+    reported: AtomicUsize,
+    /// The bytes that are [leased](Lease).
     reserved: AtomicUsize,
-    /// What other work has taken from the search: nanoseconds so far, and bytes at present.
-    left_out: AtomicU64,
+    /// The bytes that the board and the other solvers take.
     beside: AtomicUsize,
     has_run_out: AtomicBool,
-    hides_bound: bool,
-    trial: Option<Trial>,
-    pacer: Option<Box<Pacer>>,
 }
 
-/// Is called at each look at the limits. It may hold the work up, or end it.
-type Pacer = dyn Fn(&Watch) -> Result<(), Limit> + Send + Sync;
+/// How far a solver has come.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Progress {
+    pub states: u64,
+    pub depth: u32,
+    /// No solution has fewer moves or, in a game with costs, a lower cost.
+    pub bound: u64,
+    pub bytes: usize,
+}
 
 impl Watch {
     pub fn new(
@@ -128,43 +66,41 @@ impl Watch {
         Self { max_states, max_bytes, deadline, monitor, ..Self::default() }
     }
 
-    /// The same limits, with the time also up when `trial` lapses.
-    pub fn on(&self, trial: Trial) -> Self {
-        Self { trial: Some(trial), ..self.anew() }
+    pub fn unlimited() -> Self {
+        Self::new(u64::MAX, None, None, None)
     }
 
-    /// The same limits, for work that runs when `pacer` lets it.
-    pub fn paced_by(
-        &self,
-        pacer: impl Fn(&Self) -> Result<(), Limit> + Send + Sync + 'static,
-    ) -> Self {
-        Self { pacer: Some(Box::new(pacer)), ..self.anew() }
-    }
-
-    /// The same limits, for a search whose bounds are not to be shown.
-    pub fn proving_nothing(&self) -> Self {
-        Self { hides_bound: true, ..self.anew() }
-    }
-
-    fn anew(&self) -> Self {
+    /// The same limits, for a part of the work.
+    pub(crate) fn child(&self, slice: Option<Slice>) -> Self {
         Self {
-            monitor: self.monitor.clone(),
             memory: self.memory.clone(),
-            reserved: self.leased().into(),
-            hides_bound: self.hides_bound,
+            monitor: self.monitor.clone(),
+            notes: self.notes,
+            clock: self.clock.clone(),
+            slice,
+            known: self.known.clone(),
+            beside: self.outside().into(),
             ..Self::new(self.max_states, self.max_bytes, self.deadline, None)
         }
     }
 
-    /// Notes that other work has held the search up for that `time`, and now has so many `bytes`.
-    pub fn make_way(&self, time: Duration, bytes: usize) {
-        self.left_out.fetch_add(time.as_nanos() as u64, Relaxed);
-        self.beside.store(bytes, Relaxed);
+    /// The same limits, for solvers that answer one question and share what they learn.
+    pub fn sharing_knowledge(&self) -> Self {
+        Self { known: Some(Arc::default()), ..self.child(None) }
     }
 
-    /// For how long other work has held it up.
-    pub fn left_out(&self) -> Duration {
-        Duration::from_nanos(self.left_out.load(Relaxed))
+    /// The same limits, with the time up after `allowance` at the latest.
+    pub fn within(&self, allowance: Duration) -> Self {
+        let deadline = Instant::now().checked_add(allowance).into_iter().chain(self.deadline).min();
+        Self { deadline, ..self.child(None) }
+    }
+
+    pub fn known(&self) -> Option<&Known> {
+        self.known.as_deref()
+    }
+
+    pub fn note(&self, text: impl FnOnce() -> String) {
+        self.notes.inspect(|tell| tell(&text()));
     }
 
     /// Notes how many states there are now.
@@ -173,49 +109,56 @@ impl Watch {
     }
 
     /// Notes that the search begins anew.
-    pub(crate) fn forget(&self) {
-        self.forgotten.store(self.states(), Relaxed);
+    pub fn forget(&self) {
+        self.forgotten.store(self.states.load(Relaxed), Relaxed);
     }
 
     /// Notes that no solution has fewer moves or, in a game with costs, a lower cost.
     pub fn prove(&self, bound: u64) {
+        if self.proven.fetch_max(bound, Relaxed) < bound {
+            self.known.iter().for_each(|known| known.prove(bound));
+        }
+    }
+
+    pub fn progress(&self) -> Progress {
+        Progress {
+            states: self.states.load(Relaxed),
+            depth: self.depth.load(Relaxed),
+            bound: self.proven.load(Relaxed),
+            bytes: self.reported.load(Relaxed) + self.leased(),
+        }
+    }
+
+    /// Takes the progress of its [children](Self::child) for its own.
+    pub(crate) fn adopt(&self, Progress { states, depth, bound, bytes }: Progress) {
+        self.reach(states);
+        self.depth.store(depth, Relaxed);
         self.proven.fetch_max(bound, Relaxed);
+        self.reported.store(bytes, Relaxed);
     }
 
-    pub fn proven(&self) -> u64 {
-        self.proven.load(Relaxed)
+    /// The bytes that are taken outside its children.
+    pub(crate) fn outside(&self) -> usize {
+        self.leased() + self.beside.load(Relaxed)
     }
 
-    /// Whether it has ended a trial, for a reason that is not the user's.
-    pub fn has_lapsed(&self) -> bool {
-        self.trial.as_ref().is_some_and(Trial::has_lapsed)
+    pub(crate) fn set_beside(&self, bytes: usize) {
+        self.beside.store(bytes, Relaxed);
     }
 
-    pub fn states(&self) -> u64 {
-        self.states.load(Relaxed)
-    }
-
-    /// About how many states a layer has. The first few count for little.
-    pub fn breadth(&self) -> u64 {
-        self.states() / (u64::from(self.depth.load(Relaxed)) + 16)
-    }
-
-    pub fn unlimited() -> Self {
-        Self::new(u64::MAX, None, None, None)
-    }
-
-    /// Fails once the time is up or the search is cancelled.
+    /// Fails once the time is up or the search is cancelled, and where work is to be
+    /// [cut off](Self::retry).
     pub fn check(&self) -> Result<(), Limit> {
-        self.pacer.as_ref().map_or(Ok(()), |pacer| pacer(self))?;
+        self.check_time()?;
+        self.slice.as_ref().map_or(Ok(()), |slice| slice.check_cut(&self.clock))
+    }
+
+    fn check_time(&self) -> Result<(), Limit> {
+        self.slice.as_ref().map_or(Ok(()), |slice| slice.wait_at_gate(&self.clock))?;
         if self.monitor.as_ref().is_some_and(Monitor::is_cancelled) {
             return Err(Limit::Cancelled);
         }
-        if self.deadline.is_some_and(|it| Instant::now() >= it) {
-            return Err(Limit::Time);
-        }
-        let has_lapsed =
-            |trial: &Trial| trial.review(self.states(), self.breadth(), self.left_out());
-        if self.trial.as_ref().is_some_and(has_lapsed) { Err(Limit::Time) } else { Ok(()) }
+        if self.deadline.is_some_and(|it| Instant::now() >= it) { Err(Limit::Time) } else { Ok(()) }
     }
 
     /// The limit that has stopped some work that does not tell, if one has.
@@ -228,24 +171,28 @@ impl Watch {
         self.check().err().unwrap_or(Limit::Time)
     }
 
-    /// Publishes progress, and fails if it is past a limit.
+    /// Publishes progress, and fails if it is past a limit. It never cuts work off.
     pub fn report(&self, depth: u32, states: u64, bytes: usize) -> Result<(), Limit> {
         self.reach(states);
         self.depth.store(depth, Relaxed);
+        self.reported.store(bytes, Relaxed);
         // Small searches run side by side, and would fight over the monitor's cache line.
-        if let Some(Monitor(progress)) = &self.monitor
+        if let Some(Monitor(shown)) = &self.monitor
             && states > 500
         {
-            progress.depth.store(depth, Relaxed);
-            progress.proven.fetch_max(if self.hides_bound { 0 } else { self.proven() }, Relaxed);
-            progress.states.store(self.states(), Relaxed);
-            progress.bytes.store(bytes + self.leased(), Relaxed);
+            let own = self.progress();
+            shown.proven.fetch_max(own.bound, Relaxed);
+            if self.is_leading() {
+                shown.depth.store(depth, Relaxed);
+                shown.states.store(own.states, Relaxed);
+                shown.bytes.store(bytes + self.outside(), Relaxed);
+            }
         }
         if states > self.max_states {
             return Err(Limit::States);
         }
         self.room_for(bytes)?;
-        self.check()
+        self.check_time()
     }
 
     /// Fails if the `children` of one state are past the limit on their own, so that a
@@ -270,11 +217,7 @@ impl Watch {
         self.held.store(bytes, Relaxed);
     }
 
-    pub fn held(&self) -> usize {
-        self.held.load(Relaxed)
-    }
-
-    pub fn leased(&self) -> usize {
+    fn leased(&self) -> usize {
         self.reserved.load(Relaxed)
     }
 
@@ -283,9 +226,9 @@ impl Watch {
         self.room_for(bytes.saturating_add(self.held.load(Relaxed)))
     }
 
-    /// Whether the search, with so many bytes of its engine's, has used only a small part of its memory.
-    pub fn holds_little(&self, bytes: usize) -> bool {
-        self.room_for(16 * (bytes + self.held.load(Relaxed))).is_ok()
+    /// Whether so many bytes in all would be within the limit.
+    pub(crate) fn has_room(&self, bytes: usize) -> bool {
+        bytes <= self.usable(bytes)
     }
 
     /// How many bytes an engine can have, beside those that are leased.
@@ -316,12 +259,10 @@ impl Watch {
     }
 
     fn room_for(&self, bytes: usize) -> Result<(), Limit> {
-        let bytes = bytes.saturating_add(self.leased() + self.beside.load(Relaxed));
-        if bytes <= self.usable(bytes) {
+        if self.has_room(bytes.saturating_add(self.outside())) {
             return Ok(());
         }
         self.has_run_out.store(true, Relaxed);
-        self.trial.iter().for_each(|trial| trial.run_out_of_memory(self.states()));
         Err(Limit::Memory)
     }
 }

@@ -4,6 +4,8 @@
 
 #![allow(dead_code, reason = "the tests use more of their generator")]
 
+#[path = "../tests/agreement/backends.rs"]
+mod backends;
 #[path = "../tests/agreement/formulas.rs"]
 mod formulas;
 #[path = "../tests/agreement/games.rs"]
@@ -13,11 +15,12 @@ mod steps;
 
 use std::time::{Duration, Instant};
 
+use backends::Backend;
 use games::Case;
 use gridwright_core::text::Source;
 use gridwright_core::{Board, Rules};
-use gridwright_search::{Limit, Plan, Watch};
-use gridwright_solve::{Engine, Experience, Method, Picking, Strategy};
+use gridwright_search::{Limit, Plan, Watch, count, finish};
+use gridwright_solve::{Cache, Engine, Problem, Strategy};
 
 const STATES: u64 = 20_000;
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -30,27 +33,21 @@ fn case(seed: u64) -> Case {
     if seed.is_multiple_of(2) { Case::roomy(seed) } else { Case::new(seed) }
 }
 
-/// The better of two counts, unless the engine declines or runs out of `patience`.
-fn time(board: &Board, engine: Engine, picking: Picking, patience: Duration) -> Option<Duration> {
+/// The better of two counts on one backend, or else on `auto`, unless that declines or runs out of `patience`.
+fn time(board: &Board, backend: Option<Backend>, patience: Duration) -> Option<Duration> {
     let (choices, labels) = (board.stage.game.placed().count(), board.move_space().ok()?.size());
-    let plan = Plan {
-        choices,
-        setup: None,
-        labels,
-        max_moves: None,
-        past_goal: true,
-        is_guided: false,
-        threads: 1,
-    };
+    let plan = Plan { choices, labels, past_goal: true, threads: 1, ..Plan::default() };
     let once = || {
         let began = Instant::now();
         let watch = &Watch::new(STATES, Some(1 << 30), Some(began + patience), None);
-        let strategy =
-            Strategy { engine, picking, watch, experience: &Experience::default(), notes: None };
-        let searched =
-            strategy.search(board, &|space, watch| gridwright_search::count(space, &plan, watch));
-        let limit = searched.ok()?.result.ok().and_then(|tally| tally.limit);
-        (limit != Some(Limit::Time)).then(|| began.elapsed())
+        let strategy = Strategy { engine: Engine::Auto, watch, cache: &Cache::default() };
+        let result = match backend {
+            Some(backend) => {
+                finish(count(&*backend.model(Problem::new(board).ok()?, watch)?, &plan, watch))
+            }
+            None => strategy.count(board, &plan).ok()?.result,
+        };
+        (result.ok().and_then(|tally| tally.limit) != Some(Limit::Time)).then(|| began.elapsed())
     };
     Some(once()?.min(once()?))
 }
@@ -59,23 +56,22 @@ struct Row {
     seed: u64,
     auto: Duration,
     /// The reference engine's time, and the best method's.
-    rivals: [(Duration, Method); 2],
+    rivals: [(Duration, Backend); 2],
 }
 
 fn measure(seed: u64) -> Option<Row> {
     let Case { rules, board, .. } = case(seed);
     let rules = Source::read("random.ron", rules.as_bytes()).and_then(Rules::check).ok()?;
     let board = Board::read(&rules, &board).ok()?;
-    let auto = time(&board, Engine::Auto, Picking::ByTheClock, 2 * PATIENCE);
+    let auto = time(&board, None, 2 * PATIENCE);
     let patience = PATIENCE.max(2 * auto.unwrap_or_default());
-    let reference = time(&board, Engine::Reference, Picking::ByTheClock, patience);
+    let reference = time(&board, Some(Backend::Reference), patience);
     // One that runs out of time is taken to have finished just then.
     let auto = auto.or(reference.map(|_| 2 * PATIENCE))?;
-    let alone =
-        |method| Some((time(&board, Engine::Compiled, Picking::Only(method), auto)?, method));
-    let reference = (reference.unwrap_or(patience), Method::Reference);
+    let alone = |method| Some((time(&board, Some(method), auto)?, method));
+    let reference = (reference.unwrap_or(patience), Backend::Reference);
     let best =
-        [Method::Sparse, Method::Circuit, Method::Planes].into_iter().filter_map(alone).min();
+        [Backend::Sparse, Backend::Circuit, Backend::Planes].into_iter().filter_map(alone).min();
     Some(Row { seed, auto, rivals: [reference, best.unwrap_or(reference).min(reference)] })
 }
 

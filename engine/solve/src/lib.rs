@@ -1,23 +1,26 @@
-//! The fast engines of [gridwright](https://docs.rs/gridwright), and the strategy that picks among
-//! them. None of them changes an answer.
+//! The backends and the solvers of [gridwright](https://docs.rs/gridwright), and the strategy that
+//! picks among them. None of them changes an answer.
 //!
 //! Its interface may change in any release. The `gridwright` crate is the stable one.
 
-mod compiled;
+mod cache;
+pub mod compiled;
 mod model;
 mod native;
 mod player;
-mod reference;
+pub mod reference;
 mod scenery;
-mod sparse;
+mod search;
+pub mod simulation;
+pub mod solvers;
+pub mod sparse;
 mod stepper;
 mod strategy;
 
-pub use compiled::{Compiled, Setting};
+pub use cache::Cache;
 pub use model::{Engine, Model, Problem, aim_of, status_of};
-pub use native::Native;
 pub use player::Interrupt;
-pub use reference::machine;
 pub use scenery::changing_kinds;
+pub use search::Searched;
 pub use stepper::{Arrival, Occupant, Prepared, Stepper};
-pub use strategy::{Experience, Job, Method, Picking, Searched, Simulated, Strategy};
+pub use strategy::Strategy;

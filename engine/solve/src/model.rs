@@ -48,15 +48,15 @@ pub struct Problem {
     pub moves: Arc<MoveSpace>,
     /// The board before its setup.
     pub start: Arc<World>,
-    /// Whether verdicts are to have the goal's estimate.
-    pub is_guided: bool,
+    /// Whether verdicts are to have the goal's estimate, beside any score.
+    pub reads_estimate: bool,
 }
 
 impl Problem {
     pub fn new(board: &Board) -> Result<Self> {
         let moves = Arc::new(board.move_space()?);
         let stage = Arc::new(board.stage.clone());
-        Ok(Self { stage, moves, start: board.world().into(), is_guided: false })
+        Ok(Self { stage, moves, start: board.world().into(), reads_estimate: false })
     }
 
     /// Why only the reference engine can run it, if that is so.

@@ -7,7 +7,8 @@ use anstyle::Style;
 use gridwright_core::game::{Does, Game, Op, Step};
 use gridwright_core::wording::plural;
 use gridwright_search::Watch;
-use gridwright_solve::{Compiled, Problem};
+use gridwright_solve::Problem;
+use gridwright_solve::compiled::Compiled;
 
 use super::{Console, Done, Exit, args, source};
 use crate::rules::{is_ron, read_source};
@@ -158,11 +159,11 @@ fn describe_engine(rules: &Rules, board: Option<&Board>) -> String {
         Some(Err(why)) => format!("no engine: {why}"),
         None => "the compiled engine, on any board that the compiler accepts".into(),
     };
-    match rules.aids.native {
-        Some(_) => format!(
+    match rules.cache.has_native_solver() {
+        true => format!(
             "is solved by the native engine, which implements these very rules, and otherwise runs on {compiled}"
         ),
-        None => format!("runs on {compiled}; no native solver implements these rules"),
+        false => format!("runs on {compiled}; no native solver implements these rules"),
     }
 }
 

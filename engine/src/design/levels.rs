@@ -77,7 +77,7 @@ impl Levels {
         let Some(first) = self.boards.first() else { return Ok(String::new()) };
         let (game, format) = (first.game(), &first.game().format);
         let rules =
-            Rules { inner: gridwright_core::Rules::of(first.stage()), aids: Default::default() };
+            Rules { inner: gridwright_core::Rules::of(first.stage()), cache: Default::default() };
         let mark = format.titles.first().map_or(String::new(), |mark| format!("{mark} "));
         let mut files = [(); 2].map(|()| {
             String::from_iter(format.counted.then(|| format!("{}\n", self.boards.len())))

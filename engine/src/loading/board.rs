@@ -5,28 +5,21 @@ use std::sync::Arc;
 use gridwright_core::Sheet;
 use gridwright_core::game::{Game, Stage, World};
 use gridwright_core::wording::printable;
-use gridwright_solve::{Experience, Native};
+use gridwright_solve::Cache;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
-
-/// What helps to solve any board of some rules.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Aids {
-    pub native: Option<Native>,
-    pub experience: Arc<Experience>,
-}
 
 /// A valid start for a game, with the values of its params.
 #[derive(Clone, Debug)]
 pub struct Board {
     pub(crate) inner: Box<gridwright_core::Board>,
-    pub(crate) aids: Aids,
+    pub(crate) cache: Arc<Cache>,
 }
 
 /// The boards of a file. A bad one is an error, and those after it follow where their start is plain.
 pub struct Boards<'a> {
     pub(crate) inner: gridwright_files::Boards<'a>,
-    pub(crate) aids: Aids,
+    pub(crate) cache: Arc<Cache>,
 }
 
 impl std::fmt::Debug for Boards<'_> {
@@ -40,14 +33,14 @@ impl Iterator for Boards<'_> {
 
     fn next(&mut self) -> Option<Result<Board>> {
         let read = self.inner.next()?.map_err(Error::from);
-        Some(read.map(|inner| Board { inner, aids: self.aids.clone() }))
+        Some(read.map(|inner| Board { inner, cache: self.cache.clone() }))
     }
 }
 
 impl Boards<'_> {
     /// The board of a text that must hold just one.
     pub(crate) fn only(self) -> Result<Board> {
-        Ok(Board { inner: self.inner.only()?, aids: self.aids.clone() })
+        Ok(Board { inner: self.inner.only()?, cache: self.cache.clone() })
     }
 }
 
@@ -88,9 +81,7 @@ impl Board {
 
     /// A board that starts at `world`, with the setup done and so many moves `played`.
     pub(crate) fn resume(&self, world: World, played: u32) -> Self {
-        // Native solvers read a board as it was written.
-        let aids = Aids { native: None, ..self.aids.clone() };
-        Self { inner: self.inner.resume(world, played).into(), aids }
+        Self { inner: self.inner.resume(world, played).into(), cache: self.cache.clone() }
     }
 
     /// An error about the board as a whole.

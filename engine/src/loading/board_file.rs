@@ -50,7 +50,7 @@ impl Board {
                 .then(|| format!("the legend has no token for {} as on {row},{col}", names()))
         }));
         let text = self.write(world);
-        let rules = Rules { inner: gridwright_core::Rules::of(stage), aids: Default::default() };
+        let rules = Rules { inner: gridwright_core::Rules::of(stage), cache: Default::default() };
         let is_same = |read: &gridwright_core::Board| {
             let sizes = |board: &gridwright_core::Board| board.written.clone().map(|it| it.len());
             sizes(read) == sizes(&self.inner) && read.on(stage).world().same_state(game, world)

@@ -49,7 +49,7 @@ impl Rules {
         let sheet = Sheet::new(rows, cols, std::iter::repeat_n((0, 0), rows * cols));
         let inner = lay_out(&self.inner, sheet).map_err(|flaw| refuse(flaw.why))?;
         let world = World::empty(&inner.stage, all_letters(&inner.stage, Vec::new()).into());
-        Ok(Draft { frame: Board { inner, aids: self.aids.clone() }, world })
+        Ok(Draft { frame: Board { inner, cache: self.cache.clone() }, world })
     }
 }
 
@@ -164,7 +164,7 @@ impl Draft {
                 })
             })?;
         inner.title.clone_from(&self.frame.inner.title);
-        Ok(Board { inner, aids: self.frame.aids.clone() })
+        Ok(Board { inner, cache: self.frame.cache.clone() })
     }
 
     fn kind(&self, name: &str) -> Result<KindId> {

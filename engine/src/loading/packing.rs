@@ -96,7 +96,7 @@ impl Rules {
             .and_then(|mut it| it.validate(&|_| None).map(|()| it))
             .map_err(|flaw| Error::new(crate::ErrorKind::Board, flaw.why))?;
         inner.title = title;
-        Ok(Board { inner, aids: self.aids.clone() })
+        Ok(Board { inner, cache: self.cache.clone() })
     }
 }
 

@@ -3,13 +3,14 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use gridwright_core::Origin;
 use gridwright_core::game::Game;
 use gridwright_core::text::Source;
-use gridwright_solve::Native;
+use gridwright_solve::Cache;
 
-use crate::board::{Aids, Board, Boards};
+use crate::board::{Board, Boards};
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::shipped;
 
@@ -17,7 +18,7 @@ use crate::shipped;
 #[derive(Clone, Debug)]
 pub struct Rules {
     pub(crate) inner: gridwright_core::Rules,
-    pub(crate) aids: Aids,
+    pub(crate) cache: Arc<Cache>,
 }
 
 impl Rules {
@@ -68,7 +69,7 @@ impl Rules {
 
     pub(crate) fn from_source(source: Source) -> Result<Self> {
         let inner = gridwright_core::Rules::check(source)?;
-        Ok(Self { aids: Aids { native: Native::of(&inner.game), ..Aids::default() }, inner })
+        Ok(Self { cache: Cache::new(&inner.game).into(), inner })
     }
 
     pub(crate) fn game(&self) -> &Game {
@@ -123,7 +124,7 @@ impl Rules {
 
     pub(crate) fn boards_at<'a>(&self, origin: Origin, input: impl Read + Send + 'a) -> Boards<'a> {
         let inner = gridwright_files::Boards::new(self.inner.clone(), origin, input);
-        Boards { inner, aids: self.aids.clone() }
+        Boards { inner, cache: self.cache.clone() }
     }
 
     /// Reads the boards of a file.

@@ -55,7 +55,7 @@ impl Position {
 impl Board {
     /// The same board, with all the room that `position` has gained.
     pub(crate) fn as_large_as(&self, position: &Position) -> Self {
-        Self { inner: self.inner.on(&position.stage).into(), aids: self.aids.clone() }
+        Self { inner: self.inner.on(&position.stage).into(), cache: self.cache.clone() }
     }
 
     /// What `search` finds, and the board that it ran on. A board that grows is searched at a fixed

@@ -373,7 +373,7 @@ impl Position {
     }
 
     pub(crate) fn machine<'a>(&'a self, watch: &'a Watch) -> Machine<'a> {
-        gridwright_solve::machine(&self.stage, self.world.clone(), watch)
+        gridwright_solve::reference::machine(&self.stage, self.world.clone(), watch)
     }
 
     fn over(&self, text: &str) -> Error {

@@ -140,9 +140,10 @@ impl<'a> Script<'a> {
             let _growth = growth.map_err(|limit| stopped(played, limit))?;
             let stage = if stage.plane.is_some() { stage.fenced().into() } else { stage };
             let problem =
-                Problem { stage, moves: move_space, start: world.into(), is_guided: false };
+                Problem { stage, moves: move_space, start: world.into(), reads_estimate: false };
             let last = if status == Status::Playing { last } else { played };
-            let Some(end) = strategy.simulate(&problem, played..last)? else { return Ok(()) };
+            let Some(simulation) = strategy.simulation(&problem)? else { return Ok(()) };
+            let end = simulation.play(played..last, watch);
             end.limit.map_or(Ok(()), |limit| Err(stopped(end.played, limit)))?;
             if end.played > played {
                 position.world = end.world;

@@ -1,14 +1,11 @@
 //! Solving and counting, and their results.
 
-use std::borrow::Cow;
-use std::sync::Arc;
-
 use gridwright_core::game::{Choice, Over};
 use gridwright_core::wording::plural;
 use gridwright_search::{
     self as search, Aim, Answer, Ending, Failure, Limit, Plan, Setup, Watch, Way,
 };
-use gridwright_solve::{Engine, Job, Model, Picking, Problem, Strategy};
+use gridwright_solve::{Engine, Strategy};
 
 use crate::board::Board;
 use crate::error::{Diagnostic, Error, Result};
@@ -183,9 +180,6 @@ impl Count {
     }
 }
 
-/// What a job found, the engine that can read its keys, and the board that its states fit.
-type Found<'a, T> = Result<(T, Arc<dyn Model>, Cow<'a, Board>)>;
-
 impl Board {
     /// Finds the fewest moves to a win or, where the rules have them, the least cost or the best score.
     /// A limit is no error: the outcome is then unknown.
@@ -213,31 +207,17 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn count(&self, options: &Options) -> Result<Count> {
-        let plan = self.exploring(options)?;
-        let watch = options.watch();
-        let (tally, model, _) =
-            self.search(options, &watch, &|space, watch| search::count(space, &plan, watch))?;
+        let (plan, watch) = (options.plan(), options.watch());
+        let ((tally, engine), _) = self.with_room(options, |board| {
+            let searched = board.strategy(options, &watch).count(&board.inner, &plan)?;
+            Ok(searched.result.map(|tally| (tally, searched.engine)))
+        })?;
         let warnings = self.warnings_within(&tally, options, &watch);
-        Ok(Count { tally, engine: model.engine(), warnings })
+        Ok(Count { tally, engine, warnings })
     }
 
     pub(crate) fn strategy<'a>(&'a self, options: &Options, watch: &'a Watch) -> Strategy<'a> {
-        let (&Options { engine, notes, .. }, experience) = (options, &self.aids.experience);
-        Strategy { engine, picking: Picking::ByTheClock, watch, experience, notes }
-    }
-
-    /// Does `job` on the engine that `options` ask for.
-    pub(crate) fn search<T: Send>(
-        &self,
-        options: &Options,
-        watch: &Watch,
-        job: Job<T>,
-    ) -> Found<'_, T> {
-        let ((result, model), board) = self.with_room(options, |board| {
-            let searched = board.strategy(options, watch).search(&board.inner, job)?;
-            Ok(searched.result.map(|result| (result, searched.model)))
-        })?;
-        Ok((result, model, board))
+        Strategy { engine: options.engine, watch, cache: &self.cache }
     }
 
     pub(crate) fn aim(&self) -> Option<Aim> {
@@ -258,19 +238,6 @@ impl Board {
 
     pub(crate) fn move_bound(&self, options: &Options) -> Option<u32> {
         options.max_moves.unwrap_or(self.stage().most_moves)
-    }
-
-    /// The plan of a count or a graph.
-    pub(crate) fn exploring(&self, options: &Options) -> Result<Plan> {
-        Ok(Plan {
-            choices: self.game().placed().count(),
-            setup: None,
-            labels: self.inner.move_space()?.size(),
-            max_moves: options.max_moves.flatten(),
-            past_goal: options.past_goal,
-            is_guided: false,
-            threads: options.thread_count(),
-        })
     }
 
     /// Solves with every setup, or with the given one.
@@ -305,33 +272,10 @@ impl Board {
         options: &Options,
         watch: &Watch,
     ) -> Result<Result<(Answer, Engine), Failure>> {
-        let aim = self.aim_or_error()?;
-        let max_moves = self.move_bound(options);
-        let native = match self.aids.native {
-            Some(_) if setup.is_some() => Err("it tries every setup"),
-            native => native.ok_or("no native solver implements these rules"),
-        };
-        let strategy = self.strategy(options, watch);
-        if let Some(answer) = strategy.solve_natively(native, &self.inner, max_moves)? {
-            return Ok(Ok((answer, Engine::Native)));
-        }
-        let has_one_way = self.game().is_simulation() && !self.game().has_setup_to_choose();
-        if has_one_way
-            && options.engine != Engine::Symbolic
-            && let Ok(_worlds) = strategy.lease(&self.inner, 3)
-            && let Some(solved) =
-                strategy.solve_simulation(Problem::new(&self.inner)?, aim, max_moves)?
-        {
-            return Ok(solved.map(|answer| (answer, Engine::Compiled)));
-        }
-        let is_guided =
-            self.game().goal.estimate.is_some() && !options.ignores_estimate && !has_one_way;
         let plan =
-            Plan { setup, max_moves, past_goal: false, is_guided, ..self.exploring(options)? };
-        let (result, engine) = match is_guided && !options.trusts_estimate {
-            true => strategy.solve_and_confirm(&self.inner, &plan, aim)?,
-            false => strategy.solve(&self.inner, &plan, aim)?,
-        };
+            Plan { setup, max_moves: self.move_bound(options), past_goal: false, ..options.plan() };
+        let (result, engine) =
+            self.strategy(options, watch).solve(&self.inner, &plan, self.aim_or_error()?)?;
         Ok(result.map(|answer| (answer, engine)))
     }
 

@@ -6,7 +6,7 @@ use gridwright_core::check::check_formula;
 use gridwright_core::game::{Expr, Game, Op, Type};
 use gridwright_search::{Answer, Limit, Optimal, Watch};
 
-use crate::board::{Aids, Board};
+use crate::board::Board;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::options::Options;
@@ -46,7 +46,7 @@ impl Board {
         ));
         let mut inner = self.inner.clone();
         inner.stage.game = Arc::new(game);
-        Ok(Self { inner, aids: Aids::default() })
+        Ok(Self { inner, cache: Arc::default() })
     }
 
     /// Up to so many of the best solutions, in canonical order. Where there is none, or a limit stops

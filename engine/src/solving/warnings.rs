@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gridwright_core::game::{Expr, Game, Goal, Op, Type};
 use gridwright_search::{Answer, Tally, Watch};
 
-use crate::board::{Aids, Board};
+use crate::board::Board;
 use crate::error::Diagnostic;
 use crate::options::Options;
 use crate::script::Script;
@@ -63,7 +63,7 @@ impl Board {
         game.goal.win = Some(when);
         let mut inner = self.inner.clone();
         inner.stage.game = Arc::new(game);
-        Self { inner, aids: Aids::default() }
+        Self { inner, cache: Arc::default() }
     }
 }
 

@@ -4,6 +4,7 @@ use crate::support::{Folder, gridwright, project_file};
 
 const HARDEST: &str = "8 6 7\n2 5 4\n3 0 1";
 const SOLVE: &str = "solve - --rules it.ron";
+const TRUSTING: &str = "solve - --rules it.ron --trust-estimate";
 
 fn tiles(old: &str, new: &str) -> Folder {
     Folder::with(&[("it.ron", &project_file("rules/sliding-tiles.ron").replace(old, new))])
@@ -27,24 +28,24 @@ fn a_trusted_one_saves_states_and_a_flag_turns_it_off() {
 fn a_breach_is_a_fault_that_shows_the_boards() {
     let steep = tiles("estimate: \"", "estimate: \"2 * ");
     for engine in ["auto", "reference"] {
-        let breach = steep.run(&format!("{SOLVE} --engine {engine}"), HARDEST).exits(1);
+        let breach = steep.run(&format!("{TRUSTING} --engine {engine}"), HARDEST).exits(1);
         breach
             .complains("falls from 42 to 40 in one move")
             .complains("3 0 1  →  0 3 1")
             .complains("it.ron:26");
     }
-    steep.run(&format!("{SOLVE} --no-estimate"), "1 2\n0 3").exits(0);
-    steep.run(&format!("{SOLVE} --engine symbolic"), "1 2\n0 3").exits(1).complains("may fault");
+    assert_eq!(steep.run(&format!("{SOLVE} --answer"), HARDEST).exits(0).stdout, "31\n");
+    steep.run(&format!("{TRUSTING} --engine symbolic"), "1 2\n0 3").exits(1).complains("may fault");
     let high = tiles("estimate: \"", "estimate: \"1 + ");
     for board in ["1 2\n0 3", "1 2\n3 0"] {
-        high.run(SOLVE, board).exits(1).complains("is 1 on a win");
+        high.run(TRUSTING, board).exits(1).complains("is 1 on a win");
     }
 }
 
 #[test]
 fn only_solving_reads_it() {
     let faulty = tiles("estimate: \"", "estimate: \"1 / count(not tile and row > 9) + ");
-    faulty.run(SOLVE, "1 2\n0 3").exits(1).complains("by zero");
+    faulty.run(TRUSTING, "1 2\n0 3").exits(1).complains("by zero");
     for command in ["count", "graph"] {
         let run = faulty.run(&format!("{command} - --rules it.ron --past-goal --json"), "1 2\n0 3");
         assert_eq!(run.exits(0).json()[0]["states"], 12, "{command}");

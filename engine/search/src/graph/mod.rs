@@ -11,7 +11,8 @@ use links::FAR;
 pub use links::Links;
 pub use paths::Path;
 
-use crate::jobs::{Aim, Map, Tally};
+use crate::answer::Aim;
+use crate::jobs::{Map, Tally};
 use crate::record::Edge;
 use crate::space::{Setup, Standing};
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::StateGraph;
-use crate::jobs::Aim;
+use crate::answer::Aim;
 
 impl StateGraph {
     /// [`Self::to_win`], if no missing move could lead to a better win.

@@ -2,7 +2,7 @@
 
 use super::memory::{Vectors, prefetch};
 use super::table::Table;
-use crate::watch::Limit;
+use crate::monitor::Limit;
 
 pub(super) struct Bitmap(Vectors);
 

@@ -3,7 +3,7 @@
 use memmap2::MmapMut;
 use wide::u32x8;
 
-use crate::watch::Limit;
+use crate::monitor::Limit;
 
 /// Zeroed vectors. Many of them ask for huge pages, without which most probes would miss the TLB.
 pub(super) enum Vectors {

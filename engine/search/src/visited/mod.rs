@@ -11,8 +11,9 @@ use sharing::Owners;
 use table::{Inserted, Shape, Table};
 
 use crate::by_width;
+use crate::monitor::Limit;
 use crate::space::{Children, Space};
-use crate::watch::{Limit, Watch};
+use crate::watch::Watch;
 use crate::words::gather;
 
 pub struct Visited {
@@ -49,6 +50,7 @@ pub struct Arrivals {
     /// Each child's number, if the set numbers its states.
     pub numbers: Vec<u32>,
     owners: Owners,
+    is_finished: bool,
 }
 
 impl Arrivals {
@@ -58,6 +60,7 @@ impl Arrivals {
         self.children.costs.clear();
         self.children.fault = None;
         self.fresh.clear();
+        self.is_finished = false;
     }
 
     /// The work before [`Visited::insert`] that any thread can do.
@@ -67,8 +70,11 @@ impl Arrivals {
         }
     }
 
-    /// The work after it, which completes `fresh` and `fresh_keys`.
+    /// The work after it, which completes `fresh` and `fresh_keys`. To do it again changes nothing.
     pub fn finish(&mut self, sieve: Sieve, width: usize) {
+        if std::mem::replace(&mut self.is_finished, true) {
+            return;
+        }
         let keys = &self.children.keys;
         match sieve {
             Sieve::Open => {

@@ -8,7 +8,7 @@ use wide::i16x8;
 
 use super::table::{self, Inserted, Shape, Table};
 use crate::by_width;
-use crate::watch::Limit;
+use crate::monitor::Limit;
 use crate::words::{gather, set_bits};
 
 /// Which thread looks up each of a list of keys.

@@ -11,7 +11,7 @@ use wide::u32x8;
 use super::compare::{Compare, Portable};
 use super::memory::{Vectors, prefetch};
 use crate::by_width;
-use crate::watch::Limit;
+use crate::monitor::Limit;
 
 const SLOTS: usize = 8;
 /// Keys whose buckets are prefetched while as many before them are looked up.

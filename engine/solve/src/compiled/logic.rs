@@ -7,9 +7,9 @@ use foldhash::HashMap;
 
 /// A node, or its negation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Lit(u32);
+pub(crate) struct Lit(u32);
 
-pub(super) const ZERO: Lit = Lit(0);
+pub(crate) const ZERO: Lit = Lit(0);
 pub(super) const ONE: Lit = Lit(1);
 
 impl Lit {
@@ -58,7 +58,7 @@ impl std::fmt::Display for Lit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Node<Other> {
+pub(crate) enum Node<Other> {
     Zero,
     And(Lit, Lit),
     Xor(Lit, Lit),
@@ -68,7 +68,7 @@ pub(super) enum Node<Other> {
 type Gate<L> = fn(&mut L, Lit, Lit) -> Lit;
 
 /// Nodes come after their operands.
-pub(super) struct Logic<Other> {
+pub(crate) struct Logic<Other> {
     pub nodes: Vec<Node<Other>>,
     /// ANDs by their operands in order, and XORs by theirs in reverse.
     gates: HashMap<u64, Lit>,

@@ -5,17 +5,14 @@
 //! - [`Wide`] runs it on one state at a time, 64 cells to a word. It suits large boards.
 //! - [`Circuit`] unrolls it cell by cell into gates, and runs those on 512 states at once, a state
 //!   to a bit. It suits large searches.
-//!
-//! The [`symbolic`] engine turns that circuit into decision diagrams, and searches whole sets of states.
 
 mod bits;
-mod circuit;
+pub(crate) mod circuit;
 mod evaluate;
-mod logic;
+pub(crate) mod logic;
 mod lower;
 mod program;
 mod setting;
-pub mod symbolic;
 mod wide;
 
 use bits::Bits;

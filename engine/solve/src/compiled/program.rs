@@ -118,19 +118,23 @@ pub(super) struct Offer {
 }
 
 /// What the goal says of a state.
-pub(super) struct GoalFlags<T = Lit> {
+pub(crate) struct GoalFlags<T = Lit> {
     pub won: T,
     pub lost: T,
     pub fault: T,
-    /// Whether a best solution could end here; or, where the score is the estimate, that it has one.
+    /// Whether a best solution could end here.
     pub scored: T,
     /// In two's complement, the least digit first; the last is the sign.
     pub score: Vec<T>,
+    /// In the same form. It is empty unless the problem reads it.
+    pub estimate: Vec<T>,
 }
 
 impl GoalFlags {
     pub fn all(&self) -> impl Iterator<Item = Lit> + Clone {
-        [self.won, self.lost, self.fault, self.scored].into_iter().chain(self.score.iter().copied())
+        [self.won, self.lost, self.fault, self.scored]
+            .into_iter()
+            .chain(self.score.iter().chain(&self.estimate).copied())
     }
 
     pub fn try_map<T, E>(
@@ -139,6 +143,7 @@ impl GoalFlags {
     ) -> Result<GoalFlags<T>, E> {
         Ok(GoalFlags {
             score: self.score.iter().copied().map(&mut change).collect::<Result<_, _>>()?,
+            estimate: self.estimate.iter().copied().map(&mut change).collect::<Result<_, _>>()?,
             won: change(self.won)?,
             lost: change(self.lost)?,
             fault: change(self.fault)?,
@@ -297,7 +302,7 @@ impl fmt::Display for Program {
                 self.write_effect(out, effect)?;
             }
         }
-        let GoalFlags { won, lost, fault, scored, score } = &self.goal;
+        let GoalFlags { won, lost, fault, scored, score, .. } = &self.goal;
         let score = list(score);
         writeln!(out, "goal: won {won}, lost {lost}, fault {fault}, score [{score}] if {scored}")
     }

@@ -33,7 +33,7 @@ impl Setting {
 
 impl PartialEq for Setting {
     fn eq(&self, other: &Self) -> bool {
-        let Problem { stage, moves, start: _, is_guided } = &self.problem;
+        let Problem { stage, moves, start: _, reads_estimate } = &self.problem;
         let Stage { game, geometry, params, counters, fields, most_moves, walls, patterns, .. } =
             &**stage;
         let theirs = &*other.problem.stage;
@@ -43,6 +43,6 @@ impl PartialEq for Setting {
             && (counters, fields) == (&theirs.counters, &theirs.fields)
             && (most_moves, patterns) == (&theirs.most_moves, &theirs.patterns)
             && moves.actions == other.problem.moves.actions
-            && (is_guided, &self.numbers) == (&other.problem.is_guided, &other.numbers)
+            && (reads_estimate, &self.numbers) == (&other.problem.reads_estimate, &other.numbers)
     }
 }

@@ -387,6 +387,11 @@ impl Worker for Runner<'_> {
     fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Worked {
         for &key in keys {
             let Some((standing, score)) = self.verdict(self.space.slots(key))? else { break };
+            let estimate = &self.space.compiled.program.goal.estimate;
+            if !estimate.is_empty() {
+                out.estimates
+                    .push(signed(self.planes.values(estimate)?.iter().map(|it| it.get(0))));
+            }
             out.push(standing, score);
         }
         Ok(())

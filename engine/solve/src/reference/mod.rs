@@ -20,17 +20,13 @@ pub fn machine<'a>(stage: &'a Stage, world: World, watch: &'a Watch) -> Machine<
     Machine::new(stage, world).until(|| watch.check().is_err())
 }
 
-/// If it `is_guided`, the verdict has the estimate in place of the score.
-fn judge(game: &Game, machine: &mut Machine, is_guided: bool) -> Ran<Verdict> {
+fn judge(game: &Game, machine: &mut Machine) -> Ran<Verdict> {
     let (standing, counts) = match machine.status()? {
         Status::Won => (Standing::Won, true),
         Status::Lost => (Standing::Lost, false),
         _ => (Standing::Playing, game.goal.win.is_none()),
     };
-    Ok(match standing {
-        Standing::Playing | Standing::Won if is_guided => (standing, machine.estimate()?),
-        _ => (standing, if counts { machine.score()? } else { None }),
-    })
+    Ok((standing, if counts { machine.score()? } else { None }))
 }
 
 pub struct Reference {
@@ -165,8 +161,16 @@ impl Worker for Explorer<'_> {
     fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Worked {
         for &key in keys {
             let mut machine = self.machine(self.space.world(&[key]));
-            match judge(&self.space.problem.stage.game, &mut machine, self.space.problem.is_guided)
-            {
+            let Problem { stage, reads_estimate, .. } = &self.space.problem;
+            let judged = judge(&stage.game, &mut machine).and_then(|(standing, score)| {
+                if *reads_estimate {
+                    let estimate =
+                        if standing == Standing::Lost { None } else { machine.estimate()? };
+                    out.estimates.push(estimate.unwrap_or(0));
+                }
+                Ok((standing, score))
+            });
+            match judged {
                 Ok((standing, score)) => out.push(standing, score),
                 Err(Halt::Stopped) => return Err(self.watch.reason()),
                 Err(_) => break,

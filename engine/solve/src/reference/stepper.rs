@@ -50,7 +50,7 @@ impl Stepper for ReferenceStepper {
         let mut machine = machine(stage, self.world.clone(), watch);
         label.map_or(Ok(()), |label| machine.play(&moves.decode(label))).map_err(halt)?;
         self.world.clone_from(&machine.world);
-        let verdict = judge(&stage.game, &mut machine, false).map_err(halt)?;
+        let verdict = judge(&stage.game, &mut machine).map_err(halt)?;
         if let (Some(legal), Standing::Playing) = (legal, verdict.0) {
             machine.try_moves(moves, &mut |label, outcome| {
                 match outcome {

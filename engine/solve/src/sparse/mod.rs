@@ -25,7 +25,6 @@ mod ways;
 mod world;
 
 pub use program::Program;
-pub use run::Pause;
 pub use simulator::{Simulator, replay};
 pub use space::Sparse;
 pub use stepper::SparseStepper;

@@ -54,15 +54,11 @@ pub struct Memo {
     pub value: i64,
 }
 
-/// Is called now and then, however long one move takes. It may stop the work.
-pub type Pause<'a> = &'a (dyn Fn() -> Result<(), Limit> + Sync);
-
 pub struct Run<'a> {
     pub world: SparseWorld,
     pub stage: &'a Stage,
     watch: &'a Watch,
     lease: Lease<'a>,
-    pub pause: Pause<'a>,
     /// A formula that fails notes it here, and gives 0.
     pub halt: Option<Interrupt>,
     work: usize,
@@ -111,7 +107,6 @@ impl Parked {
             stage,
             watch,
             lease,
-            pause: &|| Ok(()),
             halt: None,
             work,
             paid: 0,
@@ -193,9 +188,7 @@ impl<'a> Run<'a> {
             .map(|it| 4 * it.capacity())
             .chain(self.jam.as_deref().map(Jam::bytes));
         let bytes = self.world.bytes() + overlays.chain(watchers).chain(scratch).sum::<usize>();
-        if let Err(limit) =
-            self.lease.resize(bytes).and_then(|()| self.watch.check()).and_then(|()| (self.pause)())
-        {
+        if let Err(limit) = self.lease.resize(bytes).and_then(|()| self.watch.check()) {
             self.halt.get_or_insert(Interrupt::Stopped(limit));
         }
     }

@@ -10,7 +10,7 @@ use gridwright_search::{
 
 use super::keys::Layout;
 use super::program::Program;
-use super::run::{Pause, Run};
+use super::run::Run;
 use super::tree::{Additions, Tree};
 use super::world::SparseWorld;
 use crate::model::{Engine, Model, Problem};
@@ -71,23 +71,15 @@ impl Sparse {
         Ok(Self { problem, program, changing, layout, tree, trees, tail, origin, idle })
     }
 
-    pub fn pausing_worker<'a>(
-        &'a self,
-        watch: &'a Watch,
-        pause: Pause<'a>,
-    ) -> Box<dyn Worker + 'a> {
-        Box::new(Clerk { space: self, watch, pause, desks: [None, None] })
-    }
-
-    fn desk<'a>(&'a self, watch: &'a Watch) -> Result<Desk<'a>, Limit> {
+    fn scratch<'a>(&'a self, watch: &'a Watch) -> Result<Scratch<'a>, Limit> {
         let Problem { stage, start, .. } = &self.problem;
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let (run, loaded) =
             (Run::new(stage, start, idle, watch, self.program.slots)?, self.origin.clone());
         let (evolved, codes, leaves, bytes, additions) = Default::default();
-        Ok(Desk {
+        Ok(Scratch {
             run,
-            scribe: Scribe {
+            codec: KeyCodec {
                 space: self,
                 watch,
                 key: loaded.clone(),
@@ -113,11 +105,11 @@ impl Model for Sparse {
 
     fn world(&self, key: &[u32]) -> World {
         let watch = Watch::new(u64::MAX, Some(usize::MAX), None, None);
-        let mut desk = self.desk(&watch).unwrap_or_else(|_| unreachable!("it has no limit"));
-        desk.load(key);
+        let mut scratch = self.scratch(&watch).unwrap_or_else(|_| unreachable!("it has no limit"));
+        scratch.load(key);
         let world =
-            desk.run.world.to_world(&self.problem.stage, &self.problem.start, &self.changing);
-        desk.put_away();
+            scratch.run.world.to_world(&self.problem.stage, &self.problem.start, &self.changing);
+        scratch.release();
         world
     }
 }
@@ -140,12 +132,12 @@ impl Space for Sparse {
     }
 
     fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a> {
-        self.pausing_worker(watch, &|| Ok(()))
+        Box::new(SparseWorker { space: self, watch, scratches: [None, None] })
     }
 }
 
-/// Goes between a world and keys.
-struct Scribe<'a> {
+/// Translates between a world and keys.
+struct KeyCodec<'a> {
     space: &'a Sparse,
     watch: &'a Watch,
     /// The key of the state that the world has apart from its savepoints, and the latest other.
@@ -164,7 +156,7 @@ fn may_have(kinds: u64, kind: KindId) -> bool {
     kinds >> (kind % 64) & 1 == 1
 }
 
-impl Scribe<'_> {
+impl KeyCodec<'_> {
     /// Makes `key` that of the world, which has one savepoint open.
     #[inline]
     fn write(&mut self, world: &SparseWorld) -> Flow {
@@ -224,35 +216,35 @@ impl Scribe<'_> {
         Ok(())
     }
 
-    fn is_news(&self) -> bool {
+    fn has_changed(&self) -> bool {
         self.key.iter().zip(&self.loaded).any(|(own, loaded)| own != loaded)
     }
 }
 
-struct Desk<'a> {
+struct Scratch<'a> {
     run: Run<'a>,
-    scribe: Scribe<'a>,
+    codec: KeyCodec<'a>,
 }
 
-impl Desk<'_> {
+impl Scratch<'_> {
     #[inline]
     fn load(&mut self, wanted: &[u32]) {
-        for (word, halves) in self.scribe.key.iter_mut().zip(wanted.chunks(2)) {
+        for (word, halves) in self.codec.key.iter_mut().zip(wanted.chunks(2)) {
             *word = u64::from(halves[0]) | u64::from(halves.get(1).copied().unwrap_or(0)) << 32;
         }
         self.arrive();
     }
 
     fn load_origin(&mut self) {
-        self.scribe.key.clone_from(&self.scribe.space.origin);
+        self.codec.key.clone_from(&self.codec.space.origin);
         self.arrive();
     }
 
-    /// Changes the world to the state of the scribe's latest key.
+    /// Changes the world to the state of the codec's latest key.
     #[inline]
     fn arrive(&mut self) {
-        let (world, Scribe { space, loaded, key, additions, .. }) =
-            (&mut self.run.world, &mut self.scribe);
+        let (world, KeyCodec { space, loaded, key, additions, .. }) =
+            (&mut self.run.world, &mut self.codec);
         let Sparse { layout, tree, trees, .. } = space;
         layout.clear(world, loaded, key);
         let roots = [&loaded, &key].map(|key| layout.tree.get(key) as u32);
@@ -263,45 +255,43 @@ impl Desk<'_> {
         std::mem::swap(loaded, key);
     }
 
-    fn put_away(mut self) {
-        let space = self.scribe.space;
+    fn release(mut self) {
+        let space = self.codec.space;
         // A search may forget every other tree.
         self.load_origin();
         space.idle.lock().unwrap_or_else(PoisonError::into_inner).push(self.run.world);
     }
 }
 
-/// It judges at another desk than where it expands, so that neither need go back and forth between
-/// the trees of two layers.
-struct Clerk<'a> {
+/// It judges in one scratch world and expands in another, so that neither need go back and forth
+/// between the trees of two layers.
+struct SparseWorker<'a> {
     space: &'a Sparse,
     watch: &'a Watch,
-    pause: Pause<'a>,
-    desks: [Option<Desk<'a>>; 2],
+    scratches: [Option<Scratch<'a>>; 2],
 }
 
-impl<'a> Clerk<'a> {
-    fn desk(&mut self, is_judging: bool) -> Worked<&mut Desk<'a>> {
+impl<'a> SparseWorker<'a> {
+    fn scratch(&mut self, is_judging: bool) -> Worked<&mut Scratch<'a>> {
         let is_apart = is_judging && !self.space.layout.in_tree.is_empty();
-        let desk = &mut self.desks[usize::from(is_apart)];
-        match desk {
-            Some(desk) => Ok(desk),
-            None => {
-                let desk = desk.insert(self.space.desk(self.watch)?);
-                desk.run.pause = self.pause;
-                Ok(desk)
-            }
+        let scratch = &mut self.scratches[usize::from(is_apart)];
+        match scratch {
+            Some(scratch) => Ok(scratch),
+            None => Ok(scratch.insert(self.space.scratch(self.watch)?)),
         }
     }
 }
 
-impl Drop for Clerk<'_> {
+impl Drop for SparseWorker<'_> {
     fn drop(&mut self) {
         let Sparse { layout, origin, .. } = self.space;
         // To take back another tree could cost as much as to make a world anew.
-        let is_near = |desk: &Desk| layout.tree.get(&desk.scribe.loaded) == layout.tree.get(origin);
-        let desks = self.desks.iter_mut().filter_map(Option::take);
-        desks.filter(|desk| is_near(desk) && !std::thread::panicking()).for_each(Desk::put_away);
+        let is_near =
+            |scratch: &Scratch| layout.tree.get(&scratch.codec.loaded) == layout.tree.get(origin);
+        let scratches = self.scratches.iter_mut().filter_map(Option::take);
+        scratches
+            .filter(|scratch| is_near(scratch) && !std::thread::panicking())
+            .for_each(Scratch::release);
     }
 }
 
@@ -310,13 +300,13 @@ fn worked(flow: Flow) -> Worked {
     if let Err(Interrupt::Stopped(limit)) = flow { Err(limit) } else { Ok(()) }
 }
 
-impl Worker for Clerk<'_> {
+impl Worker for SparseWorker<'_> {
     fn offer(&mut self, chosen: &Setup) -> Worked<Offered> {
-        let (space, desk) = (self.space, self.desk(false)?);
-        desk.load_origin();
-        desk.run.world.savepoint();
-        let offered = space.program.set_up(&mut desk.run, chosen);
-        desk.run.world.roll_back();
+        let (space, scratch) = (self.space, self.scratch(false)?);
+        scratch.load_origin();
+        scratch.run.world.savepoint();
+        let offered = space.program.set_up(&mut scratch.run, chosen);
+        scratch.run.world.roll_back();
         match offered {
             Ok(offered) => Ok(offered.unwrap_or(Offered::Nothing)),
             Err(Interrupt::Refused) => Ok(Offered::Nothing),
@@ -326,30 +316,32 @@ impl Worker for Clerk<'_> {
     }
 
     fn start(&mut self, setups: &[Setup], out: &mut Children) -> Worked {
-        let (space, desk) = (self.space, self.desk(false)?);
-        desk.load_origin();
+        let (space, scratch) = (self.space, self.scratch(false)?);
+        scratch.load_origin();
         worked(setups.iter().zip(0..).try_for_each(|(setup, parent)| {
-            desk.run.world.savepoint();
-            let outcome = space.program.set_up(&mut desk.run, setup);
-            let written = outcome.and_then(|_| desk.scribe.write(&desk.run.world));
-            let added = desk.scribe.add(&desk.run, written, Via { parent, label: 0 }, out);
-            desk.run.world.roll_back();
+            scratch.run.world.savepoint();
+            let outcome = space.program.set_up(&mut scratch.run, setup);
+            let written = outcome.and_then(|_| scratch.codec.write(&scratch.run.world));
+            let added = scratch.codec.add(&scratch.run, written, Via { parent, label: 0 }, out);
+            scratch.run.world.roll_back();
             added
         }))
     }
 
     fn expand(&mut self, keys: &[u32], out: &mut Children) -> Worked {
-        let (space, watch, desk) = (self.space, self.watch, self.desk(false)?);
+        let (space, watch, scratch) = (self.space, self.watch, self.scratch(false)?);
         let width = space.width();
         worked(keys.chunks_exact(width).zip(0..).try_for_each(|(key, parent)| {
-            desk.load(key);
+            scratch.load(key);
             let first = out.keys.len();
-            space.program.try_moves(&mut desk.run, space.tail, |run, label, outcome| {
-                let written = outcome.and_then(|()| desk.scribe.end_turn(run));
-                if written == Err(Interrupt::Refused) || written.is_ok() && !desk.scribe.is_news() {
+            space.program.try_moves(&mut scratch.run, space.tail, |run, label, outcome| {
+                let written = outcome.and_then(|()| scratch.codec.end_turn(run));
+                if written == Err(Interrupt::Refused)
+                    || written.is_ok() && !scratch.codec.has_changed()
+                {
                     return Ok(());
                 }
-                desk.scribe.add(run, written, Via { parent, label }, out)?;
+                scratch.codec.add(run, written, Via { parent, label }, out)?;
                 if out.keys.len() > first + 64 {
                     watch
                         .check_children(out.keys[first..].chunks_exact(width))
@@ -362,12 +354,15 @@ impl Worker for Clerk<'_> {
     }
 
     fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Worked {
-        let (space, desk) = (self.space, self.desk(true)?);
+        let (space, scratch) = (self.space, self.scratch(true)?);
         worked(keys.chunks_exact(space.width()).try_for_each(|key| {
-            desk.load(key);
-            let (standing, mut score) = space.program.judge(&mut desk.run, true)?;
-            if space.problem.is_guided && standing != Standing::Lost {
-                score = space.program.estimate(&mut desk.run)?;
+            scratch.load(key);
+            let (standing, score) = space.program.judge(&mut scratch.run, true)?;
+            if space.problem.reads_estimate {
+                let is_lost = standing == Standing::Lost;
+                let estimate =
+                    if is_lost { None } else { space.program.estimate(&mut scratch.run)? };
+                out.estimates.push(estimate.unwrap_or(0));
             }
             out.push(standing, score);
             Ok(())

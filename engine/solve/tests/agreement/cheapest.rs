@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use gridwright_search::graph::StateGraph;
-use gridwright_search::{Aim, Map, Plan, Standing, Watch, Way};
+use gridwright_search::{Aim, Map, Plan, Standing, Way};
 
-use crate::findings::{Findings, Means, read, whole_plan};
+use crate::findings::{Backend, Findings, read, whole_plan};
 
 pub fn check(board: &gridwright_core::Board, findings: &Findings, plan: &Plan) {
     if let (true, Some(Ok(answer)), Ok(map)) =
@@ -54,23 +54,26 @@ fn mazes_are_crossed_at_the_least_cost_within_any_bound() {
         setup: [Place(who: "hero", at: "col == 0"), Pay("toll")],
         actions: {"step": (each: {"d": Directions}, steps: [Move(who: "hero", dir: "d"), Pay("toll")])},
         goal: (win: "any(hero and col == cols - 1 and row % 3 == 0)"))"#;
-    let (watch, mut dearer) = (&Watch::unlimited(), 0);
+    let mut dearer = 0;
     for seed in 0..25 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let row =
             |_| String::from_iter((0..6).map(|_| char::from(b"000119"[rng.usize(..6)]))) + "\n";
         let board = read(RULES, &(0..5).map(row).collect::<String>());
-        let plans = [None, Some(4), Some(5), Some(6), Some(8)]
-            .map(|max_moves| Plan { max_moves, ..whole_plan(&board) });
-        for means in [Means::Reference, Means::SPARSE, Means::PLANES, Means::CIRCUIT] {
-            let found = Findings::of(&board, means, &plans, &[2]).unwrap();
+        let plans = [None, Some(4), Some(5), Some(6), Some(8)].map(|max_moves| Plan {
+            max_moves,
+            threads: 2,
+            ..whole_plan(&board)
+        });
+        for backend in [Backend::Reference, Backend::Sparse, Backend::Planes, Backend::Circuit] {
+            let model = backend.on(&board).unwrap();
+            let found = plans.each_ref().map(|plan| Findings::of(&board, &*model, plan));
             found.iter().zip(&plans).for_each(|(findings, plan)| check(&board, findings, plan));
             let cost = |index: usize| found[index].answer.as_ref().unwrap().as_ref().unwrap().cost;
             dearer += usize::from(cost(2) > cost(0));
         }
-        let map = Means::Reference
-            .search(&board, watch, &|space, watch| gridwright_search::map(space, &plans[0], watch));
-        let map = map.unwrap().result.unwrap();
+        let map =
+            Findings::of(&board, &*Backend::Reference.on(&board).unwrap(), &plans[0]).map.unwrap();
         let best = by_table(&map, None);
         let graph = StateGraph::new(map, Some(Aim::LeastCost), false);
         assert_eq!(graph.solution_cost().zip(graph.solution().map(|path| path.way)), best);

@@ -1,51 +1,31 @@
 //! All that an engine says of a board.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
 use gridwright_core::game::World;
 use gridwright_core::reference::{Halt, Machine};
 use gridwright_core::text::Source;
 use gridwright_core::{Board, Rules};
-use gridwright_search::{self as search, Answer, Ending, Failure, Map, Plan, Tally, Watch, Way};
-use gridwright_solve::{Engine, Experience, Job, Method, Picking, Searched, Strategy, aim_of};
+use gridwright_search::clock::Clock;
+use gridwright_search::{
+    self as search, Answer, Ending, Failure, Map, Plan, Tally, Watch, Way, finish,
+};
+use gridwright_solve::{Cache, Engine, Model, Strategy, aim_of};
 
+pub use crate::backends::Backend;
 use crate::coverage::{Coverage, SAMPLE, variant};
 
-/// What is to search.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Means {
-    Reference,
-    Compiled(Picking),
-}
-
-impl Means {
-    pub const SPARSE: Self = Self::only(Method::Sparse);
-    pub const PLANES: Self = Self::only(Method::Planes);
-    pub const CIRCUIT: Self = Self::only(Method::Circuit);
-    pub const PORTABLE: Self = Self::only(Method::PortableCircuit);
-    pub const SHARED: Self = Self::only(Method::SharedCircuit);
-    /// Every hand-over that users can get, and those that they get on this machine.
-    pub const EAGER: Self = Self::Compiled(Picking::Eagerly);
-    pub const TIMED: Self = Self::Compiled(Picking::ByTheClock);
-
-    const fn only(method: Method) -> Self {
-        Self::Compiled(Picking::Only(method))
-    }
-
-    fn strategy<'a>(self, watch: &'a Watch, experience: &'a Experience) -> Strategy<'a> {
-        let (engine, picking) = match self {
-            Self::Reference => (Engine::Reference, Picking::ByTheClock),
-            Self::Compiled(picking) => (Engine::Compiled, picking),
-        };
-        Strategy { engine, picking, watch, experience, notes: None }
-    }
-
-    pub fn with<T>(self, watch: &Watch, work: impl FnOnce(Strategy) -> T) -> T {
-        work(self.strategy(watch, &Experience::default()))
-    }
-
-    /// `None` if it declines.
-    pub fn search<T: Send>(self, board: &Board, watch: &Watch, job: Job<T>) -> Option<Searched<T>> {
-        self.with(watch, |strategy| strategy.search(board, job).ok())
-    }
+/// A watch whose clock moves on by up to `most` at each look, and not otherwise. Even a tiny search
+/// is then paused, cut off and taken over, at places that depend on the seed.
+pub fn hurried_watch(max_states: u64, seed: u64, most: Duration) -> Watch {
+    let (looks, nanos) = (AtomicU64::new(seed << 32), AtomicU64::new(0));
+    let mut watch = Watch::new(max_states, None, None, None);
+    watch.clock = Clock::new(move || {
+        let step = fastrand::Rng::with_seed(looks.fetch_add(1, Relaxed)).f64().powi(4);
+        Duration::from_nanos(nanos.fetch_add(1 + most.mul_f64(step).as_nanos() as u64, Relaxed))
+    });
+    watch
 }
 
 pub fn check(rules: &str) -> Rules {
@@ -58,15 +38,7 @@ pub fn read(rules: &str, board: &str) -> Board {
 }
 
 pub fn whole_plan(board: &Board) -> Plan {
-    Plan {
-        choices: board.stage.game.placed().count(),
-        setup: None,
-        labels: board.move_space().unwrap().size(),
-        max_moves: None,
-        past_goal: false,
-        is_guided: false,
-        threads: 1,
-    }
+    Plan { choices: board.stage.game.placed().count(), threads: 1, ..Plan::default() }
 }
 
 /// The results under one plan. A failure is its way, with the reference engine's message.
@@ -75,47 +47,15 @@ pub struct Findings {
     pub tally: Result<Tally, String>,
     pub map: Result<Map, String>,
     pub worlds: Vec<World>,
-    /// What made the map.
-    pub method: Method,
-    pub is_narrowed: bool,
+    /// How the backend that made the map works.
+    pub method: String,
 }
 
-/// Holds a contest for each job, but builds a single method only once.
-struct Runner<'a> {
-    board: &'a Board,
-    means: Means,
-    watch: &'a Watch,
-    last: Searched<()>,
-}
-
-impl Runner<'_> {
-    fn run<T: Send>(&mut self, job: Job<T>) -> Result<T, String> {
-        let result = if [Means::EAGER, Means::TIMED].contains(&self.means) {
-            let Searched { result, model, method, is_narrowed } =
-                self.means.search(self.board, self.watch, job).unwrap();
-            self.last = Searched { result: Ok(()), model, method, is_narrowed };
-            result
-        } else {
-            job(&*self.last.model, self.watch)
-        };
-        result.map_err(|failure| match failure {
-            Failure::Fault(way) => format!("{way:?}: {}", fault_at_end(self.board, &way)),
-            other => format!("{other:?}"),
-        })
-    }
-
-    fn findings(&mut self, plan: &Plan) -> Findings {
-        let solving = Plan { past_goal: false, ..plan.clone() };
-        let aim = aim_of(&self.board.stage.game);
-        let answer =
-            aim.map(|aim| self.run(&|space, watch| search::solve(space, &solving, watch, aim)));
-        let tally = self.run(&|space, watch| search::count(space, plan, watch));
-        let map = self.run(&|space, watch| search::map(space, plan, watch));
-        let Searched { ref model, method, is_narrowed, .. } = self.last;
-        let keys = map.iter().flat_map(|map| map.keys.chunks(model.width()));
-        let worlds = keys.map(|key| model.world(key)).collect();
-        Findings { answer, tally, map, worlds, method, is_narrowed }
-    }
+fn explained<T>(board: &Board, result: Result<T, Failure>) -> Result<T, String> {
+    result.map_err(|failure| match failure {
+        Failure::Fault(way) => format!("{way:?}: {}", fault_at_end(board, &way)),
+        other => format!("{other:?}"),
+    })
 }
 
 /// The message of the fault that the reference engine must meet on `way`.
@@ -134,29 +74,59 @@ fn fault_at_end(board: &Board, way: &Way) -> String {
 }
 
 impl Findings {
-    /// For each number of threads, for each plan. `None` if the method declines.
-    pub fn of(board: &Board, means: Means, plans: &[Plan], threads: &[usize]) -> Option<Vec<Self>> {
-        Self::after(&Experience::default(), board, means, plans, threads)
+    /// What one backend finds.
+    pub fn of(board: &Board, model: &dyn Model, plan: &Plan) -> Self {
+        let (watch, solving) = (&Watch::unlimited(), Plan { past_goal: false, ..plan.clone() });
+        let answer =
+            aim_of(&board.stage.game).map(|aim| finish(search::solve(model, &solving, watch, aim)));
+        let tally = finish(search::count(model, plan, watch));
+        Self::new(board, answer, tally, finish(search::map(model, plan, watch)), model)
     }
 
-    /// The same, where other boards have come before.
-    pub fn after(
-        experience: &Experience,
+    /// What the strategy finds, with a new `watch` for each job. `None` if it declines.
+    pub fn scheduled(
         board: &Board,
-        means: Means,
-        plans: &[Plan],
-        threads: &[usize],
-    ) -> Option<Vec<Self>> {
-        let watch = &Watch::unlimited();
-        let last = means.strategy(watch, experience).search(board, &|_, _| Ok(())).ok()?;
-        let mut runner = Runner { board, means, watch, last };
-        let plans = threads
-            .iter()
-            .flat_map(|&threads| plans.iter().map(move |plan| Plan { threads, ..plan.clone() }));
-        Some(plans.map(|plan| runner.findings(&plan)).collect())
+        plan: &Plan,
+        cache: &Cache,
+        watch: impl Fn() -> Watch,
+    ) -> Option<Self> {
+        let watches = [watch(), watch(), watch()];
+        let [solver, counter, mapper] =
+            watches.each_ref().map(|watch| Strategy { engine: Engine::Compiled, watch, cache });
+        let tally = counter.count(board, plan).ok()?.result;
+        let solving = Plan { past_goal: false, ..plan.clone() };
+        let answer =
+            aim_of(&board.stage.game).map(|aim| solver.solve(board, &solving, aim).unwrap().0);
+        let map = mapper.map(board, plan).unwrap();
+        Some(Self::new(board, answer, tally, map.result, &*map.model.unwrap()))
     }
 
-    pub fn assert_same(&self, expected: &Self, board: &Board, means: Means) {
+    fn new(
+        board: &Board,
+        answer: Option<Result<Answer, Failure>>,
+        tally: Result<Tally, Failure>,
+        map: Result<Map, Failure>,
+        model: &dyn Model,
+    ) -> Self {
+        let keys = map.iter().flat_map(|map| map.keys.chunks(model.width()));
+        Self {
+            worlds: keys.map(|key| model.world(key)).collect(),
+            answer: answer.map(|answer| explained(board, answer)),
+            tally: explained(board, tally),
+            map: explained(board, map),
+            method: model.method(),
+        }
+    }
+
+    /// Which backend made the map.
+    pub fn backend(&self) -> Backend {
+        let marks =
+            [("gates", Backend::Circuit), ("planes", Backend::Planes), ("entity", Backend::Sparse)];
+        marks.iter().find(|it| self.method.contains(it.0)).map_or(Backend::Reference, |it| it.1)
+    }
+
+    pub fn assert_same(&self, expected: &Self, board: &Board) {
+        let means = &self.method;
         macro_rules! same {
             ($what:literal, |$it:ident| $part:expr) => {
                 let [found, expected] = [self, expected].map(|$it| $part);

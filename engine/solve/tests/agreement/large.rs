@@ -1,8 +1,11 @@
 //! Searches of tens of thousands of states, which fill a circuit's lanes and keep threads busy.
 
-use gridwright_solve::Method::{Circuit, Planes, PortableCircuit, Sparse};
+use std::time::Duration;
 
-use crate::findings::{Findings, Means, read, whole_plan};
+use gridwright_search::{Plan, Watch};
+use gridwright_solve::Cache;
+
+use crate::findings::{Backend, Findings, hurried_watch, read, whole_plan};
 
 const LEAST_STATES: usize = 20_000;
 /// Threads share a layer from four batches of 512 states on.
@@ -11,25 +14,21 @@ const LEAST_LAYER: u64 = 4 * 512;
 /// Compares every method on two threads, and returns what the reference engine found.
 fn agree(rules: &str, board: &str) -> Findings {
     let board = read(&format!(r#"Rules(format: 1, name: "large", {rules})"#), board);
-    let plans = [whole_plan(&board)];
-    let expected = Findings::of(&board, Means::Reference, &plans, &[1]).unwrap().remove(0);
-    let ways = [
-        (Means::SPARSE, Sparse),
-        (Means::PLANES, Planes),
-        (Means::CIRCUIT, Circuit),
-        (Means::PORTABLE, PortableCircuit),
-        (Means::EAGER, Circuit),
-    ];
-    Findings::of(&board, Means::TIMED, &plans, &[2]).unwrap()[0].assert_same(
-        &expected,
-        &board,
-        Means::TIMED,
-    );
-    for (means, method) in ways {
-        let found = Findings::of(&board, means, &plans, &[2]).unwrap().remove(0);
-        assert_eq!(found.method, method);
-        found.assert_same(&expected, &board, means);
+    let expected =
+        Findings::of(&board, &*Backend::Reference.on(&board).unwrap(), &whole_plan(&board));
+    let plan = Plan { threads: 2, ..whole_plan(&board) };
+    for backend in [Backend::Sparse, Backend::Planes, Backend::Circuit, Backend::PortableCircuit] {
+        Findings::of(&board, &*backend.on(&board).unwrap(), &plan).assert_same(&expected, &board);
     }
+    let scheduled = |plan, watch: fn() -> Watch| {
+        let found = Findings::scheduled(&board, plan, &Cache::default(), watch).unwrap();
+        found.assert_same(&expected, &board);
+        found.backend()
+    };
+    scheduled(&plan, Watch::unlimited);
+    // Under this clock a look at the limits is what takes time, and a circuit takes the fewest.
+    let hurried = || hurried_watch(u64::MAX, 1, Duration::from_millis(1));
+    assert_eq!(scheduled(&whole_plan(&board), hurried), Backend::Circuit);
     expected
 }
 
@@ -113,10 +112,12 @@ fn a_fire_that_spreads_whatever_the_hero_does() {
 }
 
 #[test]
-fn a_forced_circuit_declines_a_board_that_is_too_large_for_one() {
+fn a_board_that_is_too_large_for_a_circuit_is_searched_without() {
     let rules = format!(r#"Rules(format: 1, name: "large", {})"#, lamps("", ""));
     let board = read(&rules, &format!("@{}", ".".repeat(5000)));
-    let plans = [gridwright_search::Plan { max_moves: Some(2), ..whole_plan(&board) }];
-    assert!(Findings::of(&board, Means::CIRCUIT, &plans, &[1]).is_none());
-    assert_eq!(Findings::of(&board, Means::EAGER, &plans, &[1]).unwrap()[0].method, Planes);
+    assert!(Backend::Circuit.on(&board).is_none());
+    let plan = Plan { max_moves: Some(9), ..whole_plan(&board) };
+    let hurried = || hurried_watch(u64::MAX, 1, Duration::from_millis(50));
+    let found = Findings::scheduled(&board, &plan, &Cache::default(), hurried).unwrap();
+    found.assert_same(&Findings::of(&board, &*Backend::Sparse.on(&board).unwrap(), &plan), &board);
 }

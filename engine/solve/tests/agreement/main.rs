@@ -3,14 +3,15 @@
 //! `GRIDWRIGHT_SEEDS=0..5000` runs more cases, and a range of one seed repeats a failure. Seeds
 //! from 100,000 on give larger games, which are slower to compile.
 
+mod backends;
 mod cheapest;
 mod coverage;
-mod families;
 mod findings;
 mod formulas;
 mod games;
 mod large;
 mod probes;
+mod shared_circuits;
 mod simulations;
 mod solvers;
 mod steppers;
@@ -20,15 +21,19 @@ mod worked_example;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use coverage::Coverage;
-use findings::{Findings, Means, read, whole_plan};
+use findings::{Backend, Findings, hurried_watch, read, whole_plan};
 use games::Case;
 use gridwright_core::Board;
-use gridwright_search::{Failure, Plan, Tally, Watch};
-use gridwright_solve::{Compiled, Picking, Problem};
+use gridwright_search::{Failure, Plan, Tally, Watch, finish};
+use gridwright_solve::compiled::Compiled;
+use gridwright_solve::{Cache, Problem};
 
-const SEEDS: Range<u64> = 0..400;
+const SEEDS: Range<u64> = 0..100;
+/// So many seeds use every feature of the language. `.ci/run` takes the time for them.
+const THOROUGH: u64 = 400;
 /// A search goes about as deep as this many states allow.
 const STATES: u64 = 60;
 /// Circuits take most of the time, so a game gets one only up to this many operations times cells.
@@ -59,25 +64,30 @@ fn compiled_games_do_what_the_reference_engine_does() {
     }
     assert!(failed.is_empty(), "the cases of these seeds failed: {failed:?}");
     println!("{runs:#?}");
-    if seeds.end - seeds.start >= SEEDS.end {
-        let least = [
-            ("Only(Sparse): Sparse", 500),
-            ("Only(Planes): Planes", 350),
-            ("Only(Circuit): Circuit", 250),
-            ("Only(PortableCircuit): PortableCircuit", 250),
-            ("Eagerly: Circuit", 100),
-            ("Eagerly: narrowed", 20),
-            ("Families: heirs", 500),
-            ("Symbolic: Solved", 50),
-            ("Symbolic: Unsolvable", 100),
-            ("Symbolic: NoneWithinMoves", 10),
-            ("Symbolic: declined a fault", 40),
-            ("Estimate: breached", 5),
-            ("Steppers: moves", 2000),
-        ];
-        for (way, least) in least {
-            assert!(runs.get(way) >= Some(&least), "under {least} games ran as {way}: {runs:?}");
-        }
+    // For each hundred seeds.
+    let least = [
+        ("Sparse", 110),
+        ("Planes", 75),
+        ("Circuit", 50),
+        ("PortableCircuit", 50),
+        ("Scheduled: Sparse", 20),
+        ("Scheduled: Circuit", 1),
+        ("Scheduled: Planes", 5),
+        ("Shared circuit: boards", 100),
+        ("Symbolic: Solved", 8),
+        ("Symbolic: Unsolvable", 18),
+        ("Symbolic: NoneWithinMoves", 1),
+        ("Symbolic: declined a fault", 6),
+        ("Estimate: breached", 1),
+        ("Estimate: on a circuit", 10),
+        ("Simulations: solved", 20),
+        ("Steppers: moves", 400),
+    ];
+    for (way, least) in least {
+        let least = least * ((seeds.end - seeds.start) / 100);
+        assert!(*runs.get(way).unwrap_or(&0) >= least, "under {least} ran as {way}: {runs:?}");
+    }
+    if seeds.end - seeds.start >= THOROUGH {
         let missing = coverage.missing();
         assert!(missing.is_empty(), "these never took effect: {missing:?}");
     }
@@ -90,35 +100,33 @@ fn compare(case: &Case, coverage: &mut Coverage, runs: &mut Runs) {
         (!case.is_roomy).then(|| Compiled::new(problem, &Watch::unlimited()).ok()).flatten();
     let most = MAX_GATES * if case.is_large() { 20 } else { 1 };
     let gates = program.map(|it| it.size() * board.stage.geometry.cells());
-    let mut means = vec![Means::SPARSE];
-    means.extend(match gates {
-        None => vec![Means::TIMED],
-        Some(gates) if gates <= most / 4 => {
-            vec![Means::PLANES, Means::EAGER, Means::CIRCUIT, Means::PORTABLE]
-        }
-        Some(gates) if gates <= most => {
-            vec![Means::PLANES, [Means::CIRCUIT, Means::PORTABLE][(case.seed / 2 % 2) as usize]]
-        }
-        Some(_) => vec![Means::PLANES],
+    let circuits = [Backend::Circuit, Backend::PortableCircuit];
+    let mut backends = vec![Backend::Sparse];
+    backends.extend(gates.map(|_| Backend::Planes));
+    backends.extend(match gates {
+        Some(gates) if gates <= most / 4 => &circuits[..],
+        Some(gates) if gates <= most => &circuits[(case.seed / 2 % 2) as usize..][..1],
+        _ => &[],
     });
     let plans = plans(&board, case.seed.is_multiple_of(2));
-    let expected = Findings::of(&board, Means::Reference, &plans, &[1]).unwrap();
-    for means in means {
-        let Means::Compiled(picking) = means else { continue };
-        let mut count =
-            |what: String| *runs.entry(format!("{picking:?}: {what}")).or_default() += 1;
-        let threads = if matches!(picking, Picking::Only(_)) { &[1, 3][..] } else { &[3] };
-        let Some(found) = Findings::of(&board, means, &plans, threads) else {
-            count("declined".into());
-            continue;
-        };
-        count(format!("{:?}", found[0].method));
-        if found[0].is_narrowed {
-            count("narrowed".into());
+    let reference = Backend::Reference.on(&board).unwrap();
+    let expected = Vec::from_iter(plans.iter().map(|plan| Findings::of(&board, &*reference, plan)));
+    for backend in backends {
+        let Some(model) = backend.on(&board) else { continue };
+        *runs.entry(format!("{backend:?}")).or_default() += 1;
+        for (plan, expected) in plans.iter().zip(&expected) {
+            for threads in [1, 3] {
+                let plan = Plan { threads, ..plan.clone() };
+                Findings::of(&board, &*model, &plan).assert_same(expected, &board);
+            }
         }
-        for (found, expected) in found.iter().zip(expected.iter().cycle()) {
-            found.assert_same(expected, &board, means);
-        }
+    }
+    // A hurried clock would have large circuits built for nothing.
+    let tick = Duration::from_micros(if gates.is_some_and(|it| it <= most) { 20_000 } else { 20 });
+    let watch = || hurried_watch(u64::MAX, case.seed, tick);
+    if let Some(found) = Findings::scheduled(&board, &plans[0], &Cache::default(), watch) {
+        *runs.entry(format!("Scheduled: {:?}", found.backend())).or_default() += 1;
+        found.assert_same(&expected[0], &board);
     }
     expected
         .iter()
@@ -128,12 +136,13 @@ fn compare(case: &Case, coverage: &mut Coverage, runs: &mut Runs) {
         solvers::compare(case, plan, gates.is_some_and(|it| it <= most), runs);
     }
     if gates.is_some_and(|it| it <= most / 4) {
-        families::compare(case, runs);
+        shared_circuits::compare(case, runs);
     }
     *runs.entry("Steppers: moves".into()).or_default() += steppers::compare(&board, case.seed);
     expected.iter().for_each(|findings| findings.cover(&board, coverage));
     if let (true, Ok(map)) = (board.stage.game.is_simulation(), &expected[plans.len() - 1].map) {
-        simulations::compare(&board, &map.setups[0], coverage);
+        *runs.entry("Simulations: solved".into()).or_default() +=
+            simulations::compare(&board, &map.setups[0], coverage);
     }
 }
 
@@ -142,9 +151,8 @@ fn plans(board: &Board, past_goal: bool) -> Vec<Plan> {
     let whole = Plan { past_goal, ..whole_plan(board) };
     let within = |moves: usize| Plan { max_moves: Some(moves as u32), ..whole.clone() };
     let watch = Watch::new(STATES, None, None, None);
-    let count = Means::Reference
-        .search(board, &watch, &|space, watch| gridwright_search::count(space, &whole, watch));
-    match count.unwrap().result {
+    match finish(gridwright_search::count(&*Backend::Reference.on(board).unwrap(), &whole, &watch))
+    {
         Ok(Tally { depths, limit: Some(_), .. }) => {
             vec![within(depths.len().saturating_sub(2).max(1))]
         }

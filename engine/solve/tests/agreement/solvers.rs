@@ -1,34 +1,52 @@
 //! The symbolic engine and estimates change no solution, and hide no fault.
 
+use std::time::Duration;
+
 use fastrand::Rng;
 use gridwright_core::Board;
-use gridwright_search::{Ending, Plan, Watch, Way};
-use gridwright_solve::{Engine, Experience, Method, Picking, Strategy, aim_of};
+use gridwright_search::{Aim, Ending, Estimate, Plan, Watch, Way};
+use gridwright_solve::solvers::symbolic;
+use gridwright_solve::{Cache, Engine, Problem, Strategy, aim_of};
 
 use crate::Runs;
-use crate::findings::{read, whole_plan};
+use crate::findings::{Backend, hurried_watch, read, whole_plan};
 use crate::games::{Case, with_walls};
 
 /// The error is where the rules fault.
 type Outcome = Result<(Ending, Option<Way>, Option<u64>), String>;
-type Solver = (Engine, Picking);
 
-const REFERENCE: Solver = (Engine::Reference, Picking::ByTheClock);
-const SYMBOLIC: Solver = (Engine::Symbolic, Picking::ByTheClock);
-/// A circuit, with a rival that is ready at once, so that the search is pruned from its start.
-const RIVALLED: Solver = (Engine::Auto, Picking::Eagerly);
-const SPARSE: Solver = (Engine::Compiled, Picking::Only(Method::Sparse));
-const PLANES: Solver = (Engine::Compiled, Picking::Only(Method::Planes));
-const CIRCUIT: Solver = (Engine::Compiled, Picking::Only(Method::Circuit));
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Solver {
+    Alone(Backend),
+    Symbolic,
+    /// All of them, under a clock that soon gives each its turn.
+    Scheduled,
+}
+
+const REFERENCE: Solver = Solver::Alone(Backend::Reference);
+const SPARSE: Solver = Solver::Alone(Backend::Sparse);
+const PLANES: Solver = Solver::Alone(Backend::Planes);
+const CIRCUIT: Solver = Solver::Alone(Backend::Circuit);
+const SYMBOLIC: Solver = Solver::Symbolic;
+const BOUND: Option<Estimate> = Some(Estimate::Bound);
 
 /// With the states that it took. `None` if it declines.
-fn solve(board: &Board, (engine, picking): Solver, plan: &Plan) -> Option<(Outcome, u64)> {
-    // Diagrams that outgrow this would make the tests slow.
-    let memory = (engine == Engine::Symbolic).then_some(16 << 20);
-    let watch = &Watch::new(u64::MAX, memory, None, None);
-    let strategy =
-        Strategy { engine, picking, watch, experience: &Experience::default(), notes: None };
-    match strategy.solve(board, plan, aim_of(&board.stage.game)?).ok()?.0 {
+fn solve(board: &Board, solver: Solver, plan: &Plan) -> Option<(Outcome, u64)> {
+    let through = |engine, watch: &Watch| {
+        let strategy = Strategy { engine, watch, cache: &Cache::default() };
+        Some(strategy.solve(board, plan, aim_of(&board.stage.game)?).ok()?.0)
+    };
+    let result = match solver {
+        Solver::Alone(backend) => backend.solve(board, plan, &Watch::unlimited()),
+        // Diagrams that outgrow this would make the tests slow.
+        Solver::Symbolic => {
+            through(Engine::Symbolic, &Watch::new(u64::MAX, Some(16 << 20), None, None))
+        }
+        Solver::Scheduled => {
+            through(Engine::Auto, &hurried_watch(u64::MAX, 1, Duration::from_millis(5)))
+        }
+    };
+    match result? {
         Ok(it) if matches!(it.ending, Ending::Stopped(_)) => None,
         Ok(it) => Some((Ok((it.ending, it.best, it.cost)), it.states)),
         Err(failure) => Some((Err(format!("{failure:?}")), 0)),
@@ -51,7 +69,8 @@ pub fn compare(case: &Case, plan: &Plan, has_circuit: bool, runs: &mut Runs) {
     for estimate in 0..3 {
         let formula = format!("goal: (estimate: \"if({win}, 0, {estimate})\", win:");
         let board = read(&case.rules.replace("goal: (win:", &formula), &case.board);
-        let plan = Plan { is_guided: estimate > 0, past_goal: false, ..plan.clone() };
+        let plan =
+            Plan { estimate: BOUND.filter(|_| estimate > 0), past_goal: false, ..plan.clone() };
         let expected = outcome(&board, REFERENCE, &plan).unwrap();
         match (&*blind.get_or_insert(expected.clone()), &expected) {
             (Ok(blind), Ok(guided)) => assert_eq!(guided, blind, "with an estimate of {estimate}"),
@@ -62,12 +81,17 @@ pub fn compare(case: &Case, plan: &Plan, has_circuit: bool, runs: &mut Runs) {
             (Err(_), _) => {}
         }
         let solvers = [
-            (SPARSE, plan.is_guided),
+            (SPARSE, plan.estimate.is_some()),
             (CIRCUIT, estimate == 2 && has_circuit),
             (SYMBOLIC, has_circuit),
         ];
         for (solver, _) in solvers.into_iter().filter(|it| it.1) {
             let found = outcome(&board, solver, &plan);
+            let may_decline = solver != SPARSE || Problem::new(&board).unwrap().flaw().is_some();
+            assert!(found.is_some() || may_decline, "the sparse backend declines");
+            if found.is_some() && solver == CIRCUIT {
+                count("Estimate: on a circuit");
+            }
             assert!(
                 found.iter().all(|it| *it == expected),
                 "{solver:?} gives {found:?}, not {expected:?}"
@@ -174,9 +198,9 @@ fn the_symbolic_engine_takes_the_usual_puzzles() {
                 );
                 if max_moves.is_none() {
                     assert_eq!(
-                        outcome(&board, RIVALLED, &plan),
+                        outcome(&board, Solver::Scheduled, &plan),
                         expected,
-                        "with a rival, on\n{text}"
+                        "under the scheduler, on\n{text}"
                     );
                 }
                 *endings.entry(format!("{:?}", expected.unwrap().unwrap().0)).or_default() += 1;
@@ -188,15 +212,36 @@ fn the_symbolic_engine_takes_the_usual_puzzles() {
 }
 
 #[test]
-fn hopeless_cells_prune_the_search_that_has_a_rival() {
+fn what_the_symbolic_engine_proves_dead_prunes_a_circuits_search() {
     let board = read(
         rules!("rules/sokoban"),
         "#######\n#     #\n# $$  #\n#  @$ #\n# ... #\n#     #\n#######",
     );
-    let [plain, pruned] =
-        [CIRCUIT, RIVALLED].map(|it| solve(&board, it, &whole_plan(&board)).unwrap());
-    assert_eq!(plain.0, pruned.0);
-    assert!(pruned.1 < plain.1 / 4, "{} states for {}", pruned.1, plain.1);
+    let (problem, plan) = (Problem::new(&board).unwrap(), whole_plan(&board));
+    let search = |watch: &Watch| Backend::Circuit.solve(&board, &plan, watch).unwrap().unwrap();
+    let watch = Watch::unlimited().sharing_knowledge();
+    let plain = search(&watch);
+    assert!(symbolic::solve(&problem, &plan, &watch).is_ok());
+    let pruned = search(&watch);
+    assert_eq!(plain.best, pruned.best);
+    assert!(pruned.states < plain.states / 4, "{} states for {}", pruned.states, plain.states);
+}
+
+#[test]
+fn under_a_limit_on_states_the_answer_does_not_depend_on_the_clock() {
+    let board = read(
+        rules!("rules/sokoban"),
+        "########\n#      #\n# $ $  #\n#  @$$ #\n#  #   #\n#..  ..#\n########",
+    );
+    let answer = |tick| {
+        let watch = &hurried_watch(1_100_000, 1, tick);
+        let strategy = Strategy { engine: Engine::Auto, watch, cache: &Cache::default() };
+        let answer =
+            strategy.solve(&board, &whole_plan(&board), Aim::FewestMoves).unwrap().0.unwrap();
+        (answer.ending, answer.proven().cloned())
+    };
+    // Under the first clock the symbolic engine gets no turn before the search has ended.
+    assert_eq!(answer(Duration::from_nanos(1)), answer(Duration::from_millis(5)));
 }
 
 #[test]
@@ -220,7 +265,7 @@ fn estimates_keep_the_solution_and_save_states() {
             let (expected, states) = solve(board, CIRCUIT, &blind).unwrap();
             for (solver, threads) in [(REFERENCE, 1), (SPARSE, 3), (PLANES, 1), (CIRCUIT, 1)] {
                 let found =
-                    solve(board, solver, &Plan { is_guided: true, threads, ..blind.clone() })
+                    solve(board, solver, &Plan { estimate: BOUND, threads, ..blind.clone() })
                         .unwrap();
                 assert_eq!(found.0, expected, "{solver:?}, seed {seed}, within {max_moves:?}");
                 (blind_states, guided_states) = (blind_states + states, guided_states + found.1);
@@ -240,7 +285,7 @@ fn a_dive_finds_the_solution_of_a_whole_walk() {
             solve(
                 &board,
                 CIRCUIT,
-                &Plan { is_guided: true, max_moves, threads, ..whole_plan(&board) },
+                &Plan { estimate: BOUND, max_moves, threads, ..whole_plan(&board) },
             )
             .unwrap()
         });

@@ -3,15 +3,13 @@
 use fastrand::Rng;
 use gridwright_core::Board;
 use gridwright_search::{Setup, Watch};
-use gridwright_solve::{Engine, Interrupt, Picking, Prepared, Problem, Stepper, Strategy};
+use gridwright_solve::{Engine, Interrupt, Prepared, Problem, Stepper, Strategy};
 
 /// Returns how many moves were played.
 pub fn compare(board: &Board, seed: u64) -> u64 {
     let (problem, watch) = (Problem::new(board).unwrap(), &Watch::unlimited());
-    let stepper = |engine| {
-        let (picking, experience) = (Picking::ByTheClock, &Default::default());
-        Strategy { engine, picking, watch, experience, notes: None }.stepper(&problem).unwrap()
-    };
+    let stepper =
+        |engine| Strategy { engine, watch, cache: &Default::default() }.stepper(&problem).unwrap();
     let mut both = [Engine::Auto, Engine::Reference].map(stepper);
     let mut rng = Rng::with_seed(seed);
     // The second and the third walk begin wherever the one before ended, even on a fault.

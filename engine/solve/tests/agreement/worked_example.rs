@@ -1,9 +1,10 @@
 //! The example of docs/architecture.md.
 
 use gridwright_search::Watch;
-use gridwright_solve::{Compiled, Problem};
+use gridwright_solve::Problem;
+use gridwright_solve::compiled::Compiled;
 
-use crate::findings::{Means, read};
+use crate::findings::{Backend, read};
 
 #[test]
 fn the_architecture_page_shows_the_real_planes_and_gates() {
@@ -12,9 +13,8 @@ fn the_architecture_page_shows_the_real_planes_and_gates() {
     let rules = page.split("```ron\n").nth(1).unwrap().split("```").next().unwrap();
     let board = read(rules, "o...");
     let program = Compiled::new(Problem::new(&board).unwrap(), &Watch::unlimited()).unwrap();
-    let watch = Watch::unlimited();
-    let circuit = Means::CIRCUIT.search(&board, &watch, &|_, _| Ok(()));
-    for shown in [format!("```text\n{program}```"), circuit.unwrap().model.method()] {
+    let circuit = Backend::Circuit.on(&board);
+    for shown in [format!("```text\n{program}```"), circuit.unwrap().method()] {
         assert!(page.contains(&shown), "the page lacks:\n{shown}");
     }
 }

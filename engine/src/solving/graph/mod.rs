@@ -8,7 +8,7 @@ use gridwright_core::game::{Domain, MoveSpace, Stage, Status, World};
 use gridwright_core::reference::Machine;
 use gridwright_search::graph::StateGraph;
 use gridwright_search::{self as search, Limit};
-use gridwright_solve::{Engine, Model, status_of};
+use gridwright_solve::{Engine, Model, Searched, status_of};
 use petgraph::graph::{DiGraph, NodeIndex};
 pub use visit::Edge;
 
@@ -41,7 +41,9 @@ pub struct Graph {
     pub(crate) inner: StateGraph,
     pub(crate) board: Board,
     pub(crate) move_space: MoveSpace,
-    model: Arc<dyn Model>,
+    engine: Engine,
+    /// There is none only in a graph without states.
+    model: Option<Arc<dyn Model>>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -63,17 +65,19 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn graph(&self, options: &Options) -> Result<Graph> {
-        let plan = self.exploring(options)?;
-        let watch = options.watch();
-        let (mut map, model, board) =
-            self.search(options, &watch, &|space, watch| search::map(space, &plan, watch))?;
+        let (plan, watch) = (options.plan(), options.watch());
+        let ((mut map, engine, model), board) = self.with_room(options, |board| {
+            let Searched { result, engine, model } =
+                board.strategy(options, &watch).map(&board.inner, &plan)?;
+            Ok(result.map(|map| (map, engine, model)))
+        })?;
         let move_space = self.inner.move_space()?;
         if move_space.actions.iter().flatten().any(|domain| matches!(domain, Domain::Walks(_))) {
             merge_walks(&mut map, &move_space);
         }
         let warnings = self.warnings_within(&map.tally, options, &watch);
         let inner = StateGraph::new(map, self.aim(), plan.past_goal);
-        Ok(Graph { inner, board: board.into_owned(), move_space, model, warnings })
+        Ok(Graph { inner, board: board.into_owned(), move_space, engine, model, warnings })
     }
 }
 
@@ -162,7 +166,7 @@ impl Graph {
 
     /// The engine that searched.
     pub fn engine(&self) -> Engine {
-        self.model.engine()
+        self.engine
     }
 
     /// A copy for the algorithms of petgraph 0.8. Nodes are in order of depth, and each edge holds
@@ -251,7 +255,7 @@ impl Graph {
 
     /// The state's board, in the one lettering by which its edges are spelt.
     pub(crate) fn world(&self, state: u32) -> World {
-        self.model.world(self.inner.key(state))
+        self.model.as_ref().expect("it has states").world(self.inner.key(state))
     }
 
     /// A move from the state that has this `world`. A simulation's turn is empty.

@@ -21,8 +21,9 @@ pub(super) struct Lanes<'a> {
     legal: Vec<Block>,
     /// Each computed word of a key, for every lane. The first is all zeros.
     computed: Vec<Block>,
-    /// The low and the high word of each lane's score.
+    /// The low and the high word of each lane's score, and of its estimate.
     scores: Vec<Block>,
+    estimates: Vec<Block>,
     /// The lane and the index of each legal transition.
     listed: Vec<(u32, u32)>,
 }
@@ -41,18 +42,18 @@ impl<'a> Lanes<'a> {
         portable: bool,
         watch: &'a Watch,
     ) -> Self {
-        let (registers, spare, legal, computed, scores, listed) = Default::default();
         Self {
             circuit,
             written,
             portable,
             watch,
-            registers,
-            spare,
-            legal,
-            computed,
-            scores,
-            listed,
+            registers: Vec::new(),
+            spare: Default::default(),
+            legal: Vec::new(),
+            computed: Vec::new(),
+            scores: Vec::new(),
+            estimates: Vec::new(),
+            listed: Vec::new(),
         }
     }
 
@@ -122,25 +123,36 @@ fn run<const N: usize>(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Worked {
             gather(lanes, transitions);
             emit::<N>(lanes, transitions, keys, out);
         }
-        Pass::Goal if lanes.circuit.goal.scored.read(&lanes.registers).any() => {
-            gather_scores(lanes)
+        Pass::Goal => {
+            let Lanes { circuit: Assembly { goal, .. }, registers, scores, estimates, .. } = lanes;
+            if goal.scored.read(registers).any() {
+                gather_number(&goal.score, registers, scores);
+            }
+            if !goal.estimate.is_empty() {
+                gather_number(&goal.estimate, registers, estimates);
+            }
         }
-        Pass::Goal | Pass::Only(_) => {}
+        Pass::Only(_) => {}
     }
     Ok(())
 }
 
+/// Turns the `digits` of a number into its low and its high word for each lane.
 #[inline(always)]
-fn gather_scores(Lanes { circuit, registers, scores, .. }: &mut Lanes) {
-    let digits = &circuit.goal.score;
-    scores.resize(2, Block::default());
-    for (place, row) in scores.as_flattened_mut().iter_mut().enumerate() {
+fn gather_number(digits: &[Tap], registers: &[Row], words: &mut Vec<Block>) {
+    words.resize(2, Block::default());
+    for (place, row) in words.as_flattened_mut().iter_mut().enumerate() {
         // The sign fills the digits past the last.
         *row = digits[place.min(digits.len() - 1)].read(registers);
     }
-    for block in scores {
+    for block in words {
         transpose(block);
     }
+}
+
+fn number_in(words: &[Block], lane: usize) -> i64 {
+    let words: &[u32] = bytemuck::cast_slice(words);
+    i64::from(words[LANES + lane]) << 32 | i64::from(words[lane])
 }
 
 /// Turns the outputs from a row a wire into a word a lane.
@@ -320,14 +332,14 @@ impl Worker for Lanes<'_> {
             }
             let sound = fault.lanes().fold(count, usize::min);
             if scored.any() {
-                let words: &[u32] = bytemuck::cast_slice(&self.scores);
-                let score =
-                    |lane: usize| i64::from(words[LANES + lane]) << 32 | i64::from(words[lane]);
-                let entry = |lane| ((first + lane) as u32, score(lane));
+                let entry = |lane| ((first + lane) as u32, number_in(&self.scores, lane));
                 match scored.all() {
                     true => out.scores.extend((0..sound).map(entry)),
                     false => out.scores.extend((0..sound).filter(|&it| scored.get(it)).map(entry)),
                 }
+            }
+            if !goal.estimate.is_empty() {
+                out.estimates.extend((0..sound).map(|lane| number_in(&self.estimates, lane)));
             }
             if sound < count {
                 out.standings.truncate(first + sound);

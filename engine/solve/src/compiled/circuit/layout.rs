@@ -33,7 +33,7 @@ struct Field {
 
 /// What a bit of the key tells.
 #[derive(Clone, Copy)]
-pub(in crate::compiled) struct KeyBit {
+pub(crate) struct KeyBit {
     pub slot: usize,
     /// Unless it is a digit of a counter, or of a lone entity's place.
     pub cell: Option<usize>,
@@ -41,7 +41,7 @@ pub(in crate::compiled) struct KeyBit {
 }
 
 #[derive(Clone, Hash)]
-pub(in crate::compiled) struct Layout {
+pub(crate) struct Layout {
     /// By state bit.
     homes: Vec<Housed>,
     fields: Vec<Field>,
@@ -82,7 +82,7 @@ impl Layout {
         self.key_bits.div_ceil(32).max(1)
     }
 
-    pub fn bits(&self, program: &Program) -> Vec<KeyBit> {
+    pub(super) fn bits(&self, program: &Program) -> Vec<KeyBit> {
         let mut bits = Vec::new();
         for &Housed { slot, cell, home } in &self.homes {
             let cell = Some(cell).filter(|_| !program.slots[slot].single);
@@ -146,7 +146,7 @@ impl Layout {
     }
 
     /// The planes of the state that has this key.
-    pub fn slots(&self, program: &Program, key: &[u32]) -> Vec<Bits> {
+    pub(super) fn slots(&self, program: &Program, key: &[u32]) -> Vec<Bits> {
         let digit = |bit: usize| key[bit / 32] as usize >> (bit % 32) & 1;
         let place = |it: &Field| it.digits.clone().rfold(0, |place, bit| place << 1 | digit(bit));
         let places: Vec<_> = self.fields.iter().map(place).collect();

@@ -21,12 +21,12 @@ use assembly::Assembly;
 use gridwright_core::game::World;
 use gridwright_core::wording::{grouped, plural};
 use gridwright_search::{Interner, Space, Watch, Worker};
-pub(super) use layout::KeyBit;
+pub(crate) use layout::KeyBit;
 use layout::Layout;
 use machine::LANES;
-pub(super) use netlist::{Netlist, Wire};
+pub(crate) use netlist::{Netlist, Wire};
 pub use system::System;
-pub(super) use unroll::{MAX_CELLS, Transition};
+pub(crate) use unroll::{MAX_CELLS, Transition};
 pub(super) use wiring::MAX_WORK;
 
 use super::{Bits, Compiled};
@@ -44,10 +44,15 @@ pub struct Circuit {
 }
 
 impl Circuit {
-    pub fn new(compiled: Arc<Compiled>, system: &System, portable: bool) -> Self {
+    pub fn new(compiled: Arc<Compiled>, system: &System) -> Self {
         let assembly = Assembly::new(system, compiled.program.offers.iter().map(|it| it.count));
         let layout = system.layout.clone().into();
-        Self { compiled, layout, assembly: assembly.into(), written: Vec::new(), portable }
+        Self { compiled, layout, assembly: assembly.into(), written: Vec::new(), portable: false }
+    }
+
+    /// The same, as it runs on a processor without vector extensions.
+    pub fn portable(self) -> Self {
+        Self { portable: true, ..self }
     }
 
     /// One that can [move on](Self::on) to any problem of the same [`Setting`](super::Setting). The
@@ -55,7 +60,7 @@ impl Circuit {
     pub fn shared(problem: &Problem, watch: &Watch) -> Result<Self, String> {
         let compiled = Compiled::lowered(problem.clone(), true, watch)?;
         let system = System::new(&compiled, watch)?;
-        Ok(Self::new(compiled.into(), &system, false).on(problem))
+        Ok(Self::new(compiled.into(), &system).on(problem))
     }
 
     pub fn on(self, Problem { stage, start, .. }: &Problem) -> Self {

@@ -8,7 +8,7 @@ use crate::compiled::logic::{Lit, Logic, Node, ONE, ZERO};
 
 /// What there is besides AND, XOR and NOT.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::compiled) enum Wire {
+pub(crate) enum Wire {
     Input(u32),
     /// A wire that a loop carries, by its index in `latches`. A loop begins with its latches.
     Latch(u32),
@@ -17,7 +17,7 @@ pub(in crate::compiled) enum Wire {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::compiled) struct Latch {
+pub(crate) struct Latch {
     pub node: usize,
     pub first: Lit,
     pub next: Lit,
@@ -26,7 +26,7 @@ pub(in crate::compiled) struct Latch {
 }
 
 #[derive(Default)]
-pub(in crate::compiled) struct Netlist {
+pub(crate) struct Netlist {
     logic: Logic<Wire>,
     pub latches: Vec<Latch>,
 }

@@ -4,7 +4,7 @@ use gridwright_core::wording::grouped;
 use gridwright_search::Watch;
 
 use super::fold::Folded;
-use super::layout::Layout;
+use super::layout::{KeyBit, Layout};
 use super::netlist::{Netlist, Wire};
 use super::unroll::{MAX_CELLS, Place, Spot, Transition, unroll};
 use super::wiring::TOO_LARGE;
@@ -14,15 +14,15 @@ use crate::compiled::program::GoalFlags;
 
 /// Its transitions change bits of the key, which are the first inputs of `net`.
 pub struct System {
-    pub(in crate::compiled) net: Netlist,
-    pub(in crate::compiled) layout: Layout,
+    pub(crate) net: Netlist,
+    pub(crate) layout: Layout,
     pub(super) places: Vec<Place>,
     /// It starts from a key of zeros.
     pub(super) setup: Transition,
     /// In canonical order. One that would change nothing is not legal.
-    pub(in crate::compiled) moves: Vec<Transition>,
-    pub(in crate::compiled) goal: GoalFlags,
-    pub(in crate::compiled) has_costs: bool,
+    pub(crate) moves: Vec<Transition>,
+    pub(crate) goal: GoalFlags,
+    pub(crate) has_costs: bool,
 }
 
 impl System {
@@ -56,6 +56,11 @@ impl System {
         let goal = unrolled.goal.map(wire);
         let has_costs = compiled.problem.stage.game.has_costs;
         Ok(Self { net: folded.net, layout: folded.layout, places, setup, moves, goal, has_costs })
+    }
+
+    /// What each bit of a key stands for.
+    pub(crate) fn key_bits(&self, compiled: &Compiled) -> Vec<KeyBit> {
+        self.layout.bits(&compiled.program)
     }
 }
 

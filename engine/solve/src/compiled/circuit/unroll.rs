@@ -22,7 +22,7 @@ pub(super) struct StateBit {
 pub(super) type Changes = Vec<(usize, Lit)>;
 
 /// A move with all its choices made, or the setup.
-pub(in crate::compiled) struct Transition {
+pub(crate) struct Transition {
     pub label: u32,
     pub legal: Lit,
     pub fault: Lit,

@@ -120,7 +120,7 @@ pub(super) fn lower(
     let move_groups = this.move_groups(&state, moves)?;
     this.begin(&state);
     this.fault = underived;
-    let goal = this.goal(problem.is_guided)?;
+    let goal = this.goal(problem.reads_estimate)?;
     let warnings = game.warnings.iter().map(|warning| {
         this.begin(&state);
         this.narrow(ONE, &warning.when).map(|holds| this.b.and(holds, !this.fault))
@@ -363,18 +363,20 @@ impl Lowering<'_> {
         cells
     }
 
-    fn goal(&mut self, is_guided: bool) -> Lowered<GoalFlags> {
+    fn goal(&mut self, reads_estimate: bool) -> Lowered<GoalFlags> {
         let goal = &self.game.goal;
         let lost = goal.lose.as_ref().map_or(Ok(ZERO), |lose| self.narrow(ONE, lose))?;
         let won = goal.win.as_ref().map_or(Ok(ZERO), |win| self.narrow(!lost, win))?;
-        let estimate = goal.estimate.as_ref().filter(|_| is_guided);
-        let Some(score) = goal.score.as_ref().map(|it| &it.key).or(estimate) else {
-            return Ok(GoalFlags { won, lost, fault: self.fault, scored: ZERO, score: vec![ZERO] });
+        let score = goal.score.as_ref().map(|it| &it.key);
+        let scored = score.map_or(ZERO, |_| if goal.win.is_some() { won } else { !lost });
+        let mut digits = |formula, care| -> Lowered<Vec<Lit>> {
+            let number = self.number(formula, care)?;
+            Ok(number.digits.iter().copied().chain([number.sign()]).collect())
         };
-        let scored = if goal.win.is_some() && estimate.is_none() { won } else { !lost };
-        let score = self.number(score, scored)?;
-        let score = score.digits.iter().copied().chain([score.sign()]).collect();
-        Ok(GoalFlags { won, lost, fault: self.fault, scored, score })
+        let score = score.map_or(Ok(vec![ZERO]), |it| digits(it, scored))?;
+        let estimate = goal.estimate.as_ref().filter(|_| reads_estimate);
+        let estimate = estimate.map_or(Ok(Vec::new()), |it| digits(it, !lost))?;
+        Ok(GoalFlags { won, lost, fault: self.fault, scored, score, estimate })
     }
 
     /// The cells from which a wall stops a step of `dir`.

@@ -72,7 +72,7 @@ pub(super) struct Planes<T> {
     pub counters: Vec<T>,
 }
 
-pub(in crate::compiled) struct Schema {
+pub(crate) struct Schema {
     pub(super) classes: Vec<Class>,
     pub(super) fields: Vec<Code>,
     pub(super) counters: Vec<Code>,

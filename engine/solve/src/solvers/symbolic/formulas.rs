@@ -12,7 +12,7 @@ use oxidd_core::{ApplyCache, DiagramRules, HasApplyCache};
 use oxidd_rules_bdd::complement_edge::{BCDDOp, EdgeTag};
 
 use super::relation::{Level, Relation, Relations};
-use super::{Halt, Tried, manager};
+use super::{Abandoned, Tried, manager};
 
 /// Each bit has its value after a move beside that before it.
 pub type Formula = BCDDFunction;
@@ -51,9 +51,9 @@ impl<'a> Formulas<'a> {
     }
 
     /// Blames the limit on memory where that has left less room than usual.
-    pub fn explain(&self, halt: Halt) -> Halt {
+    pub fn explain(&self, halt: Abandoned) -> Abandoned {
         match halt {
-            Halt::TooLarge if self.capacity < MAX_NODES && self.steps.get() < MAX_STEPS => {
+            Abandoned::TooLarge if self.capacity < MAX_NODES && self.steps.get() < MAX_STEPS => {
                 Limit::Memory.into()
             }
             halt => halt,
@@ -102,7 +102,7 @@ impl<'a> Formulas<'a> {
         if store.num_inner_nodes() > self.capacity / 4 * 3 {
             store.gc();
             if store.num_inner_nodes() > self.capacity / 2 {
-                return Err(Halt::TooLarge);
+                return Err(Abandoned::TooLarge);
             }
         }
         Ok(())
@@ -151,7 +151,7 @@ impl<'a> Formulas<'a> {
             self.lease.borrow_mut().resize(store.approx_num_inner_nodes() * NODE_BYTES)?;
             self.watch.check()?;
         }
-        if self.steps.get() < MAX_STEPS { Ok(()) } else { Err(Halt::TooLarge) }
+        if self.steps.get() < MAX_STEPS { Ok(()) } else { Err(Abandoned::TooLarge) }
     }
 
     /// That just `count` of the bits at these `levels`, which are in order, are set.

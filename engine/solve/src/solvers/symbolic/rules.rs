@@ -68,7 +68,9 @@ impl Rules {
 
 /// A number whose last wire is its sign.
 fn digits(wires: &Wires, number: &[Lit]) -> Tried<Vec<Formula>> {
-    (0..DIGITS).map(|place| wires.get(number[place.min(number.len() - 1)])).collect()
+    (0..DIGITS)
+        .map(|place| wires.get(*number.get(place).or(number.last()).unwrap_or(&ZERO)))
+        .collect()
 }
 
 impl Builder<'_, '_> {
@@ -79,7 +81,7 @@ impl Builder<'_, '_> {
         let alive = formulas.or(&self.wires.get(!goal.lost)?, &fault)?;
         let playing = formulas.and(&alive, &won.not()?)?;
         let bad_state = formulas.or(&fault, &self.wins_with_estimate(&self.wires)?)?;
-        let estimate = digits(&self.wires, &goal.score)?;
+        let estimate = digits(&self.wires, &goal.estimate)?;
 
         let mut relations = Relations::new();
         let moves = self.moves(&mut relations)?;
@@ -148,7 +150,7 @@ impl Builder<'_, '_> {
     /// than it costs or not to 0 on a win.
     fn fault_of(&mut self, transition: &Transition, estimate: &[Formula]) -> Tried<Formula> {
         let (formulas, System { net, goal, has_costs, .. }) = (self.formulas, self.system);
-        if goal.scored == ZERO {
+        if goal.estimate.is_empty() {
             self.wires.work_out(&[transition.fault])?;
             return self.wires.get(transition.fault);
         }
@@ -161,8 +163,8 @@ impl Builder<'_, '_> {
         later.work_out(&Vec::from_iter(goal.all()))?;
         let paid = if *has_costs { &transition.cost[..] } else { &[!ZERO] };
         let cost = digits(&self.wires, &[paid, &[ZERO]].concat())?;
-        let falls = formulas.exceeds([estimate, &digits(&later, &goal.score)?, &cost])?;
-        let falls = formulas.and(&falls, &later.get(goal.scored)?)?;
+        let falls = formulas.exceeds([estimate, &digits(&later, &goal.estimate)?, &cost])?;
+        let falls = formulas.and(&falls, &later.get(!goal.lost)?)?;
         let is_wrong = formulas.or(&falls, &self.wins_with_estimate(&later)?)?;
         let breach = formulas.and(&is_wrong, &self.wires.get(transition.legal)?)?;
         formulas.or(&breach, &self.wires.get(transition.fault)?)
@@ -172,8 +174,10 @@ impl Builder<'_, '_> {
     fn wins_with_estimate(&self, wires: &Wires) -> Tried<Formula> {
         let (formulas, goal) = (self.formulas, &self.system.goal);
         let add = |any, &digit| formulas.or(&any, &wires.get(digit)?);
-        formulas
-            .and(&goal.score.iter().try_fold(formulas.constant(false), add)?, &wires.get(goal.won)?)
+        formulas.and(
+            &goal.estimate.iter().try_fold(formulas.constant(false), add)?,
+            &wires.get(goal.won)?,
+        )
     }
 
     /// As few relations as stay small.

@@ -9,7 +9,7 @@ use super::relation::{Heading, Relation};
 use super::rules::Rules;
 use super::sets::Sets;
 use super::side::{Price, Side};
-use super::{Halt, Tried, decline};
+use super::{Abandoned, Tried, decline};
 
 pub struct Search<'a> {
     rules: &'a Rules,
@@ -49,7 +49,7 @@ impl<'a> Search<'a> {
             None => self.tell_why_none().map(Answer::empty),
         });
         let answer = found.or_else(|halt| match halt {
-            Halt::Stopped(limit) => Ok(Answer::empty(Ending::Stopped(limit))),
+            Abandoned::Stopped(limit) => Ok(Answer::empty(Ending::Stopped(limit))),
             halt => Err(halt),
         })?;
         let states = self.meeting.states().min(self.sets.watch.max_states);
@@ -134,7 +134,7 @@ impl<'a> Search<'a> {
         let mut worker = circuit.worker(self.sets.watch);
         let (mut way, mut key, mut paid) = (Way::default(), start.to_vec(), Price::default());
         while paid != best {
-            let mut children = Children { traced: true, ..Children::default() };
+            let mut children = Children::traced();
             worker.expand(&key, &mut children)?;
             let price = |child| paid + Price::of_move(children.cost(child));
             let (child, next) = (children.keys.chunks(key.len()).enumerate())

@@ -2,34 +2,44 @@
 
 use fastrand::Rng;
 use gridwright_core::Board;
-use gridwright_solve::{Experience, Problem, Setting};
+use gridwright_search::Watch;
+use gridwright_solve::Problem;
+use gridwright_solve::compiled::{Circuit, Setting};
 
-use crate::findings::{Findings, Means, check};
+use crate::findings::{Backend, Findings, check};
 use crate::games::Case;
 use crate::{Runs, plans};
 
 /// Searches the boards in turn. Returns how many had the setting of an earlier one.
 fn agree(rules: &str, boards: impl IntoIterator<Item = String>) -> u64 {
-    let (rules, experience) = (check(rules), Experience::default());
-    let (mut settings, mut heirs) = (Vec::new(), 0);
+    let rules = check(rules);
+    let mut circuits: Vec<(Setting, Circuit)> = Vec::new();
+    let mut reuses = 0;
     for text in boards {
         // An edit may break a rigid piece, or the number of a kind.
         let Ok(board) = Board::read(&rules, &text) else { continue };
-        let plans = plans(&board, false);
-        let Some(found) = Findings::after(&experience, &board, Means::SHARED, &plans, &[1]) else {
-            continue;
+        let problem = Problem::new(&board).unwrap();
+        let Ok(setting) = Setting::of(&problem) else { continue };
+        let circuit = match circuits.iter().find(|it| it.0 == setting) {
+            Some((_, circuit)) => {
+                reuses += 1;
+                circuit.clone().on(&problem)
+            }
+            None => {
+                let Ok(circuit) = Circuit::shared(&problem, &Watch::unlimited()) else { continue };
+                circuits.push((setting, circuit.clone()));
+                circuit
+            }
         };
         // It is shown only if the test fails.
         println!("{text}");
-        let expected = Findings::of(&board, Means::Reference, &plans, &[1]).unwrap();
-        for (found, expected) in found.iter().zip(&expected) {
-            found.assert_same(expected, &board, Means::SHARED);
+        let reference = Backend::Reference.on(&board).unwrap();
+        for plan in plans(&board, false) {
+            let expected = Findings::of(&board, &*reference, &plan);
+            Findings::of(&board, &circuit, &plan).assert_same(&expected, &board);
         }
-        let setting = Setting::of(&Problem::new(&board).unwrap()).unwrap();
-        heirs += u64::from(settings.contains(&setting));
-        settings.push(setting);
     }
-    heirs
+    reuses
 }
 
 /// With two cells swapped, or one copied over another.
@@ -53,8 +63,8 @@ fn edited(board: &str, rng: &mut Rng) -> String {
 pub fn compare(case: &Case, runs: &mut Runs) {
     let mut rng = Rng::with_seed(case.seed);
     let edits = (0..3).map(|_| edited(&case.board, &mut rng));
-    let heirs = agree(&case.rules, [case.board.clone()].into_iter().chain(edits));
-    *runs.entry("Families: heirs".into()).or_default() += heirs;
+    let alike = agree(&case.rules, [case.board.clone()].into_iter().chain(edits));
+    *runs.entry("Shared circuit: boards".into()).or_default() += alike;
 }
 
 #[test]
@@ -76,7 +86,7 @@ fn a_circuit_is_shared_only_within_a_setting() {
             Remove(who: "fruit", at: "hero"),
         ])},
         goal: (win: "fed >= 4"))"#;
-    let founders = [
+    let unlike = [
         "2 4 1\n@..1\n.x.3",
         // Each differs from the first in one way: a param, the scenery, the size, or a number.
         "2 4 2\n@..1\n.x.3",
@@ -86,14 +96,14 @@ fn a_circuit_is_shared_only_within_a_setting() {
         "2 4 1\n...1\n.x.3",
         "2 4 1\n@..1\n.x..",
     ];
-    let heirs = [
+    let alike = [
         "2 4 1\n3.1.\n1x.@",
         "2 4 1\n.11.\n@x11",
         "2 4 2\n.3.@\n1x..",
         "2 4 1\n@@@1\n3x..",
         "2 4 1\n3...\n.x@.",
     ];
-    assert_eq!(agree(rules, founders.map(String::from)), 0);
-    let all = founders.iter().chain(&heirs).map(|&it| it.into());
-    assert_eq!(agree(rules, all), heirs.len() as u64);
+    assert_eq!(agree(rules, unlike.map(String::from)), 0);
+    let all = unlike.iter().chain(&alike).map(|&it| it.into());
+    assert_eq!(agree(rules, all), alike.len() as u64);
 }

@@ -1,0 +1,64 @@
+//! What the solvers of one question share.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use crate::answer::{Aim, Answer, Found};
+use crate::space::Children;
+
+#[derive(Default)]
+pub struct Known {
+    bound: AtomicU64,
+    best: Mutex<Option<Found>>,
+    pub dead: OnceLock<DeadBits>,
+}
+
+impl Known {
+    /// No solution has fewer moves or, in a game with costs, a lower cost.
+    pub fn bound(&self) -> u64 {
+        self.bound.load(Relaxed)
+    }
+
+    pub(crate) fn prove(&self, bound: u64) {
+        self.bound.fetch_max(bound, Relaxed);
+    }
+
+    /// The best solution so far, which may not be the best there is.
+    pub fn best(&self) -> Option<Found> {
+        self.best.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Adds what other solvers have learnt to the `answer` of one that a limit has stopped.
+    pub fn complete(&self, answer: &mut Answer, aim: Aim) {
+        answer.found().into_iter().for_each(|own| self.offer(own, aim));
+        self.best().into_iter().for_each(|best| answer.set_found(best));
+        if aim == Aim::FewestMoves {
+            answer.depth = answer.depth.max(self.bound().try_into().unwrap_or(u32::MAX));
+        }
+    }
+
+    /// Keeps a solution, unless one as good is known.
+    pub fn offer(&self, found: Found, aim: Aim) {
+        let best = &mut *self.best.lock().unwrap_or_else(PoisonError::into_inner);
+        if best.as_ref().is_none_or(|best| found.rank(aim) < best.rank(aim)) {
+            *best = Some(found);
+        }
+    }
+}
+
+/// No state can be won that has a bit of `mask` set, in keys of this [layout](crate::Space::layout).
+pub struct DeadBits {
+    pub layout: u64,
+    pub mask: Vec<u32>,
+}
+
+impl DeadBits {
+    pub(crate) fn prune(&self, children: &mut Children) {
+        let is_alive =
+            |key: &[u32]| key.iter().zip(&self.mask).all(|(word, mask)| word & mask == 0);
+        let keys = children.keys.chunks_exact(self.mask.len());
+        let mut alive = Vec::with_capacity(keys.len());
+        alive.extend((0..).zip(keys).filter(|(_, key)| is_alive(key)).map(|(child, _)| child));
+        children.keep(&alive, self.mask.len());
+    }
+}

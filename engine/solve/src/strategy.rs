@@ -1,0 +1,187 @@
+//! The one place that decides what runs a job.
+
+use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Result};
+use gridwright_search::schedule::Scheduler;
+use gridwright_search::{
+    Aim, Answer, Ending, Lease, Limit, Map, Partial, Plan, Space, Tally, Watch, Way, finish,
+};
+
+use crate::cache::Cache;
+use crate::model::{Engine, Problem};
+use crate::player::Replayed;
+use crate::reference::ReferenceStepper;
+use crate::search::{Backends, Job, Searched};
+use crate::simulation::Simulation;
+use crate::solvers::{Question, SOLVERS, Solved};
+use crate::sparse::{self, SparseStepper};
+use crate::stepper::Stepper;
+
+pub struct Strategy<'a> {
+    pub engine: Engine,
+    pub watch: &'a Watch,
+    pub cache: &'a Cache,
+}
+
+fn declined(engine: Engine, why: &str) -> Error {
+    Diagnostic::new(format!("the {engine} engine does not apply: {why}"))
+        .help("`--engine auto` takes one that does")
+        .fail(ErrorKind::Request)
+}
+
+impl<'a> Strategy<'a> {
+    /// The best solution. The board's own numbers of choices and moves replace those of `plan`.
+    pub fn solve(&self, board: &Board, plan: &Plan, aim: Aim) -> Result<Solved> {
+        // A native solver takes microseconds, so nothing is made before it has had its try.
+        if let Some(answer) = self.solve_natively(board, plan)? {
+            return Ok((Ok(answer), Engine::Native));
+        }
+        let _board = match self.lease(board, 1) {
+            Ok(lease) => lease,
+            Err(limit) => return Ok((Ok(Answer::stopped(limit)), self.named_engine())),
+        };
+        let backends = self.backends(Problem::new(board)?)?;
+        let game = &board.stage.game;
+        let has_one_way = game.is_simulation() && !game.has_setup_to_choose();
+        if has_one_way && let Some(solved) = self.solve_simulation(board, &backends, plan, aim) {
+            return Ok(solved);
+        }
+        let estimate = plan.estimate.filter(|_| game.goal.estimate.is_some() && !has_one_way);
+        let plan = Plan { estimate, ..plan_for(board, plan)? };
+        let max_states = Some(self.watch.max_states).filter(|&most| most < u64::MAX);
+        let question = Question { backends, plan, aim, engine: self.engine, max_states };
+        let watch = self.watch.sharing_knowledge();
+        let mut scheduler = Scheduler::new(&watch);
+        SOLVERS.iter().for_each(|enter| enter(&question, &mut scheduler));
+        let outcome = finish(scheduler.run()).into_result();
+        let (mut result, engine) = outcome.map_err(|why| declined(self.engine, &why))?;
+        if let (Ok(answer @ Answer { ending: Ending::Stopped(_), .. }), Some(known)) =
+            (&mut result, watch.known())
+        {
+            known.complete(answer, aim);
+        }
+        Ok((result, engine))
+    }
+
+    pub fn count(&self, board: &Board, plan: &Plan) -> Result<Searched<Tally>> {
+        let plan = plan_for(board, plan)?;
+        self.search(board, &async |space: &dyn Space, watch: &Watch| {
+            gridwright_search::count(space, &plan, watch).await
+        })
+    }
+
+    pub fn map(&self, board: &Board, plan: &Plan) -> Result<Searched<Map>> {
+        let plan = plan_for(board, plan)?;
+        self.search(board, &async |space: &dyn Space, watch: &Watch| {
+            gridwright_search::map(space, &plan, watch).await
+        })
+    }
+
+    /// What plays a simulation fast, unless the reference engine is to.
+    pub fn simulation<'p>(&self, problem: &'p Problem) -> Result<Option<Simulation<'p>>> {
+        let program = self.backends(problem.clone())?.program;
+        Ok(program.map(|program| Simulation::new(problem, program)))
+    }
+
+    /// The state at the end of `way`, which is known to be legal, and what is said on it. It is
+    /// `None` where the reference engine is to tell.
+    pub fn replay(&self, problem: &Problem, way: &Way) -> Result<Option<Replayed>> {
+        let program = self.backends(problem.clone())?.program;
+        Ok(program.and_then(|program| sparse::replay(problem, &program, way, self.watch)))
+    }
+
+    /// A backend for moves that come one at a time, which gives a circuit nothing to gain.
+    pub fn stepper(&self, problem: &Problem) -> Result<Box<dyn Stepper>> {
+        let Backends { problem, program, .. } = self.backends(problem.clone())?;
+        Ok(match program {
+            Some(program) => Box::new(SparseStepper::new(problem, program)),
+            None => Box::new(ReferenceStepper::new(problem)),
+        })
+    }
+
+    /// Sets aside the memory that `board` takes, with so many of its `worlds`.
+    pub fn lease(&self, board: &Board, worlds: usize) -> Result<Lease<'a>, Limit> {
+        let (written, world) = board.bytes();
+        // The reference engine also has the scenery, a state, and those that its moves make.
+        let worlds = if self.engine == Engine::Reference { worlds.max(5) } else { worlds };
+        self.watch.lease(written + world * worlds)
+    }
+
+    fn solve_natively(&self, board: &Board, plan: &Plan) -> Result<Option<Answer>> {
+        if !matches!(self.engine, Engine::Auto | Engine::Native) {
+            return Ok(None);
+        }
+        let attempt = match self.cache.native {
+            None => Err("no native solver implements these rules"),
+            Some(_) if plan.setup.is_some() => Err("it tries every setup"),
+            Some(_) if board.resumed.is_some() => Err("it reads a board as it was written"),
+            Some(native) => native.solve(board, plan.max_moves, self.watch),
+        };
+        match attempt {
+            Ok(_) => self.watch.note(|| "native engine".into()),
+            Err(why) if self.engine == Engine::Native => return Err(declined(Engine::Native, why)),
+            Err(why) => self.watch.note(|| format!("not the native engine: {why}")),
+        }
+        Ok(attempt.ok())
+    }
+
+    /// `None` where a search is to do it: on another engine, or to tell why the setup fails.
+    fn solve_simulation(
+        &self,
+        board: &Board,
+        backends: &Backends,
+        plan: &Plan,
+        aim: Aim,
+    ) -> Option<Solved> {
+        let program = backends.program.clone().filter(|_| self.engine != Engine::Symbolic)?;
+        let _worlds = self.watch.lease(2 * board.bytes().1).ok()?;
+        let (mut problem, mut paid) = (backends.problem.clone(), 0);
+        if !problem.stage.game.setup.is_empty() {
+            let start = sparse::replay(&problem, &program, &Way::default(), self.watch)?;
+            (problem.start, paid) = (start.world.into(), start.paid.into());
+        }
+        let result =
+            Simulation::new(&problem, program).solve(aim, plan.max_moves, paid, self.watch);
+        Some((result, Engine::Compiled))
+    }
+
+    fn search<T: Partial>(&self, board: &Board, job: &impl Job<T>) -> Result<Searched<T>> {
+        if self.engine == Engine::Symbolic {
+            return Err(declined(Engine::Symbolic, "it only solves"));
+        }
+        let _board = match self.lease(board, 1) {
+            Err(limit) if self.engine != Engine::Native => {
+                return Ok(Searched::stopped(limit, self.named_engine()));
+            }
+            lease => lease,
+        };
+        let backends = self.backends(Problem::new(board)?)?;
+        let outcome = finish(backends.search(job, self.watch));
+        outcome.into_result().map_err(|why| declined(self.engine, &why))
+    }
+
+    fn backends(&self, problem: Problem) -> Result<Backends<'a>> {
+        let program = match (self.engine, problem.flaw()) {
+            (Engine::Native, _) => {
+                return Err(declined(Engine::Native, "native solvers only solve"));
+            }
+            (Engine::Compiled, Some(why)) => return Err(declined(Engine::Compiled, why)),
+            (Engine::Reference, _) => None,
+            (_, Some(why)) => {
+                self.watch.note(|| format!("the compiler declines: {why}"));
+                None
+            }
+            (_, None) => Some(self.cache.program(&problem)),
+        };
+        Ok(Backends { problem, program, cache: self.cache })
+    }
+
+    /// The engine that is named where none could start.
+    fn named_engine(&self) -> Engine {
+        if self.engine == Engine::Auto { Engine::Compiled } else { self.engine }
+    }
+}
+
+fn plan_for(board: &Board, plan: &Plan) -> Result<Plan> {
+    let (choices, labels) = (board.stage.game.placed().count(), board.move_space()?.size());
+    Ok(Plan { choices, labels, ..plan.clone() })
+}
