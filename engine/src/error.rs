@@ -87,3 +87,7 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+pub(crate) fn bad_move(message: String) -> Error {
+    Error::new(ErrorKind::Move, Diagnostic::new(message))
+}

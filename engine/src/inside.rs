@@ -3,8 +3,8 @@
 use gridwright_core::game::{Pick, Stage, World};
 use gridwright_core::reference::{Event, Offer};
 
-pub use crate::board::written;
-pub use crate::scenario::tree::{Level as LevelTree, Scenario as ScenarioTree};
+pub use crate::loading::board::written;
+pub use crate::scenarios::tree::{Level as LevelTree, Scenario as ScenarioTree};
 pub use crate::views::explorer::picture::picture;
 use crate::{Board, Options, Play, Position, Rules, Solution, Trace};
 

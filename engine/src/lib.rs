@@ -26,88 +26,43 @@
 
 #![warn(missing_docs)]
 
-#[path = "solving/answer.rs"]
-mod answer;
-#[path = "loading/board.rs"]
-mod board;
-#[path = "loading/board_file.rs"]
-mod board_file;
 #[cfg(feature = "cli")]
 mod cli;
 mod design;
-#[path = "loading/draft.rs"]
-mod draft;
-#[path = "loading/entity.rs"]
-mod entity;
-mod environment;
+mod environments;
 mod error;
-#[path = "solving/failure.rs"]
-mod failure;
-#[path = "playing/fast_forward.rs"]
-mod fast_forward;
-#[path = "solving/graph/mod.rs"]
-mod graph;
 #[cfg(feature = "views")]
 #[doc(hidden)]
 pub mod inside;
-#[path = "text/legend.rs"]
-mod legend;
-#[path = "text/letters.rs"]
-mod letters;
-#[path = "text/notation.rs"]
-mod notation;
+mod loading;
 mod options;
-#[path = "loading/packing.rs"]
-mod packing;
-#[path = "playing/plane.rs"]
-mod plane;
-#[path = "playing/play/mod.rs"]
-mod play;
-#[path = "playing/position.rs"]
-mod position;
-#[path = "loading/rules.rs"]
-mod rules;
-mod scenario;
-#[cfg(feature = "views")]
-#[path = "views/scene.rs"]
-mod scene;
-#[path = "solving/script.rs"]
-mod script;
-#[path = "loading/shipped.rs"]
-mod shipped;
-#[path = "solving/solve.rs"]
-mod solve;
-#[path = "playing/trace/mod.rs"]
-mod trace;
-#[path = "solving/variants.rs"]
-mod variants;
+mod playing;
+mod scenarios;
+mod solving;
+mod text;
 #[cfg(feature = "views")]
 mod views;
-#[path = "text/walls.rs"]
-mod walls;
-#[path = "solving/warnings.rs"]
-mod warnings;
 
-pub use board::{Board, Boards};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use design::{Audit, Generator, Levels, Measure, Part};
-pub use draft::Draft;
-pub use entity::{Entity, FieldValue};
-pub use environment::{Environment, Episode, Plane, Truth};
+pub use environments::{Environment, Episode, Plane, Truth};
 pub use error::{Error, Result};
-pub use graph::{Edge, Graph, Node};
 pub use gridwright_core::game::Status;
 pub use gridwright_core::{Diagnostic, ErrorKind};
 pub use gridwright_search::{Limit, Monitor};
 pub use gridwright_solve::Engine;
+pub use loading::board::{Board, Boards};
+pub use loading::draft::Draft;
+pub use loading::entity::{Entity, FieldValue};
+pub use loading::rules::Rules;
 pub use options::Options;
-pub use play::{Asking, Input, Play, Refusal};
-pub use position::Position;
-pub use rules::Rules;
-pub use scenario::{Finding, Scenario, Verdict};
-pub use solve::{Count, Outcome, Solution};
-pub use trace::Trace;
+pub use playing::play::{Asking, Input, Play, Refusal};
+pub use playing::position::Position;
+pub use playing::trace::Trace;
+pub use scenarios::{Finding, Scenario, Verdict};
+pub use solving::graph::{Edge, Graph, Node};
+pub use solving::solve::{Count, Outcome, Solution};
 #[cfg(feature = "views")]
 pub use views::GraphFormat;

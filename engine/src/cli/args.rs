@@ -9,7 +9,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::Engine::{self, Auto, Compiled, Native, Reference, Symbolic};
 use crate::GraphFormat::{self, Dot, Graphml, Html, Json};
 use crate::design::read_range;
-use crate::scenario::tree::read_bound;
+use crate::scenarios::tree::read_bound;
 use crate::{Measure, Options};
 
 /// Play, solve and map grid games that are described in a page of rules.

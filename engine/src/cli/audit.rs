@@ -4,7 +4,7 @@ use gridwright_core::wording::{joined, printable};
 use serde_json::{Value, json};
 
 use super::{Console, Done, Exit, args, batch, console, source};
-use crate::legend::Legend;
+use crate::text::legend::Legend;
 use crate::{Audit, Board, Outcome, Part};
 
 const MARK: &str = "×";

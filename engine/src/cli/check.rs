@@ -11,7 +11,7 @@ use gridwright_solve::Problem;
 use gridwright_solve::compiled::Compiled;
 
 use super::{Console, Done, Exit, args, source};
-use crate::rules::{is_ron, read_source};
+use crate::loading::rules::{is_ron, read_source};
 use crate::{Board, Diagnostic, Error, Result, Rules, Scenario};
 
 /// What one file, with its rules or its scenario, turned out to hold.

@@ -8,8 +8,9 @@ use gridwright_core::wording::{grouped, plural, printable};
 
 use super::{Console, Done, Exit, args, console, files, source};
 use crate::error::{Error, Result};
-use crate::rules::is_ron;
-use crate::{Board, Generator, shipped};
+use crate::loading::rules::is_ron;
+use crate::loading::shipped;
+use crate::{Board, Generator};
 
 pub(super) fn generate(arguments: &args::Generate, console: &mut Console) -> Done {
     let output = arguments.output.as_deref().filter(|&path| path != Path::new("-"));

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::batch::{self, Answered, Job};
 use super::search::histogram;
 use super::{Abort, Console, Done, Exit, args, console, files, source};
-use crate::legend::Legend;
+use crate::text::legend::Legend;
 use crate::{Board, Error, Graph, GraphFormat, Options, Result};
 use gridwright_core::wording::{grouped, plural, printable};
 

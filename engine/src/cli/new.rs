@@ -6,7 +6,7 @@ use anstyle::Style;
 
 use super::{Abort, Console, Done, Exit, args, files, source};
 use crate::error::{Error, Result};
-use crate::scenario::tree::Tree;
+use crate::scenarios::tree::Tree;
 use crate::{Rules, Scenario};
 use gridwright_core::syntax::{Literal, rules as tree};
 use gridwright_core::text::Source;

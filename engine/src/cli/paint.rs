@@ -3,9 +3,9 @@
 use anstyle::{Color, RgbColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::legend::Legend;
-use crate::scene::{Dress, Scene};
-use crate::walls;
+use crate::text::legend::Legend;
+use crate::text::walls;
+use crate::views::scene::{Dress, Scene};
 use gridwright_core::game::{Shape, Stage, World};
 use gridwright_core::wording::printable;
 

@@ -7,7 +7,7 @@ use super::batch::{self, Answered, Job};
 use super::paint::{self, Line};
 use super::probe::{self, Probe};
 use super::{Abort, Console, Done, Exit, args, console, files, source};
-use crate::script::{Script, View, Wish};
+use crate::solving::script::{Script, View, Wish};
 use crate::views::film::Film;
 use crate::{Board, Error, Options, Position, Result, Solution, Status, Trace};
 use gridwright_core::game::{Store, Type};

@@ -9,13 +9,13 @@ use gridwright_search::{Edge, Limit, Optimal, Watch};
 use super::judge::{Best, Judge, stopped};
 use super::measures::Course;
 use super::plot::{Item, Plot, inner_cells};
-use crate::board::Board;
 use crate::error::Result;
-use crate::graph::Graph;
+use crate::loading::board::Board;
 use crate::options::Options;
-use crate::position::Position;
-use crate::solve::Solution;
-use crate::trace::Trace;
+use crate::playing::position::Position;
+use crate::playing::trace::Trace;
+use crate::solving::graph::Graph;
+use crate::solving::solve::Solution;
 
 /// The result of [`Board::audit`]. What a limit has left unknown is `None`, as is what only a
 /// solved level has.

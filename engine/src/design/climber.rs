@@ -8,7 +8,7 @@ use super::measures::Measure;
 use super::plot::{Likeness, Plot};
 use super::variety::Variety;
 use super::wishes::{Rating, Tally, Wishes};
-use crate::board::Board;
+use crate::loading::board::Board;
 
 /// A climb gives a level only after so many steps and so much work, so that the level is more than
 /// the first that will do. Work is counted in states, and a step takes some of its own.

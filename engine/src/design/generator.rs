@@ -13,8 +13,8 @@ use super::measures::Measure;
 use super::plot::{Likeness, Plot};
 use super::variety::{Variety, find_kind};
 use super::wishes::{Tally, Wishes};
-use crate::board::Board;
 use crate::error::{Error, Result};
+use crate::loading::board::Board;
 use crate::options::Options;
 
 /// However many threads there are, so that a seed always gives the same levels.

@@ -3,10 +3,10 @@
 use gridwright_search::clock::Instant;
 use gridwright_search::{Answer, Ending, Limit, Setup, Watch, Way};
 
-use crate::board::Board;
 use crate::error::{Error, Result};
-use crate::graph::Graph;
+use crate::loading::board::Board;
 use crate::options::Options;
+use crate::solving::graph::Graph;
 
 /// What a best solution comes to. A change that leaves this as it was makes no difference.
 #[derive(Clone, Copy, Debug, PartialEq)]

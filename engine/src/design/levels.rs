@@ -6,9 +6,9 @@ use gridwright_search::Limit;
 use super::climber::Level;
 use super::judge::Best;
 use super::measures::Measure;
-use crate::board::Board;
 use crate::error::{Error, Result};
-use crate::rules::Rules;
+use crate::loading::board::Board;
+use crate::loading::rules::Rules;
 
 /// The result of [`Generator::run`](crate::Generator::run).
 #[derive(Clone, Debug)]

@@ -7,8 +7,8 @@ use gridwright_search::{Watch, Way};
 use gridwright_solve::changing_kinds;
 
 use super::judge::stopped;
-use crate::board::Board;
 use crate::error::Result;
+use crate::loading::board::Board;
 
 /// A way in which a level can be hard.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use gridwright_search::{Watch, Worked};
 
 use super::plot::{Item, Plot};
 use super::variety::Variety;
-use crate::board::Board;
+use crate::loading::board::Board;
 
 impl Variety {
     /// A valid board a change or two from `plot`, if one turns up.

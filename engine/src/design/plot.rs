@@ -2,8 +2,8 @@
 
 use gridwright_core::game::{Dir, Entity, Stage, Type, World};
 
-use crate::board::Board;
 use crate::error::Result;
+use crate::loading::board::Board;
 
 #[derive(Clone)]
 pub(super) struct Plot {

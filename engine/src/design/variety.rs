@@ -8,8 +8,8 @@ use gridwright_search::Watch;
 
 use super::measures::changing;
 use super::plot::{Item, Plot, Side, inner_cells, is_written, sides};
-use crate::board::Board;
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::loading::board::Board;
 
 /// What `--vary` calls the walls between cells, unless a kind has that name.
 const WALLS: [&str; 2] = ["walls", "wall"];

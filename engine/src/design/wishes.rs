@@ -10,8 +10,8 @@ use super::judge::{Best, Judge, Solved, stopped};
 use super::measures::{Course, Measure};
 use super::plot::{Likeness, Plot};
 use super::variety::Variety;
-use crate::board::Board;
 use crate::error::{Error, Result};
+use crate::loading::board::Board;
 
 #[derive(Clone, Debug)]
 pub(super) struct Wishes {

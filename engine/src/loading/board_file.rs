@@ -3,10 +3,10 @@
 use gridwright_core::game::{Part, RunLength, Sets, World};
 use gridwright_core::wording::joined;
 
-use crate::board::Board;
 use crate::error::{Error, Result};
-use crate::legend::Legend;
-use crate::rules::Rules;
+use crate::loading::board::Board;
+use crate::loading::rules::Rules;
+use crate::text::legend::Legend;
 
 impl Board {
     /// The board as a file would have it, with its header and without its padding. It is an error

@@ -4,11 +4,11 @@ use gridwright_core::game::{self, Entry, KindId, MAX_CELLS, Stage, World};
 use gridwright_core::wording::grouped;
 use gridwright_core::{Flaw, Sheet};
 
-use crate::board::Board;
-use crate::entity::{Entity, FieldValue};
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
-use crate::legend::Legend;
-use crate::rules::Rules;
+use crate::loading::board::Board;
+use crate::loading::entity::{Entity, FieldValue};
+use crate::loading::rules::Rules;
+use crate::text::legend::Legend;
 
 /// The most pieces that one entry of the legend can name.
 const MOST_LETTERS: usize = 256;

@@ -4,9 +4,9 @@ use gridwright_core::Sheet;
 use gridwright_core::game::{Dir, Game, MAX_CELLS, Token};
 use serde::{Deserialize, Serialize};
 
-use crate::board::{Board, written};
 use crate::error::{Error, Result};
-use crate::rules::Rules;
+use crate::loading::board::{Board, written};
+use crate::loading::rules::Rules;
 
 /// The offset and the token of each cell of a pattern.
 type Drawing = Vec<(i32, i32, Token)>;

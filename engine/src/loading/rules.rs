@@ -10,9 +10,9 @@ use gridwright_core::game::Game;
 use gridwright_core::text::Source;
 use gridwright_solve::Cache;
 
-use crate::board::{Board, Boards};
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
-use crate::shipped;
+use crate::loading::board::{Board, Boards};
+use crate::loading::shipped;
 
 /// A game: a rule file that has been checked. Cloning is cheap.
 #[derive(Clone, Debug)]

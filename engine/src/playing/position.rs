@@ -11,13 +11,12 @@ use gridwright_core::reference::{Halt, Machine};
 use gridwright_core::wording::{grouped, plural};
 use gridwright_search::{Setup, Watch};
 
-use crate::board::Board;
-use crate::entity::Entity;
-use crate::error::{Diagnostic, Error, ErrorKind, Result};
-use crate::legend::Legend;
-use crate::notation;
-use crate::trace::Trace;
-use crate::warnings::warning_after;
+use crate::error::{Diagnostic, Error, ErrorKind, Result, bad_move};
+use crate::loading::board::Board;
+use crate::loading::entity::Entity;
+use crate::playing::trace::Trace;
+use crate::text::legend::Legend;
+use crate::text::notation;
 
 /// A game in progress. To undo a move, keep a clone.
 ///
@@ -451,6 +450,11 @@ pub(crate) fn tallies<'g>(game: &'g Game, world: &World) -> Vec<(&'g str, i64)> 
     numbers.map(|(counter, &value)| (&*counter.name, value)).collect()
 }
 
-pub(crate) fn bad_move(message: String) -> Error {
-    Error::new(ErrorKind::Move, Diagnostic::new(message))
+/// One of the rules' warnings, which has first held after so many `moves`.
+pub(crate) fn warning_after(game: &Game, index: usize, moves: u32) -> Diagnostic {
+    let moment = match moves {
+        0 => "after the setup".into(),
+        _ => format!("after {} {moves}", game.unit()),
+    };
+    game.warning(index, |message| Diagnostic::new(message).within(&moment))
 }

@@ -8,11 +8,11 @@ use gridwright_core::reference::Ran;
 use gridwright_search::{Answer, Ending, Limit, Way};
 use gridwright_solve::{Engine, Problem};
 
-use crate::board::Board;
 use crate::error::{Diagnostic, Error, Result};
+use crate::loading::board::Board;
 use crate::options::Options;
-use crate::position::Position;
-use crate::script::{Script, Wish};
+use crate::playing::position::Position;
+use crate::solving::script::{Script, Wish};
 
 fn speaks(game: &Game) -> bool {
     let mut speaks = false;

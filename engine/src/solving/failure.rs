@@ -4,9 +4,9 @@ use gridwright_core::game::Status;
 use gridwright_core::wording::plural;
 use gridwright_search::{Failure, Watch, Way, is_breach};
 
-use crate::board::Board;
 use crate::error::{Error, ErrorKind, Result};
-use crate::position::Position;
+use crate::loading::board::Board;
+use crate::playing::position::Position;
 
 pub(crate) const UNEXPLAINED_FAULT: &str = "the engines differ on a fault: a bug in gridwright";
 

@@ -5,13 +5,13 @@ use gridwright_core::wording::plural;
 use gridwright_search::{Setup, Watch, Way};
 use gridwright_solve::{Engine, Problem};
 
-use crate::board::Board;
-use crate::error::{Error, Result};
-use crate::letters::split_moves;
+use crate::error::{Error, Result, bad_move};
+use crate::loading::board::Board;
 use crate::options::Options;
-use crate::position::{Position, bad_move};
-use crate::solve::Solution;
-use crate::trace::Trace;
+use crate::playing::position::Position;
+use crate::playing::trace::Trace;
+use crate::solving::solve::Solution;
+use crate::text::letters::split_moves;
 
 /// The turns of a simulation that nothing else ends.
 const DEFAULT_TURNS: u32 = 10;

@@ -7,10 +7,10 @@ use gridwright_search::{
 };
 use gridwright_solve::{Engine, Strategy};
 
-use crate::board::Board;
 use crate::error::{Diagnostic, Error, Result};
-use crate::notation;
+use crate::loading::board::Board;
 use crate::options::Options;
+use crate::text::notation;
 
 /// How a search for the best solution ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

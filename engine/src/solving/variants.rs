@@ -6,11 +6,12 @@ use gridwright_core::check::check_formula;
 use gridwright_core::game::{Expr, Game, Op, Type};
 use gridwright_search::{Answer, Limit, Optimal, Watch};
 
-use crate::board::Board;
 use crate::error::{Error, Result};
-use crate::graph::Graph;
+use crate::loading::board::Board;
 use crate::options::Options;
-use crate::solve::Solution;
+use crate::playing::play::Play;
+use crate::solving::graph::Graph;
+use crate::solving::solve::Solution;
 
 impl Board {
     /// The same board, in a game that is also lost wherever `formula` holds.
@@ -94,6 +95,13 @@ impl Board {
         graph.limit().map_or(Ok(()), |limit| Err(stopped(limit)))?;
         let watch = options.watch();
         work(&graph, &Optimal::new(&graph.inner, length, &watch).map_err(stopped)?, &watch)
+    }
+}
+
+impl Play {
+    /// The best way on: the solution of the [remainder](Self::remainder).
+    pub fn hint(&self, options: &Options) -> Result<Solution> {
+        self.remainder().solve(options)
     }
 }
 

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use gridwright_core::game::{Expr, Game, Goal, Op, Type};
 use gridwright_search::{Answer, Tally, Watch};
 
-use crate::board::Board;
 use crate::error::Diagnostic;
+use crate::loading::board::Board;
 use crate::options::Options;
-use crate::script::Script;
+use crate::playing::position::warning_after;
+use crate::solving::script::Script;
 
 impl Board {
     /// The indices of the warnings that do not hold on the board as it was read, but could later.
@@ -65,13 +66,4 @@ impl Board {
         inner.stage.game = Arc::new(game);
         Self { inner, cache: Arc::default() }
     }
-}
-
-/// One of the rules' warnings, which has first held after so many `moves`.
-pub(crate) fn warning_after(game: &Game, index: usize, moves: u32) -> Diagnostic {
-    let moment = match moves {
-        0 => "after the setup".into(),
-        _ => format!("after {} {moves}", game.unit()),
-    };
-    game.warning(index, |message| Diagnostic::new(message).within(&moment))
 }

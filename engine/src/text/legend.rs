@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use gridwright_core::game::{Entry, Geometry, KindId, Op, Stage, Token, World};
 use gridwright_core::reference::constant;
 
-use crate::walls;
+use crate::text::walls;
 
 /// The kinds on a cell, the top one last, then the values of their fields.
 type Contents = (SmallVec<[KindId; 4]>, SmallVec<[i64; 4]>);

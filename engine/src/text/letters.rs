@@ -1,26 +1,21 @@
 //! Lists of moves, in which a direction may be a letter: `LURD`, `3R`, `2(ll)`.
 
-use gridwright_core::game::{Action, Dir, Game, Pick};
+use gridwright_core::game::{Action, Dir, Game};
 use gridwright_core::wording::grouped;
 use gridwright_files::{Misfit, Runs};
-use gridwright_search::Watch;
 
-use crate::board::Board;
-use crate::error::{Error, Result};
-use crate::notation::chooses_pieces;
-use crate::position::bad_move;
-use crate::solve::Solution;
+use crate::error::{Result, bad_move};
 
 /// The most moves that run lengths can stand for.
 const MAX_REPEATS: usize = 1_000_000;
 
 /// The action that a letter stands for: the only one whose choice is just a direction.
-fn steered(game: &Game) -> Option<&Action> {
+pub(crate) fn steered(game: &Game) -> Option<&Action> {
     let mut all = game.actions.iter().filter(|action| action.is_steered());
     if let (Some(only), None) = (all.next(), all.next()) { Some(only) } else { None }
 }
 
-fn direction(letter: char) -> Option<&'static str> {
+pub(crate) fn direction(letter: char) -> Option<&'static str> {
     Dir::NAMES.into_iter().find(|name| name.starts_with(letter.to_ascii_lowercase()))
 }
 
@@ -69,70 +64,4 @@ pub(crate) fn split_moves(game: &Game, text: &str) -> Result<Vec<String>> {
         }
     }
     Ok(moves)
-}
-
-impl Board {
-    /// The moves of one of this board's solutions as compact text, unless it has none. A direction is
-    /// its first letter, which is a capital where the action's `capital` holds. Other moves are spelt
-    /// out, with `; ` between.
-    ///
-    /// ```
-    /// let board = gridwright::Rules::shipped("sokoban")?.board("@ $ .")?;
-    /// let solution = board.solve(&gridwright::Options::new())?;
-    /// assert_eq!(board.letters(&solution)?.unwrap(), "rRR");
-    /// # Ok::<(), gridwright::Error>(())
-    /// ```
-    pub fn letters(&self, solution: &Solution) -> Result<Option<String>> {
-        self.letters_within(solution, &Watch::unlimited())
-    }
-
-    pub(crate) fn letters_within(
-        &self,
-        solution: &Solution,
-        watch: &Watch,
-    ) -> Result<Option<String>> {
-        let Some(way) = solution.answer.proven() else { return Ok(None) };
-        let game = self.game();
-        // An action's name comes before letters that would spell it.
-        let is_letters = |it: &Action| it.name.chars().all(|c| direction(c).is_some());
-        let is_clear = game.actions.len() == 1 || !game.actions.iter().any(is_letters);
-        // Only capitals and the names of pieces depend on the state.
-        let is_replayed =
-            chooses_pieces(game) || game.actions.iter().any(|it| it.capital.is_some());
-        let mut position = self.set_up(&way.setup, watch, None)?;
-        let mut text = String::new();
-        let mut after_letter = false;
-        for spelt in solution.moves() {
-            watch.check().map_err(|limit| Error::stopped("the spelling of a solution", limit))?;
-            let chosen = position.read_move(spelt)?;
-            let action = &game.actions[chosen.action];
-            let letter = match &chosen.picks[..] {
-                [Pick::Dir(dir)] if is_clear && steered(game).is_some() => {
-                    dir.to_string().chars().next()
-                }
-                _ => None,
-            };
-            let capital = action.capital.as_ref().map_or(Ok(0), |flag| {
-                let mut machine = position.machine(watch);
-                machine.choose(&chosen);
-                machine.value(flag)
-            });
-            let is_capital =
-                capital.map_err(|halt| position.explain(halt, watch, "a letter"))? == 1;
-            if !(text.is_empty() || after_letter && letter.is_some()) {
-                text += "; ";
-            }
-            match letter {
-                Some(letter) => {
-                    text.push(if is_capital { letter.to_ascii_uppercase() } else { letter })
-                }
-                None => text += spelt,
-            }
-            after_letter = letter.is_some();
-            if is_replayed {
-                position.play(&chosen, watch, None)?;
-            }
-        }
-        Ok(Some(text))
-    }
 }

@@ -8,7 +8,7 @@ use gridwright_core::reference::{Event, Happened};
 
 use super::raster::canvas::{Canvas, Rgb, length, mix, path, slab};
 use super::raster::painter::{LIGHT, Painter, Shifts};
-use crate::position::Position;
+use crate::playing::position::Position;
 
 /// How long frames stay, in hundredths of a second.
 const FIRST: u16 = 90;

@@ -5,10 +5,11 @@ mod export;
 #[cfg(feature = "cli")]
 pub(crate) mod film;
 mod raster;
+pub(crate) mod scene;
 
 use std::io::{self, Write};
 
-use crate::graph::Graph;
+use crate::solving::graph::Graph;
 
 /// What [`Graph::export`] writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

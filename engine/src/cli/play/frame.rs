@@ -7,8 +7,8 @@ use unicode_width::UnicodeWidthStr;
 use super::adviser::Advice;
 use super::session::Session;
 use crate::cli::paint;
-use crate::legend::Legend;
-use crate::scene::Scene;
+use crate::text::legend::Legend;
+use crate::views::scene::Scene;
 use crate::{Asking, Outcome, Solution, Status};
 
 const PLAIN: Style = Style::new();

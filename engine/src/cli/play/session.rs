@@ -6,7 +6,7 @@ use gridwright_core::wording::plural;
 use super::adviser::{Advice, Adviser};
 use super::keys::Key;
 use super::library::Library;
-use crate::letters::split_moves;
+use crate::text::letters::split_moves;
 use crate::{Asking, Error, Options, Play, Refusal, Result};
 
 /// What the last key brought about.

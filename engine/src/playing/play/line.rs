@@ -7,11 +7,11 @@ use gridwright_core::reference::{Happened, Offer};
 use gridwright_core::wording::plural;
 use gridwright_search::{Setup, Watch};
 
-use crate::board::Board;
 use crate::error::{Error, ErrorKind, Result};
+use crate::loading::board::Board;
 use crate::options::Options;
-use crate::position::Position;
-use crate::trace::Trace;
+use crate::playing::position::Position;
+use crate::playing::trace::Trace;
 
 /// A move may take this long before the keys are given back.
 const PATIENCE: Duration = Duration::from_secs(5);

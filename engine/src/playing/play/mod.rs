@@ -9,11 +9,9 @@ use gridwright_core::game::Pick;
 pub use line::Refusal;
 use line::{Line, Trial};
 
-use crate::board::Board;
 use crate::error::Result;
-use crate::options::Options;
-use crate::position::Position;
-use crate::solve::Solution;
+use crate::loading::board::Board;
+use crate::playing::position::Position;
 
 /// A game with undo and hints, in which a setup or a move is spelt, or built from [`Input`]s.
 ///
@@ -134,11 +132,6 @@ impl Play {
             Some(_) => board.clone(),
             None => board.as_large_as(position).resume(position.world.clone(), position.played),
         }
-    }
-
-    /// The best way on: the solution of the [remainder](Self::remainder).
-    pub fn hint(&self, options: &Options) -> Result<Solution> {
-        self.remainder().solve(options)
     }
 
     fn place(&self, cell: usize) -> (usize, usize) {

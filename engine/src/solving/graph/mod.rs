@@ -12,11 +12,11 @@ use gridwright_solve::{Engine, Model, Searched, status_of};
 use petgraph::graph::{DiGraph, NodeIndex};
 pub use visit::Edge;
 
-use crate::board::Board;
 use crate::error::{Diagnostic, Error, Result};
-use crate::legend::Legend;
-use crate::notation;
+use crate::loading::board::Board;
 use crate::options::Options;
+use crate::text::legend::Legend;
+use crate::text::notation;
 
 /// Every state that a board can reach and every move between them: see [`Board::graph`].
 ///

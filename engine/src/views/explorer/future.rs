@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use gridwright_core::game::Status;
 use gridwright_search::graph::StateGraph;
 
-use crate::graph::Graph;
+use crate::solving::graph::Graph;
 
 /// The best score that a solution from some state can end with, and the fewest moves to it.
 #[derive(Clone, Copy)]

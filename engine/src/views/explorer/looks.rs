@@ -4,7 +4,7 @@ use gridwright_core::game::{Dir, Expr, FieldId, Game, KindId, Op, Stage, Type};
 use serde_json::{Value, json};
 use smallvec::{SmallVec, smallvec};
 
-use crate::scene::{Dress, Scene};
+use crate::views::scene::{Dress, Scene};
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Look {

@@ -8,7 +8,7 @@ mod summary;
 
 use std::io::{self, Write};
 
-use crate::graph::Graph;
+use crate::solving::graph::Graph;
 
 const PAGE: &str = include_str!("page/page.html");
 const STYLE: &str = concat!(include_str!("page/colors.css"), include_str!("page/style.css"));

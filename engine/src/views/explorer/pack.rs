@@ -22,8 +22,8 @@ use serde_json::{Value, json};
 use super::future::Future;
 use super::looks::{self, Look};
 use super::summary;
-use crate::graph::Graph;
-use crate::scene::Scene;
+use crate::solving::graph::Graph;
+use crate::views::scene::Scene;
 use gridwright_core::game::{Choice, Dir, KindId, Over, Pick, Status, Type, World};
 use gridwright_core::reference::Machine;
 

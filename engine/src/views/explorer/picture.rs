@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::looks::{describe_kinds, of_entities, of_marks};
 use crate::error::{Error, Result};
-use crate::scene::Scene;
+use crate::views::scene::Scene;
 
 /// More would hold a page up while it draws.
 const MOST_CELLS: usize = 1 << 18;

@@ -2,7 +2,7 @@
 
 use gridwright_core::wording::{grouped, plural};
 
-use crate::graph::Graph;
+use crate::solving::graph::Graph;
 
 /// The line under the title, for a page of `held` states.
 pub(super) fn facts(graph: &Graph, held: usize) -> Vec<String> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::{each_edge, records};
-use crate::graph::Graph;
+use crate::solving::graph::Graph;
 use gridwright_core::wording::printable;
 
 pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{each_edge, records};
-use crate::graph::Graph;
+use crate::solving::graph::Graph;
 
 /// What has the attribute, its name, and its type.
 const KEYS: [(&str, &str, &str); 16] = [

@@ -6,9 +6,9 @@ pub(crate) mod node_link;
 
 use std::io;
 
-use crate::graph::Graph;
-use crate::legend::Legend;
-use crate::position::tallies;
+use crate::playing::position::tallies;
+use crate::solving::graph::Graph;
+use crate::text::legend::Legend;
 use gridwright_core::game::Status;
 
 /// What every format says about a state.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Map, Value, json};
 
 use super::{each_edge, records};
-use crate::graph::Graph;
+use crate::solving::graph::Graph;
 
 pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
     let has_costs = graph.stage().game.has_costs;

@@ -8,9 +8,9 @@ use gridwright_core::wording::grouped;
 
 use painter::{Painter, Shifts};
 
-use crate::board::Board;
 use crate::error::{Error, Result};
-use crate::position::Position;
+use crate::loading::board::Board;
+use crate::playing::position::Position;
 
 const MOST_PIXELS: usize = 1 << 26;
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::canvas::{Canvas, Point, Rgb, length, mix, path, slab, text_width};
 use gridwright_core::game::{Dir, Entity, Shape, Stage, Store, Type, World};
 
-use crate::scene::{Dress, Scene};
+use crate::views::scene::{Dress, Scene};
 
 const PAPER: Rgb = [0x16, 0x1a, 0x21];
 const FLOOR: Rgb = [0x25, 0x2b, 0x36];

@@ -5,12 +5,12 @@ use gridwright_search::Watch;
 
 use super::tree::{Expect, Tree, read_bound};
 use super::{Scenario, bad, dedent};
-use crate::board::Board;
 use crate::error::{Error, ErrorKind, Result};
-use crate::letters::split_moves;
+use crate::loading::board::Board;
 use crate::options::Options;
-use crate::position::Position;
-use crate::script::{Script, Wish};
+use crate::playing::position::Position;
+use crate::solving::script::{Script, Wish};
+use crate::text::letters::split_moves;
 
 /// A result, in a form that can be compared and written as RON.
 #[derive(Clone, PartialEq)]

@@ -5,8 +5,8 @@ use gridwright_solve::Stepper;
 
 use super::setup::Choosing;
 use super::{MOST, too_many};
-use crate::board::Board;
 use crate::error::{Error, Result};
+use crate::loading::board::Board;
 use crate::options::Options;
 
 /// One plane of an [observation](crate::Episode::observe): a number for each cell.

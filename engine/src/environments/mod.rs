@@ -19,8 +19,8 @@ use planes::Planes;
 pub use truth::Truth;
 use truth::Truths;
 
-use crate::board::Board;
 use crate::error::{Error, ErrorKind, Result};
+use crate::loading::board::Board;
 use crate::options::Options;
 
 /// The most numbers in one observation, and the most actions.

@@ -8,11 +8,11 @@ use gridwright_solve::{Arrival, Interrupt, Problem, Stepper, status_of};
 use super::Environment;
 use super::planes::Sight;
 use super::setup::{Choosing, Progress, prepare, stopped};
-use crate::board::Board;
-use crate::error::{Error, ErrorKind, Result};
-use crate::failure::UNEXPLAINED_FAULT;
-use crate::notation;
-use crate::position::{Position, bad_move};
+use crate::error::{Error, ErrorKind, Result, bad_move};
+use crate::loading::board::Board;
+use crate::playing::position::Position;
+use crate::solving::failure::UNEXPLAINED_FAULT;
+use crate::text::notation;
 
 /// A game in an [`Environment`], played by the compiled engine. It keeps no history.
 ///

@@ -3,8 +3,8 @@
 use gridwright_core::game::{Domain, Geometry, Move, MoveSpace, Pick};
 
 use super::{MOST, too_many};
-use crate::board::Board;
 use crate::error::Result;
+use crate::loading::board::Board;
 
 pub(super) struct Actions {
     /// Each choice has every value that it has on some board.

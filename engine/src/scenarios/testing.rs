@@ -9,8 +9,8 @@ use super::Scenario;
 use super::bless::Edits;
 use super::expect::{self, Claim, Figure};
 use super::tree::{self, Expect, Tree};
-use crate::board::Board;
 use crate::error::{Diagnostic, Error, Result};
+use crate::loading::board::Board;
 use crate::options::Options;
 
 /// How an expectation fared.

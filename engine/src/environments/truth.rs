@@ -9,11 +9,11 @@ use itertools::Itertools;
 
 use super::Episode;
 use super::setup::{Choosing, Progress, prepare};
-use crate::board::Board;
 use crate::design::{Best, Judge};
 use crate::error::Result;
+use crate::loading::board::Board;
 use crate::options::Options;
-use crate::position::Position;
+use crate::playing::position::Position;
 
 /// An environment forgets its truths once they take about this much.
 const MOST_BYTES: usize = 32 << 20;

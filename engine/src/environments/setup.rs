@@ -3,8 +3,8 @@
 use gridwright_search::{Failure, Limit, Setup, Watch, Way};
 use gridwright_solve::{Interrupt, Prepared, Stepper};
 
-use crate::board::Board;
 use crate::error::{Error, Result};
+use crate::loading::board::Board;
 
 /// A `Place` that waits for cells.
 #[derive(Clone)]

@@ -17,10 +17,10 @@ use gridwright_core::wording::{joined, plural};
 pub use testing::{Finding, Verdict};
 use tree::{Expect, Tree};
 
-use crate::board::Board;
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
-use crate::rules::{Rules, read_source};
-use crate::shipped;
+use crate::loading::board::Board;
+use crate::loading::rules::{Rules, read_source};
+use crate::loading::shipped;
 
 /// The boards of each file under each choice of params, as many levels may pick from one file.
 type Files = HashMap<(String, Vec<Numbers>), Vec<Result<Board>>>;

@@ -4,11 +4,11 @@ use gridwright_core::game::{Move, Status};
 use gridwright_search::{Setup, Watch};
 use gridwright_solve::{Interrupt, Problem, Stepper, status_of};
 
-use crate::board::Board;
 use crate::error::{Error, Result};
-use crate::notation::chooses_pieces;
+use crate::loading::board::Board;
 use crate::options::Options;
-use crate::position::Position;
+use crate::playing::position::Position;
+use crate::text::notation::chooses_pieces;
 
 impl Board {
     /// Plays on from the `position` after `setup`, for as long as `next` gives a move. It stops before
