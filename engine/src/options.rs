@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use gridwright_search::clock::Instant;
 use gridwright_search::threads::most_threads;
-use gridwright_search::{Estimate, Monitor, Plan, Watch};
+use gridwright_search::{Estimate, Finding, Monitor, Plan, Watch};
 use gridwright_solve::Engine;
 
 /// How to search. By default: [`Engine::Auto`], all cores, and most of the free memory.
@@ -22,6 +22,8 @@ pub struct Options {
     pub(crate) past_goal: bool,
     pub(crate) ignores_estimate: bool,
     pub(crate) trusts_estimate: bool,
+    pub(crate) wants_any: bool,
+    only_proves: bool,
     pub(crate) max_states: Option<u64>,
     pub(crate) max_memory: Option<usize>,
     threads: Option<usize>,
@@ -70,6 +72,24 @@ impl Options {
         Self { trusts_estimate: is_trusted, ..self }
     }
 
+    /// Whether solving stops at the first win, and so answers boards that are too large to prove.
+    ///
+    /// ```
+    /// let board = gridwright::Rules::shipped("lights-out")?.board("11011")?;
+    /// let solution = board.solve(&gridwright::Options::new().any(true))?;
+    /// assert_eq!(solution.outcome(), gridwright::Outcome::Found);
+    /// # Ok::<(), gridwright::Error>(())
+    /// ```
+    pub fn any(self, wants_any: bool) -> Self {
+        Self { wants_any, ..self }
+    }
+
+    /// Whether solving gives some of its time to a [best found](crate::Solution::best_found), as it
+    /// does by default.
+    pub fn best_found(self, is_wanted: bool) -> Self {
+        Self { only_proves: !is_wanted, ..self }
+    }
+
     /// Stops rather than visit more states than this.
     pub fn max_states(self, states: u64) -> Self {
         Self { max_states: Some(states), ..self }
@@ -103,6 +123,11 @@ impl Options {
             max_moves: self.max_moves.flatten(),
             past_goal: self.past_goal,
             estimate: (!self.ignores_estimate).then_some(estimate),
+            finding: match (self.wants_any, self.only_proves) {
+                (true, _) => Finding::Any,
+                (_, true) => Finding::Off,
+                _ => Finding::Beside,
+            },
             threads: self.thread_count(),
             ..Plan::default()
         }

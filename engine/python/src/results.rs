@@ -54,6 +54,7 @@ pub fn solution<'py>(py: Python<'py>, it: &Solution) -> Object<'py> {
             moves: it.moves(),
             limit: it.limit().map(limit_name),
             at_least: it.at_least(),
+            best_found: it.best_found().map(|found| solution(py, found)).transpose()?,
             states: it.states(),
             engine: it.engine().to_string(),
         }

@@ -53,11 +53,13 @@ impl Search {
                 }
                 "estimate" => options.estimate(value.extract()?),
                 "trust_estimate" => options.trust_estimate(value.extract()?),
+                "any" => options.any(value.extract()?),
+                "best_found" => options.best_found(value.extract()?),
                 "past_goal" => options.past_goal(value.extract()?),
                 _ => {
                     return Err(PyTypeError::new_err(format!(
                         "{key:?} is no option; those are timeout, max_states, max_memory, max_moves, \
-                         threads, engine, estimate, trust_estimate and past_goal"
+                         threads, engine, any, best_found, estimate, trust_estimate and past_goal"
                     )));
                 }
             };

@@ -22,6 +22,8 @@ impl Aim {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Solved,
+    /// There is a solution, which need not be the best.
+    Found,
     Unsolvable,
     NoneWithinMoves,
     Stopped(Limit),
@@ -36,21 +38,27 @@ pub struct Found {
 }
 
 impl Found {
-    /// The better solution has the lesser rank.
-    pub fn rank(&self, aim: Aim) -> impl Ord + use<> {
-        (self.score.map(|score| aim.rank(score)), self.cost, self.way.moves.len())
+    /// Its score, its cost, or else its moves.
+    pub fn value(&self) -> i64 {
+        self.score.or(self.cost.map(|cost| cost as i64)).unwrap_or(self.way.moves.len() as i64)
+    }
+
+    /// The better solution has the lesser rank, and of two as good, the first in canonical order.
+    pub fn rank(&self, aim: Aim) -> impl Ord {
+        let Way { setup, moves } = &self.way;
+        (self.score.map(|score| aim.rank(score)), self.cost, moves.len(), setup, moves)
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub ending: Ending,
-    /// When stopped, the best so far.
+    /// Unless it is solved, the best so far.
     pub best: Option<Way>,
     pub score: Option<i64>,
     pub cost: Option<u64>,
     pub states: u64,
-    /// When stopped, no solution has fewer moves than this.
+    /// Unless it is solved, no solution has fewer moves than this.
     pub depth: u32,
 }
 
@@ -63,6 +71,11 @@ impl Answer {
     /// The solution, if it is proven best.
     pub fn proven(&self) -> Option<&Way> {
         if self.ending == Ending::Solved { self.best.as_ref() } else { None }
+    }
+
+    /// The solution, if that is what was asked for.
+    pub fn accepted(&self) -> Option<&Way> {
+        self.best.as_ref().filter(|_| matches!(self.ending, Ending::Solved | Ending::Found))
     }
 
     pub fn found(&self) -> Option<Found> {

@@ -139,6 +139,8 @@ impl Search<'_> {
                 .collect();
             for wave in open.chunks(WAVE) {
                 self.check_limits(space, moves)?;
+                // No way that is dearer than a known solution is ever taken from the queue.
+                let known = self.watch.known().and_then(|known| known.best()?.cost);
                 let states = wave.iter().map(|&visit| self.visits[visit].arrival.state);
                 self.chart.expand(states.collect(), 8 * self.visits.len() + WAVE).await?;
                 self.watch.pause().await;
@@ -151,7 +153,9 @@ impl Search<'_> {
                     for exit in self.exits(visit).map_err(|label| fault(self, label))?.to_vec() {
                         let rise = self.rise(Some(visit), exit);
                         let rise = rise.ok_or_else(|| fault(self, exit.label))?;
-                        self.enqueue(visit as u32, exit, (cost + rise, moves + 1));
+                        if known.is_none_or(|known| cost + rise <= known) {
+                            self.enqueue(visit as u32, exit, (cost + rise, moves + 1));
+                        }
                     }
                 }
             }

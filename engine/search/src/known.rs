@@ -28,21 +28,20 @@ impl Known {
         self.best.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// Adds what other solvers have learnt to the `answer` of one that a limit has stopped.
+    /// Adds what other solvers have learnt to the `answer` of one that has proven nothing.
     pub fn complete(&self, answer: &mut Answer, aim: Aim) {
-        answer.found().into_iter().for_each(|own| self.offer(own, aim));
+        answer.found().into_iter().for_each(|own| _ = self.offer(own, aim));
         self.best().into_iter().for_each(|best| answer.set_found(best));
         if aim == Aim::FewestMoves {
             answer.depth = answer.depth.max(self.bound().try_into().unwrap_or(u32::MAX));
         }
     }
 
-    /// Keeps a solution, unless one as good is known.
-    pub fn offer(&self, found: Found, aim: Aim) {
+    /// Keeps a solution, unless one as good is known, and gives the best one's value.
+    pub(crate) fn offer(&self, found: Found, aim: Aim) -> i64 {
         let best = &mut *self.best.lock().unwrap_or_else(PoisonError::into_inner);
-        if best.as_ref().is_none_or(|best| found.rank(aim) < best.rank(aim)) {
-            *best = Some(found);
-        }
+        let better = best.take().filter(|best| best.rank(aim) <= found.rank(aim));
+        best.insert(better.unwrap_or(found)).value()
     }
 }
 

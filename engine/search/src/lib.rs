@@ -9,6 +9,7 @@ mod chart;
 mod cheapest;
 pub mod clock;
 mod crew;
+pub mod find;
 pub mod graph;
 mod guide;
 mod interner;
@@ -37,9 +38,11 @@ pub use known::{DeadBits, Known};
 pub use monitor::{Limit, Monitor};
 pub use optimal::Optimal;
 pub use record::Edge;
+pub use setups::Setups;
 pub use slice::finish;
 pub use space::{
-    Children, Estimate, Offered, Plan, Setup, Space, Standing, Verdicts, Via, Worked, Worker,
+    Children, Estimate, Finding, Offered, Plan, Setup, Space, Standing, Verdicts, Via, Worked,
+    Worker,
 };
 pub use trail::Way;
 pub use watch::{Lease, Progress, Watch};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicU64, AtomicUsize};
 
 /// What stopped a search before it had an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +45,8 @@ pub(crate) struct Progress {
     pub proven: AtomicU64,
     pub states: AtomicU64,
     pub bytes: AtomicUsize,
+    has_best: AtomicBool,
+    best: AtomicI64,
 }
 
 impl Monitor {
@@ -67,6 +69,16 @@ impl Monitor {
     /// a lower cost.
     pub fn bound(&self) -> u64 {
         self.0.proven.load(Relaxed)
+    }
+
+    /// The best solution that it has found so far: its score, its cost, or else its moves.
+    pub fn best(&self) -> Option<i64> {
+        self.0.has_best.load(Relaxed).then(|| self.0.best.load(Relaxed))
+    }
+
+    pub(crate) fn show_best(&self, best: Option<i64>) {
+        self.0.best.store(best.unwrap_or(0), Relaxed);
+        self.0.has_best.store(best.is_some(), Relaxed);
     }
 
     /// How many states it has visited.

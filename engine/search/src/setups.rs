@@ -9,7 +9,7 @@ use crate::watch::Watch;
 /// the same number, so that they all meet the same fault first.
 const SETUPS_AT_ONCE: usize = 4096;
 
-pub(super) struct Setups<'a> {
+pub struct Setups<'a> {
     crew: Crew<'a>,
     watch: &'a Watch,
     choices: usize,

@@ -55,6 +55,12 @@ pub trait Worker: Send {
 
     /// A verdict on each state: fewer than the states, if the goal faults on one.
     fn judge(&mut self, keys: &[u32], out: &mut Verdicts) -> Worked;
+
+    /// Adds a hash of each fact of a state, such as that a kind stands on a cell. The result is its
+    /// class: states of one class have come about equally far, whatever their estimates.
+    fn describe(&mut self, _key: &[u32], _facts: &mut Vec<u64>) -> Worked<u64> {
+        Ok(0)
+    }
 }
 
 pub type Worked<T = ()> = Result<T, Limit>;
@@ -93,6 +99,13 @@ pub struct Children {
 impl Children {
     pub fn traced() -> Self {
         Self { traced: true, ..Self::default() }
+    }
+
+    pub fn clear(&mut self) {
+        self.keys.clear();
+        self.vias.clear();
+        self.costs.clear();
+        self.fault = None;
     }
 
     pub fn push(&mut self, key: &[u32], via: Via, cost: Option<u32>) {
@@ -169,7 +182,20 @@ pub struct Plan {
     pub past_goal: bool,
     /// What the verdicts' estimates are, if solving is to use them.
     pub estimate: Option<Estimate>,
+    pub finding: Finding,
     pub threads: usize,
+}
+
+/// How much a solution is worth that is not proven best.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Finding {
+    /// Nothing, so none is looked for.
+    #[default]
+    Off,
+    /// It is wanted in case a limit stops the proof.
+    Beside,
+    /// The first one ends the search.
+    Any,
 }
 
 /// What a search may take an estimate for.

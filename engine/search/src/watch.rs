@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use crate::answer::{Aim, Found};
 use crate::clock::{Clock, Instant};
 use crate::known::Known;
 use crate::memory::{Memory, Reservation};
@@ -63,6 +64,7 @@ impl Watch {
         if let Some(Monitor(progress)) = monitor.as_ref().filter(|it| it.bound() > 0) {
             progress.proven.store(0, Relaxed);
         }
+        monitor.iter().filter(|it| it.best().is_some()).for_each(|it| it.show_best(None));
         Self { max_states, max_bytes, deadline, monitor, ..Self::default() }
     }
 
@@ -118,6 +120,13 @@ impl Watch {
         if self.proven.fetch_max(bound, Relaxed) < bound {
             self.known.iter().for_each(|known| known.prove(bound));
         }
+    }
+
+    /// Notes a solution, for the other solvers and for the monitor.
+    pub fn offer(&self, found: Found, aim: Aim) {
+        let value = found.value();
+        let best = self.known().map_or(value, |known| known.offer(found, aim));
+        self.monitor.iter().for_each(|monitor| monitor.show_best(Some(best)));
     }
 
     pub fn progress(&self) -> Progress {

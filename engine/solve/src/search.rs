@@ -51,6 +51,18 @@ pub struct Backends<'a> {
 }
 
 impl Backends<'_> {
+    pub fn engine(&self) -> Engine {
+        if self.program.is_some() { Engine::Compiled } else { Engine::Reference }
+    }
+
+    /// The best backend for work that takes one state at a time.
+    pub fn serial(&self, watch: &Watch) -> Result<Arc<dyn Model>, Limit> {
+        Ok(match self.program.clone() {
+            Some(program) => Arc::new(Sparse::new(self.problem.clone(), program, watch)?),
+            None => Arc::new(Reference::new(self.problem.clone())),
+        })
+    }
+
     pub async fn search<T: Partial>(
         &self,
         job: &impl Job<T>,

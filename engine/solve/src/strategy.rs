@@ -3,7 +3,8 @@
 use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Result};
 use gridwright_search::schedule::Scheduler;
 use gridwright_search::{
-    Aim, Answer, Ending, Lease, Limit, Map, Partial, Plan, Space, Tally, Watch, Way, finish,
+    Aim, Answer, Ending, Finding, Lease, Limit, Map, Partial, Plan, Space, Tally, Watch, Way,
+    finish,
 };
 
 use crate::cache::Cache;
@@ -12,7 +13,7 @@ use crate::player::Replayed;
 use crate::reference::ReferenceStepper;
 use crate::search::{Backends, Job, Searched};
 use crate::simulation::Simulation;
-use crate::solvers::{Question, SOLVERS, Solved};
+use crate::solvers::{Question, SOLVERS, Solved, replay};
 use crate::sparse::{self, SparseStepper};
 use crate::stepper::Stepper;
 
@@ -31,6 +32,26 @@ fn declined(engine: Engine, why: &str) -> Error {
 impl<'a> Strategy<'a> {
     /// The best solution. The board's own numbers of choices and moves replace those of `plan`.
     pub fn solve(&self, board: &Board, plan: &Plan, aim: Aim) -> Result<Solved> {
+        let (mut result, engine) = self.run_solvers(board, plan, aim)?;
+        if let Ok(answer) = &mut result
+            && plan.finding == Finding::Any
+            && let Some(way) = answer.best.clone()
+        {
+            // A finder's solution has been replayed, and so is one that is proven best here.
+            if answer.ending != Ending::Found || engine == Engine::Native {
+                let proven = answer.proven().filter(|_| aim == Aim::FewestMoves);
+                answer.depth = proven.map_or(answer.depth, |way| way.moves.len() as u32);
+                if replay(&Problem::new(board)?, way, self.watch).is_none() {
+                    *answer = Answer::stopped(self.watch.reason());
+                    return Ok((result, engine));
+                }
+            }
+            answer.ending = Ending::Found;
+        }
+        Ok((result, engine))
+    }
+
+    fn run_solvers(&self, board: &Board, plan: &Plan, aim: Aim) -> Result<Solved> {
         // A native solver takes microseconds, so nothing is made before it has had its try.
         if let Some(answer) = self.solve_natively(board, plan)? {
             return Ok((Ok(answer), Engine::Native));
@@ -52,10 +73,13 @@ impl<'a> Strategy<'a> {
         let watch = self.watch.sharing_knowledge();
         let mut scheduler = Scheduler::new(&watch);
         SOLVERS.iter().for_each(|enter| enter(&question, &mut scheduler));
+        scheduler.runs_in_order = max_states.is_some() && question.plan.finding == Finding::Any;
         let outcome = finish(scheduler.run()).into_result();
         let (mut result, engine) = outcome.map_err(|why| declined(self.engine, &why))?;
-        if let (Ok(answer @ Answer { ending: Ending::Stopped(_), .. }), Some(known)) =
-            (&mut result, watch.known())
+        if let (
+            Ok(answer @ Answer { ending: Ending::Stopped(_) | Ending::Found, .. }),
+            Some(known),
+        ) = (&mut result, watch.known())
         {
             known.complete(answer, aim);
         }
@@ -114,7 +138,7 @@ impl<'a> Strategy<'a> {
             None => Err("no native solver implements these rules"),
             Some(_) if plan.setup.is_some() => Err("it tries every setup"),
             Some(_) if board.resumed.is_some() => Err("it reads a board as it was written"),
-            Some(native) => native.solve(board, plan.max_moves, self.watch),
+            Some(native) => native.solve(board, plan, self.watch),
         };
         match attempt {
             Ok(_) => self.watch.note(|| "native engine".into()),

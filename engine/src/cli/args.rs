@@ -235,6 +235,9 @@ pub(super) struct Solve {
     /// Treat a state as lost where this formula holds
     #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
     pub never: Option<String>,
+    /// Stop at the first win, which need not be the best
+    #[arg(long, conflicts_with = "all")]
+    pub any: bool,
     /// List up to N best solutions
     #[arg(long, value_name = "N", conflicts_with = "answer", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub all: Option<u32>,

@@ -87,7 +87,12 @@ fn answer_chunk(chunk: &[Level], job: &dyn Job, options: &Options, console: &mut
     let states = options.max_states.map_or(SMALL_STATES, |it| it.min(SMALL_STATES));
     static BYTES: OnceLock<usize> = OnceLock::new();
     let bytes = *BYTES.get_or_init(|| options.memory_for_each(threads).min(SMALL_BYTES));
-    let small = options.clone().threads(1).max_states(states).max_memory(bytes);
+    let mut small = options.clone().threads(1).max_states(states).max_memory(bytes);
+    // A board that a limit stops here is solved again on its own, and only then for a best found.
+    small = small.best_found(false);
+    if let Some(timeout) = options.timeout {
+        small = small.timeout(timeout / 4);
+    }
     let share = chunk.len().div_ceil(8 * threads);
     let shared: Vec<_> = console::searching(|| {
         chunk.par_chunks(share).map(|levels| answer_in_turn(levels, job, &small, true)).collect()
@@ -113,7 +118,8 @@ fn answer_in_turn(levels: &[Level], job: &dyn Job, options: &Options, tight: boo
         let answered =
             board.and_then(|board| job.answer(*number, board, options, &mut answers.text));
         let limit = answered.as_ref().map_or_else(Error::limit, |&limit| limit);
-        let needs_more = tight && matches!(limit, Some(Limit::States | Limit::Memory));
+        let needs_more =
+            tight && matches!(limit, Some(Limit::States | Limit::Memory | Limit::Time));
         if needs_more || answered.is_err() {
             answers.text.truncate(before);
         }

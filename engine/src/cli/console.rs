@@ -154,5 +154,8 @@ fn progress(elapsed: Duration) -> String {
     if MONITOR.bound() > 0 {
         reach = format!("no solution under {}, {reach}", HumanCount(MONITOR.bound()));
     }
+    if let Some(best) = MONITOR.best() {
+        reach = format!("found {best}, {reach}");
+    }
     format!("{reach}, {} states, {rate} a second, {memory}", HumanCount(states))
 }

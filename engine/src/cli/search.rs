@@ -12,7 +12,7 @@ const ALL: &str = r#""all":["#;
 
 pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
     let mut levels = source::levels(&arguments.input, &arguments.search)?.peekable();
-    let options = arguments.search.options();
+    let options = arguments.search.options().any(arguments.any);
     // Scripts still get their line for each board; a person is told once.
     if let Some(Ok(board)) = levels.peek().map(|level| &level.board)
         && board.aim().is_none()
@@ -76,6 +76,13 @@ impl Job for args::Solve {
                 "states": solution.states(),
                 "engine": solution.engine().to_string(),
                 "at_least": solution.at_least(),
+                "best_found": solution.best_found().map(|it| json!({
+                    "moves": it.length(),
+                    "score": it.score(),
+                    "cost": it.cost(),
+                    "setup": it.setup(),
+                    "solution": it.moves(),
+                })),
             });
             let warnings = [board.warnings(), solution.warnings()];
             if self.all.is_none() {
@@ -99,7 +106,7 @@ impl Job for args::Solve {
             format!("{}, {} engine", plural(solution.states(), "state"), solution.engine());
         let verdict = solution.verdict(board, options);
         *out += &format!("{}: {verdict} ({effort})\n", board.heading(level));
-        for solution in &solutions {
+        for solution in solutions.iter().map(|it| it.best_found().unwrap_or(it)) {
             in_time()?;
             let moves = letters_of(solution)?.unwrap_or_else(|| solution.moves().join("; "));
             for (label, list) in [("setup", solution.setup().join("; ")), ("moves", moves)] {
@@ -113,7 +120,7 @@ impl Job for args::Solve {
 
     fn failure(&self, level: u64, error: &Error, out: &mut String) {
         if self.json {
-            let keys = "moves score cost setup solution letters states engine at_least";
+            let keys = "moves score cost setup solution letters states engine at_least best_found";
             let all = if self.all.is_some() { "all" } else { "" };
             *out += &batch::failure_json(level, error, &format!("{keys} {all}"));
         } else if self.answer {

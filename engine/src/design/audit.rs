@@ -113,7 +113,7 @@ impl Board {
     /// ```
     pub fn audit(&self, options: &Options) -> Result<Audit> {
         let judge = Judge::new(options.clone());
-        let solution = self.solve(&judge.options())?;
+        let solution = self.solve(&judge.options().any(false).best_found(false))?;
         let (solutions, dead_share, switches, detours, unneeded, unused_steps) = Default::default();
         let (limit, answer) = (solution.limit(), solution.answer.clone());
         let mut audit = Audit {

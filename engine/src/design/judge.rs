@@ -67,7 +67,7 @@ impl Judge {
     /// With every setup, or with the given one. `None` if there is no solution. A limit is an error.
     pub fn solve(&self, board: &Board, setup: Option<Setup>) -> Result<Option<Solved>> {
         self.check().map_err(stopped)?;
-        let (answer, _) = board.answer(setup, &self.options())?;
+        let (answer, _) = board.answer(setup, &self.options().any(false).best_found(false))?;
         if let Ending::Stopped(limit) = answer.ending {
             return Err(stopped(limit));
         }

@@ -114,6 +114,12 @@ pub(super) fn check_spelling(scenario: &Scenario) -> Result<()> {
     let mut mistakes = Vec::new();
     for expect in tree.levels.iter().flat_map(|level| level.expect.iter().flatten()) {
         match *expect {
+            Expect::Solve { any: true, status, moves, score, cost, setup, solution, .. } => {
+                let stated = [moves, score, cost, setup, solution].into_iter().flatten().next();
+                let why = "with `any`, only the `status` can be expected, as the solution may vary";
+                mistakes.push(stated.map(|it| at(it, why.into())));
+                mistakes.push(word(status, &["Found", "Unsolvable", "NoneWithinMoves"]));
+            }
             Expect::Solve { status, moves, score, cost, setup, solution, .. } => mistakes.extend([
                 word(status, &["Solved", "Unsolvable", "NoneWithinMoves"]),
                 number(moves, "`moves` is how many; the moves themselves go in `solution`"),
@@ -183,14 +189,20 @@ pub(super) fn claims<'a>(
     let number = |number: Option<i64>| number.map_or(Figure::Absent, Figure::Number);
     let stopped = |limit| Error::stopped("the search", limit);
     Ok(match *expect {
-        Expect::Solve { max_moves, never, status, moves, score, cost, setup, solution } => {
+        Expect::Solve { max_moves, never, any, status, moves, score, cost, setup, solution } => {
             let stricter = text(never)?.map(|formula| level.never(&formula)).transpose()?;
-            let found = stricter.as_ref().unwrap_or(level).solve(&bounded(max_moves)?)?;
+            let found = stricter
+                .as_ref()
+                .unwrap_or(level)
+                .solve(&bounded(max_moves)?.any(any).best_found(false))?;
             found.limit().map_or(Ok(()), |limit| Err(stopped(limit)))?;
             let list = |list: &[String]| {
                 found.length().map_or(Figure::Absent, |_| Figure::Text(list.join("; ")))
             };
             let outcome = Figure::Word(format!("{:?}", found.outcome()));
+            if any {
+                return Ok(vec![claim("status", status, outcome, true)]);
+            }
             vec![
                 claim("status", status, outcome, found.length().is_none()),
                 claim("score", score, number(found.score()), true),

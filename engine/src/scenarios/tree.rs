@@ -39,6 +39,8 @@ pub(crate) enum Expect<'a> {
     Solve {
         max_moves: Option<Literal<'a>>,
         never: Option<Literal<'a>>,
+        #[serde(default)]
+        any: bool,
         status: Option<Literal<'a>>,
         moves: Option<Literal<'a>>,
         score: Option<Literal<'a>>,
@@ -80,6 +82,7 @@ impl Expect<'_> {
     pub const SOLVE: Self = Self::Solve {
         max_moves: None,
         never: None,
+        any: false,
         status: None,
         moves: None,
         score: None,

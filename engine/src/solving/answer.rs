@@ -67,7 +67,7 @@ impl Board {
         let game = self.game();
         let (answer, end) = match self.answering_turns(options) {
             Some(_) => self.run_turns(options).map(|(answer, end)| (answer, Some(end)))?,
-            None => (self.answer(None, options)?.0, None),
+            None => (self.answer(None, &options.clone().best_found(false))?.0, None),
         };
         if let Ending::Stopped(limit) = answer.ending {
             return Ok(Some(limit));

@@ -29,7 +29,7 @@ impl Board {
         solution: &Solution,
         watch: &Watch,
     ) -> Result<Option<String>> {
-        let Some(way) = solution.answer.proven() else { return Ok(None) };
+        let Some(way) = solution.answer.accepted() else { return Ok(None) };
         let game = self.game();
         // An action's name comes before letters that would spell it.
         let is_letters = |it: &Action| it.name.chars().all(|c| direction(c).is_some());

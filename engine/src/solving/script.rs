@@ -76,7 +76,7 @@ impl<'a> Script<'a> {
             // The start is still to be shown.
             options.deadline = None;
         }
-        let (setup, best) = match (solution.answer.proven(), setup) {
+        let (setup, best) = match (&solution.answer.best, setup) {
             (Some(found), _) => (found.setup.clone(), Moves::Labels(found.moves.clone())),
             // Without a win, a simulation is shown for as long as it brings new states.
             (None, Some(setup)) if game.is_simulation() && solution.limit().is_none() => {

@@ -1,7 +1,7 @@
 //! Solving and counting, and their results.
 
 use gridwright_core::game::{Choice, Over};
-use gridwright_core::wording::plural;
+use gridwright_core::wording::{grouped, plural};
 use gridwright_search::{
     self as search, Aim, Answer, Ending, Failure, Limit, Plan, Setup, Watch, Way,
 };
@@ -24,11 +24,15 @@ pub enum Outcome {
     NoneWithinMoves,
     /// A limit stopped the search: see [`Solution::limit`].
     Unknown,
+    /// There is a solution, which is not claimed to be the best: see [`Options::any`].
+    Found,
 }
 
 impl std::fmt::Display for Outcome {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(["solved", "unsolvable", "none-within-moves", "unknown"][*self as usize])
+        out.write_str(
+            ["solved", "unsolvable", "none-within-moves", "unknown", "found"][*self as usize],
+        )
     }
 }
 
@@ -40,6 +44,7 @@ pub struct Solution {
     pub(crate) setup: Vec<String>,
     pub(crate) moves: Vec<String>,
     pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) best_found: Option<Box<Self>>,
 }
 
 impl Solution {
@@ -47,6 +52,7 @@ impl Solution {
     pub fn outcome(&self) -> Outcome {
         match self.answer.ending {
             Ending::Solved => Outcome::Solved,
+            Ending::Found => Outcome::Found,
             Ending::Unsolvable => Outcome::Unsolvable,
             Ending::NoneWithinMoves => Outcome::NoneWithinMoves,
             Ending::Stopped(_) => Outcome::Unknown,
@@ -58,19 +64,19 @@ impl Solution {
         if let Ending::Stopped(limit) = self.answer.ending { Some(limit) } else { None }
     }
 
-    /// How many moves or turns the solution takes, if the board was solved.
+    /// How many moves or turns the solution takes, if there is one.
     pub fn length(&self) -> Option<usize> {
-        self.answer.proven().map(|way| way.moves.len())
+        self.answer.accepted().map(|way| way.moves.len())
     }
 
-    /// The solution's score, if the board was solved and the rules have one.
+    /// The solution's score, if there is a solution and the rules have a score.
     pub fn score(&self) -> Option<i64> {
-        self.answer.proven().and(self.answer.score)
+        self.answer.accepted().and(self.answer.score)
     }
 
-    /// What the solution costs, if the board was solved and the rules have a `Pay`.
+    /// What the solution costs, if there is one and the rules have a `Pay`.
     pub fn cost(&self) -> Option<u64> {
-        self.answer.proven().and(self.answer.cost)
+        self.answer.accepted().and(self.answer.cost)
     }
 
     /// The solution's setup: an entry for each `Place`.
@@ -83,9 +89,15 @@ impl Solution {
         &self.moves
     }
 
-    /// After a limit: no solution has fewer moves than this.
+    /// After a limit, or for a solution that is only found: none has fewer moves than this.
     pub fn at_least(&self) -> Option<usize> {
-        self.limit().map(|_| self.answer.depth as usize)
+        let is_open = matches!(self.answer.ending, Ending::Stopped(_) | Ending::Found);
+        is_open.then_some(self.answer.depth as usize)
+    }
+
+    /// After a limit: the best solution that was found by then, whose outcome is [`Outcome::Found`].
+    pub fn best_found(&self) -> Option<&Self> {
+        self.best_found.as_deref()
     }
 
     /// How many states were visited. Engines may differ in this.
@@ -114,23 +126,27 @@ impl Solution {
     /// What a search found, in words.
     pub(crate) fn verdict(&self, board: &Board, options: &Options) -> String {
         let unit = board.game().unit();
-        let result = match (self.answer.score, self.answer.cost) {
-            (Some(score), _) => format!("score {score}"),
-            (_, Some(cost)) => format!("cost {cost}"),
-            _ => "solved".into(),
+        let value = match (self.answer.score, self.answer.cost) {
+            (Some(score), _) => Some(format!("score {score}")),
+            (_, cost) => cost.map(|cost| format!("cost {cost}")),
         };
-        let best = self.answer.best.as_ref();
-        let best = best.map(|best| format!("{result} in {}", plural(best.moves.len(), unit)));
-        match (self.answer.ending, best) {
-            (Ending::Stopped(limit), Some(best)) => {
-                format!("unknown, stopped by {limit}; the best so far is {best}")
+        let moves = self.answer.best.as_ref().map(|best| plural(best.moves.len(), unit));
+        let found = |moves| match (&value, self.answer.depth) {
+            (Some(value), _) => format!("found {value} in {moves}, not proven best"),
+            (None, 0) => format!("found {moves}, not proven best"),
+            (None, least) => format!("found {moves}; none has fewer than {}", grouped(least)),
+        };
+        match (self.answer.ending, moves) {
+            (Ending::Found, Some(moves)) => found(moves),
+            (Ending::Stopped(limit), Some(moves)) => {
+                format!("unknown, stopped by {limit}; {}", found(moves))
             }
             (Ending::Stopped(limit), None) if self.answer.depth > 0 => {
                 let least = plural(self.answer.depth, unit);
                 format!("unknown, stopped by {limit}; any solution takes at least {least}")
             }
             (Ending::Stopped(limit), None) => format!("unknown, stopped by {limit}"),
-            (_, Some(best)) => best,
+            (_, Some(moves)) => format!("{} in {moves}", value.as_deref().unwrap_or("solved")),
             (Ending::NoneWithinMoves, _) => {
                 let bound = board.move_bound(options).unwrap_or(0);
                 format!("no solution within {}", plural(bound, unit))
@@ -182,7 +198,7 @@ impl Count {
 
 impl Board {
     /// Finds the fewest moves to a win or, where the rules have them, the least cost or the best score.
-    /// A limit is no error: the outcome is then unknown.
+    /// A limit is no error: the outcome is then unknown, with any [best found](Solution::best_found).
     ///
     /// ```
     /// use gridwright::{Limit, Options, Outcome, Rules};
@@ -247,11 +263,14 @@ impl Board {
     }
 
     pub(crate) fn spell(&self, answer: Answer, engine: Engine) -> Result<Solution> {
-        let (setup, moves) = match answer.proven() {
+        let (setup, moves) = match answer.accepted() {
             Some(way) => (notation::spell_setup(self.stage(), &way.setup), self.spell_moves(way)?),
             None => Default::default(),
         };
-        Ok(Solution { answer, engine, setup, moves, warnings: Vec::new() })
+        let is_stopped = matches!(answer.ending, Ending::Stopped(_)) && answer.best.is_some();
+        let spell_found = || self.spell(Answer { ending: Ending::Found, ..answer.clone() }, engine);
+        let best_found = is_stopped.then(spell_found).transpose()?.map(Box::new);
+        Ok(Solution { answer, engine, setup, moves, warnings: Vec::new(), best_found })
     }
 
     /// The best solution, not yet spelt.

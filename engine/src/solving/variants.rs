@@ -62,7 +62,9 @@ impl Board {
     pub fn solutions(&self, most: usize, options: &Options) -> Result<Vec<Solution>> {
         let options = &options.started();
         let first = self.solve(options)?;
-        let Some(length) = first.length().filter(|_| most > 1) else { return Ok(vec![first]) };
+        let Some(length) = first.length().filter(|_| most > 1 && !options.wants_any) else {
+            return Ok(vec![first]);
+        };
         self.with_best(length, options, |_, best, watch| {
             let (mut solutions, mut bytes) = (Vec::new(), 0);
             for way in best.ways().take(most) {

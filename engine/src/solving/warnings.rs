@@ -26,7 +26,7 @@ impl Board {
 
     /// The warnings that come to hold along the solution, if `answer` has one.
     pub(crate) fn warnings_along(&self, answer: &Answer, options: &Options) -> Vec<Diagnostic> {
-        let way = answer.proven().filter(|_| self.pending_warnings().next().is_some());
+        let way = answer.accepted().filter(|_| self.pending_warnings().next().is_some());
         let Some(way) = way else { return Vec::new() };
         let end = Script::along(self, way.clone(), &options.clone().for_any_job()).finish();
         end.map_or(Vec::new(), |end| end.warnings())
@@ -41,7 +41,8 @@ impl Board {
         watch: &Watch,
     ) -> Vec<Diagnostic> {
         let depth = tally.depths.len().saturating_sub(1) as u32;
-        let bounded = &options.clone().for_any_job().max_moves(Some(depth));
+        let bounded =
+            &options.clone().for_any_job().max_moves(Some(depth)).any(false).best_found(false);
         let find = |index| {
             let board = self.aiming_at_warning(index, options.past_goal);
             let found = board.with_room(bounded, |it| it.solve_within(None, bounded, watch));

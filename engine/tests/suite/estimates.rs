@@ -89,7 +89,7 @@ fn a_breach_that_the_search_does_not_meet_gives_no_wrong_answer() {
 #[test]
 fn a_solution_that_is_not_confirmed_is_told_but_not_called_solved() {
     let stopped = gridwright("solve - --rules sliding-tiles --max-states 100000", HARDEST).exits(3);
-    assert!(stopped.stdout.contains("unknown") && stopped.stdout.contains("31 moves"));
+    assert!(stopped.stdout.contains("unknown") && stopped.stdout.contains("found 31 moves"));
 }
 
 #[test]

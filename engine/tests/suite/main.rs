@@ -10,6 +10,7 @@ mod environment;
 mod estimates;
 mod every_command;
 mod explorer;
+mod finding;
 mod format_1;
 mod fuzz;
 mod graph;

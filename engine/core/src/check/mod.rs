@@ -242,7 +242,15 @@ impl<'a> Checker<'a> {
             }
             this.single(it, Type::Number)
         });
-        Some(Goal { win: win?, lose: lose?, score: score?, estimate: estimate?, moves: moves? })
+        let guide = self.optional(tree.guide, |this, it| this.single(it, Type::Number));
+        Some(Goal {
+            win: win?,
+            lose: lose?,
+            score: score?,
+            estimate: estimate?,
+            guide: guide?,
+            moves: moves?,
+        })
     }
 
     fn report<T>(&mut self, mistake: Diagnostic) -> Option<T> {

@@ -236,6 +236,7 @@ pub struct Goal {
     pub lose: Option<Expr>,
     pub score: Option<Preference>,
     pub estimate: Option<Expr>,
+    pub guide: Option<Expr>,
     pub moves: Option<Expr>,
 }
 

@@ -220,6 +220,7 @@ pub struct GoalSection<'a> {
     pub lose: Option<Literal<'a>>,
     pub score: Option<Preference<'a>>,
     pub estimate: Option<Literal<'a>>,
+    pub guide: Option<Literal<'a>>,
     pub moves: Option<Literal<'a>>,
 }
 

@@ -26,6 +26,10 @@ class Options(TypedDict, total=False):
     threads: int | None
     """By default, all cores. The result is the same for any number."""
     engine: Engine
+    any: bool
+    """Whether solving stops at the first win, which need not be the best."""
+    best_found: bool
+    """Whether solving also looks for a solution to give if a limit stops it."""
     estimate: bool
     """Whether solving uses the goal's estimate."""
     trust_estimate: bool
@@ -36,9 +40,9 @@ class Options(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Solution:
-    """The result of `Board.solve`. Only a solved board has a length, a score, a cost and moves."""
+    """The result of `Board.solve`. Only one that is solved or found has a length and moves."""
 
-    outcome: Literal["solved", "unsolvable", "none-within-moves", "unknown"]
+    outcome: Literal["solved", "found", "unsolvable", "none-within-moves", "unknown"]
     length: int | None
     """How many moves or turns it takes."""
     score: int | None
@@ -50,7 +54,9 @@ class Solution:
     limit: Limit | None
     """What stopped the search, if the outcome is unknown."""
     at_least: int | None
-    """After a limit: no solution has fewer moves than this."""
+    """After a limit, or if it is only found: no solution has fewer moves than this."""
+    best_found: Solution | None
+    """After a limit: the best solution that was found by then."""
     states: int
     """How many were visited. Engines may differ in this."""
     engine: Engine

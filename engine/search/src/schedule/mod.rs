@@ -69,12 +69,20 @@ pub struct Scheduler<'a, T> {
     pub records: Vec<Record>,
     /// The solvers hand one state on, as in a simulation. Otherwise each keeps its own.
     pub shares_state: bool,
+    /// Each solver runs to its end before the next, so that the clock does not decide who answers.
+    pub runs_in_order: bool,
 }
 
 impl<'a, T> Scheduler<'a, T> {
     /// The solvers keep to the limits of `watch`, and to its slices if it has any.
     pub fn new(watch: &'a Watch) -> Self {
-        Self { watch, solvers: Vec::new(), records: Vec::new(), shares_state: false }
+        Self {
+            watch,
+            solvers: Vec::new(),
+            records: Vec::new(),
+            shares_state: false,
+            runs_in_order: false,
+        }
     }
 
     /// Adds a solver. `work` does not begin before its first slice.
@@ -98,7 +106,11 @@ impl<'a, T> Scheduler<'a, T> {
         let mut furthest = None;
         loop {
             let has_room = |bytes: usize| self.watch.has_room(bytes + self.watch.outside());
-            let (index, budget) = match policy::decide(&self.records, has_room) {
+            let decision = match self.runs_in_order {
+                true => policy::in_order(&self.records),
+                false => policy::decide(&self.records, has_room),
+            };
+            let (index, budget) = match decision {
                 Some(Decision::Run(index, budget)) => (index, budget),
                 Some(Decision::GiveUp(index)) => {
                     let Record { name, progress, .. } = self.records[index];

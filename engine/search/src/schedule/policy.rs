@@ -95,6 +95,12 @@ pub(super) fn decide(records: &[Record], has_room: impl Fn(usize) -> bool) -> Op
     Some(Decision::Run(index, budget))
 }
 
+/// The first solver that is left has all the time.
+pub(super) fn in_order(records: &[Record]) -> Option<Decision> {
+    let budget = Budget { time: Duration::MAX, overrun: Duration::MAX, is_leading: true };
+    Some(Decision::Run(records.iter().position(|record| record.is_live)?, budget))
+}
+
 fn leader(records: &[Record]) -> Option<usize> {
     let furthest = records.iter().map(|it| it.progress.states).max()?;
     let time_to_go = |record: &Record| match record.pace() {
@@ -109,14 +115,13 @@ fn leader(records: &[Record]) -> Option<usize> {
 }
 
 /// The others go on to their own ends, so that no answer under a limit on states depends on the
-/// clock. Only a prover that stays behind a search which has run out of memory is given up.
+/// clock. Only one that stays behind a search which has run out of memory is given up.
 fn after_the_search(records: &[Record]) -> Option<Decision> {
     let live = records.iter().enumerate().filter(|(_, record)| record.is_live);
-    let (index, record) = live.min_by_key(|(_, record)| record.spent())?;
+    let (index, record) = live.min_by_key(|(_, record)| record.spent().div_f64(record.weight))?;
     let is_hopeless = |search: &Record| {
         search.limit == Some(Limit::Memory)
             && search.role.enumerates()
-            && record.role == Role::Prover
             && !is_ahead(record, search)
             && record.spent() >= search.spent()
     };
@@ -136,7 +141,7 @@ fn is_overtaken(other: &Record, leader: &Record) -> bool {
 }
 
 fn is_ahead(other: &Record, leader: &Record) -> bool {
-    other.role == Role::Finder
+    other.role == Role::Finder && other.weight > 1.0
         || other.role == Role::Prover && other.progress.bound > leader.progress.bound
 }
 
@@ -152,7 +157,7 @@ fn share(other: &Record, leader: &Record, records: &[Record]) -> f64 {
         |it: &Record| it.is_live && it.role == Role::Batched && !it.was_cut && it.pace().is_none();
     let full = match other.role {
         _ if spent < leader.head_start => return 0.0,
-        Role::Finder => return in_phases(FINDER_SHARES, SHORT_SEARCH),
+        Role::Finder => return other.weight * in_phases(FINDER_SHARES, SHORT_SEARCH),
         Role::Prover if is_ahead(other, leader) => {
             let ratio = other.progress.bound as f64 / (leader.progress.bound as f64 + 1.0);
             let forecast = ratio.powf(FORECAST_CAUTION * leader.growth()).max(1.0);

@@ -34,6 +34,8 @@ pub struct Record {
     pub role: Role,
     /// It leads for so long at the start, as it did well on earlier boards.
     pub head_start: Duration,
+    /// A finder's share of the time is multiplied by this.
+    pub weight: f64,
     pub progress: Progress,
     /// Its time so far, on searching and on getting ready.
     pub searching: Duration,
@@ -60,6 +62,7 @@ impl Record {
             name,
             role,
             head_start: Duration::ZERO,
+            weight: 1.0,
             progress: Progress::default(),
             searching: Duration::ZERO,
             building: Duration::ZERO,

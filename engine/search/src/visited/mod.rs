@@ -55,10 +55,7 @@ pub struct Arrivals {
 
 impl Arrivals {
     pub fn clear(&mut self) {
-        self.children.keys.clear();
-        self.children.vias.clear();
-        self.children.costs.clear();
-        self.children.fault = None;
+        self.children.clear();
         self.fresh.clear();
         self.is_finished = false;
     }

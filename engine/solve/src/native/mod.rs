@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use gridwright_core::Board;
 use gridwright_core::game::Game;
 use gridwright_core::text::Source;
-use gridwright_search::{Answer, Watch};
+use gridwright_search::{Answer, Plan, Watch};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Native {
@@ -51,7 +51,7 @@ impl Native {
     }
 
     /// Solves a board from its sheet.
-    pub fn solve(self, board: &Board, max_moves: Option<u32>, watch: &Watch) -> Attempt {
+    pub fn solve(self, board: &Board, plan: &Plan, watch: &Watch) -> Attempt {
         let stage = &board.stage;
         let mut kinds = [0u8; 256];
         for (kinds, entry) in kinds.iter_mut().zip(&stage.game.format.legend) {
@@ -62,9 +62,9 @@ impl Native {
         let grid = Grid { rows: stage.geometry.rows, cols: stage.geometry.cols, cells: &cells };
         match self {
             Self::Castle => {
-                castle::solve(&grid, stage.params[0][0], stage.params[1][0], max_moves, watch)
+                castle::solve(&grid, stage.params[0][0], stage.params[1][0], plan, watch)
             }
-            Self::Marble => marble::solve(&grid, max_moves, watch),
+            Self::Marble => marble::solve(&grid, plan.max_moves, watch),
         }
     }
 }

@@ -1,23 +1,23 @@
-//! Follows an estimate that may be wrong. That finds a solution early, and proves nothing.
+//! Follows an estimate that may be wrong. That finds a good solution early, and proves nothing.
 
-use gridwright_search::Estimate;
-use gridwright_search::schedule::{Outcome, Role, Scheduler};
+use std::ops::ControlFlow::Continue;
+
+use gridwright_search::schedule::Scheduler;
+use gridwright_search::{Estimate, Finding};
 
 use super::{Question, Solved, exhaustive};
-use crate::model::Engine;
 
 pub fn enter<'a>(question: &'a Question, scheduler: &mut Scheduler<'a, Solved>) {
-    if question.plan.estimate != Some(Estimate::Guide) || question.engine == Engine::Symbolic {
+    if question.plan.estimate != Some(Estimate::Guide) || question.plan.finding != Finding::Beside {
         return;
     }
-    scheduler.add("proof from the estimate", Role::Finder, async |watch| {
+    question.add_finder(scheduler, "search under the estimate", 0.4, async |watch| {
         let outcome = exhaustive::solve(question, Some(Estimate::Guide), watch).await;
-        let Ok((Ok(answer), _)) = outcome.into_result() else {
-            return Outcome::Declined("it breaks a promise, or the rules fault".into());
-        };
-        if let Some((known, found)) = watch.known().zip(answer.found()) {
-            known.offer(found, question.aim);
-        }
-        Outcome::Declined("it is not vouched for".into())
+        // A breach of the estimate is no fault of the game.
+        let answer = outcome.into_result().ok().and_then(|(result, _)| result.ok());
+        Ok(match answer.and_then(|answer| answer.found()) {
+            Some(found) => question.submit(found, watch).await,
+            None => Continue(()),
+        })
     });
 }

@@ -1,8 +1,10 @@
 //! The sparse engine as a space to search.
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use gridwright_core::game::{KindId, World};
+use foldhash::fast::FixedState;
+use gridwright_core::game::{KindId, Op, World};
 use gridwright_search::{
     Children, Interner, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch, Worked,
     Worker,
@@ -12,7 +14,7 @@ use super::keys::Layout;
 use super::program::Program;
 use super::run::Run;
 use super::tree::{Additions, Tree};
-use super::world::SparseWorld;
+use super::world::{Id, SparseWorld};
 use crate::model::{Engine, Model, Problem};
 use crate::player::{Flow, Interrupt};
 use crate::scenery::changing;
@@ -367,5 +369,25 @@ impl Worker for SparseWorker<'_> {
             out.push(standing, score);
             Ok(())
         }))
+    }
+
+    /// The class is the counters, and the populations of the kinds that the estimate names.
+    fn describe(&mut self, key: &[u32], facts: &mut Vec<u64>) -> Worked<u64> {
+        let (space, scratch) = (self.space, self.scratch(true)?);
+        scratch.load(key);
+        let (world, hasher) = (&scratch.run.world, FixedState::default());
+        for &kind in &space.changing {
+            let fact = |&id: &Id| hasher.hash_one((kind, world.body(id).cell, world.fields(id)));
+            facts.extend(world.members[kind].iter().map(fact));
+        }
+        let mut class = hasher.hash_one(&world.numbers[..world.counters]);
+        space.problem.stage.game.goal.estimate.iter().for_each(|estimate| {
+            estimate.visit(&mut |part| {
+                if let Op::Kind(kind) = part.op {
+                    class = hasher.hash_one((class, world.members[kind].len()));
+                }
+            })
+        });
+        Ok(class)
     }
 }

@@ -80,6 +80,7 @@ fn compiled_games_do_what_the_reference_engine_does() {
         ("Symbolic: declined a fault", 6),
         ("Estimate: breached", 1),
         ("Estimate: on a circuit", 10),
+        ("Finders: found", 5),
         ("Simulations: solved", 20),
         ("Steppers: moves", 400),
     ];

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use gridwright_core::Board;
-use gridwright_search::{Aim, Ending, Estimate, Plan, Watch, Way};
+use gridwright_search::{Aim, Ending, Estimate, Finding, Plan, Watch, Way};
 use gridwright_solve::solvers::symbolic;
 use gridwright_solve::{Cache, Engine, Problem, Strategy, aim_of};
 
@@ -80,6 +80,9 @@ pub fn compare(case: &Case, plan: &Plan, has_circuit: bool, runs: &mut Runs) {
             }
             (Err(_), _) => {}
         }
+        if estimate == 0 {
+            count(compare_finders(&board, &plan, &expected, case.seed));
+        }
         let solvers = [
             (SPARSE, plan.estimate.is_some()),
             (CIRCUIT, estimate == 2 && has_circuit),
@@ -105,6 +108,27 @@ pub fn compare(case: &Case, plan: &Plan, has_circuit: bool, runs: &mut Runs) {
             }
         }
     }
+}
+
+/// Finders beside a proof change no answer, and on their own they find a solution only where one exists.
+fn compare_finders(board: &Board, plan: &Plan, expected: &Outcome, seed: u64) -> &'static str {
+    let Ok((ending, best, cost)) = expected else { return "Finders: a fault" };
+    let answer = |finding, max_states| {
+        let watch = &hurried_watch(max_states, seed, Duration::from_millis(200));
+        let strategy = Strategy { engine: Engine::Reference, watch, cache: &Cache::default() };
+        let plan = Plan { finding, ..plan.clone() };
+        strategy.solve(board, &plan, aim_of(&board.stage.game).unwrap()).unwrap().0.unwrap()
+    };
+    let beside = answer(Finding::Beside, u64::MAX);
+    assert_eq!((&beside.ending, &beside.best, &beside.cost), (ending, best, cost));
+    let any = answer(Finding::Any, 5000);
+    let Some(best) = best else {
+        assert_eq!(any.ending, *ending);
+        return "Finders: no solution";
+    };
+    assert_eq!(any.ending, Ending::Found);
+    assert!((any.cost, any.best.unwrap().moves.len()) >= (*cost, best.moves.len()));
+    "Finders: found"
 }
 
 macro_rules! rules {

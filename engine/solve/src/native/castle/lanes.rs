@@ -66,6 +66,16 @@ pub(super) struct Batch {
 }
 
 impl Batch {
+    pub fn empty(cols: usize) -> Self {
+        Self { manned: vec![Lanes::NONE; cols], ..Self::default() }
+    }
+
+    /// Adds a setup, given by its columns.
+    pub fn push(&mut self, setup: &[usize]) {
+        setup.iter().for_each(|&col| self.manned[col].0[self.len / 64] |= 1 << (self.len % 64));
+        self.len += 1;
+    }
+
     pub fn rewind(&mut self, cols: usize, archers: usize) {
         if self.whole_of != Some((cols, archers)) {
             self.manned.resize(cols, Lanes::NONE);
@@ -78,17 +88,14 @@ impl Batch {
     pub fn advance(&mut self) {
         self.manned.fill(Lanes::NONE);
         self.len = 0;
-        while let Some(setup) = &mut self.upcoming
-            && self.len < LANES
+        while self.len < LANES
+            && let Some(mut setup) = self.upcoming.take()
         {
-            for &col in setup.iter() {
-                self.manned[col].0[self.len / 64] |= 1 << (self.len % 64);
-            }
-            self.len += 1;
+            self.push(&setup);
             let slack = self.manned.len() - setup.len();
-            match (0..setup.len()).rfind(|&i| setup[i] < slack + i) {
-                Some(i) => (setup[i] + 1..).zip(&mut setup[i..]).for_each(|(to, col)| *col = to),
-                None => self.upcoming = None,
+            if let Some(i) = (0..setup.len()).rfind(|&i| setup[i] < slack + i) {
+                (setup[i] + 1..).zip(&mut setup[i..]).for_each(|(to, col)| *col = to);
+                self.upcoming = Some(setup);
             }
         }
     }
