@@ -78,9 +78,10 @@ def test_mistakes_have_their_places(sokoban, tmp_path):
     with pytest.raises(gridwright.RulesError) as caught:
         Rules.open(path)
     error = caught.value
-    assert (error.file, error.line, error.cause) == (str(path), 18, "unknown name `e`")
-    assert [it.line for it in error.mistakes] == [18, 20]
-    assert str(error).startswith(f"{path}:18:{error.column}: unknown name `e`")
+    move, goal = (sokoban.source.split(it)[0].count("\n") + 1 for it in ["Move(", "all(goal"])
+    assert (error.file, error.line, error.cause) == (str(path), move, "unknown name `e`")
+    assert [it.line for it in error.mistakes] == [move, goal]
+    assert str(error).startswith(f"{path}:{move}:{error.column}: unknown name `e`")
     with pytest.raises(gridwright.FaultError, match="rules:3:"):
         Rules.parse(DRAIN).board("o").solve()
     with pytest.raises(OSError, match="missing.ron"):

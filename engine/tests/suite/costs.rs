@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, project_file};
+use crate::support::{Folder, line_of, project_file};
 
 /// The short way costs 10, and the long one 4.
 const BOARD: &str = "@9E\n111";
@@ -40,7 +40,8 @@ fn an_export_says_what_each_move_costs_and_what_is_left_to_pay() {
 #[test]
 fn a_negative_cost_is_a_fault_and_a_score_beside_costs_is_a_mistake() {
     let negative = terrain(|it| it.replace("Pay(\"", "Pay(\"-"));
-    negative.run("solve - --rules it.ron", BOARD).exits(1).complains("it.ron:14");
+    let place = format!("it.ron:{}:", line_of("docs/examples/terrain.ron", "Pay("));
+    negative.run("solve - --rules it.ron", BOARD).exits(1).complains(&place);
     let both = terrain(|it| it.replace("goal: (", "goal: (score: Min(\"count(wall)\"), "));
     both.run("check it.ron", "").exits(1).complains("`Pay` or a `score`, not both");
 }

@@ -3,7 +3,7 @@
 use gridwright::{Board, Options, Rules};
 use serde_json::json;
 
-use crate::support::{Folder, gridwright, project_file, project_path};
+use crate::support::{Folder, gridwright, line_of, project_file, project_path};
 
 const ROOM: &str = "#######\n#@    #\n# $ . #\n#     #\n#######";
 const GENERATE: &str = "generate - --rules sokoban --vary \"wall box=1 goal=1 player\" --unlike 4";
@@ -143,7 +143,9 @@ fn an_audit_lists_the_steps_that_no_level_uses() {
         .replace("    goal:", "    turn: [Remove(who: \"wall\", at: \"row == 1\")], goal:");
     let folder = Folder::with(&[("it.ron", &rules)]);
     let report = |boards| folder.run("audit - --rules it.ron", boards).exits(0).stdout;
-    assert!(report("@$.").ends_with("No best solution uses:\n  the `Remove` at it.ron:20\n"));
+    let line = line_of("rules/sokoban.ron", "    goal:");
+    let unused = format!("No best solution uses:\n  the `Remove` at it.ron:{line}\n");
+    assert!(report("@$.").ends_with(&unused));
     assert!(!report("@$.\n\n@$.\n###").contains("uses"));
 }
 

@@ -74,8 +74,8 @@ fn marble_follows_its_direction() {
 
 #[test]
 fn marble_follows_its_goal() {
-    let edit =
-        (r#"win: "none(red)", lose: "none(blue)""#, r#"win: "none(blue)", lose: "none(red)""#);
+    let goal = |win, lose| format!("win: \"none({win})\",\n        lose: \"none({lose})\"");
+    let edit = (&*goal("red", "blue"), &*goal("blue", "red"));
     let solutions = [json!(["right"]), json!(["left"])];
     follows("marble-escape", edit, "1 5\n.ROB.\n", "solution", solutions);
 }

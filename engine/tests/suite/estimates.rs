@@ -1,6 +1,6 @@
 //! The goal's `estimate`, through the commands.
 
-use crate::support::{Folder, gridwright, project_file};
+use crate::support::{Folder, gridwright, line_of, project_file};
 
 const HARDEST: &str = "8 6 7\n2 5 4\n3 0 1";
 const SOLVE: &str = "solve - --rules it.ron";
@@ -27,12 +27,13 @@ fn a_trusted_one_saves_states_and_a_flag_turns_it_off() {
 #[test]
 fn a_breach_is_a_fault_that_shows_the_boards() {
     let steep = tiles("estimate: \"", "estimate: \"2 * ");
+    let place = format!("it.ron:{}:", line_of("rules/sliding-tiles.ron", "estimate:"));
     for engine in ["auto", "reference"] {
         let breach = steep.run(&format!("{TRUSTING} --engine {engine}"), HARDEST).exits(1);
         breach
             .complains("falls from 42 to 40 in one move")
             .complains("3 0 1  →  0 3 1")
-            .complains("it.ron:26");
+            .complains(&place);
     }
     assert_eq!(steep.run(&format!("{SOLVE} --answer"), HARDEST).exits(0).stdout, "31\n");
     steep.run(&format!("{TRUSTING} --engine symbolic"), "1 2\n0 3").exits(1).complains("may fault");

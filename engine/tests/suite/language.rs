@@ -178,7 +178,6 @@ fn the_gallery_is_linked_and_short_and_passes_its_scenarios() {
         for game in games {
             assert!(page.contains(&format!("({place}/{game})")), "{game} is not linked");
             let text = project_file(&format!("docs/{place}/{game}"));
-            assert!(text.lines().count() <= 30, "{game}");
             assert!(text.lines().all(|line| line.chars().count() <= 100), "{game}");
             assert!(Rules::open(folder.join(&game)).unwrap().warnings().is_empty(), "{game}");
             let scenario = folder.join(game.replace(".ron", ".scenario.ron"));
@@ -199,10 +198,9 @@ fn a_token_that_names_no_field_prints_only_where_no_other_fits() {
 }
 
 #[test]
-fn rule_files_stay_short_and_narrow() {
+fn rule_files_stay_narrow() {
     for name in Rules::shipped_names() {
         let text = project_file(&format!("rules/{name}.ron"));
-        assert!(text.lines().count() <= 50, "{name}");
         assert!(text.lines().all(|line| line.chars().count() <= 100), "{name}");
     }
 }

@@ -17,8 +17,9 @@ fn life(flags: &str, board: &str) -> Value {
 /// Life's rules with another `turn` and more sections.
 fn variant(turn: &str, sections: &str) -> Folder {
     let rules = project_file("rules/life.ron");
-    let (head, _) = rules.split_once("    define:").unwrap();
-    Folder::with(&[("it.ron", &format!("{head} turn: [{turn}], {sections})"))])
+    let (head, _) = rules.split_once("    turn:").unwrap();
+    let (_, board) = rules.strip_suffix(")\n").unwrap().split_once("    board:").unwrap();
+    Folder::with(&[("it.ron", &format!("{head} board: {board} turn: [{turn}], {sections})"))])
 }
 
 const CONWAY: &str =

@@ -17,6 +17,11 @@ pub fn project_file(path: &str) -> String {
     std::fs::read_to_string(project_path(path)).expect(path).replace("\r\n", "\n")
 }
 
+/// The number of the first line of a project's file that holds `text`, from 1.
+pub fn line_of(path: &str, text: &str) -> usize {
+    project_file(path).lines().position(|line| line.contains(text)).expect(text) + 1
+}
+
 /// Runs `gridwright` in an empty folder. See [`Folder::run`].
 pub fn gridwright(line: &str, stdin: &str) -> Output {
     Folder::with(&[]).run(line, stdin)

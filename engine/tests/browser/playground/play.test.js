@@ -17,6 +17,8 @@ import {
   visit,
 } from "./support.js";
 
+const MOVE_LINE = read("rules/sokoban.ron").split("Move(")[0].split("\n").length;
+
 const picture = (page) => page.locator("#table canvas").evaluate((it) => it.toDataURL());
 
 test("it opens on a game that keys play, undo and restart", () =>
@@ -26,7 +28,7 @@ test("it opens on a game that keys play, undo and restart", () =>
     await keys(page, "ArrowLeft", "a", "u");
     await says(page, ".verdict", /^1 move$/);
     await keys(page, "ArrowDown");
-    await says(page, "#note", /changes nothing.*line 18.*wall/);
+    await says(page, "#note", new RegExp(`changes nothing.*line ${MOVE_LINE}.*wall`));
     await keys(page, "r");
     await says(page, ".verdict", "0 moves");
     await press(page, "Watch it");
@@ -157,7 +159,8 @@ test("a trace points at its lines, and a formula lies over the board", () =>
     await says(page, "#trace", "box 2,2 is pushed up");
     await press(page, "1 left");
     await says(page, "#trace", "player 3,3 moves left");
-    await page.locator("#trace").getByRole("button", { name: "line 18" }).click();
+    const name = `line ${MOVE_LINE}`;
+    await page.locator("#trace").getByRole("button", { name }).click();
     await says(page, "#rules .cm-activeLine", 'Move(who: "player"');
     const bare = await picture(page);
     await page.fill("#formula", "manhattan(player)");
