@@ -23,13 +23,13 @@ const CROSS: &str = "##ooo##\n##ooo##\nooooooo\nooo.ooo\nooooooo\n##ooo##\n##ooo
 
 pub fn compare() {
     println!(
-        "| Game | Board | Result | Without either | Symbolic | `auto` |\n|---|---|---|--:|--:|--:|"
+        "| Game | Board | Result | Plain search | Symbolic | `auto` |\n|---|---|---|--:|--:|--:|"
     );
     for (game, what, board) in boards() {
         let example = format!("{}/docs/examples/{game}.ron", env!("CARGO_MANIFEST_DIR"));
         let rules = if std::path::Path::new(&example).exists() { &example } else { game };
         let limits = format!("--threads 1 --timeout {SECONDS} --max-memory 4G");
-        let runs = ["compiled --no-estimate", "symbolic", "auto"].map(|engine| {
+        let runs = ["compiled --no-estimate", "symbolic", "auto --trust-estimate"].map(|engine| {
             let run =
                 once(&format!("solve - --rules {rules} --json {limits} --engine {engine}"), &board);
             (

@@ -1,4 +1,4 @@
-//! Every figure of docs/performance.md that needs no outside program. Each is a ratio of two whole
+//! Every figure of docs/measurements.md that needs no outside program. Each is a ratio of two whole
 //! processes that run side by side. Arguments name the sections to run; by default, all.
 
 mod boards;
@@ -137,7 +137,9 @@ fn own_games() {
             [2000, 20_000].map(|count| boards::marbles(count, 10)),
         ),
     ];
-    println!("| Job | Time | States a second | Over a tenth of the job |\n|---|--:|--:|--:|");
+    println!(
+        "| Job | Time | States a second | Times as long as a tenth of the job |\n|---|--:|--:|--:|"
+    );
     for (job, rules, boards) in jobs {
         let solve =
             |form, board| gridwright(&format!("solve - --rules {rules} {form} --threads 1"), board);

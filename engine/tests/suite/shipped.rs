@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use gridwright::Rules;
+use snapbox::assert_data_eq;
 
 use crate::support::{gridwright, project_file, project_path};
 
@@ -71,9 +72,22 @@ fn only_native_solvers_name_a_game() {
 }
 
 #[test]
-fn the_readme_shows_a_shipped_rule_file() {
-    let block = format!("```ron\n{}```", project_file("rules/marble-escape.ron"));
-    assert!(project_file("README.md").contains(&block));
+fn the_readme_shows_shipped_rule_files() {
+    for name in ["marble-escape", "castle-defense"] {
+        let block = format!("```ron\n{}```", project_file(&format!("rules/{name}.ron")));
+        assert!(project_file("README.md").contains(&block), "{name}");
+    }
+}
+
+#[test]
+fn the_readme_shows_what_its_commands_print() {
+    let readme = project_file("README.md");
+    let blocks: Vec<_> = readme.split("```console\n$ gridwright ").skip(1).collect();
+    assert_eq!(blocks.len(), 2);
+    for block in blocks {
+        let (command, shown) = block.split_once("```").unwrap().0.split_once('\n').unwrap();
+        assert_data_eq!(gridwright(command, "").exits(0).stdout, shown);
+    }
 }
 
 #[test]
