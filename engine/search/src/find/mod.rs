@@ -59,6 +59,8 @@ pub async fn portfolio<F: Finder>(finders: &mut Vec<F>, watch: &Watch) -> Worked
             true => finders.par_iter_mut().map(run).collect(),
             false => finders.iter_mut().map(run).collect(),
         };
+        let states = finders.iter().map(F::states).sum();
+        watch.reach(states);
         let (mut steps, mut found) = (steps?.into_iter(), Vec::new());
         finders.retain(|_| match steps.next() {
             Some(Step::Found(solution)) => {
@@ -71,7 +73,7 @@ pub async fn portfolio<F: Finder>(finders: &mut Vec<F>, watch: &Watch) -> Worked
             return Ok(found);
         }
         let bytes = finders.iter().map(F::bytes).sum();
-        watch.report(0, finders.iter().map(F::states).sum(), bytes)?;
+        watch.report(0, states, bytes)?;
         watch.pause().await;
     }
 }

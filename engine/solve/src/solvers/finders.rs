@@ -35,7 +35,7 @@ pub fn enter<'a>(question: &'a Question, scheduler: &mut Scheduler<'a, Solved>) 
 fn with_distance<'a>(question: &Question, cache: &'a Cache) -> Backends<'a> {
     let Backends { problem, program, .. } = &question.backends;
     let mut game = Game::clone(&problem.stage.game);
-    game.goal.estimate = Some(distance(&game));
+    game.goal.estimate = Some(distance(&game, &problem.start));
     let stage = Arc::new(Stage { game: game.into(), ..Stage::clone(&problem.stage) });
     let program = program.as_ref().map(|_| Program::new(&stage, &problem.moves).into());
     Backends { problem: Problem { stage, reads_estimate: true, ..problem.clone() }, program, cache }

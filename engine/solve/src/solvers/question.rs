@@ -13,8 +13,8 @@ use crate::search::Backends;
 
 /// Where any solution will do, finders get so many times their usual share.
 const URGENCY: f64 = 100.0;
-/// A new solution is shortened through so many states near it, which takes some milliseconds.
-const NEARBY_STATES: usize = 5000;
+/// A new solution is shortened through so many states near it, or fewer if it took fewer to find.
+const NEARBY_STATES: usize = 10_000;
 /// While the proof goes on, it is shortened through ever more, up to so many.
 const MOST_NEARBY_STATES: usize = 4_000_000;
 
@@ -69,7 +69,8 @@ impl Question<'_> {
         if is_scored && best.is_some_and(|best| best.rank(self.aim) < found.rank(self.aim)) {
             return Continue(());
         }
-        let shorter = self.shorten(&found.way, NEARBY_STATES, watch).await;
+        let nearby = (NEARBY_STATES as u64).min(watch.progress().states / 4) as usize;
+        let shorter = self.shorten(&found.way, nearby, watch).await;
         self.keep(shorter.unwrap_or(found.way), watch);
         if self.is_answered(watch) { Break(()) } else { Continue(()) }
     }
@@ -82,7 +83,7 @@ impl Question<'_> {
     async fn polish(&self, watch: &Watch) {
         // Which solution is best just now depends on the clock.
         let most = if self.max_states.is_none() { MOST_NEARBY_STATES } else { 0 };
-        let mut states = 4 * NEARBY_STATES;
+        let mut states = NEARBY_STATES / 4;
         while let Some(best) = watch.known().and_then(|it| it.best()).filter(|_| states <= most) {
             match self.shorten(&best.way, states, watch).await {
                 Some(way) if way.moves.len() < best.way.moves.len() => self.keep(way, watch),
