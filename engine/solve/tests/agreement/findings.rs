@@ -38,7 +38,8 @@ pub fn read(rules: &str, board: &str) -> Board {
 }
 
 pub fn whole_plan(board: &Board) -> Plan {
-    Plan { choices: board.stage.game.placed().count(), threads: 1, ..Plan::default() }
+    let labels = board.move_space().unwrap().size();
+    Plan { choices: board.stage.game.placed().count(), labels, threads: 1, ..Plan::default() }
 }
 
 /// The results under one plan. A failure is its way, with the reference engine's message.
