@@ -8,7 +8,7 @@ use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Origin, Result, Rules
 use crate::finder::Finder;
 use crate::xml::{self, XmlBoards};
 
-/// A bad board is an error, and those after it follow where their start is plain.
+/// Yields an error for a bad board, and goes on from the next board whose start is beyond doubt.
 pub struct Boards<'a> {
     pub file: Arc<str>,
     rules: Rules,
@@ -65,7 +65,7 @@ fn next_in_text(finder: &mut Finder, rules: &Rules) -> Option<Result<Box<Board>>
     loop {
         let sheet = finder.read()?;
         let read = sheet.and_then(|sheet| Board::admit(rules, finder, sheet));
-        if read.is_err() && finder.retract() {
+        if read.is_err() && finder.reread() {
             continue;
         }
         let title = finder.take_title();
@@ -78,7 +78,7 @@ fn next_in_text(finder: &mut Finder, rules: &Rules) -> Option<Result<Box<Board>>
                 }
                 Ok(board)
             }
-            Err(why) => Err(finder.name_cause(why)),
+            Err(why) => Err(finder.add_likely_cause(why)),
         });
     }
 }

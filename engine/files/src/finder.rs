@@ -18,10 +18,11 @@ pub(crate) struct Finder<'a> {
     pub reader: Reader<'a>,
     /// The last board was bad, so the next one's start must be beyond doubt.
     pub recovering: bool,
+    /// The index of the line that names the next board.
     pub title: Option<usize>,
     /// Lines before this one are notes on an earlier board.
     pub notes_end: usize,
-    /// How many boards were read, the bad ones too.
+    /// How many boards were read, including bad ones.
     pub boards: usize,
     /// Lines before this one made no valid board together, and are being read apart.
     pub split_end: usize,
@@ -44,71 +45,73 @@ impl DerefMut for Finder<'_> {
 
 impl<'a> Finder<'a> {
     pub fn new(game: Arc<Game>, origin: Origin, input: impl Read + Send + 'a) -> Self {
-        let (recovering, title, notes_end, boards, split_end, is_xml) = Default::default();
-        let reader = Reader::new(game, origin, input);
-        Self { reader, recovering, title, notes_end, boards, split_end, is_xml }
+        Self {
+            reader: Reader::new(game, origin, input),
+            recovering: false,
+            title: None,
+            notes_end: 0,
+            boards: 0,
+            split_end: 0,
+            is_xml: false,
+        }
     }
 
     pub fn read(&mut self) -> Option<Result<Sheet>> {
-        self.reader.row_lines.clear();
-        self.is_xml |= self.reader.next == 0
-            && self.reader.lines.load(0)
-            && self.reader.lines.get(0).starts_with("<?xml");
-        let sheet = match self.reader.lexer.format() {
+        self.row_lines.clear();
+        self.is_xml |= self.next == 0 && self.load(0) && self.text(0).starts_with("<?xml");
+        let sheet = match self.format() {
             format if format.is_strict => self.read_input(),
             format if format.header.is_empty() => self.read_bare(),
             _ => self.read_headed(),
         };
         self.boards += 1;
         if let Some(why) = self.reader.lines.take_failure() {
-            self.reader.next = END;
-            return Some(Err(Error::io(format!("cannot read {}", self.reader.origin.file), &why)));
+            self.next = END;
+            return Some(Err(Error::io(format!("cannot read {}", self.origin.file), &why)));
         }
         let sheet = sheet.or_else(|| (self.boards == 1).then(|| Err(self.no_board())))?;
         self.recovering = sheet.is_err();
         Some(sheet.map_err(|why| why.fail(ErrorKind::Board)))
     }
 
-    /// Between the boards of a strict format there are only titles, so a bad one ends the file.
+    /// Between the boards of a strict format there are only titles, so a bad board ends the file.
     fn read_input(&mut self) -> Option<Reading> {
         self.reader.lines.release_before(self.reader.next);
-        while let Some(index) = self.reader.next_filled(self.reader.next) {
-            (self.reader.start, self.reader.next) = (index, index + 1);
-            let (line, format) = (self.reader.lines.get(index), self.reader.lexer.format());
-            if format
-                .end
-                .as_ref()
-                .is_some_and(|end| self.reader.lexer.words(end).eq(self.reader.lexer.words(line)))
-            {
+        while let Some(index) = self.reader.next_filled(self.next) {
+            (self.start, self.next) = (index, index + 1);
+            let (line, format) = (self.text(index), self.format());
+            let is_end = |end: &String| self.lexer.words(end).eq(self.lexer.words(line));
+            if format.end.as_ref().is_some_and(is_end) {
                 break;
-            } else if self.reader.lexer.is_comment(line) || prose::starts_with_word(line) {
-                self.offer_title();
+            } else if self.lexer.is_comment(line) || prose::starts_with_word(line) {
+                self.note_title();
                 continue;
             }
-            self.reader.next = index;
-            let sheet = self.read_parts().and_then(|sheet| match self.reader.promised {
+            self.next = index;
+            let sheet = self.read_parts().and_then(|sheet| match self.promised {
                 Some(count) if count <= self.boards as i64 => {
                     self.refuse(index, "this is a board more than the file promises")
                 }
                 _ => Ok(sheet),
             });
-            return Some(
-                sheet.inspect_err(|_| (self.reader.next, self.reader.promised) = (END, None)),
-            );
+            return Some(sheet.inspect_err(|_| (self.next, self.promised) = (END, None)));
         }
-        self.reader.next = END;
-        let promised = self.reader.promised.take().filter(|&count| count > self.boards as i64)?;
+        self.next = END;
+        let promised = self.promised.take().filter(|&count| count > self.boards as i64)?;
         let message = format!("the file promises {}, but ends here", plural(promised, "board"));
-        Some(self.refuse(self.reader.start, message))
+        Some(self.refuse(self.start, message))
+    }
+
+    /// Lets go of the lines before the one at `start`, but for the title and `kept` lines above it.
+    pub fn release_lines(&mut self, kept: usize) {
+        let needed = self.start.saturating_sub(kept).min(self.title.unwrap_or(END));
+        self.reader.lines.release_before(needed);
     }
 
     fn no_board(&self) -> Diagnostic {
-        let place = self.reader.origin.lines_before + 1;
-        let mistake =
-            Diagnostic::new("there is no board here").on_line(&self.reader.origin.file, place);
-        match self.reader.lexer.format().header.len() {
-            0 => mistake.help(self.tokens_help()),
-            _ => mistake.help(self.header_help()),
-        }
+        let place = self.origin.lines_before + 1;
+        let mistake = Diagnostic::new("there is no board here").on_line(&self.origin.file, place);
+        let has_header = !self.format().header.is_empty();
+        mistake.help(if has_header { self.header_help() } else { self.tokens_help() })
     }
 }

@@ -1,5 +1,5 @@
 //! Finds the boards in files as people keep them: among titles, notes and rulers, in run lengths, or
-//! after one that is damaged. Every guess about a file's text is made here. The core reads each board.
+//! after a damaged board. Every guess about a file's text is made here. The core reads each board.
 //!
 //! Its interface may change in any release. The `gridwright` crate is the stable one.
 
@@ -9,10 +9,10 @@ mod finder;
 mod headed;
 mod likeness;
 mod prose;
+mod recovery;
 mod row_or_title;
 mod run_length;
 mod runs;
-mod second_thoughts;
 mod titles;
 mod xml;
 

@@ -24,11 +24,11 @@ pub(crate) enum Seems {
 pub(crate) struct Likeness {
     pub seems: Seems,
     pub width: usize,
-    /// It is one word, or each of its words is one token.
+    /// The line is one word, or each of its words is one token.
     pub compact: bool,
-    /// Some of its tokens are in the legend.
+    /// Some of the line's tokens are in the legend.
     pub has_cells: bool,
-    /// It starts and ends with a cell, and is not plainly text.
+    /// The line starts and ends with a cell, and is not plainly text.
     pub framed: bool,
 }
 
@@ -54,13 +54,14 @@ struct Line<'a> {
     lexer: &'a Lexer,
     text: &'a str,
     width: usize,
-    /// The tokens that are in the legend, and those that are not.
+    /// How many tokens are in the legend.
     cells: usize,
-    strays: usize,
-    /// The strays that are often typed for a cell, as `O` is for `0`.
+    /// How many tokens are not.
+    unknown: usize,
+    /// How many unknown tokens are often typed for a cell, as `O` is for `0`.
     look_alikes: usize,
-    /// The first three different letters among the strays.
-    stray_letters: Vec<char>,
+    /// The first three different letters among the unknown tokens.
+    unknown_letters: Vec<char>,
     starts_with_cell: bool,
     ends_with_cell: bool,
 }
@@ -72,9 +73,9 @@ impl<'a> Line<'a> {
             text,
             width: 0,
             cells: 0,
-            strays: 0,
+            unknown: 0,
             look_alikes: 0,
-            stray_letters: Vec::new(),
+            unknown_letters: Vec::new(),
             starts_with_cell: false,
             ends_with_cell: false,
         };
@@ -99,16 +100,16 @@ impl<'a> Line<'a> {
         }
         let is_cell = self.lexer.lookup(token).is_some()
             && (has_aliases || self.lexer.format().alias(token).is_none());
-        self.starts_with_cell |= is_cell && self.cells + self.strays == 0;
+        self.starts_with_cell |= is_cell && self.cells + self.unknown == 0;
         self.ends_with_cell = is_cell;
         if is_cell {
             self.cells += 1;
         } else {
-            self.strays += 1;
+            self.unknown += 1;
             self.look_alikes += usize::from(self.lexer.resembles_cell(token));
             for letter in token.chars().filter(|c| c.is_alphabetic()) {
-                if self.stray_letters.len() < 3 && !self.stray_letters.contains(&letter) {
-                    self.stray_letters.push(letter);
+                if self.unknown_letters.len() < 3 && !self.unknown_letters.contains(&letter) {
+                    self.unknown_letters.push(letter);
                 }
             }
         }
@@ -119,11 +120,11 @@ impl<'a> Line<'a> {
         let has_cells = self.cells > 0;
         if self.is_phrase() {
             Seems::Text
-        } else if self.cells > self.strays && !self.has_number_apart() {
+        } else if self.cells > self.unknown && !self.has_number_apart() {
             Seems::Row
         } else if self.is_title() {
             Seems::Text
-        } else if self.strays_spell_a_word() {
+        } else if self.unknown_letters_spell_a_word() {
             if self.is_nearly_cells() { Seems::Recased } else { Seems::Text }
         } else if self.is_compact() && !self.is_name() && (has_cells || self.is_nearly_cells()) {
             Seems::Mistyped
@@ -144,19 +145,19 @@ impl<'a> Line<'a> {
     }
 
     /// In a script without letter case, a word is shorter.
-    fn strays_spell_a_word(&self) -> bool {
+    fn unknown_letters_spell_a_word(&self) -> bool {
         let is_caseless = |letter: &char| !letter.is_lowercase() && !letter.is_uppercase();
-        self.stray_letters.len() == 3 || self.stray_letters.iter().any(is_caseless)
+        self.unknown_letters.len() == 3 || self.unknown_letters.iter().any(is_caseless)
     }
 
     /// Every token is a cell or a look-alike of one.
     fn is_nearly_cells(&self) -> bool {
-        self.cells + self.strays > 0 && self.look_alikes == self.strays
+        self.cells + self.unknown > 0 && self.look_alikes == self.unknown
     }
 
     /// Where the legend has capital letters, most of `LEVEL ONE` is cells. Its words give it away.
     fn is_phrase(&self) -> bool {
-        let may_be_prose = !self.lexer.format().words && self.strays > 0;
+        let may_be_prose = !self.lexer.format().words && self.unknown > 0;
         may_be_prose && !self.is_compact() && prose::is_phrase(self.text)
     }
 
@@ -186,7 +187,7 @@ impl<'a> Line<'a> {
             || self.has_number_apart()
     }
 
-    /// It has the shape of a row, in tokens that this legend lacks.
+    /// The line has the shape of a row, in tokens that this legend lacks.
     fn is_row_of_another_game(&self) -> bool {
         let is_numbers = || !self.is_compact() && self.words().all(prose::is_numbering);
         prose::is_one_mark(self.text) || self.lexer.format().words && is_numbers()

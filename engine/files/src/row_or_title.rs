@@ -29,19 +29,20 @@ impl Finder<'_> {
     /// The width of the line at `index` if it is a row, given the width of the row above it.
     pub(crate) fn row_width(&mut self, index: usize, above: Option<usize>) -> Option<usize> {
         let own = self.likeness(index);
-        let line = self.reader.lines.get(index);
-        if self.reader.lexer.is_blank(line) || index < self.split_end && prose::is_dashes(line) {
+        let line = self.text(index);
+        if self.lexer.is_blank(line) || index < self.split_end && prose::is_dashes(line) {
             return None;
         } else if own.seems == Seems::Row {
             return Some(own.width);
         }
         let next = self.likeness(index + 1);
-        let line = self.reader.lines.get(index);
-        // Two lines of one width vouch for each other, in the wrong letter case or under a wall of letters.
+        let line = self.text(index);
+        // Two lines of one width are both rows if they are in the wrong letter case, or if the
+        // first is a wall of one letter.
         let is_wall =
             own.width > 3 && prose::is_one_mark(line) && line.ends_with(char::is_alphabetic);
-        let is_twin = [own.seems, next.seems] == [Seems::Recased; 2] || is_wall && next.compact;
-        let is_row_below = next.seems == Seems::Row || is_twin && own.width == next.width;
+        let is_pair = [own.seems, next.seems] == [Seems::Recased; 2] || is_wall && next.compact;
+        let is_row_below = next.seems == Seems::Row || is_pair && own.width == next.width;
         let neighbours = Neighbours { above, below: is_row_below.then_some(next.width) };
         if own.seems == Seems::Nothing {
             if neighbours.count() > 0 && self.is_row_in_comment(line) {
@@ -58,11 +59,11 @@ impl Finder<'_> {
     }
 
     pub(crate) fn likeness(&mut self, index: usize) -> Likeness {
-        self.reader.lines.load(index);
-        Likeness::of(&self.reader.lexer, self.reader.lines.get(index))
+        self.load(index);
+        Likeness::of(&self.lexer, self.text(index))
     }
 
-    /// The less a line looks like a row, the more its neighbours must say for it.
+    /// The less a line looks like a row, the more evidence its neighbours must give.
     fn is_damaged_row(&self, own: Likeness, neighbours: Neighbours) -> bool {
         let as_wide = neighbours.count_of_width(own.width);
         let is_inside_a_board = as_wide == 2 || own.framed && neighbours.count() == 2;
@@ -70,9 +71,7 @@ impl Finder<'_> {
             || match own.seems {
                 Seems::Row => true,
                 Seems::Mistyped => neighbours.count() > 0,
-                Seems::Recased => {
-                    as_wide > 0 || self.reader.lexer.format().one_line.contains(&own.width)
-                }
+                Seems::Recased => as_wide > 0 || self.format().one_line.contains(&own.width),
                 Seems::Doubtful => as_wide > 0,
                 Seems::Text | Seems::Nothing => false,
             }
@@ -80,7 +79,7 @@ impl Finder<'_> {
 
     /// Whether `line` is a row with a note after it or, as a first row, with markup before it.
     fn is_row_with_text(&self, line: &str, neighbours: Neighbours) -> bool {
-        let lexer = &self.reader.lexer;
+        let lexer = &self.lexer;
         let is_cells = |text: &&str| lexer.tokens(text).all(|it| lexer.lookup(it).is_some());
         let is_as_wide = |row: &str| {
             let cells = lexer.tokens(row).count();
@@ -103,7 +102,7 @@ impl Finder<'_> {
     }
 
     fn is_row_in_comment(&self, line: &str) -> bool {
-        let marks = self.reader.lexer.format().comments.concat() + ";";
+        let marks = self.format().comments.concat() + ";";
         let rest = line.trim_start().trim_start_matches(|c| marks.contains(c));
         !rest.starts_with(' ')
             && !rest.is_empty()
@@ -113,14 +112,14 @@ impl Finder<'_> {
 
     /// Whether a line that touches a board, and is taken for a title, deserves a warning.
     fn could_be_row(&self, line: &str, own: Likeness, neighbours: Neighbours) -> bool {
-        let is_ragged = self.reader.lexer.format().fill.is_some();
+        let is_ragged = self.format().fill.is_some();
         let is_as_wide = |width| neighbours.count_of_width(width) > 0;
         if own.compact {
             let is_near = own.has_cells || is_ragged && line.contains(char::is_alphabetic);
             return is_as_wide(own.width)
                 || own.seems == Seems::Doubtful && is_near && !prose::is_numbering(line);
         }
-        // One end may be a row with a typo, and the rest a note. A title has its marks at both.
+        // One end may be a row with a typo, and the rest a note. A title has marks at both ends.
         let is_row = |word: &str| {
             let width = word.chars().count();
             let is_long = is_ragged && width > 3 && !word.starts_with(char::is_alphabetic);
@@ -129,19 +128,14 @@ impl Finder<'_> {
         let mut words = line.split_whitespace();
         // Where cells are words, the row is as many of them as its neighbours have.
         let width = neighbours.above.or(neighbours.below).unwrap_or(0);
-        let cells = self
-            .reader
-            .lexer
-            .words(line)
-            .take(width)
-            .filter(|it| self.reader.lexer.lookup(it).is_some())
-            .count();
+        let cells =
+            self.lexer.words(line).take(width).filter(|it| self.lexer.lookup(it).is_some()).count();
         cells > 1 && 2 * cells > width
             || words.next().is_some_and(is_row) != words.next_back().is_some_and(is_row)
     }
 
     fn share_of_cells(&self, text: &str) -> f32 {
-        let cells = characters(text).filter(|token| self.reader.lexer.lookup(token).is_some());
+        let cells = characters(text).filter(|token| self.lexer.lookup(token).is_some());
         cells.count() as f32 / text.chars().count() as f32
     }
 }

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use crate::finder::Finder;
+use crate::finder::{END, Finder};
 use crate::runs::{Misfit, Runs};
 use gridwright_core::Diagnostic;
 use gridwright_core::game::{MAX_CELLS, RunLength, Sets};
-use gridwright_core::reader::characters;
-use gridwright_core::reader::{Checked, Reading, Sheet, Side};
+use gridwright_core::reader::{Checked, Reading, Sheet, Side, characters, too_large};
 use gridwright_core::wording::one_of;
 
 /// Room for the largest board, in characters of any size, with its row ends.
@@ -34,31 +33,25 @@ impl Bounds {
 impl Finder<'_> {
     /// Whether a board that runs to an end mark starts here, with or without its `key = value` line.
     pub(crate) fn starts_run_length(&self, line: &str) -> bool {
-        let Some(runs) =
-            self.reader.lexer.format().run_length.as_ref().filter(|it| it.end.is_some())
-        else {
+        let Some(runs) = self.format().run_length.as_ref().filter(|it| it.end.is_some()) else {
             return false;
         };
-        let coded = |token| {
-            self.reader.lexer.is_run_mark(token) || self.reader.lexer.lookup(token).is_some()
-        };
+        let coded = |token| self.lexer.is_run_mark(token) || self.lexer.lookup(token).is_some();
         is_settings(runs, line)
-            || self.reader.lexer.has_runs(line)
-                && !self.reader.lexer.is_list_number(line)
+            || self.lexer.has_runs(line)
+                && !self.lexer.is_list_number(line)
                 && characters(line.trim()).all(coded)
     }
 
     /// A comment that starts with a key of `accept` gives that setting. After a value that the
     /// rules do not take, the rest of the file means something else.
     pub(crate) fn check_comment(&mut self, index: usize) -> Checked {
-        let Some(runs) = &self.reader.lexer.format().run_length else { return Ok(()) };
-        let (key, value) =
-            self.reader.lines.get(index).trim_start().split_once(' ').unwrap_or_default();
+        let Some(runs) = &self.format().run_length else { return Ok(()) };
+        let (key, value) = self.text(index).trim_start().split_once(' ').unwrap_or_default();
         let Some((_, values)) = runs.accept.iter().find(|(known, _)| known == key) else {
             return Ok(());
         };
-        self.check_setting(index, key, value.trim(), values)
-            .inspect_err(|_| self.reader.next = crate::finder::END)
+        self.check_setting(index, key, value.trim(), values).inspect_err(|_| self.next = END)
     }
 
     fn check_setting(&self, index: usize, key: &str, value: &str, values: &[String]) -> Checked {
@@ -73,29 +66,25 @@ impl Finder<'_> {
     }
 
     pub(crate) fn read_run_length(&mut self) -> Reading {
-        let runs = self.reader.lexer.format().run_length.as_ref();
+        let runs = self.format().run_length.as_ref();
         let end = runs.and_then(|runs| runs.end).unwrap_or('\n');
-        let settings =
-            runs.is_some_and(|runs| is_settings(runs, self.reader.lines.get(self.reader.start)));
-        let first = self.reader.start + usize::from(settings);
-        self.reader.next = first;
+        let settings = runs.is_some_and(|runs| is_settings(runs, self.text(self.start)));
+        let first = self.start + usize::from(settings);
+        self.next = first;
         let mut ended = false;
-        while !ended && self.reader.lines.load(self.reader.next) {
-            let line = self.reader.lines.get(self.reader.next);
+        while !ended && self.reader.load(self.next) {
+            let line = self.text(self.next);
             ended = line.contains(end) && !self.is_comment_among_runs(line);
-            self.reader.next += 1;
+            self.next += 1;
         }
-        let last = self.reader.next;
-        if self.reader.lexer.format().whole_file {
+        let last = self.next;
+        if self.format().whole_file {
             self.skip_notes(settings)?;
         }
         let (size, bounds) = if settings { self.read_settings()? } else { ([0; 2], None) };
         if !ended {
-            self.warn(
-                last - 1,
-                &format!("`{end}` is missing after the rows"),
-                "the file may be cut short",
-            );
+            let message = format!("`{end}` is missing after the rows");
+            self.warn(last - 1, &message, "the file may be cut short");
         }
         let sheet = self.decode_runs(first..last, size)?;
         match bounds {
@@ -104,14 +93,14 @@ impl Finder<'_> {
         }
     }
 
-    /// Puts the middle cell of `sheet` on that of a board with these bounds, as Golly does.
+    /// Centres `sheet` on a board with these bounds, rounding as Golly does.
     fn centre(&self, mut sheet: Sheet, Bounds { wraps, rows, cols }: Bounds) -> Reading {
-        self.check_size(rows, cols, self.reader.start)?;
+        self.check_size(rows, cols, self.start)?;
         if sheet.rows > rows || sheet.cols > cols {
             let needs = format!("the pattern is {} wide and {} high", sheet.cols, sheet.rows);
-            return self.refuse(self.reader.start, format!("{needs}, more than its bounds"));
+            return self.refuse(self.start, format!("{needs}, more than its bounds"));
         }
-        let format = self.reader.lexer.format();
+        let format = self.format();
         let token = format.fill.or(format.blank()).unwrap_or_default();
         let (above, left) = (rows / 2 - sheet.rows / 2, cols / 2 - sheet.cols / 2);
         let sides = [above, rows - sheet.rows - above, left, cols - sheet.cols - left];
@@ -119,19 +108,15 @@ impl Finder<'_> {
         Ok(Sheet { wraps: Some(wraps), ..sheet })
     }
 
-    /// What follows the end mark is a note. Without settings, that mark may be a slip among plain rows.
+    /// What follows the end mark is a note. Without settings, that mark may be a typo among plain rows.
     fn skip_notes(&mut self, has_settings: bool) -> Checked {
-        let first = std::mem::replace(&mut self.reader.next, crate::finder::END);
+        let first = std::mem::replace(&mut self.next, END);
         for index in first.. {
-            if !self.reader.lines.load(index) {
+            if !self.load(index) {
                 break;
             }
-            let line = self.reader.lines.get(index);
-            if !has_settings
-                && index == first
-                && !line.is_empty()
-                && self.reader.lexer.is_plain(line)
-            {
+            let line = self.text(index);
+            if !has_settings && index == first && !line.is_empty() && self.lexer.is_plain(line) {
                 return self.second_board(index);
             } else if line.contains(',') && self.starts_run_length(line) {
                 let help = "these rules take one board a file";
@@ -141,12 +126,12 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// The rows and columns that the `key = value` line gives, 0 where it does not, and its bounds.
+    /// Reads the `key = value` line: its rows and columns, which are 0 where not given, and bounds.
     fn read_settings(&self) -> Reading<([usize; 2], Option<Bounds>)> {
         let (mut size, mut bounds) = ([0; 2], None);
-        let Some(runs) = &self.reader.lexer.format().run_length else { return Ok((size, None)) };
+        let Some(runs) = &self.format().run_length else { return Ok((size, None)) };
         // A comma ends a value only before another key.
-        let mut rest = self.reader.lines.get(self.reader.start).trim_end_matches(',');
+        let mut rest = self.text(self.start).trim_end_matches(',');
         while !rest.is_empty() {
             let value = rest.find('=').map_or(rest.len(), |at| at + 1);
             let end = rest[value..].find('=').and_then(|next| rest[..value + next].rfind(','));
@@ -156,9 +141,8 @@ impl Finder<'_> {
             let (key, value) =
                 setting.split_once('=').unwrap_or((setting, &setting[setting.len()..]));
             let (key, value) = (key.trim(), value.trim());
-            let refuse = |message: String, part| {
-                Err(self.at(Diagnostic::new(message), self.reader.start, part))
-            };
+            let refuse =
+                |message: String, part| Err(self.at(Diagnostic::new(message), self.start, part));
             if let Some((_, sets)) =
                 runs.sizes.iter().find(|(known, _)| known.eq_ignore_ascii_case(key))
             {
@@ -180,40 +164,40 @@ impl Finder<'_> {
                     }
                     value = head;
                 }
-                self.check_setting(self.reader.start, key, value, values)?;
+                self.check_setting(self.start, key, value, values)?;
             } else {
                 return refuse(format!("`{key}` is not a setting of these rules"), key);
             }
         }
-        self.check_size(size[0].max(1), size[1].max(1), self.reader.start).map(|()| (size, bounds))
+        self.check_size(size[0].max(1), size[1].max(1), self.start).map(|()| (size, bounds))
     }
 
     /// Expands `lines`, to a board of at least this size.
     pub(crate) fn decode_runs(&mut self, lines: Range<usize>, size: [usize; 2]) -> Reading {
-        self.reader.row_lines.clear();
+        self.row_lines.clear();
         let text = self.expand(lines)?;
         // Row ends after the last cell add no row to a size that is given.
         let mut rows = if size[0] > 0 { text.trim_end_matches('\n') } else { &text }.lines();
         let height = rows.clone().count().max(size[0]);
         let width = rows.clone().map(|row| row.chars().count()).fold(size[1], usize::max);
         if height == 0 || width == 0 {
-            return self.refuse(self.reader.start, "the board has no cells");
+            return self.refuse(self.start, "the board has no cells");
         }
-        self.check_size(height, width, self.reader.start)?;
+        self.check_size(height, width, self.start)?;
         if size[0] > 0 && height > size[0] || size[1] > 0 && width > size[1] {
             let message =
                 format!("the rows need {height} by {width} cells, more than the size given");
-            self.reader.warn(self.reader.start, &message, "the board is made large enough");
+            self.reader.warn(self.start, &message, "the board is made large enough");
         }
         let mut sheet = Sheet { rows: height, cols: width, ..Sheet::default() };
         for row in 1..=height {
             let cells =
-                characters(rows.next().unwrap_or("")).filter_map(|it| self.reader.lexer.lookup(it));
+                characters(rows.next().unwrap_or("")).filter_map(|it| self.lexer.lookup(it));
             cells.for_each(|cell| sheet.push(cell));
-            match self.reader.lexer.format().fill {
+            match self.format().fill {
                 Some(fill) => sheet.fill(row * width, fill),
                 None if sheet.entries.len() < row * width => {
-                    return self.refuse(self.reader.start, "the rows differ in length");
+                    return self.refuse(self.start, "the rows differ in length");
                 }
                 None => {}
             }
@@ -224,27 +208,25 @@ impl Finder<'_> {
     /// The rows that `lines` spell, one on each line.
     pub(crate) fn expand(&self, lines: Range<usize>) -> Reading<String> {
         let mut runs = Runs::new(MAX_BYTES);
-        let Some(RunLength { row_end, end, .. }) = self.reader.lexer.format().run_length else {
+        let Some(RunLength { row_end, end, .. }) = self.format().run_length else {
             return Ok(runs.text);
         };
         let last = lines.end.saturating_sub(1);
-        for index in
-            lines.filter(|&index| !self.is_comment_among_runs(self.reader.lines.get(index)))
-        {
-            let line = self.reader.lines.get(index);
+        for index in lines.filter(|&index| !self.is_comment_among_runs(self.text(index))) {
+            let line = self.text(index);
             for (token, c) in
                 characters(line).zip(line.chars()).take_while(|&(_, c)| Some(c) != end)
             {
                 let pushed = match c {
-                    _ if self.reader.lexer.lookup(token).is_some() => runs.push(c),
+                    _ if self.lexer.lookup(token).is_some() => runs.push(c),
                     _ if c == row_end => runs.push('\n'),
-                    _ if c == ' ' || c == '\t' && !self.reader.lexer.spaced => Ok(()),
+                    _ if c == ' ' || c == '\t' && !self.lexer.spaced => Ok(()),
                     _ => runs.push_mark(c),
                 };
                 pushed.map_err(|misfit| match misfit {
                     Misfit::Stray => self.unknown_token(index, token),
                     Misfit::TooDeep => self.at(Diagnostic::new(Misfit::too_deep()), index, token),
-                    Misfit::TooLong => self.at(gridwright_core::reader::too_large(), index, token),
+                    Misfit::TooLong => self.at(too_large(), index, token),
                 })?;
             }
             if end.is_none() && !runs.text.is_empty() && !runs.text.ends_with('\n') {
@@ -257,13 +239,13 @@ impl Finder<'_> {
 
     /// The end mark may mark comments too, but at the start of a line it ends the runs.
     fn is_comment_among_runs(&self, line: &str) -> bool {
-        let end = self.reader.lexer.format().run_length.as_ref().and_then(|runs| runs.end);
-        self.reader.lexer.is_comment(line)
-            && !end.is_some_and(|end| line.trim_start().starts_with(end))
+        let end = self.format().run_length.as_ref().and_then(|runs| runs.end);
+        self.lexer.is_comment(line) && !end.is_some_and(|end| line.trim_start().starts_with(end))
     }
 }
 
-/// Something else may stand before the first key, which is then a mistake and not a title.
+/// Whether `line` is a `key = value` line. It still is one with stray text before the first key, so
+/// that the text is reported and not taken for a title.
 fn is_settings(runs: &RunLength, line: &str) -> bool {
     let mut keys =
         runs.sizes.iter().map(|(key, _)| key).chain(runs.accept.iter().map(|(key, _)| key));

@@ -4,7 +4,7 @@ const MAX_BRACKETS: usize = 64;
 
 /// Why a character cannot come next.
 pub enum Misfit {
-    /// It is no part of the notation, or is out of place.
+    /// The character is no part of the notation, or is out of place.
     Stray,
     TooDeep,
     TooLong,

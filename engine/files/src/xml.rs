@@ -45,7 +45,7 @@ pub(crate) fn decode(bytes: &[u8], names: &Xml) -> io::Result<Option<String>> {
             MAX_BYTES >> 20
         )));
     }
-    // An editor that saves a file as UTF-8 leaves its declaration as it was, so that comes second.
+    // An editor that saves a file as UTF-8 leaves its declaration as it was, so UTF-8 is tried first.
     if is_damaged && let Some(encoding) = declared_encoding(start) {
         text = encoding.output_encoding().decode(bytes).0;
     }
@@ -66,8 +66,9 @@ pub(crate) struct XmlBoards {
     parser: quick_xml::Reader<Cursor<Arc<[u8]>>>,
     /// How many elements are open.
     depth: usize,
-    /// An offset in `text`, and how many lines end before it. Lines are counted on from there.
-    counted: (usize, usize),
+    /// Lines are counted up to this offset in `text`, so that no text is counted twice.
+    counted_offset: usize,
+    counted_lines: usize,
     has_boards: bool,
     has_ended: bool,
 }
@@ -75,11 +76,12 @@ pub(crate) struct XmlBoards {
 /// What a board's element holds.
 #[derive(Default)]
 struct Element {
-    /// Where it starts in the file.
+    /// Where the element starts in the file.
     offset: usize,
     title: Option<String>,
-    /// A line for each row, and where each row starts in the file.
+    /// A line for each row.
     rows: String,
+    /// Where each row starts in the file.
     row_offsets: Vec<usize>,
 }
 
@@ -90,11 +92,20 @@ impl XmlBoards {
         parser.config_mut().expand_empty_elements = true;
         // A bare `&` in a description harms no board.
         parser.config_mut().allow_dangling_amp = true;
-        let counted = (0, origin.lines_before);
-        Self { names, origin, text, parser, depth: 0, counted, has_boards: false, has_ended: false }
+        Self {
+            counted_offset: 0,
+            counted_lines: origin.lines_before,
+            names,
+            origin,
+            text,
+            parser,
+            depth: 0,
+            has_boards: false,
+            has_ended: false,
+        }
     }
 
-    /// A mistake in the XML itself ends the file, and one in a board does not.
+    /// A mistake in the XML itself ends the file, but a mistake in a board does not.
     pub fn next(&mut self, rules: &Rules) -> Option<Result<Box<Board>>> {
         if self.has_ended {
             return None;
@@ -106,7 +117,7 @@ impl XmlBoards {
         Some(element.and_then(|element| self.read_board(element, rules)))
     }
 
-    /// The next event, and where it starts. It is the end of the file only if no element is open.
+    /// The next event, and where it starts. An end of file inside an element is an error.
     fn event<'b>(&mut self, buffer: &'b mut Vec<u8>) -> Reading<(Event<'b>, usize)> {
         buffer.clear();
         let offset = self.parser.buffer_position() as usize;
@@ -207,9 +218,9 @@ impl XmlBoards {
     }
 
     fn read_board(&mut self, element: Element, rules: &Rules) -> Result<Box<Board>> {
-        let (from, lines) = self.counted;
-        let lines_before = lines + line_ends(&self.text[from..element.offset]);
-        self.counted = (element.offset, lines_before);
+        let lines_before = self.lines_before(element.offset);
+        self.counted_offset = element.offset;
+        self.counted_lines = lines_before;
         let origin = Origin { file: self.origin.file.clone(), lines_before, indent: 0 };
         let mut reader = Reader::new(rules.game.clone(), origin, element.rows.as_bytes());
         // Empty rows count only between others.
@@ -240,7 +251,7 @@ impl XmlBoards {
     fn relocate(&self, message: Diagnostic, element: &Element) -> Diagnostic {
         let own = message.location().filter(|(file, ..)| *file == printable(&self.origin.file));
         let offset = own.and_then(|(_, line, column)| {
-            let row = *element.row_offsets.get(line.checked_sub(self.counted.1 + 1)?)?;
+            let row = *element.row_offsets.get(line.checked_sub(self.counted_lines + 1)?)?;
             Some(row + self.text[row..].char_indices().nth(column.saturating_sub(1))?.0)
         });
         match offset {
@@ -255,20 +266,22 @@ impl XmlBoards {
 
     fn at(&self, message: Diagnostic, offset: usize) -> Diagnostic {
         let offset = self.text.floor_char_boundary(offset);
-        let (from, lines) =
-            if offset < self.counted.0 { (0, self.origin.lines_before) } else { self.counted };
-        let number = lines + line_ends(&self.text[from..offset]) + 1;
+        let number = self.lines_before(offset) + 1;
         let start = self.text[..offset].rfind('\n').map_or(0, |end| end + 1);
         let line = " ".repeat(self.origin.indent) + self.text[start..].lines().next().unwrap_or("");
         let marked = self.origin.indent + offset - start;
         message.at(&self.origin.file, number, &line, marked..marked + 1)
     }
+
+    /// How many lines of the file end before `offset`.
+    fn lines_before(&self, offset: usize) -> usize {
+        match self.text.get(self.counted_offset..offset) {
+            Some(uncounted) => self.counted_lines + uncounted.matches('\n').count(),
+            None => self.origin.lines_before + self.text[..offset].matches('\n').count(),
+        }
+    }
 }
 
 fn is_named(tag: &BytesStart, name: &str) -> bool {
     tag.local_name().into_inner() == name
-}
-
-fn line_ends(text: &str) -> usize {
-    text.bytes().filter(|&byte| byte == b'\n').count()
 }

@@ -18,11 +18,11 @@ pub struct Board {
     pub stage: Stage,
     /// With the margin and the padding.
     pub sheet: Sheet,
-    /// The rows and the columns that were written, inside those.
+    /// The rows and the columns that were written, without the margin and the padding.
     pub written: [Range<usize>; 2],
     pub title: Option<String>,
     pub warnings: Vec<Diagnostic>,
-    /// The indices of the rules' warnings that are among those.
+    /// Which of the rules' own warnings are among `warnings`, by index.
     pub warned: Vec<usize>,
     file: Arc<str>,
     line: usize,
@@ -33,14 +33,14 @@ pub struct Board {
 /// A reason to refuse a board.
 pub struct Flaw {
     pub why: Diagnostic,
-    /// The row and the column that it is about, as they were written.
+    /// The row and the column of the flaw, as they were written.
     pub place: Option<(usize, usize)>,
     /// The board may be sound, but was not checked to the end.
     is_limit: bool,
 }
 
 impl Board {
-    /// Reads the board that `text` starts with. It knows nothing of titles, notes or run lengths.
+    /// Reads the board that `text` starts with. Titles, notes and run lengths are not read.
     pub fn read(rules: &Rules, text: &str) -> Result<Self> {
         let origin = Origin { file: "board".into(), ..Origin::default() };
         let mut reader = Reader::new(rules.game.clone(), origin, text.as_bytes());
@@ -48,14 +48,14 @@ impl Board {
         Self::admit(rules, &reader, sheet).map(|board| *board)
     }
 
-    /// The board of the sheet that `reader` has just made, if the rules accept it. It is
-    /// boxed, as to pass a small board along would otherwise take as long as to solve it.
+    /// The board of the sheet that `reader` has just made, if the rules accept it. The board
+    /// is boxed, as moving a small board would otherwise take as long as solving it.
     pub fn admit(rules: &Rules, reader: &Reader, mut sheet: Sheet) -> Result<Box<Self>> {
         let locate = |Flaw { why, place, .. }| reader.locate(why, place).fail(ErrorKind::Board);
         let otherwise = sheet.otherwise.take();
         let board = Self::lay_out(rules, sheet, reader.origin.file.clone(), reader.line());
-        let objection = rules.guard.as_ref().map(|guard| guard.begin());
-        let must_stop = |bytes| objection.as_ref().and_then(|objection| objection(bytes));
+        let stop_reason = rules.guard.as_ref().map(|guard| guard.begin());
+        let must_stop = |bytes| stop_reason.as_ref().and_then(|stop_reason| stop_reason(bytes));
         match board.and_then(|mut it| it.validate(&must_stop).map(|()| it)) {
             Ok(board) => Ok(board),
             Err(Flaw { why, is_limit: true, .. }) => {
@@ -79,10 +79,17 @@ impl Board {
             params[*param].clone_from(value);
         }
         let stage = Stage::bare(rules.game.clone(), rows, cols, params);
-        let written = [0..rows, 0..cols];
-        let (title, warnings, warned, resumed) = Default::default();
-        let mut board =
-            Box::new(Self { stage, sheet, written, title, warnings, warned, file, line, resumed });
+        let mut board = Box::new(Self {
+            stage,
+            sheet,
+            written: [0..rows, 0..cols],
+            title: None,
+            warnings: Vec::new(),
+            warned: Vec::new(),
+            file,
+            line,
+            resumed: None,
+        });
         let grows = board.pad()?;
         board.stage.counters = board.bounds(&rules.game.counters)?;
         board.stage.fields = board.bounds(&rules.game.fields)?;
@@ -94,7 +101,7 @@ impl Board {
         Ok(board)
     }
 
-    /// The same board on a `stage` that its own has [grown](Stage::grown) into.
+    /// The same board on `stage`, which is its own stage after it has [grown](Stage::grown).
     pub fn on(&self, stage: &Stage) -> Self {
         let mut board = Self { stage: stage.clone(), ..self.clone() };
         let (Some(plane), Some(token)) = (&stage.plane, stage.game.format.blank()) else {
@@ -110,7 +117,7 @@ impl Board {
         board
     }
 
-    /// What it holds as it is written, and what each [`World`] of it does.
+    /// The bytes of the board as written, and the bytes of each of its [`World`]s.
     pub fn bytes(&self) -> (usize, usize) {
         let (game, cells) = (&self.stage.game, self.stage.geometry.cells());
         (

@@ -31,7 +31,7 @@ impl Board {
         Ok(formulas)
     }
 
-    /// Whether a cell has what a token puts there. For one that puts nothing, it must be empty.
+    /// A formula for the cells that hold what a token puts there, or are empty if it puts nothing.
     fn has_token(&self, (entry, it): Token) -> Result<Expr, Flaw> {
         let (game, span) = (&*self.stage.game, Span::default());
         let mut tests = Vec::new();

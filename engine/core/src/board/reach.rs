@@ -31,7 +31,7 @@ fn conditions(who: &Selection) -> impl Iterator<Item = &Expr> {
 
 struct Reach<'a> {
     stage: &'a Stage,
-    /// By variable: the longest direction that it can hold.
+    /// The longest direction that each variable can hold.
     lengths: Vec<Option<u64>>,
 }
 

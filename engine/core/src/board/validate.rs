@@ -1,4 +1,4 @@
-//! Pads a board, builds its start, and holds it to what the rules demand.
+//! Pads a board, builds its start, and checks that against the rules.
 
 use std::collections::HashMap;
 
@@ -108,8 +108,8 @@ impl Board {
         stores.iter().map(bounds).collect()
     }
 
-    /// Holds the cells to what the rules demand, and notes the rules' warnings that hold.
-    /// `must_stop` is as a [guard](crate::Guard) gives it.
+    /// Checks the cells against the rules, and records the rules' warnings that apply.
+    /// `must_stop` comes from a [guard](crate::Guard): given the bytes needed, it names any limit met.
     pub fn validate(&mut self, must_stop: &dyn Fn(usize) -> Option<String>) -> Result<(), Flaw> {
         let stop = |why| Err(Flaw { why: Diagnostic::new(why), place: None, is_limit: true });
         let game = &*self.stage.game;
@@ -215,7 +215,7 @@ impl Board {
         self.refuse(format!("`{name}` is {value}, outside its range of {min} to {max}"), Some(cell))
     }
 
-    /// A cell of `piece` that is not joined to its first.
+    /// A cell of `piece` that is not joined to its first cell.
     fn detached_cell(&self, piece: &Entity) -> Option<usize> {
         let mut joined = vec![false; piece.cells.len()];
         let mut stack = vec![piece.cells[0]];

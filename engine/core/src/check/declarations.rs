@@ -76,7 +76,8 @@ impl<'a> Checker<'a> {
         self.found.params.push(Param { name: name.value, default, table });
     }
 
-    /// Makes each word a constant: its place, from 1. Several lists may agree on a name.
+    /// Declares each word as a constant whose value is its position, from 1. Several lists may have
+    /// the same word in the same position.
     pub(super) fn named_values(&mut self, names: Option<Literal>) -> Vec<String> {
         let names = Vec::from_iter(names.and_then(|it| self.text(it)).iter().flat_map(Text::words));
         for (name, value) in names.iter().zip(1..) {

@@ -86,7 +86,7 @@ impl<'a> Checker<'a> {
         checked
     }
 
-    /// A name is handed on as what it is, so that a kind, an entity or a field stays one.
+    /// What an argument means. A kind, an entity or a field is passed as such, and not as a formula.
     fn argument(&mut self, value: &Formula) -> Option<Meaning> {
         if let Form::Dotted(owner, field) = &value.form
             && let Form::Name(owner) = &owner.form
@@ -145,17 +145,15 @@ impl<'a> Checker<'a> {
                 return self.report(mistake.or_help("declare it in `steps`"));
             }
         };
-        let floor = self.scope.names.len();
+        let first_own = self.scope.names.len();
         self.expand(define, &name, &arguments, |this, body| {
             let Body::Steps(steps) = body else {
-                return this.error(
-                    name.span,
-                    format!("`{}` is a formula, not a list of steps", name.value),
-                );
+                let message = format!("`{}` is a formula, not a list of steps", name.value);
+                return this.error(name.span, message);
             };
-            let outer = std::mem::replace(&mut this.scope.floor, floor);
+            let outer = std::mem::replace(&mut this.scope.first_own, first_own);
             let steps = this.steps(steps);
-            this.scope.floor = outer;
+            this.scope.first_own = outer;
             steps
         })
     }
@@ -172,7 +170,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// An unused one has no place of its own, so it is checked as if it could see any variable.
+    /// An unused `define` is never written out, so it is checked here, as if it saw every variable.
     pub(super) fn check_unused_defines(&mut self) {
         let used: Vec<_> = self.scope.names.iter().map(|it| it.used).collect();
         let unused = self.scope.names.iter().filter_map(|it| match *it {
@@ -189,7 +187,7 @@ impl<'a> Checker<'a> {
             let vars = vars.iter().map(|it| Text { value: it.clone(), span: Span::default() });
             self.scoped(|this| {
                 vars.chain(parameters).for_each(|it| this.bind(it, Meaning::Broken));
-                this.scope.floor = this.scope.names.len();
+                this.scope.first_own = this.scope.names.len();
                 match (body, this.list(define)) {
                     (_, Some(entries)) => drop(this.each(entries, |this, it| this.expr(&it.value))),
                     (Body::Formula(formula), _) => drop(this.expr(&formula)),

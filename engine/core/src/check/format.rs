@@ -91,7 +91,7 @@ impl Checker<'_> {
         })
     }
 
-    /// Holds a `game` whose board grows to what that needs. A mistake is placed at `span`.
+    /// Checks what `edge: Grow` needs of the rest of `game`. A mistake is placed at `span`.
     pub(super) fn check_growth(&mut self, game: &Game, span: Span) -> Option<()> {
         let needs = if !game.is_simulation() || game.has_setup_to_choose() {
             "is for simulations, with no `actions` and no `Place`"
@@ -180,7 +180,8 @@ impl Checker<'_> {
             }
             Some((alias.value, this.known_token(meaning, format)?))
         })?;
-        // Every space of a board file is read as a plain one, so that stands for any in the legend.
+        // Any kind of space in a board file is decoded as a plain space, so a plain space must stand
+        // for whichever kind the legend has.
         let is_space =
             |token: &str| token.parse().is_ok_and(|c: char| c.is_whitespace() && !c.is_control());
         let space = format.legend.iter().position(|entry| is_space(&entry.pattern.to_string()));

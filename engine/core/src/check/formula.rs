@@ -78,8 +78,13 @@ impl Checker<'_> {
         })
     }
 
-    /// Counts more operations, so many deep, against their limits.
-    pub(super) fn grow(&mut self, operations: usize, depth: usize, span: Span) -> Option<()> {
+    /// Counts more `operations`, nested `depth` deep, against the limits on size and depth.
+    pub(super) fn count_operations(
+        &mut self,
+        operations: usize,
+        depth: usize,
+        span: Span,
+    ) -> Option<()> {
         self.found.size += operations;
         if self.found.size > MAX_SIZE {
             return self.too_many(span, MAX_SIZE, &format!("operations, {WRITTEN_OUT}"));
@@ -90,40 +95,36 @@ impl Checker<'_> {
         Some(())
     }
 
-    /// One more use of a formula, which counts towards the limits.
+    /// Copies a formula for one more use, which counts towards the limits.
     pub(super) fn copy(&mut self, expr: &Expr) -> Option<Expr> {
         fn depth(expr: &Expr) -> usize {
             expr.args.iter().map(|arg| depth(arg) + 1).max().unwrap_or(0)
         }
         let mut size = 0;
         expr.visit(&mut |_| size += 1);
-        self.grow(size, depth(expr), expr.span).map(|()| expr.clone())
+        self.count_operations(size, depth(expr), expr.span).map(|()| expr.clone())
     }
 
     pub(super) fn expr(&mut self, formula: &Formula) -> Option<Expr> {
-        self.grow(1, 1, formula.span)?;
+        self.count_operations(1, 1, formula.span)?;
         self.scope.depth += 1;
         let expr = self.form(&formula.form, formula.span);
         self.scope.depth -= 1;
         expr
     }
 
-    /// The one of `values` that `index` numbers.
+    /// A formula for the entry of `values` at `index`.
     pub(super) fn entry_of(&mut self, values: Vec<Expr>, index: Expr, owner: &str) -> Option<Expr> {
         let Some(ty) = values.first().map(|first| first.ty) else {
             return self.error(index.span, format!("{owner} has no values"));
         };
         let values = self.each(values, |this, value| {
+            if value.ty == ty {
+                return Some(value);
+            }
             let message =
                 format!("this is {}, but the first value is {}", value.ty.name(), ty.name());
-            match value.ty == ty {
-                true => Some(value),
-                false => this.error_with(
-                    value.span,
-                    message,
-                    format!("the values of {owner} have one type"),
-                ),
-            }
+            this.error_with(value.span, message, format!("the values of {owner} have one type"))
         });
         Some(Expr::new(Op::Entry, ty, [vec![index.clone()], values?].concat(), index.span))
     }

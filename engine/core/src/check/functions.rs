@@ -38,7 +38,8 @@ const FUNCTIONS: [(&str, &str, Op); 26] = [
     ("first", "grid, where:, per:", Op::Reduce(Reduce::First)),
 ];
 
-/// The way to the neighbour in a `join`. No name of an author's has a space.
+/// The name of the direction to the neighbour in a `join`. Its space keeps it apart from any name
+/// that an author can declare.
 pub(super) const OTHER: &str = "the other";
 
 /// The argument of each parameter, where one is given.
@@ -77,12 +78,8 @@ impl Checker<'_> {
             && arguments.iter().all(|it| it.name.is_none())
         {
             let values = self.each(arguments, |this, it| this.typed(&it.value, Type::Number))?;
-            return Some(Expr::fold(
-                if word == "min" { Op::Least } else { Op::Most },
-                Type::Number,
-                values,
-                span,
-            ));
+            let op = if word == "min" { Op::Least } else { Op::Most };
+            return Some(Expr::fold(op, Type::Number, values, span));
         }
         let slots = self.arguments(word, parameters, arguments, span)?;
         match op {

@@ -1,4 +1,4 @@
-//! The parts of a board's text, and the patterns that it or the rules draw.
+//! The parts of a board's text, and the patterns that a board or the rules draw.
 
 use super::{Checker, Meaning};
 use crate::game::{BadDrawing, Drawing, Format, Numbers, Part, Sets, Type};
@@ -29,10 +29,9 @@ impl Checker<'_> {
                 tree::Part::Grid => {}
             }
         }
-        patterns
-            .iter()
-            .zip(0..)
-            .for_each(|(name, index)| self.declare(name, Meaning::Pattern(index)));
+        for (index, name) in patterns.iter().enumerate() {
+            self.declare(name, Meaning::Pattern(index));
+        }
         self.found.patterns = patterns.len();
     }
 
@@ -54,7 +53,7 @@ impl Checker<'_> {
         self.text(names).iter().flat_map(Text::words).collect()
     }
 
-    /// The `input`, or what a `header` or the lack of one comes to.
+    /// The parts of a board's text: its `input`, or else its `header`, if any, and a grid.
     pub(super) fn parts(&mut self, tree: &tree::Board) -> Option<Vec<Part>> {
         let header = self.optional(tree.header, Self::numbers)?;
         let mut parts =
@@ -121,6 +120,7 @@ impl Checker<'_> {
 
     fn numbers(&mut self, names: Literal) -> Option<Part> {
         let words = self.words(names);
+        let is_param = |it: &Meaning| matches!(it, Meaning::Param(_));
         let numbers = self.each(words, |this, word| {
             this.each(joined_names(&word), |this, name| {
                 match (&*name.value, this.meaning(&name.value)) {
@@ -129,12 +129,7 @@ impl Checker<'_> {
                     (_, Some(Meaning::Param(param))) if !this.found.params[param].table => {
                         Some(Sets::Param(param))
                     }
-                    _ => this.unknown(
-                        "param",
-                        &name,
-                        |it| matches!(it, Meaning::Param(_)),
-                        &["rows", "cols"],
-                    ),
+                    _ => this.unknown("param", &name, is_param, &["rows", "cols"]),
                 }
             })
         });

@@ -3,10 +3,11 @@
 use super::{Checker, Meaning};
 use crate::game::{Answer, Look, Rgb, Selection, Shape, Template, Type};
 use crate::syntax::{Literal, Text, formula, rules as tree};
+use crate::text::Span;
 
 const MAX_SPRITE: usize = 16;
 
-/// Each reads on a light and on a dark background.
+/// Each colour is legible on a light and on a dark background.
 const COLORS: [(&str, Rgb); 12] = [
     ("blue", [0x3b, 0x82, 0xe6]),
     ("orange", [0xe6, 0x8a, 0x1e]),
@@ -26,7 +27,7 @@ fn named(name: &str) -> Option<Rgb> {
     COLORS.iter().find(|(known, _)| *known == name.replace("grey", "gray")).map(|&(_, rgb)| rgb)
 }
 
-/// A kind named after a colour has it; the others take the bright ones in turn.
+/// A kind named after a colour has that colour. Other kinds take the first nine colours in turn.
 pub(super) fn default_color(name: &str, index: usize) -> Rgb {
     named(name).unwrap_or(COLORS[index % 9].1)
 }
@@ -38,11 +39,8 @@ pub(super) fn default_shape(rigid: bool) -> Shape {
 impl Checker<'_> {
     pub(super) fn look(&mut self, tree: &tree::Look) -> Option<Look> {
         let Some(first) = tree.who.or(tree.at) else {
-            return self.error_with(
-                Default::default(),
-                "a look needs `who` or `at`",
-                "add one in `looks`",
-            );
+            let message = "a look needs `who` or `at`";
+            return self.error_with(Span::default(), message, "add one in `looks`");
         };
         let who = match tree.who {
             Some(who) => self.selection(who, tree.at),
@@ -62,11 +60,8 @@ impl Checker<'_> {
             };
             if side > MAX_SPRITE || row.value.len() != side || !row.value.chars().all(is_pixel) {
                 let help = "a pixel is `.`, or the place of its colour in `color`, from 0";
-                return this.error_with(
-                    row.span,
-                    format!("a sprite is a square of up to {MAX_SPRITE} rows"),
-                    help,
-                );
+                let message = format!("a sprite is a square of up to {MAX_SPRITE} rows");
+                return this.error_with(row.span, message, help);
             }
             Some(row.value)
         });
@@ -85,7 +80,7 @@ impl Checker<'_> {
     pub(super) fn answer(&mut self, tree: &tree::Answer, has_score: bool) -> Option<Answer> {
         self.scoped(|this| {
             let vars = ["level", "moves", "cost", "score"].map(|name| {
-                let name = Text { value: name.into(), span: Default::default() };
+                let name = Text { value: name.into(), span: Span::default() };
                 let var = this.new_var(&name);
                 let is_free = this.scope.names.iter().all(|it| it.name.value != name.value);
                 if is_free && (has_score || name.value != "score") {

@@ -64,7 +64,7 @@ struct Checker<'a> {
     scope: Scope,
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
-    /// There are errors enough, so the rest of the file is skipped.
+    /// A limit was met, so the rest of the file is skipped.
     has_given_up: bool,
 }
 
@@ -80,11 +80,11 @@ struct Found<'a> {
     defines: Vec<defines::Define<'a>>,
     patterns: usize,
     vars: Vec<String>,
-    /// Those that `Set` may change.
+    /// The variables that `Set` may change.
     locals: Vec<VarId>,
     /// Operations in all formulas, with each `define` and `Do` written out.
     size: usize,
-    /// The bytes of the texts that were read, likewise.
+    /// Bytes in all texts, with each `define` and `Do` written out.
     bytes: usize,
 }
 
@@ -94,8 +94,9 @@ struct Scope {
     names: Vec<Declared>,
     /// The `define`s being written out.
     expanding: Vec<usize>,
-    /// A list of steps may hide the names before this one, which are its caller's.
-    floor: usize,
+    /// The first of `names` that the current list of steps declared. It may hide its caller's.
+    first_own: usize,
+    /// How many operations enclose the one being checked.
     depth: usize,
 }
 
@@ -129,14 +130,14 @@ enum Meaning {
         name: String,
         value: Expr,
     },
-    /// Its declaration had a mistake, so its uses say nothing more.
+    /// A name whose declaration had a mistake. Its uses are not reported as well.
     Broken,
 }
 
 const MAX_NAMES: usize = 2000;
 const MAX_BYTES: usize = 16 << 20;
 const WRITTEN_OUT: &str = "with each `define` and `Do` written out";
-/// Past this many, more of them help no one.
+/// More errors than this would help no one.
 const MAX_ERRORS: usize = 100;
 
 impl<'a> Checker<'a> {
@@ -269,7 +270,7 @@ impl<'a> Checker<'a> {
         self.report(self.source.diagnose(span, message))
     }
 
-    /// Reports a limit once, and then checks no more: all else would follow from it.
+    /// Reports a limit once, and then checks no more: other errors would only follow from that one.
     fn too_many<T>(&mut self, span: Span, most: usize, what: &str) -> Option<T> {
         self.error::<()>(span, format!("a rule file can have at most {} {what}", grouped(most)));
         self.has_given_up = true;
@@ -292,7 +293,7 @@ impl<'a> Checker<'a> {
         self.accept(literal.text(self.source))
     }
 
-    /// `Some(None)` where there is nothing to check.
+    /// Checks `item` if it is given, and otherwise returns `Some(None)`.
     fn optional<A, B>(
         &mut self,
         item: Option<A>,
@@ -349,14 +350,14 @@ impl<'a> Checker<'a> {
         self.found.vars.len() - 1
     }
 
-    /// Declares a name of the author's, which may hide a built-in but none of their own.
+    /// Declares a name of the author's, which may hide a built-in but no other name of theirs.
     fn declare(&mut self, name: &Text, meaning: Meaning) {
         if !is_name(&name.value) {
             let help =
                 "a name has letters, digits and `_`, starts with a letter, and is no operator";
             self.error_with::<()>(name.span, format!("`{}` cannot be a name", name.value), help);
         } else if let Some(earlier) =
-            self.scope.names[self.scope.floor..].iter().find(|it| it.name.value == name.value)
+            self.scope.names[self.scope.first_own..].iter().find(|it| it.name.value == name.value)
         {
             let line = self.source.line(earlier.name.span);
             let message = format!("`{}` is already declared on line {line}", name.value);
@@ -386,7 +387,7 @@ impl<'a> Checker<'a> {
         Some(declared.meaning.clone())
     }
 
-    /// Reports an unknown name, with the nearest of those that `fits` and of `builtins`.
+    /// Reports an unknown name, and suggests the nearest of `builtins` and the names that `fits`.
     fn unknown<T>(
         &mut self,
         what: &str,

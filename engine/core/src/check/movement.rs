@@ -71,13 +71,10 @@ impl Checker<'_> {
         };
         let is_single = motion.together.is_none()
             && motion.who.kinds.iter().all(|&it| !self.found.kinds[it].rigid);
-        if !(motion.survive.is_empty()
-            || is_single && motion.push.kinds.is_empty() && motion.prefer.is_empty())
-        {
-            return self.error(
-                span,
-                "`survive` is for single cells, with no `push`, `prefer` or `together`",
-            );
+        let allows_survive = is_single && motion.push.kinds.is_empty() && motion.prefer.is_empty();
+        if !motion.survive.is_empty() && !allows_survive {
+            let message = "`survive` is for single cells, with no `push`, `prefer` or `together`";
+            return self.error(span, message);
         }
         self.warn_of_idle_push(&motion, span);
         Some(motion)

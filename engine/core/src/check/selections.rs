@@ -1,4 +1,4 @@
-//! The entities that a step is about: which it selects, how it ranks them, and what it makes.
+//! The entities that a step is about: which are selected, how they are ranked, and what is made.
 
 use super::{Checker, Meaning};
 use crate::game::{Expr, KindId, Op, Preference, Selection, Thing, Type, VarId};
@@ -7,6 +7,7 @@ use crate::syntax::{Literal, Text, rules as tree};
 use crate::text::Span;
 
 impl Checker<'_> {
+    /// Runs `check` in a scope where `me` is an entity of `who`.
     pub(super) fn with_me<T>(
         &mut self,
         who: Option<&Selection>,
@@ -72,15 +73,8 @@ impl Checker<'_> {
             (Op::And, [kinds, condition]) => {
                 let terms = self.terms(kinds)?;
                 self.each(terms, |this, (kind, own)| {
-                    Some((
-                        kind,
-                        Expr::fold(
-                            Op::And,
-                            Type::Flag,
-                            vec![own, this.copy(condition)?],
-                            expr.span,
-                        ),
-                    ))
+                    let both = vec![own, this.copy(condition)?];
+                    Some((kind, Expr::fold(Op::And, Type::Flag, both, expr.span)))
                 })
             }
             _ => {

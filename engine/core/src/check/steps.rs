@@ -23,7 +23,7 @@ impl Checker<'_> {
         self.scoped(|this| this.each(steps, Self::step))
     }
 
-    /// Its names last to the end of the file, and only it can change them.
+    /// The names that `derive` declares last to the end of the file, and only its steps can set them.
     pub(super) fn derive(&mut self, steps: &[tree::Step]) -> Option<Vec<Step>> {
         let steps = self.each(steps, Self::step);
         self.found.locals.clear();
@@ -40,11 +40,11 @@ impl Checker<'_> {
     }
 
     fn step(&mut self, tree: &tree::Step) -> Option<Step> {
-        // It counts even if it has a mistake, so that no `Do` is written out without end.
+        // A step counts even if it has a mistake, so that no `Do` is written out without end.
         self.found.size += usize::from(!self.scope.expanding.is_empty());
         let (does, first) = self.does(tree)?;
         let mut step = Step { does, span: first };
-        // RON keeps no span for the step itself: its name is the last before its argument.
+        // RON keeps no span for the step itself, so its name is looked for before its argument.
         if let Some(start) = self.source.text[..first.start].rfind(step.name()) {
             step.span = Span { start, end: start + step.name().len() };
         }
@@ -95,7 +95,7 @@ impl Checker<'_> {
             Tree::Say(text) => (Does::Say(self.template(text)?), text),
             Tree::Do(call) => {
                 let steps = self.parse(call).and_then(|call| self.expand_steps(call));
-                let steps = self.grow(0, 0, self.span(call)).and(steps)?;
+                let steps = self.count_operations(0, 0, self.span(call)).and(steps)?;
                 (Does::Repeat { rounds: Rounds::Once, steps }, call)
             }
             Tree::If { when, ref then, ref otherwise } => {
@@ -196,11 +196,8 @@ impl Checker<'_> {
                 if !grid && (to.grid || at.is_some()) {
                     let help =
                         "to make it a grid, give its `Let` one, such as `0 * row` or `row < 0`";
-                    return self.error_with(
-                        to.span,
-                        format!("`{}` is one value", owner.value),
-                        help,
-                    );
+                    let message = format!("`{}` is one value", owner.value);
+                    return self.error_with(to.span, message, help);
                 }
                 return Some(Does::SetLocal { var, at: cells?, to });
             }
@@ -222,11 +219,8 @@ impl Checker<'_> {
         };
         let fields = self.shared_field(&kinds, &field)?;
         let to = self.expect(value?, self.found.fields[fields[0]].ty)?;
-        Some(Does::SetField {
-            who: Selection { kinds, only, ..Selection::nothing(cells?) },
-            fields,
-            to,
-        })
+        let who = Selection { kinds, only, ..Selection::nothing(cells?) };
+        Some(Does::SetField { who, fields, to })
     }
 
     /// Declares the result of a step, given its type and whether it is a grid.

@@ -9,7 +9,7 @@ use crate::game::{BadDrawing, Drawing, Expr, Numbers, Part, Stage};
 use crate::reference::constant;
 use crate::wording::one_of;
 
-/// The words that are left of the last line to be read, the next one last.
+/// The unread words of the current line, in reverse order.
 type Rest = Vec<String>;
 
 impl Reader<'_> {
@@ -61,7 +61,7 @@ impl Reader<'_> {
 
     fn read_pattern(&self, first: usize) -> Reading<Drawing> {
         let rows = self.pattern_rows(first);
-        self.lexer.format().drawing(&rows).or_else(|BadDrawing { message, place }| {
+        self.format().drawing(&rows).or_else(|BadDrawing { message, place }| {
             let Some((row, bytes)) = place else { return self.refuse(first, message) };
             // The line may have dividers that the row lacks.
             let (line, token) = (self.lines.get(first + row), &rows[row][bytes]);
@@ -71,7 +71,7 @@ impl Reader<'_> {
         })
     }
 
-    /// The lines from `first`. A space in them stands for any cell, unless it divides the grid's.
+    /// The lines from `first`. A space in them stands for any cell, unless spaces divide the grid's cells.
     fn pattern_rows(&self, first: usize) -> Vec<String> {
         let lexer = &self.lexer;
         let is_divided = |line: &str| lexer.tokens(line).count() < line.trim().chars().count();
@@ -95,7 +95,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Goes past the next lines, up to a blank one, and returns the first.
+    /// Skips the next lines up to a blank one, and returns the index of the first.
     fn paragraph(&mut self, wanted: &str) -> Reading<usize> {
         let first = self.next_part(wanted)?;
         while self.lines.load(self.next) && !self.is_blank(self.next) {
@@ -106,11 +106,11 @@ impl Reader<'_> {
 
     /// Goes on to the next line that is not blank.
     fn next_part(&mut self, wanted: &str) -> Reading<usize> {
-        let missing = |this: &Self| {
-            this.refuse(this.next.max(1) - 1, format!("{wanted} is missing after this"))
+        let Some(index) = self.next_filled(self.next) else {
+            return self.refuse(self.next.max(1) - 1, format!("{wanted} is missing after this"));
         };
-        self.next = self.next_filled(self.next).map_or_else(|| missing(self), Ok)?;
-        Ok(self.next)
+        self.next = index;
+        Ok(index)
     }
 
     /// The next number, on this line or a later one. Names of one letter may be run together.
@@ -123,13 +123,8 @@ impl Reader<'_> {
         let named = |word: &str| names.iter().position(|name| name == word).map(|it| it as i64 + 1);
         if rest.is_empty() {
             let index = self.next_part(&wanted.to_string())?;
-            rest.extend(
-                self.lines
-                    .get(index)
-                    .rsplit([' ', '\t', ',', ';'])
-                    .filter(|it| !it.is_empty())
-                    .map(String::from),
-            );
+            let words = self.text(index).rsplit([' ', '\t', ',', ';']);
+            rest.extend(words.filter(|it| !it.is_empty()).map(String::from));
             self.next += 1;
         }
         let mut word = rest.pop().unwrap_or_default();

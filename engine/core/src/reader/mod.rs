@@ -1,4 +1,4 @@
-//! Reads a board as its rule file declares it, and guesses nothing. It streams.
+//! Reads a board as its rule file declares it, and guesses nothing. The file is streamed.
 
 mod input;
 mod lines;
@@ -18,7 +18,7 @@ pub use sized::{Header, integer};
 pub use tokens::{Lexer, after_mark, characters};
 
 use crate::error::{Diagnostic, Result};
-use crate::game::{Game, MAX_CELLS};
+use crate::game::{Format, Game, MAX_CELLS};
 use crate::text::Decoder;
 use crate::wording::{grouped, one_of};
 
@@ -36,10 +36,11 @@ pub struct Reader<'a> {
     pub lines: Lines<'a>,
     /// The index of the next line to read.
     pub next: usize,
-    /// The line on which the last board starts, and that of each of its rows if they are plain.
+    /// The index of the line on which the last board starts.
     pub start: usize,
+    /// The index of the line of each of that board's rows. Empty unless each row is one line.
     pub row_lines: Vec<usize>,
-    /// How many boards the file says that it has.
+    /// The number of boards that the file says it has.
     pub promised: Option<i64>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -61,12 +62,29 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[inline]
+    pub fn format(&self) -> &Format {
+        self.lexer.format()
+    }
+
+    /// Loads the line at `index`, if the file has one.
+    #[inline]
+    pub fn load(&mut self, index: usize) -> bool {
+        self.lines.load(index)
+    }
+
+    /// The line at `index`, trimmed on the right; empty if it is not loaded.
+    #[inline]
+    pub fn text(&self, index: usize) -> &str {
+        self.lines.get(index)
+    }
+
     /// The line in the file on which the last board starts, from 1.
     pub fn line(&self) -> usize {
         self.origin.lines_before + self.start + 1
     }
 
-    /// What was read in one way, but may have been meant in another, since this was last called.
+    /// The warnings since the last call, of text that may have been meant in another way.
     pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.warnings)
     }
@@ -84,8 +102,7 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn next_filled(&mut self, mut index: usize) -> Option<usize> {
         while self.lines.load(index) {
-            let line = self.lines.get(index);
-            if !self.lexer.is_blank(line) && !self.lexer.is_fence(line) {
+            if !self.lexer.is_gap(self.text(index)) {
                 return Some(index);
             }
             index += 1;
@@ -130,8 +147,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn tokens_help(&self) -> String {
-        let tokens: Vec<_> =
-            self.lexer.format().legend.iter().map(|it| it.pattern.to_string()).collect();
+        let tokens: Vec<_> = self.format().legend.iter().map(|it| it.pattern.to_string()).collect();
         format!("a cell is {}", one_of(&tokens))
     }
 
@@ -148,7 +164,7 @@ impl<'a> Reader<'a> {
         self.at(Diagnostic::new(message).help(help), index, token)
     }
 
-    /// Refuses a size past the limit, before anything is allocated for it.
+    /// Refuses a size past the limit, before anything is allocated.
     pub fn check_size(&self, rows: usize, cols: usize, index: usize) -> Checked {
         let fits = rows.saturating_mul(cols) <= MAX_CELLS;
         if fits { Ok(()) } else { Err(self.at_line(too_large(), index)) }

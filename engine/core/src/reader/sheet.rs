@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::game::{Drawing, Numbers, Token};
 
-/// So many lines of one token, along a side of a sheet.
+/// A number of lines of one token, along a side of a sheet.
 #[derive(Clone, Copy, Default)]
 pub struct Side {
     pub lines: usize,
@@ -16,14 +16,15 @@ pub struct Sheet {
     pub rows: usize,
     pub cols: usize,
     pub entries: Vec<u8>,
-    /// The value of `it` by cell. It ends after the last that is not 0.
+    /// The value of `it` by cell. Zeros at the end are left out.
     pub its: Vec<i64>,
-    /// The params that it sets, and the patterns that it draws.
+    /// The params that the board's text sets, by index.
     pub params: SmallVec<[(usize, Numbers); 2]>,
+    /// The patterns that the board's text draws, by index.
     pub patterns: Vec<(usize, Drawing)>,
-    /// As a [stage](crate::game::Stage::walls) has them.
+    /// The walls between cells, as in [`Stage::walls`](crate::game::Stage::walls).
     pub walls: Vec<u8>,
-    /// Whether the board wraps, if its text bounds it.
+    /// Whether the board wraps, if its text gives bounds.
     pub wraps: Option<bool>,
     /// Another reading of the same text, for when the rules refuse this one.
     pub otherwise: Option<Box<Self>>,

@@ -19,7 +19,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Gives the sheet a number of the line at `index`.
+    /// Stores `number`, from the line at `index`, as each size or param that it `sets`.
     pub fn assign(&self, sets: &[Sets], number: i64, index: usize, sheet: &mut Sheet) -> Checked {
         for set in sets {
             match *set {
@@ -70,7 +70,7 @@ impl Reader<'_> {
         self.refuse_stray_dividers()
     }
 
-    /// The fast way for the usual board: plain rows, already loaded. Otherwise it reads nothing.
+    /// The fast path for the usual board, whose rows are plain and loaded. It reads all or nothing.
     fn read_plain_rows(&mut self, sheet: &mut Sheet) -> bool {
         let indices = self.next..self.next + sheet.rows;
         let lines = indices.clone().map(|index| self.lines.get(index));
@@ -82,7 +82,7 @@ impl Reader<'_> {
         is_plain
     }
 
-    /// The fast way for the usual header: just its numbers, a space apart.
+    /// The fast path for the usual header: just its numbers, a space apart.
     pub fn plain_header(&self, line: &str) -> Option<Header> {
         let mut numbers = Header::new();
         for word in line.as_bytes().split(|&byte| byte == b' ') {
@@ -91,7 +91,7 @@ impl Reader<'_> {
             }
             numbers.push(word.iter().fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0')));
         }
-        (numbers.len() == self.lexer.format().header.len()).then_some(numbers)
+        (numbers.len() == self.format().header.len()).then_some(numbers)
     }
 
     pub fn is_row(&self, line: &str) -> bool {
@@ -122,7 +122,7 @@ impl Reader<'_> {
     }
 
     pub fn read_row(&self, index: usize, line: &str, cols: usize, sheet: &mut Sheet) -> Checked {
-        // Indentation and unused columns are as deep as the header's.
+        // Indentation and unused columns are at most as deep as the header's.
         let margin = self.lexer.margin(line);
         let margin = margin.min(self.lexer.margin(self.lines.get(self.start)));
         let tokens = || self.lexer.tokens(line).skip(margin);
@@ -136,7 +136,7 @@ impl Reader<'_> {
                 sheet.push(cell);
             }
         }
-        match self.lexer.format().fill {
+        match self.format().fill {
             _ if found == cols => {}
             Some(fill) if found < cols => (found..cols).for_each(|_| sheet.push(fill)),
             _ => {
@@ -149,7 +149,7 @@ impl Reader<'_> {
     }
 }
 
-/// An integer of any length, saturating, so that a huge size is refused as one.
+/// An integer of any length, saturating, so that a huge size is refused as too large.
 pub fn integer(word: &str) -> Option<i64> {
     use std::num::IntErrorKind::{NegOverflow, PosOverflow};
     match word.parse::<i64>() {

@@ -32,7 +32,7 @@ impl Reader<'_> {
 
     /// Where rows may be short, spaces that stand for cells would shift the rest of a row unseen.
     pub fn refuse_gaps(&self) -> Checked {
-        let (lexer, format) = (&self.lexer, self.lexer.format());
+        let (lexer, format) = (&self.lexer, self.format());
         let typed = || self.rows().filter(|(_, line)| lexer.divider(line).is_none());
         if format.fill.is_none()
             || format.words
@@ -63,14 +63,14 @@ impl Reader<'_> {
 
     /// Where rows may be short, a comma that is typed for a cell would shift the rest of its row too.
     pub fn refuse_stray_dividers(&self) -> Checked {
-        let (lexer, format) = (&self.lexer, self.lexer.format());
+        let (lexer, format) = (&self.lexer, self.format());
         let is_divider = |c| matches!(c, ',' | ';') && lexer.is_separator(c);
         let divided = || self.rows().filter(|(_, line)| line.contains([',', ';']));
         let is_spreadsheet = || self.rows().all(|(_, line)| lexer.has_lone_fields(line));
         if format.fill.is_none() || format.words || divided().next().is_none() || is_spreadsheet() {
             return Ok(());
         }
-        // A list in a program has one after each row.
+        // A list in a program has a comma after each row.
         let is_list = divided().count() > 1;
         for (index, line) in divided() {
             let is_item = is_list || line.contains('"');
@@ -82,19 +82,15 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Where a space is a cell, one between all the others was likely meant as a separator.
+    /// Where a space is a cell, spaces between all the other cells were likely meant as separators.
     pub fn warn_of_spaced_cells(&mut self) {
         let is_spaced = |line: &str| line.chars().skip(1).step_by(2).all(|c| c == ' ');
         if self.lexer.spaced
             && self.rows().all(|(_, line)| is_spaced(line))
             && self.rows().any(|(_, line)| line.trim_start().len() > 3)
         {
-            let help = "if they only separate the cells, take them out";
-            self.warn(
-                self.start,
-                "every second column is spaces, and a space is a cell here",
-                help,
-            );
+            let message = "every second column is spaces, and a space is a cell here";
+            self.warn(self.start, message, "if they only separate the cells, take them out");
         }
     }
 }

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use crate::game::{Format, Game, Token};
 
-/// Marks a byte that is no token by itself in [`Lexer::plain`]. The legend is shorter than this.
-const ODD: u8 = u8::MAX;
+/// Marks a byte that is no token by itself in [`Lexer::plain`]. No legend has so many entries.
+const NOT_PLAIN: u8 = u8::MAX;
 
 pub struct Lexer {
     pub game: Arc<Game>,
     /// The entry of each one-byte token that does not need `it`.
     plain: [u8; 256],
-    /// Those of a space, a tab and a spreadsheet's marks that the legend does not use.
-    /// A bit for each, by its code.
+    /// The characters that divide tokens, as a bit for each character code. They are the space,
+    /// the tab and a spreadsheet's marks, except for any that the legend uses.
     separators: u64,
     /// The legend gives the space a meaning, so indentation counts.
     pub spaced: bool,
@@ -21,7 +21,7 @@ pub struct Lexer {
 impl Lexer {
     pub fn new(game: Arc<Game>) -> Self {
         let format = &game.format;
-        let mut plain = [ODD; 256];
+        let mut plain = [NOT_PLAIN; 256];
         for byte in b' '..=b'~' {
             let token = char::from(byte).to_string();
             if let (Some((entry, 0)), None) = (format.lookup(&token), format.alias(token.trim())) {
@@ -72,11 +72,11 @@ impl Lexer {
         is_remark
             || self.is_fence(line)
             || after_mark(&self.format().titles, line).is_some()
-            || self.format().comments.iter().any(is_marked) && !self.is_export(line)
+            || self.format().comments.iter().any(is_marked) && !self.is_spreadsheet_row(line)
     }
 
     /// Whether `line` is a spreadsheet's row, which may start with a divider that also marks comments.
-    fn is_export(&self, line: &str) -> bool {
+    fn is_spreadsheet_row(&self, line: &str) -> bool {
         let is_cell = |token: &str| token.is_empty() || self.lookup(token).is_some();
         self.divider(line).is_some_and(|c| line.starts_with(c) && line.matches(c).count() > 1)
             && self.has_lone_fields(line)
@@ -89,17 +89,25 @@ impl Lexer {
         line.split(|c| Some(c) == divider).all(|field| self.tokens(field.trim()).nth(1).is_none())
     }
 
-    /// Markdown's line above and below a block of code.
+    /// Whether `line` is blank or a fence, and so can only stand between other things.
     #[inline]
-    pub fn is_fence(&self, line: &str) -> bool {
+    pub fn is_gap(&self, line: &str) -> bool {
+        self.is_blank(line) || self.is_fence(line)
+    }
+
+    /// Whether `line` is a fence: Markdown's line above and below a block of code.
+    #[inline]
+    fn is_fence(&self, line: &str) -> bool {
         let is_language = |it: &str| it.chars().all(|c| c.is_ascii_lowercase() || c == '`');
         line.trim_ascii_start().strip_prefix("```").is_some_and(|rest| is_language(rest.trim()))
-            && self.plain[usize::from(b'`')] == ODD
+            && self.plain[usize::from(b'`')] == NOT_PLAIN
     }
 
     pub fn lookup(&self, token: &str) -> Option<Token> {
         match *token.as_bytes() {
-            [byte] if self.plain[byte as usize] != ODD => Some((self.plain[byte as usize], 0)),
+            [byte] if self.plain[byte as usize] != NOT_PLAIN => {
+                Some((self.plain[byte as usize], 0))
+            }
             _ => self.format().lookup(token),
         }
     }
@@ -115,7 +123,7 @@ impl Lexer {
 
     /// Whether `token` is a cell in the other letter case, or is often typed for one.
     pub fn resembles_cell(&self, token: &str) -> bool {
-        let twins: &[_] = match token {
+        let look_alikes: &[_] = match token {
             "O" | "o" => &["0"],
             "0" => &["O", "o"],
             "l" | "I" => &["1"],
@@ -124,15 +132,19 @@ impl Lexer {
             _ => &[],
         };
         let is_cell = |it: &str| self.lookup(it).is_some() && self.format().alias(it).is_none();
-        twins.iter().copied().chain([&*token.to_lowercase(), &*token.to_uppercase()]).any(is_cell)
+        look_alikes
+            .iter()
+            .copied()
+            .chain([&*token.to_lowercase(), &*token.to_uppercase()])
+            .any(is_cell)
     }
 
     /// Whether every byte of `line` is a cell.
     pub fn is_plain(&self, line: &str) -> bool {
-        !self.format().words && line.bytes().all(|byte| self.plain[usize::from(byte)] != ODD)
+        !self.format().words && line.bytes().all(|byte| self.plain[usize::from(byte)] != NOT_PLAIN)
     }
 
-    /// The fast way for usual rows: `cols` one-byte tokens, side by side or a space apart.
+    /// The fast path for usual rows: `cols` one-byte tokens, side by side or a space apart.
     #[inline]
     pub fn read_plain<'a>(
         &self,
@@ -146,15 +158,17 @@ impl Lexer {
                 entries.extend(bytes.iter().map(|&byte| entry(byte)));
             } else if bytes.len() + 1 == 2 * cols && !self.spaced {
                 let pairs = bytes.chunks_exact(2);
-                entries
-                    .extend(pairs.map(|pair| if pair[1] == b' ' { entry(pair[0]) } else { ODD }));
+                entries.extend(
+                    pairs.map(|pair| if pair[1] == b' ' { entry(pair[0]) } else { NOT_PLAIN }),
+                );
                 entries.push(entry(bytes[bytes.len() - 1]));
             } else {
                 return false;
             }
             true
         });
-        let plain = fits && entries[before..].iter().fold(true, |plain, &it| plain & (it != ODD));
+        let plain =
+            fits && entries[before..].iter().fold(true, |plain, &it| plain & (it != NOT_PLAIN));
         entries.truncate(if plain { entries.len() } else { before });
         plain
     }
@@ -185,7 +199,7 @@ impl Lexer {
         })
     }
 
-    /// Whether `token` belongs to the notation, and not to the legend.
+    /// Whether `token` belongs to the notation of run lengths, and not to the legend.
     pub fn is_run_mark(&self, token: &str) -> bool {
         let Some(runs) = &self.format().run_length else { return false };
         let mark = |c: char| {
@@ -196,7 +210,7 @@ impl Lexer {
         token.chars().all(mark) && self.lookup(token).is_none()
     }
 
-    /// A count at the end of a line repeats nothing: that is a title such as `#3`.
+    /// Whether `line` has run lengths. A line that ends in a count is a title, such as `#3`.
     pub fn has_runs(&self, line: &str) -> bool {
         self.format().run_length.is_some()
             && !line.ends_with(|c: char| c.is_ascii_digit())

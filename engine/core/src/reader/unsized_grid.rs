@@ -8,7 +8,7 @@ impl Reader<'_> {
     /// The board on `row_lines`.
     pub fn read_lines(&mut self) -> Reading {
         let sheet = self.read_words_or_rows()?;
-        if self.lexer.format().walls {
+        if self.format().walls {
             return self.take_out_walls(&sheet);
         }
         self.warn_of_spaced_cells();
@@ -66,7 +66,7 @@ impl Reader<'_> {
     }
 }
 
-/// The most frequent width, the greatest of those that tie.
+/// The most frequent width, or the greatest of several that tie.
 fn commonest(widths: &[usize]) -> usize {
     let mut sorted = widths.to_vec();
     sorted.sort_unstable();

@@ -9,7 +9,7 @@ impl Reader<'_> {
     pub fn take_out_walls(&mut self, drawing: &Sheet) -> Reading {
         let entry = |row, col| {
             let index = drawing.entries[row * drawing.cols + usize::min(col, drawing.cols - 1)];
-            &self.lexer.format().legend[usize::from(index)]
+            &self.format().legend[usize::from(index)]
         };
         let mark = |row, col| entry(row, col).pattern.to_string();
         let is_wall = |row, col| WALL_MARKS.contains(&&*mark(row, col));
@@ -41,11 +41,8 @@ impl Reader<'_> {
             || drawing.rows.is_multiple_of(2)
             || drawing.cols != indent + cols * stride + 1
         {
-            return refuse(
-                "this drawing does not end at a corner",
-                drawing.rows - 1,
-                drawing.cols - 1,
-            );
+            let message = "this drawing does not end at a corner";
+            return refuse(message, drawing.rows - 1, drawing.cols - 1);
         }
         let mut sheet = Sheet { rows, cols, ..Sheet::default() };
         for (row, col) in
@@ -90,7 +87,7 @@ impl Reader<'_> {
     }
 }
 
-/// On a torus, opposite borders are one.
+/// On a torus, a wall on one border is also on the opposite border.
 fn join_borders(sheet: &mut Sheet) {
     let (rows, cols) = (sheet.rows, sheet.cols);
     let tops = (0..cols).map(|col| (col, (rows - 1) * cols + col, 1));

@@ -35,7 +35,7 @@ pub struct Argument {
 
 const NOT: u8 = 3;
 const COMPARISON: u8 = 4;
-/// Each binary operator with its tightness, longer spellings before their prefixes.
+/// Each binary operator with its precedence, longer spellings before their prefixes.
 #[rustfmt::skip]
 const OPERATORS: [(&str, u8); 14] = [
     ("or", 0), ("xor", 1), ("and", 2),
@@ -44,14 +44,14 @@ const OPERATORS: [(&str, u8); 14] = [
 ];
 /// What other languages write, and what to write here.
 #[rustfmt::skip]
-const SLIPS: [(&str, &str); 12] = [
+const FOREIGN_OPERATORS: [(&str, &str); 12] = [
     ("&&", "and"), ("&", "and"), ("||", "or"), ("|", "or"), ("^", "xor"), ("=>", ">="), ("=<", "<="),
     ("=", "=="), ("!", "not"), ("~", "not"), ("?", "if(condition, a, b)"), ("<>", "!="),
 ];
 
 type Parsed<T = Formula> = Result<T, Diagnostic>;
 
-/// One formula.
+/// Parses the whole of `text` as one formula.
 pub fn parse(source: &Source, text: &Text) -> Parsed {
     let mut parser = Parser::new(source, text)?;
     let formula = parser.formula(0)?;
@@ -132,9 +132,11 @@ impl<'a> Parser<'a> {
 
     fn unexpected(&self, wanted: &str) -> Diagnostic {
         let rest = self.rest();
-        if let Some((slip, right)) = SLIPS.iter().find(|(slip, _)| rest.starts_with(slip)) {
-            let message = format!("`{slip}` is not an operator");
-            let mistake = self.source.diagnose(self.next_span(slip.len()), message);
+        if let Some((foreign, right)) =
+            FOREIGN_OPERATORS.iter().find(|(foreign, _)| rest.starts_with(foreign))
+        {
+            let message = format!("`{foreign}` is not an operator");
+            let mistake = self.source.diagnose(self.next_span(foreign.len()), message);
             return mistake.help(format!("write `{right}`"));
         }
         let length = self.word().len().max(rest.chars().next().map_or(0, char::len_utf8));
@@ -145,7 +147,7 @@ impl<'a> Parser<'a> {
         self.source.diagnose(self.next_span(length), format!("expected {wanted}, found {found}"))
     }
 
-    /// A formula whose operators are at least as tight as `least`.
+    /// A formula whose operators have a precedence of at least `least`.
     fn formula(&mut self, least: u8) -> Parsed {
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
@@ -154,15 +156,15 @@ impl<'a> Parser<'a> {
         }
         let mut left = self.operand()?;
         let mut compared = false;
-        while let Some(&(operator, tightness)) = OPERATORS.iter().find(|(it, _)| self.sees(it))
-            && tightness >= least
+        while let Some(&(operator, precedence)) = OPERATORS.iter().find(|(it, _)| self.sees(it))
+            && precedence >= least
         {
             let span = self.advance(operator.len());
-            if std::mem::replace(&mut compared, tightness == COMPARISON) && compared {
+            if std::mem::replace(&mut compared, precedence == COMPARISON) && compared {
                 let mistake = self.source.diagnose(span, "comparisons do not chain");
                 return Err(mistake.help("write `a < b and b < c`"));
             }
-            let right = self.formula(tightness + 1)?;
+            let right = self.formula(precedence + 1)?;
             let span = left.span.to(right.span);
             left = Formula { form: Form::Binary(operator, Box::new([left, right])), span };
         }
@@ -171,9 +173,9 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self) -> Parsed {
-        for (operator, tightness) in [("not", NOT), ("-", u8::MAX)] {
+        for (operator, precedence) in [("not", NOT), ("-", u8::MAX)] {
             if let Some(span) = self.eat(operator) {
-                let inner = self.formula(tightness)?;
+                let inner = self.formula(precedence)?;
                 let span = span.to(inner.span);
                 return Ok(Formula { form: Form::Unary(operator, Box::new(inner)), span });
             }
@@ -221,7 +223,7 @@ impl<'a> Parser<'a> {
         self.dotted(Formula { form, span: first.to(last) })
     }
 
-    /// A field may follow, and an axis after that.
+    /// Parses up to two dotted names after `owner`: a field, and an axis of that field.
     fn dotted(&mut self, mut owner: Formula) -> Parsed {
         for _ in 0..2 {
             if self.eat(".").is_some() {

@@ -22,12 +22,12 @@ impl<'de: 'a, 'a> Deserialize<'de> for Literal<'a> {
 #[derive(Clone, Debug)]
 pub struct Text {
     pub value: String,
-    /// Inside the quotes.
+    /// The span of the value, without its quotes.
     pub span: Span,
 }
 
 impl Text {
-    /// The span of some bytes of the value; of all of it, where escapes shift the offsets.
+    /// The span of some bytes of the value, or of the whole value if escapes shift the offsets.
     pub fn part(&self, start: usize, end: usize) -> Span {
         match self.span.end - self.span.start == self.value.len() {
             true => Span { start: self.span.start + start, end: self.span.start + end },

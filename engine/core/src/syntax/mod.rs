@@ -1,8 +1,8 @@
-//! Reads RON and formulas, keeping their spans. It decides no meaning.
+//! Reads RON and formulas, keeping their spans. What a name means is left to `check`.
 
 pub(crate) mod formula;
 mod literal;
+mod ron_errors;
 pub mod rules;
-mod slips;
 
 pub use literal::{Entries, Literal, Text};

@@ -30,7 +30,7 @@ impl<'a> Decoder<'a> {
         // The decoder yields whole characters.
         let chunk = str::from_utf8(&bytes[..length]).map_err(io::Error::other)?;
         let is_odd = |byte: u8| byte >= 0x7f || (byte < b' ' && byte != b'\n' && byte != b'\t');
-        // A fold, as it vectorises where `any` would not.
+        // A fold vectorises, where `any` would not.
         if chunk.bytes().fold(self.returns > 0, |found, byte| found | is_odd(byte)) {
             chunk.chars().try_for_each(|c| self.push(c, text))?;
         } else {

@@ -8,7 +8,7 @@ use crate::error::{Diagnostic, ErrorKind, Result};
 use crate::text::{Source, Span};
 
 impl Source {
-    /// The text from the first thing that is no comment or attribute: it tells rules from scenarios.
+    /// The text after any leading comments and attributes. Its start tells rules from scenarios.
     pub fn head(&self) -> &str {
         let mut rest = self.text.trim_start();
         while let Some(end) = [("//", "\n"), ("/*", "*/"), ("#!", "]")]
@@ -99,7 +99,7 @@ impl Source {
         }
     }
 
-    /// A string stands where a bare name belongs.
+    /// Explains a string that stands where a bare name belongs.
     fn explain_quotes(&self, before: &str, quote: Span) -> Diagnostic {
         let (text, rest) = self.text[quote.end..].split_once('"').unwrap_or_default();
         let span = Span { end: quote.end + text.len() + usize::from(!rest.is_empty()), ..quote };
@@ -116,7 +116,8 @@ impl Source {
         }
     }
 
-    /// A string that runs straight into `next` has taken the opening quote of another for its end.
+    /// Where a string starts that lacks its closing quote. Such a string runs straight into `next`,
+    /// having taken the opening quote of another string for its end.
     fn unclosed_quote(&self, next: Span) -> Option<usize> {
         if self.excerpt(next) == "\"" {
             return None;
