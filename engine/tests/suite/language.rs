@@ -166,7 +166,7 @@ fn whole_games_print_the_answers_shown() {
 }
 
 #[test]
-fn the_gallery_is_linked_and_short_and_passes_its_scenarios() {
+fn the_gallery_is_linked_and_narrow_and_passes_its_scenarios() {
     let page = project_file("docs/gallery.md");
     for place in ["examples", "examples/judge"] {
         let folder = project_path(&format!("docs/{place}"));
