@@ -48,9 +48,12 @@ fn the_symbolic_engine_declines_a_narrow_address_space_and_runs_in_a_wide_one() 
 fn without_threads_the_answers_are_the_same() {
     // No thread can have such a stack. Unlike `ulimit -u`, that holds for root too.
     let no_threads = "export RUST_MIN_STACK=1000000000000000";
-    let twice = format!("{ROOM}\n{ROOM}");
-    for job in ["solve --answer", "count", "generate --count 1 --vary player --length 1.."] {
+    let generate = "generate --count 1 --vary player --length 1..";
+    // Generating solves its board hundreds of times, so that board is small.
+    let small = "#######\n#@    #\n# $ . #\n#     #\n#######\n";
+    for (job, board) in [("solve --answer", ROOM), ("count", ROOM), (generate, small)] {
         let line = format!("{job} - --rules sokoban --threads 2");
+        let twice = format!("{board}\n{board}");
         assert_eq!(after(no_threads, &line, &twice).exits(0), after("true", &line, &twice));
     }
     let line = "solve - --rules sokoban --engine symbolic";
