@@ -108,7 +108,7 @@ impl Finder<'_> {
         Ok(Sheet { wraps: Some(wraps), ..sheet })
     }
 
-    /// What follows the end mark is a note. Without settings, that mark may be a typo among plain rows.
+    /// What follows the end mark is a note. Without settings, that mark may be a typo in a row.
     fn skip_notes(&mut self, has_settings: bool) -> Checked {
         let first = std::mem::replace(&mut self.next, END);
         for index in first.. {

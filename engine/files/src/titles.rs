@@ -9,7 +9,7 @@ use gridwright_core::reader::after_mark;
 const MOST_NOTES: usize = 200;
 
 impl Finder<'_> {
-    /// Takes the current line for the next board's title, unless a line with a title's mark came first.
+    /// Takes the current line for the next board's title, unless a marked title came first.
     pub(crate) fn note_title(&mut self) {
         let start = self.start;
         if after_mark(&self.format().solutions.marks, self.text(start)).is_some() {
@@ -19,7 +19,7 @@ impl Finder<'_> {
             self.title = self.title.filter(|&it| it + 1 < start || self.marked(it).is_some());
             return;
         }
-        // A title of the kind that stands under its board can name the next board only by touching it.
+        // A title that belongs under a board names the next board only if it touches that board.
         let is_near =
             |title| !self.format().title_is_below || self.last_blank(title..self.start).is_none();
         let stays = self.title.is_some_and(|title| self.marked(title).is_some() && is_near(title));

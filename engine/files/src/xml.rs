@@ -45,7 +45,7 @@ pub(crate) fn decode(bytes: &[u8], names: &Xml) -> io::Result<Option<String>> {
             MAX_BYTES >> 20
         )));
     }
-    // An editor that saves a file as UTF-8 leaves its declaration as it was, so UTF-8 is tried first.
+    // An editor that saves a file as UTF-8 keeps the old declaration, so UTF-8 is tried first.
     if is_damaged && let Some(encoding) = declared_encoding(start) {
         text = encoding.output_encoding().decode(bytes).0;
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::space::{Setup, Via};
 use crate::trail::{Trail, Way};
-use crate::visited::Arrivals;
+use crate::visited::Candidates;
 
 /// What a walk remembers besides how many states it saw. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -80,13 +80,14 @@ impl Record {
     }
 
     /// Adds the first `taken` of the new children.
-    pub fn add(&mut self, arrivals: &Arrivals, taken: usize, parents: Parents) {
+    pub fn add(&mut self, candidates: &Candidates, taken: usize, parents: Parents) {
         self.states += taken as u64;
         *self.depths.last_mut().unwrap_or(&mut 0) += taken as u64;
         if self.keep == Keep::Nothing {
             return;
         }
-        let vias = arrivals.fresh[..taken].iter().map(|&it| arrivals.children.vias[it as usize]);
+        let vias =
+            candidates.fresh[..taken].iter().map(|&it| candidates.children.vias[it as usize]);
         match parents {
             Parents::Setups(setups) => {
                 vias.for_each(|via| self.trail.push_start(setups[via.parent as usize].clone()))
@@ -96,13 +97,13 @@ impl Record {
             }
         }
         if self.keep == Keep::Edges {
-            self.add_edges(arrivals, parents);
+            self.add_edges(candidates, parents);
         }
     }
 
     fn add_edges(
         &mut self,
-        Arrivals { children, numbers: targets, .. }: &Arrivals,
+        Candidates { children, numbers: targets, .. }: &Candidates,
         parents: Parents,
     ) {
         for (child, (&Via { parent, label }, &target)) in

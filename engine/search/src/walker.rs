@@ -13,7 +13,7 @@ use crate::monitor::Limit;
 use crate::record::{Keep, Parents, Record};
 use crate::space::{Children, Plan, Setup, Space, Standing, Verdicts, Worked, Worker};
 use crate::trail::Way;
-use crate::visited::{Arrivals, Sieve, Visited};
+use crate::visited::{Candidates, Dedup, Visited};
 use crate::watch::Watch;
 
 /// Why a walk ended before its last layer.
@@ -62,7 +62,7 @@ impl Layer {
 #[derive(Default)]
 struct Piece {
     range: Range<usize>,
-    arrivals: Arrivals,
+    candidates: Candidates,
     /// Of the new children.
     verdicts: Verdicts,
     sifted: Sifted,
@@ -218,13 +218,13 @@ impl<'a> Walker<'a> {
         let width = self.space.width();
         let traced = self.record.keep >= Keep::Trail;
         let is_checked = self.record.depth() >= self.first_checked;
-        let sieve = if is_checked { self.visited.sieve(wave.len()) } else { Sieve::Open };
+        let dedup = if is_checked { self.visited.dedup(wave.len()) } else { Dedup::Off };
         let (guide, depth) = (self.guide, self.record.depth());
         let dead_bits = self.crew.dead_bits();
         let expand = |worker: &mut dyn Worker,
-                      Piece { range, arrivals, sifted, .. }: &mut Piece| {
-            arrivals.clear();
-            let children = &mut arrivals.children;
+                      Piece { range, candidates, sifted, .. }: &mut Piece| {
+            candidates.clear();
+            let children = &mut candidates.children;
             children.traced = traced;
             match parents.part(range.clone(), width) {
                 Parents::Setups(setups) => worker.start(setups, children)?,
@@ -236,22 +236,22 @@ impl<'a> Walker<'a> {
             if let Some(guide) = guide {
                 guide.sift(worker, (children, width, depth), (guided, range.start), sifted)?;
             }
-            arrivals.prepare(sieve);
+            candidates.prepare(dedup);
             Ok(())
         };
         self.crew.share(wave, expand).await?;
-        let words: usize = wave.iter().map(|piece| piece.arrivals.children.keys.len()).sum();
+        let words: usize = wave.iter().map(|piece| piece.candidates.children.keys.len()).sum();
         self.check_limits(words / width)?;
-        let arrivals = wave.iter_mut().map(|piece| &mut piece.arrivals);
-        self.visited.insert(arrivals, sieve, self.record.states as u32)?;
+        let candidates = wave.iter_mut().map(|piece| &mut piece.candidates);
+        self.visited.insert(candidates, dedup, self.record.states as u32)?;
         let judge = |worker: &mut dyn Worker,
-                     Piece { arrivals, verdicts, sifted, .. }: &mut Piece| {
-            arrivals.finish(sieve, width);
+                     Piece { candidates, verdicts, sifted, .. }: &mut Piece| {
+            candidates.finish(dedup, width);
             verdicts.truncate(0);
             if guide.is_none() {
-                return worker.judge(&arrivals.fresh_keys, verdicts);
+                return worker.judge(&candidates.fresh_keys, verdicts);
             }
-            sifted.recall(&arrivals.fresh, verdicts);
+            sifted.recall(&candidates.fresh, verdicts);
             Ok(())
         };
         self.crew.share(wave, judge).await
@@ -281,10 +281,10 @@ impl<'a> Walker<'a> {
 
     /// The last stage: numbers a piece's new states, up to the first reason to stop.
     fn commit(&mut self, piece: &mut Piece, parents: Parents, observe: &mut Observer) -> Walked {
-        let Piece { arrivals, verdicts, .. } = piece;
+        let Piece { candidates, verdicts, .. } = piece;
         if let Parents::Setups(setups) = parents {
-            let tried = arrivals.children.fault.map_or(setups.len(), |via| via.parent as usize);
-            self.earlier += (tried - arrivals.children.keys.len() / self.space.width()) as u64;
+            let tried = candidates.children.fault.map_or(setups.len(), |via| via.parent as usize);
+            self.earlier += (tried - candidates.children.keys.len() / self.space.width()) as u64;
         }
         let room = self.room();
         verdicts.truncate(room);
@@ -294,17 +294,17 @@ impl<'a> Walker<'a> {
             verdicts.truncate(win + 1);
         }
         let taken = verdicts.standings.len();
-        let keys = &arrivals.fresh_keys[..taken * self.space.width()];
+        let keys = &candidates.fresh_keys[..taken * self.space.width()];
         let first = self.record.states as u32;
         self.enqueue(keys, &verdicts.standings, first);
         if self.guide.is_some() {
-            self.note_estimates(arrivals, verdicts, parents);
+            self.note_estimates(candidates, verdicts, parents);
         }
-        self.record.add(arrivals, taken, parents);
+        self.record.add(candidates, taken, parents);
         observe(Reached { depth: self.record.depth(), first, keys, verdicts });
 
-        let Children { vias, fault, .. } = &arrivals.children;
-        let fault = match arrivals.fresh.get(taken) {
+        let Children { vias, fault, .. } = &candidates.children;
+        let fault = match candidates.fresh.get(taken) {
             _ if win.is_some() => return Err(Stop::Won),
             Some(_) if taken == room => return Err(Limit::States.into()),
             // A new state that has no verdict is one on which the goal faults.
@@ -315,7 +315,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Keeps what a guide needs of the new states that are queued.
-    fn note_estimates(&mut self, arrivals: &Arrivals, verdicts: &Verdicts, parents: Parents) {
+    fn note_estimates(&mut self, candidates: &Candidates, verdicts: &Verdicts, parents: Parents) {
         let (width, LayerEstimates { estimates, origins }) =
             (self.space.width(), &mut self.next.guided);
         let keys = match parents {
@@ -323,11 +323,11 @@ impl<'a> Walker<'a> {
             _ => None,
         };
         for ((&standing, &estimate), &child) in
-            zip(zip(&verdicts.standings, &verdicts.estimates), &arrivals.fresh)
+            zip(zip(&verdicts.standings, &verdicts.estimates), &candidates.fresh)
         {
             if standing == Standing::Playing {
                 estimates.push(estimate);
-                let parent = arrivals.children.vias[child as usize].parent as usize;
+                let parent = candidates.children.vias[child as usize].parent as usize;
                 keys.inspect(|keys| {
                     origins.extend(keys[parent * width..][..width].iter().copied())
                 });

@@ -109,7 +109,8 @@ impl Board {
     }
 
     /// Checks the cells against the rules, and records the rules' warnings that apply.
-    /// `must_stop` comes from a [guard](crate::Guard): given the bytes needed, it names any limit met.
+    /// `must_stop` comes from a [guard](crate::Guard): given the bytes needed, it names any
+    /// limit that is met.
     pub fn validate(&mut self, must_stop: &dyn Fn(usize) -> Option<String>) -> Result<(), Flaw> {
         let stop = |why| Err(Flaw { why: Diagnostic::new(why), place: None, is_limit: true });
         let game = &*self.stage.game;

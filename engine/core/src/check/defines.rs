@@ -86,7 +86,7 @@ impl<'a> Checker<'a> {
         checked
     }
 
-    /// What an argument means. A kind, an entity or a field is passed as such, and not as a formula.
+    /// What an argument means. A kind, an entity or a field is passed as such, not as a formula.
     fn argument(&mut self, value: &Formula) -> Option<Meaning> {
         if let Form::Dotted(owner, field) = &value.form
             && let Form::Name(owner) = &owner.form

@@ -180,8 +180,8 @@ impl Checker<'_> {
             }
             Some((alias.value, this.known_token(meaning, format)?))
         })?;
-        // Any kind of space in a board file is decoded as a plain space, so a plain space must stand
-        // for whichever kind the legend has.
+        // Any kind of space in a board file is decoded as a plain space, so a plain space must
+        // stand for whichever kind the legend has.
         let is_space =
             |token: &str| token.parse().is_ok_and(|c: char| c.is_whitespace() && !c.is_control());
         let space = format.legend.iter().position(|entry| is_space(&entry.pattern.to_string()));

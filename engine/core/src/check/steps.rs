@@ -23,7 +23,7 @@ impl Checker<'_> {
         self.scoped(|this| this.each(steps, Self::step))
     }
 
-    /// The names that `derive` declares last to the end of the file, and only its steps can set them.
+    /// Names declared in `derive` last to the end of the file, and only its steps can set them.
     pub(super) fn derive(&mut self, steps: &[tree::Step]) -> Option<Vec<Step>> {
         let steps = self.each(steps, Self::step);
         self.found.locals.clear();

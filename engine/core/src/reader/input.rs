@@ -71,7 +71,8 @@ impl Reader<'_> {
         })
     }
 
-    /// The lines from `first`. A space in them stands for any cell, unless spaces divide the grid's cells.
+    /// The lines from `first`. A space in them stands for any cell, unless spaces divide the
+    /// grid's cells.
     fn pattern_rows(&self, first: usize) -> Vec<String> {
         let lexer = &self.lexer;
         let is_divided = |line: &str| lexer.tokens(line).count() < line.trim().chars().count();

@@ -14,15 +14,17 @@ pub(super) const FAR: u32 = u32::MAX;
 
 /// petgraph's own flat graph, `Csr`, cannot hold two moves that join the same states.
 pub struct Links {
-    /// Sorted by source, and where each state's begin.
+    /// Sorted by source.
     pub edges: Vec<Edge>,
+    /// Where each state's `edges` begin.
     first_edges: Vec<usize>,
-    /// The source of each edge, sorted by target, and where each state's begin.
+    /// The source of each edge, sorted by target.
     sources: Vec<u32>,
+    /// Where each state's `sources` begin.
     first_sources: Vec<usize>,
 }
 
-/// For each state, and one more, how many of `owners` are no greater.
+/// For each number from 0 to `states`, how many of `owners` are no greater than it.
 fn running_counts(states: usize, owners: impl Iterator<Item = u32>) -> Vec<usize> {
     let mut counts = vec![0; states + 1];
     let mut sum = 0;
@@ -51,7 +53,7 @@ impl Links {
         0..self.first_edges.len() as u32 - 1
     }
 
-    /// In canonical order.
+    /// The edges from `state`, in canonical order.
     pub fn leaving(&self, state: u32) -> &[Edge] {
         &self.edges[self.first_edges[state as usize]..self.first_edges[state as usize + 1]]
     }
@@ -109,7 +111,7 @@ impl Links {
             self.edges.iter().map(|it| (groups[it.source as usize], groups[it.target as usize]));
         let joins = DiGraph::<(), ()>::from_edges(ends.filter(|(from, to)| from != to));
         let mut components = vec![0; joins.node_count()];
-        // Kosaraju's algorithm, as petgraph's others recurse and would overflow the stack.
+        // Kosaraju's algorithm, as the others in petgraph recurse and would overflow the stack.
         for (members, component) in petgraph::algo::kosaraju_scc(&joins).into_iter().zip(0u32..) {
             members.into_iter().for_each(|group| components[group.index()] = component);
         }
@@ -122,7 +124,7 @@ impl Links {
     }
 
     /// Numbers the groups of states that are joined by moves which one move undoes. In most games
-    /// they are far fewer than the states.
+    /// there are far fewer groups than states.
     fn reversible_groups(&self) -> Vec<u32> {
         let mut sets = UnionFind::new(self.states().len());
         for &Edge { source, target, .. } in &self.edges {

@@ -22,13 +22,13 @@ pub struct StateGraph {
     pub links: Links,
     /// The states at each depth, and what cut the graph short.
     pub tally: Tally,
-    /// Without one, no state is dead.
+    /// Without an aim, no state is dead.
     pub aim: Option<Aim>,
-    /// The score of the wins, where there is one.
+    /// The score of the wins, if the rules have a score.
     pub best_score: Option<i64>,
-    /// Each state that a solution can end in, with its score, where the rules have one.
+    /// Each state that a solution can end in, with its score, if the rules have a score.
     pub scores: Vec<(u32, i64)>,
-    /// Of each start.
+    /// The setup of each start.
     pub setups: Vec<Setup>,
     pub setup_costs: Vec<u32>,
     keys: Vec<u32>,
@@ -37,10 +37,12 @@ pub struct StateGraph {
     layer_ends: Vec<u32>,
     expanded: u32,
     past_goal: bool,
+    /// For each state, the moves of its best way to a win.
     to_win: Vec<u32>,
     /// What that way costs. Empty without costs.
     to_pay: Vec<u64>,
-    /// The same two for the best way to a state that may lack edges. Empty in a complete graph.
+    /// The moves and the cost of the best way to a state that may lack edges. Both are empty in a
+    /// complete graph.
     to_open: Vec<u32>,
     cost_to_open: Vec<u64>,
 }

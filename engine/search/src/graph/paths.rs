@@ -10,7 +10,7 @@ use crate::trail::Way;
 
 /// A way from a start to a win.
 pub struct Path {
-    /// One more than the moves.
+    /// The start, and the state after each move.
     pub states: Vec<u32>,
     pub way: Way,
 }
@@ -41,7 +41,7 @@ impl StateGraph {
         self.starts().filter(move |&start| self.price_from(start) == best)
     }
 
-    /// The best moves from `state`, which lead to one that is `left` moves from a win.
+    /// The best moves from `state`, which lead to a state that is `left` moves from a win.
     fn edges_nearer(&self, state: u32, left: u32) -> impl Iterator<Item = &Edge> {
         self.edges(state).iter().filter(move |edge| {
             let cost = self.to_pay(edge.target).map(|cost| cost + u64::from(edge.cost));
@@ -64,7 +64,7 @@ impl StateGraph {
         Some(path)
     }
 
-    /// Up to so many of the shortest solutions, in canonical order.
+    /// Up to `most` of the shortest solutions, in canonical order.
     pub fn solutions(&self, most: usize) -> Vec<Way> {
         let Some(length) = self.solution_length() else { return Vec::new() };
         let mut starts = Vec::from_iter(self.best_starts());
@@ -72,7 +72,7 @@ impl StateGraph {
         let mut ways = Vec::new();
         for start in starts {
             let mut way = Way::from(self.setups[start as usize].clone());
-            // Each with the moves before it, and the label of the last.
+            // A state to visit, how many moves of `way` to keep, and the move to that state.
             let mut open = vec![(start, 0, None)];
             while let Some((state, earlier, label)) = open.pop().filter(|_| ways.len() < most) {
                 way.moves.truncate(earlier);
@@ -82,10 +82,8 @@ impl StateGraph {
                     continue;
                 };
                 let first = open.len();
-                open.extend(
-                    self.edges_nearer(state, left)
-                        .map(|it| (it.target, way.moves.len(), Some(it.label))),
-                );
+                let edges = self.edges_nearer(state, left);
+                open.extend(edges.map(|it| (it.target, way.moves.len(), Some(it.label))));
                 open[first..].reverse();
             }
         }
@@ -107,12 +105,12 @@ impl StateGraph {
         ways.values().sum()
     }
 
-    /// The states, other than its ends, of `solution` that every solution of any length passes
-    /// through: those that no detour from an earlier state gets past.
+    /// The inner states of `solution` that every solution of any length passes through. A state is
+    /// one if no detour from an earlier state gets past it.
     pub fn bottlenecks(&self, solution: &Path) -> Vec<u32> {
         const UNSEEN: u32 = 0;
         let path = &solution.states;
-        // A state's place on the path. A state that is off it and seen counts as the start.
+        // Each state's place on the path, from 1. A visited state off the path counts as the start.
         let mut places = vec![UNSEEN; self.states().len()];
         path.iter().zip(1..).for_each(|(&state, place)| places[state as usize] = place);
         self.starts().for_each(|start| places[start as usize] = 1);

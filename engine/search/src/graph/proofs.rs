@@ -14,7 +14,7 @@ impl StateGraph {
         (is_best && self.are_wins_proven()).then_some(moves)
     }
 
-    /// [`Self::to_pay`], likewise.
+    /// [`Self::to_pay`], if no missing move could lead to a better win.
     pub fn proven_to_pay(&self, state: u32) -> Option<u64> {
         self.proven_to_win(state).and(self.to_pay(state))
     }
@@ -29,7 +29,7 @@ impl StateGraph {
         self.tally.complete || self.solution_against_unexplored().is_some_and(Ordering::is_lt)
     }
 
-    /// With a score, any missing state could have a better one than the graph's wins.
+    /// With a score, any missing state could score better than the graph's wins.
     fn are_wins_proven(&self) -> bool {
         self.tally.complete || matches!(self.aim, Some(Aim::FewestMoves | Aim::LeastCost))
     }
@@ -45,10 +45,8 @@ impl StateGraph {
         let best = self.best_price().filter(|_| self.are_wins_proven())?;
         let bounds = self.starts().filter_map(|start| {
             let (cost, moves) = self.unexplored_bound(start)?;
-            Some((
-                cost + self.setup_costs.get(start as usize).map_or(0, |&it| u64::from(it)),
-                moves,
-            ))
+            let setup_cost = self.setup_costs.get(start as usize).copied().unwrap_or(0);
+            Some((cost + u64::from(setup_cost), moves))
         });
         // A limit that strikes before the first move can leave out a setup that wins for nothing.
         let lacks_setups = self.tally.limit.is_some() && self.tally.depths.len() == 1;

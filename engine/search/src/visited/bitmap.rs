@@ -7,7 +7,7 @@ use crate::monitor::Limit;
 pub(super) struct Bitmap(Vectors);
 
 impl Bitmap {
-    /// Its size for keys of so many bits, if they fit a word.
+    /// The bitmap's size for keys of `key_bits`, if they fit a word.
     pub fn bytes(key_bits: usize) -> Option<usize> {
         (key_bits <= 32).then(|| 32 << key_bits.saturating_sub(8))
     }
@@ -22,7 +22,7 @@ impl Bitmap {
         size_of_val(&*self.0)
     }
 
-    /// Notes the indices of the new keys in `fresh`.
+    /// Adds `keys`, and appends the indices of the new ones to `fresh`.
     pub fn insert(&mut self, keys: &[u32], fresh: &mut Vec<u32>) {
         const AHEAD: usize = 48;
         let words: &mut [u32] = bytemuck::cast_slice_mut(&mut self.0);

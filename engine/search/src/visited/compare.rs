@@ -36,7 +36,7 @@ impl Compare for Portable {
 #[cfg(target_arch = "x86_64")]
 pub(super) use avx2::Avx2;
 
-/// `wide` picks its instructions when it is built, and so would leave these unused.
+/// `wide` picks its instructions at build time, so AVX2 found at run time needs its own code.
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
     use std::arch::x86_64::*;
@@ -53,7 +53,7 @@ mod avx2 {
             (is_x86_feature_detected!("avx2") && has_bits).then_some(Self(()))
         }
 
-        /// What is inlined into `work` is compiled for it.
+        /// Code that is inlined into `work` is compiled for AVX2.
         #[inline(always)]
         pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
             #[target_feature(enable = "avx2,bmi1,bmi2")]
@@ -68,7 +68,7 @@ mod avx2 {
     impl Compare for Avx2 {
         #[inline(always)]
         fn equal(self, bucket: &[u32x8], mut key: impl Iterator<Item = u32>) -> u32 {
-            // SAFETY: as above. None of these touches memory.
+            // SAFETY: only `detect` makes a `self`, and none of these intrinsics touches memory.
             unsafe {
                 let mut equal = _mm256_set1_epi32(-1);
                 for &stored in bucket {

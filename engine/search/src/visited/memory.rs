@@ -5,13 +5,15 @@ use wide::u32x8;
 
 use crate::monitor::Limit;
 
-/// Zeroed vectors. Many of them ask for huge pages, without which most probes would miss the TLB.
+/// Zeroed vectors. A large array asks for huge pages, without which most probes would miss the TLB.
 pub(super) enum Vectors {
-    Few(Vec<Line>, usize),
-    Many(MmapMut, usize),
+    /// With the number of vectors.
+    Heap(Vec<Line>, usize),
+    /// With the number of bytes in use.
+    Mapped(MmapMut, usize),
 }
 
-/// A cache line, so that a bucket of two vectors never lies across two.
+/// A cache line, so that a bucket of two vectors never straddles two lines.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Line([u32x8; 2]);
@@ -25,14 +27,14 @@ impl Vectors {
             let mut lines = Vec::new();
             lines.try_reserve_exact(count.div_ceil(2)).map_err(|_| Limit::Memory)?;
             lines.resize(count.div_ceil(2), Line::default());
-            return Ok(Self::Few(lines, count));
+            return Ok(Self::Heap(lines, count));
         }
         let map =
             MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).map_err(|_| Limit::Memory)?;
-        // Only advice: the table works without it.
+        // This is only advice, and the table works if it is refused.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        Ok(Self::Many(map, bytes))
+        Ok(Self::Mapped(map, bytes))
     }
 }
 
@@ -41,8 +43,8 @@ impl std::ops::Deref for Vectors {
 
     fn deref(&self) -> &[u32x8] {
         match self {
-            Self::Few(lines, count) => &bytemuck::cast_slice(lines)[..*count],
-            Self::Many(map, bytes) => bytemuck::cast_slice(&map[..*bytes]),
+            Self::Heap(lines, count) => &bytemuck::cast_slice(lines)[..*count],
+            Self::Mapped(map, bytes) => bytemuck::cast_slice(&map[..*bytes]),
         }
     }
 }
@@ -50,13 +52,13 @@ impl std::ops::Deref for Vectors {
 impl std::ops::DerefMut for Vectors {
     fn deref_mut(&mut self) -> &mut [u32x8] {
         match self {
-            Self::Few(lines, count) => &mut bytemuck::cast_slice_mut(lines)[..*count],
-            Self::Many(map, bytes) => bytemuck::cast_slice_mut(&mut map[..*bytes]),
+            Self::Heap(lines, count) => &mut bytemuck::cast_slice_mut(lines)[..*count],
+            Self::Mapped(map, bytes) => bytemuck::cast_slice_mut(&mut map[..*bytes]),
         }
     }
 }
 
-/// Into the second cache, which can wait for several times as many lines as the first.
+/// Prefetches into the L2 cache, which can have several times as many misses in flight as L1.
 #[inline(always)]
 pub(super) fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]

@@ -1,4 +1,4 @@
-//! Lets threads fill one table at once. Each has shards of its own, and meets their keys in
+//! Lets threads fill one table at once. Each thread has its own shards, and meets their keys in
 //! canonical order, so the same children are new for any number of threads.
 
 use std::sync::{Mutex, PoisonError};
@@ -36,7 +36,7 @@ impl Owners {
         by_width!(shape.width, assign(&mut self.threads, keys, shape));
     }
 
-    /// Makes `indices` those of the keys that are `thread`'s.
+    /// Fills `indices` with the positions of the keys that `thread` looks up.
     fn list(&self, thread: usize, indices: &mut Vec<u32>) {
         let own = i16x8::splat(thread as i16);
         indices.clear();
@@ -45,7 +45,7 @@ impl Owners {
             let mut left = eights.iter().rfold(0, |bits: u64, &eight| {
                 bits << 8 | u64::from(i16x8::from(eight).simd_eq(own).to_bitmask())
             });
-            // Counted first, so that the list grows once.
+            // The bits are counted first, so that the list grows once.
             indices.extend((0..left.count_ones()).map(|_| {
                 let index = left.trailing_zeros();
                 left &= left.wrapping_sub(1);
@@ -78,7 +78,8 @@ pub(super) fn insert(
     let share = shape.shards / threads;
     // All threads grow their shards now: one that grew alone would keep the others waiting.
     let more = lists.iter().map(|(keys, _)| keys.len()).sum::<usize>() / shape.width;
-    let due: Vec<_> = (0..share).filter(|&it| table.shards[it].is_due(shape, more / 2)).collect();
+    let due: Vec<_> =
+        (0..share).filter(|&it| table.shards[it].must_grow(shape, more / 2)).collect();
     table.shards.par_chunks_mut(share).enumerate().try_for_each(|(thread, shards)| {
         due.iter().try_for_each(|&shard| shards[shard].grow(shape))?;
         let [mut indices, mut own_keys, mut fresh] = [const { Vec::new() }; 3];

@@ -1,7 +1,7 @@
 //! The visited states: exact keys in buckets of eight, in shards that grow one at a time.
 //!
 //! A bucket has a vector for each word of a key, so that one comparison tries all its slots and
-//! a lookup has no branch to mispredict. It fills in order; a full one overflows into the next.
+//! a lookup has no branch to mispredict. A bucket fills in order, and overflows into the next.
 
 use std::iter::zip;
 
@@ -14,9 +14,9 @@ use crate::by_width;
 use crate::monitor::Limit;
 
 const SLOTS: usize = 8;
-/// Keys whose buckets are prefetched while as many before them are looked up.
+/// How many keys ahead of a lookup the buckets are prefetched.
 const BLOCK: usize = 128;
-/// Keys that are looked up before the missing ones are stored. Their buckets stay in the cache.
+/// How many keys are looked up before the missing ones are stored. Their buckets stay in the cache.
 const RUN: usize = 512;
 
 pub(super) struct Table {
@@ -37,7 +37,7 @@ pub(super) struct Shard {
     /// A key of all zeros is an empty slot.
     vectors: Vectors,
     buckets: usize,
-    /// Keys that it takes before it must grow.
+    /// How many more keys fit before the shard must grow.
     room: usize,
     /// The number of the key that is all zeros, which is kept here so that no key is reserved.
     zero: Option<u32>,
@@ -47,8 +47,8 @@ impl Table {
     pub fn new(width: usize, numbered: bool, threads: usize) -> Result<Self, Limit> {
         let share = (8 / threads).max(4);
         let shape = Shape { width, numbered, shards: threads * share };
-        // The sizes of a thread's shards are staggered, so that memory grows smoothly. Those of all
-        // threads are alike, so that they grow at the same time.
+        // The sizes of a thread's shards are staggered, so that memory grows smoothly. All threads
+        // have the same sizes, so that their shards grow at the same time.
         let buckets =
             |index: usize| (16.0 * ((index % share) as f64 / share as f64).exp2()) as usize;
         let shards = (0..shape.shards).map(|index| Shard::new(buckets(index), shape));
@@ -64,9 +64,9 @@ impl Table {
             .chain(self.shards.iter().find_map(|shard| shard.zero.map(|_| 0)))
     }
 
-    /// The most bytes that it takes while `more` keys are added.
+    /// The most bytes that the table takes while `more` keys are added.
     pub fn peak_bytes(&self, more: usize) -> usize {
-        let due = self.shards.iter().filter(|shard| shard.is_due(self.shape, more * 9 / 8));
+        let due = self.shards.iter().filter(|shard| shard.must_grow(self.shape, more * 9 / 8));
         let added: usize =
             due.map(|shard| shard.grown_buckets().max(more / self.shards.len() / 2)).sum();
         (self.shards.iter().map(|shard| shard.buckets).sum::<usize>() + added)
@@ -80,7 +80,7 @@ impl Shape {
         self.width + usize::from(self.numbered)
     }
 
-    /// It is made from 32 bits, so that many are worked out at once in a vector.
+    /// The hash works on 32 bits, so that many keys can be hashed at once in a vector.
     #[inline(always)]
     pub fn hash(self, key: &[u32]) -> Hash {
         let mix = |word: u32| {
@@ -92,7 +92,7 @@ impl Shape {
     }
 }
 
-/// A key's shard in the high half, and how far into that it lies in the low one.
+/// A key's shard in the high half, and its position in that shard in the low half.
 #[derive(Clone, Copy, Default)]
 pub struct Hash(u64);
 
@@ -108,16 +108,16 @@ impl Hash {
     }
 }
 
-/// What became of some keys.
+/// The results of an insertion.
 pub(super) struct Inserted<'a> {
-    /// The indices of the new ones.
+    /// The indices of the new keys.
     pub fresh: &'a mut Vec<u32>,
     /// In a numbered table, the number of each key. New ones are numbered from `next`.
     pub numbers: &'a mut Vec<u32>,
     pub next: u32,
 }
 
-/// Adds `keys`, all of which belong to `shards`, the table's from index `first` on.
+/// Adds `keys`, all of which belong to `shards`. These are the table's shards from `first` on.
 pub(super) fn insert(
     shards: &mut [Shard],
     first: usize,
@@ -140,10 +140,10 @@ pub(super) fn insert(
 /// Some of the keys that are to be added.
 struct Run<'a> {
     shape: Shape,
-    /// The index of the first.
+    /// The index of the first key.
     start: usize,
     keys: &'a [u32],
-    /// Their shards are counted from the first of those at hand.
+    /// The keys' hashes, with shards counted from the first that this thread has.
     hashes: &'a [Hash],
 }
 
@@ -234,7 +234,7 @@ fn look_up<const N: usize, const NUMBERED: bool>(
     count
 }
 
-/// Finds or stores the `missing` keys, until a shard must grow. Returns those that are left.
+/// Finds or stores the `missing` keys, until a shard must grow. Returns the keys that are left.
 #[inline(always)]
 fn store<'m, const N: usize, const NUMBERED: bool>(
     compare: impl Compare,
@@ -271,7 +271,7 @@ fn store<'m, const N: usize, const NUMBERED: bool>(
         if NUMBERED {
             out.numbers[run.start + index] = number;
         }
-        // With no branch on whether it is new, which would often be mispredicted.
+        // A branch on whether the key is new would often be mispredicted, so there is none.
         missing[new] = own;
         (done, new) = (done + 1, new + usize::from(is_new));
         **room -= usize::from(is_new);
@@ -306,13 +306,11 @@ fn place(
         if slot < SLOTS {
             zip(bucket, key).for_each(|(stored, &word)| stored.as_mut_array()[slot] = word);
             let stored = numbers.first_mut().map(|numbers| &mut numbers.as_mut_array()[slot]);
-            return (
-                equal == 0,
-                stored.zip(number).map_or(0, |(stored, number)| {
-                    *stored = if equal == 0 { number } else { *stored };
-                    *stored
-                }),
-            );
+            let number = stored.zip(number).map_or(0, |(stored, number)| {
+                *stored = if equal == 0 { number } else { *stored };
+                *stored
+            });
+            return (equal == 0, number);
         }
         at = if at + stride == vectors.len() { 0 } else { at + stride };
     }
@@ -324,8 +322,8 @@ impl Shard {
         self.buckets * if self.buckets < 128 { 4 } else { 2 }
     }
 
-    /// Whether it would have to grow to take its part of `more` keys.
-    pub fn is_due(&self, shape: Shape, more: usize) -> bool {
+    /// Whether the shard would have to grow to take its part of `more` keys.
+    pub fn must_grow(&self, shape: Shape, more: usize) -> bool {
         self.room < more / shape.shards + BLOCK / 2
     }
 
@@ -334,7 +332,7 @@ impl Shard {
     }
 
     fn new(buckets: usize, shape: Shape) -> Result<Self, Limit> {
-        // How many keys its buckets hold on average when it grows. With fewer, fewer overflow.
+        // The mean keys in a bucket when the shard grows. A lower load means fewer overflows.
         let load = match buckets * shape.stride() {
             ..0x4000 => 4.5,
             0x4000..0x10_0000 => 5.5,

@@ -1,4 +1,4 @@
-//! Solvers tuned by hand for one game each. One is used only where the checked rules are
+//! Solvers tuned by hand for one game each. A solver is used only where the checked rules are
 //! structurally equal to the frozen copy beside it, so a file's name never matters.
 
 mod castle;
@@ -33,7 +33,7 @@ struct Grid<'a> {
 impl Native {
     /// The solver that implements `game`, if there is one.
     pub fn of(game: &Game) -> Option<Self> {
-        // Their numbers of kinds tell them apart, which saves checking the other's copy at start-up.
+        // The number of kinds tells the games apart, so at most one frozen copy has to be checked.
         let (native, text) = match game.kinds.len() {
             3 if game.is_simulation() => (Self::Castle, include_str!("castle.ron")),
             4 if !game.is_simulation() && game.goal.lose.is_some() => {

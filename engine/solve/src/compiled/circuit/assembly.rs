@@ -8,10 +8,10 @@ use crate::compiled::logic::{Lit, Node, ZERO};
 use crate::compiled::program::GoalFlags;
 
 pub(super) struct Assembly {
-    /// Of a key.
+    /// The words in a key.
     pub words: usize,
     pub setup: Transitions,
-    /// Read from the code of `setup`.
+    /// The taps of each `Place`, in the code of `setup`.
     pub offers: Vec<OfferTaps>,
     pub moves: Transitions,
     pub goal_code: Code,
@@ -23,20 +23,21 @@ pub(super) struct Transitions {
     pub code: Code,
     pub labels: Vec<u32>,
     pub legal: Vec<Tap>,
-    /// The label and the wire of each that can fault.
+    /// The label and the wire of each transition that can fault.
     pub faults: Vec<(u32, Tap)>,
-    /// For each, the digits of its cost that can be set. It is empty in a game without costs.
+    /// For each transition, the digits of its cost that can be set. Empty in a game without costs.
     pub costs: Vec<Vec<(u32, Tap)>>,
     /// For each transition and each word of the key.
     pub patches: Vec<Patch>,
     pub computed: Vec<ComputedWord>,
 }
 
-/// The new word is `old & keep ^ flip`, with the bits of a computed word, counted from 1.
+/// The new word is `old & keep ^ flip`, joined with the bits of a [`ComputedWord`].
 #[derive(Clone, Copy)]
 pub(super) struct Patch {
     pub keep: u32,
     pub flip: u32,
+    /// The index of that computed word, from 1; or 0 for none.
     pub computed: u32,
 }
 
@@ -56,7 +57,7 @@ pub(super) struct OfferTaps {
 pub(super) struct SpotTap {
     pub cell: u32,
     pub offered: Tap,
-    /// The input that says that it is taken.
+    /// The input that says whether the spot is taken.
     pub input: usize,
 }
 

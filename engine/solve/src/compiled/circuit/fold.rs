@@ -14,7 +14,7 @@ pub(super) struct Folded {
     pub layout: Layout,
     /// Each bit of the state.
     pub state: Vec<Lit>,
-    /// What became of each node that is still needed.
+    /// The new wire of each old node that is still needed.
     renamed: Vec<Option<Lit>>,
 }
 
@@ -39,7 +39,7 @@ impl Folded {
         Ok(Self { net, layout, state, renamed })
     }
 
-    /// What became of a wire of the unrolled gates.
+    /// The new wire for a wire of the unrolled gates.
     pub fn wire(&self, old: Lit) -> Lit {
         self.renamed[old.node()].unwrap_or(ZERO).negated_if(old.is_negated())
     }
@@ -75,7 +75,7 @@ fn possible_values(program: &Program, unrolled: &Unrolled, watch: &Watch) -> Wor
         feedback.extend(changes.iter().map(|&(bit, wire)| feed(*legal, bit, wire)));
     }
     // An entity spreads a cell a round; only a long winding board or a growing number takes longer.
-    let patience = (program.geometry.cells() + 20).min(200);
+    let max_rounds = (program.geometry.cells() + 20).min(200);
     let needed = net.needed(&outputs(unrolled, |_| true), |_| false);
-    net.possible(&needed, &spot_inputs(unrolled), feedback, patience, watch)
+    net.possible(&needed, &spot_inputs(unrolled), feedback, max_rounds, watch)
 }

@@ -9,15 +9,15 @@ use gridwright_search::{
     Children, Offered, Setup, Standing, Verdicts, Via, Watch, Worked, Worker, by_width,
 };
 
-pub(super) struct Lanes<'a> {
+pub(super) struct CircuitWorker<'a> {
     circuit: &'a Assembly,
-    /// What every lane takes of the first offers.
+    /// In a shared circuit, the cells that every lane takes of the first offers: the board itself.
     written: &'a [Bits],
     portable: bool,
     watch: &'a Watch,
     registers: Vec<Row>,
     spare: Vec<Row>,
-    /// For each 32 transitions, a word a lane that says which are legal.
+    /// For every 32 transitions, a word for each lane that says which of them are legal.
     legal: Vec<Block>,
     /// Each computed word of a key, for every lane. The first is all zeros.
     computed: Vec<Block>,
@@ -35,7 +35,7 @@ enum Pass<'a> {
     Children(&'a Transitions, &'a mut Children),
 }
 
-impl<'a> Lanes<'a> {
+impl<'a> CircuitWorker<'a> {
     pub fn new(
         circuit: &'a Assembly,
         written: &'a [Bits],
@@ -48,7 +48,7 @@ impl<'a> Lanes<'a> {
             portable,
             watch,
             registers: Vec::new(),
-            spare: Default::default(),
+            spare: Vec::new(),
             legal: Vec::new(),
             computed: Vec::new(),
             scores: Vec::new(),
@@ -61,7 +61,7 @@ impl<'a> Lanes<'a> {
         self.registers.resize(self.registers.len().max(code.registers), Row::default());
     }
 
-    /// Spare lanes repeat the first, so that they never keep a loop going.
+    /// Loads a setup into each lane. Spare lanes repeat the first, so they never keep a loop going.
     fn choose(&mut self, setups: &[Setup]) {
         self.prepare(&self.circuit.setup.code);
         let (given, offers) = self.circuit.offers.split_at(self.written.len());
@@ -88,8 +88,8 @@ impl<'a> Lanes<'a> {
 
     fn take_through(&mut self, keys: &[u32], pass: Pass) -> Worked {
         #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-        fn with_vectors(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Worked {
-            by_width!(lanes.circuit.words, run(lanes, keys, pass))
+        fn with_vectors(worker: &mut CircuitWorker, keys: &[u32], pass: Pass) -> Worked {
+            by_width!(worker.circuit.words, run(worker, keys, pass))
         }
         if self.portable { run::<0>(self, keys, pass) } else { with_vectors(self, keys, pass) }
     }
@@ -101,15 +101,15 @@ impl<'a> Lanes<'a> {
 
 /// Everything here is inlined, so that it is compiled for the caller's instruction set.
 #[inline(always)]
-fn run<const N: usize>(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Worked {
-    let width = if N == 0 { lanes.circuit.words } else { N };
+fn run<const N: usize>(worker: &mut CircuitWorker, keys: &[u32], pass: Pass) -> Worked {
+    let width = if N == 0 { worker.circuit.words } else { N };
     let code = match pass {
         Pass::Only(code) | Pass::Children(Transitions { code, .. }, _) => code,
-        Pass::Goal => &lanes.circuit.goal_code,
+        Pass::Goal => &worker.circuit.goal_code,
     };
-    lanes.prepare(code);
+    worker.prepare(code);
     let blocks: &mut [Block] =
-        bytemuck::cast_slice_mut(&mut lanes.registers[FIRST_INPUT..][..32 * width]);
+        bytemuck::cast_slice_mut(&mut worker.registers[FIRST_INPUT..][..32 * width]);
     for (word, block) in blocks.iter_mut().enumerate() {
         let (used, spare) =
             bytemuck::cast_slice_mut::<_, u32>(block).split_at_mut(keys.len() / width);
@@ -117,14 +117,16 @@ fn run<const N: usize>(lanes: &mut Lanes, keys: &[u32], pass: Pass) -> Worked {
         spare.fill(keys[word]);
         transpose(block);
     }
-    code.run(&mut lanes.registers, &mut lanes.spare, lanes.watch)?;
+    code.run(&mut worker.registers, &mut worker.spare, worker.watch)?;
     match pass {
         Pass::Children(transitions, out) => {
-            gather(lanes, transitions);
-            emit::<N>(lanes, transitions, keys, out);
+            gather(worker, transitions);
+            emit::<N>(worker, transitions, keys, out);
         }
         Pass::Goal => {
-            let Lanes { circuit: Assembly { goal, .. }, registers, scores, estimates, .. } = lanes;
+            let CircuitWorker {
+                circuit: Assembly { goal, .. }, registers, scores, estimates, ..
+            } = worker;
             if goal.scored.read(registers).any() {
                 gather_number(&goal.score, registers, scores);
             }
@@ -155,10 +157,10 @@ fn number_in(words: &[Block], lane: usize) -> i64 {
     i64::from(words[LANES + lane]) << 32 | i64::from(words[lane])
 }
 
-/// Turns the outputs from a row a wire into a word a lane.
+/// Transposes the outputs, from a row for each wire to a word for each lane.
 #[inline(always)]
-fn gather(lanes: &mut Lanes, transitions: &Transitions) {
-    let Lanes { registers, legal, computed, .. } = lanes;
+fn gather(worker: &mut CircuitWorker, transitions: &Transitions) {
+    let CircuitWorker { registers, legal, computed, .. } = worker;
     legal.resize(transitions.legal.len().div_ceil(64) * 2, Block::default());
     for (index, block) in legal.iter_mut().enumerate() {
         let taps = transitions.legal.chunks(32).nth(index).unwrap_or(&[]);
@@ -182,12 +184,12 @@ fn gather(lanes: &mut Lanes, transitions: &Transitions) {
 /// Lists each lane's legal transitions, in canonical order. Returns how many there are.
 #[inline(always)]
 fn list_legal(legal: &[Block], lanes: usize, listed: &mut Vec<(u32, u32)>) -> usize {
-    /// So many are written whether or not they are there, as a branch on each would be mispredicted.
-    const BLIND: usize = 4;
+    /// Entries written at a time even if fewer are legal, as a branch on each would mispredict.
+    const UNCONDITIONAL: usize = 4;
     let legal: &[u32] = bytemuck::cast_slice(legal);
     let ones = |words: &[u32]| words[..lanes].iter().map(|word| word.count_ones()).sum::<u32>();
     let total = legal.chunks_exact(LANES).map(|words| ones(words) as usize).sum();
-    listed.resize(listed.len().max(total + BLIND), (0, 0));
+    listed.resize(listed.len().max(total + UNCONDITIONAL), (0, 0));
     let listed = &mut listed[..];
     let mut count = 0;
     for lane in 0..lanes.min(LANES) {
@@ -196,14 +198,14 @@ fn list_legal(legal: &[Block], lanes: usize, listed: &mut Vec<(u32, u32)>) -> us
             let mut at = count;
             count += left.count_ones() as usize;
             loop {
-                for entry in &mut listed[at..at + BLIND] {
+                for entry in &mut listed[at..at + UNCONDITIONAL] {
                     *entry = (lane as u32, first + left.trailing_zeros());
                     left &= left.wrapping_sub(1);
                 }
                 if left == 0 {
                     break;
                 }
-                at += BLIND;
+                at += UNCONDITIONAL;
             }
         }
     }
@@ -213,15 +215,15 @@ fn list_legal(legal: &[Block], lanes: usize, listed: &mut Vec<(u32, u32)>) -> us
 /// Makes the key of each listed transition from its parent's.
 #[inline(always)]
 fn patch<const N: usize, const IS_COMPUTED: bool>(
-    lanes: &Lanes,
+    worker: &CircuitWorker,
     patches: &[Patch],
     parents: &[u32],
     children: &mut [u32],
 ) {
-    let width = if N == 0 { lanes.circuit.words } else { N };
+    let width = if N == 0 { worker.circuit.words } else { N };
     let words_of = |index: u32| index as usize * width..(index as usize + 1) * width;
-    let computed: &[[u32; LANES]] = bytemuck::cast_slice(&lanes.computed);
-    for (child, &(lane, index)) in children.chunks_exact_mut(width).zip(&lanes.listed) {
+    let computed: &[[u32; LANES]] = bytemuck::cast_slice(&worker.computed);
+    for (child, &(lane, index)) in children.chunks_exact_mut(width).zip(&worker.listed) {
         let (parent, patches) = (&parents[words_of(lane)], &patches[words_of(index)]);
         for word in 0..width {
             let Patch { keep, flip, computed: source } = patches[word];
@@ -232,10 +234,10 @@ fn patch<const N: usize, const IS_COMPUTED: bool>(
     }
 }
 
-/// The same where each parent has had the one transition that there is, as in a simulation.
+/// [`patch`] for when there is one transition and every parent takes it, as in a simulation.
 #[inline(always)]
-fn patch_alike(lanes: &Lanes, patches: &[Patch], parents: &[u32], children: &mut [u32]) {
-    let computed: &[[u32; LANES]] = bytemuck::cast_slice(&lanes.computed);
+fn patch_alike(worker: &CircuitWorker, patches: &[Patch], parents: &[u32], children: &mut [u32]) {
+    let computed: &[[u32; LANES]] = bytemuck::cast_slice(&worker.computed);
     for (word, &Patch { keep, flip, computed: source }) in patches.iter().enumerate() {
         let keys =
             zip(children.chunks_exact_mut(patches.len()), parents.chunks_exact(patches.len()));
@@ -248,36 +250,36 @@ fn patch_alike(lanes: &Lanes, patches: &[Patch], parents: &[u32], children: &mut
 /// Writes each lane's children, in canonical order.
 #[inline(always)]
 fn emit<const N: usize>(
-    lanes: &mut Lanes,
+    worker: &mut CircuitWorker,
     transitions: &Transitions,
     keys: &[u32],
     out: &mut Children,
 ) {
-    let width = if N == 0 { lanes.circuit.words } else { N };
-    let most = list_legal(&lanes.legal, keys.len() / width, &mut lanes.listed);
+    let width = if N == 0 { worker.circuit.words } else { N };
+    let most = list_legal(&worker.legal, keys.len() / width, &mut worker.listed);
     out.keys.resize(most * width, 0);
     let patches = &transitions.patches[..];
     if patches.len() == width && out.keys.len() == keys.len() {
-        patch_alike(lanes, patches, keys, &mut out.keys);
+        patch_alike(worker, patches, keys, &mut out.keys);
     } else if transitions.computed.is_empty() {
-        patch::<N, false>(lanes, patches, keys, &mut out.keys);
+        patch::<N, false>(worker, patches, keys, &mut out.keys);
     } else {
-        patch::<N, true>(lanes, patches, keys, &mut out.keys);
+        patch::<N, true>(worker, patches, keys, &mut out.keys);
     }
     if out.traced || !transitions.faults.is_empty() {
         let via = |&(parent, index)| Via { parent, label: transitions.labels[index as usize] };
-        out.vias.extend(lanes.listed[..most].iter().map(via));
+        out.vias.extend(worker.listed[..most].iter().map(via));
     }
     if !transitions.costs.is_empty() {
-        out.costs.extend(lanes.listed[..most].iter().map(|&(lane, index)| {
+        out.costs.extend(worker.listed[..most].iter().map(|&(lane, index)| {
             let digits = transitions.costs[index as usize].iter();
             digits
-                .map(|&(digit, tap)| u32::from(lanes.holds(tap, lane as usize)) << digit)
+                .map(|&(digit, tap)| u32::from(worker.holds(tap, lane as usize)) << digit)
                 .sum::<u32>()
         }));
     }
-    let faults = transitions.faults.iter().filter(|(_, tap)| tap.read(&lanes.registers).any());
-    let first_lane = |tap: Tap| (0..keys.len() / width).position(|lane| lanes.holds(tap, lane));
+    let faults = transitions.faults.iter().filter(|(_, tap)| tap.read(&worker.registers).any());
+    let first_lane = |tap: Tap| (0..keys.len() / width).position(|lane| worker.holds(tap, lane));
     out.fault = faults
         .filter_map(|&(label, tap)| Some(Via { parent: first_lane(tap)? as u32, label }))
         .min();
@@ -289,7 +291,7 @@ fn emit<const N: usize>(
     }
 }
 
-impl Worker for Lanes<'_> {
+impl Worker for CircuitWorker<'_> {
     fn offer(&mut self, chosen: &Setup) -> Worked<Offered> {
         let circuit = self.circuit;
         let offer = &self.circuit.offers[self.written.len() + chosen.len()];

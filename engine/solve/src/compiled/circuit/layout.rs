@@ -10,18 +10,18 @@ use crate::compiled::program::Program;
 
 /// Where a bit of the state is kept.
 #[derive(Clone, Copy, Hash)]
-enum Home {
+enum Location {
     Constant(bool),
     Key(usize),
-    /// It is set when this field of the key holds its place among the field's members, from 1.
+    /// The index of a [`Field`], and the value that the field has when this bit is set, from 1.
     Field(usize, usize),
 }
 
 #[derive(Clone, Copy, Hash)]
-struct Housed {
+struct PlacedBit {
     slot: usize,
     cell: usize,
-    home: Home,
+    location: Location,
 }
 
 /// Bits of which at most one is set, so that the key need only say which.
@@ -31,26 +31,26 @@ struct Field {
     members: Vec<usize>,
 }
 
-/// What a bit of the key tells.
+/// What a bit of the key stands for.
 #[derive(Clone, Copy)]
 pub(crate) struct KeyBit {
     pub slot: usize,
-    /// Unless it is a digit of a counter, or of a lone entity's place.
+    /// `None` for a digit of a counter, or of a lone entity's place.
     pub cell: Option<usize>,
     pub is_place: bool,
 }
 
 #[derive(Clone, Hash)]
 pub(crate) struct Layout {
-    /// By state bit.
-    homes: Vec<Housed>,
+    /// One for each bit of the state.
+    placed: Vec<PlacedBit>,
     fields: Vec<Field>,
     pub key_bits: usize,
 }
 
 impl Layout {
     pub(super) fn new(program: &Program, bits: &[StateBit], possible: &[Possible]) -> Self {
-        let mut layout = Self { homes: Vec::new(), fields: Vec::new(), key_bits: 0 };
+        let mut layout = Self { placed: Vec::new(), fields: Vec::new(), key_bits: 0 };
         let constant = |bit: &StateBit| possible[bit.wire.node()].constant();
         for slot in bits.chunk_by(|a, b| a.slot == b.slot) {
             let varying = slot.iter().filter(|bit| constant(bit).is_none()).count();
@@ -60,18 +60,18 @@ impl Layout {
                 Field { digits: start..layout.key_bits, members: Vec::new() }
             });
             for bit in slot {
-                let home = match (constant(bit), &mut field) {
-                    (Some(value), _) => Home::Constant(value == ONE),
+                let location = match (constant(bit), &mut field) {
+                    (Some(value), _) => Location::Constant(value == ONE),
                     (None, Some(field)) => {
-                        field.members.push(layout.homes.len());
-                        Home::Field(layout.fields.len(), field.members.len())
+                        field.members.push(layout.placed.len());
+                        Location::Field(layout.fields.len(), field.members.len())
                     }
                     (None, None) => {
                         layout.key_bits += 1;
-                        Home::Key(layout.key_bits - 1)
+                        Location::Key(layout.key_bits - 1)
                     }
                 };
-                layout.homes.push(Housed { slot: bit.slot, cell: bit.cell, home });
+                layout.placed.push(PlacedBit { slot: bit.slot, cell: bit.cell, location });
             }
             layout.fields.extend(field);
         }
@@ -84,12 +84,12 @@ impl Layout {
 
     pub(super) fn bits(&self, program: &Program) -> Vec<KeyBit> {
         let mut bits = Vec::new();
-        for &Housed { slot, cell, home } in &self.homes {
+        for &PlacedBit { slot, cell, location } in &self.placed {
             let cell = Some(cell).filter(|_| !program.slots[slot].single);
-            match home {
-                Home::Constant(_) => {}
-                Home::Key(_) => bits.push(KeyBit { slot, cell, is_place: false }),
-                Home::Field(field, _) => bits.resize(
+            match location {
+                Location::Constant(_) => {}
+                Location::Key(_) => bits.push(KeyBit { slot, cell, is_place: false }),
+                Location::Field(field, _) => bits.resize(
                     self.fields[field].digits.end,
                     KeyBit { slot, cell: None, is_place: true },
                 ),
@@ -102,10 +102,10 @@ impl Layout {
     pub fn unpack(&self, net: &mut Netlist) -> Vec<Lit> {
         let key: Vec<_> =
             (0..self.key_bits as u32).map(|bit| net.shared(Wire::Input(bit))).collect();
-        let wire = |bit: &Housed| match bit.home {
-            Home::Constant(value) => value.into(),
-            Home::Key(bit) => key[bit],
-            Home::Field(field, place) => {
+        let wire = |bit: &PlacedBit| match bit.location {
+            Location::Constant(value) => value.into(),
+            Location::Key(bit) => key[bit],
+            Location::Field(field, place) => {
                 let digits = key[self.fields[field].digits.clone()].iter().enumerate();
                 let matches: Vec<_> =
                     digits.map(|(digit, wire)| wire.negated_if(place >> digit & 1 == 0)).collect();
@@ -115,17 +115,17 @@ impl Layout {
                 net.all(halves)
             }
         };
-        self.homes.iter().map(wire).collect()
+        self.placed.iter().map(wire).collect()
     }
 
     /// The bits of the key that `changes` to the state alter. `before` has the state's wires.
     pub fn pack(&self, net: &mut Netlist, before: &[Lit], changes: &Changes) -> Changes {
         let (mut packed, mut fields) = (Vec::new(), Vec::new());
         for &(bit, wire) in changes.iter().filter(|(bit, wire)| before[*bit] != *wire) {
-            match self.homes[bit].home {
-                Home::Constant(_) => {}
-                Home::Key(bit) => packed.push((bit, wire)),
-                Home::Field(field, _) => fields.push(field),
+            match self.placed[bit].location {
+                Location::Constant(_) => {}
+                Location::Key(bit) => packed.push((bit, wire)),
+                Location::Field(field, _) => fields.push(field),
             }
         }
         fields.dedup();
@@ -151,11 +151,11 @@ impl Layout {
         let place = |it: &Field| it.digits.clone().rfold(0, |place, bit| place << 1 | digit(bit));
         let places: Vec<_> = self.fields.iter().map(place).collect();
         let mut cells = vec![Vec::new(); program.slots.len()];
-        for &Housed { slot, cell, home } in &self.homes {
-            let set = match home {
-                Home::Constant(value) => value,
-                Home::Key(bit) => digit(bit) == 1,
-                Home::Field(field, place) => places[field] == place,
+        for &PlacedBit { slot, cell, location } in &self.placed {
+            let set = match location {
+                Location::Constant(value) => value,
+                Location::Key(bit) => digit(bit) == 1,
+                Location::Field(field, place) => places[field] == place,
             };
             cells[slot].extend(set.then_some(cell));
         }

@@ -15,7 +15,8 @@ pub(super) const LANES: usize = 32 * WORDS;
 #[repr(C, align(64))]
 pub(super) struct Row([u32; WORDS]);
 
-/// What an operation takes at a time. The playground is built for size, and so gets no vectors unasked.
+/// What an operation takes at a time. The playground is built for size, which turns off automatic
+/// vectorising, so it needs an explicit vector.
 #[cfg(target_family = "wasm")]
 type Chunk = wide::u32x4;
 #[cfg(not(target_family = "wasm"))]
@@ -111,7 +112,7 @@ enum Operation {
     AndNot,
     Nor,
     Xor,
-    /// An `AndNot` of the last gate's result, which it need not wait to read back.
+    /// An `AndNot` of the last gate's result, which stays in a processor register.
     Chain,
 }
 
@@ -149,8 +150,8 @@ pub(super) struct Code {
     instructions: Vec<Instruction>,
     parts: Vec<Part>,
     pub registers: usize,
-    /// The register of each node, which outputs keep to the end.
-    homes: Vec<u32>,
+    /// The register of each node. An output keeps its register to the end.
+    register_of: Vec<u32>,
 }
 
 impl Code {
@@ -174,35 +175,37 @@ impl Code {
             instructions: Vec::with_capacity(nodes.len()),
             parts: Vec::new(),
             registers: FIRST_INPUT + inputs,
-            homes: vec![0; net.nodes.len()],
+            register_of: vec![0; net.nodes.len()],
         };
         let mut free = Vec::new();
         let mut open = Vec::<OpenLatch>::new();
         let mut last_latch_of = None;
         for node in nodes {
             let dead = std::iter::successors(Some(frees[node]), |&dead| Some(also[dead as usize]));
-            free.extend(dead.take_while(|&dead| dead != 0).map(|dead| code.homes[dead as usize]));
-            let homes = |pair: [Lit; 2]| pair.map(|lit| code.homes[lit.node()]);
+            free.extend(
+                dead.take_while(|&dead| dead != 0).map(|dead| code.register_of[dead as usize]),
+            );
+            let registers = |pair: [Lit; 2]| pair.map(|lit| code.register_of[lit.node()]);
             let (operation, operands) = match net.nodes[node] {
                 Node::And(a, b) => match (a.is_negated(), b.is_negated()) {
-                    (true, true) => (Operation::Nor, homes([a, b])),
-                    (false, true) => (Operation::AndNot, homes([a, b])),
-                    (true, false) => (Operation::AndNot, homes([b, a])),
-                    (false, false) => (Operation::And, homes([a, b])),
+                    (true, true) => (Operation::Nor, registers([a, b])),
+                    (false, true) => (Operation::AndNot, registers([a, b])),
+                    (true, false) => (Operation::AndNot, registers([b, a])),
+                    (false, false) => (Operation::And, registers([a, b])),
                 },
-                Node::Xor(a, b) => (Operation::Xor, homes([a, b])),
+                Node::Xor(a, b) => (Operation::Xor, registers([a, b])),
                 Node::Other(Wire::Latch(index)) => {
                     let latch = net.latches[index as usize];
                     open.push(OpenLatch { latch, round: 0 });
                     let Latch { first, .. } = latch;
-                    (Operation::Xor, [code.homes[first.node()], first.is_negated().into()])
+                    (Operation::Xor, [code.register_of[first.node()], first.is_negated().into()])
                 }
                 Node::Other(Wire::Again(again)) => {
                     let own = open.split_off(
                         open.iter().rposition(|it| it.latch.end != node).map_or(0, |at| at + 1),
                     );
                     let next =
-                        |it: &OpenLatch| (code.homes[it.latch.node], code.tap(it.latch.next));
+                        |it: &OpenLatch| (code.register_of[it.latch.node], code.tap(it.latch.next));
                     let latches = own.iter().map(next).collect();
                     let to = own[own.len() - 1].round;
                     code.parts
@@ -210,16 +213,16 @@ impl Code {
                     continue;
                 }
                 Node::Other(Wire::Input(input)) => {
-                    code.homes[node] = FIRST_INPUT as u32 + input;
+                    code.register_of[node] = FIRST_INPUT as u32 + input;
                     continue;
                 }
                 Node::Zero => continue,
             };
-            code.homes[node] = free.pop().unwrap_or_else(|| {
+            code.register_of[node] = free.pop().unwrap_or_else(|| {
                 code.registers += 1;
                 code.registers as u32 - 1
             });
-            // A round must start at a part, so the latches of each loop have their own.
+            // A round must start at a part, so the latches of each loop get their own part.
             let latch_of =
                 matches!(net.nodes[node], Node::Other(_)).then(|| open[open.len() - 1].latch.end);
             let index = code.instructions.len() as u32;
@@ -232,7 +235,7 @@ impl Code {
             } else {
                 operation
             };
-            code.instructions.push(Instruction { result: code.homes[node], operands });
+            code.instructions.push(Instruction { result: code.register_of[node], operands });
             match code.parts.last_mut() {
                 Some(Part::Gates(last, run)) if *last == operation && latch_of == last_latch_of => {
                     run.end += 1
@@ -253,7 +256,7 @@ impl Code {
 
     pub fn tap(&self, output: Lit) -> Tap {
         Tap {
-            register: self.homes[output.node()],
+            register: self.register_of[output.node()],
             flip: if output.is_negated() { u32::MAX } else { 0 },
         }
     }
@@ -277,7 +280,7 @@ impl Code {
                 }
                 Part::Again(jump) if jump.again.read(registers).any() => {
                     let Jump { to, latches, .. } = &**jump;
-                    // Through a copy, as one latch may be the next value of another.
+                    // The values go through a copy, as one latch may be the next value of another.
                     spare.clear();
                     spare.extend(latches.iter().map(|(_, next)| next.read(registers)));
                     zip(latches, &*spare)
@@ -311,10 +314,11 @@ fn chain(run: &[Instruction], registers: &mut [Row]) {
     }
 }
 
-/// For each node, the last that needs its register. What a loop reads from before it lasts to its end.
+/// For each node, the last node that needs its register. A value that a loop reads from outside
+/// lives until the loop ends.
 fn lifetimes(net: &Netlist, nodes: &[usize], outputs: impl IntoIterator<Item = Lit>) -> Vec<usize> {
     let mut last_use = vec![0; net.nodes.len()];
-    // The loops around the node at hand, outermost first: the last latch and the end of each.
+    // The loops around the current node, outermost first: the last latch and the end of each.
     let mut loops: Vec<(usize, usize)> = Vec::new();
     let mut use_at = |loops: &[(usize, usize)], operand: Lit, user: usize| {
         let outermost = loops.iter().find(|(latch, _)| operand.node() <= *latch);

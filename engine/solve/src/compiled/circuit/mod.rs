@@ -2,7 +2,7 @@
 //!
 //! The passes, in order: [`unroll`] the program; [`fold`] what never varies, and lay out a key for
 //! the rest; restate each move on that key, as a [`System`]; make its [`assembly`]. [`lanes`] takes
-//! batches of keys through that.
+//! batches of keys through the assembly.
 
 mod assembly;
 mod fold;
@@ -37,7 +37,7 @@ pub struct Circuit {
     compiled: Arc<Compiled>,
     layout: Arc<Layout>,
     assembly: Arc<Assembly>,
-    /// If boards share it, the planes that the present one starts with.
+    /// If boards share the circuit, the planes that the current board starts with.
     written: Vec<Bits>,
     /// Use no instructions that the processor might lack, even if it has them.
     portable: bool,
@@ -50,13 +50,13 @@ impl Circuit {
         Self { compiled, layout, assembly: assembly.into(), written: Vec::new(), portable: false }
     }
 
-    /// The same, as it runs on a processor without vector extensions.
+    /// This circuit as it runs on a processor without vector extensions.
     pub fn portable(self) -> Self {
         Self { portable: true, ..self }
     }
 
-    /// One that can [move on](Self::on) to any problem of the same [`Setting`](super::Setting). The
-    /// error says why there is none.
+    /// A circuit that can [move on](Self::on) to any problem of the same
+    /// [`Setting`](super::Setting). The error says why there is none.
     pub fn shared(problem: &Problem, watch: &Watch) -> Result<Self, String> {
         let compiled = Compiled::lowered(problem.clone(), true, watch)?;
         let system = System::new(&compiled, watch)?;
@@ -110,6 +110,6 @@ impl Space for Circuit {
     }
 
     fn worker<'a>(&'a self, watch: &'a Watch) -> Box<dyn Worker + 'a> {
-        Box::new(lanes::Lanes::new(&self.assembly, &self.written, self.portable, watch))
+        Box::new(lanes::CircuitWorker::new(&self.assembly, &self.written, self.portable, watch))
     }
 }

@@ -6,7 +6,7 @@ use gridwright_search::{Watch, Worked};
 
 use crate::compiled::logic::{Lit, Logic, Node, ONE, ZERO};
 
-/// What there is besides AND, XOR and NOT.
+/// A node other than AND, XOR and NOT.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Wire {
     Input(u32),
@@ -74,7 +74,7 @@ impl Possible {
 
 /// A gate whose wire is not yet known to vary.
 #[derive(Clone, Copy)]
-struct Open {
+struct Undecided {
     node: u32,
     operands: [Lit; 2],
     is_xor: bool,
@@ -97,7 +97,7 @@ impl Netlist {
         }
     }
 
-    /// The nodes that `roots` depend on, in order, not looking behind those that are `settled`.
+    /// The nodes that `roots` depend on, in order, without the operands of `settled` nodes.
     pub fn needed(&self, roots: &[Lit], settled: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut needed = vec![false; self.nodes.len()];
         let mut end = self.nodes.len();
@@ -129,13 +129,13 @@ impl Netlist {
     }
 
     /// What each of the `needed` nodes can be in any reachable state. `free` inputs can be anything;
-    /// the others are only what `feedback` brings them, or after `patience` rounds, anything.
+    /// the others are only what `feedback` brings them, or after `max_rounds` rounds, anything.
     pub(super) fn possible(
         &self,
         needed: &[usize],
         free: &[Lit],
         mut feedback: Vec<Feedback>,
-        patience: usize,
+        max_rounds: usize,
         watch: &Watch,
     ) -> Worked<Vec<Possible>> {
         let mut all = vec![Possible::default(); self.nodes.len()];
@@ -144,7 +144,7 @@ impl Netlist {
         let mut open = Vec::with_capacity(needed.len());
         for &node in needed {
             let mut gate =
-                |operands, is_xor| open.push(Open { node: node as u32, operands, is_xor });
+                |operands, is_xor| open.push(Undecided { node: node as u32, operands, is_xor });
             match self.nodes[node] {
                 Node::And(a, b) => gate([a, b], false),
                 Node::Xor(a, b) => gate([a, b], true),
@@ -162,7 +162,7 @@ impl Netlist {
             // This loop is much of a small search's time, so it has no branch to mispredict.
             let mut kept = 0;
             for index in 0..open.len() {
-                let gate @ Open { node, operands: [a, b], is_xor } = open[index];
+                let gate @ Undecided { node, operands: [a, b], is_xor } = open[index];
                 let [a1, a0, b1, b0] = [a, !a, b, !b].map(|lit| Possible::can_hold(&all, lit));
                 let [one, zero] = &mut all[node as usize].can;
                 *one |= is_xor & (a0 & b1 | a1 & b0) | !is_xor & a1 & b1;
@@ -176,7 +176,7 @@ impl Netlist {
                 let edge @ Feedback { guard, source, target } = feedback[index];
                 let [guard, one, zero] =
                     [guard, source, !source].map(|lit| Possible::can_hold(&all, lit));
-                let (can, anything) = (&mut all[target].can, round == patience);
+                let (can, anything) = (&mut all[target].can, round == max_rounds);
                 let now = [can[0] | guard & one | anything, can[1] | guard & zero | anything];
                 grew |= std::mem::replace(can, now) != now;
                 feedback[kept] = edge;
@@ -237,7 +237,7 @@ impl Netlist {
         implied
     }
 
-    /// The value of `wire` when all of `facts` hold, if a look `depth` gates back tells.
+    /// The value of `wire` when all of `facts` hold, if looking `depth` gates back decides it.
     pub fn given(&self, facts: &[Lit], wire: Lit, depth: u32) -> Option<bool> {
         let known = wire
             .constant()

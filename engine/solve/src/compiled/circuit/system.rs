@@ -12,21 +12,21 @@ use crate::compiled::Compiled;
 use crate::compiled::logic::{Lit, ZERO};
 use crate::compiled::program::GoalFlags;
 
-/// Its transitions change bits of the key, which are the first inputs of `net`.
+/// The transitions change bits of the key, which are the first inputs of `net`.
 pub struct System {
     pub(crate) net: Netlist,
     pub(crate) layout: Layout,
     pub(super) places: Vec<Place>,
-    /// It starts from a key of zeros.
+    /// The setup starts from a key of zeros.
     pub(super) setup: Transition,
-    /// In canonical order. One that would change nothing is not legal.
+    /// In canonical order. A move that would change nothing is not legal.
     pub(crate) moves: Vec<Transition>,
     pub(crate) goal: GoalFlags,
     pub(crate) has_costs: bool,
 }
 
 impl System {
-    /// The error says why there is none.
+    /// The error says why the game has no circuit.
     pub fn new(compiled: &Compiled, watch: &Watch) -> Result<Self, String> {
         if compiled.program.geometry.cells() > MAX_CELLS {
             return Err(format!("the board has over {} cells", grouped(MAX_CELLS)));
@@ -71,16 +71,11 @@ fn on_key(folded: &mut Folded, before: &[Lit], transition: &Transition) -> Trans
     let changes: Vec<_> = changes.iter().map(|&(bit, wire)| (bit, folded.wire(wire))).collect();
     let changes = folded.layout.pack(&mut folded.net, before, &changes);
     let cost = transition.cost.iter().map(|&digit| folded.wire(digit)).collect();
-    Transition {
-        label: transition.label,
-        legal,
-        fault: folded.wire(transition.fault),
-        changes,
-        cost,
-    }
+    let fault = folded.wire(transition.fault);
+    Transition { label: transition.label, legal, fault, changes, cost }
 }
 
-/// A move that changes nothing leads nowhere. Gates see that for less than a test of each key.
+/// A move that changes nothing leads nowhere. Gates detect that faster than comparing keys would.
 fn require_change(net: &mut Netlist, transition: &mut Transition) {
     let facts = net.implied_by(transition.legal);
     let mut changed = ZERO;

@@ -32,13 +32,13 @@ pub(crate) struct Transition {
 }
 
 impl Transition {
-    /// The wires that it is made of.
+    /// Every wire of the transition.
     pub fn outputs(&self) -> impl Iterator<Item = Lit> {
         let changes = self.changes.iter().map(|&(_, wire)| wire);
         changes.chain(self.cost.iter().copied()).chain([self.legal, self.fault])
     }
 
-    /// Whether it is never legal, and never faults.
+    /// Whether the transition is never legal, and never faults.
     pub fn is_void(&self) -> bool {
         self.legal == ZERO && self.fault == ZERO
     }
@@ -56,7 +56,7 @@ pub(super) struct Place {
 pub(super) struct Spot {
     pub cell: usize,
     pub offered: Lit,
-    /// An input.
+    /// The input that says whether the setup takes this cell.
     pub taken: Lit,
 }
 
@@ -130,7 +130,7 @@ fn transition(
     label: u32,
     effect: &Effect,
 ) -> Worked<Transition> {
-    /// How far back from a new value to look for what a legal move makes sure of.
+    /// How far back from a new value to look for facts that hold whenever the move is legal.
     const DEPTH: u32 = 4;
     let legal = planes.value(effect.legal)?.fill();
     let fault = planes.value(effect.fault)?.fill();

@@ -8,18 +8,18 @@ use crate::compiled::bits::Bits;
 use crate::compiled::evaluate::Algebra;
 use crate::compiled::logic::{Lit, ONE, ZERO};
 
-/// Past these a circuit is slower than running the program itself.
+/// Past these limits a circuit is slower than running the program itself.
 const MAX_GATES: usize = 400_000;
 pub const MAX_WORK: usize = 8_000_000;
 
-/// How that is told: the limit on states is the only one that building cannot meet.
+/// Reports a circuit that is too large. Building visits no states, so this limit is free to use.
 pub const TOO_LARGE: Limit = Limit::States;
 
-/// A plane: one wire for most cells, and a list of those that have another.
+/// A plane: one wire for most cells, and a list of the cells that have another wire.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Wires {
     fill: Lit,
-    /// Where its list is in [`Wiring::listed`].
+    /// Where the list is in [`Wiring::listed`].
     start: u32,
     length: u32,
     negated: bool,
@@ -52,8 +52,8 @@ pub(super) struct Wiring<'a> {
     listed: Vec<Listed>,
     inputs: u32,
     pub work: usize,
-    /// At how much work the limits are next looked at.
-    next_look: usize,
+    /// The amount of work at which the limits are next checked.
+    next_check: usize,
     watch: &'a Watch,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Wiring<'a> {
     pub fn new(geometry: Geometry, watch: &'a Watch) -> Self {
         let mut net = Netlist::default();
         net.reserve(geometry.cells() * 50);
-        Self { geometry, net, listed: Vec::new(), inputs: 0, work: 0, next_look: 0, watch }
+        Self { geometry, net, listed: Vec::new(), inputs: 0, work: 0, next_check: 0, watch }
     }
 
     pub fn input(&mut self) -> Lit {
@@ -239,7 +239,7 @@ impl Algebra for Wiring<'_> {
         self.first_of(self.set(plane))
     }
 
-    /// Ranks that are known only put the cells in another order.
+    /// Constant ranks need no gates, as they only reorder the cells.
     fn best(&mut self, cells: &Wires, ranks: &[Wires]) -> Option<Wires> {
         let rank = |cell| -> Option<Vec<bool>> {
             ranks.iter().map(|digit| self.wire(digit, cell).constant()).collect()
@@ -270,10 +270,10 @@ impl Algebra for Wiring<'_> {
             return Err(TOO_LARGE);
         }
         let size = self.work + self.listed.len();
-        if size > self.next_look {
-            /// A gate, with its place in the table of gates and in the later passes.
+        if size > self.next_check {
+            /// The bytes of a gate, with its place in the table of gates and in the later passes.
             const GATE: usize = 100;
-            self.next_look = size + 4096;
+            self.next_check = size + 4096;
             self.watch.afford(GATE * self.net.nodes.len() + size_of_val(&self.listed[..]))?;
             self.watch.check()?;
         }

@@ -4,7 +4,7 @@ use super::ENEMY;
 use super::lanes::{Lanes, least_set};
 use gridwright_search::Limit;
 
-/// The enemies, numbered from 1 by row. They stand still here, and the wall climbs a row a turn.
+/// The enemies, numbered from 1 by row. They stand still, and the wall moves up a row each turn.
 #[derive(Default)]
 pub(super) struct Field {
     /// Row 0 is next to the wall, and the last row holds the farthest enemy.
@@ -37,18 +37,18 @@ impl Field {
     }
 }
 
-/// A way to find whom to shoot. Marching brings all enemies nearer alike, so the order in which an
-/// archer prefers them never changes: ring by ring, and from the left. A *ring* is the cells whose
-/// row plus sideways distance is the same.
+/// A way to find the enemies to shoot. Marching brings all enemies nearer alike, so the order in
+/// which an archer prefers them never changes: ring by ring, and from the left. A *ring* is the
+/// cells whose row plus sideways distance is the same.
 pub(super) trait Archers {
-    /// Takes a turn's shots: at who is `alive`, and out of who is `spared`. Returns a number that no
-    /// enemy has passed whom they have shot at so far.
+    /// Shoots at the enemies that are `alive`, and clears those that are hit from `surviving`.
+    /// Returns an upper bound on the numbers of all enemies that have been shot at so far.
     fn shoot(
         &mut self,
         field: &Field,
         turn: usize,
         alive: &[Lanes],
-        spared: &mut [Lanes],
+        surviving: &mut [Lanes],
     ) -> Result<usize, Limit>;
 }
 
@@ -57,8 +57,8 @@ pub(super) struct Battle {
     pub field: Field,
     /// For each enemy, the setups in which it could be shot when this turn began.
     alive: Vec<Lanes>,
-    /// The same after this turn's shots so far, kept apart because archers shoot at once.
-    spared: Vec<Lanes>,
+    /// `alive`, less this turn's hits so far. The two are apart because all archers shoot at once.
+    surviving: Vec<Lanes>,
     /// The setups that are over after 0, 1, 2, … turns.
     over: Vec<Lanes>,
 }
@@ -66,33 +66,33 @@ pub(super) struct Battle {
 impl Battle {
     /// Plays every setup of the batch to its end, or for `max_turns`.
     pub fn fight(&mut self, mut archers: impl Archers, max_turns: usize) -> Result<(), Limit> {
-        let Self { field, alive, spared, over } = self;
+        let Self { field, alive, surviving, over } = self;
         alive.clear();
         alive.resize(field.row_starts[field.rows], Lanes::ALL);
-        spared.clone_from(alive);
+        surviving.clone_from(alive);
         over.clear();
         over.push(if field.rows == 0 { Lanes::ALL } else { Lanes::NONE });
         for turn in 0..field.rows.min(max_turns) {
-            let farthest = archers.shoot(field, turn, alive, spared)?;
+            let farthest = archers.shoot(field, turn, alive, surviving)?;
             let staying = field.row_starts[turn + 1];
             alive[field.row_starts[turn]..staying].fill(Lanes::NONE);
             // Enemies that nobody has shot at yet are alive in every setup.
-            let sighted = staying..staying.max(farthest + 1);
-            alive[sighted.clone()].copy_from_slice(&spared[sighted.clone()]);
-            over.push(if sighted.end < alive.len() {
+            let reached = staying..staying.max(farthest + 1);
+            alive[reached.clone()].copy_from_slice(&surviving[reached.clone()]);
+            over.push(if reached.end < alive.len() {
                 Lanes::NONE
             } else {
-                !alive[sighted].iter().fold(Lanes::NONE, |playing, &lanes| playing | lanes)
+                !alive[reached].iter().fold(Lanes::NONE, |playing, &lanes| playing | lanes)
             });
         }
         Ok(())
     }
 
-    /// The lane, kills and turns of the best of `entrants` that ended in the last fight.
-    pub fn winner(&mut self, entrants: Lanes) -> Option<(usize, i64, usize)> {
-        let escaped = &mut self.spared[1..];
+    /// The lane, kills and turns of the best of `candidates` whose game ended in the last fight.
+    pub fn winner(&mut self, candidates: Lanes) -> Option<(usize, i64, usize)> {
+        let escaped = &mut self.surviving[1..];
         let enemies = escaped.len();
-        let (fewest, best) = least_set(escaped, entrants & *self.over.last()?);
+        let (fewest, best) = least_set(escaped, candidates & *self.over.last()?);
         let turns = self.over.iter().position(|&over| (over & best).any())?;
         Some(((self.over[turns] & best).lowest()?, (enemies - fewest) as i64, turns))
     }

@@ -57,42 +57,44 @@ impl Not for Lanes {
 #[derive(Default)]
 pub(super) struct Batch {
     /// For each column, the setups that have an archer there.
-    pub manned: Vec<Lanes>,
+    pub with_archer: Vec<Lanes>,
     pub len: usize,
     /// The columns of the first setup after this batch.
     pub upcoming: Option<Vec<usize>>,
-    /// The columns and archers, if this batch holds all their setups and so can serve again.
-    whole_of: Option<(usize, usize)>,
+    /// The numbers of columns and archers, if this batch holds all their setups and can be reused.
+    cached_for: Option<(usize, usize)>,
 }
 
 impl Batch {
     pub fn empty(cols: usize) -> Self {
-        Self { manned: vec![Lanes::NONE; cols], ..Self::default() }
+        Self { with_archer: vec![Lanes::NONE; cols], ..Self::default() }
     }
 
     /// Adds a setup, given by its columns.
     pub fn push(&mut self, setup: &[usize]) {
-        setup.iter().for_each(|&col| self.manned[col].0[self.len / 64] |= 1 << (self.len % 64));
+        setup
+            .iter()
+            .for_each(|&col| self.with_archer[col].0[self.len / 64] |= 1 << (self.len % 64));
         self.len += 1;
     }
 
     pub fn rewind(&mut self, cols: usize, archers: usize) {
-        if self.whole_of != Some((cols, archers)) {
-            self.manned.resize(cols, Lanes::NONE);
+        if self.cached_for != Some((cols, archers)) {
+            self.with_archer.resize(cols, Lanes::NONE);
             self.upcoming = Some((0..archers).collect());
             self.advance();
-            self.whole_of = self.upcoming.is_none().then_some((cols, archers));
+            self.cached_for = self.upcoming.is_none().then_some((cols, archers));
         }
     }
 
     pub fn advance(&mut self) {
-        self.manned.fill(Lanes::NONE);
+        self.with_archer.fill(Lanes::NONE);
         self.len = 0;
         while self.len < LANES
             && let Some(mut setup) = self.upcoming.take()
         {
             self.push(&setup);
-            let slack = self.manned.len() - setup.len();
+            let slack = self.with_archer.len() - setup.len();
             if let Some(i) = (0..setup.len()).rfind(|&i| setup[i] < slack + i) {
                 (setup[i] + 1..).zip(&mut setup[i..]).for_each(|(to, col)| *col = to);
                 self.upcoming = Some(setup);
@@ -101,8 +103,8 @@ impl Batch {
     }
 
     pub fn columns(&self, lane: usize) -> impl Iterator<Item = usize> {
-        (0..self.manned.len())
-            .filter(move |&col| self.manned[col].0[lane / 64] >> (lane % 64) & 1 != 0)
+        (0..self.with_archer.len())
+            .filter(move |&col| self.with_archer[col].0[lane / 64] >> (lane % 64) & 1 != 0)
     }
 }
 

@@ -56,7 +56,7 @@ pub(super) fn solve(grid: &Grid, range: i64, archers: i64, plan: &Plan, watch: &
         battle.field.read(field, grid.cols);
         // Keeps the best of the first so many setups of a batch, and gives its lane and kills.
         let mut fight = |batch: &Batch, setups: usize, states: u64, best: &mut Option<Found>| {
-            if Rings::hold(&battle.field) {
+            if Rings::fit(&battle.field) {
                 battle.fight(Rings::new(&battle.field, batch, range), max_turns)?;
             } else {
                 let report = |queues| watch.report(0, states, bytes + queues);

@@ -1,4 +1,4 @@
-//! Archers for a field of any size. Each column queues the enemies that it sights, as it needs them.
+//! Archers for a field of any size. Each column queues enemies, a ring at a time, as it needs them.
 
 use super::battle::{Archers, Field};
 use super::lanes::{Batch, Lanes};
@@ -7,11 +7,11 @@ use gridwright_search::Limit;
 /// Cells and enemies to visit between two reports.
 const WORK_PER_REPORT: usize = 1 << 15;
 
-/// Is told the bytes that the queues take, now and then.
+/// Called now and then with the bytes that the queues take.
 type Report<'a> = &'a dyn Fn(usize) -> Result<(), Limit>;
 
 pub(super) struct Queues<'a> {
-    posts: Vec<Post>,
+    columns: Vec<Column>,
     range: usize,
     work: usize,
     report: Report<'a>,
@@ -19,9 +19,10 @@ pub(super) struct Queues<'a> {
 
 impl<'a> Queues<'a> {
     pub fn new(batch: &Batch, range: usize, report: Report<'a>) -> Self {
-        let manned = batch.manned.iter().enumerate().filter(|(_, lanes)| lanes.any());
-        let posts = manned.map(|(col, &manned)| Post { col, manned, ..Post::default() });
-        Self { posts: posts.collect(), range, work: 0, report }
+        let with_archer = batch.with_archer.iter().enumerate().filter(|(_, lanes)| lanes.any());
+        let columns =
+            with_archer.map(|(col, &with_archer)| Column { col, with_archer, ..Column::default() });
+        Self { columns: columns.collect(), range, work: 0, report }
     }
 }
 
@@ -31,39 +32,41 @@ impl Archers for Queues<'_> {
         field: &Field,
         turn: usize,
         alive: &[Lanes],
-        spared: &mut [Lanes],
+        surviving: &mut [Lanes],
     ) -> Result<usize, Limit> {
-        let Self { posts, range, work, report } = self;
+        let Self { columns, range, work, report } = self;
         let (reach, mut rings) = ((turn + *range).min(field.rows + field.cols), turn);
-        for i in 0..posts.len() {
-            *work += posts[i].shoot(field, turn, reach, alive, spared);
-            rings = rings.max(posts[i].ring);
-            if *work > WORK_PER_REPORT + posts.len() {
+        for i in 0..columns.len() {
+            *work += columns[i].shoot(field, turn, reach, alive, surviving);
+            rings = rings.max(columns[i].ring);
+            if *work > WORK_PER_REPORT + columns.len() {
                 *work = 0;
-                report(posts.iter().map(|post| post.queue.capacity() * size_of::<u32>()).sum())?;
+                report(
+                    columns.iter().map(|own_col| own_col.queue.capacity() * size_of::<u32>()).sum(),
+                )?;
             }
         }
-        let sighted = field.row_starts[rings.min(field.rows)];
-        *work += sighted - field.row_starts[turn];
-        Ok(sighted - 1)
+        let reached = field.row_starts[rings.min(field.rows)];
+        *work += reached - field.row_starts[turn];
+        Ok(reached - 1)
     }
 }
 
-/// What an archer in one column has sighted.
+/// The enemies that an archer in one column may shoot.
 #[derive(Default)]
-struct Post {
+struct Column {
     col: usize,
     /// The setups that have an archer here.
-    manned: Lanes,
+    with_archer: Lanes,
     /// Enemies, the nearest and then the leftmost first. Only `front..back` still matter.
     queue: Vec<u32>,
     front: usize,
     back: usize,
-    /// The next ring to sight.
+    /// The next ring to queue.
     ring: usize,
 }
 
-impl Post {
+impl Column {
     /// Shoots, in each setup, the first living enemy before ring `reach`. Returns the work done.
     #[inline(always)]
     fn shoot(
@@ -72,18 +75,18 @@ impl Post {
         turn: usize,
         reach: usize,
         alive: &[Lanes],
-        spared: &mut [Lanes],
+        surviving: &mut [Lanes],
     ) -> usize {
         let staying = field.row_starts[turn + 1];
-        let (mut aiming, mut next, mut work) = (self.manned, self.front, 1);
-        let spared = &mut spared[..alive.len()]; // One bounds check then serves both.
+        let (mut aiming, mut next, mut work) = (self.with_archer, self.front, 1);
+        let surviving = &mut surviving[..alive.len()]; // One bounds check then serves both.
         self.ring = self.ring.max(turn);
         'aim: loop {
             for &enemy in &self.queue[next..self.back] {
                 let enemy = enemy as usize;
                 next += 1;
                 let hit = aiming & alive[enemy];
-                spared[enemy] = spared[enemy] & !hit;
+                surviving[enemy] = surviving[enemy] & !hit;
                 aiming = aiming ^ hit;
                 if !aiming.any() {
                     break 'aim;
@@ -92,17 +95,18 @@ impl Post {
             if self.ring >= reach {
                 break;
             }
-            work += self.sight(field, turn);
+            work += self.queue_ring(field, turn);
         }
         let tried = &self.queue[self.front..next];
-        let settled = |enemy: usize| enemy < staying || !(spared[enemy] & self.manned).any();
+        let settled =
+            |enemy: usize| enemy < staying || !(surviving[enemy] & self.with_archer).any();
         self.front += tried.iter().take_while(|&&enemy| settled(enemy as usize)).count();
         work + tried.len()
     }
 
     /// Queues the next ring's enemies from row `turn` on, and returns a bound on the cells read.
     #[inline(always)]
-    fn sight(&mut self, field: &Field, turn: usize) -> usize {
+    fn queue_ring(&mut self, field: &Field, turn: usize) -> usize {
         let (ring, col, cols) = (self.ring, self.col, field.cols);
         let most = 2 * field.rows.min(cols);
         if self.queue.len() < self.back + most {

@@ -13,11 +13,11 @@ const SIDE: usize = 16;
 const LAST_RING: usize = 2 * SIDE - 2;
 const RINGS_A_WORD: usize = 4;
 
-/// With room to read a word at the last ring.
-type Sight = [u16; LAST_RING + 10];
+/// A bit for each cell of each ring, with room to read a whole word at the last ring.
+type RingMasks = [u16; LAST_RING + 10];
 
 /// For each column, the cells of each ring from the wall on that have not passed the wall.
-static AHEAD: [Sight; SIDE] = {
+static AHEAD: [RingMasks; SIDE] = {
     let (mut all, mut index) = ([[u16::MAX; _]; SIDE], 0);
     while index < SIDE * SIDE {
         let (col, ring) = (index / SIDE, index % SIDE);
@@ -28,15 +28,15 @@ static AHEAD: [Sight; SIDE] = {
 };
 
 pub(super) struct Rings<'a> {
-    manned: &'a [Lanes],
+    with_archer: &'a [Lanes],
     range: usize,
     /// For each column, the enemies that may be alive in a setup that has an archer there.
-    sights: [Sight; SIDE],
+    targets: [RingMasks; SIDE],
     farthest: usize,
 }
 
 impl<'a> Rings<'a> {
-    pub fn hold(field: &Field) -> bool {
+    pub fn fit(field: &Field) -> bool {
         field.rows <= SIDE && field.cols <= SIDE
     }
 
@@ -50,16 +50,16 @@ impl<'a> Rings<'a> {
                 falling[row + col + 1] |= enemies & (1 << (SIDE - 1 - col));
             }
         }
-        let sights = array::from_fn(|col| {
-            let (left, mut sight) = (u16::MAX >> (SIDE - 1 - col), [0; _]);
+        let targets = array::from_fn(|col| {
+            let (left, mut masks) = (u16::MAX >> (SIDE - 1 - col), [0; _]);
             for (ring, (falling, rising)) in
-                zip(&mut sight, zip(&falling[SIDE - col..], &rising[col..]))
+                zip(&mut masks, zip(&falling[SIDE - col..], &rising[col..]))
             {
                 *ring = falling & left | rising & !left;
             }
-            sight
+            masks
         });
-        Self { manned: &batch.manned, range, sights, farthest: 0 }
+        Self { with_archer: &batch.with_archer, range, targets, farthest: 0 }
     }
 }
 
@@ -69,9 +69,9 @@ impl Archers for Rings<'_> {
         field: &Field,
         turn: usize,
         alive: &[Lanes],
-        spared: &mut [Lanes],
+        surviving: &mut [Lanes],
     ) -> Result<usize, Limit> {
-        Ok(shoot(self, field, turn, alive, spared))
+        Ok(shoot(self, field, turn, alive, surviving))
     }
 }
 
@@ -81,28 +81,28 @@ fn shoot(
     field: &Field,
     turn: usize,
     alive: &[Lanes],
-    spared: &mut [Lanes],
+    surviving: &mut [Lanes],
 ) -> usize {
     let (range, cells) = (rings.range.min(LAST_RING + 1 - turn), &field.cells[turn * field.cols..]);
-    let spared = &mut spared[..alive.len()]; // One bounds check then serves both.
+    let surviving = &mut surviving[..alive.len()]; // One bounds check then serves both.
     let mut farthest = rings.farthest;
-    for (post, ((&manned, sight), ahead)) in
-        zip(zip(rings.manned, &mut rings.sights), &AHEAD).enumerate()
+    for (own_col, ((&with_archer, masks), ahead)) in
+        zip(zip(rings.with_archer, &mut rings.targets), &AHEAD).enumerate()
     {
-        let (mut aiming, mut first) = (manned, 0);
+        let (mut aiming, mut first) = (with_archer, 0);
         'aim: while first < range {
             let in_range = !u64::MAX.unbounded_shl((SIDE * (range - first)) as u32);
-            let mut left = word(&sight[turn + first..]) & word(&ahead[first..]) & in_range;
+            let mut left = word(&masks[turn + first..]) & word(&ahead[first..]) & in_range;
             while left != 0 {
                 let bit = left.trailing_zeros() as usize;
                 left &= left - 1;
                 let (ring, col) = (first + bit / SIDE, bit % SIDE);
-                let enemy = cells[(ring - col.abs_diff(post)) * field.cols + col] as usize;
+                let enemy = cells[(ring - col.abs_diff(own_col)) * field.cols + col] as usize;
                 let hit = aiming & alive[enemy];
-                spared[enemy] = spared[enemy] & !hit;
+                surviving[enemy] = surviving[enemy] & !hit;
                 aiming = aiming ^ hit;
                 farthest = farthest.max(enemy);
-                sight[turn + ring] ^= u16::from(!(spared[enemy] & manned).any()) << col;
+                masks[turn + ring] ^= u16::from(!(surviving[enemy] & with_archer).any()) << col;
                 if !aiming.any() {
                     break 'aim;
                 }

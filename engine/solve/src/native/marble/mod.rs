@@ -3,13 +3,11 @@
 mod stops;
 
 use std::cell::RefCell;
-use std::collections::HashSet;
-use std::hash::{BuildHasherDefault, Hasher};
 use std::hint::select_unpredictable;
 
 use super::{Attempt, Grid};
 use gridwright_search::{Answer, Ending, Limit, Setup, Watch, Way};
-use stops::{Stops, Table, Tray};
+use stops::{SmallTable, Stops, Table};
 
 const HOLE: u8 = 1;
 const WALL: u8 = 2;
@@ -21,7 +19,7 @@ const DOWN: usize = 1;
 const LEFT: usize = 2;
 const RIGHT: usize = 3;
 
-/// The places of a tray.
+/// The number of places in a [`SmallTable`].
 const SMALL: usize = 256;
 /// How many states the queue makes room for at a time, after a report to the watch.
 const STATES_PER_REPORT: usize = 2048;
@@ -30,7 +28,7 @@ const BYTES_PER_STATE: usize = 2 * size_of::<State>() + 32;
 
 #[derive(Default)]
 struct Scratch {
-    tray: Tray,
+    table: SmallTable,
     queue: Vec<State>,
     flags: Flags,
 }
@@ -48,16 +46,16 @@ pub(super) fn solve(grid: &Grid, max_moves: Option<u32>, watch: &Watch) -> Attem
         return Ok(Answer::empty(Ending::Stopped(limit)));
     }
     let max_moves = max_moves.unwrap_or(u32::MAX);
-    if !Tray::holds(grid) {
+    if !SmallTable::fits(grid) {
         let start = State { red, blue, parent: 0, tilt: 0 };
         let (queue, seen) = (&mut Vec::new(), &mut Pairs::default());
         return Ok(search(&Table::new(grid), start, queue, seen, max_moves, watch));
     }
-    let [red, blue] = [red, blue].map(|cell| Tray::place(grid, cell));
+    let [red, blue] = [red, blue].map(|cell| SmallTable::place(grid, cell));
     let start = State { red, blue, parent: 0, tilt: 0 };
-    Ok(SCRATCH.with_borrow_mut(|Scratch { tray, queue, flags }| {
-        tray.load(grid);
-        let answer = search(tray, start, queue, flags, max_moves, watch);
+    Ok(SCRATCH.with_borrow_mut(|Scratch { table, queue, flags }| {
+        table.load(grid);
+        let answer = search(table, start, queue, flags, max_moves, watch);
         flags.forget(&queue[..=answer.states as usize]);
         answer
     }))
@@ -93,7 +91,7 @@ fn roll<S: Stops>(stops: &S, from: State, tilt: usize) -> (u32, u32) {
 struct State {
     red: u32,
     blue: u32,
-    /// Where in the queue the state before it is.
+    /// The index in the queue of the state before this one.
     parent: u32,
     /// The move that led here.
     tilt: u8,
@@ -207,29 +205,10 @@ impl Seen for Flags {
 }
 
 /// The pairs of places reached on a large board.
-type Pairs = HashSet<u64, BuildHasherDefault<PairHasher>>;
+type Pairs = foldhash::HashSet<u64>;
 
 impl Seen for Pairs {
     fn admit(&mut self, red: u32, blue: u32, is_in_play: bool) -> bool {
         is_in_play && self.insert(u64::from(red) << 32 | u64::from(blue))
-    }
-}
-
-/// One wide multiplication, where the standard hasher would take most of the search's time.
-#[derive(Default)]
-struct PairHasher(u64);
-
-impl Hasher for PairHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
-    }
-
-    fn write_u64(&mut self, pair: u64) {
-        let product = u128::from(self.0 ^ pair) * 0x9e37_79b9_7f4a_7c15;
-        self.0 = (product >> 64) as u64 ^ product as u64;
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
     }
 }

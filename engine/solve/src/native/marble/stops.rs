@@ -79,13 +79,13 @@ type Square = [[u8; SIDE]; SIDE];
 /// For a small board. A place is a byte, the row and then the column, so a whole row of stops is
 /// one vector. The stops for left and right are kept by column, to be made in the same way.
 #[derive(Default)]
-pub(super) struct Tray {
+pub(super) struct SmallTable {
     stops: [Square; 4],
 }
 
-impl Tray {
-    /// The last place stands for the hole.
-    pub fn holds(grid: &Grid) -> bool {
+impl SmallTable {
+    /// A full 16 by 16 does not fit, as the last place stands for [`Stops::GONE`].
+    pub fn fits(grid: &Grid) -> bool {
         grid.rows < SIDE && grid.cols < SIDE
     }
 
@@ -122,8 +122,8 @@ fn transposed(square: Square) -> Square {
     lines.map(u8x16::to_array)
 }
 
-/// Fills in the stops towards the first line and towards the last. The first has the places
-/// `first`, and each after it those plus `step`.
+/// Fills in the stops towards the first line and towards the last. `first` has the places of the
+/// first line, and each later line's are `step` greater.
 #[inline(always)]
 fn sweep(lines: &[[u8; SIDE]], [back, forth]: [&mut Square; 2], first: [u8; SIDE], step: u8) {
     let last = lines.len() - 1;
@@ -136,7 +136,8 @@ fn sweep(lines: &[[u8; SIDE]], [back, forth]: [&mut Square; 2], first: [u8; SIDE
     }
 }
 
-/// Takes the stops past a line of `cells`, to the line that has the `places`.
+/// Updates `stops` for the line beyond `cells`, whose places are `places`: a marble there stops
+/// at once against a wall, and drops into a hole.
 #[inline(always)]
 fn carry(stops: &mut [u8; SIDE], cells: [u8; SIDE], places: [u8; SIDE]) {
     for i in 0..SIDE {
@@ -145,7 +146,7 @@ fn carry(stops: &mut [u8; SIDE], cells: [u8; SIDE], places: [u8; SIDE]) {
     }
 }
 
-impl Stops for Tray {
+impl Stops for SmallTable {
     const GONE: u32 = u8::MAX as u32;
 
     fn stop(&self, place: u32, tilt: usize) -> u32 {
