@@ -24,6 +24,7 @@ mod movement;
 mod native;
 mod nothing_lost;
 mod plane;
+mod planner;
 mod reading;
 mod recording;
 mod shipped;

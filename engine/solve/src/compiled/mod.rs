@@ -52,6 +52,19 @@ impl Compiled {
         self.program.used().into_iter().filter(|&used| used).count()
     }
 
+    /// The same, with only the `index`th of the lone entities that move kept as a place in a key.
+    /// The others then have a bit for each cell.
+    pub(crate) fn with_one_lone(mut self, index: usize) -> Option<Self> {
+        let program = &mut self.program;
+        let moves =
+            |slot| program.effects_of_moves().any(|it| !program.is_slot(it.slots[slot], slot));
+        let mut lone =
+            (0..program.slots.len()).filter(|&slot| program.slots[slot].lone && moves(slot));
+        let kept = lone.nth(index)?;
+        program.slots.iter_mut().enumerate().for_each(|(slot, it)| it.lone = slot == kept);
+        Some(self)
+    }
+
     /// About how long it takes to compile ordinary rules.
     pub(crate) fn price(problem: &Problem) -> Duration {
         Duration::from_nanos(500_000 + 10 * problem.stage.geometry.cells() as u64)

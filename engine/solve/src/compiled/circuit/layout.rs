@@ -78,6 +78,11 @@ impl Layout {
         layout
     }
 
+    /// For each lone entity, the bits that hold its place, and how many places it has.
+    pub fn places(&self) -> Vec<(Range<usize>, usize)> {
+        self.fields.iter().map(|field| (field.digits.clone(), field.members.len())).collect()
+    }
+
     pub fn words(&self) -> usize {
         self.key_bits.div_ceil(32).max(1)
     }
