@@ -51,7 +51,8 @@ fn every_game_loads_without_warnings_and_has_something_to_show() {
 #[test]
 fn only_native_solvers_name_a_game() {
     let source = project_path("engine");
-    let exempt = ["solve/src/native", "src/shipped.rs", "benches"].map(|path| source.join(path));
+    let exempt =
+        ["solve/src/native", "src/loading/shipped.rs", "benches"].map(|path| source.join(path));
     let names: Vec<_> = Rules::shipped_names().chain(["castle", "marble", "archer"]).collect();
     for path in files(&source) {
         let is_rust = path.extension().is_some_and(|extension| extension == "rs");
