@@ -49,7 +49,7 @@ impl Reference {
         160 * changing(&problem.stage.game).into_iter().map(count).sum::<usize>()
     }
 
-    fn key(&self, world: &World, watch: &Watch) -> Result<u32, Limit> {
+    pub(crate) fn key(&self, world: &World, watch: &Watch) -> Result<u32, Limit> {
         let mut numbers = world.counters.clone();
         for entity in world.entities(&self.problem.stage.game, &self.changing) {
             numbers.extend(

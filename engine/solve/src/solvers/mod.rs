@@ -6,6 +6,7 @@ mod distance;
 mod exhaustive;
 mod finders;
 mod guided;
+pub mod patterns;
 mod planner;
 mod question;
 mod simulation;
@@ -15,7 +16,13 @@ use gridwright_search::schedule::Scheduler;
 pub use question::{Question, Solved, replay};
 
 /// Where they must run one after another, it is in this order.
-pub const SOLVERS: &[Enter] =
-    &[planner::enter, finders::enter, guided::enter, exhaustive::enter, symbolic::enter];
+pub const SOLVERS: &[Enter] = &[
+    patterns::enter,
+    planner::enter,
+    finders::enter,
+    guided::enter,
+    exhaustive::enter,
+    symbolic::enter,
+];
 
 type Enter = for<'a> fn(&'a Question<'_>, &mut Scheduler<'a, Solved>);

@@ -10,6 +10,7 @@ mod findings;
 mod formulas;
 mod games;
 mod large;
+mod patterns;
 mod probes;
 mod shared_circuits;
 mod simulations;
