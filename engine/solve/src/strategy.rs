@@ -69,7 +69,8 @@ impl<'a> Strategy<'a> {
         let estimate = plan.estimate.filter(|_| game.goal.estimate.is_some() && !has_one_way);
         let plan = Plan { estimate, ..plan_for(board, plan)? };
         let max_states = Some(self.watch.max_states).filter(|&most| most < u64::MAX);
-        let question = Question { backends, plan, aim, engine: self.engine, max_states };
+        let (engine, is_polishing) = (self.engine, false.into());
+        let question = Question { backends, plan, aim, engine, max_states, is_polishing };
         let watch = self.watch.sharing_knowledge();
         let mut scheduler = Scheduler::new(&watch);
         SOLVERS.iter().for_each(|enter| enter(&question, &mut scheduler));

@@ -13,6 +13,7 @@ use crate::space::{Children, Plan, Space, Standing, Worked, Worker};
 use crate::watch::Watch;
 
 /// Gives each better solution to `take`, until that returns true or a beam has held every state.
+/// Without a score, it also ends once a wider beam has not bettered its solution.
 pub async fn beam(
     space: &dyn Space,
     plan: &Plan,
@@ -22,7 +23,10 @@ pub async fn beam(
 ) -> Worked {
     let mut beam = Beam { space, plan, aim, take, watch, best: None, states: 0, is_over: false };
     for round in 1.. {
-        if !beam.run(4 << (2 * round), round).await? || beam.is_over {
+        let before = beam.best;
+        let has_cut = beam.run(4 << (2 * round), round).await?;
+        let has_settled = matches!(before, Some((None, _))) && beam.best == before;
+        if !has_cut || has_settled || beam.is_over {
             break;
         }
     }

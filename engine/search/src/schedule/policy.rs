@@ -24,10 +24,12 @@ const SLOW_PART: f64 = 1.0 / 8.0;
 /// Nothing tells at first whether a prover will win. One that stays behind seldom does.
 const PROVER_SHARES: [f64; 2] = [1.0 / 2.0, 1.0 / 10.0];
 const FAIR_CHANCE: Duration = Duration::from_secs(2);
+/// A prover whose bound is ahead gets this share of the time that the search would need to catch up.
+const AHEAD_SHARE: f64 = 1.0;
 /// Layers shrink in the end, so time grows with the bound far more slowly than it has so far.
 const FORECAST_CAUTION: f64 = 0.45;
 /// A forecast may be wrong, so the search keeps a share too.
-const LONGEST_FORECAST: f64 = 8.0;
+const LONGEST_FORECAST: f64 = 12.0;
 /// A short search should hardly pay for a finder, and a long one may never end without it.
 const FINDER_SHARES: [f64; 2] = [1.0 / 12.0, 1.0 / 2.0];
 const SHORT_SEARCH: Duration = Duration::from_secs(1);
@@ -161,7 +163,7 @@ fn share(other: &Record, leader: &Record, records: &[Record]) -> f64 {
         Role::Prover if is_ahead(other, leader) => {
             let ratio = other.progress.bound as f64 / (leader.progress.bound as f64 + 1.0);
             let forecast = ratio.powf(FORECAST_CAUTION * leader.growth()).max(1.0);
-            return PROVER_SHARES[0] * forecast.min(LONGEST_FORECAST);
+            return AHEAD_SHARE * forecast.min(LONGEST_FORECAST);
         }
         Role::Prover => return in_phases(PROVER_SHARES, FAIR_CHANCE),
         Role::Batched if is_broad => BATCHED_SHARE,
@@ -172,7 +174,8 @@ fn share(other: &Record, leader: &Record, records: &[Record]) -> f64 {
         Role::Main | Role::Serial => SERIAL_SHARE,
     };
     let speed = leader.pace().zip(other.pace()).map_or(1.0, |(leading, own)| 2.0 * leading / own);
-    full * speed.max(SLOW_PART).min(1.0)
+    // Two solvers that have both stalled have no ratio.
+    full * if speed.is_nan() { 1.0 } else { speed.clamp(SLOW_PART, 1.0) }
 }
 
 fn owed(other: &Record, leader: &Record, share: f64) -> Duration {

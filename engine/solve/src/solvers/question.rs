@@ -1,5 +1,6 @@
 //! What solvers are asked, and how those that only find solutions hand them in.
 
+use std::cell::Cell;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use gridwright_core::game::Status;
@@ -16,7 +17,7 @@ const URGENCY: f64 = 100.0;
 /// A new solution is shortened through so many states near it, or fewer if it took fewer to find.
 const NEARBY_STATES: usize = 10_000;
 /// While the proof goes on, it is shortened through ever more, up to so many.
-const MOST_NEARBY_STATES: usize = 4_000_000;
+const MOST_NEARBY_STATES: usize = 1_000_000;
 
 /// The answer, and the engine that has found it.
 pub type Solved = (Result<Answer, Failure>, Engine);
@@ -29,6 +30,8 @@ pub struct Question<'a> {
     pub engine: Engine,
     /// The limit on states, under which no answer may depend on the clock.
     pub max_states: Option<u64>,
+    /// Whether a finder is at work on shortening the best solution.
+    pub is_polishing: Cell<bool>,
 }
 
 impl Question<'_> {
@@ -82,18 +85,23 @@ impl Question<'_> {
     /// Shortens the best solution for as long as that is cheap.
     async fn polish(&self, watch: &Watch) {
         // Which solution is best just now depends on the clock.
-        let most = if self.max_states.is_none() { MOST_NEARBY_STATES } else { 0 };
+        if self.max_states.is_some() || self.is_polishing.replace(true) {
+            return;
+        }
         let mut states = NEARBY_STATES / 4;
-        while let Some(best) = watch.known().and_then(|it| it.best()).filter(|_| states <= most) {
+        while let Some(best) =
+            watch.known().and_then(|it| it.best()).filter(|_| states <= MOST_NEARBY_STATES)
+        {
             match self.shorten(&best.way, states, watch).await {
                 Some(way) if way.moves.len() < best.way.moves.len() => self.keep(way, watch),
                 Some(way) => {
                     states *= 4;
                     self.keep(way, watch);
                 }
-                None => return,
+                None => break,
             }
         }
+        self.is_polishing.set(false);
     }
 
     /// `None` where a shorter way could have a worse score, or a limit is met.

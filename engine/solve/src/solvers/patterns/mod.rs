@@ -57,7 +57,7 @@ impl From<Limit> for Abandoned {
 }
 
 pub fn enter<'a>(question: &'a Question, scheduler: &mut Scheduler<'a, Solved>) {
-    let Question { backends, plan, aim, engine, max_states } = question;
+    let Question { backends, plan, aim, engine, max_states, .. } = question;
     let game = &backends.problem.stage.game;
     let is_plain = *aim == Aim::FewestMoves && !game.has_setup_to_choose() && !game.is_simulation();
     if *engine != Engine::Auto || !is_plain || game.fields.is_empty() {
