@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-pub(crate) use gridwright_core::{Diagnostic, ErrorKind};
+pub(crate) use gridwright_core::{Diagnostic, ErrorKind, Remedy};
 use gridwright_search::Limit;
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// One or more mistakes. `Display` gives a line for each; [`Error::report`] shows the source too.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     inner: gridwright_core::Error,
     limit: Option<Limit>,
@@ -22,33 +22,56 @@ impl From<gridwright_core::Error> for Error {
     }
 }
 
+impl From<Diagnostic> for Error {
+    fn from(mistake: Diagnostic) -> Self {
+        Self::new(ErrorKind::Request, mistake)
+    }
+}
+
 impl Error {
     pub(crate) fn new(kind: ErrorKind, mistake: Diagnostic) -> Self {
         mistake.fail(kind).into()
     }
 
-    pub(crate) fn io(what: impl fmt::Display, cause: &std::io::Error) -> Self {
+    /// An [`ErrorKind::Io`]. `what` is what could not be done.
+    pub fn io(what: impl fmt::Display, cause: &std::io::Error) -> Self {
         gridwright_core::Error::io(what, cause).into()
     }
 
-    /// `what` is the work that was cut short.
-    pub(crate) fn stopped(what: &str, limit: Limit) -> Self {
+    /// An [`ErrorKind::Limit`]. `what` is the work that was cut short.
+    pub fn stopped(what: &str, limit: Limit) -> Self {
         let mistake = Diagnostic::new(format!("{what} was stopped by {limit}"));
         Self { limit: Some(limit), ..Self::new(ErrorKind::Limit, mistake) }
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn with_limit(self, limit: Option<Limit>) -> Self {
         Self { limit, ..self }
     }
 
-    pub(crate) fn request(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Request, Diagnostic::new(message))
+    /// An [`ErrorKind::Request`], so that a program can report its own like the others.
+    pub fn request(message: impl Into<String>) -> Self {
+        Diagnostic::new(message).into()
     }
 
-    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
+    /// Adds a line of help to the last mistake.
+    #[must_use]
+    pub fn help(self, help: impl Into<String>) -> Self {
+        self.amend_last(|last| last.help(help))
+    }
+
+    pub(crate) fn remedy(self, remedy: Remedy) -> Self {
+        self.amend_last(|last| last.remedy(remedy))
+    }
+
+    /// Adds the help that `words` gives for each [`Remedy`], such as the flag that applies it.
+    #[must_use]
+    pub fn advise(self, words: impl Fn(Remedy) -> Option<String>) -> Self {
+        self.amend_last(|last| last.advise(words))
+    }
+
+    fn amend_last(mut self, change: impl FnOnce(Diagnostic) -> Diagnostic) -> Self {
         let last = self.inner.diagnostics.pop();
-        self.inner.diagnostics.extend(last.map(|last| last.help(help)));
+        self.inner.diagnostics.extend(last.map(change));
         self
     }
 

@@ -21,48 +21,49 @@
 //! that a program edits. A [`Scenario`] tests rules against expected results, and a [`Graph`] maps
 //! every state. An [`Environment`] shows a game to a learning agent.
 //!
-//! The `cli` feature, which is the default, builds the command. It includes `views`, which draws boards
-//! and exports graphs.
+//! The `cli` feature, which is the default, builds the command, on this API alone. It includes `views`,
+//! which draws boards, exports graphs and edits scenarios, and `recording`, which makes GIFs.
 
 #![warn(missing_docs)]
 
-#[cfg(feature = "cli")]
-mod cli;
 mod design;
+#[cfg(feature = "views")]
+pub mod editing;
 mod environments;
 mod error;
-#[cfg(feature = "views")]
-#[doc(hidden)]
-pub mod inside;
 mod loading;
 mod options;
 mod playing;
 mod scenarios;
 mod solving;
-mod text;
+pub mod text;
 #[cfg(feature = "views")]
 mod views;
 
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use cli::main as run_command_line;
 pub use design::{Audit, Generator, Levels, Measure, Part};
 pub use environments::{Environment, Episode, Plane, Truth};
 pub use error::{Error, Result};
 pub use gridwright_core::game::Status;
-pub use gridwright_core::{Diagnostic, ErrorKind};
+pub use gridwright_core::{Diagnostic, ErrorKind, Remedy};
+/// Gives the time to searches in a browser, where WebAssembly has no clock.
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+pub use gridwright_search::clock::lend as set_clock;
 pub use gridwright_search::{Limit, Monitor};
 pub use gridwright_solve::Engine;
-pub use loading::board::{Board, Boards};
+pub use loading::board::{Board, Boards, GameInfo};
 pub use loading::draft::Draft;
 pub use loading::entity::{Entity, FieldValue};
 pub use loading::rules::Rules;
 pub use options::Options;
-pub use playing::play::{Asking, Input, Play, Refusal};
+pub use playing::formula::Formula;
+pub use playing::play::{Asking, Input, Play, Prompt, Refusal};
 pub use playing::position::Position;
 pub use playing::trace::Trace;
-pub use scenarios::{Finding, Scenario, Verdict};
+pub use scenarios::{Difference, Finding, Scenario, Verdict};
 pub use solving::graph::{Edge, Graph, Node};
+pub use solving::replay::{Frame, Replay, Script};
 pub use solving::solve::{Count, Outcome, Solution};
+#[cfg(feature = "recording")]
+pub use views::recording::Recording;
 #[cfg(feature = "views")]
-pub use views::GraphFormat;
+pub use views::{GraphFormat, glyphs::Glyph};

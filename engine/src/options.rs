@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use gridwright_search::clock::Instant;
-use gridwright_search::threads::most_threads;
-use gridwright_search::{Estimate, Finding, Monitor, Plan, Watch};
+use gridwright_search::threads::{most_threads, start_pool};
+use gridwright_search::{Estimate, Finding, Limit, Monitor, Plan, Watch};
 use gridwright_solve::Engine;
 
 /// How to search. By default: [`Engine::Auto`], all cores, and most of the free memory.
@@ -31,7 +31,6 @@ pub struct Options {
     /// When the time is up for all searches together, once [`started`](Self::started).
     pub(crate) deadline: Option<Instant>,
     monitor: Option<Monitor>,
-    /// Is told which engine runs, and why.
     pub(crate) notes: Option<fn(&str)>,
 }
 
@@ -110,6 +109,32 @@ impl Options {
         Self { monitor: Some(monitor), ..self }
     }
 
+    /// Tells `notes` which engine runs each board, and why.
+    pub fn notes(self, notes: fn(&str)) -> Self {
+        Self { notes: Some(notes), ..self }
+    }
+
+    /// Options for one of many boards that are searched side by side: one thread, a small share of
+    /// each limit, and no best found. A board that these stop is best searched again on its own.
+    pub fn side_by_side(&self) -> Self {
+        const STATES: u64 = 1 << 19;
+        const BYTES: usize = 64 << 20;
+        let bytes = self.memory_for_each(self.thread_count()).min(BYTES);
+        let states = self.max_states.map_or(STATES, |it| it.min(STATES));
+        let small = self.clone().threads(1).max_states(states).max_memory(bytes).best_found(false);
+        Self { timeout: self.timeout.map(|it| it / 4), ..small }
+    }
+
+    /// Starts rayon's global pool with these threads, unless it runs. False if the system refuses them.
+    pub fn start_pool(&self) -> bool {
+        start_pool(self.threads)
+    }
+
+    /// Whether the time is up since the options were [started](Self::started), or the monitor is cancelled.
+    pub fn limit_met(&self) -> Option<Limit> {
+        self.watch().check().err()
+    }
+
     /// The same, but not with an engine that only solves.
     pub(crate) fn for_any_job(self) -> Self {
         let only_solves = matches!(self.engine, Engine::Native | Engine::Symbolic);
@@ -133,7 +158,8 @@ impl Options {
         }
     }
 
-    pub(crate) fn thread_count(&self) -> usize {
+    /// How many threads a search will have.
+    pub fn thread_count(&self) -> usize {
         static CORES: LazyLock<usize> =
             LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
         self.threads.unwrap_or_else(|| *CORES).min(most_threads())
@@ -145,11 +171,11 @@ impl Options {
     }
 
     /// The same, with one timeout for all the work from now on.
-    pub(crate) fn started(&self) -> Self {
-        Self { deadline: self.end_of_time(), ..self.clone() }
+    pub fn started(&self) -> Self {
+        Self { deadline: self.next_deadline(), ..self.clone() }
     }
 
-    fn end_of_time(&self) -> Option<Instant> {
+    fn next_deadline(&self) -> Option<Instant> {
         self.deadline.or_else(|| Instant::now().checked_add(self.timeout?))
     }
 
@@ -157,7 +183,7 @@ impl Options {
     pub(crate) fn watch(&self) -> Watch {
         let max_states = self.max_states.unwrap_or(u64::MAX);
         let mut watch =
-            Watch::new(max_states, self.max_memory, self.end_of_time(), self.monitor.clone());
+            Watch::new(max_states, self.max_memory, self.next_deadline(), self.monitor.clone());
         watch.notes = self.notes;
         watch
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::wording::{joined, one_of, printable};
+use crate::wording::{joined, one_of, plural, printable};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -31,7 +31,7 @@ pub enum ErrorKind {
 }
 
 /// One or more mistakes, in the order of their file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     pub kind: ErrorKind,
     pub diagnostics: Vec<Diagnostic>,
@@ -56,11 +56,35 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// What a user can do about a mistake. How to do it depends on the program that they use, so that
+/// program puts it into words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// Replay the way to a fault: this setup, and then these moves or so many turns.
+    Replay { setup: String, moves: String, turns: Option<u32> },
+    /// Leave the choice of engine to gridwright.
+    AutoEngine,
+    /// Solve without the goal's `estimate`.
+    IgnoreEstimate,
+    /// Give a setup.
+    ChooseSetup,
+    /// Lift the bound on moves.
+    LiftBound,
+    /// Ask for the rules' `answer`, as there is nothing to solve.
+    AskAnswer,
+    /// Watch the game, as there is nothing to solve.
+    Watch,
+    /// Write a scenario in place of a board file.
+    WriteScenario,
+}
+
 /// One mistake or warning.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     message: String,
     help: Vec<String>,
+    remedies: Vec<Remedy>,
     place: Option<Box<Place>>,
     warning: bool,
 }
@@ -78,7 +102,13 @@ struct Place {
 #[doc(hidden)]
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: Vec::new(), place: None, warning: false }
+        Self {
+            message: message.into(),
+            help: Vec::new(),
+            remedies: Vec::new(),
+            place: None,
+            warning: false,
+        }
     }
 
     /// Points at the bytes `marked` of `text`, which is line number `line` of `file`.
@@ -119,6 +149,17 @@ impl Diagnostic {
         self
     }
 
+    pub fn remedy(mut self, remedy: Remedy) -> Self {
+        self.remedies.push(remedy);
+        self
+    }
+
+    /// Turns each remedy into the line of help that `words` gives for it.
+    pub fn advise(mut self, words: impl Fn(Remedy) -> Option<String>) -> Self {
+        self.help.extend(self.remedies.drain(..).filter_map(words));
+        self
+    }
+
     /// Adds the known name nearest to `unknown`, or failing that the known names, if they are few.
     pub fn suggest<'a>(self, unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<_> = known.into_iter().collect();
@@ -135,22 +176,6 @@ impl Diagnostic {
 
     pub fn or_help(self, help: &str) -> Self {
         if self.help.is_empty() { self.help(help) } else { self }
-    }
-
-    /// How many characters of its line it is about, or 0 for the line as a whole.
-    pub fn width(&self) -> usize {
-        let excerpt = self.place.as_ref().and_then(|place| place.excerpt.as_ref());
-        excerpt.map_or(0, |(text, marked)| text[marked.clone()].chars().count())
-    }
-
-    /// The message and its help, without the place.
-    pub fn cause(&self) -> String {
-        Self { place: None, ..self.clone() }.to_string()
-    }
-
-    /// Says what was being done.
-    pub fn within(self, context: &str) -> Self {
-        Self { message: format!("{context}: {}", self.message), ..self }
     }
 
     pub fn warning(self) -> Self {
@@ -185,6 +210,35 @@ impl Diagnostic {
         self.place.as_ref().map(|place| (&*place.file, place.line, place.column))
     }
 
+    /// How many characters of its line it is about, or 0 for the line as a whole.
+    pub fn width(&self) -> usize {
+        let excerpt = self.place.as_ref().and_then(|place| place.excerpt.as_ref());
+        excerpt.map_or(0, |(text, marked)| text[marked.clone()].chars().count())
+    }
+
+    /// The message and its help, without the place.
+    pub fn cause(&self) -> String {
+        Self { place: None, ..self.clone() }.to_string()
+    }
+
+    /// The same, with `context` and a colon before its message.
+    #[must_use]
+    pub fn within(self, context: &str) -> Self {
+        Self { message: format!("{context}: {}", self.message), ..self }
+    }
+
+    /// The way to a fault is the one remedy that can be told without knowing the program.
+    fn help_lines(&self) -> impl Iterator<Item = String> {
+        let ways = self.remedies.iter().filter_map(|remedy| {
+            let Remedy::Replay { setup, moves, turns } = remedy else { return None };
+            let play = turns.map_or(format!("the moves `{moves}`"), |it| plural(it, "turn"));
+            let setup =
+                if setup.is_empty() { "".into() } else { format!("the setup `{setup}` and ") };
+            Some(format!("to get there: {setup}{play}"))
+        });
+        self.help.iter().cloned().chain(ways).map(|line| printable(&line))
+    }
+
     /// The mistake in the style of rustc, with ANSI colours if `color` is set.
     pub fn report(&self, color: bool) -> String {
         let level = if self.warning { Level::WARNING } else { Level::ERROR };
@@ -199,7 +253,7 @@ impl Diagnostic {
                     .element(Origin::path(&place.file).line(place.line).char_column(place.column)),
             };
         }
-        let group = group.elements(self.help.iter().map(|it| Level::HELP.message(printable(it))));
+        let group = group.elements(self.help_lines().map(|it| Level::HELP.message(it)));
         if color { Renderer::styled() } else { Renderer::plain() }.render(&[group])
     }
 }
@@ -210,6 +264,6 @@ impl fmt::Display for Diagnostic {
             write!(out, "{file}:{line}:{column}: ")?;
         }
         out.write_str(&printable(&self.message))?;
-        self.help.iter().try_for_each(|help| write!(out, " ({})", printable(help)))
+        self.help_lines().try_for_each(|help| write!(out, " ({help})"))
     }
 }

@@ -35,6 +35,6 @@ pub mod text;
 pub mod wording;
 
 pub use board::{Board, Flaw};
-pub use error::{Diagnostic, Error, ErrorKind, Result};
+pub use error::{Diagnostic, Error, ErrorKind, Remedy, Result};
 pub use reader::{Origin, Sheet};
 pub use rules::{Guard, Rules};

@@ -7,23 +7,15 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
+use crate::classes::{Board, Rules};
 use crate::errors::OrRaise;
 use crate::pictures::{self, Pixels};
 use crate::position::Position;
 use crate::results::{self, Object};
-use crate::rules::Rules;
 use crate::searching::{Keywords, Search, one_of};
 
 const MEASURES: [Measure; 5] =
     [Measure::Length, Measure::Score, Measure::Dead, Measure::Switches, Measure::Detours];
-
-/// A valid start for a game, with the values of its params.
-#[pyclass(module = "gridwright", frozen)]
-pub struct Board {
-    pub inner: gridwright::Board,
-    #[pyo3(get)]
-    pub rules: Py<Rules>,
-}
 
 /// One number, or the least and the most, either of which may be `None`.
 fn span<'py, T: Copy + FromPyObjectOwned<'py>>(

@@ -9,14 +9,14 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyIndexError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
-use crate::board::Board;
+use crate::classes::Board;
 use crate::errors::OrRaise;
 use crate::position::Position;
 use crate::results::{self, Object};
 use crate::searching::{Keywords, Search};
 
 /// Ctrl-C is not seen inside a step, so a runaway rule must end by itself.
-const PATIENCE: Duration = Duration::from_secs(10);
+const STEP_TIMEOUT: Duration = Duration::from_secs(10);
 /// In all the observations and masks of one step.
 const MOST_NUMBERS: usize = 1 << 28;
 const MOST_GAMES: usize = 1 << 18;
@@ -100,7 +100,7 @@ impl Episodes {
         options: Option<&Keywords>,
     ) -> PyResult<Self> {
         let boards = boards.iter().map(|it| it.get().inner.clone()).collect();
-        let options = Search::new(options)?.options.timeout(PATIENCE);
+        let options = Search::new(options)?.options.timeout(STEP_TIMEOUT);
         let environment = Environment::new(boards, size.map(Into::into), &options).or_raise()?;
         let numbers =
             shape(&environment).iter().product::<usize>() + environment.action_count() as usize;
@@ -168,7 +168,7 @@ impl Episodes {
         {
             *action = Option::is_none(board).then(|| self.action(given)).transpose()?;
         }
-        by_width!(self.obey(boards.py(), &orders))
+        by_width!(self.advance_all(boards.py(), &orders))
     }
 
     #[pyo3(signature = (index, **options))]
@@ -243,7 +243,7 @@ impl Episodes {
 
     /// The same for every game, after its board to restart on or its action. Each is seen to only once,
     /// as they do not all fit in the cache.
-    fn obey<'py, T: Number>(
+    fn advance_all<'py, T: Number>(
         &mut self,
         py: Python<'py>,
         orders: &[(Option<usize>, Option<u32>)],

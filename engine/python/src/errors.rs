@@ -5,15 +5,6 @@ use pyo3::prelude::*;
 
 const MODULE: &str = "gridwright._errors";
 
-pub fn limit_name(limit: Limit) -> &'static str {
-    match limit {
-        Limit::States => "states",
-        Limit::Memory => "memory",
-        Limit::Time => "time",
-        _ => "interrupt",
-    }
-}
-
 /// The fields of a `Mistake`.
 fn mistake(it: &Diagnostic) -> (String, &str, Option<&str>, Option<usize>, Option<usize>) {
     let place = it.location();
@@ -31,7 +22,7 @@ pub fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyA
         _ => "RequestError",
     };
     let mistakes = Vec::from_iter(error.diagnostics().iter().map(mistake));
-    py.import(MODULE)?.getattr(class)?.call1((mistakes, error.limit().map(limit_name)))
+    py.import(MODULE)?.getattr(class)?.call1((mistakes, error.limit().map(Limit::key)))
 }
 
 pub fn warn(py: Python, warnings: &[Diagnostic]) -> PyResult<()> {

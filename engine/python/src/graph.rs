@@ -1,6 +1,6 @@
 //! The states and the moves behind a `Graph` of `_graph.py`.
 
-use gridwright::Status;
+use gridwright::{Limit, Status};
 use numpy::{Element, PyArray1};
 use petgraph::visit::{EdgeRef, IntoEdgeReferences};
 use pyo3::IntoPyObjectExt;
@@ -8,7 +8,6 @@ use pyo3::exceptions::{PyIndexError, PyMemoryError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::errors::limit_name;
 use crate::results::{Object, record, whole};
 
 #[pyclass(module = "gridwright._native", frozen)]
@@ -29,7 +28,7 @@ pub fn convert(py: Python<'_>, graph: gridwright::Graph) -> Object<'_> {
             solution_cost: graph.solution_cost(),
             shortest_solutions: whole(py, &solutions)?,
             is_complete: graph.is_complete(),
-            limit: graph.limit().map(limit_name),
+            limit: graph.limit().map(Limit::key),
             engine: graph.engine().to_string(),
             _map: Map(graph),
         }

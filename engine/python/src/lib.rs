@@ -2,6 +2,7 @@
 //! `_native.pyi` documents it.
 
 mod board;
+mod classes;
 mod episodes;
 mod errors;
 mod graph;
@@ -15,11 +16,11 @@ mod searching;
 mod _native {
     #[pymodule_export]
     use crate::{
-        board::Board,
+        classes::{Board, Rules},
         episodes::Episodes,
         graph::Map,
         position::Position,
-        rules::{Rules, Scan, Scenario},
+        rules::{Scan, Scenario},
     };
 
     #[pymodule_export]

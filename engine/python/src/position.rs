@@ -7,7 +7,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyString};
 
-use crate::board::Board;
+use crate::classes::Board;
 use crate::errors::OrRaise;
 use crate::pictures::{self, Pixels};
 use crate::results::{self, Object};

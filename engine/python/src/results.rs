@@ -1,12 +1,12 @@
 //! Results, as the plain data classes of `_results.py`.
 
-use gridwright::{Audit, Count, Entity, FieldValue, Levels, Solution, Truth};
+use gridwright::{Audit, Count, Entity, FieldValue, Levels, Limit, Solution, Truth};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::board::Board;
-use crate::errors::{limit_name, warn};
+use crate::classes::Board;
+use crate::errors::warn;
 
 pub type Object<'py> = PyResult<Bound<'py, PyAny>>;
 
@@ -52,7 +52,7 @@ pub fn solution<'py>(py: Python<'py>, it: &Solution) -> Object<'py> {
             cost: it.cost(),
             setup: it.setup(),
             moves: it.moves(),
-            limit: it.limit().map(limit_name),
+            limit: it.limit().map(Limit::key),
             at_least: it.at_least(),
             best_found: it.best_found().map(|found| solution(py, found)).transpose()?,
             states: it.states(),
@@ -69,7 +69,7 @@ pub fn count<'py>(py: Python<'py>, it: &Count) -> Object<'py> {
             states: it.states(),
             depths: it.depths(),
             is_complete: it.is_complete(),
-            limit: it.limit().map(limit_name),
+            limit: it.limit().map(Limit::key),
             engine: it.engine().to_string(),
         }
     )
@@ -88,7 +88,7 @@ pub fn audit<'py>(py: Python<'py>, it: &Audit) -> Object<'py> {
             detours: it.detours(),
             unneeded: parts,
             unused_steps: it.unused_steps(),
-            limit: it.limit().map(limit_name),
+            limit: it.limit().map(Limit::key),
         }
     )
 }
@@ -104,7 +104,7 @@ pub fn levels<'py>(py: Python<'py>, it: &Levels, template: &Board) -> Object<'py
             boards: Vec::from_iter(it.boards().iter().map(board)),
             tried: it.tried(),
             shortfall: it.shortfall(),
-            limit: it.limit().map(limit_name),
+            limit: it.limit().map(Limit::key),
         }
     )
 }

@@ -1,6 +1,5 @@
 //! Rule files and scenarios, and the reading of boards.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
@@ -8,20 +7,10 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
-use crate::board::Board;
+use crate::classes::{Board, Params, Rules};
 use crate::errors::{OrRaise, exception, warn};
 use crate::results::{self, Object};
 use crate::searching::Keywords;
-
-type Params = BTreeMap<String, Vec<i64>>;
-
-/// A game: a rule file that has been checked.
-#[pyclass(module = "gridwright", frozen)]
-pub struct Rules {
-    pub inner: gridwright::Rules,
-    /// Those that were set.
-    params: Params,
-}
 
 impl Rules {
     fn new(py: Python, inner: gridwright::Result<gridwright::Rules>) -> PyResult<Self> {
@@ -36,16 +25,19 @@ impl Rules {
     }
 }
 
-fn adopt(rules: &Bound<Rules>, board: gridwright::Result<gridwright::Board>) -> PyResult<Board> {
+fn wrap_board(
+    rules: &Bound<Rules>,
+    board: gridwright::Result<gridwright::Board>,
+) -> PyResult<Board> {
     let inner = board.or_raise()?;
     warn(rules.py(), inner.warnings()).map(|()| Board { inner, rules: rules.clone().unbind() })
 }
 
-fn adopt_all(
+fn wrap_boards(
     rules: &Bound<Rules>,
     boards: impl Iterator<Item = gridwright::Result<gridwright::Board>>,
 ) -> PyResult<Vec<Board>> {
-    boards.map(|board| rules.py().check_signals().and_then(|()| adopt(rules, board))).collect()
+    boards.map(|board| rules.py().check_signals().and_then(|()| wrap_board(rules, board))).collect()
 }
 
 #[pymethods]
@@ -111,18 +103,18 @@ impl Rules {
 
     /// Reads a text that holds one board.
     fn board(this: &Bound<Self>, text: &str) -> PyResult<Board> {
-        adopt(this, this.get().inner.board(text))
+        wrap_board(this, this.get().inner.board(text))
     }
 
     /// Reads all the boards of a text. Messages call it `file`.
     #[pyo3(signature = (text, file = "boards"))]
     fn boards(this: &Bound<Self>, text: &str, file: &str) -> PyResult<Vec<Board>> {
-        adopt_all(this, this.get().inner.boards(file, text.as_bytes()))
+        wrap_boards(this, this.get().inner.boards(file, text.as_bytes()))
     }
 
     /// Reads all the boards of a file.
     fn open_boards(this: &Bound<Self>, path: PathBuf) -> PyResult<Vec<Board>> {
-        adopt_all(this, this.get().inner.open_boards(path).or_raise()?)
+        wrap_boards(this, this.get().inner.open_boards(path).or_raise()?)
     }
 
     /// Yields the boards of a file as it reads them, and for a bad one its error.
@@ -175,7 +167,7 @@ impl Scan {
         let next = self.boards.lock().unwrap_or_else(PoisonError::into_inner).next();
         let convert = |board: gridwright::Result<_>| match board {
             Err(error) => exception(py, &error),
-            board => adopt(self.rules.bind(py), board)?.into_bound_py_any(py),
+            board => wrap_board(self.rules.bind(py), board)?.into_bound_py_any(py),
         };
         next.map(convert).transpose()
     }
@@ -217,7 +209,7 @@ impl Scenario {
 
     /// The board of each level.
     fn boards(&self, py: Python) -> PyResult<Vec<Board>> {
-        adopt_all(self.rules.bind(py), self.inner.boards().or_raise()?.into_iter())
+        wrap_boards(self.rules.bind(py), self.inner.boards().or_raise()?.into_iter())
     }
 
     fn __deepcopy__(this: Py<Self>, _memo: &Bound<PyAny>) -> Py<Self> {

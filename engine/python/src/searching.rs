@@ -13,8 +13,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::errors::OrRaise;
 
 /// How long Ctrl-C may go unnoticed.
-const GLANCE: Duration = Duration::from_millis(20);
-const MOST_THREADS: usize = 1024;
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const ENGINES: [Engine; 5] =
     [Engine::Auto, Engine::Compiled, Engine::Native, Engine::Reference, Engine::Symbolic];
 
@@ -22,12 +21,11 @@ pub type Keywords<'py> = Bound<'py, PyDict>;
 
 pub struct Search {
     pub options: Options,
-    threads: usize,
 }
 
 impl Search {
     pub fn new(keywords: Option<&Keywords>) -> PyResult<Self> {
-        let (mut options, mut threads) = (Options::new(), cores());
+        let mut options = Options::new();
         for (key, value) in keywords.into_iter().flatten() {
             let key = key.extract::<String>()?;
             let amount = || amount(&key, &value);
@@ -44,10 +42,7 @@ impl Search {
                 }
                 "max_states" => options.max_states(amount()? as u64),
                 "max_memory" => options.max_memory(amount()? as usize),
-                "threads" => {
-                    threads = (amount()? as usize).clamp(1, MOST_THREADS);
-                    options
-                }
+                "threads" => options.threads(amount()? as usize),
                 "engine" => {
                     options.engine(one_of("engine", &ENGINES, &value.extract::<String>()?)?)
                 }
@@ -64,7 +59,7 @@ impl Search {
                 }
             };
         }
-        Ok(Self { options: options.threads(threads), threads })
+        Ok(Self { options })
     }
 
     /// An exception from a signal's handler cancels `work`, and is raised when that has stopped.
@@ -73,14 +68,14 @@ impl Search {
         py: Python,
         work: impl FnOnce(&Options) -> gridwright::Result<T> + Send,
     ) -> PyResult<T> {
-        let (crew, monitor) = (Crew::hire(self.threads)?, Monitor::default());
+        let (pool, monitor) = (Pool::take(self.options.thread_count())?, Monitor::default());
         let options = self.options.monitor(monitor.clone());
         let result = py.detach(|| {
-            crew.pool.in_place_scope(|scope| {
+            pool.threads.in_place_scope(|scope| {
                 let (sender, receiver) = channel();
                 scope.spawn(move |_| drop(sender.send(work(&options))));
                 loop {
-                    match receiver.recv_timeout(GLANCE) {
+                    match receiver.recv_timeout(POLL_INTERVAL) {
                         Ok(result) => return Ok(result),
                         Err(RecvTimeoutError::Timeout) => {
                             Python::attach(|py| py.check_signals())
@@ -92,14 +87,9 @@ impl Search {
                 }
             })
         });
-        idle().push(crew);
+        idle().push(pool);
         result?.or_raise()
     }
-}
-
-fn cores() -> usize {
-    static CORES: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
-    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
 }
 
 /// A float will do, so that `2e9` can be written.
@@ -122,26 +112,27 @@ pub fn one_of<T: Copy + std::fmt::Debug>(what: &str, choices: &[T], name: &str) 
 
 /// The threads of one search at a time. Rayon's global pool would hang in a forked process, which has
 /// none of its threads.
-struct Crew {
-    pool: ThreadPool,
+struct Pool {
+    threads: ThreadPool,
     process: u32,
 }
 
 /// It is locked only with the interpreter, so never during a fork.
-fn idle() -> MutexGuard<'static, Vec<Crew>> {
-    static IDLE: Mutex<Vec<Crew>> = Mutex::new(Vec::new());
+fn idle() -> MutexGuard<'static, Vec<Pool>> {
+    static IDLE: Mutex<Vec<Pool>> = Mutex::new(Vec::new());
     IDLE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Crew {
-    fn hire(threads: usize) -> PyResult<Self> {
+impl Pool {
+    fn take(threads: usize) -> PyResult<Self> {
         let (mut idle, process) = (idle(), std::process::id());
-        let suits = |it: &Self| it.process == process && it.pool.current_num_threads() == threads;
+        let suits =
+            |it: &Self| it.process == process && it.threads.current_num_threads() == threads;
         if let Some(index) = idle.iter().position(suits) {
             return Ok(idle.swap_remove(index));
         }
         let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20);
         let pool = builder.build().map_err(|why| PyRuntimeError::new_err(why.to_string()))?;
-        Ok(Self { pool, process })
+        Ok(Self { threads: pool, process })
     }
 }

@@ -19,8 +19,7 @@ pub enum Limit {
 }
 
 impl Limit {
-    /// One word for it, as JSON has it.
-    #[doc(hidden)]
+    /// One word for it: `states`, `memory`, `time` or `interrupt`.
     pub fn key(self) -> &'static str {
         ["states", "memory", "time", "interrupt"][self as usize]
     }

@@ -25,7 +25,7 @@ pub struct Strategy<'a> {
 
 fn declined(engine: Engine, why: &str) -> Error {
     Diagnostic::new(format!("the {engine} engine does not apply: {why}"))
-        .help("`--engine auto` takes one that does")
+        .remedy(gridwright_core::Remedy::AutoEngine)
         .fail(ErrorKind::Request)
 }
 

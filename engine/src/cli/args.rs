@@ -5,12 +5,10 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-
-use crate::Engine::{self, Auto, Compiled, Native, Reference, Symbolic};
-use crate::GraphFormat::{self, Dot, Graphml, Html, Json};
-use crate::design::read_range;
-use crate::scenarios::tree::read_bound;
-use crate::{Measure, Options};
+use gridwright::Engine::{self, Auto, Compiled, Native, Reference, Symbolic};
+use gridwright::GraphFormat::{self, Dot, Graphml, Html, Json};
+use gridwright::text::read_range;
+use gridwright::{Measure, Options};
 
 /// Play, solve and map grid games that are described in a page of rules.
 #[derive(Parser)]
@@ -368,29 +366,29 @@ impl Engines {
     pub fn options(&self) -> Options {
         let mut options = Options::new().engine(self.engine).estimate(!self.no_estimate);
         options = options.trust_estimate(self.trust_estimate);
-        options.notes = self.verbose.then_some(super::console::note);
-        let Some(threads) = self.threads.map(usize::from) else { return options };
-        if threads > 1 {
-            gridwright_search::threads::start_pool(Some(threads));
+        if self.verbose {
+            options = options.notes(super::console::note);
         }
-        options.threads(threads)
+        options = self.threads.map(usize::from).into_iter().fold(options, Options::threads);
+        if self.threads > Some(1) {
+            options.start_pool();
+        }
+        options
     }
 }
 
 impl Search {
     pub fn options(&self) -> Options {
-        let mut options = self.limits.on(self.engines.options());
-        options.max_moves = self.max_moves.map(|Bound(moves)| moves);
-        options
+        let options = self.limits.on(self.engines.options());
+        self.max_moves.into_iter().fold(options, |it, Bound(moves)| it.max_moves(moves))
     }
 }
 
 impl Limits {
     pub fn on(&self, mut options: Options) -> Options {
-        options.max_states = self.max_states;
-        options.max_memory = self.max_memory;
-        options.timeout = self.timeout;
-        options
+        options = self.max_states.into_iter().fold(options, Options::max_states);
+        options = self.max_memory.into_iter().fold(options, Options::max_memory);
+        self.timeout.into_iter().fold(options, Options::timeout)
     }
 }
 
@@ -398,7 +396,8 @@ impl Limits {
 pub(super) struct Bound(pub Option<u32>);
 
 fn bound(text: &str) -> Result<Bound, &'static str> {
-    read_bound(text).map(Bound)
+    let moves = (text != "none").then(|| text.parse()).transpose();
+    moves.map(Bound).map_err(|_| "expected a number of moves, or `none`")
 }
 
 type Named<T, const N: usize> = [(&'static str, T); N];

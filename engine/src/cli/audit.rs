@@ -1,13 +1,11 @@
 //! `audit`.
 
-use gridwright_core::wording::{joined, printable};
+use gridwright::text::printable;
+use gridwright::{Audit, Board, Outcome, Part};
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Console, Done, Exit, args, batch, console, source};
-use crate::text::legend::Legend;
-use crate::{Audit, Board, Outcome, Part};
-
-const MARK: &str = "×";
 
 pub(super) fn audit(arguments: &args::Audit, console: &mut Console) -> Done {
     let options = console::monitored(arguments.search.options());
@@ -35,7 +33,7 @@ pub(super) fn audit(arguments: &args::Audit, console: &mut Console) -> Done {
         };
         exit = exit.max(if audit.limit().is_some() { Exit::Limited } else { Exit::Answered });
         if !std::mem::replace(&mut has_header, true) {
-            let value = if board.game().has_costs { "cost" } else { "score" };
+            let value = if board.info().has_costs { "cost" } else { "score" };
             console.write(&row(
                 ["level", "length", value, "solutions", "dead", "switches", "detours", "unneeded"]
                     .map(String::from),
@@ -58,7 +56,7 @@ pub(super) fn audit(arguments: &args::Audit, console: &mut Console) -> Done {
         match audit.unused_steps() {
             Some(steps) => {
                 let (_, all) = unused
-                    .get_or_insert_with(|| (board.game().source.name.clone(), steps.to_vec()));
+                    .get_or_insert_with(|| (board.info().source.0.to_string(), steps.to_vec()));
                 all.retain(|step| steps.contains(step));
             }
             None => is_sure &= audit.solution().length().is_none() && audit.limit().is_none(),
@@ -83,7 +81,7 @@ pub(super) fn audit(arguments: &args::Audit, console: &mut Console) -> Done {
 fn row(cells: [String; 8], title: &str) -> String {
     let widths = [5, 10, 7, 10, 7, 8, 7, 8];
     let cells = cells.iter().zip(widths).map(|(cell, width)| format!("{cell:>width$}"));
-    format!("{}  {}", joined(cells, " "), printable(title)).trim_end().to_string() + "\n"
+    format!("{}  {}", cells.format(" "), printable(title)).trim_end().to_string() + "\n"
 }
 
 fn cells(number: u64, audit: &Audit) -> [String; 8] {
@@ -130,39 +128,10 @@ fn json_of(audit: &Audit) -> Value {
 
 /// The board, and beside it the same with a mark on each of `parts`.
 fn marked(number: u64, board: &Board, parts: &[Part]) -> String {
-    let (format, rows) =
-        (&board.game().format, Legend::new(board.stage()).rows(&board.inner.world()));
-    let gap = if format.words { " " } else { "" };
-    let tokens = |row: &'_ String| {
-        Vec::from_iter(row.split(gap).filter(|it| !it.is_empty()).map(String::from))
-    };
-    let mut grid = Vec::from_iter(rows.iter().map(tokens));
-    let mut names = Vec::new();
-    for part in parts {
-        let (first, last) = (part.cells()[0], part.cells()[part.cells().len() - 1]);
-        let places = match part.kind() {
-            None => vec![(first.0 + last.0 + 1, first.1 + last.1 + 1)],
-            Some(_) if format.walls => {
-                part.cells().iter().map(|(row, col)| (2 * row + 1, 2 * col + 1)).collect()
-            }
-            Some(_) => part.cells().to_vec(),
-        };
-        for (row, col) in places {
-            grid[row].get_mut(col).into_iter().for_each(|token| *token = MARK.into());
-        }
-        names.push(match part.kind() {
-            Some(kind) => format!("{kind} {},{}", first.0, first.1),
-            None => format!("the wall between {},{} and {},{}", first.0, first.1, last.0, last.1),
-        });
-    }
+    let rows = board.mark(&[]);
     let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
-    let line = |(row, marks): (&String, Vec<String>)| {
-        printable(&format!("  {row:width$}   {}", marks.join(gap))) + "\n"
-    };
-    let drawing: String = rows.iter().zip(grid).map(line).collect();
-    format!(
-        "\n{} does not need any one of: {}\n{drawing}",
-        board.heading(number),
-        printable(&names.join("; "))
-    )
+    let line = |(row, marks)| printable(&format!("  {row:width$}   {marks}")) + "\n";
+    let drawing: String = rows.iter().zip(board.mark(parts)).map(line).collect();
+    let names = printable(&parts.iter().join("; "));
+    format!("\n{} does not need any one of: {names}\n{drawing}", board.heading(number))
 }

@@ -3,18 +3,14 @@
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use gridwright_search::threads::start_pool;
+use gridwright::{Board, Diagnostic, Error, ErrorKind, Limit, Options, Result};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use super::advice::advised;
 use super::console::{self, Console};
 use super::source::{Level, Levels};
 use super::{Done, Exit};
-use crate::{Board, Diagnostic, Error, ErrorKind, Limit, Options, Result};
-
-/// A board that needs more than this gets all the threads and all the memory to itself.
-const SMALL_STATES: u64 = 1 << 19;
-const SMALL_BYTES: usize = 64 << 20;
 
 /// The limit that cut an answer short, if one did.
 pub(super) type Answered = Result<Option<Limit>>;
@@ -55,7 +51,7 @@ pub(super) fn each_board(
         chunk.clear();
         let mut cells = 0;
         for level in levels.by_ref() {
-            cells += level.board.as_ref().map_or(1, |board| board.inner.sheet.entries.len());
+            cells += level.board.as_ref().map_or(1, |it| it.size().0 * it.size().1);
             chunk.push(level);
             if chunk.len() >= size || cells >= MOST_CELLS {
                 break;
@@ -81,21 +77,15 @@ fn answer_chunk(chunk: &[Level], job: &dyn Job, options: &Options, console: &mut
     let threads = options.thread_count();
     let alone =
         |levels: &[Level]| console::searching(|| answer_in_turn(levels, job, options, false));
-    if threads == 1 || chunk.len() == 1 || !start_pool(None) {
+    if threads == 1 || chunk.len() == 1 || !options.start_pool() {
         return print(alone(chunk), console);
     }
-    let states = options.max_states.map_or(SMALL_STATES, |it| it.min(SMALL_STATES));
-    static BYTES: OnceLock<usize> = OnceLock::new();
-    let bytes = *BYTES.get_or_init(|| options.memory_for_each(threads).min(SMALL_BYTES));
-    let mut small = options.clone().threads(1).max_states(states).max_memory(bytes);
-    // A board that a limit stops here is solved again on its own, and only then for a best found.
-    small = small.best_found(false);
-    if let Some(timeout) = options.timeout {
-        small = small.timeout(timeout / 4);
-    }
+    // Once, as it asks the system how much memory is free.
+    static SMALL: OnceLock<Options> = OnceLock::new();
+    let small = SMALL.get_or_init(|| options.side_by_side());
     let share = chunk.len().div_ceil(8 * threads);
     let shared: Vec<_> = console::searching(|| {
-        chunk.par_chunks(share).map(|levels| answer_in_turn(levels, job, &small, true)).collect()
+        chunk.par_chunks(share).map(|levels| answer_in_turn(levels, job, small, true)).collect()
     });
     let mut exit = Exit::Answered;
     for (levels, answers) in chunk.chunks(share).zip(shared) {
@@ -126,7 +116,8 @@ fn answer_in_turn(levels: &[Level], job: &dyn Job, options: &Options, tight: boo
         match answered {
             _ if needs_more => break,
             Ok(limit) => answers.limited |= limit.is_some(),
-            Err(mut error) => {
+            Err(error) => {
+                let mut error = advised(&error);
                 // The way to a fault is of use only on the right board.
                 if error.kind() == ErrorKind::Fault && *number > 1 {
                     error = error.help(format!("that is with `--level {number}`"));
@@ -179,6 +170,6 @@ pub(super) fn failure_json(level: u64, error: &Error, keys: &str) -> String {
     let limit = error.limit();
     let mut own = json!({"status": if limit.is_some() { "unknown" } else { "error" }});
     keys.split_whitespace().for_each(|key| own[key] = Value::Null);
-    own["error"] = error.to_string().into();
+    own["error"] = advised(error).to_string().into();
     json_line(level, own, limit, [&[], &[]])
 }

@@ -3,16 +3,11 @@
 use std::path::Path;
 
 use anstyle::Style;
+use gridwright::text::plural;
+use gridwright::{Board, Diagnostic, Error, Result, Rules, Scenario};
 
-use gridwright_core::game::{Does, Game, Op, Step};
-use gridwright_core::wording::plural;
-use gridwright_search::Watch;
-use gridwright_solve::Problem;
-use gridwright_solve::compiled::Compiled;
-
-use super::{Console, Done, Exit, args, source};
-use crate::loading::rules::{is_ron, read_source};
-use crate::{Board, Diagnostic, Error, Result, Rules, Scenario};
+use super::advice::advised;
+use super::{Console, Done, Exit, args, files, source};
 
 /// What one file, with its rules or its scenario, turned out to hold.
 #[derive(Default)]
@@ -37,7 +32,7 @@ pub(super) fn check(arguments: &args::Check, console: &mut Console) -> Done {
         if let Some(board) = &findings.first
             && arguments.program
         {
-            console.write(&compile(board).map_or(String::new(), |program| program.to_string()))?;
+            console.write(&board.program().unwrap_or_default())?;
         }
         if !findings.errors.is_empty() {
             exit = Exit::Failed;
@@ -49,30 +44,30 @@ pub(super) fn check(arguments: &args::Check, console: &mut Console) -> Done {
 impl Findings {
     fn file(&mut self, name: &str) -> Result<()> {
         let path = Path::new(name);
-        if !path.is_file() && !is_ron(name) {
+        if !path.is_file() && !source::is_ron(name) {
             return self.scenario(&source::scenario(name, None)?);
         }
-        let text = read_source(path)?;
-        if source::is_scenario(&text) {
-            let scenario = Scenario::load(text, Some(path), None)?;
-            self.warn_of(&scenario.rules);
+        let text = files::read(path)?;
+        if Scenario::is_scenario(&text) {
+            let scenario = Scenario::parse_at(path, &text, None)?;
+            self.warn_of(scenario.rules());
             return self.scenario(&scenario);
         }
-        let rules = Rules::from_source(text).map_err(|why| match is_ron(name) {
+        let rules = Rules::parse(name, &text).map_err(|why| match source::is_ron(name) {
             true => why,
             false => why.help("if this is a board file, name it in a scenario, and check that"),
         })?;
         self.warn_of(&rules);
         let Some(path) = source::scenario_beside(path) else {
-            self.engines.push((describe_engine(&rules, None), Vec::new()));
+            self.engines.push((rules.describe_engine(None), Vec::new()));
             return Ok(());
         };
-        self.scenario(&Scenario::load(read_source(&path)?, Some(&path), Some(rules))?)
+        self.scenario(&Scenario::parse_at(&path, &files::read(&path)?, Some(rules))?)
     }
 
     fn warn_of(&mut self, rules: &Rules) {
         self.warnings.extend_from_slice(rules.warnings());
-        self.warnings.extend(cost_in_counter(rules.game()));
+        self.warnings.extend(rules.speed_warnings());
     }
 
     fn scenario(&mut self, scenario: &Scenario) -> Result<()> {
@@ -80,19 +75,19 @@ impl Findings {
         for board in scenario.check()? {
             self.boards += 1;
             match board {
-                Ok(board) => self.board(&scenario.rules, board),
+                Ok(board) => self.board(scenario.rules(), board),
                 Err(why) => self.errors.push(why),
             }
         }
         if self.boards == 0 {
-            self.engines.push((describe_engine(&scenario.rules, None), Vec::new()));
+            self.engines.push((scenario.rules().describe_engine(None), Vec::new()));
         }
         Ok(())
     }
 
     fn board(&mut self, rules: &Rules, board: Board) {
         self.warnings.extend_from_slice(board.warnings());
-        let sentence = describe_engine(rules, Some(&board));
+        let sentence = rules.describe_engine(Some(&board));
         match self.engines.iter_mut().find(|(known, _)| *known == sentence) {
             Some((_, levels)) => levels.push(self.boards),
             None => self.engines.push((sentence, vec![self.boards])),
@@ -102,7 +97,7 @@ impl Findings {
 
     fn print(&self, name: &str, console: &mut Console) -> Done<()> {
         let warnings = self.warnings.iter().map(|it| it.report(true));
-        for report in warnings.chain(self.errors.iter().map(|it| it.report(true))) {
+        for report in warnings.chain(self.errors.iter().map(|it| advised(it).report(true))) {
             console.remark(&format!("{report}\n"));
         }
         let errors: usize = self.errors.iter().map(|it| it.diagnostics().len()).sum();
@@ -120,54 +115,4 @@ impl Findings {
         }
         Ok(())
     }
-}
-
-/// A counter that only adds up what is to be least multiplies the states for nothing.
-fn cost_in_counter(game: &Game) -> Option<Diagnostic> {
-    let score = game.goal.score.as_ref().filter(|it| !it.most && game.goal.win.is_some())?;
-    let Op::Counter(own) = score.key.op else { return None };
-    let (mut grows, mut is_reset) = (false, false);
-    for steps in game.actions.iter().map(|action| &action.steps).chain([&game.turn]) {
-        let mut note = |step: &Step| match &step.does {
-            Does::SetCounter { counter, to } if *counter == own => match to.op {
-                Op::Add if to.args.contains(&score.key) => grows = true,
-                _ => is_reset = true,
-            },
-            _ => {}
-        };
-        steps.iter().for_each(|step| step.visit(&mut note));
-    }
-    let name = &game.counters[own].name;
-    let message = format!(
-        "`{name}` is part of the state, so each state is searched once for each of its values"
-    );
-    let help =
-        "if it is only a cost, drop it and the score, and write `Pay(\"...\")` where it grows";
-    (grows && !is_reset).then(|| game.source.diagnose(score.key.span, message).help(help).warning())
-}
-
-/// Which engine will run a game, and why. The compiler needs a board to be sure.
-fn describe_engine(rules: &Rules, board: Option<&Board>) -> String {
-    let compiled = match board.map(|it| Problem::new(&it.inner)) {
-        Some(Ok(problem)) => match (problem.flaw(), Compiled::new(problem, &Watch::unlimited())) {
-            (Some(why), _) => format!("the reference engine, as the compiler declines it: {why}"),
-            (_, Ok(it)) => {
-                format!("the compiled engine, as {} on bit planes", plural(it.size(), "operation"))
-            }
-            (_, Err(why)) => format!("the compiled engine, but only entity by entity: {why}"),
-        },
-        Some(Err(why)) => format!("no engine: {why}"),
-        None => "the compiled engine, on any board that the compiler accepts".into(),
-    };
-    match rules.cache.has_native_solver() {
-        true => format!(
-            "is solved by the native engine, which implements these very rules, and otherwise runs on {compiled}"
-        ),
-        false => format!("runs on {compiled}; no native solver implements these rules"),
-    }
-}
-
-/// The error says why the compiler declines.
-fn compile(board: &Board) -> Result<Compiled, String> {
-    Compiled::new(Problem::new(&board.inner).map_err(|why| why.to_string())?, &Watch::unlimited())
 }

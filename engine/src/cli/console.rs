@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
+use gridwright::text::printable;
+use gridwright::{Diagnostic, Error, Monitor, Options};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 
+use super::advice::advised;
 use super::outlet::{HAS_FAILED, Outlet};
 use super::{Exit, unfinished};
-use crate::{Diagnostic, Error, Monitor, Options};
-use gridwright_core::wording::printable;
 
 /// Set while Ctrl-C should stop a search, and not the program.
 static SEARCHING: AtomicBool = AtomicBool::new(false);
@@ -70,7 +71,7 @@ impl Console {
 
     pub fn complain(&mut self, error: &Error) -> Exit {
         HAS_FAILED.fetch_or(error.limit().is_none(), Relaxed);
-        self.remark(&error.report(true));
+        self.remark(&advised(error).report(true));
         if error.limit().is_some() { Exit::Limited } else { Exit::Failed }
     }
 

@@ -5,13 +5,21 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use gridwright_core::text::Source;
-use gridwright_search::Limit;
+use gridwright::text::decode;
+use gridwright::{Error, Limit, Result};
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
 use super::{console, unfinished};
-use crate::error::{Error, Result};
+
+/// The text of a rule file or a scenario.
+pub(super) fn read(path: &Path) -> Result<String> {
+    decode(&path.display().to_string(), File::open(path).map_err(|why| cannot_read(path, &why))?)
+}
+
+fn cannot_read(path: &Path, why: &io::Error) -> Error {
+    Error::io(format!("cannot read {}", path.display()), why)
+}
 
 /// Fails if `path` has no folder, which is better known before a long search than after it.
 pub(super) fn check_folder(path: &Path) -> Result<()> {
@@ -129,25 +137,22 @@ pub(super) fn create_all(files: &[(&Path, String)]) -> Result<()> {
 
 /// Replaces the file that was read as `old` with `text`, in the same encoding. It is refused if the
 /// file has changed since.
-pub(super) fn rewrite(path: &Path, old: &Source, text: &str) -> Result<()> {
-    let read = || {
-        std::fs::read(path)
-            .map_err(|why| Error::io(format!("cannot read {}", path.display()), &why))
-    };
+pub(super) fn rewrite(path: &Path, old: &str, text: &str) -> Result<()> {
+    let read = || std::fs::read(path).map_err(|why| cannot_read(path, &why));
+    let name = path.display().to_string();
     let changed = || {
         Error::request(format!(
-            "{} was changed while it was being tested, so nothing was written",
-            old.name
+            "{name} was changed while it was being tested, so nothing was written"
         ))
         .help("bless it again")
     };
     let bytes = read()?;
-    if !Source::read(&old.name, &bytes[..]).is_ok_and(|now| now.text == old.text) {
+    if !decode(&name, &bytes[..]).is_ok_and(|now| now == old) {
         return Err(changed());
     }
     let (saved, encoding, _) = encoding_rs::UTF_8.decode(&bytes);
     let mark = if encoding_rs::Encoding::for_bom(&bytes).is_some() { "\u{feff}" } else { "" };
-    let text = mark.to_string() + &as_saved(text, &old.text, &saved);
+    let text = mark.to_string() + &as_saved(text, old, &saved);
     let new: Vec<u8> = match encoding.name() {
         "UTF-16LE" => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         "UTF-16BE" => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),

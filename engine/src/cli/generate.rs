@@ -4,13 +4,10 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use gridwright_core::wording::{grouped, plural, printable};
+use gridwright::text::{grouped, plural, printable};
+use gridwright::{Board, Error, Formula, Generator, Result, Rules};
 
 use super::{Console, Done, Exit, args, console, files, source};
-use crate::error::{Error, Result};
-use crate::loading::rules::is_ron;
-use crate::loading::shipped;
-use crate::{Board, Generator};
 
 pub(super) fn generate(arguments: &args::Generate, console: &mut Console) -> Done {
     let output = arguments.output.as_deref().filter(|&path| path != Path::new("-"));
@@ -21,8 +18,10 @@ pub(super) fn generate(arguments: &args::Generate, console: &mut Console) -> Don
             .help("choose another name, or move that file away")
             .into());
     }
-    let scenario = output.filter(|path| is_ron(&path.to_string_lossy()));
+    let scenario = output.filter(|path| source::is_ron(&path.to_string_lossy()));
     let rules = scenario.map(|path| rules_from(path, &template)).transpose()?;
+    // The generator would not know to name the flag in a mistake.
+    arguments.at.iter().try_for_each(|at| Formula::new(&template, "--at", at).map(drop))?;
     let options = console::monitored(arguments.search.options());
     let (tried, found, began) = (AtomicU64::new(0), AtomicUsize::new(0), Instant::now());
     let tell = |boards, levels| {
@@ -38,7 +37,7 @@ pub(super) fn generate(arguments: &args::Generate, console: &mut Console) -> Don
         )
     };
     let levels = console::working(progress, || {
-        generator(arguments, &template).run_and_tell(&options, &tell)
+        generator(arguments, &template).run_with_progress(&options, &tell)
     })?;
     let text = rules.map_or_else(|| levels.text(), |rules| levels.scenario(&rules))?;
     let made = plural(levels.boards().len(), "level");
@@ -89,13 +88,10 @@ fn generator(arguments: &args::Generate, template: &Board) -> Generator {
 
 /// What a scenario at `path` calls the rules of `board`.
 fn rules_from(path: &Path, board: &Board) -> Result<String> {
-    let game = board.game();
-    if shipped::find(&game.name)
-        .and_then(|it| it.rules())
-        .is_ok_and(|it| it.name == game.source.name && it.text == game.source.text)
-    {
-        return Ok(game.name.clone());
+    let game = board.info();
+    if Rules::shipped(game.name).is_ok_and(|shipped| shipped.source() == game.source) {
+        return Ok(game.name.into());
     }
     let folder = path.parent().unwrap_or(Path::new(""));
-    Ok(files::path_between(folder, Path::new(&game.source.name))?.display().to_string())
+    Ok(files::path_between(folder, Path::new(game.source.0))?.display().to_string())
 }

@@ -1,30 +1,29 @@
 //! `list`.
 
+use gridwright::Rules;
+use gridwright::text::plural;
 use serde_json::{Map, json};
 
 use super::{Console, Done, Exit, args, source};
-use crate::Rules;
-use gridwright_core::wording::plural;
 
 pub(super) fn list(arguments: &args::List, console: &mut Console) -> Done {
     let width = Rules::shipped_names().map(str::len).max().unwrap_or(0);
     for name in Rules::shipped_names() {
         let scenario = source::scenario(name, None)?;
-        let game = scenario.rules.game();
+        let game = scenario.rules();
         let levels = scenario.boards()?.len();
         if !arguments.json {
             let levels = plural(levels, "level");
-            console.write(&format!("{name:width$}  {levels:8}  {}\n", game.about))?;
+            console.write(&format!("{name:width$}  {levels:8}  {}\n", game.about()))?;
             continue;
         }
-        let params = game.params.iter().map(|param| match param.table {
-            true => (param.name.clone(), json!(param.default[..])),
-            false => (param.name.clone(), json!(param.default[0])),
+        let params = game.params().into_iter().map(|(name, value, is_table)| {
+            (name.into(), if is_table { json!(value) } else { json!(value[0]) })
         });
         let line = json!({
             "level": null,
             "name": name,
-            "about": game.about,
+            "about": game.about(),
             "levels": levels,
             "params": params.collect::<Map<_, _>>(),
         });

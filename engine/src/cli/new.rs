@@ -3,13 +3,9 @@
 use std::path::Path;
 
 use anstyle::Style;
+use gridwright::{Error, Result, Rules, Scenario};
 
 use super::{Abort, Console, Done, Exit, args, files, source};
-use crate::error::{Error, Result};
-use crate::scenarios::tree::Tree;
-use crate::{Rules, Scenario};
-use gridwright_core::syntax::{Literal, rules as tree};
-use gridwright_core::text::Source;
 
 pub(super) fn new(arguments: &args::New, console: &mut Console) -> Done {
     let stem = arguments.name.strip_suffix(".ron").unwrap_or(&arguments.name);
@@ -25,7 +21,7 @@ pub(super) fn new(arguments: &args::New, console: &mut Console) -> Done {
     let [rules, scenario] = [format!("{stem}.ron"), format!("{stem}.scenario.ron")];
     let folder = Path::new(stem).parent().unwrap_or(Path::new(""));
     files::create_all(&[
-        (Path::new(&rules), renamed_rules(&model.rules.game().source, name)?),
+        (Path::new(&rules), model.rules().renamed(name)?),
         (Path::new(&scenario), renamed_scenario(&model, name, folder)?),
     ])?;
     console.line(Style::new().bold(), &format!("Wrote {rules} and {scenario}. Next:"))?;
@@ -46,28 +42,12 @@ fn starter() -> Result<Scenario> {
     Scenario::parse("scenario.ron", include_str!("starter/scenario.ron"), rules)
 }
 
-fn renamed_rules(source: &Source, name: &str) -> Result<String> {
-    let tree: tree::Rules = source.parse()?;
-    Ok(with_strings(source, vec![(tree.name, name.into())]))
-}
-
 /// The text of `model` for a file in `folder`, from where it still finds its board files.
 fn renamed_scenario(model: &Scenario, name: &str, folder: &Path) -> Result<String> {
-    let tree: Tree = model.source.parse()?;
-    let mut changes = vec![(tree.rules, format!("{name}.ron"))];
-    for file in tree.levels.iter().filter_map(|level| level.file) {
-        let path = model.folder().join(model.text(file)?.value);
-        changes.push((file, files::path_between(folder, &path)?.display().to_string()));
-    }
-    Ok(with_strings(&model.source, changes))
-}
-
-fn with_strings(source: &Source, mut changes: Vec<(Literal, String)>) -> String {
-    changes.sort_by_key(|(old, _)| std::cmp::Reverse(source.span_of(old.0)));
-    let mut text = source.text.clone();
-    for (old, new) in changes {
-        let span = source.span_of(old.0);
-        text.replace_range(span.start..span.end, &format!("{new:?}"));
-    }
-    text
+    let text = source::text_of(model);
+    let moved = |file: String| {
+        Ok(files::path_between(folder, &model.folder().join(file))?.display().to_string())
+    };
+    let files = text.board_files()?.into_iter().map(moved).collect::<Result<Vec<_>>>()?;
+    text.renamed(&format!("{name}.ron"), &files)
 }

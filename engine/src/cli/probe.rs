@@ -1,72 +1,64 @@
 //! The values of `run --show`.
 
-use super::paint::{self, Line};
-use crate::{Position, Result};
-use gridwright_core::game::{Dir, Expr, FAR, Game, Type};
-use gridwright_core::reference::Halt;
-use gridwright_search::Watch;
+use gridwright::text::printable;
+use gridwright::{Board, ErrorKind, FieldValue, Formula, Frame, Result};
+
+use super::paint;
 
 /// A formula to show beside the board.
-pub(crate) struct Probe {
+pub(super) struct Probe {
     text: String,
-    expr: Expr,
+    formula: Formula,
 }
 
 impl Probe {
-    pub fn new(game: &Game, text: &str) -> Result<Self> {
+    pub fn new(board: &Board, text: &str) -> Result<Self> {
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        Ok(Self {
-            expr: gridwright_core::check::check_formula(&game.source, "--show", &text)?,
-            text,
-        })
+        Ok(Self { formula: Formula::new(board, "--show", &text)?, text })
     }
 
     /// The formula above its grid, or one line with its single value.
-    fn lines(&self, position: &Position, watch: &Watch) -> Vec<Line> {
-        let mut machine = position.machine(watch);
-        let Self { text, expr } = self;
-        let single = |value: &str| vec![Line::plain(&format!("{text} = {value}"))];
-        let lines = match expr.grid {
-            true => machine.values(expr).map(|values| {
-                let cells = values.iter().map(|&it| (brief(expr.ty, it), Default::default()));
-                let cols = position.stage.geometry.cols;
-                let rows = paint::rows(&cells.collect::<Vec<_>>(), cols);
-                [vec![Line::plain(text)], rows].concat()
-            }),
-            false => machine.value(expr).map(|value| single(&expr.ty.spell(value))),
+    fn lines(&self, frame: &Frame) -> Vec<String> {
+        let value = match self.formula.evaluate(frame.position, frame.options) {
+            Ok(values) if self.formula.is_grid() => {
+                let (_, cols) = frame.position.extent();
+                let cells = Vec::from_iter(values.into_iter().map(brief));
+                let cells =
+                    paint::aligned(&Vec::from_iter(cells.iter().map(|it| &**it)), cols, true);
+                return [printable(&self.text)]
+                    .into_iter()
+                    .chain(cells.chunks(cols).map(<[_]>::concat))
+                    .collect();
+            }
+            Ok(values) => values[0].to_string(),
+            Err(why) if why.kind() == ErrorKind::Fault => format!("(a fault: {why})"),
+            Err(_) => "(stopped)".into(),
         };
-        lines.unwrap_or_else(|halt| match halt {
-            Halt::Fault(fault) => single(&format!("(a fault: {})", fault.message)),
-            _ => single("(stopped)"),
-        })
+        vec![printable(&format!("{} = {value}", self.text))]
     }
 }
 
 /// The columns of a frame: the board, each grid, and then the single values.
-pub(crate) fn beside(
-    mut board: Vec<Line>,
-    probes: &[Probe],
-    position: &Position,
-    watch: &Watch,
-) -> Vec<Vec<Line>> {
-    let (grids, singles): (Vec<_>, Vec<_>) = probes.iter().partition(|probe| probe.expr.grid);
+pub(super) fn beside(mut board: Vec<String>, probes: &[Probe], frame: &Frame) -> Vec<Vec<String>> {
+    let (grids, singles): (Vec<_>, Vec<_>) = probes.iter().partition(|it| it.formula.is_grid());
     if !grids.is_empty() {
-        board.insert(0, Line::default());
+        board.insert(0, String::new());
     }
-    let lines = |probe: &Probe| probe.lines(position, watch);
+    let lines = |probe: &Probe| probe.lines(frame);
     let singles = singles.into_iter().flat_map(lines).collect();
     [board].into_iter().chain(grids.into_iter().map(lines)).chain([singles]).collect()
 }
 
 /// A value, as short as a grid needs it.
-fn brief(ty: Type, value: i64) -> String {
-    let dir = Dir::unpack(value);
-    match (ty, Dir::FOUR.iter().position(|&it| it == dir)) {
-        (Type::Number, _) if value == FAR => "far".into(),
-        (Type::Number, _) => value.to_string(),
-        _ if value == 0 => ".".into(),
-        (Type::Flag, _) => "#".into(),
-        (Type::Direction, Some(index)) => "^v<>"[index..=index].into(),
-        (Type::Direction, None) => format!("{},{}", dir.rows, dir.cols),
+fn brief(value: FieldValue) -> String {
+    match value {
+        FieldValue::Flag(false) | FieldValue::Direction(0, 0) => ".".into(),
+        FieldValue::Flag(true) => "#".into(),
+        FieldValue::Direction(-1, 0) => "^".into(),
+        FieldValue::Direction(1, 0) => "v".into(),
+        FieldValue::Direction(0, -1) => "<".into(),
+        FieldValue::Direction(0, 1) => ">".into(),
+        FieldValue::Direction(rows, cols) => format!("{rows},{cols}"),
+        number => number.to_string(),
     }
 }

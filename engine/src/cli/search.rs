@@ -1,11 +1,11 @@
 //! `solve` and `count`.
 
+use gridwright::text::{plural, printable};
+use gridwright::{Board, Error, ErrorKind, Options};
 use serde_json::json;
 
 use super::batch::{self, Answered, Job};
 use super::{Console, Done, args, source};
-use crate::{Board, Error, ErrorKind, Options};
-use gridwright_core::wording::{grouped, plural, printable};
 
 /// How the list of `--all` opens in JSON. Inside a string, its quotes would be escaped.
 const ALL: &str = r#""all":["#;
@@ -15,11 +15,11 @@ pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
     let options = arguments.search.options().any(arguments.any);
     // Scripts still get their line for each board; a person is told once.
     if let Some(Ok(board)) = levels.peek().map(|level| &level.board)
-        && board.aim().is_none()
+        && !board.info().has_goal()
         && board.answering_turns(&options).is_none()
         && !(arguments.json || arguments.answer)
     {
-        board.answer(None, &options)?;
+        board.solve(&options)?;
     }
     if let (Some(formula), Some(Ok(board))) = (&arguments.never, levels.peek().map(|it| &it.board))
     {
@@ -49,14 +49,13 @@ impl Job for args::Solve {
         let solutions = board.solutions(self.all.unwrap_or(1) as usize, options)?;
         let solution = &solutions[0];
         batch::warn(level, solution.warnings());
-        let watch = options.watch();
         let letters_of = |solution| match self.letters {
-            true => board.letters_within(solution, &watch),
+            true => board.letters_within(solution, options),
             false => Ok(None),
         };
-        let in_time = || match solutions.len() {
-            1 => Ok(()),
-            _ => watch.check().map_err(|limit| Error::stopped("the list of solutions", limit)),
+        let in_time = || match (solutions.len() > 1).then(|| options.limit_met()).flatten() {
+            Some(limit) => Err(Error::stopped("the list of solutions", limit)),
+            None => Ok(()),
         };
         let letters = letters_of(solution)?;
         if self.answer {
@@ -104,8 +103,7 @@ impl Job for args::Solve {
         }
         let effort =
             format!("{}, {} engine", plural(solution.states(), "state"), solution.engine());
-        let verdict = solution.verdict(board, options);
-        *out += &format!("{}: {verdict} ({effort})\n", board.heading(level));
+        *out += &format!("{}: {} ({effort})\n", board.heading(level), solution.verdict());
         for solution in solutions.iter().map(|it| it.best_found().unwrap_or(it)) {
             in_time()?;
             let moves = letters_of(solution)?.unwrap_or_else(|| solution.moves().join("; "));
@@ -132,7 +130,7 @@ impl Job for args::Solve {
 fn judge_answer(level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
     let start = out.len();
     let mut warnings = Vec::new();
-    let limit = board.tell(level, &options.started(), out, &mut warnings)?;
+    let limit = board.write_answer(level, &options.started(), out, &mut warnings)?;
     batch::warn(level, &warnings);
     if limit.is_some() {
         *out += "unknown\n";
@@ -158,14 +156,7 @@ impl Job for args::Count {
                 &batch::json_line(level, line, count.limit(), [board.warnings(), count.warnings()]);
             return Ok(count.limit());
         }
-        let states = plural(count.states(), "state");
-        let extent = match count.limit() {
-            Some(limit) => format!("at least {states}, stopped by {limit}"),
-            None if count.is_complete() => states,
-            None => format!("{states} within {}", plural(count.depths().len() - 1, "move")),
-        };
-        *out += &format!("{}: {extent} ({} engine)\n", board.heading(level), count.engine());
-        *out += &histogram(count.depths());
+        *out += &format!("{}: {}", board.heading(level), count.report());
         Ok(count.limit())
     }
 
@@ -174,26 +165,4 @@ impl Job for args::Count {
             *out += &batch::failure_json(level, error, "states depths complete engine");
         }
     }
-}
-
-/// States by depth, as bars. Many depths share a bar.
-pub(super) fn histogram(depths: &[u64]) -> String {
-    const MOST_BARS: usize = 40;
-    const LONGEST_BAR: u64 = 50;
-    let step = depths.len().div_ceil(MOST_BARS).max(1);
-    let bars = depths.chunks(step).zip((0..).step_by(step)).map(|(counts, first)| {
-        let last = first + counts.len() - 1;
-        let label = if last == first { first.to_string() } else { format!("{first}-{last}") };
-        (label, counts.iter().sum::<u64>())
-    });
-    let bars: Vec<_> = bars.collect();
-    let most = bars.iter().map(|&(_, count)| count).max().unwrap_or(0);
-    let labels = bars.iter().map(|(label, _)| label.len()).fold(5, usize::max);
-    let counts = grouped(most).len().max(6);
-    let mut text = format!("  {:>labels$}  {:>counts$}\n", "depth", "states");
-    for (label, count) in bars {
-        let bar = "█".repeat((count * LONGEST_BAR).div_ceil(most.max(LONGEST_BAR)) as usize);
-        text += &format!("  {label:>labels$}  {:>counts$}  {bar}\n", grouped(count));
-    }
-    text
 }

@@ -2,18 +2,13 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+
+use gridwright::editing::ScenarioText;
+use gridwright::text::plural;
+use gridwright::{Board, Error, Options, Result, Rules, Scenario};
 
 use super::args::{Input, Search};
-use super::guard::Guard;
 use super::{Abort, Console, Done, console, files};
-use crate::error::{Error, Result};
-use crate::loading::rules::{is_ron, read_source};
-use crate::loading::shipped;
-use crate::scenarios::tree::Tree;
-use crate::{Board, Rules, Scenario};
-use gridwright_core::text::Source;
-use gridwright_core::wording::plural;
 
 pub(super) struct Level {
     /// From 1.
@@ -69,21 +64,21 @@ pub(super) fn open(
     let mut files: Vec<PathBuf> =
         input.rules.iter().chain([&input.source]).map(Into::into).collect();
     let source = &*input.source;
-    let guard = limits.and_then(|it| Guard::of(&it.limits)).map(Arc::new);
-    let prepare = |rules: &mut Rules| {
-        rules.inner.guard = guard.clone().map(|guard| guard as _);
-        input.set.iter().try_for_each(|(name, value)| rules.set_param(name, value))
+    let prepare = |mut rules: Rules| {
+        limits.inspect(|it| rules.limit_reading(&it.limits.on(Options::new())));
+        input.set.iter().try_for_each(|(name, value)| rules.set_param(name, value)).map(|()| rules)
     };
     let (boards, rules): (Box<dyn Iterator<Item = Result<Board>>>, _) = match rules {
         _ if !is_board_file(source, rules.is_some()) => {
-            let mut scenario = scenario(source, rules)?;
-            prepare(&mut scenario.rules)?;
+            let scenario = scenario(source, rules)?;
+            let rules = prepare(scenario.rules().clone())?;
+            let scenario = scenario.with_rules(rules.clone());
             let levels = scenario.boards()?;
             files.extend(files_of(&scenario)?);
             if levels.is_empty() {
                 return Err(no_levels(input).into());
             }
-            (Box::new(levels.into_iter()), scenario.rules)
+            (Box::new(levels.into_iter()), rules)
         }
         None => {
             let mistake =
@@ -92,8 +87,8 @@ pub(super) fn open(
                 mistake.help("add `--rules NAME` for a shipped game, or `--rules FILE.ron`"),
             ));
         }
-        Some(mut rules) => {
-            prepare(&mut rules)?;
+        Some(rules) => {
+            let rules = prepare(rules)?;
             let boards = match source {
                 "-" => rules.boards("<stdin>", stdin),
                 path => rules.open_boards(path)?,
@@ -101,12 +96,7 @@ pub(super) fn open(
             (Box::new(boards), rules)
         }
     };
-    let own = move |error| match &guard {
-        Some(guard) => guard.own(error),
-        None => error,
-    };
-    let mut levels =
-        boards.zip(1..).map(move |(board, number)| Level { number, board: board.map_err(&own) });
+    let mut levels = boards.zip(1..).map(|(board, number)| Level { number, board });
     let Some(wanted) = input.level else {
         return Ok(Opened { levels: Box::new(levels), rules, files });
     };
@@ -126,12 +116,17 @@ fn rules(name: &str) -> Result<Rules> {
     if is_pipe { Rules::open(name) } else { Rules::named(name, Path::new("")) }
 }
 
+pub(super) fn text_of(scenario: &Scenario) -> ScenarioText {
+    let (file, text) = scenario.source();
+    ScenarioText::new(file, text)
+}
+
 /// A scenario's own file, and those that it names.
 fn files_of(scenario: &Scenario) -> Result<Vec<PathBuf>> {
-    let tree: Tree = scenario.source.parse()?;
-    let names = tree.levels.iter().filter_map(|level| level.file).chain([tree.rules]);
-    let named = names.map(|name| Ok(scenario.folder().join(scenario.text(name)?.value)));
-    named.chain(scenario.path.clone().map(Ok)).collect()
+    let text = text_of(scenario);
+    let names = text.board_files()?.into_iter().chain([text.rules_name()?]);
+    let named = names.map(|name| scenario.folder().join(name));
+    Ok(named.chain(scenario.path().map(Into::into)).collect())
 }
 
 /// The one board of a command that shows one: the first, unless `--level` says otherwise.
@@ -156,9 +151,17 @@ fn no_levels(input: &Input) -> Error {
     Error::request(format!("`{}` has no levels", input.source))
 }
 
+fn is_shipped(name: &str) -> bool {
+    Rules::shipped_names().any(|known| known == name)
+}
+
+pub(super) fn is_ron(name: &str) -> bool {
+    Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+}
+
 fn is_board_file(source: &str, has_rules: bool) -> bool {
     let path = Path::new(source);
-    let shipped = shipped::find(source).is_ok();
+    let shipped = is_shipped(source);
     source == "-"
         || !is_ron(source)
             && if shipped { has_rules && path.is_file() } else { has_rules || path.is_file() }
@@ -166,21 +169,27 @@ fn is_board_file(source: &str, has_rules: bool) -> bool {
 
 /// The scenario that `name` means. `rules` replace its own.
 pub(super) fn scenario(name: &str, rules: Option<Rules>) -> Result<Scenario> {
-    if !is_ron(name) {
-        return Scenario::load(shipped::find_near(name, Path::new(""))?.scenario()?, None, rules);
-    }
     let path = Path::new(name);
-    let source = read_source(path)?;
-    if is_scenario(&source) {
-        return Scenario::load(source, Some(path), rules);
+    if !is_ron(name) {
+        // For an unknown name, `Rules::named` has the better advice.
+        let advise = |why| {
+            Rules::named(name, Path::new("")).err().filter(|_| !path.is_file()).unwrap_or(why)
+        };
+        return Ok(rules
+            .into_iter()
+            .fold(Scenario::shipped(name).map_err(advise)?, Scenario::with_rules));
     }
-    let own = Rules::from_source(source)?;
-    let shipped = shipped::find(own.name());
-    let rules = rules.or(Some(own));
-    match (scenario_beside(path), shipped) {
-        (Some(path), _) => Scenario::load(read_source(&path)?, Some(&path), rules),
-        (None, Ok(shipped)) => Scenario::load(shipped.scenario()?, None, rules),
-        (None, Err(_)) => {
+    let text = files::read(path)?;
+    if Scenario::is_scenario(&text) {
+        return Scenario::parse_at(path, &text, rules);
+    }
+    let own = Rules::parse(name, &text)?;
+    match scenario_beside(path) {
+        Some(path) => Scenario::parse_at(&path, &files::read(&path)?, rules.or(Some(own))),
+        None if is_shipped(own.name()) => {
+            Ok(Scenario::shipped(own.name())?.with_rules(rules.unwrap_or(own)))
+        }
+        None => {
             let mistake =
                 Error::request(format!("{name} has no scenario, so there is no board to play"));
             let own = path.with_extension("scenario.ron");
@@ -192,11 +201,6 @@ pub(super) fn scenario(name: &str, rules: Option<Rules>) -> Result<Scenario> {
             Err(mistake.help(format!("or write {}: `{sample}`", own.display())))
         }
     }
-}
-
-pub(super) fn is_scenario(source: &Source) -> bool {
-    source.head().starts_with("Scenario")
-        || source.head().starts_with('(') && source.text.contains("levels:")
 }
 
 /// Where a rule file's own scenario is, if it has one.

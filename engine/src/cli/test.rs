@@ -1,13 +1,13 @@
 //! `test`.
 
-use std::sync::Arc;
+use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
+use gridwright::text::printable;
+use gridwright::{Difference, Error, ErrorKind, Finding, Options, Rules, Scenario, Verdict};
 
-use super::guard::Guard;
-use super::paint::{self, Line};
-use super::{Abort, Console, Done, Exit, args, console, files, source};
-use crate::{Error, ErrorKind, Finding, Options, Rules, Scenario, Verdict};
+use super::advice::advised;
+use super::{Abort, Console, Done, Exit, args, console, files, paint, source};
 
 struct Tester<'a> {
     console: &'a mut Console,
@@ -28,9 +28,11 @@ pub(super) fn test(arguments: &args::Test, console: &mut Console) -> Done {
     // A rule file and its scenario are one test.
     let mut tested = std::collections::HashSet::new();
     for name in names {
-        let outcome = source::scenario(name, None).map_err(Into::into).and_then(|mut scenario| {
-            scenario.rules.inner.guard = Guard::of(&arguments.limits).map(|it| Arc::new(it) as _);
-            let files = (scenario.path.clone(), scenario.rules.game().source.name.clone());
+        let outcome = source::scenario(name, None).map_err(Into::into).and_then(|scenario| {
+            let mut rules = scenario.rules().clone();
+            rules.limit_reading(&options);
+            let files = (scenario.path().map(Path::to_path_buf), rules.source().0.to_string());
+            let scenario = scenario.with_rules(rules);
             let is_new = tested.insert(files);
             if is_new { tester.scenario(&scenario, &options, arguments.bless) } else { Ok(()) }
         });
@@ -55,24 +57,23 @@ pub(super) fn test(arguments: &args::Test, console: &mut Console) -> Done {
 
 impl Tester<'_> {
     fn scenario(&mut self, scenario: &Scenario, options: &Options, bless: bool) -> Done<()> {
-        let name = &scenario.source.name;
-        if bless && scenario.path.is_none() {
+        let (name, old) = scenario.source();
+        if bless && scenario.path().is_none() {
             let message = format!("{name} is inside the program, so it cannot be blessed");
             return Err(Error::request(message).into());
         }
         scenario.check_spelling()?;
         self.console.flush()?;
-        scenario.rules.warnings().iter().for_each(console::warn);
+        scenario.rules().warnings().iter().for_each(console::warn);
         self.console.line(Style::new().bold(), name)?;
         // The console keeps what goes wrong with it for the end.
-        let (true, Some(path)) = (bless, &scenario.path) else {
+        let (true, Some(path)) = (bless, scenario.path()) else {
             return Ok(scenario.test(options, |finding| drop(self.print(&finding, false)))?);
         };
         self.console.flush()?;
         let mut findings = Vec::new();
         let text = scenario.bless(options, |finding| findings.push(finding));
-        let saved = text
-            .and_then(|text| text.map_or(Ok(()), |it| files::rewrite(path, &scenario.source, &it)));
+        let saved = text.and_then(|text| text.map_or(Ok(()), |it| files::rewrite(path, old, &it)));
         findings.iter().try_for_each(|finding| self.print(finding, saved.is_ok()))?;
         Ok(saved?)
     }
@@ -86,30 +87,33 @@ impl Tester<'_> {
             Verdict::Blessed if is_saved => {
                 ("wrote", AnsiColor::Yellow.on_default(), &mut self.passed)
             }
-            Verdict::Blessed | Verdict::Failed => {
-                ("FAIL", AnsiColor::Red.on_default().bold(), &mut self.failed)
-            }
             Verdict::Untested => ("--", Style::new().dimmed(), &mut 0),
+            _ => ("FAIL", AnsiColor::Red.on_default().bold(), &mut self.failed),
         };
         *tally += 1;
         finding.warnings().iter().for_each(console::warn);
-        if !finding.title.is_empty() {
-            self.console.line(style, &format!("  {word:5} {}", finding.title))?;
+        if !finding.title().is_empty() {
+            self.console.line(style, &format!("  {word:5} {}", finding.title()))?;
         }
-        for difference in &finding.differences {
-            match &difference.rows {
-                Some([expected, got]) => self.console.write(&boards_side_by_side(expected, got))?,
-                None => self.console.line(Style::new(), &format!("        {}", difference.text))?,
-            }
+        for difference in finding.differences() {
+            let text = match difference {
+                Difference::Rows(_, expected, got) => {
+                    self.console.write(&boards_side_by_side(expected, got))?;
+                    continue;
+                }
+                Difference::Value(text) => text,
+                _ => "it states no result; `--bless` fills them in",
+            };
+            self.console.line(Style::new(), &format!("        {text}"))?;
         }
-        finding.error().inspect(|why| self.console.remark(&why.report(true)));
+        finding.error().inspect(|why| self.console.remark(&advised(why).report(true)));
         self.console.flush()
     }
 }
 
 fn boards_side_by_side(expected: &[String], actual: &[String]) -> String {
     let column = |title: &str, rows: &[String]| {
-        [title].into_iter().chain(rows.iter().map(String::as_str)).map(Line::plain).collect()
+        [title].into_iter().chain(rows.iter().map(String::as_str)).map(printable).collect()
     };
     let mark = |row| if expected.get(row) == actual.get(row) { "" } else { "<" }.to_string();
     let marks: Vec<_> = (0..expected.len().max(actual.len())).map(mark).collect();

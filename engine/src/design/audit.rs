@@ -6,9 +6,9 @@ use gridwright_core::game::{Dir, Does};
 use gridwright_core::reference::Happened;
 use gridwright_search::{Edge, Limit, Optimal, Watch};
 
-use super::judge::{Best, Judge, stopped};
-use super::measures::Course;
-use super::plot::{Item, Plot, inner_cells};
+use super::layout::{Item, Layout, inner_cells};
+use super::measures::Playthrough;
+use super::solver::{Best, Solver, stopped};
 use crate::error::Result;
 use crate::loading::board::Board;
 use crate::options::Options;
@@ -16,6 +16,7 @@ use crate::playing::position::Position;
 use crate::playing::trace::Trace;
 use crate::solving::graph::Graph;
 use crate::solving::solve::Solution;
+use crate::text::legend::Legend;
 
 /// The result of [`Board::audit`]. What a limit has left unknown is `None`, as is what only a
 /// solved level has.
@@ -47,6 +48,16 @@ impl Part {
     /// The row and the column of each cell that it is on, or between.
     pub fn cells(&self) -> &[(usize, usize)] {
         &self.cells
+    }
+}
+
+impl std::fmt::Display for Part {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let cell = |index: usize| format!("{},{}", self.cells[index].0, self.cells[index].1);
+        match self.kind() {
+            Some(kind) => write!(out, "{kind} {}", cell(0)),
+            None => write!(out, "the wall between {} and {}", cell(0), cell(1)),
+        }
     }
 }
 
@@ -112,50 +123,74 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn audit(&self, options: &Options) -> Result<Audit> {
-        let judge = Judge::new(options.clone());
-        let solution = self.solve(&judge.options().any(false).best_found(false))?;
-        let (solutions, dead_share, switches, detours, unneeded, unused_steps) = Default::default();
-        let (limit, answer) = (solution.limit(), solution.answer.clone());
+        let solver = Solver::new(options.clone());
+        let solution = self.solve(&solver.options().any(false).best_found(false))?;
+        let answer = solution.answer.clone();
         let mut audit = Audit {
+            limit: solution.limit(),
             solution,
-            solutions,
-            dead_share,
-            switches,
-            detours,
-            unneeded,
-            unused_steps,
-            limit,
+            solutions: None,
+            dead_share: None,
+            switches: None,
+            detours: None,
+            unneeded: None,
+            unused_steps: None,
         };
         let Some(way) = answer.proven() else { return Ok(audit) };
-        let (best, watch) = (Best::of(&answer, way), judge.watch());
-        let survey = self.with_best(best.length, &judge.options(), |graph, all, watch| {
+        let (best, watch) = (Best::of(&answer, way), solver.watch());
+        let survey = self.with_best(best.length, &solver.options(), |graph, all, watch| {
             Ok((all.count().map_err(stopped)?, find_unused_steps(graph, all, watch)))
         });
         if let Some((count, unused)) = audit.known(survey)? {
             (audit.solutions, audit.unused_steps) = (Some(count), audit.known(unused)?.flatten());
         }
-        if let Some(course) = audit.known(Course::follow(self, way, &watch))? {
-            audit.switches = Some(course.switches());
-            audit.detours = audit.known(course.detours())?;
+        if let Some(playthrough) = audit.known(Playthrough::follow(self, way, &watch))? {
+            audit.switches = Some(playthrough.switches());
+            audit.detours = audit.known(playthrough.detours())?;
         }
-        match self.unneeded_parts(&judge, best) {
+        match self.unneeded_parts(&solver, best) {
             Ok(parts) => audit.unneeded = Some(parts),
             Err(limit) => audit.limit = Some(limit),
         }
-        audit.dead_share = audit.known(judge.dead_share(self))?;
+        audit.dead_share = audit.known(solver.dead_share(self))?;
         Ok(audit)
     }
 
-    fn unneeded_parts(&self, judge: &Judge, best: Best) -> Result<Vec<Part>, Limit> {
-        let judge = judge.beside(2 * Plot::bytes_for(self), 1)?;
-        let (stage, plot) = (self.stage(), Plot::of(self, &self.inner.world()));
+    /// The rows of the board before its setup, with `×` in place of each of `parts`.
+    pub fn mark(&self, parts: &[Part]) -> Vec<String> {
+        let format = &self.game().format;
+        let gap = if format.words { " " } else { "" };
+        let rows = Legend::new(self.stage()).rows(&self.inner.world());
+        let tokens = rows.iter().map(|row| row.split(gap).filter(|it| !it.is_empty()));
+        let mut grid = Vec::from_iter(tokens.map(Vec::from_iter));
+        // Among walls, a cell is at twice its row and column plus one, and a wall between two cells.
+        let between = |a: (usize, usize), b: (usize, usize)| (a.0 + b.0 + 1, a.1 + b.1 + 1);
+        for Part { kind, cells } in parts {
+            for &cell in cells {
+                let (row, col) = match kind {
+                    None => between(cells[0], cells[1]),
+                    Some(_) if format.walls => between(cell, cell),
+                    Some(_) => cell,
+                };
+                grid.get_mut(row)
+                    .and_then(|it| it.get_mut(col))
+                    .into_iter()
+                    .for_each(|it| *it = "×");
+            }
+        }
+        grid.iter().map(|row| row.join(gap)).collect()
+    }
+
+    fn unneeded_parts(&self, solver: &Solver, best: Best) -> Result<Vec<Part>, Limit> {
+        let solver = solver.beside(2 * Layout::bytes_for(self), 1)?;
+        let (stage, layout) = (self.stage(), Layout::of(self, &self.inner.world()));
         let mut parts = Vec::new();
-        for item in plot.items(stage, &inner_cells(self)) {
-            judge.check()?;
-            if judge.is_same(plot.without(stage, item).build(self), best)? {
+        for item in layout.items(stage, &inner_cells(self)) {
+            solver.check()?;
+            if solver.is_same(layout.without(stage, item).build(self), best)? {
                 let (kind, cells) = match item {
                     Item::Entity(index) => {
-                        let entity = &plot.entities[index];
+                        let entity = &layout.entities[index];
                         (Some(stage.game.kinds[entity.kind].name.clone()), entity.cells.to_vec())
                     }
                     Item::Wall(side) => {

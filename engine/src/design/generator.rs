@@ -6,14 +6,14 @@ use std::sync::{Mutex, PoisonError};
 use fastrand::Rng;
 use gridwright_search::Limit;
 
-use super::climber::{Climber, Level, Setting};
-use super::judge::Judge;
+use super::climber::{Climber, Context, Level};
+use super::criteria::{Criteria, Tally};
+use super::layout::{Layout, Likeness};
 use super::levels::Levels;
 use super::measures::Measure;
-use super::plot::{Likeness, Plot};
-use super::variety::{Variety, find_kind};
-use super::wishes::{Tally, Wishes};
-use crate::error::{Error, Result};
+use super::solver::Solver;
+use super::variation::{Variation, find_kind};
+use crate::error::{Error, Remedy, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
 
@@ -21,7 +21,7 @@ use crate::options::Options;
 const CLIMBERS: usize = 4;
 const STEPS_A_ROUND: u32 = 16;
 /// Without a timeout, it gives up after so many rounds without a level.
-const PATIENCE: u32 = 500;
+const MOST_IDLE_ROUNDS: u32 = 500;
 /// Unless the options allow more, a board with more states is passed over.
 const STATES: u64 = 300_000;
 
@@ -53,20 +53,18 @@ pub struct Generator {
 impl Board {
     /// Asks for ten levels like this one, in which all its kinds vary. What it has one of stays one.
     pub fn generator(&self) -> Generator {
-        let (vary, at, score, unique, needs, prefer, seed) = Default::default();
-        let (template, length) = (self.clone(), 0..=usize::MAX);
         Generator {
-            template,
-            vary,
-            at,
+            template: self.clone(),
+            vary: None,
+            at: None,
             count: 10,
-            length,
-            score,
-            unique,
-            needs,
-            prefer,
+            length: 0..=usize::MAX,
+            score: None,
+            unique: false,
+            needs: Vec::new(),
+            prefer: None,
             unlike: 8,
-            seed,
+            seed: 0,
         }
     }
 }
@@ -127,21 +125,21 @@ impl Generator {
 
     /// A timeout is for the whole run, and the limit on states for each board. To find too few levels is no error.
     pub fn run(&self, options: &Options) -> Result<Levels> {
-        self.run_and_tell(options, &|_, _| {})
+        self.run_with_progress(options, &|_, _| {})
     }
 
-    /// It tells now and then how many boards it has tried, and how many levels it has.
-    pub(crate) fn run_and_tell(
+    /// Like [`run`](Self::run), and now and then gives `tell` the boards tried and the levels found.
+    pub fn run_with_progress(
         &self,
         options: &Options,
         tell: &dyn Fn(u64, usize),
     ) -> Result<Levels> {
         let mut each = options.clone().threads(1).max_states(options.max_states.unwrap_or(STATES));
         each.notes = None;
-        let (whole, wishes) = (Judge::new(each), &self.wishes(options)?);
+        let (whole, criteria) = (Solver::new(each), &self.criteria(options)?);
         let threads = options.thread_count().min(CLIMBERS);
         // Each climber has a few boards at a time, and compares them with the levels so far.
-        let board_bytes = Plot::bytes_for(&self.template);
+        let board_bytes = Layout::bytes_for(&self.template);
         let level_bytes =
             board_bytes + Likeness::CELL_BYTES * self.template.stage().geometry.cells();
         let judge_for = |levels: usize| {
@@ -149,16 +147,16 @@ impl Generator {
         };
         let unbegun = |limit| {
             let why = "the search had not yet begun".into();
-            Ok(Levels::new(Vec::new(), wishes.prefer, 0, Some(limit), Some(why)))
+            Ok(Levels::new(Vec::new(), criteria.prefer, 0, Some(limit), Some(why)))
         };
-        let mut judge = match judge_for(0) {
-            Ok(judge) => judge,
+        let mut solver = match judge_for(0) {
+            Ok(solver) => solver,
             Err(limit) => return unbegun(limit),
         };
-        let variety = &Variety::new(&self.template, self.vary.as_deref(), self.at.as_deref())?;
+        let variation = &Variation::new(&self.template, self.vary.as_deref(), self.at.as_deref())?;
         let mut seeds = Rng::with_seed(self.seed);
-        let setting = Setting { variety, wishes, judge: &judge, found: &[] };
-        let climbers = (0..CLIMBERS).map(|_| Climber::new(seeds.u64(..), &setting));
+        let context = Context { variation, criteria, solver: &solver, found: &[] };
+        let climbers = (0..CLIMBERS).map(|_| Climber::new(seeds.u64(..), &context));
         let mut climbers = match climbers.collect::<Result<Vec<_>, _>>() {
             Ok(climbers) => climbers,
             Err(limit) => return unbegun(limit),
@@ -166,16 +164,16 @@ impl Generator {
         let (mut levels, mut found, mut limit, mut idle) = (Vec::new(), Vec::new(), None, 0);
         while levels.len() < self.count
             && limit.is_none()
-            && (idle < PATIENCE || options.timeout.is_some())
+            && (idle < MOST_IDLE_ROUNDS || options.timeout.is_some())
         {
-            let setting = Setting { variety, wishes, judge: &judge, found: &found };
+            let context = Context { variation, criteria, solver: &solver, found: &found };
             idle += 1;
-            for result in round(&mut climbers, &setting, threads) {
+            for result in round(&mut climbers, &context, threads) {
                 limit = limit.or(result.as_ref().err().copied());
                 if let Ok(Some(level)) = result
-                    && let likeness = level.plot.likeness(&level.board)
+                    && let likeness = level.layout.likeness(&level.board)
                     && levels.len() < self.count
-                    && wishes.likeness_shortfall(&likeness, &found) == 0
+                    && criteria.likeness_shortfall(&likeness, &found) == 0
                 {
                     found.push(likeness);
                     levels.push(level);
@@ -184,7 +182,7 @@ impl Generator {
             }
             if idle == 0 {
                 match judge_for(levels.len()) {
-                    Ok(tighter) => judge = tighter,
+                    Ok(tighter) => solver = tighter,
                     Err(met) => limit = Some(met),
                 }
             }
@@ -192,17 +190,18 @@ impl Generator {
         }
         let mut tally = Tally::default();
         climbers.iter().for_each(|climber| tally.add(&climber.tally));
-        let shortfall = (levels.len() < self.count).then(|| tally.explain(wishes, &self.template));
+        let shortfall =
+            (levels.len() < self.count).then(|| tally.explain(criteria, &self.template));
         Ok(Levels::new(
             levels,
-            wishes.prefer,
+            criteria.prefer,
             tally.tried,
             limit.filter(|_| shortfall.is_some()),
             shortfall,
         ))
     }
 
-    fn wishes(&self, options: &Options) -> Result<Wishes> {
+    fn criteria(&self, options: &Options) -> Result<Criteria> {
         let (template, game) = (&self.template, self.template.game());
         template.aim_or_error()?;
         let has_value = template.has_value();
@@ -216,9 +215,9 @@ impl Generator {
             return Err(Error::request("a range ends before it starts"));
         } else if let Some(most) = most_moves {
             let message = format!("no board can meet the length: the bound on moves is {most}");
-            return Err(Error::request(message).help("`--max-moves none` lifts it"));
+            return Err(Error::request(message).remedy(Remedy::LiftBound));
         }
-        Ok(Wishes {
+        Ok(Criteria {
             length: self.length.clone(),
             score: self.score.clone().unwrap_or(i64::MIN..=i64::MAX),
             unique: self.unique,
@@ -236,7 +235,7 @@ impl Generator {
 /// What each climber finds in its next steps, in their order.
 fn round(
     climbers: &mut [Climber],
-    setting: &Setting,
+    context: &Context,
     threads: usize,
 ) -> Vec<Result<Option<Level>, Limit>> {
     let mut results = vec![Ok(None); climbers.len()];
@@ -244,7 +243,7 @@ fn round(
     let work = || {
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
         std::iter::from_fn(next)
-            .for_each(|(climber, result)| *result = climber.climb(setting, STEPS_A_ROUND));
+            .for_each(|(climber, result)| *result = climber.climb(context, STEPS_A_ROUND));
     };
     std::thread::scope(|scope| {
         // A thread that the system refuses leaves its share to the others.

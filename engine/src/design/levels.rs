@@ -4,11 +4,12 @@ use gridwright_core::wording::plural;
 use gridwright_search::Limit;
 
 use super::climber::Level;
-use super::judge::Best;
 use super::measures::Measure;
-use crate::error::{Error, Result};
+use super::solver::Best;
+use crate::error::{Error, Remedy, Result};
 use crate::loading::board::Board;
 use crate::loading::rules::Rules;
+use crate::scenarios::ron_text::quoted;
 
 /// The result of [`Generator::run`](crate::Generator::run).
 #[derive(Clone, Debug)]
@@ -76,8 +77,7 @@ impl Levels {
     pub fn text(&self) -> Result<String> {
         let Some(first) = self.boards.first() else { return Ok(String::new()) };
         let (game, format) = (first.game(), &first.game().format);
-        let rules =
-            Rules { inner: gridwright_core::Rules::of(first.stage()), cache: Default::default() };
+        let rules = Rules::of(first.stage());
         let mark = format.titles.first().map_or(String::new(), |mark| format!("{mark} "));
         let mut files = [(); 2].map(|()| {
             String::from_iter(format.counted.then(|| format!("{}\n", self.boards.len())))
@@ -107,7 +107,7 @@ impl Levels {
             .map(|text| text.trim_end_matches('\n').to_string() + "\n");
         text.ok_or_else(|| {
             Error::request(format!("no board file of {} can hold these levels", game.name))
-                .help("write a scenario, with `-o levels.scenario.ron`")
+                .remedy(Remedy::WriteScenario)
         })
     }
 
@@ -128,15 +128,6 @@ impl Levels {
         }
         text += "    levels: [\n";
         for (board, Best { length, value }) in self.boards.iter().zip(&self.results) {
-            let rows: String = board
-                .text()?
-                .lines()
-                .map(|row| format!("                {row}").trim_end().to_string() + "\n")
-                .collect();
-            let quotes = (0..)
-                .map(|count| "#".repeat(count))
-                .find(|it| !rows.contains(&format!("\"{it}")))
-                .unwrap_or_default();
             let name = if board.game().has_costs { "cost" } else { "score" };
             let mut claims = String::from_iter(value.map(|it| format!("{name}: {it}, ")))
                 + &format!("moves: {length}");
@@ -144,7 +135,7 @@ impl Levels {
                 claims = format!("max_moves: \"none\", {claims}");
             }
             text += &format!("        (\n            name: {:?},\n", board.title().unwrap_or(""));
-            text += &format!("            board: r{quotes}\"\n{rows}            \"{quotes},\n");
+            text += &format!("            board: {},\n", quoted(&board.text()?, "            ", 0));
             text += &format!("            expect: [Solve({claims})],\n        ),\n");
         }
         Ok(text + "    ],\n)\n")

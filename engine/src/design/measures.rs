@@ -6,7 +6,7 @@ use gridwright_core::game::{Entity, Expr, Game, KindId, Op};
 use gridwright_search::{Watch, Way};
 use gridwright_solve::changing_kinds;
 
-use super::judge::stopped;
+use super::solver::stopped;
 use crate::error::Result;
 use crate::loading::board::Board;
 
@@ -28,14 +28,14 @@ pub enum Measure {
 }
 
 /// The states of a solution.
-pub(super) struct Course<'a> {
+pub(super) struct Playthrough<'a> {
     board: &'a Board,
     watch: &'a Watch,
     /// Of each, the entities that can change.
     states: Vec<Vec<Entity>>,
 }
 
-impl<'a> Course<'a> {
+impl<'a> Playthrough<'a> {
     pub fn follow(board: &'a Board, way: &Way, watch: &'a Watch) -> Result<Self> {
         let (game, kinds) = (board.game(), changing(board.game()));
         let mut position = board.set_up(&way.setup, watch, None)?;

@@ -2,19 +2,18 @@
 
 mod audit;
 mod climber;
+mod criteria;
 mod generator;
-mod judge;
+mod layout;
 mod levels;
 mod measures;
 mod mutation;
-mod plot;
-mod variety;
-mod wishes;
+mod review;
+mod solver;
+mod variation;
 
 pub use audit::{Audit, Part};
 pub use generator::Generator;
-pub(crate) use judge::{Best, Judge};
 pub use levels::Levels;
 pub use measures::Measure;
-#[cfg(feature = "cli")]
-pub(crate) use variety::read_range;
+pub(crate) use solver::{Best, Solver};

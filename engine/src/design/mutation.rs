@@ -4,22 +4,22 @@ use fastrand::Rng;
 use gridwright_core::game::{Dir, Entity, FieldId, KindId, Type};
 use gridwright_search::{Watch, Worked};
 
-use super::plot::{Item, Plot};
-use super::variety::Variety;
+use super::layout::{Item, Layout};
+use super::variation::Variation;
 use crate::loading::board::Board;
 
-impl Variety {
-    /// A valid board a change or two from `plot`, if one turns up.
+impl Variation {
+    /// A valid board a change or two from `layout`, if one turns up.
     pub fn neighbour(
         &self,
-        plot: &Plot,
+        layout: &Layout,
         rng: &mut Rng,
         watch: &Watch,
-    ) -> Worked<Option<(Plot, Board)>> {
+    ) -> Worked<Option<(Layout, Board)>> {
         const TRIES: usize = 60;
         for _ in 0..TRIES {
             watch.check()?;
-            let mut changed = plot.clone();
+            let mut changed = layout.clone();
             let changes = [1, 1, 1, 2, 2, 3][rng.usize(..6)];
             if (0..changes).all(|_| self.mutate(&mut changed, rng).is_some())
                 && self.excess(&changed) == 0
@@ -32,11 +32,11 @@ impl Variety {
     }
 
     /// The template, with the numbers that are asked for if they can be had, and then well shuffled.
-    pub fn scramble(&self, rng: &mut Rng, watch: &Watch) -> Worked<Plot> {
-        let mut plot = self.start.clone();
+    pub fn scramble(&self, rng: &mut Rng, watch: &Watch) -> Worked<Layout> {
+        let mut layout = self.start.clone();
         for _ in 0..100 * self.cells.len().min(1000) {
             watch.check()?;
-            let (excess, mut changed) = (self.excess(&plot), plot.clone());
+            let (excess, mut changed) = (self.excess(&layout), layout.clone());
             if excess == 0 {
                 break;
             }
@@ -44,33 +44,33 @@ impl Variety {
                 self.mutate(&mut changed, rng).is_some() && self.excess(&changed) < excess;
             // It may take several changes to make a valid board.
             if is_nearer && (changed.build(&self.template).is_ok() || rng.u8(..32) == 0) {
-                plot = changed;
+                layout = changed;
             }
         }
         for _ in 0..rng.usize(..=self.cells.len().min(200) / 2) {
-            plot = self.neighbour(&plot, rng, watch)?.map_or(plot, |(changed, _)| changed);
+            layout = self.neighbour(&layout, rng, watch)?.map_or(layout, |(changed, _)| changed);
         }
-        Ok(plot)
+        Ok(layout)
     }
 
-    /// After `None`, the plot is spoilt.
-    fn mutate(&self, plot: &mut Plot, rng: &mut Rng) -> Option<()> {
+    /// After `None`, the layout is spoilt.
+    fn mutate(&self, layout: &mut Layout, rng: &mut Rng) -> Option<()> {
         let stage = self.template.stage();
         if !self.sides.is_empty() && rng.bool() {
             let side = *rng.choice(&self.sides)?;
             // As many go as come, however few there are.
-            let walls = Vec::from_iter(self.sides.iter().filter(|&&side| plot.has_wall(side)));
-            plot.toggle_wall(stage, if rng.u8(..4) == 0 { *rng.choice(walls)? } else { side });
+            let walls = Vec::from_iter(self.sides.iter().filter(|&&side| layout.has_wall(side)));
+            layout.toggle_wall(stage, if rng.u8(..4) == 0 { *rng.choice(walls)? } else { side });
             return Some(());
         }
         if rng.u8(..4) == 0 {
-            return self.put_somewhere(plot, rng, |rng| self.new_entity(rng));
+            return self.put_somewhere(layout, rng, |rng| self.new_entity(rng));
         }
-        let own = Vec::from_iter(self.items(plot).into_iter().filter_map(|item| match item {
+        let own = Vec::from_iter(self.items(layout).into_iter().filter_map(|item| match item {
             Item::Entity(index) => Some(index),
             Item::Wall(_) => None,
         }));
-        let mut entity = plot.entities.swap_remove(rng.choice(own)?);
+        let mut entity = layout.entities.swap_remove(rng.choice(own)?);
         let (from, fields) = (entity.cells[0], &stage.game.kinds[entity.kind].fields);
         match rng.u8(..if fields.is_empty() { 8 } else { 11 }) {
             0 => return Some(()),
@@ -78,16 +78,19 @@ impl Variety {
                 let near = stage.geometry.step(from, Dir::FOUR[rng.usize(..4)])?;
                 entity = self.moved(&entity, near)?;
             }
-            3..5 => return self.put_somewhere(plot, rng, |_| Some(entity.clone())),
-            5..7 => return self.put_somewhere(plot, rng, |rng| self.new_entity(rng)),
+            3..5 => return self.put_somewhere(layout, rng, |_| Some(entity.clone())),
+            5..7 => return self.put_somewhere(layout, rng, |rng| self.new_entity(rng)),
             7 => {
                 let anywhere = *rng.choice(&self.cells)?;
                 let layer = stage.game.kinds[entity.kind].layer;
                 let is_there = |it: &Entity| {
                     it.cells[0] == anywhere && stage.game.kinds[it.kind].layer == layer
                 };
-                let other = plot.entities.swap_remove(plot.entities.iter().position(is_there)?);
-                self.put(plot, self.moved(Some(&other).filter(|it| self.may_change(it))?, from)?)?;
+                let other = layout.entities.swap_remove(layout.entities.iter().position(is_there)?);
+                self.put(
+                    layout,
+                    self.moved(Some(&other).filter(|it| self.may_change(it))?, from)?,
+                )?;
                 entity = self.moved(&entity, anywhere)?;
             }
             _ => {
@@ -95,13 +98,13 @@ impl Variety {
                 entity.fields[index] = self.value(entity.kind, index, fields[index], rng);
             }
         }
-        self.put(plot, entity)
+        self.put(layout, entity)
     }
 
     /// Mostly where it is in nothing's way, or a crowded board would thin out.
     fn put_somewhere(
         &self,
-        plot: &mut Plot,
+        layout: &mut Layout,
         rng: &mut Rng,
         make: impl Fn(&mut Rng) -> Option<Entity>,
     ) -> Option<()> {
@@ -111,12 +114,12 @@ impl Variety {
             placed = self.moved(&make(rng)?, *rng.choice(&self.cells)?).or(placed);
             if placed
                 .as_ref()
-                .is_some_and(|own| !plot.entities.iter().any(|other| self.collide(own, other)))
+                .is_some_and(|own| !layout.entities.iter().any(|other| self.collide(own, other)))
             {
                 break;
             }
         }
-        self.put(plot, placed?)
+        self.put(layout, placed?)
     }
 
     /// Like one of the template, where that has any of its kind. It is yet to be given its place.
@@ -164,13 +167,16 @@ impl Variety {
     }
 
     /// In place of what is on its layer there, if that may change.
-    fn put(&self, plot: &mut Plot, entity: Entity) -> Option<()> {
-        if plot.entities.iter().any(|other| self.collide(&entity, other) && !self.may_change(other))
+    fn put(&self, layout: &mut Layout, entity: Entity) -> Option<()> {
+        if layout
+            .entities
+            .iter()
+            .any(|other| self.collide(&entity, other) && !self.may_change(other))
         {
             return None;
         }
-        plot.entities.retain(|other| !self.collide(&entity, other));
-        plot.entities.push(entity);
+        layout.entities.retain(|other| !self.collide(&entity, other));
+        layout.entities.push(entity);
         Some(())
     }
 }

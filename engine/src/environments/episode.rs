@@ -39,19 +39,18 @@ impl Episode {
     pub(super) fn new(environment: Environment, board: usize) -> Result<Self> {
         let (problem, state) = environment.start(board)?;
         let are_labels = environment.0.actions.are_labels(problem.stage.geometry, &problem.moves);
-        let (choosing, played, status, score, paid, legal, renumbered) = Default::default();
         let mut episode = Self {
             environment,
             board,
             problem,
             state,
-            choosing,
-            played,
-            status,
-            score,
-            paid,
-            legal,
-            renumbered,
+            choosing: None,
+            played: 0,
+            status: Status::Playing,
+            score: None,
+            paid: 0,
+            legal: Vec::new(),
+            renumbered: None,
             are_labels,
         };
         episode.restart(board).map(|()| episode)

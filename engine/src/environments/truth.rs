@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::Episode;
 use super::setup::{Choosing, Progress, prepare};
-use crate::design::{Best, Judge};
+use crate::design::{Best, Solver};
 use crate::error::Result;
 use crate::loading::board::Board;
 use crate::options::Options;
@@ -84,10 +84,10 @@ impl Episode {
         }
         let mut options = options.clone();
         options.max_moves = None;
-        let judge = Judge::new(options);
+        let solver = Solver::new(options);
         let truth = match &self.choosing {
-            Some(choosing) => self.truth_of_setup(choosing, aim, &judge)?,
-            None => self.truth_of_moves(aim, &judge)?,
+            Some(choosing) => self.truth_of_setup(choosing, aim, &solver)?,
+            None => self.truth_of_moves(aim, &solver)?,
         };
         let mut truths = truths();
         if truths.bytes > MOST_BYTES {
@@ -98,8 +98,8 @@ impl Episode {
         Ok(truth)
     }
 
-    fn truth_of_moves(&self, aim: Aim, judge: &Judge) -> Result<Truth> {
-        let Some(solved) = judge.solve(&self.remainder(self.moves_left()), None)? else {
+    fn truth_of_moves(&self, aim: Aim, solver: &Solver) -> Result<Truth> {
+        let Some(solved) = solver.solve(&self.remainder(self.moves_left()), None)? else {
             return Ok(Truth::default());
         };
         let Some(first) = solved.way.moves.first() else {
@@ -112,7 +112,7 @@ impl Episode {
             let mut child = self.clone();
             let gain = child.step(action)?;
             let paid = if aim == Aim::LeastCost { -gain as i64 } else { 0 };
-            let rest = judge.solve(&child.remainder(Some(solved.best.length as u32 - 1)), None)?;
+            let rest = solver.solve(&child.remainder(Some(solved.best.length as u32 - 1)), None)?;
             if rest.is_some_and(|rest| rest.best.value.map(|it| it + paid) == solved.best.value) {
                 best_actions.push(action);
             }
@@ -127,13 +127,13 @@ impl Episode {
         board
     }
 
-    fn truth_of_setup(&self, choosing: &Choosing, aim: Aim, judge: &Judge) -> Result<Truth> {
+    fn truth_of_setup(&self, choosing: &Choosing, aim: Aim, solver: &Solver) -> Result<Truth> {
         let mut board = self.own_board().clone();
         board.inner.stage.most_moves = self.moves_left();
         let place = choosing.done.len();
         let (mut best, mut cells) = (None, BTreeSet::new());
-        finish(&board, &mut *self.state.clone(), choosing, judge, &mut |setup| {
-            let Some(solved) = judge.solve(&board, Some(setup.clone()))? else { return Ok(()) };
+        finish(&board, &mut *self.state.clone(), choosing, solver, &mut |setup| {
+            let Some(solved) = solver.solve(&board, Some(setup.clone()))? else { return Ok(()) };
             let Best { length, value } = solved.best;
             let picks = setup[place..].iter().map(|cells| cells.len()).sum::<usize>()
                 - choosing.chosen.len();
@@ -159,13 +159,13 @@ fn finish(
     board: &Board,
     state: &mut dyn Stepper,
     choosing: &Choosing,
-    judge: &Judge,
+    solver: &Solver,
     visit: &mut dyn FnMut(Setup) -> Result<()>,
 ) -> Result<()> {
-    let watch = judge.options().watch();
+    let watch = solver.options().watch();
     for cells in choosing.free.iter().copied().combinations(choosing.wanted) {
         match prepare(board, state, choosing.with(&cells), &watch)? {
-            Progress::Choosing(next) => finish(board, state, &next, judge, visit)?,
+            Progress::Choosing(next) => finish(board, state, &next, solver, visit)?,
             Progress::Done { setup, .. } => visit(setup)?,
             Progress::Illegal => {}
         }

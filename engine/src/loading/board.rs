@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use gridwright_core::Sheet;
 use gridwright_core::game::{Game, Stage, World};
 use gridwright_core::wording::printable;
+use gridwright_core::{Flaw, Sheet};
 use gridwright_solve::Cache;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::loading::guard::Guard;
+use crate::text::letters::split_moves;
 
 /// A valid start for a game, with the values of its params.
 #[derive(Clone, Debug)]
@@ -18,8 +20,44 @@ pub struct Board {
 
 /// The boards of a file. A bad one is an error, and those after it follow where their start is plain.
 pub struct Boards<'a> {
-    pub(crate) inner: gridwright_files::Boards<'a>,
-    pub(crate) cache: Arc<Cache>,
+    pub(super) inner: gridwright_files::Boards<'a>,
+    pub(super) cache: Arc<Cache>,
+    pub(super) guard: Option<Arc<Guard>>,
+}
+
+/// What a program that shows a board must know of its game: see [`Board::info`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct GameInfo<'a> {
+    /// The game's name.
+    pub name: &'a str,
+    /// The game's description.
+    pub about: &'a str,
+    /// What messages call the rule file, and its text.
+    pub source: (&'a str, &'a str),
+    /// Whether it runs by turns, with no moves to choose.
+    pub is_simulation: bool,
+    /// `"turn"` for a simulation, and otherwise `"move"`.
+    pub unit: &'static str,
+    /// Whether the goal has a `win`.
+    pub has_win: bool,
+    /// Whether the goal has a `score`.
+    pub has_score: bool,
+    /// Whether the rules have a `Pay`.
+    pub has_costs: bool,
+    /// Whether walls are drawn between the cells.
+    pub has_walls: bool,
+    /// Whether spaces divide the tokens of a row.
+    pub is_spaced: bool,
+    /// The rules' bound on moves, for this board.
+    pub max_moves: Option<u32>,
+}
+
+impl GameInfo<'_> {
+    /// Whether there is anything to solve.
+    pub fn has_goal(&self) -> bool {
+        self.has_win || self.has_score
+    }
 }
 
 impl std::fmt::Debug for Boards<'_> {
@@ -32,7 +70,7 @@ impl Iterator for Boards<'_> {
     type Item = Result<Board>;
 
     fn next(&mut self) -> Option<Result<Board>> {
-        let read = self.inner.next()?.map_err(Error::from);
+        let read = self.inner.next()?.map_err(|why| with_limit(why, self.guard.as_deref()));
         Some(read.map(|inner| Board { inner, cache: self.cache.clone() }))
     }
 }
@@ -40,8 +78,13 @@ impl Iterator for Boards<'_> {
 impl Boards<'_> {
     /// The board of a text that must hold just one.
     pub(crate) fn only(self) -> Result<Board> {
-        Ok(Board { inner: self.inner.only()?, cache: self.cache.clone() })
+        let inner = self.inner.only().map_err(|why| with_limit(why, self.guard.as_deref()))?;
+        Ok(Board { inner, cache: self.cache })
     }
+}
+
+fn with_limit(error: gridwright_core::Error, guard: Option<&Guard>) -> Error {
+    guard.into_iter().fold(error.into(), |error, guard| guard.name_limit(error))
 }
 
 impl Board {
@@ -66,6 +109,29 @@ impl Board {
         &self.inner.warnings
     }
 
+    /// The name of its game, and what kind of game that is.
+    pub fn info(&self) -> GameInfo<'_> {
+        let game = self.game();
+        GameInfo {
+            name: &game.name,
+            about: &game.about,
+            source: (&game.source.name, &game.source.text),
+            is_simulation: game.is_simulation(),
+            unit: game.unit(),
+            has_win: game.goal.win.is_some(),
+            has_score: game.goal.score.is_some(),
+            has_costs: game.has_costs,
+            has_walls: game.format.walls,
+            is_spaced: game.format.words,
+            max_moves: self.stage().most_moves,
+        }
+    }
+
+    /// The moves of a list such as `left; B down 2` or `3R`, each spelt in full.
+    pub fn split_moves(&self, list: &str) -> Result<Vec<String>> {
+        split_moves(self.game(), list)
+    }
+
     pub(crate) fn stage(&self) -> &Stage {
         &self.inner.stage
     }
@@ -84,13 +150,20 @@ impl Board {
         Self { inner: self.inner.resume(world, played).into(), cache: self.cache.clone() }
     }
 
+    /// The same board in another `game`, for which nothing that was compiled holds.
+    pub(crate) fn in_game(&self, game: Game) -> Self {
+        let mut inner = self.inner.clone();
+        inner.stage.game = Arc::new(game);
+        Self { inner, cache: Arc::default() }
+    }
+
     /// An error about the board as a whole.
     pub(crate) fn error(&self, kind: ErrorKind, message: impl Into<String>) -> Error {
         Error::new(kind, self.inner.diagnose(message))
     }
 
-    /// `Level 2 (Its title)`.
-    pub(crate) fn heading(&self, level: u64) -> String {
+    /// `Level 2 (Its title)`, were it number `level` of its file. It is safe to print.
+    pub fn heading(&self, level: u64) -> String {
         let title = self.title().filter(|title| title.parse::<u64>().is_err());
         let title = title.map_or(String::new(), |title| format!(" ({:.60})", printable(title)));
         format!("Level {level}{title}")
@@ -98,7 +171,7 @@ impl Board {
 }
 
 /// What was written of a board, without its padding.
-pub fn written(board: &gridwright_core::Board) -> Sheet {
+pub(crate) fn written(board: &gridwright_core::Board) -> Sheet {
     let [rows, cols] = board.written.clone();
     let cells =
         rows.clone().flat_map(|row| cols.clone().map(move |col| row * board.sheet.cols + col));
@@ -107,4 +180,14 @@ pub fn written(board: &gridwright_core::Board) -> Sheet {
     sheet.patterns.clone_from(&board.sheet.patterns);
     sheet.wraps = board.sheet.wraps;
     sheet
+}
+
+/// The board of `sheet`, if `rules` accept it. Messages place it on `line` of `file`.
+pub(crate) fn build(
+    rules: &gridwright_core::Rules,
+    sheet: Sheet,
+    (file, line): (&str, usize),
+) -> Result<Box<gridwright_core::Board>, Flaw> {
+    let mut board = gridwright_core::Board::lay_out(rules, sheet, file.into(), line)?;
+    board.validate(&|_| None).map(|()| board)
 }

@@ -50,7 +50,7 @@ impl Board {
                 .then(|| format!("the legend has no token for {} as on {row},{col}", names()))
         }));
         let text = self.write(world);
-        let rules = Rules { inner: gridwright_core::Rules::of(stage), cache: Default::default() };
+        let rules = Rules::of(stage);
         let is_same = |read: &gridwright_core::Board| {
             let sizes = |board: &gridwright_core::Board| board.written.clone().map(|it| it.len());
             sizes(read) == sizes(&self.inner) && read.on(stage).world().same_state(game, world)
@@ -95,17 +95,11 @@ impl Board {
     }
 
     fn grid_lines(&self, world: &World) -> Vec<String> {
-        let (stage, [rows, cols]) = (self.stage(), &self.inner.written);
-        let mut legend = Legend::new(stage);
-        if stage.game.format.walls {
-            return legend.rows(world);
+        let mut legend = Legend::new(self.stage());
+        match self.game().format.walls {
+            true => legend.rows(world),
+            false => self.with_bounds(legend.rows_of(world, self.inner.written.clone())),
         }
-        let gap = if stage.game.format.words { " " } else { "" };
-        let line = |row| {
-            let token = |col| legend.token(world, row * stage.geometry.cols + col).to_string();
-            joined(cols.clone().map(token), gap)
-        };
-        self.with_bounds(rows.clone().map(line).collect())
     }
 
     /// The `rows` in run-length form, if only that can state the board's bounds.

@@ -1,14 +1,14 @@
 //! Boards that a program builds and edits.
 
+use gridwright_core::Sheet;
 use gridwright_core::game::{self, Entry, KindId, MAX_CELLS, Stage, World};
 use gridwright_core::wording::grouped;
-use gridwright_core::{Flaw, Sheet};
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
-use crate::loading::board::Board;
+use crate::loading::board::{Board, build};
 use crate::loading::entity::{Entity, FieldValue};
 use crate::loading::rules::Rules;
-use crate::text::legend::Legend;
+use crate::text::legend::{Legend, is_rigid};
 
 /// The most pieces that one entry of the legend can name.
 const MOST_LETTERS: usize = 256;
@@ -47,7 +47,8 @@ impl Rules {
             return Err(Error::request(message));
         }
         let sheet = Sheet::new(rows, cols, std::iter::repeat_n((0, 0), rows * cols));
-        let inner = lay_out(&self.inner, sheet).map_err(|flaw| refuse(flaw.why))?;
+        let inner = gridwright_core::Board::lay_out(&self.inner, sheet, "draft".into(), 1);
+        let inner = inner.map_err(|flaw| refuse(flaw.why))?;
         let world = World::empty(&inner.stage, all_letters(&inner.stage, Vec::new()).into());
         Ok(Draft { frame: Board { inner, cache: self.cache.clone() }, world })
     }
@@ -153,16 +154,13 @@ impl Draft {
         sheet.walls.clone_from(&stage.walls);
         sheet.wraps = self.frame.inner.sheet.wraps;
         sheet.patterns.clone_from(&self.frame.inner.sheet.patterns);
-        let built = lay_out(&gridwright_core::Rules::of(stage), sheet);
-        let mut inner =
-            built.and_then(|mut it| it.validate(&|_| None).map(|()| it)).map_err(|flaw| {
-                refuse(match flaw.place {
-                    Some((row, col)) => {
-                        flaw.why.within(&format!("on {},{}", rows.start + row, cols.start + col))
-                    }
-                    None => flaw.why,
-                })
-            })?;
+        let rules = gridwright_core::Rules::of(stage);
+        let mut inner = build(&rules, sheet, ("draft", 1)).map_err(|flaw| {
+            let on = flaw
+                .place
+                .map(|(row, col)| format!("on {},{}", rows.start + row, cols.start + col));
+            refuse(on.iter().fold(flaw.why, |why, on| why.within(on)))
+        })?;
         inner.title.clone_from(&self.frame.inner.title);
         Ok(Board { inner, cache: self.frame.cache.clone() })
     }
@@ -225,18 +223,10 @@ impl Draft {
     }
 }
 
-fn lay_out(
-    rules: &gridwright_core::Rules,
-    sheet: Sheet,
-) -> Result<Box<gridwright_core::Board>, Flaw> {
-    gridwright_core::Board::lay_out(rules, sheet, "draft".into(), 1)
-}
-
 /// `letters`, and after them the other tokens of rigid pieces.
 fn all_letters(stage: &Stage, mut letters: Vec<String>) -> Vec<String> {
     let game = &*stage.game;
-    let is_rigid = |entry: &&Entry| entry.things.iter().any(|thing| game.kinds[thing.kind].rigid);
-    for Entry { pattern, .. } in game.format.legend.iter().filter(is_rigid) {
+    for Entry { pattern, .. } in game.format.legend.iter().filter(|it| is_rigid(game, it)) {
         for letter in pattern.values().take(MOST_LETTERS).map(|it| pattern.write(it)) {
             if !letters.contains(&letter) {
                 letters.push(letter);
@@ -251,6 +241,5 @@ fn refuse(why: Diagnostic) -> Error {
 }
 
 fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
-    let mistake = Diagnostic::new(format!("unknown {what} `{name}`")).suggest(name, known);
-    Error::new(ErrorKind::Request, mistake)
+    Diagnostic::new(format!("unknown {what} `{name}`")).suggest(name, known).into()
 }

@@ -2,7 +2,7 @@
 
 use gridwright_core::game::{self, Dir, Stage, Type, World};
 
-/// The value of an entity's field.
+/// The value of a field, a counter or a formula. `Display` spells it as rules do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FieldValue {
@@ -15,7 +15,7 @@ pub enum FieldValue {
 }
 
 impl FieldValue {
-    fn new(ty: Type, value: i64) -> Self {
+    pub(crate) fn new(ty: Type, value: i64) -> Self {
         let dir = Dir::unpack(value);
         match ty {
             Type::Flag => Self::Flag(value != 0),
@@ -31,6 +31,13 @@ impl FieldValue {
             Self::Number(number) => (Type::Number, number),
             Self::Direction(rows, cols) => (Type::Direction, Dir::new(rows, cols).pack()),
         }
+    }
+}
+
+impl std::fmt::Display for FieldValue {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (ty, value) = self.typed();
+        out.write_str(&ty.spell(value))
     }
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod board;
 mod board_file;
 pub(crate) mod draft;
 pub(crate) mod entity;
+mod guard;
 mod packing;
 pub(crate) mod rules;
 pub(crate) mod shipped;

@@ -5,7 +5,7 @@ use gridwright_core::game::{Dir, Game, MAX_CELLS, Token};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::loading::board::{Board, written};
+use crate::loading::board::{Board, build, written};
 use crate::loading::rules::Rules;
 
 /// The offset and the token of each cell of a pattern.
@@ -92,8 +92,7 @@ impl Rules {
         sheet.wraps = wraps;
         let params = params.into_iter().map(Into::into).collect();
         let rules = gridwright_core::Rules { params, ..self.inner.clone() };
-        let mut inner = gridwright_core::Board::lay_out(&rules, sheet, file.into(), line)
-            .and_then(|mut it| it.validate(&|_| None).map(|()| it))
+        let mut inner = build(&rules, sheet, (&file, line))
             .map_err(|flaw| Error::new(crate::ErrorKind::Board, flaw.why))?;
         inner.title = title;
         Ok(Board { inner, cache: self.cache.clone() })

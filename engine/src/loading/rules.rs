@@ -6,19 +6,22 @@ use std::path::Path;
 use std::sync::Arc;
 
 use gridwright_core::Origin;
-use gridwright_core::game::Game;
+use gridwright_core::game::{Game, Stage};
 use gridwright_core::text::Source;
 use gridwright_solve::Cache;
 
-use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::error::{Diagnostic, Error, Result};
 use crate::loading::board::{Board, Boards};
+use crate::loading::guard::Guard;
 use crate::loading::shipped;
+use crate::options::Options;
 
 /// A game: a rule file that has been checked. Cloning is cheap.
 #[derive(Clone, Debug)]
 pub struct Rules {
     pub(crate) inner: gridwright_core::Rules,
     pub(crate) cache: Arc<Cache>,
+    guard: Option<Arc<Guard>>,
 }
 
 impl Rules {
@@ -58,8 +61,8 @@ impl Rules {
         Self::from_source(Source::read(file, text.as_bytes())?)
     }
 
-    /// A shipped game, or a rule file at a path from `folder`.
-    pub(crate) fn named(name: &str, folder: &Path) -> Result<Self> {
+    /// A shipped game, or else a rule file at a path from `folder`, as a scenario names its rules.
+    pub fn named(name: &str, folder: &Path) -> Result<Self> {
         let path = folder.join(name);
         if is_ron(name) || path.is_file() && shipped::find(name).is_err() {
             return Self::open(path);
@@ -67,9 +70,14 @@ impl Rules {
         Self::from_source(shipped::find_near(name, folder)?.rules()?)
     }
 
-    pub(crate) fn from_source(source: Source) -> Result<Self> {
+    fn from_source(source: Source) -> Result<Self> {
         let inner = gridwright_core::Rules::check(source)?;
-        Ok(Self { cache: Cache::new(&inner.game).into(), inner })
+        Ok(Self { cache: Cache::new(&inner.game).into(), inner, guard: None })
+    }
+
+    /// The rules of `stage`, with its params, for reading boards back.
+    pub(crate) fn of(stage: &Stage) -> Self {
+        Self { inner: gridwright_core::Rules::of(stage), cache: Arc::default(), guard: None }
     }
 
     pub(crate) fn game(&self) -> &Game {
@@ -99,7 +107,19 @@ impl Rules {
     /// Sets a param for the boards read from now on, whatever their headers say. `value` is one
     /// number, or the entries of a table.
     pub fn set_param(&mut self, name: &str, value: &[i64]) -> Result<()> {
-        self.inner.assign(name, value, true).map_err(|why| Error::new(ErrorKind::Request, why))
+        Ok(self.inner.assign(name, value, true)?)
+    }
+
+    /// Each param's name, its value, and whether it is a table.
+    pub fn params(&self) -> Vec<(&str, &[i64], bool)> {
+        let params = self.game().params.iter().zip(&self.inner.params);
+        params.map(|(param, value)| (&*param.name, &value[..], param.table)).collect()
+    }
+
+    /// Holds the checking of each board that is read from now on to the time and the memory of `options`.
+    pub fn limit_reading(&mut self, options: &Options) {
+        self.guard = Guard::of(options).map(Arc::new);
+        self.inner.guard = self.guard.clone().map(|guard| guard as _);
     }
 
     /// Reads a text that holds one board.
@@ -124,7 +144,7 @@ impl Rules {
 
     pub(crate) fn boards_at<'a>(&self, origin: Origin, input: impl Read + Send + 'a) -> Boards<'a> {
         let inner = gridwright_files::Boards::new(self.inner.clone(), origin, input);
-        Boards { inner, cache: self.cache.clone() }
+        Boards { inner, cache: self.cache.clone(), guard: self.guard.clone() }
     }
 
     /// Reads the boards of a file.
@@ -142,6 +162,6 @@ pub(crate) fn read_source(path: &Path) -> Result<Source> {
     Ok(Source::read(&path.display().to_string(), open(path)?)?)
 }
 
-pub(crate) fn is_ron(name: &str) -> bool {
+fn is_ron(name: &str) -> bool {
     Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
 }

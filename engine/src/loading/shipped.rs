@@ -1,6 +1,6 @@
 //! The rule files and scenarios inside the binary.
 
-use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::error::{Diagnostic, Error, Result};
 use gridwright_core::text::Source;
 
 pub(crate) struct Shipped {
@@ -38,7 +38,7 @@ pub(crate) const ALL: &[Shipped] = shipped![
 pub(crate) fn find(name: &str) -> Result<&'static Shipped> {
     ALL.iter().find(|game| game.name == name).ok_or_else(|| {
         let mistake = Diagnostic::new(format!("`{name}` is neither a shipped game nor a file"));
-        Error::new(ErrorKind::Request, mistake.suggest(name, ALL.iter().map(|game| game.name)))
+        mistake.suggest(name, ALL.iter().map(|game| game.name)).into()
     })
 }
 

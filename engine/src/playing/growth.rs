@@ -11,6 +11,12 @@ use crate::loading::board::Board;
 use crate::playing::position::Position;
 
 impl Position {
+    /// Like [`size`](Self::size), but with the room that a growing board keeps for later turns. The
+    /// cells of a [`Play`](crate::Play), of a formula's grid and of a drawing are counted in this.
+    pub fn extent(&self) -> (usize, usize) {
+        (self.stage.geometry.rows, self.stage.geometry.cols)
+    }
+
     /// Grows the board if the next turn needs that.
     pub(crate) fn make_room(&mut self) -> Result<()> {
         if let Some((stage, world)) =

@@ -1,6 +1,8 @@
 //! A game in progress, on the reference engine.
 
+pub(crate) mod formula;
 mod growth;
+mod numbering;
 pub(crate) mod play;
 pub(crate) mod position;
 pub(crate) mod trace;

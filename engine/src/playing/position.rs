@@ -1,19 +1,16 @@
 //! A game in progress, played by the reference engine.
 
-use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use gridwright_core::game::{
-    Choice, Game, Move, MoveSpace, Over, Pick, Stage, Status, StepName, Type, World,
-};
+use gridwright_core::game::{Game, Move, MoveSpace, Stage, Status, StepName, Type, World};
 use gridwright_core::reference::{Halt, Machine};
-use gridwright_core::wording::{grouped, plural};
+use gridwright_core::wording::plural;
 use gridwright_search::{Setup, Watch};
 
-use crate::error::{Diagnostic, Error, ErrorKind, Result, bad_move};
+use crate::error::{Diagnostic, Error, ErrorKind, Remedy, Result, bad_move};
 use crate::loading::board::Board;
-use crate::loading::entity::Entity;
+use crate::loading::entity::{Entity, FieldValue};
 use crate::playing::trace::Trace;
 use crate::text::legend::Legend;
 use crate::text::notation;
@@ -90,7 +87,6 @@ impl Board {
         let stage = Arc::new(self.stage().clone());
         let move_space = Arc::new(self.inner.move_space()?);
         let world = self.inner.world();
-        let (status, setup, history, played, paid) = Default::default();
         let warnings = 0..self.game().warnings.len();
         let warned =
             warnings.map(|index| self.inner.warned.contains(&index).then_some(0)).collect();
@@ -98,12 +94,12 @@ impl Board {
             stage,
             move_space,
             world,
-            status,
-            setup,
-            history,
+            status: Status::Playing,
+            setup: Vec::new(),
+            history: Vec::new(),
             knows_way: true,
-            played,
-            paid,
+            played: 0,
+            paid: 0,
             warned,
             warned_of_board: self.inner.warned.clone(),
         })
@@ -147,6 +143,21 @@ impl Position {
     /// Whether the game is won, lost or still in play.
     pub fn status(&self) -> Status {
         self.status
+    }
+
+    /// The setup that it began with: an entry for each `Place`.
+    pub fn setup(&self) -> &[String] {
+        &self.setup
+    }
+
+    /// The moves so far. A simulation has none, nor has the position of an episode.
+    pub fn moves(&self) -> &[String] {
+        &self.history
+    }
+
+    /// How many moves or turns have been played.
+    pub fn played(&self) -> usize {
+        self.played as usize
     }
 
     /// The goal's `score` here, if the rules have one.
@@ -201,7 +212,21 @@ impl Position {
 
     /// Each counter's name and value. A flag is 0 or 1; directions are left out.
     pub fn counters(&self) -> Vec<(&str, i64)> {
-        tallies(&self.stage.game, &self.world)
+        numeric_counters(&self.stage.game, &self.world)
+    }
+
+    /// Each counter's name and value, with its type.
+    pub fn counter_values(&self) -> Vec<(&str, FieldValue)> {
+        let counters = self.stage.game.counters.iter().zip(&self.world.counters);
+        counters.map(|(it, &value)| (&*it.name, FieldValue::new(it.ty, value))).collect()
+    }
+
+    /// Each counter, the score and the cost, as a player is shown them: `keys 2`, `score 14`.
+    pub fn tally(&self) -> Vec<String> {
+        let counters = self.stage.game.counters.iter().zip(&self.world.counters);
+        let counters = counters.map(|(it, &value)| format!("{} {}", it.name, it.spell(value)));
+        let score = self.score().ok().flatten().map(|score| format!("score {score}"));
+        counters.chain(score).chain(self.cost().map(|cost| format!("cost {cost}"))).collect()
     }
 
     /// What is on the board, in the reading order of their first cells.
@@ -217,11 +242,6 @@ impl Position {
     /// ```
     pub fn entities(&self) -> Vec<Entity<'_>> {
         Entity::all(&self.stage, &self.world)
-    }
-
-    /// The legal moves that change the state, in canonical order. A simulation's turn is `""`.
-    pub fn legal_moves(&self) -> Result<Vec<String>> {
-        self.legal_numbers()?.into_iter().map(|number| self.move_text(number)).collect()
     }
 
     /// Plays one move, such as `left` or `B down 2`; for a simulation, `""` is a turn.
@@ -243,97 +263,6 @@ impl Position {
         // The trace shows how a move fails.
         let _ = self.clone().play(&self.read_move(text)?, &Watch::unlimited(), Some(&mut trace));
         Ok(trace)
-    }
-
-    /// How many numbers moves have on this board. They count from 0 in canonical order, and name a
-    /// piece by its first cell.
-    ///
-    /// ```
-    /// let mut position = gridwright::Rules::shipped("sokoban")?.board("@$.")?.start()?;
-    /// assert_eq!((position.move_count(), position.legal_numbers()?), (4, vec![3]));
-    /// assert_eq!((position.move_text(3)?, position.move_number("up")?), ("right".into(), 0));
-    /// position.apply_number(3)?;
-    /// assert_eq!(position.rows(), [" @*"]);
-    /// # Ok::<(), gridwright::Error>(())
-    /// ```
-    pub fn move_count(&self) -> u32 {
-        self.move_space.size() as u32
-    }
-
-    /// The numbers of the [legal moves](Self::legal_moves).
-    pub fn legal_numbers(&self) -> Result<Vec<u32>> {
-        let mut legal = Vec::new();
-        if self.status != Status::Playing {
-            return Ok(legal);
-        }
-        let game = &*self.stage.game;
-        let watch = Watch::unlimited();
-        // Moves that differ only in their walk are one move where they end in one state, at no lower cost.
-        let mut walk_ends: HashMap<u32, Vec<World>> = HashMap::new();
-        self.machine(&watch).try_moves(&self.move_space, &mut |label, outcome| {
-            let world = match outcome {
-                Ok(world) if !world.same_state(game, &self.world) => world,
-                Ok(_) | Err(Halt::Refused(_)) => return Ok(()),
-                // To play the move is to get its message.
-                Err(_) => return self.clone().apply_number(label),
-            };
-            if let Some(family) = notation::walk_family(&self.move_space, label) {
-                let ends = walk_ends.entry(family).or_default();
-                if ends.iter().any(|end| end.same_state(game, world) && end.paid <= world.paid) {
-                    return Ok(());
-                }
-                ends.push(world.clone());
-            }
-            legal.push(label);
-            Ok(())
-        })?;
-        Ok(legal)
-    }
-
-    /// Like [`apply`](Self::apply), for a move's [number](Self::move_count).
-    pub fn apply_number(&mut self, number: u32) -> Result<()> {
-        self.play(&self.decode(number)?, &Watch::unlimited(), None)
-    }
-
-    /// The number of a move that is spelt, whether or not it is legal.
-    pub fn move_number(&self, text: &str) -> Result<u32> {
-        Ok(self.label(&notation::read_move(&self.stage, &self.move_space, &self.world, text)?))
-    }
-
-    pub(crate) fn label(&self, Move { action, picks }: &Move) -> u32 {
-        let domains = self.move_space.actions[*action].iter().zip(picks);
-        let indices: Vec<_> = domains.filter_map(|(domain, pick)| domain.index(pick)).collect();
-        self.move_space.label(*action, &indices)
-    }
-
-    /// The spelling of a move's number, whether or not it is legal.
-    pub fn move_text(&self, number: u32) -> Result<String> {
-        Ok(self.spell(&self.decode(number)?))
-    }
-
-    fn decode(&self, number: u32) -> Result<Move> {
-        if number >= self.move_count() {
-            let count = grouped(self.move_count());
-            return Err(bad_move(format!(
-                "there is no move {number}: the numbers are below {count}"
-            )));
-        }
-        let game = &*self.stage.game;
-        let chosen = self.move_space.decode(number);
-        for (Choice { over, .. }, pick) in
-            game.actions[chosen.action].choices.iter().zip(&chosen.picks)
-        {
-            if let (Over::Pieces(kinds), &Pick::Cell(cell)) = (over, pick) {
-                let piece = self.world.entity_at(game, game.kinds[kinds[0]].layer, cell);
-                if !piece.is_some_and(|it| kinds.contains(&it.kind) && it.cells[0] == cell) {
-                    let cell = self.stage.geometry.spell(cell);
-                    return Err(bad_move(format!(
-                        "move {number} needs a piece that starts on {cell}"
-                    )));
-                }
-            }
-        }
-        Ok(chosen)
     }
 
     pub(crate) fn read_move(&self, text: &str) -> Result<Move> {
@@ -423,28 +352,22 @@ impl Position {
             format!("the `{name}` on line {}", source.line(span))
         });
         let mistake = source.diagnose(fault.span, format!("fault in {place}: {}", fault.message));
-        Error::new(ErrorKind::Fault, mistake).help(self.directions())
+        self.with_way_here(Error::new(ErrorKind::Fault, mistake))
     }
 
-    /// How to come here on the command line, if that is known.
-    pub(crate) fn directions(&self) -> String {
+    /// Adds to `error` the way to this position or, where that is not known, its board.
+    pub(crate) fn with_way_here(&self, error: Error) -> Error {
         if !self.knows_way {
-            return format!("the board was {}", self.rows().join(" / "));
+            return error.help(format!("the board was {}", self.rows().join(" / ")));
         }
-        let mut flags = Vec::new();
-        if !self.setup.is_empty() {
-            flags.push(format!("--setup \"{}\"", self.setup.join("; ")));
-        }
-        flags.push(match self.stage.game.is_simulation() {
-            true => format!("--turns {}", self.played),
-            false => format!("--moves \"{}\"", self.history.join("; ")),
-        });
-        format!("to get there: run {} --trace", flags.join(" "))
+        let turns = self.stage.game.is_simulation().then_some(self.played);
+        let (setup, moves) = (self.setup.join("; "), self.history.join("; "));
+        error.remedy(Remedy::Replay { setup, moves, turns })
     }
 }
 
 /// Each counter's name and value, but for directions, which are no numbers.
-pub(crate) fn tallies<'g>(game: &'g Game, world: &World) -> Vec<(&'g str, i64)> {
+pub(crate) fn numeric_counters<'g>(game: &'g Game, world: &World) -> Vec<(&'g str, i64)> {
     let counters = game.counters.iter().zip(&world.counters);
     let numbers = counters.filter(|(counter, _)| counter.ty != Type::Direction);
     numbers.map(|(counter, &value)| (&*counter.name, value)).collect()

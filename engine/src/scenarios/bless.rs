@@ -1,10 +1,7 @@
 //! Writes results into a scenario, and leaves the rest of its text as it is.
 
-mod comments;
-
-use comments::Comments;
-
 use super::expect::{Claim, Figure};
+use super::ron_text::{Comments, indent_at, quoted};
 use super::tree::Tree;
 use crate::error::Result;
 use gridwright_core::syntax::Literal;
@@ -115,20 +112,12 @@ impl<'a> Edits<'a> {
     }
 
     fn indent(&self, span: Span) -> &str {
-        let line = &self.source.text
-            [self.source.text[..span.start].rfind('\n').map_or(0, |at| at + 1)..span.start];
-        &line[..line.len() - line.trim_start().len()]
+        indent_at(&self.source.text, span.start)
     }
 
     fn spell(&self, value: &Figure, near: Span) -> String {
         let Figure::Rows(rows) = value else { return value.to_string() };
-        let indent = self.indent(near);
-        let fence = (1..)
-            .map(|count| "#".repeat(count))
-            .find(|fence| rows.iter().all(|row| !row.contains(&format!("\"{fence}"))));
-        let fence = fence.unwrap_or_default();
-        let rows = rows.iter().map(|row| format!("{indent}    {row}\n")).collect::<String>();
-        format!("r{fence}\"\n{rows}{indent}\"{fence}")
+        quoted(&rows.join("\n"), self.indent(near), 1)
     }
 
     /// The scenario's new text. Comments in what is replaced go before what replaces it.

@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
 use crate::playing::position::Position;
-use crate::solving::script::{Script, Wish};
+use crate::solving::replay::{Replay, Script};
 use crate::text::letters::split_moves;
 
 /// A result, in a form that can be compared and written as RON.
@@ -232,8 +232,8 @@ pub(super) fn claims<'a>(
             ref counters,
         } => {
             let (setup, moves) = (text(setup)?, text(moves)?);
-            let wish = Wish { setup: setup.as_deref(), moves: moves.as_deref(), turns };
-            let end = Script::new(level, wish, options)?.finish()?;
+            let script = Script { setup: setup.as_deref(), moves: moves.as_deref(), turns };
+            let end = Replay::new(level, script, options)?.finish()?;
             let mut claims = vec![
                 claim("status", status, Figure::Word(format!("{:?}", end.status())), true),
                 claim("score", score, number(end.score().ok().flatten()), false),

@@ -2,6 +2,7 @@
 
 mod bless;
 mod expect;
+pub(crate) mod ron_text;
 mod testing;
 pub(crate) mod tree;
 
@@ -14,7 +15,7 @@ use gridwright_core::game::{Numbers, Status};
 use gridwright_core::syntax::{Entries, Literal, Text};
 use gridwright_core::text::Source;
 use gridwright_core::wording::{joined, plural};
-pub use testing::{Finding, Verdict};
+pub use testing::{Difference, Finding, Verdict};
 use tree::{Expect, Tree};
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
@@ -45,10 +46,9 @@ type Files = HashMap<(String, Vec<Numbers>), Vec<Result<Board>>>;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Scenario {
-    pub(crate) source: Source,
-    /// Its file, if it was opened from one.
-    pub(crate) path: Option<PathBuf>,
-    pub(crate) rules: Rules,
+    source: Source,
+    path: Option<PathBuf>,
+    rules: Rules,
 }
 
 fn bad(mistake: Diagnostic) -> Error {
@@ -71,7 +71,20 @@ impl Scenario {
         Self::load(Source::read(file, text.as_bytes())?, None, Some(rules))
     }
 
-    pub(crate) fn load(source: Source, path: Option<&Path>, rules: Option<Rules>) -> Result<Self> {
+    /// Like [`open`](Self::open), for the `text` that was read from `path`. Any `rules` replace those
+    /// that it names, which then need not exist.
+    pub fn parse_at(path: &Path, text: &str, rules: Option<Rules>) -> Result<Self> {
+        Self::load(Source::read(&path.display().to_string(), text.as_bytes())?, Some(path), rules)
+    }
+
+    /// Whether RON `text` is a scenario, even one with mistakes, rather than a rule file.
+    pub fn is_scenario(text: &str) -> bool {
+        let source = Source { name: String::new(), text: text.into() };
+        source.head().starts_with("Scenario")
+            || source.head().starts_with('(') && text.contains("levels:")
+    }
+
+    fn load(source: Source, path: Option<&Path>, rules: Option<Rules>) -> Result<Self> {
         let tree: Tree = source.parse()?;
         check_format(&source, tree.format).map_err(bad)?;
         let name = tree.rules.text(&source).map_err(bad)?;
@@ -90,6 +103,16 @@ impl Scenario {
     /// Its rules, without the params that it sets.
     pub fn rules(&self) -> &Rules {
         &self.rules
+    }
+
+    /// What messages call it, and its text.
+    pub fn source(&self) -> (&str, &str) {
+        (&self.source.name, &self.source.text)
+    }
+
+    /// Its file, if it comes from one.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
     /// The board of each level, or why it cannot be read. This opens the files that it names.
@@ -129,11 +152,11 @@ impl Scenario {
     }
 
     /// Where the files that it names are.
-    pub(crate) fn folder(&self) -> &Path {
+    pub fn folder(&self) -> &Path {
         folder(self.path.as_deref())
     }
 
-    pub(crate) fn text(&self, literal: Literal) -> Result<Text> {
+    fn text(&self, literal: Literal) -> Result<Text> {
         literal.text(&self.source).map_err(bad)
     }
 

@@ -33,24 +33,34 @@ pub enum Verdict {
 pub struct Finding {
     level: u64,
     verdict: Verdict,
-    /// Empty where the error says it all.
-    pub(crate) title: String,
-    pub(crate) differences: Vec<Difference>,
+    title: String,
+    differences: Vec<Difference>,
     error: Option<Error>,
     warnings: Vec<Diagnostic>,
 }
 
+/// One way in which an expectation is wrong.
 #[derive(Clone, Debug)]
-pub(crate) struct Difference {
-    pub text: String,
-    /// For a board: the rows that were expected, and the actual ones.
-    pub rows: Option<[Vec<String>; 2]>,
+#[non_exhaustive]
+pub enum Difference {
+    /// It states no result.
+    Unstated,
+    /// A sentence that names a result, with what was expected and what it is.
+    Value(String),
+    /// The name of a result that is several rows, the rows expected, and the actual ones.
+    Rows(String, Vec<String>, Vec<String>),
 }
 
 impl Finding {
     fn new(verdict: Verdict, title: String) -> Self {
-        let (differences, warnings) = Default::default();
-        Self { level: 0, verdict, title, differences, error: None, warnings }
+        Self {
+            level: 0,
+            verdict,
+            title,
+            differences: Vec::new(),
+            error: None,
+            warnings: Vec::new(),
+        }
     }
 
     fn failure(title: String, error: Error) -> Self {
@@ -60,6 +70,16 @@ impl Finding {
     /// The level's number, from 1.
     pub fn level(&self) -> u64 {
         self.level
+    }
+
+    /// Names the level and the expectation. It is empty where the error says it all.
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    /// What is wrong with the expectation.
+    pub fn differences(&self) -> &[Difference] {
+        &self.differences
     }
 
     /// How it fared.
@@ -80,15 +100,18 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let mut lines = vec![printable(&self.title)];
-        for Difference { text, rows } in &self.differences {
-            lines.push(printable(text));
-            for (title, rows) in ["expected:", "got:"].into_iter().zip(rows.iter().flatten()) {
-                lines.extend(
-                    [title].into_iter().chain(rows.iter().map(String::as_str)).map(printable),
-                );
-            }
+        let mut lines = vec![self.title.clone()];
+        for difference in &self.differences {
+            lines.extend(match difference {
+                Difference::Unstated => vec!["it states no result; blessing fills them in".into()],
+                Difference::Value(text) => vec![text.clone()],
+                Difference::Rows(name, expected, actual) => {
+                    let heading = [format!("{name} differs"), "expected:".into()];
+                    [&heading[..], expected, &["got:".into()], actual].concat()
+                }
+            });
         }
+        let mut lines = Vec::from_iter(lines.iter().map(|line| printable(line)));
         lines.extend(self.error.iter().map(Error::to_string));
         out.write_str(lines.join("\n").trim_start())
     }
@@ -114,7 +137,7 @@ impl Scenario {
     }
 
     /// Finds the results that no run could give, so that they are neither compared nor blessed away.
-    pub(crate) fn check_spelling(&self) -> Result<()> {
+    pub fn check_spelling(&self) -> Result<()> {
         expect::check_spelling(self)
     }
 }
@@ -211,11 +234,12 @@ impl Tester<'_> {
         }
         let is_unstated = |it: &&Claim| it.name == "status" && it.usual && it.written.is_none();
         let note = match claims.iter().find(is_unstated) {
-            _ if is_empty => Some("it states no result; `--bless` fills them in".into()),
-            Some(unsolved) if is_solve => Some(format!("status: got {}", unsolved.actual)),
+            _ if is_empty => Some(Difference::Unstated),
+            Some(unsolved) if is_solve => {
+                Some(Difference::Value(format!("status: got {}", unsolved.actual)))
+            }
             _ => None,
         };
-        let note = note.map(|text| Difference { text, rows: None });
         let wrong = wrong.into_iter().map(|(claim, expected)| difference(claim, expected));
         let title = format!("{title}, at {}:{}", source.name, source.line(span));
         Finding {
@@ -238,16 +262,13 @@ fn correct<'c>(edits: &mut Edits, claims: &[Claim], wrong: impl Iterator<Item = 
 }
 
 fn difference(Claim { name, actual, .. }: &Claim, expected: Figure) -> Difference {
-    let (text, rows) = match (expected, actual) {
+    Difference::Value(match (expected, actual) {
         (Figure::Rows(expected), Figure::Rows(actual)) => {
-            (format!("{name} differs"), Some([expected, actual.clone()]))
+            return Difference::Rows(name.clone(), expected, actual.clone());
         }
-        (expected, Figure::Absent) => {
-            (format!("{name}: expected {expected}, but there is none"), None)
-        }
-        (expected, actual) => (format!("{name}: expected {expected}, but got {actual}"), None),
-    };
-    Difference { text, rows }
+        (expected, Figure::Absent) => format!("{name}: expected {expected}, but there is none"),
+        (expected, actual) => format!("{name}: expected {expected}, but got {actual}"),
+    })
 }
 
 fn usual<'c, 'a>(claims: &'c [Claim<'a>]) -> Vec<&'c Claim<'a>> {

@@ -1,7 +1,5 @@
 //! The tree of a scenario.
 
-#![allow(missing_docs, reason = "only the playground sees it from outside")]
-
 use serde::Deserialize;
 
 use gridwright_core::syntax::{Entries, Literal};
@@ -11,7 +9,7 @@ pub(crate) type Tree<'a> = Scenario<'a, Vec<Expect<'a>>>;
 /// `E` is an [`Expect`], or a [`Literal`] to learn where each one is written.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, bound = "'de: 'a, E: Deserialize<'de>")]
-pub struct Scenario<'a, E> {
+pub(crate) struct Scenario<'a, E> {
     pub format: Literal<'a>,
     pub rules: Literal<'a>,
     #[serde(default)]
@@ -21,7 +19,7 @@ pub struct Scenario<'a, E> {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, bound = "'de: 'a, E: Deserialize<'de>")]
-pub struct Level<'a, E> {
+pub(crate) struct Level<'a, E> {
     pub name: Option<Literal<'a>>,
     pub board: Option<Literal<'a>>,
     pub file: Option<Literal<'a>>,

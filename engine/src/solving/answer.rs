@@ -12,12 +12,12 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
 use crate::playing::position::Position;
-use crate::solving::script::{Script, Wish};
+use crate::solving::replay::{Replay, Script};
 
-fn speaks(game: &Game) -> bool {
-    let mut speaks = false;
-    game.visit_steps(&mut |step| speaks |= matches!(step.does, Does::Say(_)));
-    speaks
+fn has_say(game: &Game) -> bool {
+    let mut has_say = false;
+    game.visit_steps(&mut |step| has_say |= matches!(step.does, Does::Say(_)));
+    has_say
 }
 
 /// Whether a text needs more than constants and `vars`.
@@ -35,8 +35,8 @@ fn reads_state(text: &Template, vars: &[VarId]) -> bool {
 }
 
 impl Board {
-    /// What `solve --answer` prints for this board, were it number `level` of its file. Each line
-    /// ends in `\n`. A limit is an error.
+    /// The rules' answer for this board, were it number `level` of its file, as a judge would read it.
+    /// Each line ends in `\n`. A limit is an error.
     ///
     /// ```
     /// let board = gridwright::Rules::shipped("sokoban")?.board("@$ .")?;
@@ -45,19 +45,20 @@ impl Board {
     /// ```
     pub fn answer_text(&self, level: u64, options: &Options) -> Result<String> {
         let mut text = String::new();
-        let limit = self.tell(level, options, &mut text, &mut Vec::new())?;
+        let limit = self.write_answer(level, options, &mut text, &mut Vec::new())?;
         limit.map_or(Ok(text), |limit| Err(Error::stopped("the search", limit)))
     }
 
     /// After how many turns the rules give their answer, if they are a simulation with nothing to win.
-    pub(crate) fn answering_turns(&self, options: &Options) -> Option<u32> {
+    pub fn answering_turns(&self, options: &Options) -> Option<u32> {
         let game = self.game();
         let is_timed = game.is_simulation() && game.answer.is_some() && self.aim().is_none();
         self.move_bound(options).filter(|_| is_timed && !game.has_setup_to_choose())
     }
 
-    /// Adds the answer to `out` and what the rules warn of to `warnings`, unless a limit stops the search.
-    pub(crate) fn tell(
+    /// Like [`answer_text`](Self::answer_text), but adds the text to `out`, and what the rules warn of
+    /// to `warnings`. It returns the limit that stopped the search, if one did.
+    pub fn write_answer(
         &self,
         level: u64,
         options: &Options,
@@ -85,12 +86,12 @@ impl Board {
             ),
             None => (None, &[][..]),
         };
-        let (is_spoken, needs_end) = (speaks(game), text.is_some_and(|it| reads_state(it, vars)));
+        let (is_said, needs_end) = (has_say(game), text.is_some_and(|it| reads_state(it, vars)));
         let end = match (end, &answer.best) {
-            (end, Some(way)) if is_spoken || needs_end && end.is_none() => {
-                Some(self.follow(way, is_spoken.then_some(out), options)?)
+            (end, Some(way)) if is_said || needs_end && end.is_none() => {
+                Some(self.follow(way, is_said.then_some(out), options)?)
             }
-            (Some(end), None) if is_spoken => {
+            (Some(end), None) if is_said => {
                 let turns = Way::of_turns(end.played);
                 Some(self.follow(&turns, Some(out), options)?)
             }
@@ -116,7 +117,7 @@ impl Board {
 
     /// A simulation that is not lost by its last turn counts as solved.
     fn run_turns(&self, options: &Options) -> Result<(Answer, Position)> {
-        let end = Script::new(self, Wish::default(), options)?.finish()?;
+        let end = Replay::new(self, Script::default(), options)?.finish()?;
         let way = Way::of_turns(end.played);
         let answer = match end.status() {
             Status::Lost => Answer::empty(Ending::Unsolvable),
@@ -130,11 +131,11 @@ impl Board {
         let engine = if options.engine == Engine::Native { Engine::Auto } else { options.engine };
         let options = &options.clone().engine(engine);
         if out.is_none() && self.game().is_simulation() {
-            return Script::along(self, way.clone(), options).finish();
+            return Replay::along(self, way.clone(), options).finish();
         }
         let mut board = Cow::Borrowed(self);
         if self.stage().plane.is_some() {
-            let end = Script::along(self, way.clone(), options).finish()?;
+            let end = Replay::along(self, way.clone(), options).finish()?;
             board = Cow::Owned(self.as_large_as(&end));
         }
         let (watch, problem) = (options.watch(), Problem::new(&board.inner)?);

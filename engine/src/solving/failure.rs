@@ -4,14 +4,14 @@ use gridwright_core::game::Status;
 use gridwright_core::wording::plural;
 use gridwright_search::{Failure, Watch, Way, is_breach};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::loading::board::Board;
 use crate::playing::position::Position;
 
 pub(crate) const UNEXPLAINED_FAULT: &str = "the engines differ on a fault: a bug in gridwright";
 
 impl Board {
-    pub(crate) fn replay(&self, way: &Way, watch: &Watch) -> Result<Position> {
+    pub(crate) fn position_after(&self, way: &Way, watch: &Watch) -> Result<Position> {
         let mut position = self.set_up(&way.setup, watch, None)?;
         for &label in &way.moves {
             watch.check().map_err(|limit| Error::stopped("the replay", limit))?;
@@ -27,7 +27,7 @@ impl Board {
             Failure::Fault(way) => (way, true, UNEXPLAINED_FAULT),
             Failure::NoSetup => (Way::default(), false, "no setup is legal on this board"),
         };
-        let checked = self.replay(&way, watch).and_then(|end| {
+        let checked = self.position_after(&way, watch).and_then(|end| {
             end.score()?;
             if is_fault { self.check_estimate(&way, &end, watch) } else { Ok(()) }
         });
@@ -49,7 +49,7 @@ impl Board {
         };
         let shorter = way.moves.split_last().map(|(_, moves)| moves.to_vec());
         let shorter = shorter.map(|moves| Way { setup: way.setup.clone(), moves });
-        let start = shorter.map(|way| self.replay(&way, watch)).transpose()?;
+        let start = shorter.map(|way| self.position_after(&way, watch)).transpose()?;
         let before = start.as_ref().map(|it| it.estimate(watch)).transpose()?.flatten();
         let cost = if game.has_costs { end.world.paid } else { 1 };
         let message = match before {
@@ -73,6 +73,6 @@ impl Board {
             let before = before.as_ref().map(|rows| format!("{}  →  ", rows[index]));
             error = error.help(format!("│ {}{row}", before.unwrap_or_default()));
         }
-        Err(error.help(end.directions()).help("`--no-estimate` solves without it"))
+        Err(end.with_way_here(error).remedy(Remedy::IgnoreEstimate))
     }
 }

@@ -7,7 +7,7 @@ use gridwright_search::Failure;
 use crate::error::Result;
 use crate::loading::board::Board;
 use crate::options::Options;
-use crate::solving::script::Script;
+use crate::solving::replay::Replay;
 
 impl Board {
     /// What `search` finds, and the board that it ran on. A board that grows is searched at a fixed
@@ -33,7 +33,7 @@ impl Board {
                 Err(failure) => return Err(explain(failure)),
             };
             let options = options.clone().for_any_job().max_moves(None);
-            end = Script::along(&board, way.clone(), &options).finish()?;
+            end = Replay::along(&board, way.clone(), &options).finish()?;
             if end.stage.geometry == board.stage().geometry {
                 return Err(explain(Failure::Fault(way)));
             }

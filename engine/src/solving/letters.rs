@@ -1,10 +1,10 @@
 //! Spells a solution in letters, such as `ulLdR`.
 
 use gridwright_core::game::{Action, Pick};
-use gridwright_search::Watch;
 
 use crate::error::{Error, Result};
 use crate::loading::board::Board;
+use crate::options::Options;
 use crate::solving::solve::Solution;
 use crate::text::letters::{direction, steered};
 use crate::text::notation::chooses_pieces;
@@ -21,16 +21,13 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn letters(&self, solution: &Solution) -> Result<Option<String>> {
-        self.letters_within(solution, &Watch::unlimited())
+        self.letters_within(solution, &Options::new())
     }
 
-    pub(crate) fn letters_within(
-        &self,
-        solution: &Solution,
-        watch: &Watch,
-    ) -> Result<Option<String>> {
+    /// Like [`letters`](Self::letters), within the limits of `options`.
+    pub fn letters_within(&self, solution: &Solution, options: &Options) -> Result<Option<String>> {
         let Some(way) = solution.answer.accepted() else { return Ok(None) };
-        let game = self.game();
+        let (game, watch) = (self.game(), &options.watch());
         // An action's name comes before letters that would spell it.
         let is_letters = |it: &Action| it.name.chars().all(|c| direction(c).is_some());
         let is_clear = game.actions.len() == 1 || !game.actions.iter().any(is_letters);

@@ -6,7 +6,7 @@ mod fast_forward;
 pub(crate) mod graph;
 mod growth;
 mod letters;
-pub(crate) mod script;
+pub(crate) mod replay;
 pub(crate) mod solve;
 mod variants;
 mod warnings;

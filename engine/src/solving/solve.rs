@@ -7,7 +7,7 @@ use gridwright_search::{
 };
 use gridwright_solve::{Engine, Strategy};
 
-use crate::error::{Diagnostic, Error, Result};
+use crate::error::{Diagnostic, Error, Remedy, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
 use crate::text::notation;
@@ -45,6 +45,9 @@ pub struct Solution {
     pub(crate) moves: Vec<String>,
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) best_found: Option<Box<Self>>,
+    /// "move" or "turn".
+    pub(crate) unit: &'static str,
+    pub(crate) move_bound: Option<u32>,
 }
 
 impl Solution {
@@ -123,9 +126,9 @@ impl Solution {
         2 * size_of::<Self>() + warnings + 4 * self.length().unwrap_or(0) + entries.sum::<usize>()
     }
 
-    /// What a search found, in words.
-    pub(crate) fn verdict(&self, board: &Board, options: &Options) -> String {
-        let unit = board.game().unit();
+    /// What the search found, in words, such as `solved in 3 moves`.
+    pub fn verdict(&self) -> String {
+        let unit = self.unit;
         let value = match (self.answer.score, self.answer.cost) {
             (Some(score), _) => Some(format!("score {score}")),
             (_, cost) => cost.map(|cost| format!("cost {cost}")),
@@ -148,8 +151,7 @@ impl Solution {
             (Ending::Stopped(limit), None) => format!("unknown, stopped by {limit}"),
             (_, Some(moves)) => format!("{} in {moves}", value.as_deref().unwrap_or("solved")),
             (Ending::NoneWithinMoves, _) => {
-                let bound = board.move_bound(options).unwrap_or(0);
-                format!("no solution within {}", plural(bound, unit))
+                format!("no solution within {}", plural(self.move_bound.unwrap_or(0), unit))
             }
             _ => "unsolvable".into(),
         }
@@ -242,13 +244,10 @@ impl Board {
 
     pub(crate) fn aim_or_error(&self) -> Result<Aim> {
         self.aim().ok_or_else(|| {
-            let name = &self.game().name;
-            let help = match (self.game().is_simulation(), &self.game().answer) {
-                (true, Some(_)) => "`--answer` tells how it stands after the goal's `moves`",
-                _ => "to watch it, use `run`",
-            };
-            Error::request(format!("there is nothing to solve: {name} has no `win` or `score`"))
-                .help(help)
+            let game = self.game();
+            let has_answer = game.is_simulation() && game.answer.is_some();
+            let why = format!("there is nothing to solve: {} has no `win` or `score`", game.name);
+            Error::request(why).remedy(if has_answer { Remedy::AskAnswer } else { Remedy::Watch })
         })
     }
 
@@ -259,18 +258,26 @@ impl Board {
     /// Solves with every setup, or with the given one.
     pub(crate) fn solve_from(&self, setup: Option<Setup>, options: &Options) -> Result<Solution> {
         let (answer, engine) = self.answer(setup, options)?;
-        self.spell(answer, engine)
+        self.spell(answer, engine, options)
     }
 
-    pub(crate) fn spell(&self, answer: Answer, engine: Engine) -> Result<Solution> {
+    pub(crate) fn spell(
+        &self,
+        answer: Answer,
+        engine: Engine,
+        options: &Options,
+    ) -> Result<Solution> {
         let (setup, moves) = match answer.accepted() {
             Some(way) => (notation::spell_setup(self.stage(), &way.setup), self.spell_moves(way)?),
             None => Default::default(),
         };
         let is_stopped = matches!(answer.ending, Ending::Stopped(_)) && answer.best.is_some();
-        let spell_found = || self.spell(Answer { ending: Ending::Found, ..answer.clone() }, engine);
+        let spell_found =
+            || self.spell(Answer { ending: Ending::Found, ..answer.clone() }, engine, options);
         let best_found = is_stopped.then(spell_found).transpose()?.map(Box::new);
-        Ok(Solution { answer, engine, setup, moves, warnings: Vec::new(), best_found })
+        let (unit, move_bound, warnings) =
+            (self.game().unit(), self.move_bound(options), Vec::new());
+        Ok(Solution { answer, engine, setup, moves, warnings, best_found, unit, move_bound })
     }
 
     /// The best solution, not yet spelt.
@@ -309,7 +316,7 @@ impl Board {
         }
         if game.actions.iter().flat_map(|action| &action.choices).any(is_lettered) {
             // Search forgets which piece is which, so the letters take a replay.
-            return Ok(self.replay(way, &Watch::unlimited())?.history);
+            return Ok(self.position_after(way, &Watch::unlimited())?.history);
         }
         let moves = self.inner.move_space()?;
         let spell = |&label| notation::spell_move(self.stage(), &moves.decode(label), None);

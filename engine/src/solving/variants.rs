@@ -1,7 +1,5 @@
 //! Other questions about a board's solutions: those that avoid something, and all the best.
 
-use std::sync::Arc;
-
 use gridwright_core::check::check_formula;
 use gridwright_core::game::{Expr, Game, Op, Type};
 use gridwright_search::{Answer, Limit, Optimal, Watch};
@@ -45,9 +43,7 @@ impl Board {
             game.goal.lose.take().into_iter().chain([never]).collect(),
             span,
         ));
-        let mut inner = self.inner.clone();
-        inner.stage.game = Arc::new(game);
-        Ok(Self { inner, cache: Arc::default() })
+        Ok(self.in_game(game))
     }
 
     /// Up to so many of the best solutions, in canonical order. Where there is none, or a limit stops
@@ -70,18 +66,14 @@ impl Board {
             for way in best.ways().take(most) {
                 let answer = Answer { best: Some(way), ..first.answer.clone() };
                 let warnings = self.warnings_along(&answer, options);
-                let solution = Solution { warnings, ..self.spell(answer, first.engine())? };
+                let solution =
+                    Solution { warnings, ..self.spell(answer, first.engine(), options)? };
                 bytes += solution.bytes();
                 watch.afford(bytes).and_then(|()| watch.check()).map_err(stopped)?;
                 solutions.push(solution);
             }
             Ok(solutions)
         })
-    }
-
-    /// How many best solutions there are, in decimal, given their `length`. A limit is an error.
-    pub(crate) fn count_best(&self, length: usize, options: &Options) -> Result<String> {
-        self.with_best(length, options, |_, best, _| best.count().map_err(stopped))
     }
 
     /// Does `work` on the best solutions, which have that `length`. A limit is an error.

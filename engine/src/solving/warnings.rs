@@ -1,7 +1,5 @@
 //! The rules' own warnings, as a search meets them.
 
-use std::sync::Arc;
-
 use gridwright_core::game::{Expr, Game, Goal, Op, Type};
 use gridwright_search::{Answer, Tally, Watch};
 
@@ -9,7 +7,7 @@ use crate::error::Diagnostic;
 use crate::loading::board::Board;
 use crate::options::Options;
 use crate::playing::position::warning_after;
-use crate::solving::script::Script;
+use crate::solving::replay::Replay;
 
 impl Board {
     /// The indices of the warnings that do not hold on the board as it was read, but could later.
@@ -28,7 +26,7 @@ impl Board {
     pub(crate) fn warnings_along(&self, answer: &Answer, options: &Options) -> Vec<Diagnostic> {
         let way = answer.accepted().filter(|_| self.pending_warnings().next().is_some());
         let Some(way) = way else { return Vec::new() };
-        let end = Script::along(self, way.clone(), &options.clone().for_any_job()).finish();
+        let end = Replay::along(self, way.clone(), &options.clone().for_any_job()).finish();
         end.map_or(Vec::new(), |end| end.warnings())
     }
 
@@ -63,8 +61,6 @@ impl Board {
         game.goal.lose = (!ends.is_empty())
             .then(|| join(Op::And, vec![join(Op::Or, ends), when.clone().negation(when.span)]));
         game.goal.win = Some(when);
-        let mut inner = self.inner.clone();
-        inner.stage.game = Arc::new(game);
-        Self { inner, cache: Arc::default() }
+        self.in_game(game)
     }
 }

@@ -1,10 +1,11 @@
 //! Writes a state in the tokens of its legend.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use gridwright_core::game::{Entry, Geometry, KindId, Op, Stage, Token, World};
+use gridwright_core::game::{Entry, Game, Geometry, KindId, Op, Stage, Token, World};
 use gridwright_core::reference::constant;
 
 use crate::text::walls;
@@ -32,33 +33,18 @@ impl<'a> Legend<'a> {
 
     /// The rows as a board file has them, without a header.
     pub fn rows(&mut self, world: &World) -> Vec<String> {
-        let geometry = self.stage.geometry;
-        let words = self.stage.game.format.words;
-        if self.stage.game.format.walls {
-            return self.drawing(world);
-        }
-        let mut rows = vec![String::new(); geometry.rows];
-        for (index, row) in rows.iter_mut().enumerate() {
-            for col in 0..geometry.cols {
-                row.extend((words && col > 0).then_some(' '));
-                row.push_str(self.token(world, index * geometry.cols + col));
-            }
-        }
-        rows
+        let Geometry { rows, cols, .. } = self.stage.geometry;
+        self.rows_of(world, [0..rows, 0..cols])
     }
 
-    fn drawing(&mut self, world: &World) -> Vec<String> {
-        let (stage, Geometry { rows, cols, .. }) = (self.stage, self.stage.geometry);
-        let mut lines = vec![walls::line_above(stage, 0, 0..cols, 1)];
-        for row in 0..rows {
-            let mut line = walls::mark_before(stage, row, 0).to_string();
-            for col in 0..cols {
-                line += self.token(world, row * cols + col);
-                line += walls::mark_before(stage, row, col + 1);
-            }
-            lines.extend([line, walls::line_above(stage, row + 1, 0..cols, 1)]);
-        }
-        lines
+    /// The same, for some rows and columns.
+    pub fn rows_of(&mut self, world: &World, area: [Range<usize>; 2]) -> Vec<String> {
+        let (stage, first) = (self.stage, area[1].start);
+        let is_spaced = stage.game.format.words && !stage.game.format.walls;
+        walls::lines(stage, area, 1, |line, row, col| {
+            line.extend((is_spaced && col > first).then_some(' '));
+            line.push_str(self.token(world, row * stage.geometry.cols + col));
+        })
     }
 
     /// The token that means just what is on `cell`, if the legend has one.
@@ -115,6 +101,11 @@ impl<'a> Legend<'a> {
             found.unwrap_or_else(initial)
         })
     }
+}
+
+/// Whether `entry` puts down part of a rigid piece.
+pub(crate) fn is_rigid(game: &Game, entry: &Entry) -> bool {
+    entry.things.iter().any(|thing| game.kinds[thing.kind].rigid)
 }
 
 /// Whether the token that is entry number `index` with `it` means just what is on `cell`.

@@ -2,10 +2,12 @@
 
 pub(crate) mod explorer;
 mod export;
-#[cfg(feature = "cli")]
-pub(crate) mod film;
+pub(crate) mod glyphs;
 mod raster;
-pub(crate) mod scene;
+#[cfg(feature = "recording")]
+pub(crate) mod recording;
+mod report;
+mod scene;
 
 use std::io::{self, Write};
 

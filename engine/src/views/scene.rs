@@ -11,7 +11,7 @@ const MARK: Rgb = [0xc9, 0xce, 0xd6];
 
 /// How an entity or a mark is drawn.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Dress {
+pub(crate) struct Appearance {
     pub color: Rgb,
     pub shape: Shape,
     /// What is written in place of its token and its fields.
@@ -25,16 +25,20 @@ pub(crate) struct Scene<'a> {
     /// Without what is hidden.
     pub world: Cow<'a, World>,
     /// By id, the entities that some look applies to.
-    dressed: HashMap<u32, Dress>,
+    appearances: HashMap<u32, Appearance>,
     /// By cell, in the order of the looks.
-    pub marks: BTreeMap<usize, Vec<Dress>>,
+    pub marks: BTreeMap<usize, Vec<Appearance>>,
 }
 
 impl<'a> Scene<'a> {
     /// A look whose formula faults is left out from there on.
     pub fn new(stage: &'a Stage, world: &'a World) -> Self {
-        let (dressed, marks) = Default::default();
-        let mut scene = Self { stage, world: Cow::Borrowed(world), dressed, marks };
+        let mut scene = Self {
+            stage,
+            world: Cow::Borrowed(world),
+            appearances: HashMap::new(),
+            marks: BTreeMap::new(),
+        };
         if !stage.game.looks.is_empty() {
             let mut machine = Machine::new(stage, world.clone());
             if machine.derive().is_ok() {
@@ -44,10 +48,11 @@ impl<'a> Scene<'a> {
         scene
     }
 
-    pub fn dress(&self, kind: KindId, id: u32) -> Dress {
+    pub fn appearance(&self, kind: KindId, id: u32) -> Appearance {
         let kind = &self.stage.game.kinds[kind];
-        let plain = || Dress { color: kind.color, shape: kind.shape, glyph: None, sprite: None };
-        self.dressed.get(&id).cloned().unwrap_or_else(plain)
+        let plain =
+            || Appearance { color: kind.color, shape: kind.shape, glyph: None, sprite: None };
+        self.appearances.get(&id).cloned().unwrap_or_else(plain)
     }
 
     fn apply(&mut self, index: usize, machine: &mut Machine) -> Ran {
@@ -56,7 +61,8 @@ impl<'a> Scene<'a> {
         if look.who.kinds.is_empty() {
             for cell in 0..self.stage.geometry.cells() {
                 if machine.eval(&look.who.at, cell)? == 1 && !look.hidden {
-                    let plain = Dress { color: MARK, shape: Shape::Dot, glyph: None, sprite: None };
+                    let plain =
+                        Appearance { color: MARK, shape: Shape::Dot, glyph: None, sprite: None };
                     self.marks
                         .entry(cell)
                         .or_default()
@@ -65,8 +71,9 @@ impl<'a> Scene<'a> {
             }
         }
         for entity @ Entity { kind, id, .. } in machine.select(&look.who)? {
-            let dress = restyle(self.dress(kind, id), index, look, entity.cells[0], machine)?;
-            self.dressed.insert(id, dress);
+            let appearance =
+                restyle(self.appearance(kind, id), index, look, entity.cells[0], machine)?;
+            self.appearances.insert(id, appearance);
             if look.hidden {
                 self.world.to_mut().take(game, &entity);
             }
@@ -75,30 +82,30 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// `dress`, with what `look` says of it on `cell`.
+/// `appearance`, with what `look` says of it on `cell`.
 fn restyle(
-    mut dress: Dress,
+    mut appearance: Appearance,
     index: usize,
     look: &Look,
     cell: usize,
     machine: &mut Machine,
-) -> Ran<Dress> {
+) -> Ran<Appearance> {
     if !look.colors.is_empty() {
         let place = look.by.as_ref().map_or(Ok(1), |by| machine.eval(by, cell))?;
-        dress.color =
+        appearance.color =
             look.colors[place.wrapping_sub(1).rem_euclid(look.colors.len() as i64) as usize];
     }
     if let Some(shape) = look.shape {
-        (dress.shape, dress.sprite) = (shape, None);
+        (appearance.shape, appearance.sprite) = (shape, None);
     }
     if let Some(glyph) = &look.glyph {
-        dress.glyph = Some(machine.fill(glyph, Some(cell))?);
+        appearance.glyph = Some(machine.fill(glyph, Some(cell))?);
     }
-    dress.sprite = (!look.sprite.is_empty()).then_some(index).or(dress.sprite);
-    Ok(dress)
+    appearance.sprite = (!look.sprite.is_empty()).then_some(index).or(appearance.sprite);
+    Ok(appearance)
 }
 
-impl Dress {
+impl Appearance {
     /// The rows of its sprite, if it has one. The digit 0 is its own colour.
     pub fn pixels(&self, stage: &Stage) -> Option<Vec<Vec<Option<Rgb>>>> {
         let look = &stage.game.looks[self.sprite?];

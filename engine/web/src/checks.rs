@@ -4,8 +4,7 @@ use gridwright::{Board, Diagnostic, ErrorKind, Scenario};
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, LEVELS, RULES, Reply, clipped};
-use crate::levels::{source, split};
-use crate::subject::{Subject, read_rules};
+use crate::subject::{Subject, read_rules, scenario};
 
 const MOST_MARKS: usize = 100;
 
@@ -41,7 +40,7 @@ pub fn rules(text: &str) -> Value {
 pub fn levels(rules: &str, text: &str) -> Reply {
     let checked = Scenario::parse(LEVELS, text, read_rules(rules)?).and_then(|it| it.check());
     let boards = checked.unwrap_or_else(|why| vec![Err(why)]);
-    let levels = split(&source(text)).unwrap_or_default();
+    let levels = scenario(text).levels().unwrap_or_default();
     let errors =
         boards.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref().err()?)));
     let errors = errors.take(MOST_MARKS).flat_map(|(index, error)| {

@@ -46,7 +46,7 @@ extern "C" fn room(length: usize) -> *mut u8 {
 
 #[unsafe(no_mangle)]
 extern "C" fn serve() {
-    gridwright_search::clock::lend(now);
+    gridwright::set_clock(now);
     std::panic::set_hook(Box::new(|panic| say(&json!({"panic": panic.to_string()}))));
     let monitor = Monitor::default();
     MONITOR.set(monitor.clone());

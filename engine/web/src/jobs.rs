@@ -2,15 +2,12 @@
 
 use std::time::Duration;
 
-use gridwright::{
-    Audit, Board, Finding, GraphFormat, Measure, Monitor, Options, Part, Scenario, inside,
-};
-use gridwright_core::wording::plural;
+use gridwright::text::plural;
+use gridwright::{Audit, Board, Finding, GraphFormat, Measure, Monitor, Options, Part, Scenario};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, LEVELS, Reply, clipped};
-use crate::paint::text_of;
 use crate::play::Line;
 use crate::subject::{Subject, read_rules};
 
@@ -69,10 +66,7 @@ pub fn run(job: &Job, limits: &Limits, monitor: &Monitor) -> Reply {
             (_, Some(stopped)) => Err(stopped.into()),
             (play, None) => solve(&play.remainder(), options),
         },
-        Job::Audit { subject } => {
-            let board = subject.board()?;
-            Ok(describe_audit(&board, &board.audit(options)?, options))
-        }
+        Job::Audit { subject } => Ok(describe_audit(&subject.board()?.audit(options)?)),
         Job::Generate { subject, wish } => generate(&subject.board()?, wish, options),
         Job::Graph { subject } => graph(&subject.board()?, options),
         Job::Test { rules, levels, bless } => test(rules, levels, *bless, options),
@@ -80,24 +74,23 @@ pub fn run(job: &Job, limits: &Limits, monitor: &Monitor) -> Reply {
 }
 
 fn solve(board: &Board, options: &Options) -> Reply {
-    let goal = &inside::core_board(board).stage.game.goal;
-    if goal.win.is_none() && goal.score.is_none() {
+    if !board.info().has_goal() {
         return Ok(Value::Null);
     }
     let solution = board.solve(options)?;
     Ok(json!({
         "outcome": solution.outcome().to_string(),
-        "verdict": inside::verdict(&solution, board, options),
+        "verdict": solution.verdict(),
         "limit": solution.limit().map(|limit| limit.key()),
         "line": {"setup": solution.setup(), "moves": solution.moves(), "played": solution.length().unwrap_or(0)},
     }))
 }
 
-fn describe_audit(board: &Board, audit: &Audit, options: &Options) -> Value {
+fn describe_audit(audit: &Audit) -> Value {
     let part = |part: &Part| json!({"kind": part.kind(), "cells": part.cells()});
     let step = |&(line, name): &(usize, &str)| json!({"name": name, "line": line});
     json!({
-        "verdict": inside::verdict(audit.solution(), board, options),
+        "verdict": audit.solution().verdict(),
         "isSolved": audit.solution().length().is_some(),
         "solutions": audit.best_solutions().map(clipped),
         "deadShare": audit.dead_share(),
@@ -126,17 +119,17 @@ fn generate(template: &Board, wish: &Wish, options: &Options) -> Reply {
     let Some(board) = levels.boards().first() else {
         return Ok(json!({"shortfall": levels.shortfall().map(clipped)}));
     };
-    let inner = inside::core_board(board);
     let figures =
         board.title().and_then(|title| title.split_once(", ")).map(|(_, figures)| figures);
-    let picture = inside::picture(&inner.stage, &inner.world())?;
-    Ok(json!({"level": {"board": text_of(inner)?, "figures": figures, "picture": picture}}))
+    let picture = board.picture()?;
+    Ok(
+        json!({"level": {"board": board.text_in_scenario()?, "figures": figures, "picture": picture}}),
+    )
 }
 
 fn graph(board: &Board, options: &Options) -> Reply {
-    let inner = inside::core_board(board);
     // What is too large to draw once is too large for the explorer.
-    inside::picture(&inner.stage, &inner.world())?;
+    board.picture()?;
     let graph = board.graph(options)?;
     let mut page = Vec::new();
     graph.export(GraphFormat::Html, &mut page).map_err(|why| Failure(why.to_string()))?;

@@ -4,25 +4,21 @@
 //! nothing that cannot be asked for again.
 
 mod checks;
-mod comments;
-mod easel;
 mod failure;
 mod files;
 #[cfg(target_family = "wasm")]
 mod host;
 mod jobs;
-mod levels;
-mod notes;
-mod paint;
 mod play;
 mod subject;
 
 use gridwright::Monitor;
+use gridwright::editing::{Change, Stroke};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use failure::{Failure, Reply};
-use subject::Subject;
+use failure::{Failure, Reply, clipped};
+use subject::{Subject, read_rules, scenario};
 
 #[derive(Deserialize)]
 #[serde(tag = "op", rename_all = "camelCase")]
@@ -30,10 +26,10 @@ enum Request {
     CheckRules { rules: String },
     CheckLevels { rules: String, levels: String },
     Outline { levels: String },
-    Amend { levels: String, change: levels::Change },
+    Amend { levels: String, change: Change },
     Sketch { subject: Subject },
     Easel { subject: Subject },
-    Paint { subject: Subject, stroke: paint::Stroke },
+    Paint { subject: Subject, stroke: Stroke },
     Notes { subject: Subject },
     Blank { rules: String },
     Open { subject: Subject, line: play::Line },
@@ -51,7 +47,7 @@ pub fn answer(request: &[u8], monitor: &Monitor) -> Value {
     let request = serde_json::from_slice(request).map_err(|why| Failure(why.to_string()));
     match request.and_then(|request| serve(request, monitor)) {
         Ok(value) => Value::from_iter([("value", value)]),
-        Err(Failure(why)) => json!({"failure": failure::clipped(&why)}),
+        Err(Failure(why)) => json!({"failure": clipped(&why)}),
     }
 }
 
@@ -59,13 +55,21 @@ fn serve(request: Request, monitor: &Monitor) -> Reply {
     match request {
         Request::CheckRules { rules } => Ok(checks::rules(&rules)),
         Request::CheckLevels { rules, levels } => checks::levels(&rules, &levels),
-        Request::Outline { levels } => levels::outline(&levels),
-        Request::Amend { levels, change } => Ok(levels::amend(&levels, &change)?.into()),
-        Request::Sketch { subject } => easel::sketch(&subject),
-        Request::Easel { subject } => easel::easel(&subject),
-        Request::Paint { subject, stroke } => Ok(paint::paint(&subject, &stroke)?.into()),
-        Request::Notes { subject } => Ok(notes::notes(&subject)?.into()),
-        Request::Blank { rules } => Ok(paint::blank(&rules)?.into()),
+        Request::Outline { levels } => {
+            let levels = scenario(&levels).levels()?.into_iter();
+            Ok(levels
+                .map(|(name, level)| json!({"name": name.as_deref().map(clipped), "level": level}))
+                .collect())
+        }
+        Request::Amend { levels, change } => Ok(scenario(&levels).amend(&change)?.into()),
+        Request::Sketch { subject } => {
+            let (picture, is_valid) = subject.text()?.picture()?;
+            Ok(json!({"picture": picture, "isValid": is_valid}))
+        }
+        Request::Easel { subject } => Ok(json!(subject.text()?.palette()?)),
+        Request::Paint { subject, stroke } => Ok(subject.text()?.paint(&stroke)?.into()),
+        Request::Notes { subject } => Ok(subject.text()?.notes()?.into()),
+        Request::Blank { rules } => Ok(read_rules(&rules)?.blank_board()?.into()),
         Request::Open { subject, line } => play::open(&subject, &line),
         Request::Press { presses } => play::press(&presses),
         Request::Formula { text } => play::formula(&text),

@@ -2,10 +2,7 @@
 
 use std::cell::RefCell;
 
-use gridwright::inside::{self, Grip, Standing};
-use gridwright::{Asking, Input, Play, Position, Refusal};
-use gridwright_core::game::{Choice, Dir, FAR, Over, Pick, Type};
-use gridwright_core::reference::{Halt, Happened, Machine};
+use gridwright::{Asking, FieldValue, Formula, Input, Options, Play, Position, Refusal};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -15,6 +12,9 @@ use crate::subject::Subject;
 thread_local! {
     static PLAY: RefCell<Option<Play>> = RefCell::default();
 }
+
+/// The rounds of an animation: each entity's id, and where it goes.
+type Beats = Vec<Vec<(u32, Option<usize>)>>;
 
 /// What has been played.
 #[derive(Default, Deserialize, Serialize)]
@@ -88,7 +88,8 @@ fn obey(play: &mut Play, press: &Press) -> Result<()> {
         Press::Left => Input::Left,
         Press::Right => Input::Right,
         Press::Point(cell) => {
-            let (row, col) = inside::standing(play.position()).stage.geometry.place(cell);
+            let (_, cols) = play.position().extent();
+            let (row, col) = (cell / cols, cell % cols);
             match play.asking() {
                 Asking::Name(count) => Input::Number(name_toward(play, count, (row, col))?),
                 _ => Input::Point(row, col),
@@ -116,73 +117,43 @@ fn name_toward(play: &Play, count: i64, place: (usize, usize)) -> Result<i64> {
     (0..count).find(leads_there).ok_or(Failure("No choice leads there.".into()))
 }
 
-/// The motions of the move between two positions, in rounds: each entity's id, and where it goes.
-fn beats(before: &Position, after: &Position) -> Vec<Vec<(u32, Option<usize>)>> {
+/// The motions of the move between two positions, unless they are too many to animate.
+fn beats(before: &Position, after: &Position) -> Beats {
     const MOST_MOTIONS: usize = 2000;
-    let (old, new) = (inside::standing(before), inside::standing(after));
-    let last = new.moves.last().map_or("", String::as_str);
-    let Some(Ok(trace)) = (new.played == old.played + 1).then(|| before.trace(last)) else {
-        return Vec::new();
-    };
-    let motions = inside::events(&trace).iter().filter_map(|event| match &event.what {
-        Happened::Moved { who, to, .. } => Some((event.step.span, who.id, *to)),
-        _ => None,
-    });
-    if motions.clone().count() > MOST_MOTIONS {
-        return Vec::new();
-    }
-    let (mut beats, mut latest) = (Vec::<Vec<_>>::new(), None);
-    for (step, id, to) in motions {
-        let is_same_step = latest.replace(step) == Some(step);
-        match beats.last_mut() {
-            Some(beat) if is_same_step && beat.iter().all(|&(other, _)| other != id) => {
-                beat.push((id, to))
-            }
-            _ => beats.push(vec![(id, to)]),
-        }
-    }
-    beats
+    let last = after.moves().last().map_or("", String::as_str);
+    let trace = (after.played() == before.played() + 1).then(|| before.trace(last).ok());
+    let beats = trace.flatten().map(|trace| trace.motions());
+    beats.filter(|it| it.iter().map(Vec::len).sum::<usize>() <= MOST_MOTIONS).unwrap_or_default()
 }
 
-fn view(play: &Play, refusal: Option<String>, beats: Vec<Vec<(u32, Option<usize>)>>) -> Reply {
-    const MOST_SHOWN: usize = 64;
-    let position = play.position();
-    let Standing { stage, world, setup, moves, played } = inside::standing(position);
-    let game = &*stage.game;
-    let counters = game.counters.iter().zip(&world.counters).take(MOST_SHOWN);
-    let mut tally =
-        Vec::from_iter(counters.map(|(it, &value)| format!("{} {}", it.name, it.spell(value))));
-    tally.extend(position.score().ok().flatten().map(|score| format!("score {score}")));
-    tally.extend(position.cost().map(|cost| format!("cost {cost}")));
+fn view(play: &Play, refusal: Option<String>, beats: Beats) -> Reply {
+    const MOST_ACTIONS: usize = 64;
+    let (position, game) = (play.position(), play.board().info());
     let is_set_up = play.asking() != Asking::Setup;
-    let setup = if is_set_up { setup.to_vec() } else { Vec::new() };
-    let mut view = json!({
+    let setup = if is_set_up { position.setup().to_vec() } else { Vec::new() };
+    Ok(json!({
         "status": position.status().to_string(),
         "isOver": play.is_over(),
-        "isSimulation": game.is_simulation(),
-        "hasWin": game.goal.win.is_some(),
-        "hasScore": game.goal.score.is_some(),
-        "bound": stage.most_moves,
-        "line": Line { setup, moves: moves.to_vec(), played: played as usize },
-        "tally": clipped(&tally.join(" · ")),
+        "isSimulation": game.is_simulation,
+        "hasWin": game.has_win,
+        "hasScore": game.has_score,
+        "bound": game.max_moves,
+        "line": Line { setup, moves: position.moves().to_vec(), played: position.played() },
+        "tally": clipped(&position.tally().join(" · ")),
         "story": clipped(&play.story().join("\n")),
         "refusal": refusal.as_deref().map(clipped),
         "beats": beats,
-        "actions": Vec::from_iter(game.actions.iter().take(MOST_SHOWN).map(|it| clipped(&it.name))),
+        "actions": Vec::from_iter(play.prompt().actions.into_iter().take(MOST_ACTIONS).map(clipped)),
         "hand": hand(play),
-    });
-    view["picture"] = inside::picture(stage, world)?;
-    Ok(view)
+        "picture": position.picture()?,
+    }))
 }
 
 /// What is asked for, and what has been chosen.
 fn hand(play: &Play) -> Value {
-    let Standing { stage, world, .. } = inside::standing(play.position());
-    let Grip { action, picks, cursor, offer } = inside::grip(play);
-    let (game, choices) = (&*stage.game, &stage.game.actions[action].choices);
-    let choice = choices.get(picks.len());
+    let prompt = play.prompt();
     let (asking, low, high) = match play.asking() {
-        Asking::Setup => ("setup", 0, offer.map_or(0, |(offer, _)| offer.count as i64)),
+        Asking::Setup => ("setup", 0, prompt.placed.map_or(0, |(_, count)| count as i64)),
         Asking::Direction => ("direction", 0, 0),
         Asking::Cell => ("cell", 0, 0),
         Asking::Piece => ("piece", 0, 0),
@@ -192,75 +163,38 @@ fn hand(play: &Play) -> Value {
         Asking::Slide(low, high) => ("slide", low, high),
         _ => ("go", 0, 0),
     };
-    // The cells of the pieces that are asked for or, with one in hand, that can take its place.
-    let stops: Vec<_> = match (offer, choices.get(if asking == "piece" { picks.len() } else { 0 }))
-    {
-        (Some((offer, _)), _) => offer.cells.iter().map(|&cell| cell as usize).collect(),
-        (_, Some(Choice { over: Over::Pieces(kinds), .. })) => {
-            world.entities(game, kinds).into_iter().flat_map(|piece| piece.cells).collect()
-        }
-        _ => Vec::new(),
-    };
-    let names = match choice {
-        Some(Choice { over: Over::Among(names), .. }) => &names[..],
-        _ => &[],
-    };
-    let subject = offer.map(|(_, kind)| kind).or(choice.map(|it| &*game.vars[it.var]));
-    let picked = picks
-        .iter()
-        .rev()
-        .find_map(|pick| if let &Pick::Cell(cell) = pick { Some(cell) } else { None });
-    let chosen = play.chosen_cells().into_iter().map(|(row, col)| row * stage.geometry.cols + col);
+    let cell = |(row, col): (usize, usize)| row * play.position().extent().1 + col;
     json!({
         "asking": asking,
-        "subject": clipped(subject.unwrap_or("")),
+        "subject": clipped(prompt.subject),
         "low": low,
         "high": high,
         "number": play.number(),
-        "names": Vec::from_iter(names.iter().map(|name| clipped(name))),
-        "action": action,
-        "picks": picks.len(),
-        "choices": choices.len(),
-        "cursor": play.cursor().map(|_| cursor),
-        "anchor": picked.or(hero(play)),
-        "chosen": Vec::from_iter(chosen),
-        "stops": stops,
+        "names": Vec::from_iter(prompt.names.iter().map(|name| clipped(name))),
+        "action": prompt.action,
+        "picks": prompt.choices.0,
+        "choices": prompt.choices.1,
+        "cursor": play.cursor().map(cell),
+        "anchor": play.anchor().map(cell),
+        "chosen": Vec::from_iter(play.chosen_cells().into_iter().map(cell)),
+        "stops": Vec::from_iter(play.targets().into_iter().map(cell)),
     })
-}
-
-/// The cell of the one entity that the rules demand one of, if there is just one such.
-fn hero(play: &Play) -> Option<usize> {
-    let Standing { stage, world, .. } = inside::standing(play.position());
-    let counted =
-        (0..stage.game.kinds.len()).filter(|&kind| stage.game.kinds[kind].count.is_some());
-    match &world.entities(&stage.game, &Vec::from_iter(counted))[..] {
-        [only] => Some(only.cells[0]),
-        _ => None,
-    }
 }
 
 /// The value of a formula where the game stands: one text, or one for each cell.
 pub fn formula(text: &str) -> Reply {
     with_play(|play| {
-        let Standing { stage, world, .. } = inside::standing(play.position());
-        let expr = gridwright_core::check::check_formula(&stage.game.source, "formula", text);
-        let expr = expr.map_err(|why| Failure(why.diagnostics[0].cause()))?;
-        let spell = |value: i64| match expr.ty {
-            Type::Number if value == FAR => json!("∞"),
-            Type::Number => json!(value.to_string()),
-            Type::Flag => json!(value != 0),
-            Type::Direction => json!([Dir::unpack(value).rows, Dir::unpack(value).cols]),
+        let formula = Formula::new(play.board(), "formula", text);
+        let formula = formula.map_err(|why| Failure(why.diagnostics()[0].cause()))?;
+        let values = formula.evaluate(play.position(), &Options::new())?;
+        let spell = |value: FieldValue| match value {
+            FieldValue::Flag(flag) => json!(flag),
+            FieldValue::Direction(rows, cols) => json!([rows, cols]),
+            number => json!(number.to_string().replace("far", "∞")),
         };
-        let mut machine = Machine::new(stage, world.clone());
-        let value = match expr.grid {
-            true => machine
-                .values(&expr)
-                .map(|all| json!({"cells": Value::from_iter(all.iter().copied().map(spell))})),
-            false => machine.value(&expr).map(|it| json!({"single": expr.ty.spell(it)})),
-        };
-        value.map_err(|halt| match halt {
-            Halt::Fault(fault) => Failure(fault.message),
-            _ => Failure("it has no value here".into()),
+        Ok(match formula.is_grid() {
+            true => json!({"cells": Value::from_iter(values.into_iter().map(spell))}),
+            false => json!({"single": values[0].to_string()}),
         })
     })
 }

@@ -1,15 +1,17 @@
 //! What a session looks like.
 
+use std::ops::Range;
+
 use anstyle::{AnsiColor, Style};
-use gridwright_core::wording::{plural, printable};
+use gridwright::text::{plural, printable};
+use gridwright::{Asking, GameInfo, Glyph, Outcome, Prompt, Solution, Status};
+use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
-use super::adviser::Advice;
+use super::hints::Hint;
 use super::session::Session;
-use crate::cli::paint;
-use crate::text::legend::Legend;
-use crate::views::scene::Scene;
-use crate::{Asking, Outcome, Solution, Status};
+use crate::advice::advised;
+use crate::paint;
 
 const PLAIN: Style = Style::new();
 const FAINT: Style = Style::new().dimmed();
@@ -39,10 +41,10 @@ fn wrap(text: Text, width: usize) -> Text {
 impl Session {
     /// Exactly `height` lines for a window of `width` columns.
     pub fn frame(&mut self, width: usize, height: usize, color: bool) -> Vec<String> {
-        let game = self.play.line.board.game();
-        let level = self.play.line.board.heading(self.level as u64 + 1);
-        let title = format!("{}: {level} of {}", game.name, self.library.count());
-        let mut head = wrap(vec![(PLAIN.bold(), title), (FAINT, game.about.clone())], width);
+        let game = self.play.board().info();
+        let level = self.play.board().heading(self.level as u64 + 1);
+        let title = format!("{}: {level} of {}", game.name, self.files.count());
+        let mut head = wrap(vec![(PLAIN.bold(), title), (FAINT, game.about.into())], width);
         let mut foot = wrap(vec![(PLAIN, self.tally()), self.verdict()], width);
         let mut keys = wrap(self.keys(), width);
         let mut notes = wrap(self.notes(), width);
@@ -73,13 +75,12 @@ impl Session {
 
     /// The part of the board that fits, and which part that is.
     fn board(&mut self, width: usize, height: usize, color: bool) -> (Vec<String>, String) {
-        let geometry = self.play.line.position.stage.geometry;
-        let size = [geometry.rows, geometry.cols];
-        let scene = self.play.take_focus().map(<[usize; 2]>::from);
+        let size = <[usize; 2]>::from(self.play.position().extent());
+        let focus = self.play.take_focus().map(<[usize; 2]>::from);
         let mut widest = 1;
         // How many columns fit depends on the tokens in view.
-        let cells = loop {
-            self.window = match self.play.line.board.game().format.walls {
+        let glyphs = loop {
+            self.window = match self.play.board().info().has_walls {
                 true => [height.saturating_sub(1) / 2, width.saturating_sub(2) / (widest + 3)],
                 false => [height, width.saturating_sub(1) / (widest + 2)],
             };
@@ -87,28 +88,29 @@ impl Session {
                 let shown = self.window[axis].clamp(1, size);
                 let margin = shown / 4;
                 let mut first = self.corner[axis];
-                if let Some(at) = scene.map(|scene| scene[axis]) {
+                if let Some(at) = focus.map(|focus| focus[axis]) {
                     first = first.min(at.saturating_sub(margin));
                     first = first.max((at + margin + 1).saturating_sub(shown));
                 }
                 self.window[axis] = shown;
                 self.corner[axis] = first.min(size - shown);
             }
-            let cells = self.visible();
-            match cells.iter().map(|(_, token, _)| token.width()).max() {
+            let glyphs = self.play.position().glyphs(self.area());
+            match glyphs.iter().map(|glyph| glyph.text.width()).max() {
                 Some(needed) if needed > widest => widest = needed,
-                _ => break cells,
+                _ => break glyphs,
             }
         };
         let chosen = self.play.chosen_cells();
-        let framed = |(cell, token, style): (usize, String, Style)| {
-            let ([open, close], style) = self.adorn(cell, style, &chosen);
-            let padding = " ".repeat(widest - token.width());
-            (format!("{open}{padding}{token}{close}"), if color { style } else { PLAIN })
+        let [rows, cols] = self.area();
+        let framed = |(place, glyph): (_, Glyph)| {
+            let ([open, close], style) = self.highlight(place, paint::style(&glyph), &chosen);
+            let style = if color { style } else { PLAIN };
+            let padding = " ".repeat(widest - glyph.text.width());
+            format!("{style}{open}{padding}{}{close}{style:#}", glyph.text)
         };
-        let cells = Vec::from_iter(cells.into_iter().map(framed));
-        let lines =
-            paint::window(&self.play.line.position.stage, self.corner, self.window[1], &cells);
+        let cells = Vec::from_iter(rows.cartesian_product(cols).zip(glyphs).map(framed));
+        let lines = self.play.position().lines(self.area(), &cells, widest + 2);
         let span = |axis: usize| {
             let first = self.corner[axis];
             let shown = self.window[axis];
@@ -119,34 +121,28 @@ impl Session {
             false => format!("rows {}, columns {}; Shift and arrows scroll", span(0), span(1)),
         };
         (
-            lines.into_iter().map(|line| format!(" {}", line.text)).collect(),
+            lines.into_iter().map(|line| format!(" {line}")).collect(),
             place.chars().take(width).collect(),
         )
     }
 
-    /// Each cell in the window, with its token and style.
-    fn visible(&self) -> Vec<(usize, String, Style)> {
-        let stage = &self.play.line.position.stage;
-        let world = &self.play.line.position.world;
-        let range = |axis: usize| self.corner[axis]..self.corner[axis] + self.window[axis];
-        let cells = range(0).flat_map(|row| range(1).map(move |it| row * stage.geometry.cols + it));
-        let (scene, mut legend) = (Scene::new(stage, world), Legend::new(stage));
-        let painted = |cell| {
-            let (token, style) = paint::cell(&scene, &mut legend, cell);
-            (cell, token, style)
-        };
-        cells.map(painted).collect()
+    /// The rows and the columns in the window.
+    fn area(&self) -> [Range<usize>; 2] {
+        [0, 1].map(|axis| self.corner[axis]..self.corner[axis] + self.window[axis])
     }
 
     /// The marks on either side of a cell, which need no colour, and its style.
-    fn adorn(&self, cell: usize, style: Style, chosen: &[(usize, usize)]) -> ([char; 2], Style) {
-        let line = &self.play.line;
-        let place = line.position.stage.geometry.place(cell);
+    fn highlight(
+        &self,
+        place: (usize, usize),
+        style: Style,
+        chosen: &[(usize, usize)],
+    ) -> ([char; 2], Style) {
         let chosen = chosen.binary_search(&place).is_ok();
         let pointed = self.play.cursor() == Some(place);
         let lit = AnsiColor::Black.on(AnsiColor::BrightWhite);
         match (chosen, pointed) {
-            _ if line.is_over() => ([' '; 2], style),
+            _ if self.play.is_over() => ([' '; 2], style),
             (true, true) => (['{', '}'], AnsiColor::Black.on(AnsiColor::BrightYellow)),
             (true, false) => (['(', ')'], AnsiColor::Black.on(AnsiColor::Yellow)),
             (false, true) => (['[', ']'], lit),
@@ -156,66 +152,57 @@ impl Session {
 
     /// The moves so far, the counters and the score.
     fn tally(&self) -> String {
-        let line = &self.play.line;
-        let position = &self.play.line.position;
-        let game = &*position.stage.game;
-        if let Some(offer) = &line.offer {
-            let kind = line.placing();
-            let done = line.marked().len();
-            return format!("Setup: place `{kind}`, {done} of {} chosen", offer.count);
+        let (position, game, prompt) =
+            (self.play.position(), self.play.board().info(), self.play.prompt());
+        if let Some((done, count)) = prompt.placed {
+            return format!("Setup: place `{}`, {done} of {count} chosen", prompt.subject);
         }
-        let mut parts = vec![match position.stage.most_moves {
-            Some(most) => format!("{} of {}", position.played, plural(most, game.unit())),
-            None => plural(position.played, line.board.game().unit()),
+        let mut parts = vec![match game.max_moves {
+            Some(most) => format!("{} of {}", position.played(), plural(most, game.unit)),
+            None => plural(position.played(), game.unit),
         }];
-        parts.extend(position.history.last().map(|last| format!("last `{last}`")));
-        let counters = game.counters.iter().zip(&position.world.counters);
-        parts.extend(counters.map(|(it, &value)| format!("{} {}", it.name, it.spell(value))));
-        parts.extend(position.score().ok().flatten().map(|score| format!("score {score}")));
-        parts.extend(position.cost().map(|cost| format!("cost {cost}")));
+        parts.extend(position.moves().last().map(|last| format!("last `{last}`")));
+        parts.extend(position.tally());
         parts.join("   ")
     }
 
     /// How the game stands. Only a finished search may say that it cannot be won.
     fn verdict(&self) -> (Style, String) {
-        let line = &self.play.line;
-        let played = line.position.played;
-        let winnable = line.board.game().goal.win.is_some();
-        let unit = line.board.game().unit();
-        let length = plural(played, unit);
-        match (line.position.status, &self.adviser.advice) {
-            (Status::Won, _) if self.level + 1 < self.library.count() => {
+        let GameInfo { has_win, unit, .. } = self.play.board().info();
+        let length = plural(self.play.position().played(), unit);
+        match (self.play.position().status(), &self.hints.hint) {
+            (Status::Won, _) if self.level + 1 < self.files.count() => {
                 (GOOD, format!("Won in {length}! Press n for the next level."))
             }
             (Status::Won, _) => (GOOD, format!("Won in {length}!")),
             (Status::Lost, _) => (BAD, format!("Lost after {length}.")),
-            _ if line.is_over() => {
-                (if winnable { BAD } else { GOOD }, format!("No {unit}s are left."))
+            _ if self.play.is_over() => {
+                (if has_win { BAD } else { GOOD }, format!("No {unit}s are left."))
             }
-            (_, Advice::None) => Default::default(),
-            (_, Advice::Searching) => (FAINT, "Searching...".into()),
-            (_, Advice::Done(Err(why))) => (WARY, format!("The search failed: {why}")),
-            (_, Advice::Done(Ok(solution))) => self.prospect(solution),
+            (_, Hint::None) => Default::default(),
+            (_, Hint::Searching) => (FAINT, "Searching...".into()),
+            (_, Hint::Done(Err(why))) => (WARY, format!("The search failed: {}", advised(why))),
+            (_, Hint::Done(Ok(solution))) => self.prospect(solution),
         }
     }
 
     fn prospect(&self, solution: &Solution) -> (Style, String) {
         let position = self.play.position();
-        let game = &*position.stage.game;
+        let game = self.play.board().info();
         if let Some(limit) = solution.limit() {
             let what = if self.wants_hint { "No hint" } else { "The outcome is unknown" };
             return (FAINT, format!("{what}: the search was stopped by {limit}."));
         }
         let Some(length) = solution.length() else {
-            let is_start = position.played == 0 && position.setup.is_empty();
+            let is_start = position.played() == 0 && position.setup().is_empty();
             let what =
                 if is_start { "This level cannot be won" } else { "This can no longer be won" };
-            let bound = format!(" in the {}s that are left", game.unit());
+            let bound = format!(" in the {}s that are left", game.unit);
             let is_bound = solution.outcome() == Outcome::NoneWithinMoves;
             return (BAD, format!("{what}{}.", if is_bound { &bound } else { "" }));
         };
         let first = match solution.moves().first() {
-            _ if !self.wants_hint && game.goal.win.is_some() => {
+            _ if !self.wants_hint && game.has_win => {
                 return (FAINT, "This can be won.".into());
             }
             _ if !self.wants_hint => return Default::default(),
@@ -231,7 +218,7 @@ impl Session {
             (_, Some(cost)) => format!("wins at a cost of {cost} from here"),
             _ => "wins".into(),
         };
-        let steps = plural(length, game.unit());
+        let steps = plural(length, game.unit);
         (HINT, format!("Hint: {first}, which {gain} in {steps}. Press ? to play it."))
     }
 
@@ -240,7 +227,7 @@ impl Session {
         let note: Text = styled(if self.note.is_trouble { WARY } else { PLAIN }, &self.note.text);
         let Some(error) = &self.broken else { return note };
         let lead = styled(BAD, "The saved file has a mistake, so the old rules stay.");
-        [lead, styled(WARY, &error.report(false)), note].concat()
+        [lead, styled(WARY, &advised(error).report(false)), note].concat()
     }
 
     fn keys(&self) -> Text {
@@ -250,62 +237,57 @@ impl Session {
                 (FAINT, "Enter plays it   Esc cancels".into()),
             ];
         }
-        let game = self.play.line.board.game();
-        let hand = &self.play.hand;
-        let choice = game.actions[hand.action].choices.get(hand.picks.len());
-        let name = choice.map_or("", |choice| &game.vars[choice.var]);
-        let mut own = match self.play.asking() {
+        let Prompt {
+            actions,
+            action,
+            choices: (made, _),
+            subject,
+            names,
+            holds_piece,
+            has_letters,
+            ..
+        } = self.play.prompt();
+        let (asking, number, name) = (self.play.asking(), self.play.number(), actions[action]);
+        let mut own = match asking {
             Asking::Setup => "arrows point   Tab next free cell   Space places or removes".into(),
-            Asking::Go if game.is_simulation() => "Space next turn".into(),
-            Asking::Go => format!("Space {}", game.actions[hand.action].name),
-            Asking::Direction if hand.held.is_some() => "arrows move it".into(),
-            Asking::Direction => format!("arrows {}", game.actions[hand.action].name),
+            Asking::Direction if holds_piece => "arrows move it".into(),
+            Asking::Direction => format!("arrows {name}"),
             Asking::Cell => "arrows point   Space chooses the cell".into(),
-            Asking::Piece if self.play.line.position.world.letters.is_empty() => {
+            Asking::Piece if !has_letters => {
                 "arrows point   Tab next piece   Space takes it".into()
             }
             Asking::Piece => "arrows point   Tab next piece   Space or its letter takes it".into(),
             Asking::Number(low, high) => {
-                let number = hand.number;
-                format!("{name} = {number}   digits or arrows, {low} to {high}   Space chooses")
+                format!("{subject} = {number}   digits or arrows, {low} to {high}   Space chooses")
             }
             Asking::Name(count) => {
-                let names = self.play.names(hand.picks.len()).unwrap_or_default();
-                let chosen = &names[hand.number as usize];
-                let place = hand.number + 1;
-                format!("{name} = {chosen} ({place} of {count})   arrows change it   Space chooses")
+                let (chosen, place) = (&names[number as usize], number + 1);
+                format!(
+                    "{subject} = {chosen} ({place} of {count})   arrows change it   Space chooses"
+                )
             }
             Asking::Walk(most) => format!("arrows walk, up to {} a move", plural(most, "step")),
             Asking::Slide(..) => "arrows slide it".into(),
+            _ if self.play.board().info().is_simulation => "Space next turn".into(),
+            _ => format!("Space {name}"),
         };
-        match (&hand.held, self.play.asking()) {
-            (Some(_), Asking::Direction | Asking::Walk(_) | Asking::Slide(..)) => {
-                own += "   Tab next piece   Space lets go";
+        own += match asking {
+            Asking::Direction | Asking::Walk(_) | Asking::Slide(..) if holds_piece => {
+                "   Tab next piece   Space lets go"
             }
-            (None, Asking::Walk(_)) => own += "   Space ends the walk",
-            _ if !hand.picks.is_empty() => own += "   Esc starts over",
-            _ => {}
-        }
-        let mut keys = vec![(PLAIN, own), (FAINT, COMMON_KEYS.into())];
-        if game.actions.len() > 1 && self.play.line.offer.is_none() {
-            let actions = game.actions.iter().zip(1..=9).map(|(action, key)| match &action.name {
-                name if key == hand.action + 1 => format!("{key} [{name}]"),
-                name => format!("{key} {name}"),
-            });
-            let actions = actions.collect::<Vec<_>>().join("   ");
-            keys.insert(
-                1,
-                (
-                    PLAIN,
-                    match self.play.asking() {
-                        Asking::Number(..) if hand.picks.is_empty() => {
-                            format!("[{}]   Tab next action", game.actions[hand.action].name)
-                        }
-                        _ => actions,
-                    },
-                ),
-            );
-        }
-        keys
+            Asking::Walk(_) => "   Space ends the walk",
+            _ if made > 0 => "   Esc starts over",
+            _ => "",
+        };
+        let entry = |(name, key)| match key == action + 1 {
+            true => format!("{key} [{name}]"),
+            false => format!("{key} {name}"),
+        };
+        let menu = (actions.len() > 1 && asking != Asking::Setup).then(|| match asking {
+            Asking::Number(..) if made == 0 => format!("[{name}]   Tab next action"),
+            _ => actions.iter().zip(1..=9).map(entry).join("   "),
+        });
+        let lines = [own].into_iter().chain(menu).map(|line| (PLAIN, line));
+        lines.chain([(FAINT, COMMON_KEYS.into())]).collect()
     }
 }

@@ -1,13 +1,13 @@
 //! The keys that a session understands.
 
-use gridwright_core::game::Dir;
+use gridwright::{Asking, Input};
 
-use crate::{Asking, Input};
+pub(super) const ARROWS: [Input; 4] = [Input::Up, Input::Down, Input::Left, Input::Right];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Key {
-    Arrow(Dir),
-    Scroll(Dir),
+    Arrow(Input),
+    Scroll(Input),
     Char(char),
     Enter,
     Tab,
@@ -23,7 +23,7 @@ impl Key {
             Self::Char(' ') => Self::Enter,
             Self::Char('z') | Self::Backspace => Self::Char('u'),
             Self::Char(letter) => {
-                "wsadkjhl".find(letter).map_or(self, |index| Self::Arrow(Dir::FOUR[index % 4]))
+                "wsadkjhl".find(letter).map_or(self, |index| Self::Arrow(ARROWS[index % 4]))
             }
             _ => self,
         }
@@ -31,9 +31,8 @@ impl Key {
 
     /// What it is to the game.
     pub fn input(self, asking: Asking) -> Option<Input> {
-        const ARROWS: [Input; 4] = [Input::Up, Input::Down, Input::Left, Input::Right];
         Some(match self {
-            Self::Arrow(dir) => ARROWS[Dir::FOUR.iter().position(|&it| it == dir)?],
+            Self::Arrow(arrow) => arrow,
             Self::Char(digit @ '1'..='9') if !matches!(asking, Asking::Number(..)) => {
                 Input::Action(digit as usize - '1' as usize)
             }

@@ -1,9 +1,9 @@
 //! `play`. A [`Session`] takes keys and gives frames; only `terminal` knows the terminal.
 
-mod adviser;
 mod frame;
+mod hints;
 mod keys;
-mod library;
+mod levels;
 mod session;
 mod terminal;
 #[cfg(test)]
@@ -11,19 +11,19 @@ mod tests;
 
 use std::io::IsTerminal;
 
-use library::Library;
+use gridwright::Error;
+use levels::LevelFiles;
 use session::Session;
 use terminal::Terminal;
 
 use super::{Console, Done, Exit, args};
-use crate::Error;
 
 pub(super) fn play(input: args::Input, console: &mut Console) -> Done {
     if !std::io::stdout().is_terminal() {
         let mistake = Error::request("`play` needs a terminal, but its output goes elsewhere");
         return Err(mistake.help("to play moves from a script, use `run --moves`").into());
     }
-    let mut session = Session::new(Library::open(input, std::io::stdin())?)?;
+    let mut session = Session::new(LevelFiles::open(input, std::io::stdin())?)?;
     let unusable = |why| Error::io("cannot use the terminal", &why);
     let mut terminal = Terminal::enter().map_err(unusable)?;
     loop {

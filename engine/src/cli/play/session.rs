@@ -1,13 +1,12 @@
 //! The state of `play`, and the keys that every game has.
 
-use gridwright_core::game::Dir;
-use gridwright_core::wording::plural;
+use gridwright::text::plural;
+use gridwright::{Asking, Error, Input, Options, Play, Refusal, Result};
 
-use super::adviser::{Advice, Adviser};
+use super::hints::{Hint, HintSearch};
 use super::keys::Key;
-use super::library::Library;
-use crate::text::letters::split_moves;
-use crate::{Asking, Error, Options, Play, Refusal, Result};
+use super::levels::LevelFiles;
+use crate::advice::in_flags;
 
 /// What the last key brought about.
 #[derive(Default)]
@@ -17,16 +16,16 @@ pub(super) struct Note {
 }
 
 pub(super) struct Session {
-    pub library: Library,
+    pub files: LevelFiles,
     /// From 0.
     pub level: usize,
     pub play: Play,
     pub note: Note,
     /// Why the saved files are not in use.
     pub broken: Option<Error>,
-    pub adviser: Adviser,
+    pub hints: HintSearch,
     pub limits: Options,
-    /// The position has changed since the adviser began.
+    /// The position has changed since the search for a hint began.
     stale: bool,
     pub wants_hint: bool,
     /// A move that is being typed.
@@ -37,16 +36,16 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn new(library: Library) -> Result<Self> {
-        let play = library.board(library.first)?.play()?;
+    pub fn new(files: LevelFiles) -> Result<Self> {
+        let play = files.board(files.first)?.play()?;
         Ok(Self {
-            level: library.first,
-            library,
+            level: files.first,
+            files,
             note: Note { text: play.story().join("\n"), is_trouble: false },
             play,
             broken: None,
-            adviser: Adviser::idle(),
-            limits: Adviser::limits(),
+            hints: HintSearch::idle(),
+            limits: HintSearch::limits(),
             stale: true,
             wants_hint: false,
             typed: None,
@@ -57,13 +56,13 @@ impl Session {
 
     /// Does what needs no key: reloads saved files, and keeps the search going.
     pub fn tick(&mut self) {
-        if let Some(read) = self.library.refresh() {
+        if let Some(read) = self.files.refresh() {
             self.broken = read.and_then(|()| self.reload()).err();
         }
         if std::mem::take(&mut self.stale) && self.has_goal() && !self.play.is_over() {
-            self.adviser = Adviser::start(self.play.remainder(), self.limits.clone());
+            self.hints = HintSearch::start(self.play.remainder(), self.limits.clone());
         }
-        self.adviser.listen();
+        self.hints.poll();
     }
 
     pub fn quits_on(&self, key: Key) -> bool {
@@ -74,24 +73,24 @@ impl Session {
         self.note = Note::default();
         let outcome = match self.typed.take() {
             Some(text) => self.type_on(text, key),
-            None => self.obey(key.meaning()),
+            None => self.handle(key.meaning()),
         };
         if let Err(why) = outcome {
-            self.note = Note { text: why.to_string(), is_trouble: true };
+            self.note = Note { text: why.advise(in_flags).to_string(), is_trouble: true };
         }
     }
 
-    fn obey(&mut self, key: Key) -> Result<(), Refusal> {
+    fn handle(&mut self, key: Key) -> Result<(), Refusal> {
         match key {
             Key::Char('u') if self.play.undo()? => self.changed(),
             Key::Char('u') => return Err(Refusal::new("There is nothing to undo.")),
             Key::Char('r') => self.open(self.level)?,
-            Key::Char('n') => self.turn_to(self.level + 1..self.library.count(), "last")?,
+            Key::Char('n') => self.turn_to(self.level + 1..self.files.count(), "last")?,
             Key::Char('p') => self.turn_to((0..self.level).rev(), "first")?,
             Key::Char('?') => self.hint()?,
             Key::Char(':') => self.typed = Some(String::new()),
-            Key::Scroll(dir) => self.scroll(dir),
-            Key::Arrow(dir) if self.play.asking() == Asking::Go => self.scroll(dir),
+            Key::Scroll(arrow) => self.scroll(arrow),
+            Key::Arrow(arrow) if self.play.asking() == Asking::Go => self.scroll(arrow),
             key => {
                 if key
                     .input(self.play.asking())
@@ -105,29 +104,29 @@ impl Session {
     }
 
     fn has_goal(&self) -> bool {
-        self.play.line.board.aim().is_some()
+        self.play.board().info().has_goal()
     }
 
     /// Forgets all that was known of the position before.
     fn changed(&mut self) {
         self.note.text = self.play.story().join("\n");
-        self.adviser = Adviser::idle();
+        self.hints = HintSearch::idle();
         self.stale = true;
         self.wants_hint = false;
     }
 
-    fn scroll(&mut self, dir: Dir) {
-        for (axis, by) in [dir.rows, dir.cols].into_iter().enumerate() {
-            let step = self.window[axis].div_ceil(2) as isize;
-            self.corner[axis] = self.corner[axis].saturating_add_signed(by as isize * step);
-        }
+    fn scroll(&mut self, arrow: Input) {
+        let axis = usize::from(matches!(arrow, Input::Left | Input::Right));
+        let sign = if matches!(arrow, Input::Up | Input::Left) { -1 } else { 1 };
+        let step = sign * self.window[axis].div_ceil(2) as isize;
+        self.corner[axis] = self.corner[axis].saturating_add_signed(step);
     }
 
     fn open(&mut self, level: usize) -> Result<(), Refusal> {
         // While the saved files are broken, the board in play is the one to restart.
         self.play = match level == self.level {
-            true => self.play.line.board.play()?,
-            false => self.library.board(level)?.play()?,
+            true => self.play.board().play()?,
+            false => self.files.board(level)?.play()?,
         };
         self.level = level;
         self.corner = [0; 2];
@@ -140,6 +139,7 @@ impl Session {
         let mut skipped = None;
         for level in levels {
             let Err(why) = self.open(level) else { return skipped.map_or(Ok(()), Err) };
+            let why = why.advise(in_flags);
             skipped.get_or_insert(Refusal::new(format!("Level {} is skipped:\n{why}", level + 1)));
         }
         Err(skipped.unwrap_or_else(|| Refusal::new(format!("This is the {end} level."))))
@@ -147,11 +147,10 @@ impl Session {
 
     fn reload(&mut self) -> Result<()> {
         let stopped;
-        (self.play, stopped) = self.play.replay(&self.library.board(self.level)?)?;
+        (self.play, stopped) = self.play.replay(&self.files.board(self.level)?)?;
         self.changed();
-        let position = self.play.position();
-        let moves = plural(position.played, position.stage.game.unit());
-        self.note = match stopped {
+        let moves = plural(self.play.position().played(), self.play.board().info().unit);
+        self.note = match stopped.map(|why| why.advise(in_flags)) {
             Some(why) => Note { text: format!("Reloaded.\n{why}"), is_trouble: true },
             None => Note { text: format!("Reloaded, and replayed {moves}."), is_trouble: false },
         };
@@ -164,7 +163,7 @@ impl Session {
             return Err(Refusal::new("There is no hint: the rules have no `win` or `score`."));
         }
         let was_shown = std::mem::replace(&mut self.wants_hint, true);
-        let (true, Advice::Done(Ok(best))) = (was_shown, self.adviser.advice.clone()) else {
+        let (true, Hint::Done(Ok(best))) = (was_shown, self.hints.hint.clone()) else {
             return Ok(());
         };
         match best.length() {
@@ -184,7 +183,7 @@ impl Session {
         match key {
             Key::Enter if self.play.asking() == Asking::Setup => return self.enter(&text),
             Key::Enter => {
-                let moves = split_moves(&self.play.position().stage.game, &text)?;
+                let moves = self.play.board().split_moves(&text)?;
                 return moves.iter().try_for_each(|text| self.enter(text));
             }
             Key::Escape => return Ok(()),

@@ -9,9 +9,9 @@ use crossterm::terminal::{
     Clear, ClearType, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen,
 };
 use crossterm::{cursor, execute, queue, terminal};
+use gridwright::Input;
 
 use super::keys::Key;
-use gridwright_core::game::Dir;
 
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
@@ -101,23 +101,23 @@ fn restore_on_signals() -> io::Result<()> {
 }
 
 fn translate(key: KeyEvent) -> Option<Key> {
-    let arrow = |index: usize| match key.modifiers.contains(KeyModifiers::SHIFT) {
-        true => Key::Scroll(Dir::FOUR[index]),
-        false => Key::Arrow(Dir::FOUR[index]),
+    let arrow = |arrow| match key.modifiers.contains(KeyModifiers::SHIFT) {
+        true => Key::Scroll(arrow),
+        false => Key::Arrow(arrow),
     };
     Some(match key.code {
         KeyCode::Char(letter) if key.modifiers == KeyModifiers::CONTROL => {
             return matches!(letter, 'c' | 'd').then_some(Key::Interrupt);
         }
         KeyCode::Char(letter) => Key::Char(letter),
-        KeyCode::Up => arrow(0),
-        KeyCode::Down => arrow(1),
-        KeyCode::Left => arrow(2),
-        KeyCode::Right => arrow(3),
-        KeyCode::PageUp => Key::Scroll(Dir::FOUR[0]),
-        KeyCode::PageDown => Key::Scroll(Dir::FOUR[1]),
-        KeyCode::Home => Key::Scroll(Dir::FOUR[2]),
-        KeyCode::End => Key::Scroll(Dir::FOUR[3]),
+        KeyCode::Up => arrow(Input::Up),
+        KeyCode::Down => arrow(Input::Down),
+        KeyCode::Left => arrow(Input::Left),
+        KeyCode::Right => arrow(Input::Right),
+        KeyCode::PageUp => Key::Scroll(Input::Up),
+        KeyCode::PageDown => Key::Scroll(Input::Down),
+        KeyCode::Home => Key::Scroll(Input::Left),
+        KeyCode::End => Key::Scroll(Input::Right),
         KeyCode::Enter => Key::Enter,
         KeyCode::Tab => Key::Tab,
         KeyCode::Backspace => Key::Backspace,

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use super::adviser::Advice;
-use super::keys::Key;
-use super::library::Library;
+use super::hints::Hint;
+use super::keys::{ARROWS, Key};
+use super::levels::LevelFiles;
 use super::session::Session;
-use crate::cli::args::Input;
-use gridwright_core::game::Dir;
+use crate::args::Input;
 
 struct Player(Session);
 
@@ -20,7 +19,7 @@ fn play(rules: &str, boards: &str) -> Player {
 fn play_with(rules: &str, boards: &str, set: Vec<(String, Vec<i64>)>) -> Player {
     let input =
         Input { source: "-".into(), stray: None, rules: Some(rules.into()), level: None, set };
-    Player(Session::new(Library::open(input, boards.as_bytes()).unwrap()).unwrap())
+    Player(Session::new(LevelFiles::open(input, boards.as_bytes()).unwrap()).unwrap())
 }
 
 impl Player {
@@ -28,7 +27,7 @@ impl Player {
     fn press(&mut self, keys: &str) -> &mut Self {
         for key in keys.chars() {
             self.0.press(match (key, "^v<>".find(key)) {
-                (_, Some(index)) => Key::Arrow(Dir::FOUR[index]),
+                (_, Some(index)) => Key::Arrow(ARROWS[index]),
                 ('\t', _) => Key::Tab,
                 ('\n', _) => Key::Enter,
                 _ => Key::Char(key),
@@ -40,7 +39,7 @@ impl Player {
     /// Waits for the search.
     fn think(&mut self) -> &mut Self {
         self.0.tick();
-        while matches!(self.0.adviser.advice, Advice::Searching) {
+        while matches!(self.0.hints.hint, Hint::Searching) {
             std::thread::sleep(Duration::from_millis(1));
             self.0.tick();
         }
@@ -196,7 +195,7 @@ fn a_saved_rule_file_is_reloaded_and_a_broken_one_is_not() {
 fn a_large_board_scrolls_and_every_window_holds_its_frame() {
     let mut player = play("sokoban", &format!("{}@{}$.", "-".repeat(60), "-".repeat(60)));
     player.sees("@").sees("of 123").press(&">".repeat(60)).sees("@  $  .");
-    (0..9).for_each(|_| player.0.press(Key::Scroll(Dir::FOUR[2])));
+    (0..9).for_each(|_| player.0.press(Key::Scroll(ARROWS[2])));
     player.sees("columns 0 to 32");
     for (width, height) in [(1, 1), (5, 3), (20, 9), (40, 16), (200, 60)] {
         let frame = player.press("^").0.frame(width, height, false);

@@ -1,13 +1,16 @@
 //! A game that a person plays, whatever shows it to them.
 
 mod choosing;
-mod line;
+mod history;
+mod input;
+mod prompt;
 
-use choosing::Hand;
-pub use choosing::{Asking, Input};
+use choosing::Selection;
 use gridwright_core::game::Pick;
-pub use line::Refusal;
-use line::{Line, Trial};
+pub use history::Refusal;
+use history::{History, Trial};
+pub use input::{Asking, Input};
+pub use prompt::Prompt;
 
 use crate::error::Result;
 use crate::loading::board::Board;
@@ -32,8 +35,8 @@ use crate::playing::position::Position;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Play {
-    pub(crate) line: Line,
-    pub(crate) hand: Hand,
+    history: History,
+    selection: Selection,
     story: Vec<String>,
     /// A cell that has become worth a look.
     focus: Option<usize>,
@@ -44,27 +47,32 @@ pub struct Play {
 impl Board {
     /// Starts to play, with the setup if there is one to choose.
     pub fn play(&self) -> Result<Play> {
-        Ok(Play::begin(Line::new(self.clone())?, 0))
+        Ok(Play::begin(History::new(self.clone())?, 0))
     }
 }
 
 impl Play {
-    fn begin(line: Line, action: usize) -> Self {
-        let hand = Hand { action, ..Hand::default() };
-        let mut play = Self { line, hand, story: Vec::new(), focus: None, changed: false };
-        play.reach();
+    fn begin(history: History, action: usize) -> Self {
+        let selection = Selection { action, ..Selection::default() };
+        let mut play = Self { history, selection, story: Vec::new(), focus: None, changed: false };
+        play.place_cursor();
         play.tell_warnings();
         play
     }
 
+    /// The board that it is played on.
+    pub fn board(&self) -> &Board {
+        &self.history.board
+    }
+
     /// Where the game stands; during the setup, with each finished `Place` on the board.
     pub fn position(&self) -> &Position {
-        &self.line.position
+        &self.history.position
     }
 
     /// Whether it is won, lost or out of moves.
     pub fn is_over(&self) -> bool {
-        self.line.is_over()
+        self.history.is_over()
     }
 
     /// What the move that was just made did, in a few sentences, after any new warning of the rules.
@@ -74,14 +82,14 @@ impl Play {
 
     /// The row and the column that [`Input::Confirm`] would choose, if a cell is asked for.
     pub fn cursor(&self) -> Option<(usize, usize)> {
-        self.asking().has_cursor().then(|| self.place(self.hand.cursor))
+        self.asking().has_cursor().then(|| self.place(self.selection.cursor))
     }
 
     /// The cells that are chosen for the unfinished move or `Place`, with those of a piece in hand.
     pub fn chosen_cells(&self) -> Vec<(usize, usize)> {
-        let mut cells: Vec<_> = self.line.marked().iter().map(|&cell| cell as usize).collect();
-        cells.extend(self.hand.held.iter().flat_map(|piece| &piece.cells));
-        for pick in &self.hand.picks {
+        let mut cells: Vec<_> = self.history.marked().iter().map(|&cell| cell as usize).collect();
+        cells.extend(self.selection.held.iter().flat_map(|piece| &piece.cells));
+        for pick in &self.selection.picks {
             cells.extend(if let &Pick::Cell(cell) = pick { Some(cell) } else { None });
         }
         cells.sort_unstable();
@@ -96,38 +104,38 @@ impl Play {
 
     /// Plays one move as it is spelt or, while that is asked for, a whole setup.
     pub fn enter(&mut self, text: &str) -> Result<(), Refusal> {
-        if self.line.offer.is_some() {
-            *self = Self::begin(self.line.with_setup(text)?, 0);
+        if self.history.offer.is_some() {
+            *self = Self::begin(self.history.with_setup(text)?, 0);
             return Ok(());
         }
-        self.make(self.line.try_move(&self.line.position.read_move(text)?)?);
-        self.regrip();
+        self.make(self.history.try_move(&self.history.position.read_move(text)?)?);
+        self.begin_move();
         Ok(())
     }
 
     /// Takes back the last move, or else the last cell of the setup. False if there is neither.
     pub fn undo(&mut self) -> Result<bool> {
-        let undone = self.line.undo()?;
+        let undone = self.history.undo()?;
         if undone {
             self.story.clear();
-            self.regrip();
+            self.begin_move();
         }
         Ok(undone)
     }
 
     /// This game on another board or under other rules, as far as it goes, and why it goes no further.
     pub fn replay(&self, board: &Board) -> Result<(Self, Option<Refusal>)> {
-        let mut line = Line::new(board.clone())?;
-        let stopped = line.follow(&self.line).err();
-        let name = &self.line.board.game().actions[self.hand.action].name;
+        let mut history = History::new(board.clone())?;
+        let stopped = history.follow(&self.history).err();
+        let name = &self.history.board.game().actions[self.selection.action].name;
         let action = board.game().actions.iter().position(|action| action.name == *name);
-        Ok((Self::begin(line, action.unwrap_or(0)), stopped))
+        Ok((Self::begin(history, action.unwrap_or(0)), stopped))
     }
 
     /// A board that starts where the game stands, with only the moves that are left.
     /// During the setup, it is the whole board.
     pub fn remainder(&self) -> Board {
-        let Line { board, position, offer, .. } = &self.line;
+        let History { board, position, offer, .. } = &self.history;
         match offer {
             Some(_) => board.clone(),
             None => board.as_large_as(position).resume(position.world.clone(), position.played),
@@ -135,11 +143,11 @@ impl Play {
     }
 
     fn place(&self, cell: usize) -> (usize, usize) {
-        self.line.position.stage.geometry.place(cell)
+        self.history.position.stage.geometry.place(cell)
     }
 
     fn tell_warnings(&mut self) {
-        let Position { stage, warned, played, .. } = &self.line.position;
+        let Position { stage, warned, played, .. } = &self.history.position;
         let new =
             stage.game.warnings.iter().zip(warned).filter(|(_, first)| **first == Some(*played));
         self.story.splice(..0, new.map(|(warning, _)| format!("Warning: {}", warning.message)));
@@ -148,7 +156,7 @@ impl Play {
     fn make(&mut self, trial: Trial) {
         self.story = trial.trace.story();
         self.focus = trial.focus();
-        self.line.commit(trial);
+        self.history.commit(trial);
         self.tell_warnings();
         self.changed = true;
     }

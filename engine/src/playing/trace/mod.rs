@@ -3,10 +3,11 @@
 mod steps;
 mod story;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use gridwright_core::game::{Entity, Stage, World};
-use gridwright_core::reference::Event;
+use gridwright_core::reference::{Event, Happened};
 
 /// What a move or a setup did, or how far it got: see [`Position::trace`](crate::Position::trace).
 #[derive(Clone, Debug)]
@@ -20,6 +21,23 @@ impl Trace {
     /// Nothing has happened yet in `world`.
     pub(crate) fn new(stage: &Arc<Stage>, world: &World) -> Self {
         Self { stage: stage.clone(), letters: world.letters.clone(), events: Vec::new() }
+    }
+
+    /// What moved, in rounds that an animation can show one after another: each entity's id in a
+    /// picture, and the number of the cell that it goes to, unless it leaves the board.
+    pub fn motions(&self) -> Vec<Vec<(u32, Option<usize>)>> {
+        let mut rounds = Vec::<Vec<_>>::new();
+        let mut moved = HashSet::new();
+        let mut latest = None;
+        for Event { step, what, .. } in &self.events {
+            let Happened::Moved { who, to, .. } = what else { continue };
+            if latest.replace(step.span) != Some(step.span) || !moved.insert(who.id) {
+                moved = HashSet::from([who.id]);
+                rounds.push(Vec::new());
+            }
+            rounds.last_mut().into_iter().for_each(|round| round.push((who.id, *to)));
+        }
+        rounds
     }
 
     fn kind(&self, who: &Entity) -> &str {

@@ -8,15 +8,15 @@ use gridwright_core::reference::Happened;
 use super::Trace;
 
 /// One thing that one entity did.
-struct Deed {
-    /// The sentence for it alone, and the one for many like it, without their number.
+struct Sentence {
+    /// The wording for it alone, and for many like it, without their number.
     alone: String,
     among_many: String,
 }
 
 struct Journey {
-    /// The index of its deed, and who set out.
-    deed: usize,
+    /// The index of its sentence, and who set out.
+    sentence: usize,
     who: Entity,
     dir: Dir,
     steps: i64,
@@ -27,21 +27,25 @@ impl Trace {
     pub fn story(&self) -> Vec<String> {
         const MANY: usize = 4;
         let game = &*self.stage.game;
-        let mut deeds: Vec<Deed> = Vec::new();
+        let mut sentences: Vec<Sentence> = Vec::new();
         let mut paid = 0;
         // Steps that an entity takes one after another, one way, are one journey.
         let mut journeys = IndexMap::<u32, Journey>::new();
         for event in &self.events {
-            let deed = |who: &Entity, verb: &str, rest: &str| Deed {
+            let sentence = |who: &Entity, verb: &str, rest: &str| Sentence {
                 alone: format!("{} {verb} {rest}", self.entity(who)).trim_end().into(),
                 among_many: format!("× {}: each {verb}", self.kind(who)),
             };
-            let deed = match &event.what {
+            let sentence = match &event.what {
                 Happened::Moved { who, dir, to, pushed, sank } => {
                     let own = if event.step.name == "Slide" { "slides" } else { "moves" };
                     let verb = if *pushed { "is pushed" } else { own };
-                    let fresh =
-                        || Journey { deed: deeds.len(), who: who.clone(), dir: *dir, steps: 0 };
+                    let fresh = || Journey {
+                        sentence: sentences.len(),
+                        who: who.clone(),
+                        dir: *dir,
+                        steps: 0,
+                    };
                     let journey = journeys.entry(who.id).or_insert_with(fresh);
                     if journey.dir != *dir {
                         *journey = fresh();
@@ -50,37 +54,37 @@ impl Trace {
                     // A plain direction has no length in its name, but a longer one would mislead.
                     let whole = Dir::STAY.plus(journey.steps, *dir).unwrap_or(*dir);
                     let way = if Dir::FOUR.contains(dir) { *dir } else { whole };
-                    let index = journey.deed;
-                    let deed =
-                        deed(&journey.who, &format!("{verb} {way}"), &self.arrival(*to, *sank));
-                    if let Some(earlier) = deeds.get_mut(index) {
-                        *earlier = deed;
+                    let index = journey.sentence;
+                    let sentence =
+                        sentence(&journey.who, &format!("{verb} {way}"), &self.arrival(*to, *sank));
+                    if let Some(earlier) = sentences.get_mut(index) {
+                        *earlier = sentence;
                         continue;
                     }
-                    deed
+                    sentence
                 }
                 Happened::Picked { who, victim: Some(victim), .. } => {
-                    deed(who, "targets", &self.entity(victim))
+                    sentence(who, "targets", &self.entity(victim))
                 }
                 Happened::Picked { who, pick: Some(at), .. } => {
-                    deed(who, "targets", &self.cell(*at))
+                    sentence(who, "targets", &self.cell(*at))
                 }
-                Happened::Spawned(who) => deed(who, "appears", ""),
-                Happened::Removed(who) => deed(who, "is removed", ""),
+                Happened::Spawned(who) => sentence(who, "appears", ""),
+                Happened::Removed(who) => sentence(who, "is removed", ""),
                 Happened::Field { who, field, to, .. } => {
                     let field = &game.fields[*field];
                     let value = format!("of {}", field.spell(*to));
-                    deed(who, &format!("has a new {}", field.name), &value)
+                    sentence(who, &format!("has a new {}", field.name), &value)
                 }
                 Happened::Counter { counter, from, to } if from != to => {
                     let counter = &game.counters[*counter];
-                    Deed {
+                    Sentence {
                         alone: format!("{} is now {}", counter.name, counter.spell(*to)),
                         among_many: String::new(),
                     }
                 }
                 Happened::Said(text) => {
-                    Deed { alone: text.replace('\n', " / "), among_many: String::new() }
+                    Sentence { alone: text.replace('\n', " / "), among_many: String::new() }
                 }
                 Happened::Paid(cost) => {
                     paid += cost;
@@ -88,19 +92,20 @@ impl Trace {
                 }
                 _ => continue,
             };
-            deeds.push(deed);
+            sentences.push(sentence);
         }
         let mut groups = IndexMap::<&str, Vec<&str>>::new();
-        for deed in &deeds {
-            let shared = if deed.among_many.is_empty() { &deed.alone } else { &deed.among_many };
-            groups.entry(shared).or_default().push(&deed.alone);
+        for sentence in &sentences {
+            let shared =
+                if sentence.among_many.is_empty() { &sentence.alone } else { &sentence.among_many };
+            groups.entry(shared).or_default().push(&sentence.alone);
         }
-        let sentences = groups.into_iter().flat_map(|(shared, each)| match each.len() {
+        let told = groups.into_iter().flat_map(|(shared, each)| match each.len() {
             count if count >= MANY && !shared.ends_with("targets") || count > 2 * MANY => {
                 vec![format!("{count} {shared}")]
             }
             _ => each.into_iter().map(String::from).collect(),
         });
-        sentences.chain((paid > 0).then(|| format!("that costs {paid}"))).collect()
+        told.chain((paid > 0).then(|| format!("that costs {paid}"))).collect()
     }
 }

@@ -247,7 +247,7 @@ impl Graph {
         status_of(self.inner.standing(state))
     }
 
-    /// The entries of a start's setup, as `--setup` takes them. Other states have none.
+    /// The entries of a start's setup, as [`Board::start_with`] takes them. Other states have none.
     pub fn setup(&self, state: u32) -> Vec<String> {
         let setup = self.inner.setups.get(state as usize);
         setup.map_or(Vec::new(), |setup| notation::spell_setup(self.stage(), setup))

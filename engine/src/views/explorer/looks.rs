@@ -4,13 +4,13 @@ use gridwright_core::game::{Dir, Expr, FieldId, Game, KindId, Op, Stage, Type};
 use serde_json::{Value, json};
 use smallvec::{SmallVec, smallvec};
 
-use crate::views::scene::{Dress, Scene};
+use crate::views::scene::{Appearance, Scene};
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Look {
     /// Marks are a kind after all the others.
     kind: KindId,
-    dress: Dress,
+    appearance: Appearance,
     outline: SmallVec<[Dir; 4]>,
     fields: SmallVec<[i64; 2]>,
 }
@@ -43,18 +43,20 @@ pub(super) fn varying_kinds(game: &Game) -> Vec<bool> {
 /// The first cell and the look of each entity of `kinds`.
 pub(super) fn of_entities(scene: &Scene, kinds: &[KindId]) -> Vec<(usize, Look)> {
     let looks = scene.world.entities(&scene.stage.game, kinds).into_iter().map(|entity| {
-        let (dress, outline) =
-            (scene.dress(entity.kind, entity.id), scene.stage.geometry.outline(&entity).into());
-        (entity.cells[0], Look { kind: entity.kind, dress, outline, fields: entity.fields })
+        let (appearance, outline) = (
+            scene.appearance(entity.kind, entity.id),
+            scene.stage.geometry.outline(&entity).into(),
+        );
+        (entity.cells[0], Look { kind: entity.kind, appearance, outline, fields: entity.fields })
     });
     looks.collect()
 }
 
 pub(super) fn of_marks(scene: &Scene) -> impl Iterator<Item = (usize, Look)> {
     let kind = scene.stage.game.kinds.len();
-    let look = move |mark: &Dress| Look {
+    let look = move |mark: &Appearance| Look {
         kind,
-        dress: mark.clone(),
+        appearance: mark.clone(),
         outline: smallvec![Dir::STAY],
         fields: smallvec![],
     };
@@ -73,8 +75,8 @@ pub(super) fn describe_kinds(game: &Game) -> Vec<Value> {
 impl Look {
     /// About how much work it is to draw, in pixels of a sprite.
     pub fn strokes(&self, game: &Game) -> usize {
-        let pixels = self.dress.sprite.map_or(0, |look| game.looks[look].sprite.len().pow(2));
-        let writing = self.dress.glyph.as_ref().map_or(8 * self.fields.len(), String::len);
+        let pixels = self.appearance.sprite.map_or(0, |look| game.looks[look].sprite.len().pow(2));
+        let writing = self.appearance.glyph.as_ref().map_or(8 * self.fields.len(), String::len);
         self.outline.len() * (16 + pixels) + writing
     }
 
@@ -91,15 +93,15 @@ impl Look {
                 Type::Direction => pair(Dir::unpack(value)),
             }
         };
-        let fields = match (&self.dress.glyph, self.dress.sprite) {
+        let fields = match (&self.appearance.glyph, self.appearance.sprite) {
             (None, None) => self.fields.iter().enumerate().map(field).collect(),
             (glyph, _) => Vec::from_iter(glyph.iter().map(|it| json!(it))),
         };
         json!({
             "kind": self.kind,
-            "color": self.dress.color,
-            "shape": format!("{:?}", self.dress.shape),
-            "sprite": self.dress.pixels(stage),
+            "color": self.appearance.color,
+            "shape": format!("{:?}", self.appearance.shape),
+            "sprite": self.appearance.pixels(stage),
             "outline": Vec::from_iter(self.outline.iter().copied().map(pair)),
             "fields": fields,
         })

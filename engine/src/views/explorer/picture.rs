@@ -3,10 +3,13 @@
 use gridwright_core::game::{Stage, World};
 use gridwright_core::wording::grouped;
 use indexmap::IndexSet;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::looks::{describe_kinds, of_entities, of_marks};
 use crate::error::{Error, Result};
+use crate::loading::board::Board;
+use crate::playing::position::Position;
 use crate::views::scene::Scene;
 
 /// More would hold a page up while it draws.
@@ -15,8 +18,22 @@ const MOST_STROKES: usize = 1 << 20;
 /// Pieces beyond these all have one shade.
 const MOST_LETTERS: usize = 256;
 
+impl Position {
+    /// The state as the explorer's `board.js` draws it. Its form may change with that script.
+    pub fn picture(&self) -> Result<impl Serialize + use<>> {
+        picture(&self.stage, &self.world)
+    }
+}
+
+impl Board {
+    /// Like [`Position::picture`], before the setup.
+    pub fn picture(&self) -> Result<impl Serialize + use<>> {
+        picture(self.stage(), &self.inner.world())
+    }
+}
+
 /// Its pieces have the ids of their entities, by which a page can follow them from state to state.
-pub fn picture(stage: &Stage, world: &World) -> Result<Value> {
+pub(crate) fn picture(stage: &Stage, world: &World) -> Result<Value> {
     let too_large = |what: String| Error::request(format!("this board has {what} to draw here"));
     if stage.geometry.cells() > MOST_CELLS {
         return Err(too_large(format!("over {} cells, too many", grouped(MOST_CELLS))));

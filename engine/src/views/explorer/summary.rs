@@ -51,20 +51,13 @@ pub(super) fn notices(graph: &Graph, held: usize) -> Vec<String> {
 }
 
 fn cut_notice(graph: &Graph) -> Option<String> {
-    let cause = match graph.limit() {
-        Some(limit) => format!("by {limit}"),
-        None if graph.is_complete() => return None,
-        None => format!("at {}", plural(graph.depths().len() - 1, graph.stage().game.unit())),
-    };
+    let cause = graph.cutoff()?;
     Some(format!("This graph is cut short {cause}. Its figures count only what was explored."))
 }
 
 fn bound_notice(graph: &Graph) -> Option<String> {
     let (game, inner) = (&graph.stage().game, &graph.inner);
-    // The cheapest way can be longer than the graph is deep.
-    let longest =
-        (graph.depths().len() - 1).max(graph.inner.solution_length().unwrap_or(0) as usize);
-    let bound = graph.stage().most_moves.filter(|&bound| longest > bound as usize)?;
+    let bound = graph.exceeded_bound()?;
     let allowed = plural(bound, game.unit());
     let mut notice = format!("The rules allow {allowed}. This graph ignores that bound.");
     if let Some(aim) = inner.aim.filter(|_| game.goal.score.is_some()) {

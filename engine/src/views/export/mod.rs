@@ -6,7 +6,7 @@ pub(crate) mod node_link;
 
 use std::io;
 
-use crate::playing::position::tallies;
+use crate::playing::position::numeric_counters;
 use crate::solving::graph::Graph;
 use crate::text::legend::Legend;
 use gridwright_core::game::Status;
@@ -34,7 +34,7 @@ fn records(graph: &Graph) -> impl Iterator<Item = Record<'_>> {
         Record {
             id,
             board: legend.rows(&world),
-            counters: tallies(&graph.stage().game, &world),
+            counters: numeric_counters(&graph.stage().game, &world),
             setup: graph.setup(id),
             depth: graph.inner.depth(id),
             status: graph.status(id),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::canvas::{Canvas, Point, Rgb, length, mix, path, slab, text_width};
 use gridwright_core::game::{Dir, Entity, Shape, Stage, Store, Type, World};
 
-use crate::views::scene::{Dress, Scene};
+use crate::views::scene::{Appearance, Scene};
 
 const PAPER: Rgb = [0x16, 0x1a, 0x21];
 const FLOOR: Rgb = [0x25, 0x2b, 0x36];
@@ -83,35 +83,35 @@ impl Painter<'_> {
     fn entity(&self, canvas: &mut Canvas, scene: &Scene, entity: &Entity, shift: Point) {
         let game = &*self.stage.game;
         let kind = &game.kinds[entity.kind];
-        let mut dress = scene.dress(entity.kind, entity.id);
+        let mut appearance = scene.appearance(entity.kind, entity.id);
         // Rigid pieces of one kind take turns at a few shades.
         if kind.rigid && kind.count.is_none() {
-            dress.color = mix(dress.color, LIGHT, (entity.id % 4) as f32 * 0.12);
+            appearance.color = mix(appearance.color, LIGHT, (entity.id % 4) as f32 * 0.12);
         }
         for &cell in &entity.cells {
             let centre = self.centre(cell, shift);
-            match kind.rigid && dress.sprite.is_none() {
-                true => self.body(canvas, &scene.world, entity, &dress, cell, centre),
-                false => self.figure(canvas, &dress, centre),
+            match kind.rigid && appearance.sprite.is_none() {
+                true => self.body(canvas, &scene.world, entity, &appearance, cell, centre),
+                false => self.figure(canvas, &appearance, centre),
             }
         }
         let fields =
             kind.fields.iter().map(|&field| &game.fields[field]).zip(entity.fields.iter().copied());
         let centre = self.centre(entity.cells[entity.cells.len() / 2], shift);
-        self.writing(canvas, &dress, &fields.collect::<Vec<_>>(), centre);
+        self.writing(canvas, &appearance, &fields.collect::<Vec<_>>(), centre);
     }
 
     /// A sprite or a shape, on one cell.
-    fn figure(&self, canvas: &mut Canvas, dress: &Dress, centre: Point) {
+    fn figure(&self, canvas: &mut Canvas, appearance: &Appearance, centre: Point) {
         let size = self.cell as f32;
-        if let Some(rows) = dress.pixels(self.stage).filter(|rows| rows.len() <= self.cell) {
+        if let Some(rows) = appearance.pixels(self.stage).filter(|rows| rows.len() <= self.cell) {
             let place = |at: f32| ((at / size + 0.5) * rows.len() as f32) as usize;
             canvas.stamp(centre, [size / 2.0; 2], |[x, y]| *rows.get(place(y))?.get(place(x))?);
-        } else if dress.shape == Shape::Tile || self.cell < 5 {
-            self.tile(canvas, centre, dress.color);
+        } else if appearance.shape == Shape::Tile || self.cell < 5 {
+            self.tile(canvas, centre, appearance.color);
         } else {
-            let shape = |at: Point| outline(dress.shape, at.map(|it| it / size)) * size;
-            canvas.fill(centre, [size / 2.0; 2], dress.color, shape);
+            let shape = |at: Point| outline(appearance.shape, at.map(|it| it / size)) * size;
+            canvas.fill(centre, [size / 2.0; 2], appearance.color, shape);
         }
     }
 
@@ -121,7 +121,7 @@ impl Painter<'_> {
         canvas: &mut Canvas,
         world: &World,
         piece: &Entity,
-        dress: &Dress,
+        appearance: &Appearance,
         cell: usize,
         centre: Point,
     ) {
@@ -131,7 +131,7 @@ impl Painter<'_> {
             let next = self.stage.geometry.step(cell, Dir::new(rows, cols));
             next.is_some_and(|next| world.id_at(kind.layer, next) == Some(piece.id))
         };
-        let radius = size * if dress.shape == Shape::Circle { 0.42 } else { 0.16 };
+        let radius = size * if appearance.shape == Shape::Circle { 0.42 } else { 0.16 };
         let mut parts = Vec::new();
         for (rows, cols) in (-1..=1).flat_map(|rows| (-1..=1).map(move |cols| (rows, cols))) {
             if joins(rows, 0) && joins(0, cols) && joins(rows, cols) {
@@ -142,26 +142,32 @@ impl Painter<'_> {
             slab([x - middle[0], y - middle[1]], middle.map(|it| it.abs() + 0.43 * size), radius)
         };
         let shape = |at| parts.iter().map(|middle| part(at, middle)).fold(f32::MAX, f32::min);
-        canvas.fill(centre, [size / 2.0; 2], dress.color, shape);
+        canvas.fill(centre, [size / 2.0; 2], appearance.color, shape);
     }
 
     /// The glyph, or else numbers as text, directions as arrows and true flags as dots, one under another.
-    fn writing(&self, canvas: &mut Canvas, dress: &Dress, fields: &[(&Store, i64)], centre: Point) {
-        if !self.is_roomy() || dress.sprite.is_some() && dress.glyph.is_none() {
+    fn writing(
+        &self,
+        canvas: &mut Canvas,
+        appearance: &Appearance,
+        fields: &[(&Store, i64)],
+        centre: Point,
+    ) {
+        if !self.is_roomy() || appearance.sprite.is_some() && appearance.glyph.is_none() {
             return;
         }
         let size = self.cell as f32;
-        let lines = if dress.glyph.is_some() { 1.0 } else { fields.len() as f32 };
-        let [red, green, blue] = dress.color.map(f32::from);
+        let lines = if appearance.glyph.is_some() { 1.0 } else { fields.len() as f32 };
+        let [red, green, blue] = appearance.color.map(f32::from);
         let pale = 0.3 * red + 0.6 * green + 0.1 * blue > 140.0;
-        let ink = if pale && !is_slight(dress.shape) { PAPER } else { LIGHT };
-        let (room, drop) = match dress.shape {
+        let ink = if pale && !is_slight(appearance.shape) { PAPER } else { LIGHT };
+        let (room, drop) = match appearance.shape {
             Shape::Triangle => (0.36 * size, 0.1 * size),
             Shape::Diamond | Shape::Ring => (0.44 * size, 0.0),
             _ => (0.62 * size, 0.0),
         };
         let tallest = (room / lines * 0.72).min(0.36 * size);
-        if let Some(glyph) = &dress.glyph {
+        if let Some(glyph) = &appearance.glyph {
             let height = tallest.min(room / text_width(glyph));
             return canvas.write([centre[0], centre[1] + drop], height, ink, glyph);
         }
@@ -194,16 +200,17 @@ impl Painter<'_> {
     /// Outlines a cell in the colour of a small thing that something above it hides.
     fn peek(&self, canvas: &mut Canvas, scene: &Scene, shifts: &Shifts, entity: &Entity) {
         let (game, world) = (&*self.stage.game, &*scene.world);
-        let dress = scene.dress(entity.kind, entity.id);
+        let appearance = scene.appearance(entity.kind, entity.id);
         let cell = entity.cells[0];
         let half = self.cell as f32 / 2.0;
         let kind = &game.kinds[entity.kind];
         let rests = |layer| world.id_at(layer, cell).is_some_and(|id| !shifts.contains_key(&id));
-        let is_small = dress.shape != Shape::Tile && dress.sprite.is_none() && !kind.rigid;
+        let is_small =
+            appearance.shape != Shape::Tile && appearance.sprite.is_none() && !kind.rigid;
         if is_small && (kind.layer + 1..game.layers).any(rests) {
             let pen = (half / 14.0).max(0.5);
             let shape = |at| slab(at, [half - pen - 0.5; 2], half / 3.5).abs() - pen;
-            canvas.fill(self.centre(cell, [0.0; 2]), [half; 2], dress.color, shape);
+            canvas.fill(self.centre(cell, [0.0; 2]), [half; 2], appearance.color, shape);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A line of play on one board: the setup, the moves, and the way back.
+//! The history of a game on one board: its setup and its moves, which can be undone.
 
 use std::time::Duration;
 
@@ -7,36 +7,48 @@ use gridwright_core::reference::{Happened, Offer};
 use gridwright_core::wording::plural;
 use gridwright_search::{Setup, Watch};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
 use crate::playing::position::Position;
 use crate::playing::trace::Trace;
 
 /// A move may take this long before the keys are given back.
-const PATIENCE: Duration = Duration::from_secs(5);
+const MOVE_TIMEOUT: Duration = Duration::from_secs(5);
 /// Undo keeps about this many cells' worth of positions, and replays its way to older ones.
 const MOST_CELLS_KEPT: usize = 1 << 22;
 
 /// Why a [`Play`](crate::Play) did not do what it was asked, in a few lines for the player.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Refusal(String);
+pub struct Refusal {
+    text: String,
+    /// It is reported after the text.
+    error: Option<Error>,
+}
 
 impl Refusal {
-    pub(crate) fn new(text: impl Into<String>) -> Self {
-        Self(text.into())
+    /// One for a reason of the program's own.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), error: None }
+    }
+
+    /// Like [`Error::advise`].
+    #[must_use]
+    pub fn advise(self, words: impl Fn(Remedy) -> Option<String>) -> Self {
+        Self { error: self.error.map(|it| it.advise(words)), ..self }
     }
 }
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
-        Self(error.report(false))
+        Self { text: String::new(), error: Some(error) }
     }
 }
 
 impl std::fmt::Display for Refusal {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(&self.0)
+        out.write_str(&self.text)?;
+        self.error.iter().try_for_each(|error| out.write_str(&error.report(false)))
     }
 }
 
@@ -62,7 +74,7 @@ impl Trial {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Line {
+pub(super) struct History {
     pub board: Board,
     /// During the setup, the board with what has been placed.
     pub position: Position,
@@ -75,7 +87,7 @@ pub(crate) struct Line {
 }
 
 fn watch() -> Watch {
-    Options::new().timeout(PATIENCE).watch()
+    Options::new().timeout(MOVE_TIMEOUT).watch()
 }
 
 fn sorted(setup: &[Placed]) -> Setup {
@@ -84,7 +96,7 @@ fn sorted(setup: &[Placed]) -> Setup {
     setup
 }
 
-impl Line {
+impl History {
     pub fn new(board: Board) -> Result<Self> {
         Self::after_setup(board, Setup::new())
     }
@@ -116,7 +128,7 @@ impl Line {
         Ok(Self { board, position, setup, offer, moves: Vec::new(), before: Vec::new() })
     }
 
-    /// A new line that starts with a whole setup, as it is spelt.
+    /// A new history that starts with a whole setup, as it is spelt.
     pub fn with_setup(&self, text: &str) -> Result<Self> {
         Self::after_setup(self.board.clone(), self.board.read_setup(text)?)
     }
@@ -142,7 +154,7 @@ impl Line {
             None if offer.cells.contains(&(cell as u32)) => cells.push(cell as u32),
             None => {
                 let cell = self.board.stage().geometry.spell(cell);
-                return Err(Refusal(format!("`{}` cannot go on {cell}.", self.placing())));
+                return Err(Refusal::new(format!("`{}` cannot go on {cell}.", self.placing())));
             }
         }
         if cells.len() < offer.count {
@@ -179,7 +191,7 @@ impl Line {
             spelt => format!("`{spelt}`"),
         };
         let cause = trace.hindrance().map_or(String::new(), |cause| format!("\n{cause}"));
-        Err(Refusal(format!("{subject} {verdict}.{cause}")))
+        Err(Refusal::new(format!("{subject} {verdict}.{cause}")))
     }
 
     pub(super) fn commit(&mut self, trial: Trial) {
@@ -226,12 +238,13 @@ impl Line {
             let trial = match self.position.read_move(text) {
                 _ if self.offer.is_some() => Err(Refusal::new("The setup is unfinished.")),
                 Ok(chosen) => self.try_move(&chosen),
-                Err(why) => Err(Refusal(why.to_string())),
+                Err(why) => Err(Refusal::new(why.to_string())),
             };
             let done = plural(index, self.board.game().unit());
-            self.commit(
-                trial.map_err(|why| Refusal(format!("The replay stops after {done}:\n{why}")))?,
-            );
+            self.commit(trial.map_err(|why| Refusal {
+                text: format!("The replay stops after {done}:\n{}", why.text),
+                ..why
+            })?);
         }
         Ok(())
     }

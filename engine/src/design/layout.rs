@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::loading::board::Board;
 
 #[derive(Clone)]
-pub(super) struct Plot {
+pub(super) struct Layout {
     /// Without the padding.
     pub entities: Vec<Entity>,
     /// As a stage has them.
@@ -20,14 +20,14 @@ pub(super) struct Side {
     pub dir: Dir,
 }
 
-/// Something that can be taken out of a plot.
+/// Something that can be taken out of a layout.
 #[derive(Clone, Copy)]
 pub(super) enum Item {
     Entity(usize),
     Wall(Side),
 }
 
-impl Plot {
+impl Layout {
     /// What is in `world`, which is a state of `board`.
     pub fn of(board: &Board, world: &World) -> Self {
         let game = board.game();
@@ -36,7 +36,7 @@ impl Plot {
         Self { entities, walls: board.stage().walls.clone() }
     }
 
-    /// About how much memory the plot of `board` takes, with a board that is built from it.
+    /// About how much memory the layout of `board` takes, with a board that is built from it.
     pub fn bytes_for(board: &Board) -> usize {
         let (game, world) = (board.game(), board.inner.world());
         let (written, world_bytes) = board.inner.bytes();

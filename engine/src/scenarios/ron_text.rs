@@ -1,10 +1,16 @@
-//! Finds the comments of a RON text, as its parser does not report them.
+//! Edits RON as text, which keeps the comments and the layout that its parser drops.
 
-use gridwright_core::text::Span;
+use std::ops::Range;
 
-pub(super) struct Comments {
+use gridwright_core::syntax::Literal;
+use gridwright_core::text::{Source, Span};
+
+/// A part of a text, and what takes its place.
+pub(crate) type Edit = (Range<usize>, String);
+
+pub(crate) struct Comments {
     spans: Vec<Span>,
-    /// The text, with spaces in place of its comments.
+    /// The text with its comments and strings blanked, so that a search finds only keys and punctuation.
     pub code: String,
 }
 
@@ -17,8 +23,10 @@ impl Comments {
             if let Some(length) = comment_length(rest) {
                 comments.spans.push(Span { start, end: start + length });
                 comments.code += &" ".repeat(length);
+            } else if let Some(length) = string_length(rest) {
+                comments.code += &" ".repeat(length);
             } else {
-                comments.code += &rest[..string_length(rest).unwrap_or(first.len_utf8())];
+                comments.code.push(first);
             }
         }
         comments
@@ -29,6 +37,43 @@ impl Comments {
         let before = |offset| self.spans.partition_point(|it| it.start < offset);
         &self.spans[before(span.start)..before(span.end.max(span.start))]
     }
+}
+
+/// RON `text` with a space in place of each comment.
+pub fn strip_comments(text: &str) -> String {
+    let spans = Comments::of(text).spans.into_iter();
+    edited(text, spans.map(|it| (it.start..it.end, " ".into())).collect())
+}
+
+/// `edits` must not overlap.
+pub(crate) fn edited(text: &str, mut edits: Vec<Edit>) -> String {
+    edits.sort_by_key(|(range, _)| (range.start, range.end));
+    let (mut changed, mut at) = (String::new(), 0);
+    for (range, new) in &edits {
+        changed.extend([&text[at..range.start], new]);
+        at = range.end;
+    }
+    changed + &text[at..]
+}
+
+pub(crate) fn range(source: &Source, literal: Literal) -> Range<usize> {
+    let span = source.span_of(literal.0);
+    span.start..span.end
+}
+
+/// The indentation of the line that has the offset `at`.
+pub(crate) fn indent_at(text: &str, at: usize) -> &str {
+    let line = text[..at].rsplit('\n').next().unwrap_or("");
+    &line[..line.len() - line.trim_start().len()]
+}
+
+/// `rows` as a raw string with at least so many `hashes`, for a line that starts with `indent`.
+pub(crate) fn quoted(rows: &str, indent: &str, hashes: usize) -> String {
+    let line = |row| format!("{indent}    {row}").trim_end().to_string() + "\n";
+    let rows: String = rows.lines().map(line).collect();
+    let mut fences = (hashes..).map(|count| "#".repeat(count));
+    let fence = fences.find(|it| !rows.contains(&format!("\"{it}"))).unwrap_or_default();
+    format!("r{fence}\"\n{rows}{indent}\"{fence}")
 }
 
 /// The length of the comment that `text` starts with. Those in `/* */` nest.

@@ -3,28 +3,28 @@
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use crate::{Board, Monitor, Options, Result, Solution};
+use gridwright::{Board, Monitor, Options, Result, Solution};
 
 const MOST_TIME: Duration = Duration::from_secs(20);
 const MOST_MEMORY: usize = 512 << 20;
 
 #[derive(Clone, Debug)]
-pub(super) enum Advice {
+pub(super) enum Hint {
     /// The rules have no goal, or the game is over.
     None,
     Searching,
     Done(Result<Solution>),
 }
 
-pub(super) struct Adviser {
-    pub advice: Advice,
+pub(super) struct HintSearch {
+    pub hint: Hint,
     monitor: Monitor,
-    answer: Option<Receiver<Advice>>,
+    answer: Option<Receiver<Hint>>,
 }
 
-impl Adviser {
+impl HintSearch {
     pub fn idle() -> Self {
-        Self { advice: Advice::None, monitor: Monitor::default(), answer: None }
+        Self { hint: Hint::None, monitor: Monitor::default(), answer: None }
     }
 
     pub fn start(board: Board, options: Options) -> Self {
@@ -33,9 +33,9 @@ impl Adviser {
         let options = options.monitor(monitor.clone());
         std::thread::spawn(move || {
             // Nobody listens once the player has moved on.
-            let _ = send.send(Advice::Done(board.solve(&options)));
+            let _ = send.send(Hint::Done(board.solve(&options)));
         });
-        Self { advice: Advice::Searching, monitor, answer: Some(answer) }
+        Self { hint: Hint::Searching, monitor, answer: Some(answer) }
     }
 
     /// One thread, so that the keys keep a core.
@@ -44,14 +44,14 @@ impl Adviser {
     }
 
     /// Takes the search's answer, if it has come.
-    pub fn listen(&mut self) {
-        if let Some(advice) = self.answer.as_ref().and_then(|answer| answer.try_recv().ok()) {
-            self.advice = advice;
+    pub fn poll(&mut self) {
+        if let Some(hint) = self.answer.as_ref().and_then(|answer| answer.try_recv().ok()) {
+            self.hint = hint;
         }
     }
 }
 
-impl Drop for Adviser {
+impl Drop for HintSearch {
     fn drop(&mut self) {
         self.monitor.cancel();
     }

@@ -2,44 +2,47 @@
 
 use std::sync::Arc;
 
-use gridwright::inside;
 use gridwright_core::game::{Entry, Game, Part, Stage, Token};
 use gridwright_core::wording::joined;
 use gridwright_core::{Board, Sheet};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::failure::{Reply, clipped};
-use crate::subject::{Drawing, Subject, lenient};
+use super::level::{Drawing, LevelText, lenient};
+use crate::error::Result;
+use crate::text::legend::is_rigid;
+use crate::views::explorer::picture::picture;
 
-pub fn is_rigid(game: &Game, entry: &Entry) -> bool {
-    entry.things.iter().any(|thing| game.kinds[thing.kind].rigid)
+impl LevelText {
+    /// The [picture](crate::Board::picture) of its board, valid or not, and whether that is valid.
+    pub fn picture(&self) -> Result<(impl Serialize + use<>, bool)> {
+        let Drawing { board, flaw } = self.drawing()?;
+        Ok((picture(&board.stage, &board.world())?, flaw.is_none()))
+    }
+
+    /// What an editor shows: a picture with nothing hidden, the area that can be painted, the cell
+    /// that the rules refuse, and the brushes. Like a picture's, its form may change.
+    pub fn palette(&self) -> Result<impl Serialize + use<>> {
+        let Drawing { board, flaw } = self.drawing()?;
+        let Board { stage, written: [rows, cols], .. } = &*board;
+        let shown = Stage { game: lenient(self.rules.game()).into(), ..stage.clone() };
+        let cell = |(row, col): (usize, usize)| {
+            (rows.start + row) * stage.geometry.cols + cols.start + col
+        };
+        let mut palette = json!({
+            "area": {"top": rows.start, "left": cols.start, "rows": rows.len(), "cols": cols.len()},
+            "hasWalls": stage.game.format.walls,
+            "hasGrid": stage.game.format.input.iter().any(|it| matches!(it, Part::Grid)),
+            "flawedCell": flaw.and_then(|it| it.place).map(cell),
+        });
+        // These are large, and `json!` would copy them.
+        palette["picture"] = picture(&shown, &board.world())?;
+        palette["brushes"] = brushes(&shown).into();
+        Ok(palette)
+    }
 }
 
-pub fn sketch(subject: &Subject) -> Reply {
-    let Drawing { board, flaw, .. } = Drawing::of(subject)?;
-    Ok(
-        json!({"picture": inside::picture(&board.stage, &board.world())?, "isValid": flaw.is_none()}),
-    )
-}
-
-pub fn easel(subject: &Subject) -> Reply {
-    let drawing = Drawing::of(subject)?;
-    let Board { stage, written: [rows, cols], .. } = &drawing.board;
-    let shown = Stage { game: lenient(&drawing.strict).into(), ..stage.clone() };
-    Ok(Value::from_iter([
-        ("picture", inside::picture(&shown, &drawing.board.world())?),
-        ("brushes", brushes(&shown).into()),
-        (
-            "area",
-            json!({"top": rows.start, "left": cols.start, "rows": rows.len(), "cols": cols.len()}),
-        ),
-        ("hasWalls", stage.game.format.walls.into()),
-        ("hasGrid", stage.game.format.input.iter().any(|it| matches!(it, Part::Grid)).into()),
-        ("flawedCell", drawing.flawed_cell().into()),
-    ]))
-}
-
-/// One for each entry of the legend that means something new, and for each value of a short range.
+/// A brush for each entry of the legend that means something new, and for each value of a short range.
 fn brushes(stage: &Stage) -> Vec<Value> {
     const SHORT: i64 = 9;
     let mut game = Game::clone(&stage.game);
@@ -65,8 +68,8 @@ fn brushes(stage: &Stage) -> Vec<Value> {
                 "it": it,
                 "range": is_long.then(|| [low, high.min(1 << 53)]),
                 "isRigid": is_rigid,
-                "token": clipped(&token),
-                "name": clipped(&joined(kinds, " + ")),
+                "token": format!("{token:.2000}"),
+                "name": format!("{:.2000}", joined(kinds, " + ")),
                 "picture": swatch(&game, stage, (index, it)),
             }));
         }
@@ -92,5 +95,5 @@ fn swatch(game: &Arc<Game>, stage: &Stage, token: Token) -> Option<Value> {
     let mut board = Board::lay_out(&rules, Sheet::new(1, 1, [token]), "swatch".into(), 1).ok()?;
     board.stage.fields.clone_from(&stage.fields);
     board.validate(&|_| None).ok()?;
-    inside::picture(&board.stage, &board.world()).ok()
+    picture(&board.stage, &board.world()).ok()
 }

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use crate::cli::{Abort, Done, args::Input, source};
-use crate::{Board, Error, Result};
-use gridwright_core::wording::plural;
+use gridwright::text::plural;
+use gridwright::{Board, Error, Result};
+
+use crate::{Abort, Done, args::Input, source};
 
 /// When a file was saved, and its length.
 type Stamp = Option<(SystemTime, u64)>;
 
-pub(super) struct Library {
+pub(super) struct LevelFiles {
     input: Input,
     /// Standard input, which can be read only once.
     piped: Arc<[u8]>,
@@ -27,17 +28,17 @@ fn stamp(path: &Path) -> Stamp {
     Some((file.modified().ok()?, file.len()))
 }
 
-impl Library {
+impl LevelFiles {
     pub fn open(mut input: Input, mut stdin: impl Read) -> Done<Self> {
         let mut piped = Vec::new();
         if input.source == "-" && input.rules.is_some() {
             stdin.read_to_end(&mut piped).map_err(|why| Error::io("cannot read <stdin>", &why))?;
         }
         let first = input.level.take().map_or(0, |level| level as usize - 1);
-        let mut library =
+        let mut files =
             Self { input, piped: piped.into(), levels: Vec::new(), watched: Vec::new(), first };
-        library.read()?;
-        Ok(library)
+        files.read()?;
+        Ok(files)
     }
 
     fn read(&mut self) -> Done<()> {

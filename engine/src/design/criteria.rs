@@ -6,15 +6,15 @@ use gridwright_core::game::KindId;
 use gridwright_core::wording::{grouped, plural};
 use gridwright_search::Limit;
 
-use super::judge::{Best, Judge, Solved, stopped};
-use super::measures::{Course, Measure};
-use super::plot::{Likeness, Plot};
-use super::variety::Variety;
+use super::layout::{Layout, Likeness};
+use super::measures::{Measure, Playthrough};
+use super::solver::{Best, Solved, Solver, stopped};
+use super::variation::Variation;
 use crate::error::{Error, Result};
 use crate::loading::board::Board;
 
 #[derive(Clone, Debug)]
-pub(super) struct Wishes {
+pub(super) struct Criteria {
     pub length: RangeInclusive<usize>,
     pub score: RangeInclusive<i64>,
     pub unique: bool,
@@ -81,11 +81,11 @@ impl Tally {
     }
 
     /// Which condition no board has met.
-    pub fn explain(&self, wishes: &Wishes, template: &Board) -> String {
+    pub fn explain(&self, criteria: &Criteria, template: &Board) -> String {
         let span = |range: Option<(i64, i64)>| {
             range.map_or("none".into(), |(low, high)| format!("from {low} to {high}"))
         };
-        let unneeded = wishes.needs.iter().find(|kind| !self.needed.contains(kind));
+        let unneeded = criteria.needs.iter().find(|kind| !self.needed.contains(kind));
         let unneeded = unneeded.map_or("", |&kind| &template.game().kinds[kind].name);
         let mut why = match () {
             _ if self.tried == 0 => "no board with the numbers that are asked for is valid".into(),
@@ -96,12 +96,14 @@ impl Tally {
             _ if !self.met_score => {
                 format!("no board met the score: they had {}", span(self.values))
             }
-            _ if wishes.unique && !self.was_unique => "no board had just one best solution".into(),
+            _ if criteria.unique && !self.was_unique => {
+                "no board had just one best solution".into()
+            }
             _ if !unneeded.is_empty() => format!("no board needed `{unneeded}`"),
             _ if !self.met_all => "no board met all the conditions at once".into(),
             _ => format!(
                 "some boards met the conditions, but no more were found that are tidy and unlike the others in {}",
-                plural(wishes.unlike, "cell")
+                plural(criteria.unlike, "cell")
             ),
         };
         if 4 * self.too_large > self.tried {
@@ -119,7 +121,7 @@ fn outside<T: Copy + Ord>(value: T, range: &RangeInclusive<T>, number: impl Fn(T
     (number(value) - number(value.clamp(*range.start(), *range.end()))).abs()
 }
 
-impl Wishes {
+impl Criteria {
     /// What a condition that is either met or not counts for.
     const UNMET: f64 = 4.0;
 
@@ -139,13 +141,13 @@ impl Wishes {
     /// `None` unless the board takes some solving.
     pub fn rate(
         &self,
-        judge: &Judge,
-        variety: &Variety,
-        (plot, board): (&Plot, &Board),
+        solver: &Solver,
+        variation: &Variation,
+        (layout, board): (&Layout, &Board),
         tally: &mut Tally,
     ) -> Result<Option<Rating>> {
         let is_a_puzzle = |it: &Solved| it.best.length > 0 || board.game().goal.win.is_none();
-        let Some(Solved { best, way, states }) = judge.solve(board, None)?.filter(is_a_puzzle)
+        let Some(Solved { best, way, states }) = solver.solve(board, None)?.filter(is_a_puzzle)
         else {
             return Ok(None);
         };
@@ -157,14 +159,14 @@ impl Wishes {
         tally.met_score |= by_score == 0.0;
         let mut shortfall = by_length + by_score;
         if self.unique {
-            let solutions: f64 = judge.count_solutions(board, best)?.parse().unwrap_or(f64::MAX);
+            let solutions: f64 = solver.count_solutions(board, best)?.parse().unwrap_or(f64::MAX);
             tally.was_unique |= solutions == 1.0;
             shortfall += solutions.min(f64::MAX).log2();
         }
         for &kind in &self.needs {
-            let mut rest = plot.clone();
-            rest.entities.retain(|entity| entity.kind != kind || variety.is_fixture(entity));
-            if judge.is_same(rest.build(board), best).map_err(stopped)? {
+            let mut rest = layout.clone();
+            rest.entities.retain(|entity| entity.kind != kind || variation.is_fixture(entity));
+            if solver.is_same(rest.build(board), best).map_err(stopped)? {
                 shortfall += Self::UNMET;
             } else if !tally.needed.contains(&kind) {
                 tally.needed.push(kind);
@@ -174,9 +176,13 @@ impl Wishes {
         let merit = match self.prefer {
             Measure::Length => best.length as f64,
             Measure::Score => best.value.unwrap_or(0) as f64,
-            Measure::Dead => 100.0 * judge.dead_share(board)?,
-            Measure::Switches => Course::follow(board, &way, &judge.watch())?.switches() as f64,
-            Measure::Detours => Course::follow(board, &way, &judge.watch())?.detours()? as f64,
+            Measure::Dead => 100.0 * solver.dead_share(board)?,
+            Measure::Switches => {
+                Playthrough::follow(board, &way, &solver.watch())?.switches() as f64
+            }
+            Measure::Detours => {
+                Playthrough::follow(board, &way, &solver.watch())?.detours()? as f64
+            }
         };
         Ok(Some(Rating { best, shortfall, merit, states }))
     }

@@ -1,43 +1,32 @@
 //! Strokes on a level. They change its tokens, and give the text of the new board.
 
-use std::sync::Arc;
-
-use gridwright::inside::written;
-use gridwright::{Rules, inside};
-use gridwright_core::game::{Dir, Game, KindId, Part, Pattern, Sets, Stage, Token};
+use gridwright_core::Sheet;
+use gridwright_core::game::{Dir, Game, KindId, Part, Sets, Stage, Token};
 use gridwright_core::reference::constant;
-use gridwright_core::{Board, Sheet};
 use serde::Deserialize;
 
-use crate::easel::is_rigid;
-use crate::failure::{Failure, Result};
-use crate::levels::{self, Change};
-use crate::subject::{Drawing, Subject, build, lenient, lenient_rules, read_rules};
+use super::level::{Drawing, LevelText};
+use crate::error::{Error, Result};
+use crate::loading::board::written;
+use crate::loading::rules::Rules;
+use crate::text::legend::is_rigid;
 
 const LONGEST_SIDE: usize = 256;
 
-/// Cells are numbered in reading order, without the padding.
-#[derive(Deserialize)]
+/// An edit of a board. Cells are numbered in reading order, without the padding.
+#[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant tells of its fields")]
 pub enum Stroke {
-    /// A rigid kind gets one piece on all the cells.
-    Brush {
-        entry: u8,
-        it: i64,
-        cells: Vec<usize>,
-    },
-    Erase {
-        cells: Vec<usize>,
-    },
-    /// Each is a cell and its side: up, down, left or right.
-    Walls {
-        sides: Vec<(usize, usize)>,
-        on: bool,
-    },
-    Resize {
-        rows: usize,
-        cols: usize,
-    },
+    /// Puts an `entry` of the legend, with a value for `it`, on `cells`. A rigid kind gets one piece.
+    Brush { entry: u8, it: i64, cells: Vec<usize> },
+    /// Empties `cells`.
+    Erase { cells: Vec<usize> },
+    /// Turns walls `on` or off. Each is a cell and its side: 0 to 3 for up, down, left and right.
+    Walls { sides: Vec<(usize, usize)>, on: bool },
+    /// Grows or shrinks the board at the bottom and on the right.
+    Resize { rows: usize, cols: usize },
     /// Leaves only a border that is all of one kind.
     Clear,
 }
@@ -51,98 +40,36 @@ struct Canvas<'a> {
     walls: Vec<u8>,
 }
 
-pub fn paint(subject: &Subject, stroke: &Stroke) -> Result<String> {
-    let Drawing { strict, board, .. } = Drawing::of(subject)?;
-    let old = written(&board);
-    let tokens = (0..old.rows * old.cols).map(|cell| old.cell(cell)).collect();
-    let Sheet { rows, cols, walls, patterns, wraps, .. } = old;
-    let mut canvas = Canvas { game: &strict, stage: &board.stage, rows, cols, tokens, walls };
-    match stroke {
-        Stroke::Brush { entry, it, cells } => canvas.brush((*entry, *it), cells)?,
-        Stroke::Erase { cells } => canvas.brush(empty(&strict), cells)?,
-        Stroke::Walls { sides, on } => sides.iter().for_each(|&side| canvas.wall(side, *on)),
-        &Stroke::Resize { rows, cols } => canvas.resize(rows, cols)?,
-        Stroke::Clear => canvas.clear(),
-    }
-    let mut sheet = Sheet::new(canvas.rows, canvas.cols, canvas.tokens);
-    (sheet.walls, sheet.patterns, sheet.wraps) = (canvas.walls, patterns, wraps);
-    write(&subject.level, &read_rules(&subject.rules)?, &board.stage, sheet)
-}
-
-/// The text of a board, with no note in it, which reads back as that board in a scenario.
-pub fn text_of(board: &Board) -> Result<String> {
-    let rules = inside::rules_of(gridwright_core::Rules::of(&board.stage));
-    write(&first_level()?, &rules, &board.stage, written(board))
-}
-
-fn first_level() -> Result<String> {
-    let first = Change::Add { after: None, like: None, name: String::new(), board: String::new() };
-    levels::amend(levels::EMPTY, &first)
-}
-
-/// The first level of a game that has none.
-pub fn blank(text: &str) -> Result<String> {
-    const SIDE: usize = 6;
-    let rules = read_rules(text)?;
-    let strict = inside::core_rules(&rules);
-    let stage = Stage::bare(strict.game.clone(), SIDE, SIDE, strict.params.clone());
-    let mut sheet = Sheet::new(SIDE, SIDE, [empty(&strict.game); SIDE * SIDE]);
-    sheet.walls.extend(strict.game.format.walls.then_some([0; SIDE * SIDE]).into_iter().flatten());
-    write(&first_level()?, &rules, &stage, sheet)
-}
-
-/// The text of `sheet`, which reads back as that in the place of `level`.
-fn write(level: &str, rules: &Rules, stage: &Stage, sheet: Sheet) -> Result<String> {
-    let game = lenient(&stage.game);
-    let spellings =
-        [(Some(game.clone()), false), (without_spaces(game.clone()), false), (Some(game), true)];
-    for (game, marks_edge) in spellings {
-        let Some(game) = game else { continue };
-        let board = build(Arc::new(game), stage, sheet.clone()).map_err(|flaw| flaw.why)?;
-        let mut text = inside::write(board.clone());
-        if marks_edge {
-            // A scenario drops the indentation that a board's lines share, and so an empty first column.
-            let mark = stage.game.format.comments.first().map_or(";", String::as_str);
-            text += &format!("{mark} This line marks the left edge.\n");
+impl LevelText {
+    /// The rows of its board after `stroke`, for [`Change::Redraw`](super::Change::Redraw).
+    pub fn paint(&self, stroke: &Stroke) -> Result<String> {
+        let (strict, Drawing { board, .. }) = (self.rules.game(), self.drawing()?);
+        let old = written(&board);
+        let tokens = (0..old.rows * old.cols).map(|cell| old.cell(cell)).collect();
+        let Sheet { rows, cols, walls, patterns, wraps, .. } = old;
+        let mut canvas = Canvas { game: strict, stage: &board.stage, rows, cols, tokens, walls };
+        match stroke {
+            Stroke::Brush { entry, it, cells } => canvas.brush((*entry, *it), cells)?,
+            Stroke::Erase { cells } => canvas.brush(empty(strict), cells)?,
+            Stroke::Walls { sides, on } => sides.iter().for_each(|&side| canvas.wall(side, *on)),
+            &Stroke::Resize { rows, cols } => canvas.resize(rows, cols)?,
+            Stroke::Clear => canvas.clear(),
         }
-        let read = read_in_place(level, rules, &text);
-        if read.is_ok_and(|read| is_same(inside::core_board(&read), &board)) {
-            return Ok(text);
-        }
+        let mut sheet = Sheet::new(canvas.rows, canvas.cols, canvas.tokens);
+        (sheet.walls, sheet.patterns, sheet.wraps) = (canvas.walls, patterns, wraps);
+        self.write(&board.stage, sheet)
     }
-    let advice = match stage.game.format.lookup(" ") {
-        Some(_) => " Spaces at its edge get lost, so give the legend another token for a space.",
-        None => "",
-    };
-    Err(Failure(format!(
-        "That board cannot be written: its rows would be read as another one.{advice}"
-    )))
 }
 
-/// What `text` is read as in the place of the board of `level`, whether or not it is valid.
-pub fn read_in_place(level: &str, rules: &Rules, text: &str) -> Result<gridwright::Board> {
-    let change = Change::Redraw { index: 0, board: text.into(), notes: Vec::new() };
-    let new = Subject { rules: String::new(), level: levels::amend(level, &change)? };
-    new.board_under(rules.clone()).or_else(|_| new.board_under(lenient_rules(rules)))
-}
-
-pub fn is_same(read: &Board, drawn: &Board) -> bool {
-    read.stage.geometry == drawn.stage.geometry
-        && read.sheet.wraps == drawn.sheet.wraps
-        && read.stage.walls == drawn.stage.walls
-        && read.world().same_state(&drawn.stage.game, &drawn.world())
-}
-
-/// Spaces at the edge of a board get lost, so this writes another token for an empty cell.
-fn without_spaces(mut game: Game) -> Option<Game> {
-    let format = &game.format;
-    let is_empty = |(entry, _): Token| format.legend[usize::from(entry)].things.is_empty();
-    let space = format.lookup(" ").filter(|&token| is_empty(token))?;
-    let own = format.legend.iter().map(|entry| entry.pattern.to_string());
-    let mut tokens = own.chain(format.aliases.iter().map(|(alias, _)| alias.clone()));
-    let other = tokens.find(|it| it != " " && format.lookup(it).is_some_and(is_empty))?;
-    game.format.legend[usize::from(space.0)].pattern = Pattern::Exact(other);
-    Some(game)
+impl Rules {
+    /// The rows of an empty board, for the first level of a scenario.
+    pub fn blank_board(&self) -> Result<String> {
+        const SIDE: usize = 6;
+        let stage = Stage::bare(self.inner.game.clone(), SIDE, SIDE, self.inner.params.clone());
+        let mut sheet = Sheet::new(SIDE, SIDE, [empty(self.game()); SIDE * SIDE]);
+        sheet.walls.resize(if self.game().format.walls { SIDE * SIDE } else { 0 }, 0);
+        LevelText::blank(self.clone())?.write(&stage, sheet)
+    }
 }
 
 /// The token for just these kinds.
@@ -172,7 +99,7 @@ impl Canvas<'_> {
     fn brush(&mut self, mut token: Token, cells: &[usize]) -> Result<()> {
         let entry = self.game.format.legend.get(usize::from(token.0));
         let Some(entry) = entry.filter(|entry| entry.pattern.values().contains(&token.1)) else {
-            return Err(Failure("The legend has no such token.".into()));
+            return Err(Error::request("The legend has no such token."));
         };
         let mut cells = Vec::from_iter(cells.iter().copied().filter(|&it| it < self.tokens.len()));
         // What a board has just one of is moved, not copied.
@@ -221,7 +148,7 @@ impl Canvas<'_> {
                 == Some((entry, it))
         };
         let free = tokens.find(|it| is_own(it) && !self.tokens.contains(it));
-        free.ok_or(Failure("The legend has no letter left for another such piece.".into()))
+        free.ok_or(Error::request("The legend has no letter left for another such piece."))
     }
 
     /// The cell on that side, unless it is off the board.
@@ -275,7 +202,7 @@ impl Canvas<'_> {
             (rows, cols) = if rows == self.rows { (cols, cols) } else { (rows, rows) };
         }
         if rows.min(cols) == 0 || rows.max(cols) > LONGEST_SIDE {
-            return Err(Failure(format!("A side has from 1 to {LONGEST_SIDE} cells.")));
+            return Err(Error::request(format!("A side has from 1 to {LONGEST_SIDE} cells.")));
         }
         let (border, old_rows, old_cols) = (self.border(), self.rows, self.cols);
         let (tokens, walls) = (std::mem::take(&mut self.tokens), std::mem::take(&mut self.walls));

@@ -2,13 +2,17 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::sync::Arc;
 
 use gridwright_core::game::{Dir, Entity, Geometry, Stage, Status, World};
 use gridwright_core::reference::{Event, Happened};
 
 use super::raster::canvas::{Canvas, Rgb, length, mix, path, slab};
 use super::raster::painter::{LIGHT, Painter, Shifts};
+use crate::error::{Error, Result};
+use crate::loading::board::Board;
 use crate::playing::position::Position;
+use crate::solving::replay::Frame;
 
 /// How long frames stay, in hundredths of a second.
 const FIRST: u16 = 90;
@@ -24,7 +28,8 @@ const LOST: Rgb = [0xf2, 0x64, 0x5a];
 const MARGIN: usize = 12;
 const FOOTER: usize = 24;
 
-pub(crate) struct Film<'a> {
+/// An animated GIF of a [`Replay`](crate::Replay). Needs the `recording` feature.
+pub struct Recording<'a> {
     stage: &'a Stage,
     painter: Painter<'a>,
     size: [usize; 2],
@@ -35,26 +40,37 @@ pub(crate) struct Film<'a> {
     pending: Option<gif::Frame<'static>>,
 }
 
-impl<'a> Film<'a> {
-    pub fn new(stage: &'a Stage) -> io::Result<Self> {
+impl<'a> Recording<'a> {
+    /// An empty recording of a game on `board`.
+    pub fn new(board: &'a Board) -> Result<Self> {
+        let stage = board.stage();
         if stage.geometry.rows.max(stage.geometry.cols) > LONGEST_SIDE {
             let why = format!("the board has over {LONGEST_SIDE} rows or columns");
-            return Err(io::Error::other(why));
+            return Err(unrecorded(why));
         }
         let Geometry { rows, cols, .. } = stage.geometry;
         let cell = (900 / rows.max(cols)).clamp(1, 48);
         let painter = Painter { stage, cell, margin: MARGIN };
         let size = [cols * cell + 2 * MARGIN, rows * cell + 2 * MARGIN + FOOTER];
         let [width, height] = size.map(|pixels| pixels as u16);
-        let mut encoder =
-            gif::Encoder::new(Vec::new(), width, height, &[]).map_err(io::Error::other)?;
-        encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+        let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[]).map_err(unrecorded)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(unrecorded)?;
         Ok(Self { stage, painter, size, encoder, world: None, shown: None, pending: None })
     }
 
-    /// Adds a position, and before it the aims and motion that `events` tell of.
-    pub fn add(&mut self, position: &Position, events: &[Event]) -> io::Result<()> {
-        let &Position { ref world, played, status, .. } = position;
+    /// Adds a frame of its board's replay, and before it the aims and the motion of the move.
+    pub fn add(&mut self, frame: &Frame) -> Result<()> {
+        let &Position { ref stage, ref world, played, status, .. } = frame.position;
+        if frame.failed {
+            return Ok(());
+        } else if !Arc::ptr_eq(&stage.game, &self.stage.game)
+            || stage.geometry.cells() < self.stage.geometry.cells()
+        {
+            return Err(Error::request("the frame is of another board"));
+        }
+        let afforded = frame.options.watch().afford(self.bytes());
+        afforded.map_err(|limit| Error::stopped("the recording", limit))?;
+        let events = &frame.trace.events;
         let before = self.world.replace(world.clone());
         let aims = |event: &Event| matches!(event.what, Happened::Picked { pick: Some(_), .. });
         if let Some(before) = &before
@@ -85,7 +101,7 @@ impl<'a> Film<'a> {
     }
 
     /// The most memory that it takes while a position is added.
-    pub fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         /// Two canvases and a copy of what differs, and the colour indices of two frames.
         const PIXEL_BYTES: usize = 3 * size_of::<Rgb>() + 2;
         let game = &self.stage.game;
@@ -94,13 +110,11 @@ impl<'a> Film<'a> {
     }
 
     /// The bytes of the file.
-    pub fn finish(mut self) -> io::Result<Vec<u8>> {
+    pub fn finish(mut self) -> Result<Vec<u8>> {
         if let Some(last) = self.pending.take() {
-            self.encoder
-                .write_frame(&gif::Frame { delay: LAST, ..last })
-                .map_err(io::Error::other)?;
+            self.encoder.write_frame(&gif::Frame { delay: LAST, ..last }).map_err(unrecorded)?;
         }
-        self.encoder.into_inner().map_err(io::Error::other)
+        self.encoder.into_inner().map_err(unrecorded)
     }
 
     fn paint(&self, world: &World, shifts: &Shifts, played: u32, status: Status) -> Canvas {
@@ -137,12 +151,16 @@ impl<'a> Film<'a> {
         canvas.fill(to, back.map(|it| it.abs() + size), color, shape);
     }
 
-    fn show(&mut self, canvas: Canvas, delay: u16) -> io::Result<()> {
+    fn show(&mut self, canvas: Canvas, delay: u16) -> Result<()> {
         let frame = gif::Frame { delay, ..difference(self.shown.as_ref(), &canvas) };
         self.shown = Some(canvas);
         let Some(earlier) = self.pending.replace(frame) else { return Ok(()) };
-        self.encoder.write_frame(&earlier).map_err(io::Error::other)
+        self.encoder.write_frame(&earlier).map_err(unrecorded)
     }
+}
+
+fn unrecorded(why: impl ToString) -> Error {
+    Error::io("cannot record the game", &io::Error::other(why.to_string()))
 }
 
 /// How far each entity went that went just one way, and across no edge.

@@ -5,7 +5,7 @@ use gridwright_core::wording::plural;
 use gridwright_search::{Setup, Watch, Way};
 use gridwright_solve::{Engine, Problem};
 
-use crate::error::{Error, Result, bad_move};
+use crate::error::{Error, Remedy, Result, bad_move};
 use crate::loading::board::Board;
 use crate::options::Options;
 use crate::playing::position::Position;
@@ -16,51 +16,93 @@ use crate::text::letters::split_moves;
 /// The turns of a simulation that nothing else ends.
 const DEFAULT_TURNS: u32 = 10;
 
-/// What the user asked to see.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Wish<'a> {
+/// What a [`Replay`] is to play. What is left out comes from the best solution.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Script<'a> {
+    /// A setup, its entries separated by `;`.
     pub setup: Option<&'a str>,
+    /// A list of moves, as [`Board::split_moves`] reads it.
     pub moves: Option<&'a str>,
+    /// For a simulation, how many turns to run.
     pub turns: Option<u32>,
 }
 
+#[derive(Debug)]
 enum Moves {
     Spelt(Vec<String>),
     Labels(Vec<u32>),
     Turns(u32),
 }
 
-pub(crate) struct Script<'a> {
+/// A game to be played through, at once or one [`Frame`] at a time.
+///
+/// ```
+/// use gridwright::{Options, Replay, Rules, Script};
+///
+/// let board = Rules::shipped("sokoban")?.board("@$ .")?;
+/// let script = Script { moves: Some("R"), ..Script::default() };
+/// assert_eq!(Replay::new(&board, script, &Options::new())?.finish()?.rows(), [" @$."]);
+/// # Ok::<(), gridwright::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Replay<'a> {
     board: &'a Board,
     /// One clock runs for the search and the game.
-    pub options: Options,
-    pub setup: Setup,
+    options: Options,
+    setup: Setup,
     moves: Moves,
-    /// The search behind it, if there was one.
-    pub solution: Option<Solution>,
+    solution: Option<Solution>,
 }
 
-/// Is shown the position after each move, the move as it is spelt, its trace and whether it failed.
-pub(crate) type View<'v, E> = dyn FnMut(&Position, &str, &Trace, bool) -> Result<(), E> + 'v;
+/// A [`Replay`] after its setup or a move.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Frame<'a> {
+    /// The position after it or, if it failed, before it.
+    pub position: &'a Position,
+    /// The move as it is spelt; `None` for the setup.
+    pub spelt: Option<&'a str>,
+    /// What it did, or how far it got.
+    pub trace: &'a Trace,
+    /// Whether it was illegal or faulted, which ends the replay.
+    pub failed: bool,
+    /// The limits of the replay, with the time that it has left.
+    pub options: &'a Options,
+}
 
-impl<'a> Script<'a> {
-    pub fn new(board: &'a Board, wish: Wish, options: &Options) -> Result<Self> {
+type View<'v, E> = dyn FnMut(Frame) -> Result<(), E> + 'v;
+
+impl Board {
+    /// A board that grows, at the size that `script` takes it to, so that all its frames are of one
+    /// size. Any other is as it was.
+    pub fn grown_for(self, script: Script, options: &Options) -> Self {
+        let play = || Replay::new(&self, script, options)?.finish();
+        match self.stage().plane.is_some().then(play) {
+            Some(Ok(end)) => self.as_large_as(&end),
+            _ => self,
+        }
+    }
+}
+
+impl<'a> Replay<'a> {
+    /// Reads `script`, and searches for what it leaves out. A timeout is for that and the game together.
+    pub fn new(board: &'a Board, script: Script, options: &Options) -> Result<Self> {
         let mut options = options.started();
         let game = board.game();
-        if game.is_simulation() && wish.moves.is_some() {
+        if game.is_simulation() && script.moves.is_some() {
             let message = format!("{} has no moves to choose: it runs by turns", game.name);
             return Err(Error::request(message));
         }
-        if !game.is_simulation() && wish.turns.is_some() {
+        if !game.is_simulation() && script.turns.is_some() {
             return Err(Error::request(format!("{} is no simulation: give its moves", game.name)));
         }
         let chosen = !game.has_setup_to_choose()
-            || wish.setup.is_some()
-            || wish.moves.is_some()
+            || script.setup.is_some()
+            || script.moves.is_some()
             || board.aim().is_none();
-        let setup = chosen.then(|| board.read_setup(wish.setup.unwrap_or(""))).transpose()?;
-        let spelt = wish.moves.map(|moves| split_moves(game, moves)).transpose()?;
-        let moves = spelt.map(Moves::Spelt).or(wish.turns.map(Moves::Turns));
+        let setup = chosen.then(|| board.read_setup(script.setup.unwrap_or(""))).transpose()?;
+        let spelt = script.moves.map(|moves| split_moves(game, moves)).transpose()?;
+        let moves = spelt.map(Moves::Spelt).or(script.turns.map(Moves::Turns));
         if let Some(setup) = setup.clone()
             && (moves.is_some() || board.aim().is_none())
         {
@@ -71,7 +113,7 @@ impl<'a> Script<'a> {
         if let Some(setup) = &setup {
             board.set_up(setup, &options.watch(), None)?;
         }
-        let solution = board.solve_from(wish.setup.and(setup.clone()), &options)?;
+        let solution = board.solve_from(script.setup.and(setup.clone()), &options)?;
         if solution.limit().is_some() {
             // The start is still to be shown.
             options.deadline = None;
@@ -87,20 +129,24 @@ impl<'a> Script<'a> {
                 let why = match solution.limit() {
                     Some(limit) => Error::stopped("the search for the best setup", limit),
                     None => {
-                        let verdict = solution.verdict(board, &options);
-                        bad_move(format!("there is no best setup to show: {verdict}"))
+                        bad_move(format!("there is no best setup to show: {}", solution.verdict()))
                     }
                 };
-                return Err(why.help("choose one with `--setup`"));
+                return Err(why.remedy(Remedy::ChooseSetup));
             }
         };
         Ok(Self { board, options, setup, moves: moves.unwrap_or(best), solution: Some(solution) })
     }
 
     /// Follows a way that a search has found.
-    pub fn along(board: &'a Board, way: Way, options: &Options) -> Self {
+    pub(crate) fn along(board: &'a Board, way: Way, options: &Options) -> Self {
         let options = options.clone();
         Self { board, options, setup: way.setup, moves: Moves::Labels(way.moves), solution: None }
+    }
+
+    /// The search behind it, if there was one.
+    pub fn solution(&self) -> Option<&Solution> {
+        self.solution.as_ref()
     }
 
     fn is_simulation(&self) -> bool {
@@ -174,8 +220,22 @@ impl<'a> Script<'a> {
         }
     }
 
+    /// Like [`finish`](Self::finish), but shows `view` the setup and every move.
+    pub fn play_through<E: From<Error>>(
+        &self,
+        mut view: impl FnMut(Frame) -> Result<(), E>,
+    ) -> Result<Position, E> {
+        let (options, watch) = (&self.options, self.options.watch());
+        let before = self.board.unprepared()?;
+        let mut trace = Trace::new(&before.stage, &before.world);
+        let start = self.board.set_up(&self.setup, &watch, Some(&mut trace));
+        let position = start.as_ref().unwrap_or(&before);
+        view(Frame { position, spelt: None, trace: &trace, failed: start.is_err(), options })?;
+        self.play_on(start?, &watch, Some(&mut view))
+    }
+
     /// Plays the rest on the reference engine.
-    pub fn play_on<E: From<Error>>(
+    fn play_on<E: From<Error>>(
         &self,
         mut position: Position,
         watch: &Watch,
@@ -193,7 +253,14 @@ impl<'a> Script<'a> {
             let spelt = position.spell(&chosen);
             let outcome = position.play(&chosen, watch, view.is_some().then_some(&mut trace));
             if let Some(view) = &mut view {
-                view(&position, &spelt, &trace, outcome.is_err())?;
+                let (spelt, failed) = (Some(&*spelt), outcome.is_err());
+                view(Frame {
+                    position: &position,
+                    spelt,
+                    trace: &trace,
+                    failed,
+                    options: &self.options,
+                })?;
             }
             outcome?;
         }
@@ -215,7 +282,7 @@ impl<'a> Script<'a> {
         if self.board.move_bound(&self.options) == Some(played) {
             let message =
                 format!("cannot play `{text}`: the rules allow {}", plural(played, "move"));
-            return Err(bad_move(message).help("lift the bound with `--max-moves none`"));
+            return Err(bad_move(message).remedy(Remedy::LiftBound));
         }
         Ok(Some(chosen))
     }

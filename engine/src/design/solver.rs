@@ -1,4 +1,4 @@
-//! Many searches under one clock.
+//! Runs many searches under one timeout.
 
 use gridwright_search::clock::Instant;
 use gridwright_search::{Answer, Ending, Limit, Setup, Watch, Way};
@@ -29,11 +29,11 @@ pub(crate) struct Solved {
     pub states: u64,
 }
 
-pub(crate) struct Judge {
+pub(crate) struct Solver {
     options: Options,
 }
 
-impl Judge {
+impl Solver {
     /// Starts the clock.
     pub fn new(options: Options) -> Self {
         Self { options: options.started() }
@@ -95,7 +95,7 @@ impl Judge {
 
     /// How many solutions are as good as the `best`, in decimal.
     pub fn count_solutions(&self, board: &Board, best: Best) -> Result<String> {
-        board.count_best(best.length, &self.options)
+        board.with_best(best.length, &self.options, |_, all, _| all.count().map_err(stopped))
     }
 
     /// Of the states that can be reached, those from which the best can no longer be. With a score,

@@ -6,18 +6,19 @@ use gridwright_core::check::check_formula;
 use gridwright_core::game::{Entity, KindId, Type};
 use gridwright_search::Watch;
 
+use super::layout::{Item, Layout, Side, inner_cells, is_written, sides};
 use super::measures::changing;
-use super::plot::{Item, Plot, Side, inner_cells, is_written, sides};
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::loading::board::Board;
+use crate::text::read_range;
 
-/// What `--vary` calls the walls between cells, unless a kind has that name.
+/// What `vary` calls the walls between cells, unless a kind has that name.
 const WALLS: [&str; 2] = ["walls", "wall"];
 const ANY: RangeInclusive<usize> = 0..=usize::MAX;
 
-pub(super) struct Variety {
+pub(super) struct Variation {
     pub template: Board,
-    pub start: Plot,
+    pub start: Layout,
     /// By kind, how many there may be, if it is varied.
     pub counts: Vec<Option<RangeInclusive<usize>>>,
     pub wall_count: RangeInclusive<usize>,
@@ -29,23 +30,6 @@ pub(super) struct Variety {
     pub sides: Vec<Side>,
 }
 
-/// `N` or `A..B`, of which either end may be left out. Both ends count.
-pub(crate) fn read_range<T: std::str::FromStr + PartialOrd>(
-    text: &str,
-    whole: RangeInclusive<T>,
-) -> Result<RangeInclusive<T>, &'static str> {
-    let (low, high) = text.split_once("..").unwrap_or((text, text));
-    let end = |part: &str, default| match part.trim() {
-        "" if text.contains("..") => Ok(default),
-        part => {
-            part.parse().map_err(|_| "expected a number, or a range such as `2..4`, `2..` or `..4`")
-        }
-    };
-    let (least, most) = whole.into_inner();
-    let range = end(low, least)?..=end(high.strip_prefix('=').unwrap_or(high), most)?;
-    if range.is_empty() { Err("the range ends before it starts") } else { Ok(range) }
-}
-
 pub(super) fn find_kind(board: &Board, name: &str) -> Result<KindId> {
     let names = board.game().kinds.iter().map(|kind| &*kind.name);
     let unknown = || Diagnostic::new(format!("unknown kind `{name}`")).suggest(name, names.clone());
@@ -55,9 +39,9 @@ pub(super) fn find_kind(board: &Board, name: &str) -> Result<KindId> {
         .ok_or_else(|| Error::new(ErrorKind::Request, unknown()))
 }
 
-impl Variety {
+impl Variation {
     pub fn new(template: &Board, vary: Option<&str>, at: Option<&str>) -> Result<Self> {
-        let (game, start) = (template.game(), Plot::of(template, &template.inner.world()));
+        let (game, start) = (template.game(), Layout::of(template, &template.inner.world()));
         let count = |kind| start.entities.iter().filter(|it| it.kind == kind).count();
         // What a template has one of is likely to be the hero or the exit.
         let by_default = |kind| match count(kind) {
@@ -106,7 +90,7 @@ impl Variety {
         self.counts[entity.kind].is_some() && entity.cells.iter().all(|&cell| self.open[cell])
     }
 
-    /// Whether it stays when `--needs` takes out its kind: of a kind that varies, all that may not
+    /// Whether it stays when `needs` takes out its kind: of a kind that varies, all that may not
     /// change, and of another, the border. Every level has those, so they could meet it for all.
     pub fn is_fixture(&self, entity: &Entity) -> bool {
         let cells = if self.counts[entity.kind].is_some() { &self.open } else { &self.inner };
@@ -118,46 +102,46 @@ impl Variety {
         changing(self.template.game()).into_iter().all(|kind| self.counts[kind].is_some())
     }
 
-    /// Whether `plot` has just those entities of the template that may not change.
-    pub fn keeps_the_rest(&self, plot: &Plot) -> bool {
-        let fixed = |plot: &Plot| {
-            let fixed = plot.entities.iter().filter(|it| !self.may_change(it));
+    /// Whether `layout` has just those entities of the template that may not change.
+    pub fn keeps_the_rest(&self, layout: &Layout) -> bool {
+        let fixed = |layout: &Layout| {
+            let fixed = layout.entities.iter().filter(|it| !self.may_change(it));
             let mut fixed =
                 Vec::from_iter(fixed.map(|it| (it.kind, it.cells.clone(), it.fields.clone())));
             fixed.sort();
             fixed
         };
-        fixed(plot) == fixed(&self.start)
+        fixed(layout) == fixed(&self.start)
     }
 
-    /// By how many entities and walls the numbers of `plot` are out of their ranges.
-    pub fn excess(&self, plot: &Plot) -> usize {
+    /// By how many entities and walls the numbers of `layout` are out of their ranges.
+    pub fn excess(&self, layout: &Layout) -> usize {
         let outside = |count: usize, range: &RangeInclusive<usize>| {
             range.start().saturating_sub(count) + count.saturating_sub(*range.end())
         };
         let of_kind = |(kind, range): (usize, &Option<_>)| {
             Some(outside(
-                plot.entities.iter().filter(|it| it.kind == kind).count(),
+                layout.entities.iter().filter(|it| it.kind == kind).count(),
                 range.as_ref()?,
             ))
         };
-        let walls = self.sides.iter().filter(|&&side| plot.has_wall(side)).count();
+        let walls = self.sides.iter().filter(|&&side| layout.has_wall(side)).count();
         self.counts.iter().enumerate().filter_map(of_kind).sum::<usize>()
             + outside(walls, &self.wall_count)
     }
 
-    /// What of `plot` may be taken out.
-    pub fn items(&self, plot: &Plot) -> Vec<Item> {
-        let mut items = plot.items(self.template.stage(), &self.open);
+    /// What of `layout` may be taken out.
+    pub fn items(&self, layout: &Layout) -> Vec<Item> {
+        let mut items = layout.items(self.template.stage(), &self.open);
         items.retain(
-            |item| !matches!(item, &Item::Entity(index) if !self.may_change(&plot.entities[index])),
+            |item| !matches!(item, &Item::Entity(index) if !self.may_change(&layout.entities[index])),
         );
         items
     }
 }
 
 fn cells_at(template: &Board, formula: &str) -> Result<Vec<bool>> {
-    let expr = check_formula(&template.game().source, "--at", formula)?;
+    let expr = check_formula(&template.game().source, "at", formula)?;
     if expr.ty != Type::Flag {
         let message = format!(
             "`{formula}` is {}, and must say of each cell whether it may change",

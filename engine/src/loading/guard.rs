@@ -1,19 +1,20 @@
 //! Holds the checking of each board to the limits of its search.
 
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use gridwright_search::clock::Instant;
 use gridwright_search::{Limit, Watch};
 
-use super::args::Limits;
-use crate::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind};
+use crate::options::Options;
 
 /// Any board may take this much, so that under a tight limit it is its search that stops.
-const BRIEF: Duration = Duration::from_millis(50);
-const SMALL: usize = 4 << 20;
+const LEAST_TIME: Duration = Duration::from_millis(50);
+const LEAST_BYTES: usize = 4 << 20;
 
 #[derive(Debug)]
-pub(super) struct Guard {
+pub(crate) struct Guard {
     max_memory: Option<usize>,
     timeout: Option<Duration>,
     /// What last stopped a board.
@@ -22,7 +23,7 @@ pub(super) struct Guard {
 
 impl Guard {
     /// `None` without limits, as some files have a million boards.
-    pub fn of(&Limits { max_memory, timeout, .. }: &Limits) -> Option<Self> {
+    pub fn of(&Options { max_memory, timeout, .. }: &Options) -> Option<Self> {
         (max_memory.is_some() || timeout.is_some()).then(|| Self {
             max_memory,
             timeout,
@@ -31,7 +32,7 @@ impl Guard {
     }
 
     /// Names the limit in an error that it caused.
-    pub fn own(&self, error: Error) -> Error {
+    pub fn name_limit(&self, error: Error) -> Error {
         let limit = *self.limit.lock().unwrap_or_else(PoisonError::into_inner);
         if error.kind() == ErrorKind::Limit { error.with_limit(limit) } else { error }
     }
@@ -40,8 +41,9 @@ impl Guard {
 impl gridwright_core::Guard for Guard {
     fn begin(&self) -> Box<dyn Fn(usize) -> Option<String> + '_> {
         let deadline =
-            self.timeout.and_then(|timeout| Instant::now().checked_add(timeout.max(BRIEF)));
-        let watch = Watch::new(u64::MAX, self.max_memory.map(|it| it.max(SMALL)), deadline, None);
+            self.timeout.and_then(|timeout| Instant::now().checked_add(timeout.max(LEAST_TIME)));
+        let watch =
+            Watch::new(u64::MAX, self.max_memory.map(|it| it.max(LEAST_BYTES)), deadline, None);
         Box::new(move |bytes| {
             let limit = watch.afford(bytes).and_then(|()| watch.check()).err()?;
             *self.limit.lock().unwrap_or_else(PoisonError::into_inner) = Some(limit);

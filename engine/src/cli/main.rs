@@ -1,5 +1,6 @@
-//! The command line. It holds no game logic.
+//! The `gridwright` command. It holds no game logic, and uses only the public API of the library.
 
+mod advice;
 mod args;
 mod audit;
 mod batch;
@@ -8,7 +9,6 @@ mod console;
 mod files;
 mod generate;
 mod graph;
-mod guard;
 mod list;
 mod new;
 mod outlet;
@@ -26,8 +26,7 @@ use std::process::ExitCode;
 use args::Command;
 use clap::{CommandFactory, Parser};
 use console::Console;
-
-use crate::error::Error;
+use gridwright::Error;
 
 /// How a command went. Of several, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,8 +59,7 @@ impl From<std::io::Error> for Abort {
     }
 }
 
-/// Runs the `gridwright` command. It is public only so that the binary can reach it.
-pub fn main() -> ExitCode {
+fn main() -> ExitCode {
     let mut console = Console::new();
     let outcome = match args::Arguments::try_parse() {
         Ok(arguments) => dispatch(arguments.command, &mut console),

@@ -1,5 +1,0 @@
-//! The `gridwright` command.
-
-fn main() -> std::process::ExitCode {
-    gridwright::run_command_line()
-}
