@@ -99,8 +99,9 @@ fn answer_chunk(chunk: &[Level], job: &dyn Job, options: &Options, console: &mut
     Ok(exit)
 }
 
-/// If `options` are `tight`, they are not the user's, and a board that they stop ends the run.
-fn answer_in_turn(levels: &[Level], job: &dyn Job, options: &Options, tight: bool) -> Answers {
+/// If the boards share the machine, `options` are tighter than the user's, so it returns at the first
+/// board that they stop.
+fn answer_in_turn(levels: &[Level], job: &dyn Job, options: &Options, is_shared: bool) -> Answers {
     let mut answers = Answers::default();
     for Level { number, board } in levels {
         let before = answers.text.len();
@@ -109,7 +110,7 @@ fn answer_in_turn(levels: &[Level], job: &dyn Job, options: &Options, tight: boo
             board.and_then(|board| job.answer(*number, board, options, &mut answers.text));
         let limit = answered.as_ref().map_or_else(Error::limit, |&limit| limit);
         let needs_more =
-            tight && matches!(limit, Some(Limit::States | Limit::Memory | Limit::Time));
+            is_shared && matches!(limit, Some(Limit::States | Limit::Memory | Limit::Time));
         if needs_more || answered.is_err() {
             answers.text.truncate(before);
         }

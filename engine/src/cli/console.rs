@@ -62,7 +62,7 @@ impl Console {
         self.out.get_mut().must_finish = true;
     }
 
-    /// Fails if any output was lost, unless its reader had only heard enough.
+    /// Fails if any output was lost, unless the reader only closed the pipe.
     pub fn close(&mut self) -> io::Result<()> {
         self.flush()?;
         let failure = self.out.get_mut().failure.take();

@@ -9,7 +9,7 @@ pub(super) static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 
 /// What a shell reports for a program that a closed pipe ended.
 const CUT_SHORT: i32 = 141;
-/// How long a command may go on, unheard, to learn its true exit code.
+/// After its output has closed, a command may go on this long to learn its true exit code.
 const GRACE: Duration = Duration::from_secs(1);
 
 pub(super) struct Outlet {

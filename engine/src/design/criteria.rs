@@ -29,7 +29,7 @@ pub(super) struct Rating {
     pub best: Best,
     /// How far it is from meeting the conditions, roughly in moves.
     pub shortfall: f64,
-    /// By the measure that is preferred.
+    /// Its value by the preferred measure.
     pub merit: f64,
     pub states: u64,
 }

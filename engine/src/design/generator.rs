@@ -12,7 +12,7 @@ use super::layout::{Layout, Likeness};
 use super::levels::Levels;
 use super::measures::Measure;
 use super::solver::Solver;
-use super::variation::{Variation, find_kind};
+use super::variation::Variation;
 use crate::error::{Error, Remedy, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
@@ -145,13 +145,13 @@ impl Generator {
         let judge_for = |levels: usize| {
             whole.beside(3 * board_bytes + level_bytes + levels * level_bytes / CLIMBERS, CLIMBERS)
         };
-        let unbegun = |limit| {
+        let stopped_early = |limit| {
             let why = "the search had not yet begun".into();
             Ok(Levels::new(Vec::new(), criteria.prefer, 0, Some(limit), Some(why)))
         };
         let mut solver = match judge_for(0) {
             Ok(solver) => solver,
-            Err(limit) => return unbegun(limit),
+            Err(limit) => return stopped_early(limit),
         };
         let variation = &Variation::new(&self.template, self.vary.as_deref(), self.at.as_deref())?;
         let mut seeds = Rng::with_seed(self.seed);
@@ -159,7 +159,7 @@ impl Generator {
         let climbers = (0..CLIMBERS).map(|_| Climber::new(seeds.u64(..), &context));
         let mut climbers = match climbers.collect::<Result<Vec<_>, _>>() {
             Ok(climbers) => climbers,
-            Err(limit) => return unbegun(limit),
+            Err(limit) => return stopped_early(limit),
         };
         let (mut levels, mut found, mut limit, mut idle) = (Vec::new(), Vec::new(), None, 0);
         while levels.len() < self.count
@@ -224,7 +224,7 @@ impl Generator {
             needs: self
                 .needs
                 .iter()
-                .map(|name| find_kind(template, name))
+                .map(|name| template.kind_named(name))
                 .collect::<Result<_>>()?,
             prefer: self.prefer.unwrap_or(if has_value { Measure::Score } else { Measure::Length }),
             unlike: self.unlike.max(1),

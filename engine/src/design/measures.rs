@@ -17,13 +17,13 @@ pub enum Measure {
     /// The moves of its best solution.
     #[default]
     Length,
-    /// The score or the cost of that.
+    /// The score or the cost of its best solution.
     Score,
     /// The share of its states from which it can no longer be won.
     Dead,
     /// How often its best solution turns to another piece. One that moves every time does not count.
     Switches,
-    /// How many moves of that take what the goal names farther from where it ends.
+    /// How many moves of its best solution take what the goal names farther from where it ends.
     Detours,
 }
 
@@ -31,7 +31,7 @@ pub enum Measure {
 pub(super) struct Playthrough<'a> {
     board: &'a Board,
     watch: &'a Watch,
-    /// Of each, the entities that can change.
+    /// For each state, the entities that can change.
     states: Vec<Vec<Entity>>,
 }
 

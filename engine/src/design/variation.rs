@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 
 use gridwright_core::check::check_formula;
-use gridwright_core::game::{Entity, KindId, Type};
+use gridwright_core::game::{Entity, Type};
 use gridwright_search::Watch;
 
 use super::layout::{Item, Layout, Side, inner_cells, is_written, sides};
 use super::measures::changing;
-use crate::error::{Diagnostic, Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::loading::board::Board;
 use crate::text::read_range;
 
@@ -30,15 +30,6 @@ pub(super) struct Variation {
     pub sides: Vec<Side>,
 }
 
-pub(super) fn find_kind(board: &Board, name: &str) -> Result<KindId> {
-    let names = board.game().kinds.iter().map(|kind| &*kind.name);
-    let unknown = || Diagnostic::new(format!("unknown kind `{name}`")).suggest(name, names.clone());
-    names
-        .clone()
-        .position(|known| known == name)
-        .ok_or_else(|| Error::new(ErrorKind::Request, unknown()))
-}
-
 impl Variation {
     pub fn new(template: &Board, vary: Option<&str>, at: Option<&str>) -> Result<Self> {
         let (game, start) = (template.game(), Layout::of(template, &template.inner.world()));
@@ -55,7 +46,7 @@ impl Variation {
             let (name, range) = entry.split_once('=').unwrap_or((entry, ".."));
             let range = read_range(range, ANY)
                 .map_err(|why| Error::request(format!("`{entry}`: {why}")))?;
-            match find_kind(template, name) {
+            match template.kind_named(name) {
                 Ok(kind) if game.kinds[kind].rigid && count(kind) == 0 => {
                     let message =
                         format!("the template has no `{name}` to take the shapes of new ones from");

@@ -2,7 +2,7 @@
 
 use gridwright_core::game::{Domain, Geometry, Move, MoveSpace, Pick};
 
-use super::{MOST, too_many};
+use super::{MOST_NUMBERS, too_many};
 use crate::error::Result;
 use crate::loading::board::Board;
 
@@ -10,7 +10,7 @@ pub(super) struct Actions {
     /// Each choice has every value that it has on some board.
     moves: MoveSpace,
     cols: usize,
-    /// That of the setup's first cell.
+    /// The action that chooses the first cell, during a setup.
     pub first_cell: u32,
     pub count: u32,
 }
@@ -34,7 +34,7 @@ impl Actions {
         }
         let cells = if boards[0].game().has_setup_to_choose() { rows * cols } else { 0 };
         match moves.size().saturating_add(cells as u64) {
-            count if count > MOST as u64 => Err(too_many("actions")),
+            count if count > MOST_NUMBERS as u64 => Err(too_many("actions")),
             count => Ok(Self { first_cell: moves.size() as u32, count: count as u32, moves, cols }),
         }
     }

@@ -6,7 +6,7 @@ use gridwright_search::{Aim, Failure, Setup, Watch};
 use gridwright_solve::{Arrival, Interrupt, Problem, Stepper, status_of};
 
 use super::Environment;
-use super::planes::Sight;
+use super::planes::Observed;
 use super::setup::{Choosing, Progress, prepare, stopped};
 use crate::error::{Error, ErrorKind, Result, bad_move};
 use crate::loading::board::Board;
@@ -76,7 +76,7 @@ impl Episode {
             )));
         }
         let Some(own) = self.label(action) else { return Ok(0) };
-        let before = self.worth();
+        let before = self.total_reward();
         self.guarded(|this, watch| match this.choosing.as_mut() {
             None => this.advance(Some(own), watch),
             Some(choosing) if choosing.wanted > 1 => {
@@ -88,7 +88,7 @@ impl Episode {
                 this.set_up(setup, watch)
             }
         })?;
-        Ok(self.worth() - before)
+        Ok(self.total_reward() - before)
     }
 
     /// The actions that change the state, in order.
@@ -159,8 +159,8 @@ impl Episode {
     /// just that many numbers, of a type that holds their [ranges](crate::Plane::range).
     pub fn observe<T: Copy + Default + TryFrom<i64>>(&self, out: &mut [T]) -> Result<()> {
         let (stage, state, choosing) = (&*self.problem.stage, &*self.state, self.choosing.as_ref());
-        let sight = Sight { stage, state, choosing, moves_left: self.moves_left() };
-        self.environment.0.planes.write(sight, out)
+        let observed = Observed { stage, state, choosing, moves_left: self.moves_left() };
+        self.environment.0.planes.write(observed, out)
     }
 
     /// The state, for the reference engine. During the setup, it only shows what has been placed.
@@ -199,7 +199,7 @@ impl Episode {
         bound.map(|bound| bound.saturating_sub(self.played))
     }
 
-    fn worth(&self) -> i128 {
+    fn total_reward(&self) -> i128 {
         let is_least = || self.own_board().aim() == Some(Aim::LeastScore);
         let score = self.score.map(i128::from).map_or(0, |it| if is_least() { -it } else { it });
         score - i128::from(self.paid)

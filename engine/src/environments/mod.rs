@@ -24,7 +24,7 @@ use crate::loading::board::Board;
 use crate::options::Options;
 
 /// The most numbers in one observation, and the most actions.
-const MOST: usize = 1 << 24;
+const MOST_NUMBERS: usize = 1 << 24;
 /// So many bytes of boards are kept ready to play, as to copy one is quicker than to build it.
 const READY_BYTES: usize = 64 << 20;
 
@@ -177,5 +177,5 @@ fn is_same_game(one: &Game, other: &Game) -> bool {
 }
 
 fn too_many(what: &str) -> Error {
-    Error::request(format!("an environment can have at most {} {what}", grouped(MOST)))
+    Error::request(format!("an environment can have at most {} {what}", grouped(MOST_NUMBERS)))
 }

@@ -4,7 +4,7 @@ use gridwright_core::game::{Bounds, Dir, FieldId, KindId, Stage, Store, Type};
 use gridwright_solve::Stepper;
 
 use super::setup::Choosing;
-use super::{MOST, too_many};
+use super::{MOST_NUMBERS, too_many};
 use crate::error::{Error, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
@@ -71,7 +71,7 @@ impl Part {
 }
 
 /// All that an observation is made from.
-pub(super) struct Sight<'a> {
+pub(super) struct Observed<'a> {
     pub stage: &'a Stage,
     pub state: &'a dyn Stepper,
     pub choosing: Option<&'a Choosing>,
@@ -96,7 +96,7 @@ impl Planes {
             Plane { name, shows, range: ranges.fold((0, 1), widen) }
         };
         let list = Vec::from_iter(contents(&boards[0], options).into_iter().map(plane));
-        if size.0.saturating_mul(size.1).saturating_mul(list.len()) > MOST {
+        if size.0.saturating_mul(size.1).saturating_mul(list.len()) > MOST_NUMBERS {
             return Err(too_many("numbers in an observation"));
         }
         Ok(Self { range: list.iter().map(Plane::range).fold((0, 1), widen), list, size })
@@ -104,7 +104,7 @@ impl Planes {
 
     pub fn write<T: Copy + Default + TryFrom<i64>>(
         &self,
-        Sight { stage, state, choosing, moves_left }: Sight,
+        Observed { stage, state, choosing, moves_left }: Observed,
         out: &mut [T],
     ) -> Result<()> {
         let (geometry, (rows, cols), (low, high)) = (stage.geometry, self.size, self.range);

@@ -9,9 +9,9 @@ use crate::loading::board::Board;
 /// A `Place` that waits for cells.
 #[derive(Clone)]
 pub(super) struct Choosing {
-    /// The cells of those before it.
+    /// The cells of each earlier `Place`.
     pub done: Setup,
-    /// Both are in order, and no cell is in both.
+    /// The cells that are chosen, and those still free. Each list is sorted.
     pub chosen: Vec<u32>,
     pub free: Vec<u32>,
     /// How many more it takes.

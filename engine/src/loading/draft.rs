@@ -70,6 +70,10 @@ impl Board {
         Draft { frame: self.clone(), world }
     }
 
+    pub(crate) fn kind_named(&self, name: &str) -> Result<KindId> {
+        index_of("kind", name, self.game().kinds.iter().map(|kind| &*kind.name))
+    }
+
     /// A draft like it, with these entities and walls between cells in place of its own.
     pub(crate) fn refill(&self, entities: &[game::Entity], walls: &[u8]) -> Result<Draft> {
         let world = World::empty(self.stage(), all_letters(self.stage(), Vec::new()).into());
@@ -102,7 +106,7 @@ impl Draft {
         cells: &[(usize, usize)],
         fields: &[(&str, FieldValue)],
     ) -> Result<()> {
-        let kind = self.kind(kind)?;
+        let kind = self.frame.kind_named(kind)?;
         let cells = self.cells(cells)?;
         let fields = self.field_values(kind, fields)?;
         self.place(kind, &cells, &fields)
@@ -127,7 +131,7 @@ impl Draft {
 
     /// Takes away each entity of `kind` that is on any of `cells`.
     pub fn remove(&mut self, kind: &str, cells: &[(usize, usize)]) -> Result<()> {
-        let kind = self.kind(kind)?;
+        let kind = self.frame.kind_named(kind)?;
         let game = self.frame.game();
         for cell in self.cells(cells)? {
             let found = self.world.entity_at(game, game.kinds[kind].layer, cell);
@@ -165,11 +169,6 @@ impl Draft {
         Ok(Board { inner, cache: self.frame.cache.clone() })
     }
 
-    fn kind(&self, name: &str) -> Result<KindId> {
-        let names = self.frame.game().kinds.iter().map(|kind| &*kind.name);
-        names.clone().position(|known| known == name).ok_or_else(|| unknown("kind", name, names))
-    }
-
     fn cells(&self, places: &[(usize, usize)]) -> Result<Vec<usize>> {
         let [rows, cols] = &self.frame.inner.written;
         let cell = |(row, col): &(usize, usize)| {
@@ -189,8 +188,7 @@ impl Draft {
         let names = fields.iter().map(|&field| &*game.fields[field].name);
         let mut values: Vec<_> = fields.iter().map(|&field| bounds[field].start).collect();
         for &(name, value) in given {
-            let index = names.clone().position(|known| known == name);
-            let index = index.ok_or_else(|| unknown("field", name, names.clone()))?;
+            let index = index_of("field", name, names.clone())?;
             let wanted = game.fields[fields[index]].ty;
             let (ty, value) = value.typed();
             if ty != wanted {
@@ -240,6 +238,12 @@ fn refuse(why: Diagnostic) -> Error {
     Error::new(ErrorKind::Board, why)
 }
 
-fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
-    Diagnostic::new(format!("unknown {what} `{name}`")).suggest(name, known).into()
+fn index_of<'a>(
+    what: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize> {
+    let index = known.clone().position(|it| it == name);
+    Ok(index
+        .ok_or_else(|| Diagnostic::new(format!("unknown {what} `{name}`")).suggest(name, known))?)
 }

@@ -38,13 +38,13 @@ pub struct Position {
     pub(crate) setup: Vec<String>,
     /// The moves so far, spelt; a simulation's turns are only counted.
     pub(crate) history: Vec<String>,
-    /// Whether `setup` and `history` are whole. An episode keeps neither.
+    /// Whether `setup` and `history` are complete. An episode keeps neither.
     pub(crate) knows_way: bool,
     pub(crate) played: u32,
     pub(crate) paid: u64,
     /// For each of the rules' warnings, after how many moves it first held.
     pub(crate) warned: Vec<Option<u32>>,
-    /// The indices of those that held on the board as it was read.
+    /// The indices of the warnings that held on the board as it was read.
     pub(crate) warned_of_board: Vec<usize>,
 }
 

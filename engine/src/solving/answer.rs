@@ -1,4 +1,4 @@
-//! What a judge is told of a board: the lines of `Say`, and then those of the rules' `answer`.
+//! The answer that a board prints for a contest judge: the lines of `Say`, and then those of the rules' `answer`.
 
 use std::borrow::Cow;
 use std::fmt::Write;

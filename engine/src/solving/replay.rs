@@ -1,4 +1,4 @@
-//! A game to be played through: the moves given, a simulation's turns, or the best solution.
+//! Replays a game: the moves given, a simulation's turns, or the best solution.
 
 use gridwright_core::game::{Move, Status};
 use gridwright_core::wording::plural;

@@ -27,6 +27,7 @@ mod plane;
 mod planner;
 mod reading;
 mod recording;
+mod remedies;
 mod shipped;
 mod support;
 mod symbolic;

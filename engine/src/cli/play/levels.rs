@@ -1,4 +1,4 @@
-//! The levels on offer, read again when their files change.
+//! The levels that can be played, read again when their files change.
 
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};

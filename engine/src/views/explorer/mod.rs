@@ -1,6 +1,6 @@
 //! The explorer: a state graph as one HTML page that needs nothing else.
 
-mod future;
+mod lookahead;
 mod looks;
 mod pack;
 pub(crate) mod picture;

@@ -19,7 +19,7 @@ use gridwright_search::Edge;
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
-use super::future::Future;
+use super::lookahead::Lookahead;
 use super::looks::{self, Look};
 use super::summary;
 use crate::solving::graph::Graph;
@@ -35,7 +35,7 @@ type Table<T> = IndexSet<T, RandomState>;
 
 struct Packer<'a> {
     graph: &'a Graph,
-    future: Future<'a>,
+    lookahead: Lookahead<'a>,
     changing: Vec<KindId>,
     looks: Table<Look>,
     labels: Table<u32>,
@@ -45,12 +45,12 @@ struct Packer<'a> {
 
 /// The states that go on the page, each with its board.
 #[derive(Default)]
-struct Load {
+struct Selection {
     boards: IndexMap<u32, Vec<u8>, RandomState>,
     bytes: usize,
 }
 
-impl Load {
+impl Selection {
     /// Whether it fills less than one of so many `parts` of a page.
     fn is_under(&self, parts: usize) -> bool {
         self.boards.len() < MOST_STATES / parts && self.bytes < MOST_BYTES / parts
@@ -66,7 +66,7 @@ pub(super) fn pack(graph: &Graph) -> Value {
     let (changing, fixed): (Vec<_>, Vec<_>) = (0..game.kinds.len()).partition(|&kind| varies[kind]);
     let mut packer = Packer {
         graph,
-        future: Future::new(graph),
+        lookahead: Lookahead::new(graph),
         changing,
         looks: Table::default(),
         labels: Table::default(),
@@ -74,7 +74,7 @@ pub(super) fn pack(graph: &Graph) -> Value {
         scores: Table::default(),
     };
     let solution = graph.inner.solution().map(|path| path.states).unwrap_or_default();
-    let starts = packer.future.ranked_starts();
+    let starts = packer.lookahead.ranked_starts();
     let held = packer.choose(&solution, &starts);
     let place = |state: u32| held.binary_search_by_key(&state, |&(state, _)| state).ok();
     let states = packer.states(&held, place);
@@ -136,34 +136,34 @@ impl Packer<'_> {
     /// then what follows from each of those in turn, nearest first.
     fn choose(&mut self, solution: &[u32], starts: &[u32]) -> Vec<(u32, Vec<u8>)> {
         let graph = self.graph;
-        let mut load = Load::default();
+        let mut selection = Selection::default();
         for (states, parts) in [(solution, 1), (starts, 2)] {
             for &state in states {
-                if load.is_under(parts) {
-                    self.add(&mut load, state);
+                if selection.is_under(parts) {
+                    self.add(&mut selection, state);
                 }
             }
         }
         let mut queue = Table::from_iter(solution.iter().copied());
         let (mut starts, mut done) = (starts.iter(), 0);
-        while load.is_under(1) {
+        while selection.is_under(1) {
             if done == queue.len() {
                 queue.extend(starts.find(|&start| !queue.contains(start)));
             }
             let Some(&state) = queue.get_index(done) else { break };
             queue.extend(graph.inner.edges(state).iter().map(|edge| edge.target));
-            self.add(&mut load, state);
+            self.add(&mut selection, state);
             done += 1;
         }
-        load.boards.sort_unstable_keys();
-        load.boards.into_iter().collect()
+        selection.boards.sort_unstable_keys();
+        selection.boards.into_iter().collect()
     }
 
-    fn add(&mut self, load: &mut Load, state: u32) {
-        load.boards.entry(state).or_insert_with(|| {
+    fn add(&mut self, selection: &mut Selection, state: u32) {
+        selection.boards.entry(state).or_insert_with(|| {
             let board = self.board(state);
             let setup: usize = self.graph.setup(state).iter().map(String::len).sum();
-            load.bytes += board.len() + setup + 4 * self.graph.inner.edges(state).len();
+            selection.bytes += board.len() + setup + 4 * self.graph.inner.edges(state).len();
             board
         });
     }
@@ -201,18 +201,18 @@ impl Packer<'_> {
             | usize::from(status == Status::Lost) << 1
             | usize::from(graph.inner.is_dead(state)) << 2
             | usize::from(graph.inner.is_open(state)) << 3
-            | usize::from(self.future.is_unsure(state)) << 4;
+            | usize::from(self.lookahead.is_unsure(state)) << 4;
         push(out, flags);
         push(out, graph.inner.to_win(state).map_or(0, |moves| moves as usize + 1));
         if graph.stage().game.has_costs {
             push(out, graph.inner.to_pay(state).unwrap_or(0) as usize);
         }
         if graph.stage().game.goal.score.is_some() {
-            let prospect = self.future.prospect(state);
+            let prospect = self.lookahead.prospect(state);
             push(out, self.score(prospect.map(|it| it.score)));
             push(out, prospect.map_or(0, |it| it.moves as usize));
         }
-        if let Some(cycle) = self.future.cycle(state) {
+        if let Some(cycle) = self.lookahead.cycle(state) {
             push(out, cycle.period as usize);
             push(out, cycle.lead as usize);
         }

@@ -1,4 +1,4 @@
-//! What lies ahead of each state, besides a win: the best score in reach, and a simulation's cycle.
+//! For each state, the best score that it can reach, and a simulation's cycle.
 
 use std::collections::VecDeque;
 
@@ -22,7 +22,7 @@ pub(super) struct Cycle {
     pub lead: u32,
 }
 
-pub(super) struct Future<'a> {
+pub(super) struct Lookahead<'a> {
     graph: &'a Graph,
     /// Empty without a score.
     prospects: Vec<Option<Prospect>>,
@@ -30,7 +30,7 @@ pub(super) struct Future<'a> {
     cycles: Vec<Cycle>,
 }
 
-impl<'a> Future<'a> {
+impl<'a> Lookahead<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let cycles = if graph.stage().game.is_simulation() { cycles(graph) } else { Vec::new() };
         Self { graph, prospects: prospects(&graph.inner), cycles }
