@@ -30,6 +30,7 @@ pub mod game;
 pub mod reader;
 pub mod reference;
 mod rules;
+pub mod semantics;
 pub mod syntax;
 pub mod text;
 pub mod wording;

@@ -1,43 +1,26 @@
 //! What all states of a board have in common, and how to put the rest back.
 
-use gridwright_core::game::{Does, Entity, Game, KindId, Stage, World};
+use gridwright_core::game::{Entity, Game, KindId, Stage, World, Writes};
 
 /// For each kind, whether any step could add, remove, move or alter one.
 pub fn changing_kinds(game: &Game) -> Vec<bool> {
     let mut changes = vec![false; game.kinds.len()];
-    let layer_of = |kind: KindId| {
-        let beside = |other: &KindId| game.kinds[*other].layer == game.kinds[kind].layer;
-        (0..game.kinds.len()).filter(beside).collect()
-    };
     game.visit_steps(&mut |step| {
-        let kinds = match &step.does {
-            Does::Move(motion) => motion.kinds(),
-            Does::Remove(who) | Does::SetField { who, .. } => who.kinds.clone(),
-            Does::Place { thing, .. } => vec![thing.kind],
-            Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => layer_of(thing.kind),
-            Does::Target(_)
-            | Does::SetCounter { .. }
-            | Does::Let { .. }
-            | Does::SetLocal { .. }
-            | Does::Pay(_)
-            | Does::Say(_)
-            | Does::If { .. }
-            | Does::Repeat { .. }
-            | Does::Each { .. }
-            | Does::Require(_) => Vec::new(),
+        let kinds = match step.writes() {
+            Writes::Entities(kinds) => kinds,
+            Writes::New { thing, replaces: true } => game.kinds_beside(thing.kind),
+            Writes::New { thing, replaces: false } => vec![thing.kind],
+            Writes::Nothing | Writes::Counter | Writes::Local(_) | Writes::Nested(_) => return,
         };
         kinds.into_iter().for_each(|kind| changes[kind] = true);
     });
     changes
 }
 
-/// Those kinds, in order.
+/// The kinds that can change, in order.
 pub(crate) fn changing(game: &Game) -> Vec<KindId> {
-    changing_kinds(game)
-        .into_iter()
-        .zip(0..)
-        .filter_map(|(changes, kind)| changes.then_some(kind))
-        .collect()
+    let changes = changing_kinds(game);
+    (0..changes.len()).filter(|&kind| changes[kind]).collect()
 }
 
 /// A copy of `world` without the kinds that can change.

@@ -5,7 +5,7 @@ use gridwright_search::{Setup, Watch};
 
 use crate::player::{Flow, Verdict};
 
-/// An engine on one board. After a halt, it must be set up anew.
+/// An engine on one board. After an interrupt, the engine must be set up anew.
 pub trait Stepper: Send + Sync {
     /// Goes back to the board, and runs the setup as far as `chosen` takes it. Each of its entries
     /// must be among those that were offered.
@@ -28,7 +28,7 @@ pub trait Stepper: Send + Sync {
 
     fn counters(&self) -> &[i64];
 
-    /// Shows each cell that has this kind.
+    /// Calls `visit` on each cell that has this kind.
     fn visit(&self, kind: KindId, visit: &mut dyn FnMut(Occupant));
 
     fn world(&self) -> World;

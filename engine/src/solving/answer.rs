@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use gridwright_core::game::{Does, Game, Op, Status, Template, VarId};
 use gridwright_core::reference::Ran;
+use gridwright_core::semantics::Runtime;
 use gridwright_search::{Answer, Ending, Limit, Way};
 use gridwright_solve::{Engine, Problem};
 

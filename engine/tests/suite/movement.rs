@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use gridwright::{Error, ErrorKind, Options, Rules};
+use gridwright_core::game::{Op, Type};
 
 const SEEDS: u64 = 600;
 /// On a board, 0 is an empty cell and 1 a wall. Each other entity has a number of its own.
@@ -251,5 +252,19 @@ fn a_search_reports_the_first_fault_in_canonical_order() {
     for threads in [1, 4] {
         let error = board.solve(&Options::new().threads(threads)).unwrap_err();
         assert_fault(error, &[r#"--moves "left; left""#]);
+    }
+}
+
+/// The reference and the sparse engine share their arithmetic, and lowering declines numbers this
+/// large, so no comparison of engines checks it here.
+#[test]
+fn division_rounds_down_over_all_64_bits() {
+    let values = [i64::MIN, i64::MIN + 1, -7, -2, -1, 0, 1, 2, 7, i64::MAX - 1, i64::MAX];
+    for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
+        let [quotient, rest] = [Op::Divide, Op::Remainder].map(|op| op.apply(Type::Number, a, b));
+        let (a, b) = (i128::from(a), i128::from(b));
+        let floor = (b != 0).then(|| (a * b.signum()).div_euclid(b.abs()));
+        assert_eq!(quotient, floor.and_then(|it| it.try_into().ok()), "{a} / {b}");
+        assert_eq!(rest.map(i128::from), floor.map(|it| a - it * b), "{a} % {b}");
     }
 }

@@ -1,6 +1,6 @@
 //! How far from any entity a turn can read or write, which is the room that a growing board needs.
 
-use crate::game::{Dir, Does, Expr, Op, Reduce, Rounds, Selection, Stage, Step, Type};
+use crate::game::{Dir, Does, Expr, Op, Reduce, Rounds, Selection, Stage, Step, Traversal, Type};
 use crate::reference::constant;
 use crate::text::Span;
 
@@ -90,8 +90,8 @@ impl Reach<'_> {
             Op::Look => self.length(&expr.args[1]),
             Op::Neighbours { .. } => Ok(1),
             Op::Pattern(pattern) => self.formula(&self.stage.patterns[pattern]),
-            Op::Reduce(_) | Op::Per(_) | Op::Groups => Ok(0),
-            op if op.reads_whole_board() => Err(expr.span),
+            Op::Reduce(_) | Op::Per(_) | Op::Traverse(Traversal::Groups) => Ok(0),
+            Op::Traverse(_) => Err(expr.span),
             _ => Ok(0),
         };
         add(self.formulas(&expr.args)?, own)

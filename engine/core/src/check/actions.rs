@@ -67,7 +67,7 @@ impl Checker<'_> {
                 return self.error(name.span, "a walk must be the last choice");
             }
             tree::Over::Walks(steps) => {
-                (Meaning::Walk(var), Over::Walks(self.constant(steps, Type::Number)?))
+                (Meaning::Walk, Over::Walks(self.constant(steps, Type::Number)?))
             }
         };
         self.declare(name, meaning);

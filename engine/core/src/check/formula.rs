@@ -219,7 +219,7 @@ impl Checker<'_> {
             Some(Meaning::Cell(var) | Meaning::Entity(var, _)) => Some(cells_of(var, span)),
             Some(Meaning::Pattern(pattern)) => leaf(Op::Pattern(2 * pattern + 1), Type::Flag),
             Some(Meaning::Formula(value) | Meaning::Field { value, .. }) => self.copy(&value),
-            Some(Meaning::Walk(_)) => {
+            Some(Meaning::Walk) => {
                 let help = format!("follow it with `Repeat(along: \"{word}\", steps: [...])`");
                 self.error_with(span, format!("`{word}` is a whole walk"), help)
             }

@@ -1,7 +1,7 @@
 //! The built-in functions.
 
 use super::{Checker, Meaning};
-use crate::game::{Dir, Expr, Op, Reduce, Type};
+use crate::game::{Dir, Expr, Op, Reduce, Traversal, Type};
 use crate::syntax::Text;
 use crate::syntax::formula::{Argument, Formula};
 use crate::text::Span;
@@ -20,13 +20,13 @@ const FUNCTIONS: [(&str, &str, Op); 26] = [
     ("walled", "direction", Op::Walled),
     ("adjacent", "grid", Op::Neighbours { diagonal: false }),
     ("around", "grid", Op::Neighbours { diagonal: true }),
-    ("manhattan", "from", Op::Straight { diagonal: false }),
-    ("chebyshev", "from", Op::Straight { diagonal: true }),
-    ("ray", "from, direction, through:", Op::Ray),
-    ("flood", "from, through:", Op::Flood),
-    ("distance", "from, through:, cost:", Op::Distance),
-    ("toward", "to, through:", Op::Toward),
-    ("groups", "cells, join:", Op::Groups),
+    ("manhattan", "from", Op::Traverse(Traversal::Straight { diagonal: false })),
+    ("chebyshev", "from", Op::Traverse(Traversal::Straight { diagonal: true })),
+    ("ray", "from, direction, through:", Op::Traverse(Traversal::Ray)),
+    ("flood", "from, through:", Op::Traverse(Traversal::Flood)),
+    ("distance", "from, through:, cost:", Op::Traverse(Traversal::Distance)),
+    ("toward", "to, through:", Op::Traverse(Traversal::Toward)),
+    ("groups", "cells, join:", Op::Traverse(Traversal::Groups)),
     ("fits", "pattern", Op::Pattern(0)),
     ("count", "flags, where:, per:", Op::Reduce(Reduce::Sum)),
     ("any", "flags, where:, per:", Op::Reduce(Reduce::Any)),
@@ -83,7 +83,7 @@ impl Checker<'_> {
         }
         let slots = self.arguments(word, parameters, arguments, span)?;
         match op {
-            Op::Groups => self.groups(slots, span),
+            Op::Traverse(Traversal::Groups) => self.groups(slots, span),
             Op::Reduce(how) => self.total(word, how, slots, span),
             _ => self.function(word, op, slots, span),
         }
@@ -101,7 +101,7 @@ impl Checker<'_> {
         let mut args = self.each(slots.into_iter().flatten(), Self::expr)?;
         let first = args[0].ty;
         // `through` is everywhere unless it is given.
-        let through = if op == Op::Ray { 2 } else { 1 };
+        let through = if op == Op::Traverse(Traversal::Ray) { 2 } else { 1 };
         if op.reads_whole_board() && slots[through].is_none() {
             args.insert(through, Expr::constant(1, Flag, span));
         }
@@ -113,10 +113,12 @@ impl Checker<'_> {
             Op::Look => (&[first, Direction, first], first),
             Op::Rotate => (&[Direction], Direction),
             Op::Walled => (&[Direction], Flag),
-            Op::Ray => (&[Flag, Direction, Flag], Flag),
-            Op::Flood | Op::Pattern(_) => (&[Flag, Flag], Flag),
-            Op::Straight { .. } | Op::Distance => (&[Flag, Flag, Number], Number),
-            Op::Toward => (&[Flag, Flag], Direction),
+            Op::Traverse(Traversal::Ray) => (&[Flag, Direction, Flag], Flag),
+            Op::Traverse(Traversal::Flood) | Op::Pattern(_) => (&[Flag, Flag], Flag),
+            Op::Traverse(Traversal::Straight { .. } | Traversal::Distance) => {
+                (&[Flag, Flag, Number], Number)
+            }
+            Op::Traverse(Traversal::Toward) => (&[Flag, Flag], Direction),
             _ => (&[Number; 2], Number),
         };
         let args =
@@ -162,7 +164,8 @@ impl Checker<'_> {
             let ends = vec![holds(dir)?, holds(dir.reversed())?.seen_at(dir)];
             Some(Expr::fold(Op::Or, Type::Flag, ends, span))
         });
-        Some(Expr::new(Op::Groups, Type::Number, vec![cells?, below?, beside?], span))
+        let args = vec![cells?, below?, beside?];
+        Some(Expr::new(Op::Traverse(Traversal::Groups), Type::Number, args, span))
     }
 
     fn total(

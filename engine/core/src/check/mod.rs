@@ -120,7 +120,7 @@ enum Meaning {
     Cell(VarId),
     /// One entity, of one of these kinds.
     Entity(VarId, Vec<KindId>),
-    Walk(VarId),
+    Walk,
     Pattern(usize),
     /// An argument, a named value, or how to find the value of an `Among` from its index.
     Formula(Expr),

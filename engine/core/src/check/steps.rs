@@ -151,10 +151,10 @@ impl Checker<'_> {
             _ if times.is_some() => {
                 self.error(name.span, "a `Repeat` has `times` or `along`, not both")
             }
-            Some(Meaning::Walk(walk)) => {
+            Some(Meaning::Walk) => {
                 let dir = self.new_var(&name);
                 self.bind(name, Meaning::Value { var: dir, ty: Type::Direction, grid: false });
-                Some(Rounds::Along { walk, dir })
+                Some(Rounds::Along(dir))
             }
             Some(Meaning::Broken) => None,
             _ => {

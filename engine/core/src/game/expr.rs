@@ -180,32 +180,89 @@ pub enum Op {
     Neighbours {
         diagonal: bool,
     },
+    Traverse(Traversal),
+    /// (grid, where, and for `Min` and `Max` perhaps else)
+    Reduce(Reduce),
+    /// (grid, where, label)
+    Per(Reduce),
+}
+
+/// A pattern for the arithmetic of [`Op::apply`], so that a match on [`Op`] needs no wildcard.
+#[macro_export]
+macro_rules! arithmetic {
+    () => {
+        Op::Add
+            | Op::Subtract
+            | Op::Multiply
+            | Op::Divide
+            | Op::Remainder
+            | Op::Negate
+            | Op::Abs
+            | Op::Equal
+            | Op::Less
+            | Op::Greater
+            | Op::Least
+            | Op::Most
+            | Op::Xor
+            | Op::Axis(_)
+            | Op::Rotate
+    };
+}
+
+impl Op {
+    pub fn reads_whole_board(self) -> bool {
+        matches!(self, Self::Traverse(_) | Self::Reduce(_) | Self::Per(_))
+    }
+
+    /// Applies an operation that needs just its operands, of which the second may be unused. `ty` is
+    /// the result's type. Gives `None` if the result is too large, or a divisor is 0.
+    #[inline(always)]
+    pub fn apply(self, ty: Type, a: i64, b: i64) -> Option<i64> {
+        let (first, second) = (Dir::unpack(a), Dir::unpack(b));
+        // Whether a division that rounds toward 0 has rounded up.
+        let is_rounded_up = || a.wrapping_rem(b) != 0 && (a < 0) != (b < 0);
+        match (self, ty) {
+            (Self::Axis(axis), _) => Some([first.rows, first.cols][axis].into()),
+            (Self::Not, _) => Some(1 - a),
+            (Self::Xor, _) => Some(a ^ b),
+            (Self::Equal, _) => Some((a == b).into()),
+            (Self::Less, _) => Some((a < b).into()),
+            (Self::Greater, _) => Some((a > b).into()),
+            (Self::Least, _) => Some(a.min(b)),
+            (Self::Most, _) => Some(a.max(b)),
+            (Self::Rotate, _) => Some(first.rotated().pack()),
+            (Self::Add, Type::Direction) => first.plus(1, second).map(Dir::pack),
+            (Self::Subtract, Type::Direction) => first.plus(-1, second).map(Dir::pack),
+            (Self::Multiply, Type::Direction) => Dir::STAY.plus(a, second).map(Dir::pack),
+            (Self::Negate, _) => a.checked_neg(),
+            (Self::Abs, _) => a.checked_abs(),
+            (Self::Add, _) => a.checked_add(b),
+            (Self::Subtract, _) => a.checked_sub(b),
+            (Self::Multiply, _) => a.checked_mul(b),
+            (Self::Divide, _) => Some(a.checked_div(b)? - i64::from(is_rounded_up())),
+            (Self::Remainder, _) => {
+                (b != 0).then(|| a.wrapping_rem(b) + if is_rounded_up() { b } else { 0 })
+            }
+            _ => unreachable!("{self:?} needs more than its operands"),
+        }
+    }
+}
+
+/// A function that traverses the board to give each cell a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Traversal {
     /// (from, direction, through)
     Ray,
     /// (from, through)
     Flood,
     /// The distance, with nothing in the way. (from, true)
-    Straight {
-        diagonal: bool,
-    },
+    Straight { diagonal: bool },
     /// (from, through, and perhaps cost)
     Distance,
     /// (to, through)
     Toward,
-    /// (grid, where, and for `Min` and `Max` perhaps else)
-    Reduce(Reduce),
-    /// (grid, where, label)
-    Per(Reduce),
     /// (cells, whether one joins that below it, and that to its right)
     Groups,
-}
-
-impl Op {
-    pub fn reads_whole_board(self) -> bool {
-        let is_way = matches!(self, Self::Ray | Self::Flood | Self::Distance | Self::Toward);
-        is_way
-            || matches!(self, Self::Straight { .. } | Self::Groups | Self::Reduce(_) | Self::Per(_))
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -216,4 +273,17 @@ pub enum Reduce {
     Max,
     /// The value on the first cell in reading order, or 0: how `me.row` is found.
     First,
+}
+
+impl Reduce {
+    /// Takes one more cell's `value` into a total.
+    #[inline(always)]
+    pub fn join(self, total: i128, value: i128) -> i128 {
+        match self {
+            Self::Sum => total + value,
+            Self::Min => total.min(value),
+            Self::Max | Self::Any => total.max(value),
+            Self::First => total,
+        }
+    }
 }

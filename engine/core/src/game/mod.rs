@@ -12,7 +12,7 @@ mod world;
 use std::sync::Arc;
 
 pub use direction::Dir;
-pub use expr::{Expr, Op, Reduce, Template, Type, fill};
+pub use expr::{Expr, Op, Reduce, Template, Traversal, Type, fill};
 pub use format::{
     BadDrawing, Drawing, Entry, Format, Part, Pattern, RunLength, Sets, Solutions, Token, Validity,
     WALL_MARKS, Xml,
@@ -22,7 +22,9 @@ pub use moves::{Domain, Move, MoveSpace, Pick};
 pub use plane::{Area, Overflow, Plane};
 use serde::Deserialize;
 use smallvec::SmallVec;
-pub use step::{Does, Motion, Preference, Rounds, Selection, Step, StepName, Targeting, Thing};
+pub use step::{
+    Does, Motion, Preference, Rounds, Selection, Step, StepName, Targeting, Thing, Writes,
+};
 pub use world::{Entity, Geometry, State, World};
 
 use crate::error::Diagnostic;
@@ -61,7 +63,7 @@ pub struct Game {
     pub vars: Vec<String>,
     pub edge: Edge,
     pub format: Format,
-    /// Each as the rules draw it. It is empty where every board must.
+    /// The patterns as the rules draw them. One that every board must draw itself is empty.
     pub patterns: Vec<Drawing>,
     /// Names the values that follow from a state.
     pub derive: Vec<Step>,
@@ -111,6 +113,11 @@ impl Game {
         (0..self.kinds.len()).filter(|&kind| self.kinds[kind].rigid).collect()
     }
 
+    /// The kinds on the layer of `kind`, which is one of them.
+    pub fn kinds_beside(&self, kind: KindId) -> Vec<KindId> {
+        (0..self.kinds.len()).filter(|&it| self.kinds[it].layer == self.kinds[kind].layer).collect()
+    }
+
     /// What each `Place` of the setup puts down.
     pub fn placed(&self) -> impl Iterator<Item = &Thing> {
         self.setup.iter().filter_map(|step| match &step.does {
@@ -145,7 +152,7 @@ pub struct Store {
     pub min: Expr,
     pub max: Expr,
     pub start: Expr,
-    /// Of its values, from 1.
+    /// The names of its values, from 1.
     pub names: Vec<String>,
 }
 
@@ -269,31 +276,35 @@ pub struct Stage {
     pub fields: Vec<Bounds>,
     /// The goal's bound on moves.
     pub most_moves: Option<u32>,
-    /// By cell, a bit for each of the four directions. It is empty without walls.
+    /// By cell, a bit for each of the four directions. Empty on a board without walls.
     pub walls: Vec<u8>,
     /// For each pattern, where its first cell can be, and then the cells that it covers.
     pub patterns: Vec<Expr>,
-    /// It is there if the board grows.
+    /// Only a board that grows has one.
     pub plane: Option<Plane>,
 }
 
 impl Stage {
-    /// It knows only what constants need.
+    /// A stage with only what constant formulas need.
     pub fn bare(game: Arc<Game>, rows: usize, cols: usize, params: Vec<Numbers>) -> Self {
         let geometry = Geometry { rows, cols, wraps: game.edge == Edge::Wrap };
-        let (counters, fields, most_moves, walls, patterns) = Default::default();
-        Self { game, geometry, params, counters, fields, most_moves, walls, patterns, plane: None }
+        Self {
+            game,
+            geometry,
+            params,
+            counters: Vec::new(),
+            fields: Vec::new(),
+            most_moves: None,
+            walls: Vec::new(),
+            patterns: Vec::new(),
+            plane: None,
+        }
     }
 
     /// Whether a wall stops a step from `cell`. A longer offset is a jump, which none does.
     pub fn is_walled(&self, cell: usize, dir: Dir) -> bool {
         let has = |&sides: &u8| (0..4).any(|side| sides >> side & 1 == 1 && Dir::FOUR[side] == dir);
         self.walls.get(cell).is_some_and(has)
-    }
-
-    /// The cell at offset `dir` from `cell`, unless a wall or the edge is in the way.
-    pub fn pass(&self, cell: usize, dir: Dir) -> Option<usize> {
-        self.geometry.step(cell, dir).filter(|_| !self.is_walled(cell, dir))
     }
 }
 

@@ -12,7 +12,7 @@ pub type Area = [Range<usize>; 2];
 
 #[derive(Clone, Debug)]
 pub struct Plane {
-    /// So many lines along each side must be empty before a turn. It is one more than a turn can reach.
+    /// So many lines along each side must be empty before a turn. That is one more than a turn reaches.
     pub rim: usize,
     /// Where the board that was written lies.
     pub written: Area,
@@ -21,7 +21,7 @@ pub struct Plane {
 /// Why the plane cannot hold a state.
 #[derive(Clone, Copy, Debug)]
 pub enum Overflow {
-    /// It needs more than [`MAX_CELLS`].
+    /// The state needs more than [`MAX_CELLS`].
     TooLarge,
     /// Entities have appeared out of the reach of all others, and so on endlessly many cells.
     Filled,

@@ -1,5 +1,7 @@
 //! Typed steps.
 
+use std::borrow::Borrow;
+
 use super::{Expr, FieldId, KindId, Template, VarId};
 use crate::text::Span;
 
@@ -81,6 +83,25 @@ pub enum Does {
     },
 }
 
+/// What a step can change. The fast engines leave out of a state, or do not work out again, what no
+/// step writes.
+pub enum Writes<'a> {
+    Nothing,
+    /// It moves, alters or removes entities of these kinds.
+    Entities(Vec<KindId>),
+    /// It makes entities, and if it `replaces`, removes those in their way.
+    New {
+        thing: &'a Thing,
+        replaces: bool,
+    },
+    /// A counter, or the move's cost.
+    Counter,
+    /// A variable that was declared before.
+    Local(VarId),
+    /// Whatever the steps inside it do.
+    Nested([&'a [Step]; 2]),
+}
+
 impl Step {
     pub fn name(&self) -> &'static str {
         match &self.does {
@@ -103,24 +124,33 @@ impl Step {
         }
     }
 
-    /// What it makes, if it makes entities.
-    pub fn made(&self) -> Option<&Thing> {
+    pub fn writes(&self) -> Writes<'_> {
         match &self.does {
-            Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => Some(thing),
-            Does::Place { thing, .. } => Some(thing),
-            _ => None,
+            Does::Move(motion) => Writes::Entities(motion.kinds()),
+            Does::Remove(who) | Does::SetField { who, .. } => Writes::Entities(who.kinds.clone()),
+            Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => {
+                Writes::New { thing, replaces: true }
+            }
+            Does::Place { thing, .. } => Writes::New { thing, replaces: false },
+            Does::SetCounter { .. } | Does::Pay(_) => Writes::Counter,
+            &Does::SetLocal { var, .. } => Writes::Local(var),
+            Does::If { then, otherwise, .. } => Writes::Nested([then, otherwise]),
+            Does::Repeat { steps, .. } | Does::Each { steps, .. } => Writes::Nested([steps, &[]]),
+            Does::Target(_) | Does::Let { .. } | Does::Say(_) | Does::Require(_) => Writes::Nothing,
         }
+    }
+
+    /// The entity that the step makes, if it makes any.
+    pub fn made(&self) -> Option<&Thing> {
+        if let Writes::New { thing, .. } = self.writes() { Some(thing) } else { None }
     }
 
     /// Calls `visit` on this step and on those inside it.
     pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Step)) {
         visit(self);
-        let (first, second) = match &self.does {
-            Does::If { then, otherwise, .. } => (&then[..], &otherwise[..]),
-            Does::Repeat { steps, .. } | Does::Each { steps, .. } => (&steps[..], &[][..]),
-            _ => return,
-        };
-        first.iter().chain(second).for_each(|step| step.visit(visit));
+        if let Writes::Nested(lists) = self.writes() {
+            lists.into_iter().flatten().for_each(|step| step.visit(visit));
+        }
     }
 
     /// The locals that `steps` change, but for those that they declare themselves.
@@ -158,64 +188,62 @@ impl Selection {
     }
 }
 
-/// A `Move` or a `Slide`.
+/// A `Move` or a `Slide`. Here and below, an engine may put its own formulas and selections in.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Motion {
-    pub who: Selection,
-    pub dir: Expr,
-    pub push: Selection,
+pub struct Motion<F = Expr, S = Selection> {
+    pub who: S,
+    pub dir: F,
+    pub push: S,
     /// What can be pushed is met on every layer.
     pub across: bool,
-    pub block: Option<Expr>,
-    pub together: Option<Expr>,
-    pub survive: Vec<Preference>,
-    pub strength: Option<Expr>,
-    pub prefer: Vec<Preference>,
-    pub sink: Option<Expr>,
+    pub block: Option<F>,
+    pub together: Option<F>,
+    pub survive: Vec<Preference<F>>,
+    pub strength: Option<F>,
+    pub prefer: Vec<Preference<F>>,
+    pub sink: Option<F>,
     pub must: bool,
     pub slide: bool,
 }
 
-impl Motion {
-    /// The kinds that it can move.
+impl<F, S: Borrow<Selection>> Motion<F, S> {
+    /// The kinds that the step can move.
     pub fn kinds(&self) -> Vec<KindId> {
-        let pushed = self.push.kinds.iter().filter(|kind| !self.who.kinds.contains(kind));
-        self.who.kinds.iter().chain(pushed).copied().collect()
+        let own = &self.who.borrow().kinds;
+        let pushed = self.push.borrow().kinds.iter().filter(|kind| !own.contains(kind));
+        own.iter().chain(pushed).copied().collect()
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Targeting {
-    pub by: Selection,
+pub struct Targeting<F = Expr, S = Selection> {
+    pub by: S,
     pub me: VarId,
-    pub pick: Expr,
-    pub prefer: Vec<Preference>,
-    pub amount: Expr,
+    pub pick: F,
+    pub prefer: Vec<Preference<F>>,
+    pub amount: F,
     pub hits: Option<VarId>,
     pub aim: Option<VarId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Rounds {
+pub enum Rounds<F = Expr> {
     UntilSettled,
     /// A named list of steps, written out.
     Once,
     /// The variable counts the rounds from 0.
-    Times(Expr, Option<VarId>),
-    /// Once for each direction of `walk`, which `dir` holds in turn.
-    Along {
-        walk: VarId,
-        dir: VarId,
-    },
+    Times(F, Option<VarId>),
+    /// Once for each direction of the move's walk, which the variable holds in turn.
+    Along(VarId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Preference {
+pub struct Preference<F = Expr> {
     pub most: bool,
-    pub key: Expr,
+    pub key: F,
 }
 
-impl Preference {
+impl<F> Preference<F> {
     /// Maps values so that the preferred one is the least.
     pub fn rank(&self, value: i64) -> i64 {
         if self.most { !value } else { value }

@@ -145,13 +145,9 @@ impl World {
         (0..self.ids[layer].len()).find(|&cell| self.id_at(layer, cell) == Some(id))
     }
 
-    /// `entity` as it is now, if it is still there.
-    pub fn find(&self, game: &Game, entity: &Entity) -> Option<Entity> {
-        let layer = game.kinds[entity.kind].layer;
-        let before = entity.cells[0];
-        let unmoved = self.id_at(layer, before) == Some(entity.id);
-        let cell = if unmoved { before } else { self.first_cell(layer, entity.id)? };
-        self.entity_at(game, layer, cell)
+    /// A cell of the entity `id`, if it is still there. `seen` is tried first, which saves a search.
+    pub fn find(&self, layer: usize, id: u32, seen: usize) -> Option<usize> {
+        if self.id_at(layer, seen) == Some(id) { Some(seen) } else { self.first_cell(layer, id) }
     }
 
     /// The entities of `kinds`, in the reading order of their first cells.
@@ -214,7 +210,7 @@ impl World {
         }
     }
 
-    /// The least rectangle that holds all its entities, if it has any.
+    /// The least rectangle that holds all entities, if there are any.
     pub fn extent(&self, geometry: Geometry) -> Option<Area> {
         let rows = self.kinds.iter().flat_map(|layer| layer.chunks(geometry.cols).enumerate());
         // Without a branch, an empty row is read in vectors.

@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use super::{Binding, Machine, Ran, fault};
-use crate::game::{Dir, Expr, Op, Reduce, Stage, Type};
+use crate::arithmetic;
+use crate::game::{Dir, Expr, Op, Reduce, Stage};
+use crate::semantics::{Overlay, Runtime, traversals};
 
 /// A formula that is known before the game starts, with `it` for the legend's variable.
 pub fn constant(stage: &Stage, expr: &Expr, it: i64) -> Ran<i64> {
@@ -17,62 +19,39 @@ pub fn constant(stage: &Stage, expr: &Expr, it: i64) -> Ran<i64> {
 #[inline]
 fn combine(stage: &Stage, expr: &Expr, mut value: impl FnMut(&Expr) -> Ran<i64>) -> Ran<i64> {
     let mut arg = |index: usize| value(&expr.args[index]);
-    let result = match (expr.op, expr.ty) {
-        (Op::Const(value), _) => Some(value),
-        (Op::Param(param), _) => Some(stage.params[param][0]),
-        (Op::Rows, _) => Some(stage.geometry.rows as i64),
-        (Op::Cols, _) => Some(stage.geometry.cols as i64),
-        (Op::Table(param), _) => {
+    Ok(match expr.op {
+        Op::Const(value) => value,
+        Op::Param(param) => stage.params[param][0],
+        Op::Rows => stage.geometry.rows as i64,
+        Op::Cols => stage.geometry.cols as i64,
+        Op::Table(param) => {
             let (index, table) = (arg(0)?, &stage.params[param]);
             let Some(&entry) = usize::try_from(index).ok().and_then(|index| table.get(index))
             else {
                 let name = &stage.game.params[param].name;
                 return no_entry(expr, &format!("`{name}`"), index, table.len());
             };
-            Some(entry)
+            entry
         }
-        (Op::Entry, _) => match (arg(0)?, expr.args.len() as i64 - 1) {
-            (index, length) if (0..length).contains(&index) => Some(arg(index as usize + 1)?),
+        Op::Entry => match (arg(0)?, expr.args.len() as i64 - 1) {
+            (index, length) if (0..length).contains(&index) => arg(index as usize + 1)?,
             (index, length) => return no_entry(expr, "this list", index, length as usize),
         },
-        (Op::Axis(0), _) => Some(Dir::unpack(arg(0)?).rows.into()),
-        (Op::Axis(_), _) => Some(Dir::unpack(arg(0)?).cols.into()),
-        (Op::Not, _) => Some(1 - arg(0)?),
-        (Op::And, _) => Some(if arg(0)? == 0 { 0 } else { arg(1)? }),
-        (Op::Or, _) => Some(if arg(0)? == 1 { 1 } else { arg(1)? }),
-        (Op::If, _) => Some(if arg(0)? == 1 { arg(1)? } else { arg(2)? }),
-        (Op::Xor, _) => Some(arg(0)? ^ arg(1)?),
-        (Op::Equal, _) => Some((arg(0)? == arg(1)?).into()),
-        (Op::Less, _) => Some((arg(0)? < arg(1)?).into()),
-        (Op::Greater, _) => Some((arg(0)? > arg(1)?).into()),
-        (Op::Least, _) => Some(arg(0)?.min(arg(1)?)),
-        (Op::Most, _) => Some(arg(0)?.max(arg(1)?)),
-        (Op::Rotate, _) => Some(Dir::unpack(arg(0)?).rotated().pack()),
-        (Op::Add, Type::Direction) => {
-            Dir::unpack(arg(0)?).plus(1, Dir::unpack(arg(1)?)).map(Dir::pack)
-        }
-        (Op::Subtract, Type::Direction) => {
-            Dir::unpack(arg(0)?).plus(-1, Dir::unpack(arg(1)?)).map(Dir::pack)
-        }
-        (Op::Multiply, Type::Direction) => {
-            Dir::STAY.plus(arg(0)?, Dir::unpack(arg(1)?)).map(Dir::pack)
-        }
-        (Op::Negate, _) => arg(0)?.checked_neg(),
-        (Op::Abs, _) => arg(0)?.checked_abs(),
-        (Op::Add, _) => arg(0)?.checked_add(arg(1)?),
-        (Op::Subtract, _) => arg(0)?.checked_sub(arg(1)?),
-        (Op::Multiply, _) => arg(0)?.checked_mul(arg(1)?),
-        (Op::Divide | Op::Remainder, _) => {
-            let (a, b) = (i128::from(arg(0)?), i128::from(arg(1)?));
-            if b == 0 {
-                return fault(expr.span, "division by zero");
+        Op::And if arg(0)? == 0 => 0,
+        Op::Or if arg(0)? == 1 => 1,
+        Op::If if arg(0)? == 0 => arg(2)?,
+        Op::And | Op::Or | Op::If => arg(1)?,
+        op => {
+            let (a, b) = (arg(0)?, if expr.args.len() > 1 { arg(1)? } else { 0 });
+            match op.apply(expr.ty, a, b) {
+                Some(result) => result,
+                None if b == 0 && matches!(op, Op::Divide | Op::Remainder) => {
+                    return fault(expr.span, "division by zero");
+                }
+                None => return fault(expr.span, "the result is too large"),
             }
-            let floor = (a * b.signum()).div_euclid(b.abs());
-            (if expr.op == Op::Divide { floor } else { a - floor * b }).try_into().ok()
         }
-        (op, _) => unreachable!("the checker lets no {op:?} into a constant"),
-    };
-    result.map_or_else(|| fault(expr.span, "the result is too large"), Ok)
+    })
 }
 
 fn no_entry<T>(expr: &Expr, owner: &str, index: i64, length: usize) -> Ran<T> {
@@ -96,7 +75,6 @@ impl Machine<'_> {
                 Binding::Entity { layer, id, .. } => {
                     (self.world.id_at(*layer, cell) == Some(*id)).into()
                 }
-                Binding::Walk(_) => unreachable!("the checker lets no walk into a formula"),
             },
             Op::Pattern(index) => self.eval(&self.stage.patterns[index], cell)?,
             Op::Walled => {
@@ -111,20 +89,30 @@ impl Machine<'_> {
                 for there in
                     Dir::neighbours(diagonal).iter().filter_map(|&dir| geometry.step(cell, dir))
                 {
-                    self.tick()?;
+                    self.count_work(1)?;
                     sum += i128::from(self.eval(&expr.args[0], there)?);
                 }
                 sum.try_into().or_else(|_| fault(expr.span, "the sum is too large"))?
             }
-            Op::Reduce(_) => self.whole(expr, 0)?,
-            op if op.reads_whole_board() => self.whole(expr, cell)?,
-            _ => combine(self.stage, expr, |arg| self.eval(arg, cell))?,
+            Op::Reduce(how) => self.whole(expr, 0, |this| Ok([this.total(how, expr)?].into()))?,
+            Op::Per(how) => self.whole(expr, cell, |this| this.reduce_per_label(how, expr))?,
+            Op::Traverse(function) => self.whole(expr, cell, |this| {
+                let mut grid = Overlay::default().cleared(geometry.cells());
+                traversals::evaluate(this, function, &expr.args, &mut grid)?;
+                Ok(grid.values.into())
+            })?,
+            Op::Const(_) | Op::Param(_) | Op::Rows | Op::Cols | Op::Table(_) | Op::Entry => {
+                combine(self.stage, expr, |arg| self.eval(arg, cell))?
+            }
+            Op::Not | Op::And | Op::Or | Op::If | arithmetic!() => {
+                combine(self.stage, expr, |arg| self.eval(arg, cell))?
+            }
         })
     }
 
     pub(super) fn grid(&mut self, expr: &Expr) -> Ran<Vec<i64>> {
         (0..self.stage.geometry.cells())
-            .map(|cell| self.tick().and_then(|()| self.eval(expr, cell)))
+            .map(|cell| self.count_work(1).and_then(|()| self.eval(expr, cell)))
             .collect()
     }
 
@@ -136,7 +124,7 @@ impl Machine<'_> {
     ) -> Ran<Vec<usize>> {
         let mut kept = Vec::new();
         for cell in cells {
-            self.tick()?;
+            self.count_work(1)?;
             if self.eval(flag, cell)? == 1 {
                 kept.push(cell);
             }
@@ -152,30 +140,29 @@ impl Machine<'_> {
     }
 
     /// One value of a function that reads the whole board, which it does once in a step.
-    fn whole(&mut self, expr: &Expr, index: usize) -> Ran<i64> {
+    fn whole(
+        &mut self,
+        expr: &Expr,
+        index: usize,
+        evaluate: impl FnOnce(&mut Self) -> Ran<Rc<[i64]>>,
+    ) -> Ran<i64> {
         if let Some((_, values)) = self.memo.get(&std::ptr::from_ref(expr)) {
             return Ok(values[index]);
         }
-        let values: Rc<[i64]> = match expr.op {
-            Op::Reduce(how) => {
-                let [value, among, ..] = &expr.args[..] else { unreachable!("a total has both") };
-                let skips_zeros = matches!(
-                    (how, among.op),
-                    (Reduce::Any | Reduce::Sum, Op::Const(_) | Op::Kind(_))
-                );
-                let cells = match skips_zeros.then(|| self.candidates(value)).flatten() {
-                    Some(cells) => self.filter(cells, among)?,
-                    None => self.cells_where(among)?,
-                };
-                [self.reduce(how, expr, &cells)?].into()
-            }
-            Op::Per(how) => self.reduce_per_label(how, expr)?,
-            Op::Groups => self.groups(&expr.args)?.into(),
-            Op::Ray => self.ray(&expr.args)?.into(),
-            _ => self.walk(expr)?.into(),
-        };
+        let values = evaluate(self)?;
         self.memo.insert(expr, (expr.open, values.clone()));
         Ok(values[index])
+    }
+
+    fn total(&mut self, how: Reduce, expr: &Expr) -> Ran<i64> {
+        let (value, among) = (&expr.args[0], &expr.args[1]);
+        let skips_zeros =
+            matches!((how, among.op), (Reduce::Any | Reduce::Sum, Op::Const(_) | Op::Kind(_)));
+        let cells = match skips_zeros.then(|| self.candidates(value)).flatten() {
+            Some(cells) => self.filter(cells, among)?,
+            None => self.cells_where(among)?,
+        };
+        self.reduce(how, expr, &cells)
     }
 
     fn reduce_per_label(&mut self, how: Reduce, expr: &Expr) -> Ran<Rc<[i64]>> {
@@ -193,11 +180,7 @@ impl Machine<'_> {
         let mut result = None::<i128>;
         for &cell in cells.iter().take(if how == Reduce::First { 1 } else { usize::MAX }) {
             let value = self.eval(&expr.args[0], cell)?.into();
-            result = Some(result.map_or(value, |so_far| match how {
-                Reduce::Sum => so_far + value,
-                Reduce::Min => so_far.min(value),
-                _ => so_far.max(value),
-            }));
+            result = Some(result.map_or(value, |so_far| how.join(so_far, value)));
         }
         match (result, how, expr.args.get(2)) {
             (Some(result), ..) => {

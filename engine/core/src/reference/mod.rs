@@ -2,23 +2,20 @@
 
 mod candidates;
 mod evaluate;
-mod event;
-mod movement;
-mod moves;
-mod repeats;
+mod runtime;
 mod steps;
-mod walks;
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use evaluate::constant;
-pub use event::{Event, Happened, Narrowing, Obstacle};
 
 use crate::game::{
-    Choice, Dir, Does, Expr, Fault, Game, Move, Over, Pick, Placed, Stage, Status, StepName,
-    Template, VarId, World, fill,
+    Does, Entity, Expr, Fault, Game, Move, MoveSpace, Placed, Stage, Status, StepName, Template,
+    World, fill,
 };
+use crate::semantics::{self, Runtime, Scratch};
+pub use crate::semantics::{Event, Happened, Narrowing, Obstacle};
 use crate::text::Span;
 
 /// Why steps did not run to their end.
@@ -39,7 +36,7 @@ fn fault<T>(span: Span, message: impl Into<String>) -> Ran<T> {
 
 /// What a variable holds.
 #[derive(Clone, PartialEq)]
-enum Binding {
+pub enum Binding {
     Single(i64),
     Grid(Rc<[i64]>),
     Cell(usize),
@@ -50,7 +47,6 @@ enum Binding {
         /// A cell that it once stood on.
         seen: usize,
     },
-    Walk(Rc<[Dir]>),
 }
 
 /// What `Place` offers: `count` of these cells.
@@ -76,9 +72,11 @@ pub struct Machine<'a> {
     /// The step that is running, and how deep it is nested.
     step: StepName,
     depth: usize,
-    /// The move's walk has been followed to its end.
-    walked: bool,
-    work: u32,
+    /// The entities that the running step has met, and their indices by their ids in the world.
+    met: Vec<Entity>,
+    ids: foldhash::HashMap<u32, u32>,
+    scratch: Scratch,
+    work: usize,
 }
 
 impl<'a> Machine<'a> {
@@ -94,7 +92,9 @@ impl<'a> Machine<'a> {
             memo: HashMap::default(),
             step: StepName::default(),
             depth: 0,
-            walked: false,
+            met: Vec::new(),
+            ids: HashMap::default(),
+            scratch: Scratch::default(),
             work: 0,
         }
     }
@@ -115,7 +115,7 @@ impl<'a> Machine<'a> {
         self.world.paid = 0;
         for step in &self.game.setup {
             let Does::Place { thing, count, at } = &step.does else {
-                self.run(step)?;
+                self.run_steps(std::slice::from_ref(step))?;
                 continue;
             };
             let offer = self.within(step, |this| {
@@ -137,45 +137,57 @@ impl<'a> Machine<'a> {
 
     /// Runs an action and the turn after it. After a halt the world is of no further use.
     pub fn play(&mut self, chosen: &Move) -> Ran {
-        self.derive().and_then(|()| self.act(chosen))
+        self.derive()?;
+        self.choose(chosen);
+        self.act(chosen.action)
     }
 
     /// Works out the values that follow from the present world. That is no part of any move's log.
     pub fn derive(&mut self) -> Ran {
         let log = self.log.take();
-        let outcome = self.run_all(&self.game.derive);
+        let outcome = self.run_steps(&self.game.derive);
         self.log = log;
         self.memo.clear();
         outcome
     }
 
-    fn act(&mut self, chosen: &Move) -> Ran {
-        self.choose(chosen);
-        self.walked = false;
+    fn act(&mut self, action: usize) -> Ran {
+        self.scratch.walked = false;
         self.world.paid = 0;
-        self.run_all(&self.game.actions[chosen.action].steps)?;
-        self.run_all(&self.game.turn)
+        self.run_steps(&self.game.actions[action].steps)?;
+        self.run_steps(&self.game.turn)
     }
 
     /// Gives an action's choices their values.
     pub fn choose(&mut self, chosen: &Move) {
-        let action = &self.game.actions[chosen.action];
-        for (Choice { var, over }, pick) in action.choices.iter().zip(&chosen.picks) {
-            self.vars[*var] = match (over, pick) {
-                (Over::Pieces(kinds), &Pick::Cell(cell)) => {
-                    let layer = self.game.kinds[kinds[0]].layer;
-                    Binding::Entity {
-                        layer,
-                        id: self.world.id_at(layer, cell).unwrap_or(u32::MAX),
-                        seen: cell,
-                    }
-                }
-                (_, &Pick::Cell(cell)) => Binding::Cell(cell),
-                (_, Pick::Dir(dir)) => Binding::Single(dir.pack()),
-                (_, &Pick::Number(number)) => Binding::Single(number),
-                (_, Pick::Walk(walk)) => Binding::Walk(walk[..].into()),
-            };
+        for (choice, pick) in self.game.actions[chosen.action].choices.iter().zip(&chosen.picks) {
+            semantics::choose(self, choice, pick);
         }
+    }
+
+    /// Plays every move from the present world, whose status has been read, in canonical order.
+    /// `visit` gets each move's label and outcome, and ends the trying with an error.
+    pub fn try_moves<E>(
+        &mut self,
+        moves: &MoveSpace,
+        visit: &mut dyn FnMut(u32, Ran<&World>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let before = self.world.clone();
+        if self.game.moves_read_derived
+            && let Err(halt) = self.derive()
+        {
+            return visit(0, Err(halt));
+        }
+        self.game.actions.iter().enumerate().try_for_each(|(index, action)| {
+            let (domains, first_label) = (&moves.actions[index], moves.label(index, &[]));
+            semantics::each_choice(self, &action.choices, domains, 0, &mut |this, number| {
+                let outcome = this.go_on().and_then(|()| this.act(index));
+                this.scratch.walked |= outcome.is_ok();
+                let visited = visit(first_label + number, outcome.map(|()| &this.world));
+                this.world.clone_from(&before);
+                visited
+            })
+        })
     }
 
     pub fn status(&mut self) -> Ran<Status> {
@@ -213,10 +225,6 @@ impl<'a> Machine<'a> {
         self.derive().and_then(|()| self.grid(expr))
     }
 
-    pub fn assign(&mut self, var: VarId, value: i64) {
-        self.vars[var] = Binding::Single(value);
-    }
-
     /// A text with its formulas filled in. A grid takes a line for each row, unless a `cell` is given.
     pub fn fill(&mut self, template: &Template, cell: Option<usize>) -> Ran<String> {
         fill(self.stage, template, |expr| match cell {
@@ -238,7 +246,7 @@ impl<'a> Machine<'a> {
                 }
             };
             for entity in self.select(who)? {
-                self.follow(*me, &entity);
+                self.bind(*me, self.game.kinds[entity.kind].layer, entity.cells[0]);
                 if self.eval(&valid.that, entity.cells[0])? == 0 {
                     return Ok(Some((&valid.message, Some(entity.cells[0]))));
                 }
@@ -247,13 +255,8 @@ impl<'a> Machine<'a> {
         Ok(None)
     }
 
-    /// Counts a unit of work.
-    fn tick(&mut self) -> Ran {
-        self.work = self.work.wrapping_add(1);
-        if self.work.is_multiple_of(1 << 14) { self.go_on() } else { Ok(()) }
-    }
-
-    fn go_on(&self) -> Ran {
+    fn go_on(&mut self) -> Ran {
+        self.work = 0;
         if (self.must_stop)() { Err(Halt::Stopped) } else { Ok(()) }
     }
 }

@@ -1,16 +1,13 @@
 //! Steps. Each reads the board as it was before it, and then writes.
 
-use super::{Binding, Halt, Happened, Machine, Narrowing, Offer, Ran, fault};
+use super::{Binding, Halt, Machine, Offer, Ran, fault};
 use crate::game::{
-    Bounds, Does, Entity, Expr, FAR, FieldId, KindId, MAX_COST, Preference, Selection, Step,
-    StepName, Store, Targeting, Thing, Type, VarId,
+    Bounds, Does, Entity, Expr, FAR, FieldId, KindId, MAX_COST, Selection, Step, StepName, Store,
+    Thing, Type, VarId,
 };
+use crate::semantics::{self, Collisions, Happened, Runtime};
 
-impl<'a> Machine<'a> {
-    pub(super) fn run_all(&mut self, steps: &'a [Step]) -> Ran {
-        steps.iter().try_for_each(|step| self.run(step))
-    }
-
+impl Machine<'_> {
     /// Does `work` in the name of `step`.
     pub(super) fn within<T>(
         &mut self,
@@ -20,25 +17,33 @@ impl<'a> Machine<'a> {
         let outer =
             std::mem::replace(&mut self.step, StepName { name: step.name(), span: step.span });
         self.memo.clear();
+        self.forget_entities();
         self.emit(|_| Happened::Began);
         self.depth += 1;
-        let mut outcome = self.tick().and_then(|()| work(self));
+        let mut outcome = self.count_work(1).and_then(|()| work(self));
         if let Err(Halt::Fault(fault)) = &mut outcome {
             fault.step.get_or_insert(self.step);
         }
+        self.forget_entities();
         self.step = outer;
         self.depth -= 1;
         outcome
     }
 
-    pub(super) fn run(&mut self, step: &'a Step) -> Ran {
-        self.within(step, |this| this.apply(&step.does))
+    /// The map is replaced, as to clear it would cost as much as the most that it ever held.
+    fn forget_entities(&mut self) {
+        self.met.clear();
+        self.ids = foldhash::HashMap::default();
     }
 
-    fn apply(&mut self, does: &'a Does) -> Ran {
+    pub(super) fn apply(&mut self, does: &Does) -> Ran {
         match does {
-            Does::Move(motion) => self.travel(motion)?,
-            Does::Target(targeting) => self.target(targeting)?,
+            Does::Move(motion) => self.with_list(|this, selected| {
+                this.select_ids(&motion.who, selected)?;
+                let (followers, lists) = (this.followers(), &mut Collisions::default());
+                semantics::move_all(this, motion, selected, &followers, lists)
+            })?,
+            Does::Target(targeting) => semantics::target(self, targeting)?,
             Does::Spawn { thing, at } => {
                 self.cells_where(at).and_then(|cells| self.spawn(thing, cells))?
             }
@@ -64,10 +69,16 @@ impl<'a> Machine<'a> {
             }
             Does::If { when, then, otherwise } => {
                 let branch = if self.test(when)? { then } else { otherwise };
-                self.run_all(branch)?;
+                self.run_steps(branch)?;
             }
-            Does::Repeat { rounds, steps } => self.repeat(rounds, steps)?,
-            Does::Each { who, me, order, steps } => self.each(who, *me, order, steps)?,
+            Does::Repeat { rounds, steps } => semantics::repeat(
+                self,
+                rounds,
+                &steps[..],
+                &Step::changed_locals(steps),
+                &self.followers(),
+            )?,
+            Does::Each { who, me, order, steps } => semantics::each(self, who, *me, order, steps)?,
             Does::Require(condition) if self.test(condition)? => {}
             Does::Require(_) => return Err(Halt::Refused(self.step.span)),
             Does::Place { .. } => unreachable!("the checker keeps `Place` in the setup"),
@@ -131,24 +142,10 @@ impl<'a> Machine<'a> {
         Ok(selected)
     }
 
-    /// Whether `flag` holds on any of `cells`. It is evaluated on them all.
-    pub(super) fn touches(&mut self, cells: &[usize], flag: &Expr) -> Ran<bool> {
-        self.tick()?;
+    /// Whether `flag` holds on any of `cells`. It is read on them all, as any may fault.
+    fn touches(&mut self, cells: &[usize], flag: &Expr) -> Ran<bool> {
+        self.count_work(1)?;
         cells.iter().try_fold(false, |any, &cell| Ok(any | (self.eval(flag, cell)? == 1)))
-    }
-
-    pub(super) fn follow(&mut self, var: VarId, entity: &Entity) {
-        self.vars[var] = Binding::Entity {
-            layer: self.game.kinds[entity.kind].layer,
-            id: entity.id,
-            seen: entity.cells[0],
-        };
-        self.memo.retain(|_, (open, _)| !*open);
-    }
-
-    /// Keys that sort the preferred first.
-    pub(super) fn ranks(&mut self, preferences: &[Preference], cell: usize) -> Ran<Vec<i64>> {
-        preferences.iter().map(|it| Ok(it.rank(self.eval(&it.key, cell)?))).collect()
     }
 
     fn bounded(&mut self, expr: &Expr, cell: usize, store: &Store, bounds: Bounds) -> Ran<i64> {
@@ -239,49 +236,5 @@ impl<'a> Machine<'a> {
         }
         gone.into_iter().for_each(|entity| self.remove(entity));
         self.spawn(thing, new)
-    }
-
-    fn target(&mut self, targeting: &Targeting) -> Ran {
-        let geometry = self.stage.geometry;
-        let (mut hits, mut aim) = (vec![0i128; geometry.cells()], vec![0; geometry.cells()]);
-        for who in self.select(&targeting.by)? {
-            self.follow(targeting.me, &who);
-            let candidates = self.cells_where(&targeting.pick)?;
-            let (mut best, mut narrowed) = (candidates.clone(), Vec::new());
-            for preference in &targeting.prefer {
-                let rank = |&cell| Ok(preference.rank(self.eval(&preference.key, cell)?));
-                let ranks: Vec<_> = best.iter().map(rank).collect::<Ran<_>>()?;
-                let Some(&least) = ranks.iter().min() else { break };
-                let mut own_ranks = ranks.iter();
-                best.retain(|_| own_ranks.next() == Some(&least));
-                if ranks.len() > 1 {
-                    let key = preference.key.span;
-                    let left = best.len();
-                    narrowed.push(Narrowing { key, best: preference.rank(least), left });
-                }
-            }
-            let pick = best.first().copied();
-            if let Some(pick) = pick {
-                hits[pick] += i128::from(self.eval(&targeting.amount, pick)?);
-                who.cells
-                    .iter()
-                    .for_each(|&cell| aim[cell] = geometry.offset(who.cells[0], pick).pack());
-            }
-            self.emit(|this| {
-                let victim = (0..this.game.layers)
-                    .rev()
-                    .find_map(|layer| this.world.entity_at(this.game, layer, pick?));
-                Happened::Picked { who, candidates, narrowed, pick, victim }
-            });
-        }
-        let hits = hits.into_iter().map(i64::try_from).collect::<Result<_, _>>();
-        let hits =
-            hits.or_else(|_| fault(targeting.amount.span, "the sum of the amounts is too large"))?;
-        for (var, values) in [(targeting.hits, hits), (targeting.aim, aim.into())] {
-            if let Some(var) = var {
-                self.vars[var] = Binding::Grid(values);
-            }
-        }
-        Ok(())
     }
 }

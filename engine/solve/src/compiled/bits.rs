@@ -16,7 +16,7 @@ pub(super) struct Bits {
 
 #[derive(Debug)]
 enum Words {
-    /// Those that are not zero, by index.
+    /// The words that are not zero, by index.
     Sparse(Vec<(u32, u64)>),
     Dense(Vec<u64>),
 }
@@ -68,7 +68,7 @@ impl Bits {
         (Self { inverted: false, words: self.words.clone() }, self.inverted)
     }
 
-    /// Its value, if it is plainly the same on every cell.
+    /// The plane's value, if that is plainly the same on every cell.
     pub fn uniform(&self) -> Option<bool> {
         self.words.is_none().then_some(self.inverted)
     }
@@ -93,7 +93,7 @@ impl Bits {
     }
 
     /// The same plane, not inverted.
-    fn upright(&self, cells: usize) -> Self {
+    fn uninverted(&self, cells: usize) -> Self {
         if !self.inverted {
             return self.clone();
         }
@@ -105,7 +105,7 @@ impl Bits {
 
     /// The words that have a set bit, by index.
     pub fn words(&self, cells: usize) -> Vec<(u32, u64)> {
-        self.upright(cells).stored().collect()
+        self.uninverted(cells).stored().collect()
     }
 
     /// The set cells, in order.
@@ -138,7 +138,7 @@ impl Bits {
 
     pub fn first(&self, cells: usize) -> Self {
         let lowest = |(index, word): (u32, u64)| (index, word & word.wrapping_neg());
-        Self::sparse(self.upright(cells).stored().take(1).map(lowest).collect(), cells)
+        Self::sparse(self.uninverted(cells).stored().take(1).map(lowest).collect(), cells)
     }
 
     pub fn and(&self, other: &Self, cells: usize) -> Self {
@@ -178,7 +178,7 @@ impl Bits {
         let part = by.rem_euclid(64) as u32;
         let length = cells.div_ceil(64) as i64;
         let carried = |word: u64| word >> 1 >> (63 - part);
-        match self.upright(cells).words.as_deref() {
+        match self.uninverted(cells).words.as_deref() {
             None => Self::default(),
             Some(Words::Sparse(words)) => {
                 let mut moved = Vec::with_capacity(words.len() * 2);

@@ -23,7 +23,7 @@ pub(super) trait Algebra {
     /// The cells that may be set.
     fn support(&self, plane: &Self::Plane) -> Vec<usize>;
     fn cell(&mut self, cell: usize) -> Self::Plane;
-    /// Those marked are negated first, which saves a copy of each.
+    /// The operands marked in `negate` are negated first, which saves a copy of each.
     fn and(&mut self, a: &Self::Plane, b: &Self::Plane, negate: [bool; 2]) -> Self::Plane;
     fn xor(&mut self, a: &Self::Plane, b: &Self::Plane) -> Self::Plane;
     fn shift(&mut self, plane: &Self::Plane, dir: Dir) -> Self::Plane;
@@ -43,7 +43,7 @@ pub(super) trait Algebra {
     fn bytes(_plane: &Self::Plane) -> usize {
         0
     }
-    /// Called as a plane of `taken` bytes replaces one of `freed`. It may stop the work.
+    /// Called as a plane of `taken` bytes replaces one of `freed`. An error stops the work.
     fn account(&mut self, freed: usize, taken: usize) -> Worked;
 
     /// For a loop whose rounds cannot be counted now: replaces its planes by what any round sees.

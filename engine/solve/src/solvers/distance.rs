@@ -1,7 +1,7 @@
 //! Derives from the rules a formula that is less in states that are nearer to a good solution.
 //! It is only a guide.
 
-use gridwright_core::game::{Does, Expr, Game, KindId, Op, Reduce, Type, World};
+use gridwright_core::game::{Does, Expr, Game, KindId, Op, Reduce, Traversal, Type, World};
 use gridwright_core::text::Span;
 
 use crate::scenery::changing_kinds;
@@ -71,7 +71,7 @@ fn all_of(flags: impl IntoIterator<Item = Expr>) -> Expr {
 }
 
 fn manhattan(to: Expr) -> Expr {
-    number(Op::Straight { diagonal: false }, [to, everywhere()])
+    number(Op::Traverse(Traversal::Straight { diagonal: false }), [to, everywhere()])
 }
 
 fn conjuncts(flag: &Expr) -> Vec<&Expr> {

@@ -2,14 +2,13 @@
 
 use gridwright_core::game::{Dir, Op, Type};
 
-use super::regions::Region;
-use super::term::{Code, Term};
+use super::term::{Code, Region, Term};
 
-/// The sizes that a number and a direction cannot pass without a fault.
+/// The bounds that a number and a direction cannot pass without a fault.
 pub const LARGEST: u64 = i64::MAX as u64;
 pub const LONGEST: u64 = 1 << 30;
 
-pub fn size_of_value(ty: Type, value: i64) -> u64 {
+pub fn bound_of_value(ty: Type, value: i64) -> u64 {
     match (ty, Dir::unpack(value)) {
         (Type::Direction, dir) => dir.rows.unsigned_abs().max(dir.cols.unsigned_abs()).into(),
         _ => value.unsigned_abs(),
@@ -33,7 +32,7 @@ pub fn unary(a: &Term, op: impl Fn(i64) -> Option<i64> + Send + Sync + 'static) 
     })
 }
 
-pub fn binary(
+fn binary(
     a: &Term,
     b: &Term,
     op: impl Fn(i64, i64) -> Option<i64> + Send + Sync + 'static,
@@ -52,52 +51,48 @@ pub fn not(flag: &Term) -> Term {
     }
 }
 
-/// The quotient, rounded down, and what remains.
-fn divide(a: i64, b: i64) -> (Option<i64>, Option<i64>) {
-    if b == 0 {
-        return (None, None);
+/// The code for [`Op::apply`].
+pub fn operation(op: Op, ty: Type, args: &[Term]) -> Code {
+    // Each of these gets a closure of its own, in which the choice of operation is compiled away.
+    macro_rules! specialised {
+        ($($ty:ident: $($op:ident)+;)+) => {
+            match (op, ty, args) {
+                $($((Op::$op, Type::$ty, [a, b]) => binary(a, b, |a, b| Op::$op.apply(Type::$ty, a, b)),)+)+
+                (Op::Negate, _, [a]) => unary(a, |a| Op::Negate.apply(Type::Number, a, 0)),
+                (Op::Abs, _, [a]) => unary(a, |a| Op::Abs.apply(Type::Number, a, 0)),
+                (Op::Rotate, _, [a]) => unary(a, |a| Op::Rotate.apply(Type::Direction, a, 0)),
+                (Op::Axis(axis), _, [a]) => unary(a, move |a| Op::Axis(axis).apply(ty, a, 0)),
+                (.., [a]) => unary(a, move |a| op.apply(ty, a, 0)),
+                _ => binary(&args[0], &args[1], move |a, b| op.apply(ty, a, b)),
+            }
+        };
     }
-    let rest = a.wrapping_rem(b);
-    let is_over = rest != 0 && (rest < 0) != (b < 0);
-    (
-        a.checked_div(b).map(|it| it - i64::from(is_over)),
-        Some(if is_over { rest + b } else { rest }),
-    )
+    specialised! {
+        Flag: Xor Equal Less Greater;
+        Number: Add Subtract Multiply Divide Remainder Least Most;
+        Direction: Add Subtract Multiply;
+    }
 }
 
-fn sum_of(a: i64, times: i64, b: i64) -> Option<i64> {
-    Dir::unpack(a).plus(times, Dir::unpack(b)).map(Dir::pack)
-}
-
-/// A term whose size may be past what its type holds, in which case it can fault.
+/// Marks a term as able to fault if its bound is past what its type holds.
 pub fn bounded(term: Term, ty: Type) -> Term {
     let most = if ty == Type::Direction { LONGEST } else { LARGEST };
-    Term { is_safe: term.is_safe && term.size <= most, size: term.size.min(most + 1), ..term }
+    Term { is_safe: term.is_safe && term.bound <= most, bound: term.bound.min(most + 1), ..term }
 }
 
 pub fn arithmetic(op: Op, ty: Type, args: &[Term]) -> Term {
     let (a, b) = (&args[0], &args[args.len() - 1]);
-    let (sum, product) = (a.size.saturating_add(b.size), a.size.saturating_mul(b.size));
-    let (code, size) = match (op, ty) {
-        (Op::Axis(0), _) => (unary(a, |a| Some(Dir::unpack(a).rows.into())), a.size),
-        (Op::Axis(_), _) => (unary(a, |a| Some(Dir::unpack(a).cols.into())), a.size),
-        (Op::Rotate, _) => (unary(a, |a| Some(Dir::unpack(a).rotated().pack())), a.size),
-        (Op::Negate, _) => (unary(a, i64::checked_neg), a.size),
-        (Op::Abs, _) => (unary(a, i64::checked_abs), a.size),
-        (Op::Xor, _) => (binary(a, b, |a, b| Some(a ^ b)), 1),
-        (Op::Least, _) => (binary(a, b, |a, b| Some(a.min(b))), a.size.max(b.size)),
-        (Op::Most, _) => (binary(a, b, |a, b| Some(a.max(b))), a.size.max(b.size)),
-        (Op::Add, Type::Direction) => (binary(a, b, |a, b| sum_of(a, 1, b)), sum),
-        (Op::Subtract, Type::Direction) => (binary(a, b, |a, b| sum_of(a, -1, b)), sum),
-        (Op::Multiply, Type::Direction) => (binary(a, b, |a, b| sum_of(0, a, b)), product),
-        (Op::Add, _) => (binary(a, b, i64::checked_add), sum),
-        (Op::Subtract, _) => (binary(a, b, i64::checked_sub), sum),
-        (Op::Multiply, _) => (binary(a, b, i64::checked_mul), product),
-        (Op::Divide, _) => (binary(a, b, |a, b| divide(a, b).0), a.size),
-        (Op::Remainder, _) => (binary(a, b, |a, b| divide(a, b).1), b.size),
-        _ => unreachable!("{op:?} is no arithmetic"),
+    let bound = match op {
+        Op::Axis(_) | Op::Rotate | Op::Negate | Op::Abs | Op::Divide => a.bound,
+        Op::Xor => 1,
+        Op::Least | Op::Most => a.bound.max(b.bound),
+        Op::Add | Op::Subtract => a.bound.saturating_add(b.bound),
+        Op::Multiply => a.bound.saturating_mul(b.bound),
+        Op::Remainder => b.bound,
+        // Nothing is known of any other, so it may fault, and be anything anywhere.
+        _ => return Term { is_safe: false, ..Term::of(operation(op, ty, args), LARGEST, &[a, b]) },
     };
-    let term = Term::of(code, size, &[a, b]);
+    let term = Term::of(operation(op, ty, args), bound, &[a, b]);
     let region = match op {
         _ if args.len() == 1 => a.region.clone(),
         Op::Divide | Op::Remainder if b.known().is_none_or(|divisor| divisor == 0) => {

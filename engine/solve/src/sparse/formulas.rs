@@ -1,17 +1,19 @@
 //! Turns formulas into terms.
 
-use gridwright_core::game::{Dir, Expr, FAR, FieldId, KindId, Op, Stage, Type, VarId};
+use gridwright_core::arithmetic;
+use gridwright_core::game::{Dir, Expr, FAR, FieldId, KindId, Op, Stage, Traversal, Type, VarId};
 use gridwright_core::reference::constant;
+use gridwright_core::semantics::Runtime;
 use gridwright_core::text::Span;
 
 use super::arithmetic::{
-    LARGEST, arithmetic, binary, bounded, not, safe_region, size_of_value, unary,
+    LARGEST, arithmetic, bound_of_value, bounded, not, operation, safe_region, unary,
 };
 use super::grid::Grid;
-use super::regions::Region;
-use super::term::{Code, Source, Term};
+use super::term::{Code, Region, Term};
+use super::world::Source;
 
-/// What a variable holds. A size is as a [term's](Term::size).
+/// What a variable holds. The number is a [bound](Term::bound) on its values.
 #[derive(Clone)]
 pub enum Role {
     Single(u64),
@@ -25,7 +27,7 @@ pub struct Compiler<'a> {
     pub roles: Vec<Role>,
     /// The variables that some step sets again.
     pub altered: Vec<VarId>,
-    /// Those that follow an entity in the steps at hand.
+    /// The variables that follow an entity in the steps being compiled.
     pub followers: Vec<VarId>,
     /// How many overlays and memos there are, and how many watchers.
     pub slots: usize,
@@ -42,19 +44,17 @@ pub struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     pub fn new(stage: &'a Stage, altered: Vec<VarId>) -> Self {
         let slots = stage.game.vars.len();
-        let (followers, wholes, used, declared, sweeps) = Default::default();
-        let roles = vec![Role::Single(LARGEST); slots];
         Self {
             stage,
-            roles,
+            roles: vec![Role::Single(LARGEST); slots],
             altered,
-            followers,
+            followers: Vec::new(),
             slots,
             watchers: 0,
-            wholes,
-            used,
-            declared,
-            sweeps,
+            wholes: Vec::new(),
+            used: Vec::new(),
+            declared: Vec::new(),
+            sweeps: Vec::new(),
         }
     }
 
@@ -68,6 +68,7 @@ impl<'a> Compiler<'a> {
         self.searched(term, expr)
     }
 
+    /// Like `finder`, for a term that is already made.
     pub fn searched(&mut self, term: Term, written: &Expr) -> Term {
         let term = self.watched(term);
         if matches!(term.region, Region::Everywhere) && term.is_grid {
@@ -76,7 +77,7 @@ impl<'a> Compiler<'a> {
         term
     }
 
-    /// The same term, with a list of its cells if that can be kept up.
+    /// The same term with a [watcher](super::run::Watcher), if it reads only nearby kinds.
     pub fn watched(&mut self, term: Term) -> Term {
         if term.fills_region || !term.is_grid || !term.is_safe || term.reach.is_none() {
             return term;
@@ -100,9 +101,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn translate(&mut self, expr: &'a Expr) -> Term {
-        let (stage, ty) = (self.stage, expr.ty);
-        let grid = Grid::new(stage.geometry);
-        let along = |code, size: u32| Term { is_grid: true, ..Term::of(code, size.into(), &[]) };
+        let (stage, grid) = (self.stage, Grid::new(self.stage.geometry));
+        let along = |code, lines: u32| Term { is_grid: true, ..Term::of(code, lines.into(), &[]) };
         match expr.op {
             Op::Row => along(Code::new(move |_, cell| grid.place(cell).0.into()), grid.rows),
             Op::Col => along(Code::new(move |_, cell| grid.place(cell).1.into()), grid.cols),
@@ -112,26 +112,29 @@ impl<'a> Compiler<'a> {
             Op::Pattern(index) => self.term(&stage.patterns[index]),
             Op::Counter(counter) => {
                 let bounds = stage.counters[counter];
-                let size = bounds.min.unsigned_abs().max(bounds.max.unsigned_abs());
+                let bound = bounds.min.unsigned_abs().max(bounds.max.unsigned_abs());
                 let sources = vec![stage.game.kinds.len() as Source];
-                Term { sources, reach: None, ..Term::of(Code::number(counter), size, &[]) }
+                Term { sources, reach: None, ..Term::of(Code::number(counter), bound, &[]) }
             }
-            op if op.reads_whole_board() => self.whole(expr),
+            Op::Reduce(how) => {
+                self.whole(expr, |this, args, slot, base| this.total(expr, how, &args, slot, base))
+            }
+            Op::Per(how) => self.whole(expr, |this, args, slot, base| {
+                this.total_per_label(expr, how, &args, slot, base)
+            }),
+            Op::Traverse(function) => self.whole(expr, |this, args, slot, base| {
+                this.traversal(expr, function, args, slot, base)
+            }),
             Op::Not if expr.args[0].op == Op::Not => self.term(&expr.args[0].args[0]),
             Op::Not if expr.args[0].op == Op::Equal && expr.args[0].args[1].op == Op::Const(0) => {
                 let value = self.term(&expr.args[0].args[0]);
-                Term { code: unary(&value, |it| Some((it != 0).into())), size: 1, ..value }
+                Term { code: unary(&value, |it| Some((it != 0).into())), bound: 1, ..value }
             }
-            op => {
-                let args: Vec<_> = expr.args.iter().map(|arg| self.term(arg)).collect();
-                let is_fixed =
-                    !expr.grid && !expr.open && args.iter().all(|it| it.known().is_some());
-                let fixed = is_fixed.then(|| self.fold(expr, &args)).flatten();
-                match fixed {
-                    Some(value) => Term::constant(value, size_of_value(ty, value)),
-                    None => self.compound(expr, op, &args),
-                }
+            Op::Const(_) | Op::Param(_) | Op::Rows | Op::Cols | Op::Table(_) | Op::Entry => {
+                self.compound(expr)
             }
+            Op::Walled | Op::Look | Op::Neighbours { .. } => self.compound(expr),
+            Op::Not | Op::And | Op::Or | Op::If | arithmetic!() => self.compound(expr),
         }
     }
 
@@ -170,20 +173,20 @@ impl<'a> Compiler<'a> {
             spot if run.world.tags[spot] == kind as u8 + 1 => run.world.field_on(spot, index),
             _ => 0,
         });
-        let size = bounds.min.unsigned_abs().max(bounds.max.unsigned_abs());
-        Term { code, size, fills_region: false, ..self.kind(kind) }
+        let bound = bounds.min.unsigned_abs().max(bounds.max.unsigned_abs());
+        Term { code, bound, fills_region: false, ..self.kind(kind) }
     }
 
     fn var(&self, var: VarId) -> Term {
         let game = &*self.stage.game;
         let mut sources = vec![(game.kinds.len() + 1 + var) as Source];
-        let (code, size, region) = match self.roles[var] {
-            Role::Single(size) => {
-                (Code::number(game.counters.len() + var), size, Region::Everywhere)
+        let (code, bound, region) = match self.roles[var] {
+            Role::Single(bound) => {
+                (Code::number(game.counters.len() + var), bound, Region::Everywhere)
             }
-            Role::Grid(size) => {
-                let code = Code::new(move |run, cell| run.overlays[var].get(cell));
-                (code, size, Region::Overlay(var, Code::constant(0)))
+            Role::Grid(bound) => {
+                let code = Code::new(move |run, cell| run.cache.overlays[var].get(cell));
+                (code, bound, Region::Overlay(var, Code::constant(0)))
             }
             Role::Cell => {
                 let code = Code::new(move |run, cell| (run.var(var) == cell.into()).into());
@@ -204,7 +207,7 @@ impl<'a> Compiler<'a> {
         Term {
             code,
             is_grid,
-            size,
+            bound,
             is_safe: true,
             sources,
             reach: None,
@@ -224,7 +227,7 @@ impl<'a> Compiler<'a> {
         let code = Code::new(
             move |run, cell| if first.holds(run, cell) { second.at(run, cell) } else { 0 },
         );
-        let term = Term::of(code, b.size, &[a, b]);
+        let term = Term::of(code, b.bound, &[a, b]);
         let [a, b] = self.parts(&term, [a, b]);
         let region = match (&a.region, &b.region) {
             (Region::Lines(Some(_), None), Region::Lines(None, _)) if a.fills_region => {
@@ -236,16 +239,22 @@ impl<'a> Compiler<'a> {
         Term { region, ..term }
     }
 
-    /// The parts of a term. If it cannot be watched as a whole, those are that can.
+    /// The `parts` of a term, each watched if it can be and the `whole` cannot.
     fn parts<const N: usize>(&mut self, whole: &Term, parts: [&Term; N]) -> [Term; N] {
         let is_watchable = whole.is_safe && whole.reach.is_some();
         parts.map(|part| if is_watchable { part.clone() } else { self.watched(part.clone()) })
     }
 
-    fn compound(&mut self, expr: &'a Expr, op: Op, args: &[Term]) -> Term {
+    /// A term that is made of the terms of its arguments.
+    fn compound(&mut self, expr: &'a Expr) -> Term {
+        let args = &Vec::from_iter(expr.args.iter().map(|arg| self.term(arg)))[..];
+        let is_fixed = !expr.grid && !expr.open && args.iter().all(|it| it.known().is_some());
+        if let Some(value) = is_fixed.then(|| self.fold(expr, args)).flatten() {
+            return Term::constant(value, bound_of_value(expr.ty, value));
+        }
         let (all, grid) = (Vec::from_iter(args), Grid::new(self.stage.geometry));
         let code = |index: usize| args[index].code.clone();
-        match (op, args) {
+        match (expr.op, args) {
             (Op::And, [a, b]) => self.both(a, b),
             (Op::Or, [a, b]) => {
                 let (first, second) = (code(0), code(1));
@@ -261,23 +270,23 @@ impl<'a> Compiler<'a> {
                 None => {
                     let region =
                         Region::union(safe_region(&self.both(when, then)), safe_region(otherwise));
-                    let size = then.size.max(otherwise.size);
+                    let bound = then.bound.max(otherwise.bound);
                     let (when, then, otherwise) = (code(0), code(1), code(2));
                     let code = Code::new(move |run, cell| {
                         if when.holds(run, cell) { &then } else { &otherwise }.at(run, cell)
                     });
-                    Term { region, ..Term::of(code, size, &all) }
+                    Term { region, ..Term::of(code, bound, &all) }
                 }
             },
             (Op::Table(param), [index]) => {
                 let table = self.stage.params[param].to_vec();
-                let size = table.iter().map(|it| it.unsigned_abs()).max().unwrap_or(0);
+                let bound = table.iter().map(|it| it.unsigned_abs()).max().unwrap_or(0);
                 let code =
                     unary(index, move |index| table.get(usize::try_from(index).ok()?).copied());
-                Term { is_safe: false, ..Term::of(code, size, &all) }
+                Term { is_safe: false, ..Term::of(code, bound, &all) }
             }
             (Op::Entry, [index, entries @ ..]) => {
-                let size = entries.iter().map(|it| it.size).max().unwrap_or(0);
+                let bound = entries.iter().map(|it| it.bound).max().unwrap_or(0);
                 let (index, entries) =
                     (index.code.clone(), Vec::from_iter((1..args.len()).map(code)));
                 let code =
@@ -285,7 +294,7 @@ impl<'a> Compiler<'a> {
                         Some(entry) => entry.at(run, cell),
                         None => run.fault(),
                     });
-                Term { is_safe: false, ..Term::of(code, size, &all) }
+                Term { is_safe: false, ..Term::of(code, bound, &all) }
             }
             (Op::Walled, _) => {
                 let dir = code(0);
@@ -301,7 +310,7 @@ impl<'a> Compiler<'a> {
                     grid.step(cell, dir.dir(run, cell)).map_or(0, |there| value.at(run, there))
                 });
                 let reach = way.known().and_then(|dir| seen.reach_along(&[Dir::unpack(dir)]));
-                let term = Term { is_grid: true, reach, ..Term::of(code, seen.size, &all) };
+                let term = Term { is_grid: true, reach, ..Term::of(code, seen.bound, &all) };
                 if way.is_grid || !way.is_safe {
                     return term;
                 }
@@ -321,7 +330,8 @@ impl<'a> Compiler<'a> {
                     }
                     run.or_fault(sum.try_into().ok())
                 });
-                let term = bounded(Term::of(code, seen.size.saturating_mul(8), &all), Type::Number);
+                let term =
+                    bounded(Term::of(code, seen.bound.saturating_mul(8), &all), Type::Number);
                 let region =
                     safe_region(seen).within(|it| Region::Near(it, Code::constant(1), diagonal));
                 Term { is_grid: true, reach: seen.reach_along(dirs), region, ..term }
@@ -332,26 +342,24 @@ impl<'a> Compiler<'a> {
                 }
                 _ => not(a),
             },
-            (Op::Equal | Op::Less | Op::Greater, [a, b]) => self.comparison(expr, a, b),
-            _ => bounded(arithmetic(op, expr.ty, args), expr.ty),
+            (Op::Equal | Op::Less | Op::Greater, _) => self.comparison(expr, args),
+            (op, _) => bounded(arithmetic(op, expr.ty, args), expr.ty),
         }
     }
 
-    fn comparison(&mut self, expr: &'a Expr, a: &Term, b: &Term) -> Term {
-        let (code, holds): (_, fn(&i64, &i64) -> bool) = match expr.op {
-            Op::Equal => (binary(a, b, |a, b| Some((a == b).into())), i64::eq),
-            Op::Less => (binary(a, b, |a, b| Some((a < b).into())), i64::lt),
-            _ => (binary(a, b, |a, b| Some((a > b).into())), i64::gt),
-        };
-        let term = Term::of(code, 1, &[a, b]);
+    fn comparison(&mut self, expr: &'a Expr, args: &[Term]) -> Term {
+        let (a, b) = (&args[0], &args[1]);
+        let term = Term::of(operation(expr.op, expr.ty, args), 1, &[a, b]);
         let line = || Some(b.code.clone());
         let (region, fills_region) = match (expr.op, expr.args[0].op, b.known()) {
             (Op::Equal, Op::Row, _) if !b.is_grid => (Region::Lines(line(), None), true),
             (Op::Equal, Op::Col, _) if !b.is_grid => (Region::Lines(None, line()), true),
-            (Op::Equal | Op::Less, Op::Straight { .. }, _) => {
+            (Op::Equal | Op::Less, Op::Traverse(Traversal::Straight { .. }), _) => {
                 (self.near(&expr.args[0], &expr.args[1]), false)
             }
-            (.., Some(value)) if !holds(&0, &value) => (a.region.clone(), false),
+            (.., Some(value)) if expr.op.apply(expr.ty, 0, value) == Some(0) => {
+                (a.region.clone(), false)
+            }
             _ => (Region::Everywhere, false),
         };
         Term { region, fills_region, ..term }
@@ -359,12 +367,12 @@ impl<'a> Compiler<'a> {
 
     /// Where a `distance` can be at most `steps`.
     fn near(&mut self, distance: &'a Expr, steps: &'a Expr) -> Region {
-        let diagonal = distance.op == Op::Straight { diagonal: true };
-        if !matches!(distance.op, Op::Straight { .. }) || steps.grid {
+        let (Op::Traverse(Traversal::Straight { diagonal }), false) = (distance.op, steps.grid)
+        else {
             return Region::Everywhere;
-        }
+        };
         match (self.term(&distance.args[0]), self.term(steps)) {
-            (from, steps) if from.is_safe && steps.is_safe && steps.size < FAR as u64 => {
+            (from, steps) if from.is_safe && steps.is_safe && steps.bound < FAR as u64 => {
                 from.region.within(|it| Region::Near(it, steps.code, diagonal))
             }
             _ => Region::Everywhere,

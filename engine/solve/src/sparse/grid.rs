@@ -1,8 +1,7 @@
 //! A board's geometry, without the divisions that would be most of a step's time.
 
 use gridwright_core::game::{Dir, Geometry};
-
-pub type Cell = u32;
+use gridwright_core::semantics::Cell;
 
 #[derive(Clone, Copy)]
 pub struct Grid {
@@ -41,20 +40,14 @@ impl Grid {
         self.wraps.then(|| wrapped(row, self.rows) * self.cols + wrapped(col, self.cols))
     }
 
-    /// The offset from one cell to another, not crossing any edge.
-    pub fn offset(self, from: Cell, to: Cell) -> Dir {
-        let (from, to) = (self.place(from), self.place(to));
-        Dir::new(to.0 as i32 - from.0 as i32, to.1 as i32 - from.1 as i32)
-    }
-
     /// The steps between two cells, with nothing in the way.
     pub fn span(self, from: Cell, to: Cell, diagonal: bool) -> u32 {
-        let axis = |steps: i32, size: u32| match steps.unsigned_abs() {
+        let axis = |from: u32, to: u32, size: u32| match from.abs_diff(to) {
             steps if self.wraps => steps.min(size - steps),
             steps => steps,
         };
-        let offset = self.offset(from, to);
-        let (rows, cols) = (axis(offset.rows, self.rows), axis(offset.cols, self.cols));
+        let (from, to) = (self.place(from), self.place(to));
+        let (rows, cols) = (axis(from.0, to.0, self.rows), axis(from.1, to.1, self.cols));
         if diagonal { rows.max(cols) } else { rows + cols }
     }
 }

@@ -2,9 +2,9 @@
 //! and for all others, the number of a [tree](super::tree).
 
 use gridwright_core::game::{Bounds, Dir, KindId, Stage, Type};
+use gridwright_core::semantics::{Cell, Id};
 
-use super::grid::Cell;
-use super::world::{Id, SparseWorld};
+use super::world::SparseWorld;
 
 /// The most bits that the entities of one kind take in a key.
 const MOST_BITS: usize = 384;
@@ -13,7 +13,7 @@ const MOST_BITS: usize = 384;
 #[derive(Clone, Copy)]
 struct Digits {
     least: i64,
-    /// For a direction, those of each axis.
+    /// For a direction, the bits of each axis.
     bits: u32,
     is_direction: bool,
 }
@@ -140,7 +140,7 @@ impl EntityList {
         }
     }
 
-    /// Its codes in two keys, if both have its one entity, and differ at most in where that is.
+    /// The codes in two keys, if the list has one entity and they differ at most in its cell.
     #[inline(always)]
     fn lone_mover(&self, key: &[u64], other: &[u64]) -> Option<[u64; 2]> {
         let codes = [self.first.get(key), self.first.get(other)];
@@ -251,7 +251,7 @@ impl Layout {
         vec![0; self.bits / 64 + 2]
     }
 
-    /// Takes off the world those that the key it has `loaded` lists, and `key` does not.
+    /// Removes the entities that are listed in `loaded`, the world's present key, but not in `key`.
     #[inline]
     pub fn clear(&self, world: &mut SparseWorld, loaded: &[u64], key: &[u64]) {
         for list in &self.lists {
@@ -268,7 +268,7 @@ impl Layout {
         }
     }
 
-    /// After that, adds what `key` has besides.
+    /// After [`clear`](Self::clear), adds the entities that only `key` lists, and sets the counters.
     #[inline]
     pub fn fill(&self, world: &mut SparseWorld, loaded: &[u64], key: &[u64]) {
         for list in &self.lists {

@@ -1,18 +1,18 @@
 //! The sparse engine: the rules as closures over lists of entities, where a move costs what it
-//! touches and not the board's area. It knows no game, and runs no step of the reference engine.
+//! touches and not the board's area. The larger steps are core's `semantics`, which the reference
+//! engine runs too.
 //!
-//! It takes microseconds to make, and so is where every job starts.
+//! A program takes microseconds to make, so every job starts here.
 
 mod arithmetic;
 mod formulas;
 mod grid;
-mod jam;
 mod keys;
 mod motion;
 mod program;
 mod regions;
-mod repeats;
 mod run;
+mod runtime;
 mod selector;
 mod simulator;
 mod space;
@@ -20,8 +20,8 @@ mod stepper;
 mod steps;
 mod term;
 mod totals;
+mod traversals;
 mod tree;
-mod ways;
 mod world;
 
 pub use program::Program;

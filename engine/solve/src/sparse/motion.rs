@@ -1,151 +1,138 @@
-//! `Move` and `Slide`. Movers that cannot hinder one another go one by one; the rest are a [`Jam`].
+//! `Move` and `Slide`. Movers that cannot hinder one another take a shortcut, and go one by one.
 
-use gridwright_core::game::{Dir, Edge, Expr, KindId, Motion, VarId};
+use gridwright_core::game::{Dir, Edge, Expr, Motion, VarId};
+use gridwright_core::semantics::{self, Id, Runtime};
 
 use super::formulas::Compiler;
-use super::jam::Jam;
-use super::repeats::{places, until_settled};
 use super::run::Run;
 use super::selector::Selector;
 use super::steps::{Act, act};
-use super::term::{Code, Term};
-use super::world::{Body, Id};
-use crate::player::{Flow, Interrupt};
+use super::term::Term;
+use super::world::{Body, Source};
+use crate::player::Flow;
 
-pub struct Travel {
-    who: Selector,
-    pub dir: Code,
-    /// By kind, whether it can be pushed; and which of those, if not all.
-    pub pushes: Vec<bool>,
-    pub yielding: Option<Selector>,
-    pub across: bool,
-    pub block: Option<Term>,
-    /// The label, and the kinds that have one.
-    pub together: Option<(Code, Vec<KindId>)>,
-    pub survive: Vec<Code>,
-    pub strength: Code,
-    pub prefer: Vec<Code>,
-    pub sink: Option<Code>,
-    pub must: bool,
-    slide: bool,
-    pub drops: bool,
+struct CompiledMove {
+    step: Motion<Term, Selector>,
+    /// Entities fall off the edge.
+    drops: bool,
     /// Neither `strength` nor `block` can fault.
-    is_proven: bool,
-    /// The direction is the same on every cell.
-    is_straight: bool,
-    /// Whether one mover, and whether several, can each be taken all the way at once.
-    glides: [bool; 2],
+    is_safe: bool,
+    /// Whether a lone mover, and whether each of several, can be taken all the way at once.
+    has_lone_shortcut: bool,
+    has_group_shortcut: bool,
     followers: Vec<VarId>,
 }
 
 impl<'a> Compiler<'a> {
     pub fn motion(&mut self, motion: &'a Motion) -> Act {
-        let game = &*self.stage.game;
-        let mut optional = |expr: &'a Option<Expr>| expr.as_ref().map(|it| self.term(it));
+        let (game, own) = (&*self.stage.game, &motion.who.kinds);
+        // Movers can be held up by whatever they meet.
+        for kind in motion.kinds() {
+            let met = if motion.across {
+                (0..game.kinds.len()).collect()
+            } else {
+                game.kinds_beside(kind)
+            };
+            self.used.extend(met.into_iter().map(|it| it as Source));
+        }
+        let optional = |expr: &'a Option<Expr>| expr.as_ref().map(|it| self.term(it));
         let [block, sink, strength, together] =
-            [&motion.block, &motion.sink, &motion.strength, &motion.together].map(&mut optional);
+            [&motion.block, &motion.sink, &motion.strength, &motion.together].map(optional);
         let dir = self.term(&motion.dir);
-        let is_steady = !dir.reads_any(&motion.who.kinds)
-            && [&block, &sink, &strength]
-                .into_iter()
-                .flatten()
-                .all(|it| !it.reads_any(&motion.who.kinds));
+        let is_steady = !dir.reads_any(own)
+            && [&block, &sink, &strength].into_iter().flatten().all(|it| !it.reads_any(own));
         let is_plain = together.is_none()
             && motion.survive.is_empty()
             && motion.prefer.is_empty()
             && motion.push.each_at.is_empty()
             && !motion.across;
-        let is_convoy = !dir.is_grid
+        let is_parallel = !dir.is_grid
             && !self.stage.geometry.wraps
             && motion.push.kinds.is_empty()
-            && motion.who.kinds.iter().all(|&kind| !game.kinds[kind].rigid)
+            && own.iter().all(|&kind| !game.kinds[kind].rigid)
             && sink.as_ref().is_none_or(|sink| sink.is_safe);
-        let is_proven = [&block, &strength].into_iter().flatten().all(|it| it.is_safe);
-        let travel = Travel {
-            who: self.selector(&motion.who),
-            is_proven,
-            is_straight: !dir.is_grid,
-            dir: dir.code,
-            pushes: (0..game.kinds.len()).map(|kind| motion.push.kinds.contains(&kind)).collect(),
-            yielding: (!motion.push.each_at.is_empty()).then(|| self.selector(&motion.push)),
-            across: motion.across,
-            block,
-            together: together.map(|label| (label.code, motion.kinds())),
-            survive: self.ranks(&motion.survive),
-            strength: strength.map_or(Code::constant(i64::MAX), |it| it.code),
-            prefer: self.ranks(&motion.prefer),
-            sink: sink.map(|it| it.code),
-            must: motion.must,
-            slide: motion.slide,
+        let compiled = CompiledMove {
             drops: game.edge == Edge::Drop,
-            glides: [is_plain && (is_steady || !motion.slide), is_plain && is_steady && is_convoy],
+            is_safe: block.iter().chain(&strength).all(|it| it.is_safe),
+            has_lone_shortcut: is_plain && (is_steady || !motion.slide),
+            has_group_shortcut: is_plain && is_steady && is_parallel,
             followers: self.followers.clone(),
+            step: Motion {
+                who: self.selector(&motion.who),
+                push: self.selector(&motion.push),
+                survive: self.preferences(&motion.survive),
+                prefer: self.preferences(&motion.prefer),
+                dir,
+                block,
+                together,
+                strength,
+                sink,
+                across: motion.across,
+                must: motion.must,
+                slide: motion.slide,
+            },
         };
-        let lone = travel.who.whole_kind().filter(|&it| travel.glides[0] && !game.kinds[it].rigid);
+        let lone = compiled.step.who.whole_kind();
+        let lone = lone.filter(|&kind| compiled.has_lone_shortcut && !game.kinds[kind].rigid);
         act(move |run| {
             if let Some(&[only]) = lone.map(|kind| &run.world.members[kind][..]) {
-                travel.prove(run);
-                if let Some(moved) = travel.glide(run, only) {
-                    return if moved || !travel.must {
-                        Ok(())
-                    } else {
-                        run.halted(Interrupt::Refused)
-                    };
+                compiled.check_options(run);
+                if let Some(moved) = compiled.move_alone(run, only) {
+                    return if moved || !compiled.step.must { Ok(()) } else { Err(run.refusal()) };
                 }
             }
-            run.with_list(|run, selected| travel.run(run, selected))
+            run.with_list(|run, selected| compiled.run(run, selected))
         })
     }
 }
 
-impl Travel {
+impl CompiledMove {
     #[inline]
     fn run(&self, run: &mut Run, selected: &mut Vec<Id>) -> Flow {
-        self.who.select(run, selected);
+        self.step.who.select(run, selected);
         let all_moved = match selected[..] {
-            [id] if self.glides[0] && run.world.body(id).shape == 0 => {
-                self.prove(run);
-                self.glide(run, id)
+            [id] if self.has_lone_shortcut && run.world.body(id).shape == 0 => {
+                self.check_options(run);
+                self.move_alone(run, id)
             }
-            [first, ..] if self.glides[1] => {
-                self.prove(run);
-                let dir = self.dir.dir(run, run.world.body(first).cell);
-                // Those in front go first.
+            [first, ..] if self.has_group_shortcut => {
+                self.check_options(run);
+                let dir = self.step.dir.code.dir(run, run.world.body(first).cell);
+                // The movers in front go first.
                 let flip = if dir > Dir::STAY { u32::MAX } else { 0 };
                 selected.sort_unstable_by_key(|&id| run.world.body(id).cell ^ flip);
-                Some(
-                    selected
-                        .iter()
-                        .fold(true, |all, &id| all & (self.glide(run, id) == Some(true))),
-                )
+                let moved = selected.iter().filter(|&&id| self.move_alone(run, id) == Some(true));
+                Some(moved.count() == selected.len())
             }
             _ => None,
         };
         match all_moved {
-            Some(false) if self.must => run.halted(Interrupt::Refused),
+            Some(false) if self.step.must => Err(run.refusal()),
             Some(_) => Ok(()),
-            None => self.jostle(run, selected),
+            None => self.resolve(run, selected),
         }
     }
 
+    /// Meets the faults of `strength` and `block` that a shortcut would pass by.
     #[inline]
-    fn prove(&self, run: &mut Run) {
-        if !self.is_proven {
-            self.strength.at(run, 0);
-            self.block.iter().for_each(|block| block.prove(run));
+    fn check_options(&self, run: &mut Run) {
+        if !self.is_safe {
+            self.step.strength.iter().for_each(|strength| _ = strength.code.at(run, 0));
+            self.step.block.iter().for_each(|block| block.check_everywhere(run));
         }
     }
 
-    /// Takes an entity of one cell as far as it goes, and tells whether it moved. If it meets what
-    /// it could push, it is left where it was.
+    /// Takes an entity of one cell as far as it goes, and tells whether it moved. If it meets
+    /// something that it could push, it is left where it was and the answer is `None`.
     #[inline]
-    fn glide(&self, run: &mut Run, id: Id) -> Option<bool> {
+    fn move_alone(&self, run: &mut Run, id: Id) -> Option<bool> {
+        let Motion { block, sink, push, .. } = &self.step;
         let (&Body { mut cell, layer, .. }, grid) = (run.world.body(id), run.world.grid);
         let (mut steps, mut is_gone) = (0, false);
-        let mut dir = self.dir.dir(run, cell);
-        while !is_gone && (steps == 0 || self.slide) {
-            if steps > 0 && !self.is_straight {
-                dir = self.dir.dir(run, cell);
+        let mut dir = self.step.dir.code.dir(run, cell);
+        while !is_gone && (steps == 0 || self.step.slide) {
+            if steps > 0 && self.step.dir.is_grid {
+                dir = self.step.dir.code.dir(run, cell);
             }
             if dir == Dir::STAY || run.is_walled(cell, dir) {
                 break;
@@ -154,17 +141,17 @@ impl Travel {
                 is_gone = self.drops;
                 break;
             };
-            if self.block.as_ref().is_some_and(|block| block.code.holds(run, next)) {
+            if block.as_ref().is_some_and(|block| block.code.holds(run, next)) {
                 break;
             }
             match run.world.tags[run.world.spot(layer, next)] {
                 tag if tag == 0 || run.world.at(layer, next) == Some(id) => {}
-                tag if self.pushes[usize::from(tag) - 1] => return None,
+                tag if push.written.kinds.iter().any(|kind| kind + 1 == tag.into()) => return None,
                 _ => break,
             }
             (cell, steps) = (next, steps + 1);
-            is_gone = self.sink.as_ref().is_some_and(|sink| sink.holds(run, cell));
-            // Only its cell decides its way, so it has come round.
+            is_gone = sink.as_ref().is_some_and(|sink| sink.code.holds(run, cell));
+            // The direction depends only on the cell, so a path longer than the board is a cycle.
             if steps > grid.cells() {
                 run.fault();
                 break;
@@ -180,19 +167,10 @@ impl Travel {
     }
 
     #[inline(never)]
-    fn jostle(&self, run: &mut Run, selected: &mut Vec<Id>) -> Flow {
-        let mut jam: Box<Jam> = run.jam.take().unwrap_or_default();
-        let mut round = |run: &mut Run, selected: &mut Vec<Id>| jam.move_once(run, self, selected);
-        let outcome = match self.slide {
-            false => round(run, selected).map(drop),
-            true => until_settled(run, selected, round, |run, selected| {
-                let body = |&id: &Id| (run.world.body(id).cell, run.world.body(id).layer);
-                let mut own = Vec::from_iter(selected.iter().map(body));
-                own.sort_unstable();
-                (own, places(run, &self.followers))
-            }),
-        };
-        run.jam = Some(jam);
+    fn resolve(&self, run: &mut Run, selected: &mut Vec<Id>) -> Flow {
+        let mut lists = run.cache.collisions.take().unwrap_or_default();
+        let outcome = semantics::move_all(run, &self.step, selected, &self.followers, &mut lists);
+        run.cache.collisions = Some(lists);
         outcome
     }
 }

@@ -4,95 +4,27 @@
 //! reads only the cells around its own, its cells are kept in a list that follows the changes.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
-use gridwright_core::game::{Dir, KindId, VarId};
+use gridwright_core::game::Dir;
+use gridwright_core::semantics::{Cell, Runtime};
 
-use super::grid::Cell;
-use super::run::Run;
-use super::term::{Code, Source, Term};
+use super::run::{Run, Watcher};
+use super::term::{Code, Region, Term};
 
 /// To try so many cells is quicker than to keep a list of them.
 const FEW: usize = 48;
 
-#[derive(Clone)]
-pub enum Region {
-    Nowhere,
-    Everywhere,
-    /// The cells of a kind, and whether it is rigid.
-    Kind(KindId, bool),
-    /// The cell that a variable holds, or those of the entity that it follows.
-    Chosen(VarId),
-    Followed(VarId),
-    /// Those of the overlay in this slot, once the code has filled it.
-    Overlay(usize, Code),
-    /// A row, a column, or the cell that they share.
-    Lines(Option<Code>, Option<Code>),
-    /// The cells that see a region along a direction.
-    Behind(Arc<Self>, Code),
-    /// The cells within so many steps of a region, diagonal ones or not.
-    Near(Arc<Self>, Code, bool),
-    Union(Arc<[Self; 2]>),
-    /// Either will do.
-    Smaller(Arc<[Self; 2]>),
-    /// Just where a term holds, or else that term's own region if it is small.
-    Watched(usize, Arc<Term>),
-}
-
-/// The cells on which a term holds.
-#[derive(Clone, Default)]
-pub struct Watcher {
-    cells: Vec<Cell>,
-    /// By cell, its place among those from 1, or 0.
-    places: Vec<u32>,
-    /// How much of the world's log it has seen.
-    seen: usize,
-}
-
 impl Region {
-    pub fn union(a: &Self, b: &Self) -> Self {
-        match (a, b) {
-            (Self::Everywhere, _) | (_, Self::Everywhere) => Self::Everywhere,
-            (Self::Nowhere, only) | (only, Self::Nowhere) => only.clone(),
-            _ => Self::Union([a.clone(), b.clone()].into()),
-        }
-    }
-
-    pub fn smaller(a: &Self, b: &Self) -> Self {
-        match (a, b) {
-            (Self::Everywhere, only) | (only, Self::Everywhere) => only.clone(),
-            (Self::Lines(row @ Some(_), None), Self::Lines(None, col)) => {
-                Self::Lines(row.clone(), col.clone())
-            }
-            _ => Self::Smaller([a.clone(), b.clone()].into()),
-        }
-    }
-
-    /// Wraps it in `outer`, unless it says nothing.
-    pub fn within(&self, outer: impl FnOnce(Arc<Self>) -> Self) -> Self {
-        if matches!(self, Self::Everywhere) { Self::Everywhere } else { outer(self.clone().into()) }
-    }
-
-    /// A kind of single cells that it lies within, if that is the first thing to try.
-    pub fn leading_kind(&self) -> Option<KindId> {
-        match self {
-            &Self::Kind(kind, false) => Some(kind),
-            Self::Smaller(parts) => parts[0].leading_kind(),
-            Self::Watched(_, term) => term.region.leading_kind(),
-            _ => None,
-        }
-    }
-
-    /// The region to use for it as the board now is, and about how many cells that has.
+    /// The cheapest region to list as the board now is, and about how many cells that has.
     #[inline]
     fn best(&self, run: &mut Run) -> (&Self, usize) {
         match self {
             &Self::Kind(kind, false) => (self, run.world.members[kind].len()),
-            _ => self.weigh(run),
+            _ => self.estimate(run),
         }
     }
 
-    fn weigh(&self, run: &mut Run) -> (&Self, usize) {
+    fn estimate(&self, run: &mut Run) -> (&Self, usize) {
         let grid = run.world.grid;
         let size = match self {
             Self::Nowhere => 0,
@@ -101,7 +33,7 @@ impl Region {
             Self::Chosen(_) | Self::Followed(_) | Self::Lines(Some(_), Some(_)) => 1,
             Self::Overlay(slot, fill) => {
                 fill.at(run, 0);
-                run.overlays[*slot].cells.len()
+                run.cache.overlays[*slot].cells.len()
             }
             Self::Lines(Some(_), None) => grid.cols as usize,
             Self::Lines(None, _) => grid.rows as usize,
@@ -140,8 +72,8 @@ impl Region {
             &Self::Followed(var) => {
                 run.world.followed(run.var(var)).inspect(|&id| out.extend(run.world.cells_of(id)));
             }
-            Self::Overlay(slot, _) => out.extend_from_slice(&run.overlays[*slot].cells),
-            Self::Watched(slot, _) => out.extend_from_slice(&run.watchers[*slot].cells),
+            Self::Overlay(slot, _) => out.extend_from_slice(&run.cache.overlays[*slot].cells),
+            Self::Watched(slot, _) => out.extend_from_slice(&run.cache.watchers[*slot].cells),
             Self::Lines(row, col) => {
                 let mut line = |code: &Option<Code>, size: u32| match code {
                     None => 0..size,
@@ -194,19 +126,19 @@ fn drop_repeats(cells: &mut Vec<Cell>, start: usize) {
 
 /// Brings a watcher up to date, and tells how many cells it has. Its term's region has `size`.
 fn catch_up(run: &mut Run, slot: usize, term: &Term, size: usize) -> usize {
-    if run.watchers.len() <= slot {
-        run.watchers.resize_with(slot + 1, Watcher::default);
+    if run.cache.watchers.len() <= slot {
+        run.cache.watchers.resize_with(slot + 1, Watcher::default);
     }
     let (reach, logged) =
         (term.reach.as_deref().unwrap_or(&[]), run.world.forgotten + run.world.log.len());
-    let mut watcher = std::mem::take(&mut run.watchers[slot]);
+    let mut watcher = std::mem::take(&mut run.cache.watchers[slot]);
     let is_behind =
         watcher.seen < run.world.forgotten || (logged - watcher.seen) * reach.len() > size;
     if watcher.places.is_empty() || is_behind && !term.sources.is_empty() {
         if watcher.places.is_empty() {
             watcher.places = vec![0; run.world.grid.cells()];
         }
-        term.sources.iter().for_each(|&kind: &Source| run.world.is_logged[kind as usize] = true);
+        term.sources.iter().for_each(|&kind| run.world.is_logged[kind as usize] = true);
         watcher.cells.drain(..).for_each(|cell| watcher.places[cell as usize] = 0);
         term.each_cell(run, |_, cell| watcher.mark(cell, true));
     } else if !term.sources.is_empty() {
@@ -222,48 +154,27 @@ fn catch_up(run: &mut Run, slot: usize, term: &Term, size: usize) -> usize {
     }
     watcher.seen = logged;
     let count = watcher.cells.len();
-    run.watchers[slot] = if run.halt.is_none() { watcher } else { Watcher::default() };
+    run.cache.watchers[slot] = if run.halt.is_none() { watcher } else { Watcher::default() };
     count
 }
 
-impl Watcher {
-    pub fn bytes(&self) -> usize {
-        4 * (self.cells.len() + self.places.len())
-    }
-
-    #[inline]
-    fn mark(&mut self, cell: Cell, holds: bool) {
-        let place = self.places[cell as usize];
-        if holds && place == 0 {
-            self.cells.push(cell);
-            self.places[cell as usize] = self.cells.len() as u32;
-        } else if !holds && place != 0 {
-            self.cells.swap_remove(place as usize - 1);
-            self.cells
-                .get(place as usize - 1)
-                .inspect(|&&moved| self.places[moved as usize] = place);
-            self.places[cell as usize] = 0;
-        }
-    }
-}
-
 impl Term {
-    /// Whether it holds on every cell of `best`, which its region has chosen.
+    /// Whether the term holds on every cell of `best`, which its region has chosen.
     #[inline(always)]
     fn fills(&self, best: &Region) -> bool {
         self.fills_region && std::ptr::eq(best, &self.region)
     }
 
-    /// Shows `visit` the cells on which it is not 0, in no order, until that breaks.
+    /// Calls `visit` on the cells where the term is not 0, in no order, until it breaks.
     #[inline(always)]
-    pub fn try_cells(
+    pub fn try_cells<'a>(
         &self,
-        run: &mut Run,
-        mut visit: impl FnMut(&mut Run, Cell) -> ControlFlow<()>,
+        run: &mut Run<'a>,
+        mut visit: impl FnMut(&mut Run<'a>, Cell) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (best, size) = self.region.best(run);
         let is_sure = self.fills(best);
-        let mut offer = |run: &mut Run, cell| match run.tick(1) {
+        let mut offer = |run: &mut Run<'a>, cell| match run.tick(1) {
             false => ControlFlow::Break(()),
             true if is_sure || self.code.holds(run, cell) => visit(run, cell),
             true => ControlFlow::Continue(()),
@@ -287,7 +198,7 @@ impl Term {
         });
     }
 
-    /// Shows `visit` its value wherever that may not be 0.
+    /// Calls `visit` with the term's value on each cell where that may not be 0.
     pub fn each_value(&self, run: &mut Run, mut visit: impl FnMut(Cell, i64)) {
         run.with_list(|run, cells| {
             self.region.best(run).0.list(run, cells);
@@ -295,10 +206,6 @@ impl Term {
                 visit(cell, if run.tick(1) { self.code.at(run, cell) } else { 0 });
             }
         })
-    }
-
-    pub fn list_cells(&self, run: &mut Run, out: &mut Vec<Cell>) {
-        self.each_cell(run, |_, cell| out.push(cell));
     }
 
     pub fn count_cells(&self, run: &mut Run) -> usize {
@@ -323,9 +230,9 @@ impl Term {
         }
     }
 
-    /// Faults if it would on any cell. After that it can be evaluated at leisure.
+    /// Faults if the term would on any cell, so that it can then be read only where it is needed.
     #[inline]
-    pub fn prove(&self, run: &mut Run) {
+    pub fn check_everywhere(&self, run: &mut Run) {
         if !self.is_safe {
             self.count_cells(run);
         }

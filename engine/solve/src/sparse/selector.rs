@@ -1,50 +1,64 @@
 //! Finds the entities that a step is about.
 
+use std::borrow::Borrow;
+
 use gridwright_core::game::{KindId, Preference, Selection, VarId};
+use gridwright_core::semantics::Id;
 
 use super::formulas::Compiler;
-use super::grid::Cell;
 use super::run::Run;
 use super::term::{Code, Term};
-use super::world::Id;
+use super::world::{Body, Source};
 
-pub enum Selector {
+pub struct Selector {
+    pub written: Selection,
+    plan: Plan,
+}
+
+impl Borrow<Selection> for Selector {
+    fn borrow(&self) -> &Selection {
+        &self.written
+    }
+}
+
+enum Plan {
     /// The entity that a variable follows, if it has a cell where this holds.
     Followed(VarId, Code),
     Kinds(Vec<(KindId, Filter)>),
 }
 
 /// Which entities of one kind are selected.
-pub enum Filter {
+enum Filter {
     All,
-    /// Those on the cells of this term.
+    /// The entities on the cells of this term.
     On(Term),
-    /// Those that have a cell in each of these.
+    /// The entities that have a cell in each of these.
     Touching([Code; 2]),
 }
 
-/// Whether `flag` holds on any of an entity's cells, were `first` its first. It is tried on all.
+/// Whether `flag` holds on any of an entity's cells. It is read on them all, as any may fault.
 #[inline]
-pub fn touches(run: &mut Run, id: Id, first: Cell, flag: &Code) -> bool {
-    let shape = run.world.body(id).shape as usize;
-    (0..run.world.shapes[shape].len())
-        .fold(false, |any, index| any | flag.holds(run, first + run.world.shapes[shape][index]))
+fn stands_in(run: &mut Run, id: Id, flag: &Code) -> bool {
+    let (&Body { cell, shape, .. }, mut any) = (run.world.body(id), false);
+    for index in 0..run.world.shapes[shape as usize].len() {
+        any |= flag.holds(run, cell + run.world.shapes[shape as usize][index]);
+    }
+    any
 }
 
 impl Selector {
-    /// The kind, if it selects all of one.
+    /// The kind, if just all entities of one kind are selected.
     pub fn whole_kind(&self) -> Option<KindId> {
-        let Self::Kinds(kinds) = self else { return None };
+        let Plan::Kinds(kinds) = &self.plan else { return None };
         if let [(kind, Filter::All)] = kinds[..] { Some(kind) } else { None }
     }
 
-    /// Adds them in no order.
+    /// Adds the selected entities to `out`, in no order.
     #[inline]
     pub fn select(&self, run: &mut Run, out: &mut Vec<Id>) {
-        let stands_in = |run: &mut Run, id, flag| touches(run, id, run.world.body(id).cell, flag);
-        let kinds = match self {
-            Self::Kinds(kinds) => kinds,
-            Self::Followed(var, at) => {
+        let kinds = match &self.plan {
+            Plan::Kinds(kinds) => kinds,
+            Plan::Followed(var, at) => {
                 let id = run.world.followed(run.var(*var));
                 return out.extend(id.filter(|&id| stands_in(run, id, at)));
             }
@@ -71,9 +85,10 @@ impl Selector {
 
 impl<'a> Compiler<'a> {
     pub fn selector(&mut self, who: &'a Selection) -> Selector {
+        self.used.extend(who.kinds.iter().map(|&kind| kind as Source));
         let at = self.term(&who.at);
         if let Some(var) = who.only {
-            return Selector::Followed(var, at.code);
+            return Selector { written: who.clone(), plan: Plan::Followed(var, at.code) };
         }
         let mut filter = |kind: KindId| {
             let own = who.condition(kind).map_or(Term::flag(true), |own| self.term(own));
@@ -88,15 +103,11 @@ impl<'a> Compiler<'a> {
                 Filter::On(self.watched(cells))
             }
         };
-        Selector::Kinds(who.kinds.iter().map(|&kind| (kind, filter(kind))).collect())
+        let plan = Plan::Kinds(who.kinds.iter().map(|&kind| (kind, filter(kind))).collect());
+        Selector { written: who.clone(), plan }
     }
 
-    /// Keys that sort the preferred first.
-    pub fn ranks(&mut self, preferences: &'a [Preference]) -> Vec<Code> {
-        let mut rank = |preference: &'a Preference| match self.code(&preference.key) {
-            key if preference.most => Code::new(move |run, cell| !key.at(run, cell)),
-            key => key,
-        };
-        preferences.iter().map(&mut rank).collect()
+    pub fn preferences(&mut self, written: &'a [Preference]) -> Vec<Preference<Term>> {
+        written.iter().map(|it| Preference { most: it.most, key: self.term(&it.key) }).collect()
     }
 }

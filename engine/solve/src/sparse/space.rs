@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::fast::FixedState;
 use gridwright_core::game::{KindId, Op, World};
+use gridwright_core::semantics::Id;
 use gridwright_search::{
     Children, Interner, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch, Worked,
     Worker,
@@ -14,7 +15,7 @@ use super::keys::Layout;
 use super::program::Program;
 use super::run::Run;
 use super::tree::{Additions, Tree};
-use super::world::{Id, SparseWorld};
+use super::world::SparseWorld;
 use crate::model::{Engine, Model, Problem};
 use crate::player::{Flow, Interrupt};
 use crate::scenery::changing;

@@ -6,7 +6,7 @@ use gridwright_core::game::{Entity, KindId, World};
 use gridwright_search::{Offered, Setup, Standing, Watch};
 
 use super::program::Program;
-use super::run::{Parked, Run};
+use super::run::{Cache, Run};
 use super::world::SparseWorld;
 use crate::model::Problem;
 use crate::player::{Flow, Interrupt};
@@ -16,9 +16,9 @@ use crate::stepper::{Arrival, Occupant, Prepared, Stepper};
 pub struct SparseStepper {
     problem: Problem,
     program: Arc<Program>,
-    /// It is out only during a call. One savepoint is always open, which leads back to the board.
-    parked: Option<Parked>,
-    /// The id of each rigid piece in the world, and in the board's world. No step makes one.
+    /// Taken out only during a call. One savepoint is always open, and leads back to the board.
+    parked: Option<(SparseWorld, Cache)>,
+    /// The id of each rigid piece in the sparse world, and in the board's own. No step makes one.
     pieces: Vec<(u32, u32)>,
 }
 
@@ -32,11 +32,11 @@ impl SparseStepper {
         let pieces = problem.start.entities(game, &game.rigid_kinds());
         let pieces = pieces.iter().filter_map(ids).collect();
         world.savepoint();
-        Self { parked: Some(Parked::new(world, program.slots)), problem, program, pieces }
+        Self { parked: Some((world, Cache::new(program.slots))), problem, program, pieces }
     }
 
     fn state(&self) -> &SparseWorld {
-        &self.parked.as_ref().expect("no call is under way").world
+        &self.parked.as_ref().expect("no call is under way").0
     }
 
     #[inline(always)]
@@ -46,10 +46,10 @@ impl SparseStepper {
         work: impl FnOnce(&Problem, &Program, &mut Run) -> Flow<T>,
     ) -> Flow<T> {
         let lease = watch.lease(0).map_err(Interrupt::Stopped)?;
-        let parked = self.parked.take().expect("no call is under way");
-        let mut run = parked.resume(&self.problem.stage, watch, lease);
+        let (world, cache) = self.parked.take().expect("no call is under way");
+        let mut run = Run::resume(&self.problem.stage, world, cache, watch, lease);
         let result = work(&self.problem, &self.program, &mut run);
-        self.parked = Some(run.park());
+        self.parked = Some((run.world, run.cache));
         result
     }
 }

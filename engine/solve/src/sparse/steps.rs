@@ -1,47 +1,31 @@
 //! Turns steps into closures. Each reads the board as it was before it, and then writes.
 
-use std::ops::Range;
-
 use gridwright_core::game::{
-    Bounds, Does, Expr, FAR, FieldId, KindId, MAX_COST, Selection, Step, Targeting, Template,
-    Thing, Type, VarId, fill,
+    Bounds, Does, Expr, FAR, FieldId, KindId, MAX_COST, MAX_ROUNDS, Rounds, Selection, Step,
+    Targeting, Template, Thing, Type, VarId, Writes, fill,
 };
+use gridwright_core::semantics::{self, Cell, Runtime};
 
 use super::arithmetic::{LARGEST, LONGEST, not};
 use super::formulas::{Compiler, Role};
-use super::grid::Cell;
 use super::run::Run;
-use super::term::{Code, Source, Term};
-use crate::player::{Flow, Interrupt};
+use super::term::Code;
+use super::world::Source;
+use crate::player::Flow;
 
-/// It need not look whether its last formula has failed.
+/// A step. Its caller checks for a fault that a formula has noted.
 pub type Act = Box<dyn Fn(&mut Run) -> Flow + Send + Sync>;
 
 pub fn act(work: impl Fn(&mut Run) -> Flow + Send + Sync + 'static) -> Act {
     Box::new(work)
 }
 
-/// A step that cannot refuse.
+/// A step that cannot refuse, and whose faults are all noted by its formulas.
 fn plain(work: impl Fn(&mut Run) + Send + Sync + 'static) -> Act {
     act(move |run| {
         work(run);
         Ok(())
     })
-}
-
-#[derive(Default)]
-pub struct Steps(pub Vec<Act>);
-
-impl Steps {
-    #[inline]
-    pub fn run(&self, run: &mut Run) -> Flow {
-        self.run_part(run, 0..self.0.len())
-    }
-
-    #[inline]
-    pub fn run_part(&self, run: &mut Run, part: Range<usize>) -> Flow {
-        self.0[part].iter().try_for_each(|step| step(run).and_then(|()| run.flow()))
-    }
 }
 
 /// Makes entities of one kind.
@@ -72,13 +56,13 @@ impl Maker {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn steps(&mut self, steps: &'a [Step]) -> Steps {
-        Steps(steps.iter().map(|step| self.step(&step.does)).collect())
+    pub fn steps(&mut self, steps: &'a [Step]) -> Vec<Act> {
+        steps.iter().map(|step| self.step(step)).collect()
     }
 
-    pub fn step(&mut self, does: &'a Does) -> Act {
-        self.note_writes(does);
-        match does {
+    pub fn step(&mut self, step: &'a Step) -> Act {
+        self.note_writes(step);
+        match &step.does {
             Does::Move(motion) => self.motion(motion),
             Does::Target(targeting) => self.target(targeting),
             Does::Spawn { thing, at } => self.spawn(thing, at),
@@ -101,7 +85,7 @@ impl<'a> Compiler<'a> {
             }
             Does::SetField { who, fields, to } => self.set_field(who, fields, to),
             Does::SetKind { thing, at, to } => self.set_kind(thing, at, to),
-            &Does::Let { var, ref be } => self.name(var, be),
+            &Does::Let { var, ref be } => self.let_step(var, be),
             &Does::SetLocal { var, ref at, ref to } => self.set_local(var, at, to),
             Does::Pay(amount) => {
                 let amount = self.code(amount);
@@ -110,7 +94,7 @@ impl<'a> Compiler<'a> {
                         run.paid += cost as u32;
                         Ok(())
                     }
-                    _ => run.halted(Interrupt::Fault),
+                    _ => Err(run.failure(None, String::new)),
                 })
             }
             Does::Say(template) => self.say(template),
@@ -118,51 +102,53 @@ impl<'a> Compiler<'a> {
                 let (when, branches) = (self.code(when), [self.steps(otherwise), self.steps(then)]);
                 act(move |run| {
                     let branch = &branches[usize::from(when.holds(run, 0))];
-                    run.flow().and_then(|()| branch.run(run))
+                    run.flow().and_then(|()| run.run_steps(branch))
                 })
             }
             Does::Repeat { rounds, steps } => self.repeat(rounds, steps),
-            Does::Each { who, me, order, steps } => self.each(who, *me, order, steps),
-            Does::Require(condition) => {
-                let condition = self.code(condition);
-                act(
-                    move |run| {
-                        if condition.holds(run, 0) {
-                            Ok(())
-                        } else {
-                            run.halted(Interrupt::Refused)
-                        }
-                    },
-                )
+            &Does::Each { ref who, me, ref order, ref steps } => {
+                self.declare(me, Role::Entity(who.kinds.clone()));
+                let (who, order) = (self.selector(who), self.preferences(order));
+                self.followers.push(me);
+                let steps = self.steps(steps);
+                self.followers.pop();
+                act(move |run| semantics::each(run, &who, me, &order, &steps))
+            }
+            Does::Require(that) => {
+                let that = self.code(that);
+                act(move |run| if that.holds(run, 0) { Ok(()) } else { Err(run.refusal()) })
             }
             Does::Place { .. } => unreachable!("the checker keeps `Place` in the setup"),
         }
     }
 
-    /// Notes what a step can change, or be held up by, besides what its formulas read.
-    fn note_writes(&mut self, does: &Does) {
-        let kinds = &self.stage.game.kinds;
-        let meeting = |own: Vec<KindId>, across: bool| {
-            let meets = |&other: &KindId| {
-                across || own.iter().any(|&it| kinds[it].layer == kinds[other].layer)
-            };
-            (0..kinds.len()).filter(meets).collect()
+    fn note_writes(&mut self, step: &Step) {
+        let game = &*self.stage.game;
+        let written = match step.writes() {
+            Writes::Entities(kinds) => kinds,
+            Writes::New { thing, .. } => game.kinds_beside(thing.kind),
+            Writes::Counter => vec![game.kinds.len()],
+            Writes::Local(var) => vec![game.kinds.len() + 1 + var],
+            Writes::Nothing | Writes::Nested(_) => return,
         };
-        let used = match does {
-            Does::Move(motion) => meeting(motion.kinds(), motion.across),
-            Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => {
-                meeting(vec![thing.kind], false)
-            }
-            Does::Remove(who) | Does::SetField { who, .. } | Does::Each { who, .. } => {
-                who.kinds.clone()
-            }
-            Does::Target(targeting) => targeting.by.kinds.clone(),
-            Does::SetLocal { var, .. } => vec![kinds.len() + 1 + var],
-            // A cost is as much the move's own as a counter is.
-            Does::SetCounter { .. } | Does::Pay(_) => vec![kinds.len()],
-            _ => Vec::new(),
+        self.used.extend(written.into_iter().map(|it| it as Source));
+    }
+
+    fn repeat(&mut self, rounds: &'a Rounds, written: &'a [Step]) -> Act {
+        match *rounds {
+            Rounds::Times(_, Some(index)) => self.declare(index, Role::Single(MAX_ROUNDS.into())),
+            Rounds::Along(dir) => self.declare(dir, Role::Single(1)),
+            Rounds::Times(_, None) | Rounds::Once | Rounds::UntilSettled => {}
+        }
+        let steps = self.steps(written);
+        let rounds = match *rounds {
+            Rounds::Once => return act(move |run| run.run_steps(&steps)),
+            Rounds::Times(ref times, index) => Rounds::Times(self.term(times), index),
+            Rounds::Along(dir) => Rounds::Along(dir),
+            Rounds::UntilSettled => Rounds::UntilSettled,
         };
-        self.used.extend(used.into_iter().map(|it| it as Source));
+        let (locals, followers) = (Step::changed_locals(written), self.followers.clone());
+        act(move |run| semantics::repeat(run, &rounds, &steps[..], &locals, &followers))
     }
 
     /// A formula that faults outside `bounds`.
@@ -195,11 +181,8 @@ impl<'a> Compiler<'a> {
             cells = self.both(&cells, &not(&self.kind(thing.kind)));
         }
         let cells = self.searched(cells, at);
-        plain(move |run| {
-            run.with_list(|run, list| {
-                cells.list_cells(run, list);
-                maker.spawn(run, list);
-            })
+        act(move |run| {
+            run.with_list(|run, list| run.list_cells(&cells, list).map(|()| maker.spawn(run, list)))
         })
     }
 
@@ -209,15 +192,16 @@ impl<'a> Compiler<'a> {
         let (set, unset) = (self.both(&at, &to), self.both(&at, &not(&to)));
         let (new, gone) = (self.both(&set, &not(&kind)), self.both(&kind, &unset));
         let (new, gone) = (self.searched(new, written), self.watched(gone));
-        plain(move |run| {
+        act(move |run| {
             run.with_list(|run, cells| {
-                gone.list_cells(run, cells);
+                run.list_cells(&gone, cells)?;
                 let (layer, first_new) = (run.world.layer_of(maker.kind), cells.len());
-                new.list_cells(run, cells);
+                run.list_cells(&new, cells)?;
                 for &cell in &cells[..first_new] {
                     run.world.at(layer, cell).inspect(|&id| run.world.remove(id));
                 }
                 maker.spawn(run, &cells[first_new..]);
+                Ok(())
             })
         })
     }
@@ -247,28 +231,27 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn name(&mut self, var: VarId, be: &'a Expr) -> Act {
+    fn let_step(&mut self, var: VarId, be: &'a Expr) -> Act {
         let value = self.term(be);
-        let size = match be.ty {
-            Type::Number if self.altered.contains(&var) => value.size.max(FAR as u64),
+        let bound = match be.ty {
+            Type::Number if self.altered.contains(&var) => value.bound.max(FAR as u64),
             Type::Direction if self.altered.contains(&var) => LONGEST,
             Type::Flag => 1,
-            _ => value.size,
+            _ => value.bound,
         };
         if !be.grid {
-            self.declare(var, Role::Single(size));
+            self.declare(var, Role::Single(bound));
             return plain(move |run| {
                 let value = value.code.at(run, 0);
                 run.assign(var, value);
             });
         }
-        self.declare(var, Role::Grid(size));
+        self.declare(var, Role::Grid(bound));
         let value = self.searched(value, be);
         plain(move |run| {
             let mut overlay = run.blank(var);
             value.each_value(run, |cell, value| overlay.set(cell, value));
-            run.overlays[var] = overlay;
-            run.touch(var);
+            run.assign_grid(var, overlay);
         })
     }
 
@@ -287,8 +270,8 @@ impl<'a> Compiler<'a> {
         plain(move |run| {
             let mut changes = Vec::new();
             at.each_cell(run, |run, cell| changes.push((cell, to.at(run, cell))));
-            changes.into_iter().for_each(|(cell, value)| run.overlays[var].set(cell, value));
-            run.overlays[var].tidy();
+            changes.into_iter().for_each(|(cell, value)| run.cache.overlays[var].set(cell, value));
+            run.cache.overlays[var].tidy();
             run.touch(var);
         })
     }
@@ -299,7 +282,7 @@ impl<'a> Compiler<'a> {
             (formulas.map(|it| self.term(it)).collect(), template.clone());
         plain(move |run| {
             if run.said.is_none() {
-                return terms.iter().for_each(|term| term.prove(run));
+                return terms.iter().for_each(|term| term.check_everywhere(run));
             }
             let (stage, mut terms) = (run.stage, terms.iter());
             let Ok(line) = fill(stage, &template, |expr| {
@@ -316,59 +299,13 @@ impl<'a> Compiler<'a> {
         let &Targeting { me, hits, aim, .. } = targeting;
         let by = self.selector(&targeting.by);
         self.declare(me, Role::Entity(targeting.by.kinds.clone()));
-        let (pick, ranks) = (self.finder(&targeting.pick), self.ranks(&targeting.prefer));
+        let (pick, prefer) = (self.finder(&targeting.pick), self.preferences(&targeting.prefer));
         let amount = self.term(&targeting.amount);
         let cells = self.stage.geometry.cells() as u64;
-        let most = amount.size.saturating_mul(cells * self.stage.game.layers as u64).min(LARGEST);
+        let most = amount.bound.saturating_mul(cells * self.stage.game.layers as u64).min(LARGEST);
         hits.inspect(|&var| self.declare(var, Role::Grid(most)));
         aim.inspect(|&var| self.declare(var, Role::Grid(cells)));
-        plain(move |run| {
-            let (mut aims, mut amounts) = (aim.map(|var| run.blank(var)), Vec::new());
-            run.with_list(|run, ids| {
-                by.select(run, ids);
-                // Where two stand on one cell, the aim of the later is kept.
-                ids.sort_unstable_by_key(|&id| (run.world.body(id).cell, run.world.body(id).kind));
-                for &id in ids.iter() {
-                    run.assign(me, run.world.handle(id));
-                    let Some(cell) = preferred(run, &pick, &ranks) else { continue };
-                    amounts.push((cell, i128::from(amount.code.at(run, cell))));
-                    if let Some(aims) = &mut aims {
-                        let dir = run.world.grid.offset(run.world.body(id).cell, cell);
-                        run.world.cells_of(id).for_each(|own| aims.set(own, dir.pack()));
-                    }
-                }
-            });
-            let mut sums = hits.map(|var| run.blank(var));
-            amounts.sort_unstable();
-            for shared in amounts.chunk_by(|a, b| a.0 == b.0) {
-                let sum = run.or_fault(shared.iter().map(|it| it.1).sum::<i128>().try_into().ok());
-                sums.iter_mut().for_each(|sums| sums.set(shared[0].0, sum));
-            }
-            for (var, mut overlay) in [hits.zip(sums), aim.zip(aims)].into_iter().flatten() {
-                overlay.tidy();
-                run.overlays[var] = overlay;
-                run.touch(var);
-            }
-        })
+        let step = Targeting { by, me, pick, prefer, amount, hits, aim };
+        act(move |run| semantics::target(run, &step))
     }
-}
-
-/// The first of the cells of `pick` that are left when each of `ranks` in turn keeps its least.
-fn preferred(run: &mut Run, pick: &Term, ranks: &[Code]) -> Option<Cell> {
-    run.with_list(|run, cells| {
-        pick.list_cells(run, cells);
-        for rank in ranks {
-            let (mut least, mut kept) = (i64::MAX, 0);
-            for index in 0..cells.len() {
-                let own = rank.at(run, cells[index]);
-                if own <= least {
-                    kept = if own < least { 0 } else { kept };
-                    cells[kept] = cells[index];
-                    (least, kept) = (own, kept + 1);
-                }
-            }
-            cells.truncate(kept);
-        }
-        cells.iter().min().copied()
-    })
 }

@@ -2,19 +2,16 @@
 
 use std::sync::Arc;
 
-use gridwright_core::game::{Dir, KindId};
+use gridwright_core::game::{Dir, KindId, VarId};
+use gridwright_core::semantics::Cell;
 
-use super::grid::Cell;
-use super::regions::Region;
 use super::run::Run;
-
-/// Something that can change: a kind, by its number; then all counters as one; then each variable.
-pub type Source = u32;
+use super::world::Source;
 
 type Closure = dyn Fn(&mut Run, Cell) -> i64 + Send + Sync;
 
 /// Gives a value on a cell. The commonest leaves need no closure, which saves a call for each.
-/// As an enum it would cost a jump through a table, which is no quicker than the call.
+/// An enum would cost a jump through a table, which is no quicker than the call.
 #[derive(Clone)]
 pub struct Code {
     closure: Option<Arc<Closure>>,
@@ -74,28 +71,28 @@ impl Code {
 #[derive(Clone)]
 pub struct Term {
     pub code: Code,
-    /// It may differ from cell to cell.
+    /// The value may differ from cell to cell.
     pub is_grid: bool,
     /// No value is further from 0, nor either axis of a direction.
-    pub size: u64,
-    /// It cannot fault, so it need be evaluated only where it is of use.
+    pub bound: u64,
+    /// The term cannot fault, so it need be read only where its value is of use.
     pub is_safe: bool,
-    /// Sorted.
+    /// All that the term reads, sorted.
     pub sources: Vec<Source>,
-    /// If it reads only kinds, and only a few cells around its own: the offsets of those.
+    /// The offsets of the cells that the term reads, if they are few and it reads only kinds.
     pub reach: Option<Vec<Dir>>,
-    /// Outside this it is 0, and does not fault.
+    /// Outside this region the term is 0, and does not fault.
     pub region: Region,
-    /// It is 0 nowhere in its region.
+    /// The term is 0 nowhere in its region.
     pub fills_region: bool,
 }
 
 impl Term {
-    pub fn constant(value: i64, size: u64) -> Self {
+    pub fn constant(value: i64, bound: u64) -> Self {
         Self {
             code: Code::constant(value),
             is_grid: false,
-            size,
+            bound,
             is_safe: true,
             sources: Vec::new(),
             reach: Some(Vec::new()),
@@ -108,8 +105,8 @@ impl Term {
         Self::constant(holds.into(), 1)
     }
 
-    /// One that reads `parts` on its own cell, and could be anything anywhere.
-    pub fn of(code: Code, size: u64, parts: &[&Self]) -> Self {
+    /// A term that reads `parts` on its own cell, and could be anything anywhere.
+    pub fn of(code: Code, bound: u64, parts: &[&Self]) -> Self {
         let mut sources: Vec<_> = parts.iter().flat_map(|it| &it.sources).copied().collect();
         sources.sort_unstable();
         sources.dedup();
@@ -117,7 +114,7 @@ impl Term {
         Self {
             code,
             is_grid: parts.iter().any(|it| it.is_grid),
-            size,
+            bound,
             is_safe: parts.iter().all(|it| it.is_safe),
             sources,
             reach: reaches.and_then(|it| few(it.concat())),
@@ -134,7 +131,7 @@ impl Term {
         kinds.iter().any(|&kind| self.sources.binary_search(&(kind as Source)).is_ok())
     }
 
-    /// Its reach, as seen from a cell that looks along each of `dirs`.
+    /// The term's reach, as seen from a cell that looks along each of `dirs`.
     pub fn reach_along(&self, dirs: &[Dir]) -> Option<Vec<Dir>> {
         let moved = |own: &Dir| Vec::from_iter(dirs.iter().map(|&dir| own.plus(1, dir)));
         few(self.reach.as_ref()?.iter().flat_map(moved).collect::<Option<_>>()?)
@@ -145,4 +142,64 @@ fn few(mut offsets: Vec<Dir>) -> Option<Vec<Dir>> {
     offsets.sort_unstable();
     offsets.dedup();
     (offsets.len() <= 32).then_some(offsets)
+}
+
+/// The cells outside which a term is 0.
+#[derive(Clone)]
+pub enum Region {
+    Nowhere,
+    Everywhere,
+    /// The cells of a kind, and whether it is rigid.
+    Kind(KindId, bool),
+    /// The cell that a variable holds, or those of the entity that it follows.
+    Chosen(VarId),
+    Followed(VarId),
+    /// The cells of the overlay in this slot, once the code has filled it.
+    Overlay(usize, Code),
+    /// A row, a column, or the cell that they share.
+    Lines(Option<Code>, Option<Code>),
+    /// The cells that see a region along a direction.
+    Behind(Arc<Self>, Code),
+    /// The cells within so many steps of a region, diagonal ones or not.
+    Near(Arc<Self>, Code, bool),
+    Union(Arc<[Self; 2]>),
+    /// Either region holds all the cells, so the smaller is used.
+    Smaller(Arc<[Self; 2]>),
+    /// Just where a term holds, or else that term's own region if it is small.
+    Watched(usize, Arc<Term>),
+}
+
+impl Region {
+    pub fn union(a: &Self, b: &Self) -> Self {
+        match (a, b) {
+            (Self::Everywhere, _) | (_, Self::Everywhere) => Self::Everywhere,
+            (Self::Nowhere, only) | (only, Self::Nowhere) => only.clone(),
+            _ => Self::Union([a.clone(), b.clone()].into()),
+        }
+    }
+
+    pub fn smaller(a: &Self, b: &Self) -> Self {
+        match (a, b) {
+            (Self::Everywhere, only) | (only, Self::Everywhere) => only.clone(),
+            (Self::Lines(row @ Some(_), None), Self::Lines(None, col)) => {
+                Self::Lines(row.clone(), col.clone())
+            }
+            _ => Self::Smaller([a.clone(), b.clone()].into()),
+        }
+    }
+
+    /// Wraps the region in `outer`, unless it is everywhere.
+    pub fn within(&self, outer: impl FnOnce(Arc<Self>) -> Self) -> Self {
+        if matches!(self, Self::Everywhere) { Self::Everywhere } else { outer(self.clone().into()) }
+    }
+
+    /// A kind of single cells that covers the region, if that is the first thing to try.
+    pub fn leading_kind(&self) -> Option<KindId> {
+        match self {
+            &Self::Kind(kind, false) => Some(kind),
+            Self::Smaller(parts) => parts[0].leading_kind(),
+            Self::Watched(_, term) => term.region.leading_kind(),
+            _ => None,
+        }
+    }
 }

@@ -1,15 +1,14 @@
 //! The functions that read the whole board, and those of them that sum it up.
 
-use gridwright_core::game::{Expr, Op, Reduce, Type};
+use gridwright_core::game::{Expr, Reduce, Type};
+use gridwright_core::semantics::{Cell, Runtime};
 
 use super::arithmetic::bounded;
 use super::formulas::Compiler;
-use super::grid::Cell;
-use super::regions::Region;
 use super::run::Run;
-use super::term::{Code, Term};
+use super::term::{Code, Region, Term};
 
-/// The values of some cells, on their way to one.
+/// A running total over cells that come in any order.
 #[derive(Clone, Copy, Default)]
 struct Total {
     value: Option<i128>,
@@ -24,14 +23,10 @@ impl Total {
             return;
         }
         let value = value.at(run, cell).into();
-        self.value = Some(self.value.map_or(value, |so_far| match how {
-            Reduce::Sum => so_far + value,
-            Reduce::Min => so_far.min(value),
-            _ => so_far.max(value),
-        }));
+        self.value = Some(self.value.map_or(value, |so_far| how.join(so_far, value)));
     }
 
-    /// `None` if it had no cell.
+    /// `None` if no cell was added.
     fn finish(self, value: &Code, run: &mut Run) -> Option<i64> {
         match self.first {
             Some(cell) => Some(value.at(run, cell)),
@@ -41,7 +36,13 @@ impl Total {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn whole(&mut self, expr: &'a Expr) -> Term {
+    /// A function that reads the whole board. `make` is given its arguments, its slot, and the term
+    /// but for its code and its bound.
+    pub fn whole(
+        &mut self,
+        expr: &'a Expr,
+        make: impl FnOnce(&mut Self, Vec<Term>, usize, Term) -> Term,
+    ) -> Term {
         const RECENT: usize = 64;
         if let Some((_, term)) = self.wholes.iter().rev().take(RECENT).find(|(it, _)| *it == expr) {
             return term.clone();
@@ -49,25 +50,27 @@ impl<'a> Compiler<'a> {
         let args: Vec<_> = expr.args.iter().map(|arg| self.term(arg)).collect();
         let slot = self.slots;
         self.slots += 1;
-        // All but its code and its size.
-        let plain = Term::of(Code::constant(0), 0, &Vec::from_iter(&args));
-        let plain = Term { is_grid: expr.grid, reach: None, ..plain };
-        let term = match expr.op {
-            Op::Reduce(how) => self.total(expr, how, &args, slot, plain),
-            Op::Per(how) => self.total_per_label(expr, how, &args, slot, plain),
-            _ => self.way(expr, &args, slot, plain),
-        };
+        let base = Term::of(Code::constant(0), 0, &Vec::from_iter(&args));
+        let base = Term { is_grid: expr.grid, reach: None, ..base };
+        let term = make(self, args, slot, base);
         self.wholes.push((expr, term.clone()));
         term
     }
 
-    fn size_of_total(&self, how: Reduce, args: &[Term]) -> u64 {
+    fn bound_of_total(&self, how: Reduce, args: &[Term]) -> u64 {
         let times = if how == Reduce::Sum { self.stage.geometry.cells() as u64 } else { 1 };
-        args[0].size.saturating_mul(times)
+        args[0].bound.saturating_mul(times)
     }
 
-    fn total(&mut self, expr: &Expr, how: Reduce, args: &[Term], slot: usize, plain: Term) -> Term {
-        let (value, sources) = (args[0].code.clone(), plain.sources.clone());
+    pub fn total(
+        &mut self,
+        expr: &Expr,
+        how: Reduce,
+        args: &[Term],
+        slot: usize,
+        base: Term,
+    ) -> Term {
+        let (value, sources) = (args[0].code.clone(), base.sources.clone());
         let is_count = how == Reduce::Sum && expr.args[0].ty == Type::Flag;
         let skips_zeros = how == Reduce::Sum && matches!(args[1].region, Region::Everywhere);
         let cells = match is_count || skips_zeros || how == Reduce::Any {
@@ -78,7 +81,7 @@ impl<'a> Compiler<'a> {
         let needs_a_cell = matches!(how, Reduce::Min | Reduce::Max);
         let otherwise = args.get(2).map(|it| it.code.clone());
         let is_safe =
-            plain.is_safe && (!needs_a_cell || otherwise.is_some() || cells.known() == Some(1));
+            base.is_safe && (!needs_a_cell || otherwise.is_some() || cells.known() == Some(1));
         let lone =
             cells.region.leading_kind().filter(|_| how == Reduce::Any || is_count || skips_zeros);
         let on_one = cells.code.clone();
@@ -109,20 +112,20 @@ impl<'a> Compiler<'a> {
                 _ => code.at(run, 0),
             })
         });
-        let size = self.size_of_total(how, args).max(args.get(2).map_or(0, |it| it.size));
-        bounded(Term { code, size, is_safe, ..plain }, expr.ty)
+        let bound = self.bound_of_total(how, args).max(args.get(2).map_or(0, |it| it.bound));
+        bounded(Term { code, bound, is_safe, ..base }, expr.ty)
     }
 
-    fn total_per_label(
+    pub fn total_per_label(
         &mut self,
         expr: &Expr,
         how: Reduce,
         args: &[Term],
         slot: usize,
-        plain: Term,
+        base: Term,
     ) -> Term {
         let (value, label, sources) =
-            (args[0].code.clone(), args[2].code.clone(), plain.sources.clone());
+            (args[0].code.clone(), args[2].code.clone(), base.sources.clone());
         let cells = self.watched(args[1].clone());
         self.sweeps.push(expr.span);
         let fill = move |run: &mut Run, places: &mut Vec<u32>| {
@@ -150,13 +153,13 @@ impl<'a> Compiler<'a> {
                 .iter()
                 .zip(0..)
                 .for_each(|(&place, cell)| overlay.set(cell, totals[place as usize]));
-            run.overlays[slot] = overlay;
+            run.cache.overlays[slot] = overlay;
             0
         };
         let code = Code::new(move |run, cell| {
             run.remember(slot, &sources, |run| run.with_list(&fill));
-            run.overlays[slot].get(cell)
+            run.cache.overlays[slot].get(cell)
         });
-        bounded(Term { code, size: self.size_of_total(how, args), ..plain }, expr.ty)
+        bounded(Term { code, bound: self.bound_of_total(how, args), ..base }, expr.ty)
     }
 }

@@ -2,9 +2,9 @@
 //! once. So to store a state, or to go from one to another, costs what differs between them.
 
 use gridwright_core::game::{KindId, Stage};
+use gridwright_core::semantics::Cell;
 use gridwright_search::{Limit, Pool, set_bits};
 
-use super::grid::Cell;
 use super::world::SparseWorld;
 
 /// A leaf is about so many cells. For each kind it has a bit for each cell that is the first of
@@ -86,7 +86,7 @@ impl Tree {
         cell / LEAF as u32
     }
 
-    /// The tree that is on `world`.
+    /// The root of the tree for `world`'s entities.
     pub fn read(&self, pool: &mut Pool, world: &SparseWorld) -> Result<u32, Limit> {
         let mut empty = pool.add(&[])?;
         for _ in 0..self.levels {
@@ -95,7 +95,7 @@ impl Tree {
         self.update(pool, world, empty, &Vec::from_iter(0..self.leaves as u32), &mut Vec::new())
     }
 
-    /// The same, given a tree that differs from it only in `leaves`, which are sorted.
+    /// The root for `world`, given a tree that differs from it only in `leaves`, which are sorted.
     pub fn update(
         &self,
         pool: &mut Pool,
@@ -154,7 +154,7 @@ impl Tree {
                 };
                 let shape = member.is_rigid.then_some(world.body(id).shape.into());
                 for &number in shape.iter().chain(&world.fields(id)[..member.fields]) {
-                    // A vector takes every byte.
+                    // Writing to a vector cannot fail.
                     let _ = leb128::write::signed(out, number);
                 }
             }
@@ -162,7 +162,7 @@ impl Tree {
         }
     }
 
-    /// Changes the tree on `world` from the first of `roots` to the second.
+    /// Changes `world`'s entities from the first of `roots` to the second.
     pub fn change(
         &self,
         pool: &Pool,
@@ -181,7 +181,7 @@ impl Tree {
         new.details.clear();
     }
 
-    /// Removes those that only the first of two parts has, and lists those that only the second has.
+    /// Removes the entities that only the first of two parts has, and lists those of only the second.
     fn compare(
         &self,
         pool: &Pool,

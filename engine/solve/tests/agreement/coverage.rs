@@ -114,9 +114,10 @@ impl Coverage {
     /// An operation counts once it is in a step that ran, and has had two values in one game.
     fn add_operation(&mut self, board: &Board, worlds: &[World], expr: &Expr) {
         let name = match expr.op {
-            Op::Reduce(_) | Op::Neighbours { .. } | Op::Straight { .. } | Op::Per(_) => {
+            Op::Reduce(_) | Op::Neighbours { .. } | Op::Per(_) => {
                 format!("{:?}", expr.op)
             }
+            Op::Traverse(function) => format!("{function:?}"),
             op => variant(&op),
         };
         let values = |world: &World| Machine::new(&board.stage, world.clone()).values(expr);

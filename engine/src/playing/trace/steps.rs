@@ -110,11 +110,11 @@ impl Trace {
         match obstacle {
             Obstacle::Edge => "the edge is in the way".into(),
             Obstacle::Wall => "a wall is in the way".into(),
-            Obstacle::Block(cell) => format!("`block` holds on {}", self.cell(*cell)),
+            Obstacle::Block(cell) => format!("`block` holds on {}", self.cell(*cell as usize)),
             Obstacle::HeldBack => "another of its label does not go along".into(),
             Obstacle::Entity(other) => format!("{} is in the way", self.entity(other)),
             Obstacle::HeadOn(other) => format!("{} comes the other way", self.entity(other)),
-            Obstacle::Contest(cell) => format!("another wants {} too", self.cell(*cell)),
+            Obstacle::Contest(cell) => format!("another wants {} too", self.cell(*cell as usize)),
             Obstacle::PushedTwoWays => "it is pushed two ways".into(),
             Obstacle::NoLongerPushed => "what pushed it is stopped".into(),
         }

@@ -23,9 +23,9 @@ pub(super) struct Builder {
 #[derive(Clone, Copy, Default)]
 struct Facts {
     scope: u32,
-    /// A bit for each of the open scopes that it depends on.
+    /// A bit for each of the open scopes that the node depends on.
     depends: u32,
-    /// It may differ from cell to cell.
+    /// The node may differ from cell to cell.
     grid: bool,
 }
 
@@ -37,11 +37,12 @@ enum Change {
     AsGrid,
 }
 
-/// A loop while its body is being found.
-pub(super) struct Draft {
+/// A loop whose body is being built.
+pub(super) struct OpenLoop {
     first: Vec<Lit>,
     changes: Vec<Change>,
-    /// Planes that are the digits of a sum. Its carries would otherwise be found a digit at a time.
+    /// Planes that are the digits of a sum. They change together, as otherwise each carry would cost
+    /// another try at the body.
     sums: Vec<Range<usize>>,
     /// What the body sees.
     pub planes: Vec<Lit>,
@@ -63,17 +64,22 @@ impl DerefMut for Builder {
 
 impl Builder {
     pub fn new(geometry: Geometry) -> Self {
-        let open = vec![scope::BOARD, scope::STATE, scope::CHOICE];
-        let (logic, fixed, loops, facts) = Default::default();
-        Self { geometry, logic, fixed, loops, facts, open }
+        Self {
+            geometry,
+            logic: Logic::default(),
+            fixed: Vec::new(),
+            loops: Vec::new(),
+            facts: Vec::new(),
+            open: vec![scope::BOARD, scope::STATE, scope::CHOICE],
+        }
     }
 
     pub fn scopes(&mut self) -> Vec<u32> {
-        self.learn();
+        self.update_facts();
         self.facts.iter().map(|facts| facts.scope).collect()
     }
 
-    fn learn(&mut self) {
+    fn update_facts(&mut self) {
         for node in &self.logic.nodes[self.facts.len()..] {
             let of = |lit: Lit| self.facts[lit.node()];
             self.facts.push(match *node {
@@ -99,7 +105,7 @@ impl Builder {
     }
 
     fn facts(&mut self, lit: Lit) -> &mut Facts {
-        self.learn();
+        self.update_facts();
         &mut self.facts[lit.node()]
     }
 
@@ -196,12 +202,12 @@ impl Builder {
         })
     }
 
-    /// Begins a loop, hoping that none of its planes change.
-    pub fn draft(first: Vec<Lit>, sums: Vec<Range<usize>>) -> Draft {
-        Draft { changes: vec![Change::Never; first.len()], sums, planes: first.clone(), first }
+    /// Begins a loop, assuming that none of its planes change.
+    pub fn begin_loop(first: Vec<Lit>, sums: Vec<Range<usize>>) -> OpenLoop {
+        OpenLoop { changes: vec![Change::Never; first.len()], sums, planes: first.clone(), first }
     }
 
-    pub fn open_round(&mut self, draft: &mut Draft) -> Lowered {
+    pub fn open_round(&mut self, open_loop: &mut OpenLoop) -> Lowered {
         let owner = self.loops.len() as u32;
         let depth = self.open.len() as u32;
         if depth >= u32::BITS {
@@ -209,7 +215,7 @@ impl Builder {
         }
         self.loops.push(Loop::default());
         self.open.push(scope::LOOP + owner);
-        let planes = zip(&mut draft.planes, &draft.changes);
+        let planes = zip(&mut open_loop.planes, &open_loop.changes);
         let changing = planes.filter(|(_, change)| **change != Change::Never);
         for ((plane, &change), index) in changing.zip(0..) {
             *plane = self.leaf(Op::Carried(owner, index), depth, change == Change::AsGrid);
@@ -218,40 +224,40 @@ impl Builder {
     }
 
     /// Ends the body. Returns the planes after the last round, or `None` if more of them change
-    /// than was hoped, and the body must be built again.
+    /// than was assumed, and the body must be built again.
     pub fn close_round(
         &mut self,
-        draft: &mut Draft,
+        open_loop: &mut OpenLoop,
         next: Vec<Lit>,
         again: Lit,
     ) -> Option<Vec<Lit>> {
         let owner = self.open.pop().unwrap_or(scope::LOOP) - scope::LOOP;
-        let hoped = draft.changes.clone();
-        if again == ZERO && hoped.iter().all(|&change| change == Change::Never) {
+        let assumed = open_loop.changes.clone();
+        if again == ZERO && assumed.iter().all(|&change| change == Change::Never) {
             return Some(next);
         }
-        for index in (0..next.len()).filter(|&index| next[index] != draft.planes[index]) {
-            let grid = self.facts(next[index]).grid || self.facts(draft.first[index]).grid;
-            draft.changes[index] =
-                draft.changes[index].max(if grid { Change::AsGrid } else { Change::AsSingle });
+        for index in (0..next.len()).filter(|&index| next[index] != open_loop.planes[index]) {
+            let grid = self.facts(next[index]).grid || self.facts(open_loop.first[index]).grid;
+            open_loop.changes[index] =
+                open_loop.changes[index].max(if grid { Change::AsGrid } else { Change::AsSingle });
         }
-        for digits in &draft.sums {
+        for digits in &open_loop.sums {
             if let Some(&most) =
-                draft.changes[digits.clone()].iter().max().filter(|&&it| it != Change::Never)
+                open_loop.changes[digits.clone()].iter().max().filter(|&&it| it != Change::Never)
             {
                 let is_grid =
-                    draft.first[digits.clone()].iter().any(|&digit| self.facts(digit).grid);
-                draft.changes[digits.clone()].fill(if is_grid { Change::AsGrid } else { most });
+                    open_loop.first[digits.clone()].iter().any(|&digit| self.facts(digit).grid);
+                open_loop.changes[digits.clone()].fill(if is_grid { Change::AsGrid } else { most });
             }
         }
-        if draft.changes != hoped {
+        if open_loop.changes != assumed {
             return None;
         }
         let carried: Vec<_> =
-            (0..next.len()).filter(|&index| hoped[index] != Change::Never).collect();
+            (0..next.len()).filter(|&index| assumed[index] != Change::Never).collect();
         let pick = |planes: &[Lit]| carried.iter().map(|&index| planes[index]).collect::<Vec<_>>();
-        let single = carried.iter().map(|&index| hoped[index] == Change::AsSingle).collect();
-        let body = Loop { first: pick(&draft.first), next: pick(&next), single, again };
+        let single = carried.iter().map(|&index| assumed[index] == Change::AsSingle).collect();
+        let body = Loop { first: pick(&open_loop.first), next: pick(&next), single, again };
         let inputs = body.first.iter().chain(&body.next).chain([&again]);
         let depends = inputs.fold(0, |depends, &lit| depends | self.facts(lit).depends)
             & !(1 << self.open.len());
@@ -262,7 +268,7 @@ impl Builder {
         let mut last = next;
         for (&index, part) in carried.iter().zip(0..) {
             last[index] = self.push(Op::Part(whole, part));
-            self.facts(last[index]).grid = hoped[index] == Change::AsGrid;
+            self.facts(last[index]).grid = assumed[index] == Change::AsGrid;
         }
         Some(last)
     }

@@ -1,10 +1,11 @@
 //! Formulas.
 
 use super::number::Number;
-use super::values::{Value, Ways, limit_ways, plane_of};
+use super::values::{Offsets, Value, limit_ways, plane_of};
 use super::{Lowered, Lowering, Var};
 use crate::compiled::bits::Bits;
 use crate::compiled::logic::{Lit, ONE, ZERO};
+use gridwright_core::arithmetic;
 use gridwright_core::game::{Dir, Expr, FieldId, Op, Reduce, Type};
 
 const MAX_TABLE: usize = 4096;
@@ -17,7 +18,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn direction(&mut self, expr: &Expr, care: Lit) -> Lowered<Ways> {
+    pub(super) fn direction(&mut self, expr: &Expr, care: Lit) -> Lowered<Offsets> {
         match self.value(expr, care)? {
             Value::Direction(ways) => Ok(ways),
             Value::Number(_) => unreachable!("the checker keeps numbers and directions apart"),
@@ -58,7 +59,6 @@ impl Lowering<'_> {
                 Var::Marked(mark) => Value::flag(
                     self.cells_of(&self.all_classes(), |this, class| *this.mark(class, mark)),
                 ),
-                Var::Walk(_) => unreachable!("the checker lets no walk into a formula"),
             },
             Op::Pattern(index) => self.value(&self.stage.patterns[index], care)?,
             Op::Entry => self.entry(expr, care)?,
@@ -103,13 +103,14 @@ impl Lowering<'_> {
             }
             Op::Reduce(how) => self.reduce(how, args, care)?,
             Op::Per(how) => self.reduce_per_label(how, args, care)?,
-            Op::Groups => Value::Number(self.groups(args, care)?),
-            op if op.reads_whole_board() => self.walk(expr, care)?,
+            Op::Traverse(function) => self.traversal(function, args, care)?,
             Op::Equal if args[0].ty == Type::Direction => {
                 Value::flag(self.same_direction(args, care)?)
             }
-            _ if expr.ty == Type::Direction => Value::Direction(self.offset(expr, care)?),
-            _ => Value::Number(self.arithmetic(expr, care)?),
+            arithmetic!() if expr.ty == Type::Direction => {
+                Value::Direction(self.offset(expr, care)?)
+            }
+            Op::Table(_) | arithmetic!() => Value::Number(self.arithmetic(expr, care)?),
         };
         match &value {
             Value::Number(number) => self.within_64_bits(number, expr).map(|()| value),
@@ -179,7 +180,7 @@ impl Lowering<'_> {
         let classes = self.classes(owner.as_slice());
         let code = &self.schema.fields[field];
         let plane =
-            |digit: usize| self.cells_of(&classes, |this, class| this.state.cargo[class][digit]);
+            |digit: usize| self.cells_of(&classes, |this, class| this.state.attached[class][digit]);
         let digits: Vec<Lit> = code.digits.clone().map(plane).collect();
         self.b.decode(code, &digits)
     }
@@ -220,7 +221,7 @@ impl Lowering<'_> {
                 self.fault_if(care, zero);
                 if expr.op == Op::Divide { quotient } else { remainder }
             }
-            op => unreachable!("{op:?} is not arithmetic"),
+            op => return Err(format!("{op:?} has no circuit")),
         })
     }
 
@@ -231,7 +232,7 @@ impl Lowering<'_> {
     }
 
     /// Arithmetic on directions: the operation on each pair of offsets, where both apply.
-    fn offset(&mut self, expr: &Expr, care: Lit) -> Lowered<Ways> {
+    fn offset(&mut self, expr: &Expr, care: Lit) -> Lowered<Offsets> {
         let terms: Vec<(Dir, i64, Lit)> = match expr.op {
             Op::Multiply => {
                 let factor = self.number(&expr.args[0], care)?;
@@ -242,12 +243,13 @@ impl Lowering<'_> {
             }
             Op::Negate => vec![(Dir::STAY, -1, ONE)],
             Op::Rotate => vec![(Dir::STAY, 1, ONE)],
-            op => {
+            op @ (Op::Add | Op::Subtract) => {
                 let first = self.direction(&expr.args[0], care)?;
                 let sign = if op == Op::Add { 1 } else { -1 };
                 let ways = self.b.with_stay(&first).into_iter();
                 ways.map(|(dir, cells)| (dir, sign, cells)).collect()
             }
+            op => return Err(format!("{op:?} has no circuit")),
         };
         let last = self.direction(&expr.args[expr.args.len() - 1], care)?;
         let mut ways = Vec::new();
@@ -297,7 +299,7 @@ impl Lowering<'_> {
     }
 
     fn neighbours(&mut self, grid: &Expr, diagonal: bool, care: Lit) -> Lowered<Number> {
-        let ways: Ways = Dir::neighbours(diagonal).iter().map(|&dir| (dir, ONE)).collect();
+        let ways: Offsets = Dir::neighbours(diagonal).iter().map(|&dir| (dir, ONE)).collect();
         let care = self.looked_at(&ways, care);
         let grid = self.number(grid, care)?;
         let terms: Vec<_> =

@@ -10,11 +10,9 @@ use gridwright_core::game::{Dir, Expr, Reduce};
 
 impl Lowering<'_> {
     /// Each cell starts with its own place as its label, and takes any lesser one that it is joined to.
-    pub(super) fn groups(&mut self, args: &[Expr], care: Lit) -> Lowered<Number> {
-        let care = self.b.any(care);
-        let members = self.flag(&args[0], care)?;
+    pub(super) fn groups(&mut self, members: Lit, joins: &[Expr], care: Lit) -> Lowered<Number> {
         let mut links = Vec::new();
-        for (dir, joins) in zip([Dir::DOWN, Dir::RIGHT], &args[1..]) {
+        for (dir, joins) in zip([Dir::DOWN, Dir::RIGHT], joins) {
             let beside = self.b.shift(members, dir.reversed());
             let wall = self.walled(dir);
             let pairs = self.b.all([members, beside, !wall]);
@@ -46,7 +44,7 @@ impl Lowering<'_> {
         Ok(Number::unsigned(&digits))
     }
 
-    /// Shows `each` the cells of every label that one of `seeds` has. It gives `width` planes, which
+    /// Calls `each` on the cells of every label that one of `seeds` has. `each` gives `width` planes, which
     /// count on those cells.
     fn each_label(
         &mut self,

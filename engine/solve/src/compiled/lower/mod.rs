@@ -13,8 +13,8 @@ mod pushes;
 mod repeats;
 mod schema;
 mod steps;
+mod traversals;
 mod values;
-mod walks;
 
 use std::iter::zip;
 
@@ -29,7 +29,9 @@ use super::bits::Bits;
 use super::logic::{Lit, ONE, ZERO};
 use super::program::{CellChoices, Effect, GoalFlags, MoveGroup, Offer, Op, Program, Slot, scope};
 use crate::model::Problem;
-use gridwright_core::game::{Action, Choice, Dir, Does, Game, MoveSpace, Over, Pick, Stage, World};
+use gridwright_core::game::{
+    Action, Choice, Dir, Does, Game, MoveSpace, Over, Pick, Stage, Traversal, World,
+};
 use gridwright_search::Watch;
 
 /// The most operations, counting those that are built and then dropped.
@@ -47,9 +49,8 @@ enum Var {
     Cell(Lit),
     /// The cells of a piece that stands still.
     Cells(Lit),
-    /// An entity, which has a mark in its cargo. This is the mark's index, after the fields.
+    /// An entity, which has a mark in its attached planes. This is the mark's index, after the fields.
     Marked(usize),
-    Walk(Vec<Dir>),
 }
 
 struct Lowering<'a> {
@@ -65,6 +66,8 @@ struct Lowering<'a> {
     state: Planes<Lit>,
     marks: usize,
     vars: Vec<Var>,
+    /// The walk that the move chose.
+    walk: Vec<Dir>,
     live: Lit,
     legal: Lit,
     fault: Lit,
@@ -75,7 +78,7 @@ struct Lowering<'a> {
     /// The rows and the columns, once they are needed.
     coordinates: [Option<Number>; 2],
     /// Searches across the board, by what they are and their arguments, as loops are not shared.
-    walks: HashMap<(u8, Lit, Lit), Vec<Lit>>,
+    searches: HashMap<(Traversal, Lit, Lit), Vec<Lit>>,
 }
 
 /// A program that `is_shared` takes the [written](Schema::written) planes as its first offers.
@@ -99,13 +102,14 @@ pub(super) fn lower(
         state: Planes::default(),
         marks: 0,
         vars: vec![Var::Cell(ZERO); game.vars.len()],
+        walk: Vec::new(),
         live: ONE,
         legal: ONE,
         fault: ZERO,
         paid: vec![ZERO; if game.has_costs { u32::BITS as usize } else { 0 }],
         walls: [ZERO; 4],
         coordinates: [None, None],
-        walks: HashMap::default(),
+        searches: HashMap::default(),
     };
     this.count_population(is_shared)?;
     this.load(start);
@@ -179,7 +183,7 @@ impl Lowering<'_> {
             let fields = kind.fields.iter().flat_map(|&it| {
                 digits(&format!("{name}.{}", self.game.fields[it].name), &self.schema.fields[it])
             });
-            names.cargo.push(fields.collect());
+            names.attached.push(fields.collect());
             names.anchors.push(name);
         }
         let counters = zip(&self.game.counters, &self.schema.counters);
@@ -197,7 +201,9 @@ impl Lowering<'_> {
         self.state = Planes {
             anchors: fix(planes.anchors, names.anchors),
             counters: fix(planes.counters, names.counters),
-            cargo: zip(planes.cargo, names.cargo).map(|(it, names)| fix(it, names)).collect(),
+            attached: zip(planes.attached, names.attached)
+                .map(|(it, names)| fix(it, names))
+                .collect(),
         };
         let walls = &self.stage.walls;
         for side in (0..4).filter(|_| !walls.is_empty()) {
@@ -212,8 +218,8 @@ impl Lowering<'_> {
         let mut offers = Vec::new();
         for class in self.schema.written_classes() {
             let cells = self.room(class);
-            let Planes { anchors, cargo, .. } = &mut self.state;
-            for plane in [&mut anchors[class]].into_iter().chain(&mut cargo[class]) {
+            let Planes { anchors, attached, .. } = &mut self.state;
+            for plane in [&mut anchors[class]].into_iter().chain(&mut attached[class]) {
                 let given = self.b.leaf(Op::Choice(offers.len() as u32), scope::CHOICE, true);
                 offers.push(Offer { cells, count: 0, legal: ONE, fault: ZERO });
                 *plane = self.b.and(given, cells);
@@ -243,7 +249,7 @@ impl Lowering<'_> {
                 |choice| matches!(&choice.over, Over::Pieces(kinds) if kinds.contains(&class.kind)),
             );
             traits.anchors.push((false, self.population[index] <= 1 && !chosen, room));
-            traits.cargo.push(vec![(false, false, room); self.state.cargo[index].len()]);
+            traits.attached.push(vec![(false, false, room); self.state.attached[index].len()]);
         }
         let (mut names, mut slots) = (self.names(), Vec::new());
         let described =
@@ -258,7 +264,8 @@ impl Lowering<'_> {
             self.schema.classes.iter().enumerate().filter(|(_, class)| class.changes)
         {
             if let Some(digits) = class.implied.clone() {
-                self.state.anchors[index] = self.b.either(self.state.cargo[index][digits].to_vec());
+                self.state.anchors[index] =
+                    self.b.either(self.state.attached[index][digits].to_vec());
             }
         }
         slots
@@ -344,7 +351,10 @@ impl Lowering<'_> {
             self.vars[*var] = match pick {
                 Pick::Dir(dir) => Var::Value(Value::direction(dir)),
                 Pick::Number(number) => Var::Value(Value::Number(Number::constant(number.into()))),
-                Pick::Walk(walk) => Var::Walk(walk.to_vec()),
+                Pick::Walk(walk) => {
+                    self.walk = walk.to_vec();
+                    continue;
+                }
                 Pick::Cell(_) => {
                     let cell = self.b.leaf(Op::Choice(cells.len() as u32), scope::CHOICE, true);
                     let is_piece = *over != Over::Cells;

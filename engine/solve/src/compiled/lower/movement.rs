@@ -25,12 +25,12 @@ pub(super) struct Movement<'m> {
     pub motion: &'m Motion,
     selected: &'m Selected,
     pub groups: Vec<Group>,
-    /// Those with a will of their own.
+    /// The selected entities, which move without being pushed.
     pub willing: Vec<Lit>,
     /// The anchors that neither a wall nor `block` stops.
     pub free: Vec<Lit>,
     pub strength: Option<Number>,
-    /// Those that can be pushed.
+    /// The entities that can be pushed.
     pub yielding: Selected,
     /// The label of `together`, and those that have one.
     pub bodies: Option<(Number, Selected)>,
@@ -53,7 +53,7 @@ impl Movement<'_> {
 }
 
 impl Lowering<'_> {
-    pub(super) fn travel(&mut self, motion: &Motion) -> Lowered {
+    pub(super) fn motion(&mut self, motion: &Motion) -> Lowered {
         let selected = self.select(&motion.who)?;
         if !motion.slide {
             return self.move_once(motion, &selected).map(drop);
@@ -387,13 +387,14 @@ impl Lowering<'_> {
         if !movement.motion.survive.is_empty() {
             staying = self.survivors(movement, going, staying)?;
         }
-        let before = self.state.cargo.clone();
+        let before = self.state.attached.clone();
         for class in self.all_classes() {
             let leaving = self.b.either(movement.of_class(going, class));
             self.remove(class, leaving);
         }
         for (&Group { class, dir, .. }, anchors) in movement.groups.iter().zip(staying) {
-            let planes = self.state.cargo[class].iter_mut().chain([&mut self.state.anchors[class]]);
+            let planes =
+                self.state.attached[class].iter_mut().chain([&mut self.state.anchors[class]]);
             for (plane, &old) in planes.zip(before[class].iter().chain([&ONE])) {
                 let carried = self.b.and(old, anchors);
                 let arrived = self.b.shift(carried, dir);

@@ -10,7 +10,7 @@ pub(super) struct Number {
     pub digits: Vec<Lit>,
     pub min: i128,
     pub max: i128,
-    /// Where it is not 0, if there is a quicker way to that than through its digits.
+    /// Where the number is not 0, if there is a quicker way to that than through its digits.
     pub nonzero: Option<Lit>,
 }
 

@@ -35,12 +35,12 @@ impl Lowering<'_> {
         sums: Vec<Range<usize>>,
         mut body: impl FnMut(&mut Self, Vec<Lit>) -> Round,
     ) -> Lowered<Vec<Lit>> {
-        let mut draft = Builder::draft(first, sums);
+        let mut open_loop = Builder::begin_loop(first, sums);
         loop {
             self.check_size()?;
-            self.b.open_round(&mut draft)?;
-            let (next, again) = body(self, draft.planes.clone())?;
-            if let Some(last) = self.b.close_round(&mut draft, next, again) {
+            self.b.open_round(&mut open_loop)?;
+            let (next, again) = body(self, open_loop.planes.clone())?;
+            if let Some(last) = self.b.close_round(&mut open_loop, next, again) {
                 return Ok(last);
             }
         }
@@ -48,7 +48,11 @@ impl Lowering<'_> {
 
     fn state_planes(&mut self) -> impl Iterator<Item = &mut Lit> {
         let state = &mut self.state;
-        state.anchors.iter_mut().chain(state.cargo.iter_mut().flatten()).chain(&mut state.counters)
+        state
+            .anchors
+            .iter_mut()
+            .chain(state.attached.iter_mut().flatten())
+            .chain(&mut state.counters)
     }
 
     fn carried_planes(&mut self, locals: &[Local]) -> Lowered<Vec<Lit>> {
@@ -134,8 +138,12 @@ impl Lowering<'_> {
     }
 
     /// The planes that make a state what it is, without the marks.
-    fn essence(&self) -> Vec<Lit> {
-        let fields = self.state.cargo.iter().flat_map(|cargo| &cargo[..cargo.len() - self.marks]);
+    fn unmarked_planes(&self) -> Vec<Lit> {
+        let fields = self
+            .state
+            .attached
+            .iter()
+            .flat_map(|attached| &attached[..attached.len() - self.marks]);
         self.state.anchors.iter().chain(fields).chain(&self.state.counters).copied().collect()
     }
 
@@ -147,9 +155,9 @@ impl Lowering<'_> {
                 });
                 let locals = self.changed_locals(steps);
                 self.until_settled(ends, &locals, |this| {
-                    let before = [this.essence(), this.local_planes(&locals)?].concat();
+                    let before = [this.unmarked_planes(), this.local_planes(&locals)?].concat();
                     this.run(steps)?;
-                    let after = [this.essence(), this.local_planes(&locals)?].concat();
+                    let after = [this.unmarked_planes(), this.local_planes(&locals)?].concat();
                     Ok(this.b.differ(&before, &after))
                 })
             }
@@ -157,13 +165,10 @@ impl Lowering<'_> {
             Rounds::Times(ref times, index) => self
                 .number(times, self.live)
                 .and_then(|times| self.count_rounds(&times, index, steps)),
-            Rounds::Along { walk, dir } => {
-                let Var::Walk(walk) = self.vars[walk].clone() else { return Ok(()) };
-                walk.into_iter().try_for_each(|step| {
-                    self.vars[dir] = Var::Value(Value::direction(step));
-                    self.run(steps)
-                })
-            }
+            Rounds::Along(dir) => self.walk.clone().into_iter().try_for_each(|step| {
+                self.vars[dir] = Var::Value(Value::direction(step));
+                self.run(steps)
+            }),
         }
     }
 

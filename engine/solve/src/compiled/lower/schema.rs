@@ -31,7 +31,7 @@ pub(super) struct Code {
 }
 
 impl Code {
-    /// A direction is two numbers in this range. It includes 0, which an empty cell has.
+    /// A direction is two numbers in this range, which includes 0 for an empty cell.
     pub fn range(&self) -> (i128, i128) {
         (self.bounds.min.min(0).into(), self.bounds.max.max(0).into())
     }
@@ -68,7 +68,7 @@ pub(super) struct Planes<T> {
     /// By class.
     pub anchors: Vec<T>,
     /// By class, what travels with the anchors: the digits of the fields, then any marks.
-    pub cargo: Vec<Vec<T>>,
+    pub attached: Vec<Vec<T>>,
     pub counters: Vec<T>,
 }
 
@@ -124,7 +124,7 @@ impl Schema {
         Self { classes, fields, counters }
     }
 
-    /// How many planes of a class's cargo are fields.
+    /// How many of a class's attached planes are fields.
     pub(super) fn field_digits(&self, stage: &Stage, class: usize) -> usize {
         let last = stage.game.kinds[self.classes[class].kind].fields.last();
         last.map_or(0, |&field| self.fields[field].digits.end)
@@ -151,7 +151,7 @@ impl Schema {
                 let set = anchors.cells(cells).filter(|&cell| code(cell) >> digit & 1 == 1);
                 Bits::from_cells(set, cells)
             };
-            planes.cargo.push(digits.map(plane).collect());
+            planes.attached.push(digits.map(plane).collect());
             planes.anchors.push(anchors);
         }
         for (code, &value) in self.counters.iter().zip(&world.counters) {
@@ -163,10 +163,10 @@ impl Schema {
 
     /// The planes that tell one state from another, in the order of the program's slots.
     pub(super) fn slots<'a, T>(&self, planes: &'a mut Planes<T>) -> Vec<&'a mut T> {
-        let classes = zip(&self.classes, zip(&mut planes.anchors, &mut planes.cargo))
+        let classes = zip(&self.classes, zip(&mut planes.anchors, &mut planes.attached))
             .filter(|(class, _)| class.changes);
-        let of_class = classes.flat_map(|(class, (anchors, cargo))| {
-            class.implied.is_none().then_some(anchors).into_iter().chain(cargo)
+        let of_class = classes.flat_map(|(class, (anchors, attached))| {
+            class.implied.is_none().then_some(anchors).into_iter().chain(attached)
         });
         of_class.chain(&mut planes.counters).collect()
     }
@@ -177,10 +177,10 @@ impl Schema {
         classes.filter(|(_, class)| class.changes && class.count > 0).map(|(index, _)| index)
     }
 
-    /// Their anchors and cargo on one board.
+    /// The anchors and the attached planes of those classes on one board.
     pub fn written(&self, stage: &Stage, start: &World) -> Vec<Bits> {
-        let Planes { anchors, cargo, .. } = self.planes(stage, start);
-        let planes = |class: usize| [&anchors[class]].into_iter().chain(&cargo[class]);
+        let Planes { anchors, attached, .. } = self.planes(stage, start);
+        let planes = |class: usize| [&anchors[class]].into_iter().chain(&attached[class]);
         self.written_classes().flat_map(planes).cloned().collect()
     }
 
@@ -194,7 +194,7 @@ impl Schema {
         let cells = stage.geometry.cells();
         let mut planes = Planes {
             anchors: vec![Bits::default(); self.classes.len()],
-            cargo: (0..self.classes.len())
+            attached: (0..self.classes.len())
                 .map(|class| vec![Bits::default(); self.field_digits(stage, class)])
                 .collect(),
             counters: vec![Bits::default(); self.counters.last().map_or(0, |code| code.digits.end)],
@@ -204,13 +204,15 @@ impl Schema {
         let counter = |code: &Code| code.read(|digit| planes.counters[digit].get(0));
         world.counters = self.counters.iter().map(counter).collect();
         let mut pieces = Vec::new();
-        for ((class, anchors), cargo) in self.classes.iter().zip(planes.anchors).zip(planes.cargo) {
-            let digits = cargo[class.implied.clone().unwrap_or_default()].iter();
+        for ((class, anchors), attached) in
+            self.classes.iter().zip(planes.anchors).zip(planes.attached)
+        {
+            let digits = attached[class.implied.clone().unwrap_or_default()].iter();
             let vacant = digits.fold(anchors.negated_if(true), |vacant, digit| {
                 vacant.and(&digit.clone().negated_if(true), cells)
             });
             for anchor in vacant.negated_if(true).cells(cells) {
-                let value = |&it: &usize| self.fields[it].read(|digit| cargo[digit].get(anchor));
+                let value = |&it: &usize| self.fields[it].read(|digit| attached[digit].get(anchor));
                 let kind = &game.kinds[class.kind];
                 let fields = kind.fields.iter().map(value).collect();
                 let cells =

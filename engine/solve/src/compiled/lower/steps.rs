@@ -27,7 +27,7 @@ impl Lowering<'_> {
     fn apply(&mut self, does: &Does) -> Lowered {
         let live = self.live;
         match does {
-            Does::Move(motion) => self.travel(motion)?,
+            Does::Move(motion) => self.motion(motion)?,
             Does::Target(targeting) => self.target(targeting)?,
             Does::Spawn { thing, at } => {
                 self.narrow(live, at).and_then(|cells| self.spawn(thing, cells, true))?
@@ -124,15 +124,15 @@ impl Lowering<'_> {
     }
 
     pub(super) fn mark(&mut self, class: usize, mark: usize) -> &mut Lit {
-        let cargo = &mut self.state.cargo[class];
-        let index = cargo.len() - self.marks + mark;
-        &mut cargo[index]
+        let attached = &mut self.state.attached[class];
+        let index = attached.len() - self.marks + mark;
+        &mut attached[index]
     }
 
     /// Marks entities, so that they can be found wherever they go. Returns the mark's index.
     pub(super) fn add_mark(&mut self, marked: &[(usize, Lit)]) -> usize {
-        for (class, cargo) in self.state.cargo.iter_mut().enumerate() {
-            cargo.push(plane_of(marked, class));
+        for (class, attached) in self.state.attached.iter_mut().enumerate() {
+            attached.push(plane_of(marked, class));
         }
         self.marks += 1;
         self.marks - 1
@@ -141,7 +141,10 @@ impl Lowering<'_> {
     /// Forgets the marks from `first` on.
     pub(super) fn drop_marks(&mut self, first: usize) {
         let dropped = self.marks - first;
-        self.state.cargo.iter_mut().for_each(|cargo| cargo.truncate(cargo.len() - dropped));
+        self.state
+            .attached
+            .iter_mut()
+            .for_each(|attached| attached.truncate(attached.len() - dropped));
         self.marks = first;
     }
 
@@ -170,9 +173,9 @@ impl Lowering<'_> {
         Ok(candidates)
     }
 
-    /// Clears `anchors` of a class, and their cargo.
+    /// Clears `anchors` of a class, and their attached planes.
     pub(super) fn remove(&mut self, class: usize, anchors: Lit) {
-        for plane in self.state.cargo[class].iter_mut().chain([&mut self.state.anchors[class]]) {
+        for plane in self.state.attached[class].iter_mut().chain([&mut self.state.anchors[class]]) {
             *plane = self.b.and(*plane, !anchors);
         }
     }
@@ -205,7 +208,7 @@ impl Lowering<'_> {
             self.remove(class, replaced);
         }
         self.state.anchors[own] = self.b.or(self.state.anchors[own], cells);
-        for (plane, digit) in self.state.cargo[own].iter_mut().zip(digits) {
+        for (plane, digit) in self.state.attached[own].iter_mut().zip(digits) {
             *plane = self.b.select(cells, digit, *plane);
         }
         Ok(())
@@ -219,8 +222,8 @@ impl Lowering<'_> {
             let kind = who.kinds.iter().position(|&kind| kind == self.schema.classes[class].kind);
             let code = &self.schema.fields[fields[kind.unwrap_or(0)]];
             for (digit, new) in code.digits.clone().zip(self.store(code, &value, anchors)) {
-                self.state.cargo[class][digit] =
-                    self.b.select(anchors, new, self.state.cargo[class][digit]);
+                self.state.attached[class][digit] =
+                    self.b.select(anchors, new, self.state.attached[class][digit]);
             }
         }
         Ok(())
@@ -249,36 +252,37 @@ impl Lowering<'_> {
             let max = hits.max + amount.max * most as i128;
             let digits = width(min, max);
             let hits_so_far = (0..digits).map(|it| hits.digit(it)).collect();
-            let posts = self.posts(anchors, most);
-            let first = [vec![posts, fault, struck], hits_so_far, aims].concat();
-            let mut planes = self.repeat(first, |this, mut planes| {
+            let turns = self.turn_cells(anchors, most);
+            let first = [vec![turns, fault, struck], hits_so_far, aims].concat();
+            let planes = self.repeat(first, |this, planes| {
+                let (waiting, fault, struck) = (planes[0], planes[1], planes[2]);
+                let (sum, aims) = planes[3..].split_at(digits);
                 // The AND keeps what is known of where choosers can be, which a loop forgets.
-                let waiting = this.b.and(planes[0], posts);
+                let waiting = this.b.and(waiting, turns);
                 let me = if most > 1 { this.b.first(waiting) } else { waiting };
-                this.fault = planes[1];
+                this.fault = fault;
                 let chooser = this.b.and(me, anchors);
                 let present = this.b.any(chooser);
                 let (pick, amount) = this.pick(targeting, class, me, present)?;
-                let total = this.b.add(&Number::new(min, max, |digit| planes[3 + digit]), &amount);
-                planes[0] = this.b.and(waiting, !me);
-                planes[1] = this.fault;
-                planes[2] = this.b.either([planes[2]].into_iter().chain(amount.digits));
-                (0..digits).for_each(|digit| planes[3 + digit] = total.digit(digit));
+                let total = this.b.add(&Number::new(min, max, |digit| sum[digit]), &amount);
+                let waiting = this.b.and(waiting, !me);
+                let struck = this.b.either([struck].into_iter().chain(amount.digits));
+                let mut next = vec![waiting, this.fault, struck];
+                next.extend((0..digits).map(|digit| total.digit(digit)));
                 let own = this.cover(class, chooser, Dir::STAY);
-                for (aim, offset) in planes[3 + digits..].iter_mut().zip(&offsets) {
+                for (aim, offset) in aims.iter().zip(&offsets) {
                     let opposite = this.b.shift(pick, offset.reversed());
                     let inside = this.b.unwrapped(*offset);
                     let aiming = this.b.all([opposite, inside, me]);
                     let aiming = this.cover(class, aiming, Dir::STAY);
                     let others = this.b.and(*aim, !own);
-                    *aim = this.b.or(others, aiming);
+                    next.push(this.b.or(others, aiming));
                 }
-                let again = this.b.any(planes[0]);
-                Ok((planes, again))
+                Ok((next, this.b.any(waiting)))
             })?;
             (self.fault, struck) = (planes[1], planes[2]);
-            hits = Number::new(min, max, |digit| planes[3 + digit]);
-            aims = planes.split_off(3 + digits);
+            let (sum, last_aims) = planes[3..].split_at(digits);
+            (hits, aims) = (Number::new(min, max, |digit| sum[digit]), last_aims.to_vec());
             self.within_64_bits(&hits, &targeting.amount)?;
         }
         hits.nonzero = (hits.min >= 0).then_some(struck);
@@ -291,13 +295,13 @@ impl Lowering<'_> {
 
     /// The cells that get a turn, for at `most` so many choosers on `anchors`. Where they can stand
     /// in few places, a circuit goes through all of those: what a known cell sees takes few gates.
-    fn posts(&mut self, anchors: Lit, most: usize) -> Lit {
-        const POSTS_EACH: usize = 8;
-        const MOST_POSTS: usize = 64;
+    fn turn_cells(&mut self, anchors: Lit, most: usize) -> Lit {
+        const CELLS_EACH: usize = 8;
+        const MOST_CELLS: usize = 64;
         if most <= 1 {
             return anchors;
         }
-        self.b.shared(Op::Reach(anchors, MOST_POSTS.min(most * POSTS_EACH) as u32))
+        self.b.shared(Op::Reach(anchors, MOST_CELLS.min(most * CELLS_EACH) as u32))
     }
 
     /// The most that `key` can be where `flag` holds, as in `key <= range and ...`. A smaller

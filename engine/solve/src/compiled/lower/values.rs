@@ -8,16 +8,16 @@ use crate::compiled::logic::{Lit, ONE, ZERO};
 use gridwright_core::game::{Dir, Type};
 
 /// The most offsets that one direction can have.
-const MAX_WAYS: usize = 1024;
+const MAX_OFFSETS: usize = 1024;
 
 /// A direction: each offset that it can have other than `stay`, in order, with the cells where it does.
-pub(super) type Ways = Vec<(Dir, Lit)>;
+pub(super) type Offsets = Vec<(Dir, Lit)>;
 
 #[derive(Clone)]
 pub(super) enum Value {
     /// A flag is a number of one digit.
     Number(Number),
-    Direction(Ways),
+    Direction(Offsets),
 }
 
 impl Value {
@@ -56,7 +56,7 @@ pub(super) enum Range {
 }
 
 impl Range {
-    /// That of `value`, with 0 or `stay`.
+    /// The range of `value`, with 0 or `stay`.
     pub fn of(value: &Value) -> Self {
         match value {
             Value::Number(number) => Self::Number(number.min.min(0), number.max.max(0)),
@@ -78,7 +78,7 @@ impl Range {
         }
     }
 
-    /// Takes as many planes as it needs.
+    /// Takes [`width`](Self::width) planes, and makes a value of them.
     pub fn value(&self, planes: &mut impl Iterator<Item = Lit>) -> Value {
         match self {
             &Self::Number(min, max) => {
@@ -104,8 +104,8 @@ pub(super) fn plane_of<T: PartialEq>(pairs: &[(T, Lit)], key: T) -> Lit {
 }
 
 pub(super) fn limit_ways(count: i128) -> Lowered {
-    let too_many = || format!("a direction can have over {MAX_WAYS} different offsets");
-    if count <= MAX_WAYS as i128 { Ok(()) } else { Err(too_many()) }
+    let too_many = || format!("a direction can have over {MAX_OFFSETS} different offsets");
+    if count <= MAX_OFFSETS as i128 { Ok(()) } else { Err(too_many()) }
 }
 
 impl Builder {
@@ -115,17 +115,17 @@ impl Builder {
     }
 
     /// Sorts offsets, and joins those that are equal.
-    pub fn ways(&mut self, mut ways: Ways) -> Lowered<Ways> {
+    pub fn ways(&mut self, mut ways: Offsets) -> Lowered<Offsets> {
         ways.retain(|&(dir, cells)| dir != Dir::STAY && cells != ZERO);
         ways.sort();
-        let joined: Ways = ways
+        let joined: Offsets = ways
             .chunk_by(|(a, _), (b, _)| a == b)
             .filter_map(|same| same.first().map(|&(dir, _)| (dir, self.union(same))))
             .collect();
         limit_ways(joined.len() as i128).map(|()| joined)
     }
 
-    pub fn with_stay(&mut self, ways: &Ways) -> Ways {
+    pub fn with_stay(&mut self, ways: &Offsets) -> Offsets {
         let stays = !self.union(ways);
         ways.iter().copied().chain((stays != ZERO).then_some((Dir::STAY, stays))).collect()
     }

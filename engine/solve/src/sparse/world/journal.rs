@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{Body, GONE, Id, SparseWorld};
 
 impl SparseWorld {
-    /// Notes an entity as it is, before the innermost savepoint first changes it.
+    /// Notes an entity as it is, before its first change since the innermost savepoint.
     #[inline(always)]
     pub(super) fn save(&mut self, id: Id) {
         let body = &mut self.bodies[id as usize];
@@ -29,7 +29,7 @@ impl SparseWorld {
         self.savepoints.last().copied().unwrap_or(0)
     }
 
-    /// A bit for each kind that the innermost savepoint touched; those from the 64th on share bits.
+    /// A bit for each kind touched since the innermost savepoint. Kinds 64 apart share a bit.
     #[inline(always)]
     pub fn touched_kinds(&self) -> u64 {
         let saved = self.saved[self.first_saved()..].iter();
@@ -37,13 +37,13 @@ impl SparseWorld {
         saved.fold(0, |kinds, (id, old)| kinds | bit(old) | bit(self.body(*id)))
     }
 
-    /// Each entity that the innermost savepoint touched, as it was and as it is, where it exists.
+    /// Each entity touched since the innermost savepoint, as it was and as it is, where it exists.
     pub fn touched(&self) -> impl Iterator<Item = &Body> {
         let saved = self.saved[self.first_saved()..].iter();
         saved.flat_map(|(id, old)| [old, self.body(*id)]).filter(|body| body.cell != GONE)
     }
 
-    /// Whether the state is another than when the innermost savepoint was opened.
+    /// Whether the state differs from that at the innermost savepoint.
     #[inline]
     pub fn has_changed(&self) -> bool {
         let mut births = 0;
@@ -63,13 +63,13 @@ impl SparseWorld {
         births != 0 || zip(before, &self.numbers).any(|(before, now)| before != now)
     }
 
-    /// Takes back the innermost savepoint.
+    /// Takes back all changes since the innermost savepoint, and closes it.
     #[inline]
     pub fn roll_back(&mut self) {
         let first = self.first_saved();
         match self.saved[first..] {
             [] => {}
-            // The commonest move of all.
+            // One plain entity has moved, which is the commonest change.
             [(id, old)]
                 if self.stride == 0
                     && old.shape == 0
@@ -93,7 +93,7 @@ impl SparseWorld {
             if now.cell != GONE {
                 self.paint(id, false);
                 if old.cell == GONE || old.kind != now.kind {
-                    self.discharge(id);
+                    self.remove_member(id);
                 }
             }
         }
@@ -108,7 +108,7 @@ impl SparseWorld {
             if old.cell != GONE {
                 self.paint(id, true);
                 if now.cell == GONE || old.kind != now.kind {
-                    self.enrol(id);
+                    self.add_member(id);
                 }
             } else if !std::mem::replace(&mut self.bodies[id as usize].is_spare, true) {
                 self.spare.push(id);
@@ -116,7 +116,7 @@ impl SparseWorld {
         }
     }
 
-    /// Makes the innermost savepoint part of the one around it, or final.
+    /// Closes the innermost savepoint and keeps its changes, which an outer one can still take back.
     pub fn commit(&mut self) {
         let (mut kept, outer) = (self.first_saved(), self.savepoints.len() as u16 - 1);
         for index in self.first_saved()..self.saved.len() {

@@ -6,29 +6,30 @@ use std::iter::zip;
 use std::ops::Range;
 
 use gridwright_core::game::{Entity, Game, KindId, Stage, World};
+use gridwright_core::semantics::{Cell, Id};
 
-use super::grid::{Cell, Grid};
+use super::grid::Grid;
 use crate::scenery::{restore, scenery};
 
-/// An entity's index. It is used again once the entity is gone.
-pub type Id = u32;
+/// Something that can change: a kind, by its number; then all counters as one; then each variable.
+pub type Source = u32;
 
 /// The cell of an entity that is no more.
 const GONE: Cell = Cell::MAX;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Body {
-    /// Its first cell.
+    /// The entity's first cell.
     pub cell: Cell,
     /// An index into the shapes, of which the first is one cell.
     pub shape: u32,
-    /// Its index among the members of its kind.
+    /// The entity's index among the members of its kind.
     rank: u32,
-    /// Tells it from the others that have had its id.
+    /// Tells the entity from others that have had its id.
     pub serial: u32,
     pub kind: u8,
     pub layer: u8,
-    /// The innermost savepoint that can restore it.
+    /// The innermost savepoint that can restore the entity.
     saved: u16,
     is_spare: bool,
 }
@@ -56,12 +57,12 @@ pub struct SparseWorld {
 
     /// Where in `saved` each open savepoint begins.
     savepoints: Vec<usize>,
-    /// Each entity that a savepoint changed, as it was before, and the counters as each savepoint began.
+    /// Each entity changed since a savepoint, as it was before, and the counters at each savepoint.
     saved: Vec<(Id, Body)>,
     saved_values: Vec<i64>,
     saved_counters: Vec<i64>,
 
-    /// When each [source](super::term::Source) last changed.
+    /// When each [`Source`] last changed.
     pub versions: Vec<u64>,
     pub clock: u64,
     /// The cells where a kind that `is_logged` changed. So many earlier ones are `forgotten`.
@@ -75,7 +76,7 @@ fn stride(game: &Game) -> usize {
     game.kinds.iter().map(|kind| kind.fields.len()).max().unwrap_or(0)
 }
 
-/// What a world takes with so many spots and bodies.
+/// The memory for so many spots and bodies.
 fn bytes(spots: usize, bodies: usize, stride: usize) -> usize {
     5 * spots + bodies * (size_of::<Body>() + 4 + 8 * stride)
 }
@@ -137,7 +138,7 @@ impl SparseWorld {
         }) as u32
     }
 
-    /// Its state, with the scenery and the letters of `start`.
+    /// The state, with the scenery and the letters of `start`.
     pub fn to_world(&self, stage: &Stage, start: &World, changing: &[KindId]) -> World {
         let mut world = scenery(&stage.game, start);
         world.counters = self.numbers[..self.counters].to_vec();
@@ -154,7 +155,7 @@ impl SparseWorld {
         world
     }
 
-    /// As a world has it, in which it is `named` so.
+    /// An entity as a [`World`] holds it, with the id `named`.
     pub fn entity(&self, game: &Game, id: Id, named: u32) -> Entity {
         let kind = usize::from(self.body(id).kind);
         let cells = self.cells_of(id).map(|cell| cell as usize).collect();
@@ -162,10 +163,10 @@ impl SparseWorld {
         Entity { kind, id: named, cells, fields }
     }
 
-    /// What a world of `world` will take.
+    /// The memory that the sparse form of `world` will take.
     pub fn bytes_for(stage: &Stage, world: &World) -> usize {
         let (game, cells) = (&*stage.game, stage.geometry.cells());
-        // On a small board, to count them would cost more than it is worth.
+        // On a small board, to count entities would cost more than it is worth.
         let count = |kind| if cells < 1 << 12 { 0 } else { world.cells_of(game, kind).count() };
         bytes(game.layers * cells, (0..game.kinds.len()).map(count).sum(), stride(game))
     }
@@ -206,7 +207,7 @@ impl SparseWorld {
         index * self.stride..(index + 1) * self.stride
     }
 
-    /// Zeros follow those that its kind has.
+    /// An entity's fields, padded with zeros.
     #[inline(always)]
     pub fn fields(&self, id: Id) -> &[i64] {
         &self.values[self.range(id as usize)]
@@ -218,12 +219,7 @@ impl SparseWorld {
         self.values[self.ids[spot] as usize * self.stride + index]
     }
 
-    /// What a variable holds in order to follow an entity.
-    pub fn handle(&self, id: Id) -> i64 {
-        i64::from(self.body(id).serial) << 32 | i64::from(id)
-    }
-
-    /// The entity with this handle, if it is still there.
+    /// The entity whose serial and id are the halves of `handle`, if it is still there.
     #[inline(always)]
     pub fn followed(&self, handle: i64) -> Option<Id> {
         let body = self.bodies.get(handle as Id as usize)?;
@@ -249,12 +245,12 @@ impl SparseWorld {
         }
         self.versions[usize::from(kind)] = self.clock;
         if self.is_logged[usize::from(kind)] {
-            self.note(cell, shape);
+            self.log_change(cell, shape);
         }
     }
 
     #[inline(never)]
-    fn note(&mut self, first: Cell, shape: u32) {
+    fn log_change(&mut self, first: Cell, shape: u32) {
         if self.log.len() > self.cells + 1024 {
             self.forgotten += self.log.len();
             self.log.clear();
@@ -262,14 +258,14 @@ impl SparseWorld {
         self.log.extend(self.shapes[shape as usize].iter().map(|offset| first + offset));
     }
 
-    fn enrol(&mut self, id: Id) {
+    fn add_member(&mut self, id: Id) {
         let body = &mut self.bodies[id as usize];
         let members = &mut self.members[usize::from(body.kind)];
         body.rank = members.len() as u32;
         members.push(id);
     }
 
-    fn discharge(&mut self, id: Id) {
+    fn remove_member(&mut self, id: Id) {
         let body = &mut self.bodies[id as usize];
         if !std::mem::replace(&mut body.is_spare, true) {
             self.spare.push(id);
@@ -285,13 +281,12 @@ impl SparseWorld {
         while let Some(id) = self.spare.pop() {
             let body = &mut self.bodies[id as usize];
             body.is_spare = false;
-            // It may have been brought back since.
+            // A rollback may have brought the entity back.
             if body.cell == GONE {
                 return id;
             }
         }
-        let (shape, rank, serial, kind, layer, saved, is_spare) = Default::default();
-        self.bodies.push(Body { cell: GONE, shape, rank, serial, kind, layer, saved, is_spare });
+        self.bodies.push(Body { cell: GONE, ..Body::default() });
         self.values.resize(self.values.len() + self.stride, 0);
         self.bodies.len() as Id - 1
     }
@@ -306,7 +301,7 @@ impl SparseWorld {
         let own = self.range(id as usize);
         zip(&mut self.values[own], fields.chain(std::iter::repeat(0)))
             .for_each(|(to, it)| *to = it);
-        self.enrol(id);
+        self.add_member(id);
         self.paint(id, true);
     }
 
@@ -345,13 +340,13 @@ impl SparseWorld {
         (self.tags[start + to as usize], self.ids[start + to as usize]) = (kind as u8 + 1, id);
         self.versions[kind] = self.clock;
         if self.is_logged[kind] {
-            self.note(from, 0);
-            self.note(to, 0);
+            self.log_change(from, 0);
+            self.log_change(to, 0);
         }
     }
 
     pub fn discard(&mut self, id: Id) {
-        self.discharge(id);
+        self.remove_member(id);
         let body = &mut self.bodies[id as usize];
         (body.cell, body.serial) = (GONE, body.serial.wrapping_add(1));
     }

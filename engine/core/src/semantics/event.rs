@@ -1,6 +1,5 @@
 //! What steps report as they run.
 
-use super::Machine;
 use crate::game::{Dir, Entity, FieldId, StepName, VarId};
 use crate::text::Span;
 
@@ -74,34 +73,38 @@ pub struct Narrowing {
     pub left: usize,
 }
 
-#[derive(Clone, Debug)]
-pub enum Obstacle {
+/// Why an entity cannot move. `Other` is how another entity is named.
+#[derive(Clone, Copy, Debug)]
+pub enum Obstacle<Other = Entity> {
     Edge,
     Wall,
     /// The step's `block` holds on this cell.
-    Block(usize),
+    Block(u32),
     /// Another of its label does not go the same way.
     HeldBack,
-    /// One that stays.
-    Entity(Entity),
-    /// One that comes the other way.
-    HeadOn(Entity),
+    /// An entity that stays.
+    Entity(Other),
+    /// An entity that comes the other way.
+    HeadOn(Other),
     /// Another wants this cell too.
-    Contest(usize),
+    Contest(u32),
     PushedTwoWays,
     /// Whatever pushed it was stopped.
     NoLongerPushed,
 }
 
-impl Machine<'_> {
-    pub(super) fn emit(&mut self, what: impl FnOnce(&Self) -> Happened) {
-        const MAX_EVENTS: usize = 100_000;
-        let what = match self.log.as_ref().map(Vec::len) {
-            Some(..MAX_EVENTS) => what(self),
-            Some(MAX_EVENTS) => Happened::Overflow,
-            _ => return,
-        };
-        let event = Event { step: self.step, depth: self.depth, what };
-        self.log.get_or_insert_default().push(event);
+impl<Other> Obstacle<Other> {
+    pub(super) fn map(self, entity: impl FnOnce(Other) -> Entity) -> Obstacle {
+        match self {
+            Self::Edge => Obstacle::Edge,
+            Self::Wall => Obstacle::Wall,
+            Self::Block(cell) => Obstacle::Block(cell),
+            Self::HeldBack => Obstacle::HeldBack,
+            Self::Entity(other) => Obstacle::Entity(entity(other)),
+            Self::HeadOn(other) => Obstacle::HeadOn(entity(other)),
+            Self::Contest(cell) => Obstacle::Contest(cell),
+            Self::PushedTwoWays => Obstacle::PushedTwoWays,
+            Self::NoLongerPushed => Obstacle::NoLongerPushed,
+        }
     }
 }
