@@ -6,6 +6,7 @@ use gridwright_core::check::param_value;
 use gridwright_core::syntax::Literal;
 use gridwright_core::text::{Source, Span};
 
+use super::edits::{Edit, range};
 use super::scenario_text::{
     Level, MOST_LEVELS, ScenarioText, Tree, gap, insertion, naming, places, spell, too_many,
     with_space_before,
@@ -13,7 +14,7 @@ use super::scenario_text::{
 use crate::error::{Diagnostic, Error, Result};
 use crate::loading::board::Board;
 use crate::loading::rules::Rules;
-use crate::scenarios::ron_text::{Comments, Edit, indent_at, quoted, range};
+use crate::scenarios::ron_text::{Comments, indent_at, quoted};
 
 /// The result of [`ScenarioText::import`].
 #[derive(Clone, Debug, Default)]

@@ -3,12 +3,12 @@
 use gridwright_core::game::{Game, Pattern, Stage, Token};
 use gridwright_core::{Board as CoreBoard, Flaw, Sheet};
 
+use super::edits::strip_comments;
 use super::scenario_text::{Change, ScenarioText, Tree};
 use crate::error::{Error, Result};
 use crate::loading::board::{Board, build, written};
 use crate::loading::rules::Rules;
 use crate::scenarios::Scenario;
-use crate::scenarios::ron_text::strip_comments;
 
 /// One of the [levels](ScenarioText::levels) of a scenario, under some rules.
 #[derive(Clone, Debug)]

@@ -7,9 +7,10 @@ use gridwright_core::text::Source;
 use gridwright_core::wording::{grouped, joined};
 use serde::Deserialize;
 
+use super::edits::{Edit, edited, range};
 use crate::error::{Error, Result};
 use crate::loading::rules::Rules;
-use crate::scenarios::ron_text::{Comments, Edit, edited, indent_at, quoted, range};
+use crate::scenarios::ron_text::{Comments, indent_at, quoted};
 use crate::scenarios::tree;
 
 /// More would hold an editor up while it lists them.

@@ -1,12 +1,6 @@
-//! Edits RON as text, which keeps the comments and the layout that its parser drops.
+//! The comments and the layout of a RON text, which its parser drops.
 
-use std::ops::Range;
-
-use gridwright_core::syntax::Literal;
-use gridwright_core::text::{Source, Span};
-
-/// A part of a text, and what takes its place.
-pub(crate) type Edit = (Range<usize>, String);
+use gridwright_core::text::Span;
 
 pub(crate) struct Comments {
     spans: Vec<Span>,
@@ -37,28 +31,6 @@ impl Comments {
         let before = |offset| self.spans.partition_point(|it| it.start < offset);
         &self.spans[before(span.start)..before(span.end.max(span.start))]
     }
-}
-
-/// RON `text` with a space in place of each comment.
-pub fn strip_comments(text: &str) -> String {
-    let spans = Comments::of(text).spans.into_iter();
-    edited(text, spans.map(|it| (it.start..it.end, " ".into())).collect())
-}
-
-/// `edits` must not overlap.
-pub(crate) fn edited(text: &str, mut edits: Vec<Edit>) -> String {
-    edits.sort_by_key(|(range, _)| (range.start, range.end));
-    let (mut changed, mut at) = (String::new(), 0);
-    for (range, new) in &edits {
-        changed.extend([&text[at..range.start], new]);
-        at = range.end;
-    }
-    changed + &text[at..]
-}
-
-pub(crate) fn range(source: &Source, literal: Literal) -> Range<usize> {
-    let span = source.span_of(literal.0);
-    span.start..span.end
 }
 
 /// The indentation of the line that has the offset `at`.

@@ -13,7 +13,7 @@ pub(super) enum Hint {
     /// The rules have no goal, or the game is over.
     None,
     Searching,
-    Done(Result<Solution>),
+    Done(Result<Box<Solution>>),
 }
 
 pub(super) struct HintSearch {
@@ -33,7 +33,7 @@ impl HintSearch {
         let options = options.monitor(monitor.clone());
         std::thread::spawn(move || {
             // Nobody listens once the player has moved on.
-            let _ = send.send(Hint::Done(board.solve(&options)));
+            let _ = send.send(Hint::Done(board.solve(&options).map(Box::new)));
         });
         Self { hint: Hint::Searching, monitor, answer: Some(answer) }
     }
