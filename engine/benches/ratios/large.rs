@@ -29,7 +29,7 @@ pub fn compare() {
         let example = format!("{}/docs/examples/{game}.ron", env!("CARGO_MANIFEST_DIR"));
         let rules = if std::path::Path::new(&example).exists() { &example } else { game };
         let limits = format!("--threads 1 --timeout {SECONDS} --max-memory 4G");
-        let runs = ["compiled --no-estimate", "symbolic", "auto --trust-estimate"].map(|engine| {
+        let runs = ["compiled --no-estimate", "symbolic", "auto"].map(|engine| {
             let run =
                 once(&format!("solve - --rules {rules} --json {limits} --engine {engine}"), &board);
             (

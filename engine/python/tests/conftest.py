@@ -8,8 +8,8 @@ import gridwright
 PROJECT = Path(__file__).resolve().parents[3]
 EXAMPLES = PROJECT / "engine/python/examples"
 ROOM = "#######\n#     #\n# $@$ #\n# . . #\n#######"
-# Sliding tiles. Without the estimate, no search of it ends.
-ENDLESS = "0 15 14 13\n12 11 10 9\n8 7 6 5\n4 3 2 1"
+# Sliding tiles. It can be won, but no proof of its best solution ends.
+ENDLESS = "0 24 23 22 21\n20 19 18 17 16\n15 14 13 12 11\n10 9 8 7 6\n5 4 3 2 1"
 DRAIN = """Rules(format: 1, name: "drain", counters: {"n": (start: 2, max: 9)},
     entities: {"o": ()}, board: (legend: {".": "", "o": "o"}), goal: (win: "n == 7"),
     turn: [Set(name: "n", to: "n - 1")])"""

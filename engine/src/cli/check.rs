@@ -44,7 +44,7 @@ pub(super) fn check(arguments: &args::Check, console: &mut Console) -> Done {
 impl Findings {
     fn file(&mut self, name: &str) -> Result<()> {
         let path = Path::new(name);
-        if !path.is_file() && !source::is_ron(name) {
+        if (!path.exists() || path.is_dir()) && !source::is_ron(name) {
             return self.scenario(&source::scenario(name, None)?);
         }
         let text = files::read(path)?;

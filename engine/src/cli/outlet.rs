@@ -34,7 +34,8 @@ impl Outlet {
             if why.kind() != io::ErrorKind::BrokenPipe {
                 return Err(why);
             }
-            std::thread::spawn(|| {
+            // Where threads are refused, the command runs to its end.
+            let _ = std::thread::Builder::new().spawn(|| {
                 std::thread::sleep(GRACE);
                 std::process::exit(if HAS_FAILED.load(Relaxed) { 1 } else { CUT_SHORT });
             });

@@ -3,8 +3,8 @@
 use anstyle::{AnsiColor, Style};
 use gridwright::text::{plural, printable};
 use gridwright::{
-    Board, Error, FieldValue, Frame, GameInfo, Options, Position, Recording, Replay, Result,
-    Script, Solution, Status,
+    Board, Error, FieldValue, Frame, GameInfo, Options, Outcome, Position, Recording, Replay,
+    Result, Script, Solution, Status,
 };
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
@@ -136,7 +136,9 @@ fn conclude(
         }
     };
     let proof = match solution {
-        Some(solution) if solution.length() == Some(end.played()) => {
+        Some(solution)
+            if solution.outcome() == Outcome::Solved && solution.length() == Some(end.played()) =>
+        {
             " That is the best there is.".into()
         }
         Some(it) => format!(" The search says: {}.", it.verdict()),

@@ -45,11 +45,11 @@ fn handle_signals() -> io::Result<()> {
     let hangup = io::stderr().is_terminal().then_some(SIGHUP);
     let mut signals =
         signal_hook::iterator::Signals::new([SIGTERM, SIGQUIT, SIGXFSZ].into_iter().chain(hangup))?;
-    std::thread::spawn(move || {
+    std::thread::Builder::new().spawn(move || {
         // Once it is caught, a limit on the size of files is a plain error of the write.
         for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
             abandon(|| drop(signal_hook::low_level::emulate_default_handler(signal)));
         }
-    });
+    })?;
     Ok(())
 }

@@ -99,6 +99,7 @@
 
 /**
  * @typedef {{outcome: string, verdict: string, limit: string | null, line: Line}} Solution
+ *   Where a limit leaves a best found, its outcome is `found`.
  * @typedef {{board: string, figures: string, picture: Picture}} Suggestion
  * @typedef {{verdict: string, text: string}} Finding
  * @typedef {{vary: string, shortest: number, longest: number | null, unique: boolean,
@@ -125,7 +126,7 @@
 
 /**
  * @typedef {object} Jobs Each search's arguments and its answer.
- * @property {[About & {line?: Line}, Solution | null]} solve Null where the rules have no goal.
+ * @property {[About & {line?: Line, any?: boolean}, Solution | null]} solve Null where the rules have no goal.
  * @property {[About, Audit]} audit
  * @property {[About & {wish: Wish}, {level?: Suggestion, shortfall?: string}]} generate
  * @property {[About, {page: string, summary: string}]} graph

@@ -25,6 +25,8 @@ pub enum Job {
     Solve {
         subject: Subject,
         line: Option<Line>,
+        #[serde(default)]
+        any: bool,
     },
     Audit {
         subject: Subject,
@@ -61,10 +63,12 @@ pub fn run(job: &Job, limits: &Limits, monitor: &Monitor) -> Reply {
         .monitor(monitor.clone());
     let options = &limits.states.into_iter().fold(options.clone(), Options::max_states);
     match job {
-        Job::Solve { subject, line: None } => solve(&subject.board()?, options),
-        Job::Solve { subject, line: Some(line) } => match line.follow(subject)? {
+        Job::Solve { subject, line: None, any } => {
+            solve(&subject.board()?, &options.clone().any(*any))
+        }
+        Job::Solve { subject, line: Some(line), any } => match line.follow(subject)? {
             (_, Some(stopped)) => Err(stopped.into()),
-            (play, None) => solve(&play.remainder(), options),
+            (play, None) => solve(&play.remainder(), &options.clone().any(*any)),
         },
         Job::Audit { subject } => Ok(describe_audit(&subject.board()?.audit(options)?)),
         Job::Generate { subject, wish } => generate(&subject.board()?, wish, options),
@@ -77,11 +81,12 @@ fn solve(board: &Board, options: &Options) -> Reply {
     if !board.info().has_goal() {
         return Ok(Value::Null);
     }
-    let solution = board.solve(options)?;
+    let ended = board.solve(options)?;
+    let solution = ended.best_found().unwrap_or(&ended);
     Ok(json!({
         "outcome": solution.outcome().to_string(),
         "verdict": solution.verdict(),
-        "limit": solution.limit().map(|limit| limit.key()),
+        "limit": ended.limit().map(|limit| limit.key()),
         "line": {"setup": solution.setup(), "moves": solution.moves(), "played": solution.length().unwrap_or(0)},
     }))
 }

@@ -64,32 +64,6 @@ impl StateGraph {
         Some(path)
     }
 
-    /// Up to `most` of the shortest solutions, in canonical order.
-    pub fn solutions(&self, most: usize) -> Vec<Way> {
-        let Some(length) = self.solution_length() else { return Vec::new() };
-        let mut starts = Vec::from_iter(self.best_starts());
-        starts.sort_by_key(|&start| &self.setups[start as usize]);
-        let mut ways = Vec::new();
-        for start in starts {
-            let mut way = Way::from(self.setups[start as usize].clone());
-            // A state to visit, how many moves of `way` to keep, and the move to that state.
-            let mut open = vec![(start, 0, None)];
-            while let Some((state, earlier, label)) = open.pop().filter(|_| ways.len() < most) {
-                way.moves.truncate(earlier);
-                way.moves.extend(label);
-                let Some(left) = length.checked_sub(way.moves.len() as u32 + 1) else {
-                    ways.push(way.clone());
-                    continue;
-                };
-                let first = open.len();
-                let edges = self.edges_nearer(state, left);
-                open.extend(edges.map(|it| (it.target, way.moves.len(), Some(it.label))));
-                open[first..].reverse();
-            }
-        }
-        ways
-    }
-
     /// How many shortest solutions there are. Only the states on them are visited.
     pub fn count_shortest(&self) -> BigUint {
         let Some(moves) = self.solution_length() else { return BigUint::ZERO };

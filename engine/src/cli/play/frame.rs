@@ -201,7 +201,9 @@ impl Session {
             let is_bound = solution.outcome() == Outcome::NoneWithinMoves;
             return (BAD, format!("{what}{}.", if is_bound { &bound } else { "" }));
         };
-        let first = match solution.moves().first() {
+        let (length, is_proven) =
+            (length - self.hints.followed, solution.outcome() == Outcome::Solved);
+        let first = match solution.moves().get(self.hints.followed) {
             _ if !self.wants_hint && game.has_win => {
                 return (FAINT, "This can be won.".into());
             }
@@ -209,17 +211,23 @@ impl Session {
             _ if self.play.asking() == Asking::Setup => {
                 format!("`{}`", solution.setup().join("; "))
             }
-            _ if length == 0 => return (HINT, "Hint: stop here; nothing is better.".into()),
+            _ if length == 0 && is_proven => {
+                return (HINT, "Hint: stop here; nothing is better.".into());
+            }
+            _ if length == 0 => return (HINT, "Hint: stop here; nothing better was found.".into()),
             Some(next) => format!("`{next}`"),
             None => "going on".into(),
         };
         let gain = match (solution.score(), solution.cost()) {
             (Some(score), _) => format!("scores {score}"),
-            (_, Some(cost)) => format!("wins at a cost of {cost} from here"),
+            (_, Some(cost)) if self.hints.followed == 0 => {
+                format!("wins at a cost of {cost} from here")
+            }
             _ => "wins".into(),
         };
         let steps = plural(length, game.unit);
-        (HINT, format!("Hint: {first}, which {gain} in {steps}. Press ? to play it."))
+        let doubt = if is_proven { "" } else { " (not proven best)" };
+        (HINT, format!("Hint: {first}, which {gain} in {steps}{doubt}. Press ? to play it."))
     }
 
     fn notes(&self) -> Text {

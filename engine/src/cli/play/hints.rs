@@ -3,8 +3,10 @@
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use gridwright::{Board, Monitor, Options, Result, Solution};
+use gridwright::{Board, Monitor, Options, Outcome, Play, Result, Solution};
 
+/// A player would rather have some hint now than the best one later.
+const PROOF_TIME: Duration = Duration::from_secs(3);
 const MOST_TIME: Duration = Duration::from_secs(20);
 const MOST_MEMORY: usize = 512 << 20;
 
@@ -18,24 +20,50 @@ pub(super) enum Hint {
 
 pub(super) struct HintSearch {
     pub hint: Hint,
+    /// How many moves had been played when the search began.
+    began: usize,
+    /// How many moves of its solution have been played since.
+    pub followed: usize,
     monitor: Monitor,
     answer: Option<Receiver<Hint>>,
 }
 
+/// The best solution if that is proven soon, and otherwise any.
+fn search(board: &Board, options: Options) -> Result<Solution> {
+    let best = board.solve(&options.clone().timeout(PROOF_TIME))?;
+    match best.best_found() {
+        Some(found) => Ok(found.clone()),
+        None if best.limit().is_some() => board.solve(&options.any(true)),
+        None => Ok(best),
+    }
+}
+
 impl HintSearch {
     pub fn idle() -> Self {
-        Self { hint: Hint::None, monitor: Monitor::default(), answer: None }
+        Self { hint: Hint::None, began: 0, followed: 0, monitor: Monitor::default(), answer: None }
     }
 
-    pub fn start(board: Board, options: Options) -> Self {
+    pub fn start(play: &Play, options: Options) -> Self {
         let monitor = Monitor::default();
         let (send, answer) = channel();
-        let options = options.monitor(monitor.clone());
-        std::thread::spawn(move || {
-            // Nobody listens once the player has moved on.
-            let _ = send.send(Hint::Done(board.solve(&options).map(Box::new)));
-        });
-        Self { hint: Hint::Searching, monitor, answer: Some(answer) }
+        let (board, options) = (play.remainder(), options.monitor(monitor.clone()));
+        // Nobody listens once the player has moved on.
+        let work = move || drop(send.send(Hint::Done(search(&board, options).map(Box::new))));
+        let hint = std::thread::Builder::new().spawn(work).map_or(Hint::None, |_| Hint::Searching);
+        Self { hint, began: play.position().played(), followed: 0, monitor, answer: Some(answer) }
+    }
+
+    /// Whether `moves` has just grown by the next move of a solution that is only found. That
+    /// solution then stays, as hints from ever new ones could lead in a circle.
+    pub fn follow(&mut self, moves: &[String]) -> bool {
+        let Hint::Done(Ok(solution)) = &self.hint else { return false };
+        let since = moves.get(self.began..).unwrap_or_default();
+        let is_followed = solution.outcome() == Outcome::Found
+            && solution.setup().is_empty()
+            && since.len() == self.followed + 1
+            && solution.moves().starts_with(since);
+        self.followed += usize::from(is_followed);
+        is_followed
     }
 
     /// One thread, so that the keys keep a core.

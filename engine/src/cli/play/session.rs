@@ -60,7 +60,7 @@ impl Session {
             self.broken = read.and_then(|()| self.reload()).err();
         }
         if std::mem::take(&mut self.stale) && self.has_goal() && !self.play.is_over() {
-            self.hints = HintSearch::start(self.play.remainder(), self.limits.clone());
+            self.hints = HintSearch::start(&self.play, self.limits.clone());
         }
         self.hints.poll();
     }
@@ -96,7 +96,7 @@ impl Session {
                     .input(self.play.asking())
                     .map_or(Ok(false), |input| self.play.input(input))?
                 {
-                    self.changed();
+                    self.advanced();
                 }
             }
         }
@@ -113,6 +113,15 @@ impl Session {
         self.hints = HintSearch::idle();
         self.stale = true;
         self.wants_hint = false;
+    }
+
+    /// Like `changed`, after a move or a part of one.
+    fn advanced(&mut self) {
+        if self.hints.follow(self.play.position().moves()) {
+            self.note.text = self.play.story().join("\n");
+        } else {
+            self.changed();
+        }
     }
 
     fn scroll(&mut self, arrow: Input) {
@@ -170,8 +179,8 @@ impl Session {
             Some(_) if self.play.asking() == Asking::Setup => {
                 self.enter(&best.setup().join("; "))?
             }
-            Some(1..) => {
-                self.enter(best.moves().first().map_or("", String::as_str))?;
+            Some(length) if length > self.hints.followed => {
+                self.enter(best.moves().get(self.hints.followed).map_or("", String::as_str))?;
                 self.wants_hint = true;
             }
             _ => {}
@@ -197,7 +206,7 @@ impl Session {
 
     fn enter(&mut self, text: &str) -> Result<(), Refusal> {
         self.play.enter(text)?;
-        self.changed();
+        self.advanced();
         Ok(())
     }
 }

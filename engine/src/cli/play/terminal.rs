@@ -90,13 +90,13 @@ fn restore() {
 fn restore_on_signals() -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-    std::thread::spawn(move || {
+    std::thread::Builder::new().spawn(move || {
         if let Some(signal) = signals.forever().next() {
             let _no_more_frames = io::stdout().lock();
             restore();
             std::process::exit(128 + signal);
         }
-    });
+    })?;
     Ok(())
 }
 

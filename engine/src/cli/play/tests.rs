@@ -90,6 +90,20 @@ fn hints_come_from_the_present_position() {
 }
 
 #[test]
+fn hints_follow_one_solution_that_is_only_found() {
+    let mut player = play("sliding-tiles", "8 6 7\n2 5 4\n3 0 1");
+    player.0.limits = player.0.limits.clone().any(true);
+    player.press("?").think().sees("(not proven best)");
+    let Hint::Done(Ok(found)) = player.0.hints.hint.clone() else { panic!("no hint") };
+    // Under this limit, a new search would give no hint.
+    player.0.limits = player.0.limits.clone().max_states(1);
+    for _ in found.moves() {
+        player.think().press("?");
+    }
+    player.sees(&format!("Won in {} moves", found.moves().len()));
+}
+
+#[test]
 fn only_a_finished_search_says_that_a_game_is_lost() {
     let board = "#######\n#     #\n#.$@$.#\n#     #\n#######";
     let mut player = play("sokoban", board);

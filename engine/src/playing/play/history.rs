@@ -173,7 +173,7 @@ impl History {
         self.offer.is_none() && (self.position.status != Status::Playing || self.is_out_of_moves())
     }
 
-    /// What `chosen` would do. A move that changes nothing is no move.
+    /// What `chosen` would do. A move that changes nothing and is free is no move.
     pub(super) fn try_move(&self, chosen: &Move) -> Result<Trial, Refusal> {
         if self.is_over() {
             return Err(Refusal::new("The game is over: u undoes a move, and r restarts."));
@@ -183,7 +183,9 @@ impl History {
         let verdict = match position.play(chosen, &watch(), Some(&mut trace)) {
             Err(why) if why.kind() != ErrorKind::Move => return Err(why.into()),
             Err(_) => "is illegal",
-            Ok(()) if position == self.position => "changes nothing",
+            Ok(()) if position == self.position && position.cost() == self.position.cost() => {
+                "changes nothing"
+            }
             Ok(()) => return Ok(Trial { chosen: chosen.clone(), position, trace }),
         };
         let subject = match self.position.spell(chosen) {

@@ -37,6 +37,20 @@ test("it opens on a game that keys play, undo and restart", () =>
     assert.equal(await page.locator(".card").count(), games.length + 1);
   }));
 
+test("a board too large to prove has a solution to watch, and hints", () =>
+  visit(async (page) => {
+    const board = "0 24 23 22 21\n20 19 18 17 16\n15 14 13 12 11\n10 9 8 7 6\n5 4 3 2 1";
+    await bring(page, read("rules/sliding-tiles.ron"), board);
+    await press(page, "Hint");
+    await says(page, "#note", /found \d+ moves, not proven best/);
+    const left = Number((await page.locator("#note").textContent()).match(/found (\d+)/)[1]);
+    await press(page, "Play the hint");
+    await says(page, "#table", "1 move");
+    await press(page, "Hint");
+    await says(page, "#note", `found ${left - 1} moves`);
+    await says(page, "#answer", /Found \d+ moves.*not proven best.*Watch it/);
+  }));
+
 test("a hint is shown, then played, and tells of a dead end", () =>
   visit(async (page) => {
     await bring(

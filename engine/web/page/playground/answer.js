@@ -19,21 +19,24 @@ let knownFor = "";
 function tell(solution) {
   if (!solution) return job.tell("These rules have no win or score, so there is nothing to solve.");
   const { outcome, verdict, limit, line } = solution;
-  if (outcome === "solved") {
-    const text = `Best solution: ${verdict.replace(/^solved in /, "")}.`;
-    return job.tell(
-      text,
-      "good",
-      ...(line.played || line.setup.length ? [button("Watch it", () => watch(line))] : []),
-    );
-  }
   if (outcome === "unsolvable") return job.tell("No solution: this level cannot be won.", "bad");
-  const more = limit === "time" ? [button("Search longer", () => solve(LONG))] : [];
-  job.tell(sentence(verdict), limit ? "" : "bad", ...more);
+  const watcher = line.played || line.setup.length ? [button("Watch it", () => watch(line))] : [];
+  if (outcome === "solved")
+    return job.tell(`Best solution: ${verdict.replace(/^solved in /, "")}.`, "good", ...watcher);
+  const longer = button("Search longer", () => solve(LONG));
+  if (outcome === "found") {
+    const doubt = verdict.includes("not proven") ? "" : " It is not proven best.";
+    return job.tell(sentence(verdict) + doubt, "", ...watcher, longer);
+  }
+  const more = limit ? [button("Find any solution", () => solve(LONG, true))] : [];
+  job.tell(sentence(verdict), limit ? "" : "bad", ...more, ...(limit === "time" ? [longer] : []));
 }
 
-/** @param {number} seconds */
-async function solve(seconds) {
+/**
+ * @param {number} seconds
+ * @param {boolean} any Whether the first win will do.
+ */
+async function solve(seconds, any = false) {
   const { subject } = work;
   job.clear();
   if (!subject) return;
@@ -41,9 +44,9 @@ async function solve(seconds) {
   knownFor = subject.rules;
   let solution = known.get(subject.level);
   if (solution === undefined)
-    solution = await job.run("Solving", "solve", { subject }, { seconds });
+    solution = await job.run("Solving", "solve", { subject, any }, { seconds });
   if (solution === undefined || subject !== work.subject) return;
-  if (!solution?.limit) known.set(subject.level, solution);
+  if (!any && !solution?.limit) known.set(subject.level, solution);
   tell(solution);
 }
 

@@ -1,6 +1,6 @@
 // The Play tab: the table, with hints.
 
-import { button, byId, sentence } from "../dom.js";
+import { button, byId, plural, sentence } from "../dom.js";
 import { Engine, unlessStopped } from "../engine.js";
 import { Table } from "../play/table.js";
 import { START } from "../requests.js";
@@ -8,8 +8,10 @@ import { inspect } from "./inspect.js";
 import { linked } from "./problems.js";
 import { tools } from "./tabs.js";
 import { work } from "./work.js";
-/** @import { Line, Press, View } from "../requests.js" */
+/** @import { Line, Press, Subject, View } from "../requests.js" */
 
+/** A player would rather have some hint now than the best one later. */
+const PROOF_SECONDS = 3;
 const HINT_SECONDS = 60;
 /** A longer game starts over when the rules change. */
 const MOST_REPLAYED = 2000;
@@ -19,6 +21,12 @@ const adviser = new Engine();
 let hinted = null;
 /** The line that the hint is for. */
 let hintedAt = "";
+/**
+ * A solution that is only found, from the start. It is kept while the player follows it, as hints
+ * from ever new ones could lead in a circle.
+ * @type {{subject: Subject, setup: string, moves: string[]} | null}
+ */
+let found = null;
 /** What has been played on this level, to be played again under new rules. */
 let played = START;
 
@@ -76,27 +84,65 @@ async function hint() {
     return note("The search for a hint was stopped.", false);
   }
   if (!subject || !view || hinter.hidden) return;
-  [hintedAt, hinter.textContent] = [JSON.stringify(view.line), "Stop"];
+  const { line } = view;
+  hintedAt = JSON.stringify(line);
+  const rest = restOfFound(subject, line);
+  if (rest.length) {
+    const outlook = `From here, found ${plural(rest.length, "move")}, not proven best.`;
+    return offer({ setup: [], moves: rest, played: rest.length }, outlook);
+  }
+  hinter.textContent = "Stop";
   note("Looking for a hint…", false);
-  const onProgress = (/** @type {{states: number}} */ { states }) =>
-    note(`Looking for a hint… ${states.toLocaleString("en")} states`, false);
   const fail = unlessStopped((why) => {
     dropHint();
     note(why, true);
   });
-  const limits = { seconds: HINT_SECONDS };
-  const best = await adviser
-    .search("solve", { subject, line: view.line }, limits, onProgress)
-    .catch(fail);
+  const best = await search(subject, line).catch(fail);
   if (!best) return;
   dropHint();
-  if (best.limit) return note(`No hint: ${best.verdict}.`, true);
+  if (best.outcome === "solved") return offer(best.line, sentence(`from here, ${best.verdict}`));
+  if (best.outcome === "unknown") return note(`No hint: ${best.verdict}.`, true);
   if (best.outcome === "unsolvable") return note("From here, this cannot be won.", true);
-  if (best.outcome !== "solved") return note(`From here, there is ${best.verdict}.`, true);
-  const [first] = pressesOf(best.line);
-  if (!first) return note("Hint: stop here. Nothing is better.", false);
-  const move = best.line.setup.join("; ") || (best.line.moves[0] ?? "go on");
-  note(`Hint: ${move}. ${sentence(`from here, ${best.verdict}`)}`, false);
+  if (best.outcome !== "found") return note(`From here, there is ${best.verdict}.`, true);
+  const setup = [...line.setup, ...best.line.setup].join("; ");
+  found = { subject, setup, moves: [...line.moves, ...best.line.moves] };
+  offer(best.line, sentence(`from here, ${best.verdict.replace(/; none.*/, ", not proven best")}`));
+}
+
+/**
+ * The best solution if that is proven soon, and otherwise any.
+ * @param {Subject} subject
+ * @param {Line} line
+ */
+async function search(subject, line) {
+  const onProgress = (/** @type {{states: number}} */ { states }) =>
+    note(`Looking for a hint… ${states.toLocaleString("en")} states`, false);
+  const ask = (/** @type {boolean} */ any, /** @type {number} */ seconds) =>
+    adviser.search("solve", { subject, line, any }, { seconds }, onProgress);
+  const best = await ask(false, PROOF_SECONDS);
+  return best?.outcome === "unknown" ? ask(true, HINT_SECONDS) : best;
+}
+
+/**
+ * The moves that are left of the solution found, if `line` has kept to it.
+ * @param {Subject} subject
+ * @param {Line} line
+ */
+function restOfFound(subject, { setup, moves }) {
+  if (found?.subject !== subject || found.setup !== setup.join("; ")) return [];
+  const whole = found.moves;
+  return moves.every((move, at) => move === whole[at]) ? whole.slice(moves.length) : [];
+}
+
+/**
+ * Shows the first move of `line` as the hint.
+ * @param {Line} line
+ * @param {string} outlook
+ */
+function offer(line, outlook) {
+  const [first] = pressesOf(line);
+  if (!first) return note(`Hint: stop here. ${outlook}`, false);
+  note(`Hint: ${line.setup.join("; ") || (line.moves[0] ?? "go on")}. ${outlook}`, false);
   [hinted, hinter.textContent] = [first, "Play the hint"];
 }
 
