@@ -74,6 +74,16 @@ fn it_pushes_two_boxes_at_once_where_the_rules_allow() {
 }
 
 #[test]
+fn it_pushes_a_line_of_any_length() {
+    assert_plans(&[(", strength: 1", "")], "###########\n#@ $$$ ...#\n###########");
+}
+
+#[test]
+fn it_reads_a_goal_that_counts() {
+    assert_plans(&[(WIN, r#"win: "count(box and goal) >= 8""#)], &scrambled(1, 8));
+}
+
+#[test]
 fn it_leaves_spare_goals_empty_and_spare_boxes_anywhere() {
     assert_plans(&[], "########\n#.    .#\n# $ $  #\n#@    .#\n########");
     let every_goal = [(WIN, r#"win: "all(box, where: goal)""#)];

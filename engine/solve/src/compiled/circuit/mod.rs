@@ -24,7 +24,7 @@ use gridwright_search::{Interner, Space, Watch, Worker};
 pub(crate) use layout::KeyBit;
 use layout::Layout;
 use machine::LANES;
-pub(crate) use netlist::{Netlist, Wire};
+pub(crate) use netlist::{Latch, Netlist, Wire};
 pub use system::System;
 pub(crate) use unroll::{MAX_CELLS, Transition};
 pub(super) use wiring::MAX_WORK;

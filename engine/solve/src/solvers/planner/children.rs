@@ -9,10 +9,8 @@ use super::heading::{Distances, Heading, Scratch};
 use super::matching::Matching;
 use super::order::Order;
 use super::set::Set;
+use super::style::Style;
 use super::task::State;
-
-/// The weight of a move that the last one has not made possible. Such moves multiply the states.
-const UNRELATED: u8 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Features {
@@ -29,50 +27,11 @@ pub struct Child {
     pub place: u16,
     /// It is less for a move that there is more reason to make.
     pub weight: u8,
-    features: Features,
+    pub features: Features,
     /// About how many shifts bring all tokens to targets.
-    distance: u16,
+    pub distance: u16,
     /// How many places the agent cannot walk to.
-    barred: u16,
-}
-
-/// How much each measure counts towards the rank of a move.
-#[derive(Clone, Copy)]
-pub struct Style {
-    pub weight: u32,
-    pub left: u32,
-    pub regions: u32,
-    pub distance: u32,
-    pub barred: u32,
-}
-
-impl Style {
-    /// It opens the board up.
-    pub const OPENING: Self =
-        Self { weight: 256, left: 512, regions: 512, distance: 2, barred: 32 };
-    /// It brings tokens nearer to the targets.
-    pub const GREEDY: Self = Self { weight: 64, left: 128, regions: 128, distance: 32, barred: 1 };
-
-    /// The same, with each number from half to twice as large.
-    pub fn varied(self, rng: &mut fastrand::Rng) -> Self {
-        let mut vary = |usual: u32| rng.u32(usual / 2..=usual * 2);
-        Self {
-            weight: vary(self.weight),
-            left: vary(self.left),
-            regions: vary(self.regions),
-            distance: vary(self.distance),
-            barred: vary(self.barred),
-        }
-    }
-
-    /// The least is tried first. The moves before `child` weigh `before`.
-    pub fn rank(&self, before: u32, child: &Child) -> u32 {
-        self.weight * (before + u32::from(child.weight))
-            + self.left * u32::from(child.features.left)
-            + self.regions * u32::from(child.features.regions)
-            + self.distance * u32::from(child.distance)
-            + self.barred * u32::from(child.barred)
-    }
+    pub barred: u16,
 }
 
 pub struct Expander<'a> {
@@ -157,32 +116,30 @@ impl<'a> Expander<'a> {
                 let regions = (regions + cuts.splits(domain, put)) as u8;
                 let features = Features { left: stages.left_after(take, put), regions };
                 let is_old = self.earlier[usize::from(take)].has(put);
-                let weight = if is_old { UNRELATED } else { 1 };
+                let weight = if is_old { self.style.unrelated } else { 1 };
                 let barred = domain.task.places as u16 - cuts.room(domain, stop);
                 children.push(Child { take, put, place, weight, features, distance, barred });
             }
         }
-        advise(&mut children, features, (domain.task.places - region.len()) as u16);
+        advise(&mut children, &self.style, features, (domain.task.places - region.len()) as u16);
         children.sort_unstable_by_key(|child| self.style.rank(0, child));
         Some((features, children.into()))
     }
 }
 
-/// Takes the weight off the best move for each feature.
-fn advise(children: &mut [Child], now: Features, barred: u16) {
-    let mut favour = |helps: &dyn Fn(&Child) -> bool, by_room: bool| {
-        let helpful = children.iter_mut().filter(|it| it.features.left <= now.left && helps(it));
-        let rank = |it: &&mut Child| {
-            (
-                if by_room { it.barred } else { 0 },
-                it.features.regions,
-                it.features.left,
-                it.distance,
-            )
-        };
-        helpful.min_by_key(rank).into_iter().for_each(|best| best.weight = 0);
+/// Takes the weight off the best move for each of three aims. `barred` is the state's own.
+fn advise(children: &mut [Child], style: &Style, now: Features, barred: u16) {
+    let rank =
+        |it: &Child| (it.features.regions, it.features.left, style.lot(it.take), it.distance);
+    // The cost is `None` for a move that does not serve the aim.
+    let mut favour = |cost: &dyn Fn(&Child) -> Option<u16>| {
+        let harmless = children.iter_mut().filter(|it| it.features.left <= now.left);
+        let helpful = harmless.filter_map(|it| Some((cost(it)?, it)));
+        if let Some((_, best)) = helpful.min_by_key(|(cost, it)| (*cost, rank(it))) {
+            best.weight = 0;
+        }
     };
-    favour(&|it| it.features.left < now.left, false);
-    favour(&|it| it.features.regions < now.regions, false);
-    favour(&|it| it.barred + 1 < barred, true);
+    favour(&|it| (it.features.left < now.left).then_some(0));
+    favour(&|it| (it.features.regions < now.regions).then_some(0));
+    favour(&|it| (it.barred + 1 < barred).then_some(it.barred));
 }

@@ -15,10 +15,6 @@ impl<'a> Cone<'a> {
         Self { net, nodes: net.needed(wires, |_| false), wires }
     }
 
-    pub fn has_loops(&self) -> bool {
-        self.nodes.iter().any(|&node| matches!(self.net.nodes[node], Node::Other(Wire::Latch(_))))
-    }
-
     /// The bits of the key that the wires read.
     pub fn inputs(&self) -> impl Iterator<Item = usize> {
         self.nodes.iter().filter_map(|&node| input(self.net, Lit::of(node)))

@@ -96,6 +96,10 @@ impl Domain {
             return Err("a walk cannot be undone");
         }
         let allowed = Set::from_iter(0..task.facts as u16) - task.goal.absent;
+        let tokens = task.start.facts.len();
+        if !(task.goal.present.len()..=allowed.len()).contains(&tokens) {
+            return Err("its goal has too few or too many things");
+        }
         let is_demanded = !task.goal.present.is_empty() || task.goal.absent.is_empty();
         let targets = if is_demanded { task.goal.present } else { allowed };
         Ok(Self { task, neighbours, walks, blocks, shifts, targets })

@@ -9,12 +9,14 @@ mod cofactor;
 mod cuts;
 mod deadlocks;
 mod domain;
+mod flatten;
 mod heading;
 mod matching;
 mod order;
 mod route;
 mod search;
 mod set;
+mod style;
 mod task;
 mod team;
 mod translate;
@@ -25,6 +27,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use domain::Domain;
+use flatten::flatten;
 use gridwright_search::find::{Finder, Step, portfolio};
 use gridwright_search::schedule::Scheduler;
 use gridwright_search::{Children, Finding, Found, Setup, Space, Watch, Way, Worked};
@@ -89,7 +92,9 @@ async fn domain_of(compiled: Arc<Compiled>, watch: &Watch) -> Result<Domain, Ref
     if key.is_empty() {
         Err("the setup fails")?;
     }
-    Ok(Domain::new(translate(&system, &key, watch).await?)?)
+    let start = (0..system.layout.key_bits).map(|bit| key[bit / 32] >> (bit % 32) & 1 == 1);
+    let flat = watch.build(Duration::ZERO, || flatten(&system, watch)).await?;
+    Ok(Domain::new(translate(&flat, &Vec::from_iter(start), watch).await?)?)
 }
 
 fn unbuilt(why: String, watch: &Watch) -> Refusal {

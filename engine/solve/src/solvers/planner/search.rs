@@ -7,13 +7,12 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use foldhash::HashMap;
 
-use super::children::{Child, Expander, Features, Style};
+use super::children::{Child, Expander, Features};
 use super::heading::Heading;
 use super::order::Order;
+use super::style::Style;
 use super::task::State;
 
-/// How much rarer a bucket's turns are for each needless region.
-const REGION_PENALTY: u64 = 4;
 /// A turn goes on past so many children that are known or dead.
 const TRIES: usize = 16;
 
@@ -22,7 +21,7 @@ struct Node {
     parent: Option<u32>,
     /// The fewest moves that were left anywhere on the way to it.
     record: u16,
-    /// The sum of the weights of the moves since that record.
+    /// The sum of the weights of the moves to it, or since that record if the style forgives.
     weight: u32,
     features: Features,
     /// The best first, of which so many have been tried.
@@ -116,7 +115,8 @@ impl<'a> Search<'a> {
         let live = self.buckets.iter_mut().filter(|(_, bucket)| !bucket.queue.is_empty());
         let (&features, bucket) = live.min_by_key(|(features, bucket)| {
             fewest = fewest.min(features.regions);
-            (bucket.turns + 1) * (1 + REGION_PENALTY * u64::from(features.regions - fewest))
+            (bucket.turns + 1)
+                * (1 + self.style.region_penalty * u64::from(features.regions - fewest))
         })?;
         bucket.turns += 1;
         Some(features)
@@ -141,10 +141,11 @@ impl<'a> Search<'a> {
         let siblings = parent.map_or(&[][..], |(node, _)| &node.children);
         let moved = parent.map(|(_, child)| child.put);
         let (features, children) = self.expander.expand(state, region, moved, siblings)?;
-        let (record, weight) = match parent.filter(|(node, _)| node.record <= features.left) {
-            Some((node, child)) => (node.record, node.weight + u32::from(child.weight)),
-            None => (features.left, 0),
-        };
+        let (record, weight) =
+            match parent.filter(|(node, _)| node.record <= features.left || !self.style.forgives) {
+                Some((node, child)) => (node.record, node.weight + u32::from(child.weight)),
+                None => (features.left, 0),
+            };
         let index = self.nodes.len() as u32;
         *known = Some(index);
         self.children += children.len();

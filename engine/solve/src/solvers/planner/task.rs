@@ -31,7 +31,7 @@ impl Condition {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Operator {
     /// The move of the game. There is none for a walk that the game's moves imply.
     pub label: Option<u32>,

@@ -5,11 +5,11 @@
 
 use fastrand::Rng;
 
-use super::children::Style;
 use super::domain::Domain;
 use super::heading::Heading;
 use super::order::Order;
 use super::search::Search;
+use super::style::Style;
 use super::task::State;
 use super::unpacking::Unpacking;
 
@@ -55,8 +55,12 @@ impl<'a> Member<'a> {
 
     fn begin_search(&mut self, order: Order, rng: &mut Rng) {
         let period = if self.is_ordered { 3 } else { 2 };
-        let style = if self.rounds.is_multiple_of(period) { Style::GREEDY } else { Style::OPENING };
-        let search = Search::new(self.heading, self.heading.roots(), order, style.varied(rng));
+        let style = if self.rounds.is_multiple_of(period) {
+            Style::greedy(rng)
+        } else {
+            Style::opening(rng)
+        };
+        let search = Search::new(self.heading, self.heading.roots(), order, style);
         self.begin(Some(Work::Searching(search)));
     }
 
@@ -71,7 +75,11 @@ impl<'a> Member<'a> {
             }
             _ if self.is_ordered => {
                 self.rounds += 1;
-                self.begin(Some(Work::Ordering(Unpacking::new(self.heading, rng.fork()))));
+                self.begin(Some(Work::Ordering(Unpacking::new(
+                    self.heading,
+                    self.rounds,
+                    rng.fork(),
+                ))));
             }
             _ => {
                 self.rounds += 1;

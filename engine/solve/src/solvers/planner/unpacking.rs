@@ -3,11 +3,11 @@
 
 use fastrand::Rng;
 
-use super::children::Style;
 use super::heading::{Heading, Scratch};
 use super::order::Order;
 use super::search::Search;
 use super::set::Set;
+use super::style::Style;
 use super::task::State;
 
 pub struct Unpacking<'a> {
@@ -28,17 +28,17 @@ pub struct Unpacking<'a> {
 
 /// A search whose progress is to have tokens off the facts that they began on.
 fn clearing<'a>(heading: Heading<'a>, roots: Vec<State>, rng: &mut Rng) -> Search<'a> {
-    Search::new(heading, roots, Order::free(Set::ALL - heading.sources), Style::OPENING.varied(rng))
+    Search::new(heading, roots, Order::free(Set::ALL - heading.sources), Style::opening(rng))
 }
 
 impl<'a> Unpacking<'a> {
-    /// No one way suits all boards, so `rng` chooses among them.
-    pub fn new(heading: Heading<'a>, mut rng: Rng) -> Self {
+    /// No one way suits all boards, so each `variant` of four is another.
+    pub fn new(heading: Heading<'a>, variant: usize, mut rng: Rng) -> Self {
         Self {
             order: Order::default(),
             sinks: heading.sources - heading.targets,
-            uses_up_sinks: rng.bool(),
-            is_strict: rng.bool(),
+            uses_up_sinks: variant % 2 == 1,
+            is_strict: variant % 4 < 2,
             search: clearing(heading.opposite(), heading.opposite().roots(), &mut rng),
             spent: 0,
             scratch: Scratch::default(),
