@@ -140,7 +140,7 @@ impl<'a> Chart<'a> {
                 .share(&mut batches, |worker, (_, keys, children)| {
                     *children = Children::traced();
                     worker.expand(keys, children)?;
-                    dead_bits.inspect(|dead| dead.prune(children));
+                    dead_bits.inspect(|dead| children.prune(dead));
                     Ok(())
                 })
                 .await?;

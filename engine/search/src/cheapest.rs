@@ -10,8 +10,8 @@ use crate::chart::{Chart, Exit};
 use crate::guide::{clamped, is_breach};
 use crate::monitor::Limit;
 use crate::setups::Setups;
-use crate::space::{Children, Plan, Setup, Space, Standing, Worker};
-use crate::trail::Way;
+use crate::space::{Children, Plan, Space, Standing, Worker};
+use crate::trail::{Setup, Way};
 use crate::walker::{Stop, Walked};
 use crate::watch::Watch;
 

@@ -6,8 +6,8 @@ use crate::guide::Guide;
 use crate::monitor::Limit;
 use crate::record::{Edge, Keep, Record};
 use crate::setups::Setups;
-use crate::space::{Plan, Setup, Space, Standing};
-use crate::trail::Way;
+use crate::space::{Plan, Space, Standing};
+use crate::trail::{Setup, Way};
 use crate::walker::{Observer, Reached, Stop, Walked, Walker};
 use crate::watch::Watch;
 

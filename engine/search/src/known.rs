@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::answer::{Aim, Answer, Found};
-use crate::space::Children;
 
 #[derive(Default)]
 pub struct Known {
@@ -49,15 +48,4 @@ impl Known {
 pub struct DeadBits {
     pub layout: u64,
     pub mask: Vec<u32>,
-}
-
-impl DeadBits {
-    pub(crate) fn prune(&self, children: &mut Children) {
-        let is_alive =
-            |key: &[u32]| key.iter().zip(&self.mask).all(|(word, mask)| word & mask == 0);
-        let keys = children.keys.chunks_exact(self.mask.len());
-        let mut alive = Vec::with_capacity(keys.len());
-        alive.extend((0..).zip(keys).filter(|(_, key)| is_alive(key)).map(|(child, _)| child));
-        children.keep(&alive, self.mask.len());
-    }
 }

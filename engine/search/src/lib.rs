@@ -18,6 +18,7 @@ mod known;
 pub mod memory;
 mod monitor;
 mod optimal;
+mod pausing;
 mod record;
 pub mod schedule;
 mod setups;
@@ -37,13 +38,12 @@ pub use jobs::{Failure, Map, Partial, Tally, count, map, solve};
 pub use known::{DeadBits, Known};
 pub use monitor::{Limit, Monitor};
 pub use optimal::Optimal;
+pub use pausing::finish;
 pub use record::Edge;
 pub use setups::Setups;
-pub use slice::finish;
 pub use space::{
-    Children, Estimate, Finding, Offered, Plan, Setup, Space, Standing, Verdicts, Via, Worked,
-    Worker,
+    Children, Estimate, Finding, Offered, Plan, Space, Standing, Verdicts, Via, Worked, Worker,
 };
-pub use trail::Way;
+pub use trail::{Setup, Way};
 pub use watch::{Lease, Progress, Watch};
 pub use words::set_bits;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::space::{Setup, Via};
-use crate::trail::{Trail, Way};
+use crate::space::Via;
+use crate::trail::{Setup, Trail, Way};
 use crate::visited::Candidates;
 
 /// What a walk remembers besides how many states it saw. Each includes those before it.

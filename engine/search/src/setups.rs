@@ -2,7 +2,8 @@
 
 use crate::crew::Crew;
 use crate::monitor::Limit;
-use crate::space::{Offered, Plan, Setup, Space, Worked};
+use crate::space::{Offered, Plan, Space, Worked};
+use crate::trail::Setup;
 use crate::watch::Watch;
 
 /// A solver searches this many setups together, and then forgets their states. Every engine uses

@@ -1,16 +1,12 @@
 //! What an engine must offer to be searched.
 
-use smallvec::SmallVec;
-
 use crate::by_width;
 use crate::interner::Interner;
+use crate::known::DeadBits;
 use crate::monitor::Limit;
+use crate::trail::Setup;
 use crate::watch::Watch;
 use crate::words::compact;
-
-/// For each choice of the setup, the options taken, in order. Setups come by the million, so a
-/// small one needs no allocation.
-pub type Setup = SmallVec<[SmallVec<[u32; 4]>; 1]>;
 
 /// The states of one board, as an engine presents them. The defaults suit one that takes a state at
 /// a time, and interns them.
@@ -97,6 +93,16 @@ pub struct Children {
 }
 
 impl Children {
+    /// Drops those that have a dead bit.
+    pub(crate) fn prune(&mut self, dead: &DeadBits) {
+        let is_alive =
+            |key: &[u32]| key.iter().zip(&dead.mask).all(|(word, mask)| word & mask == 0);
+        let keys = self.keys.chunks_exact(dead.mask.len());
+        let mut alive = Vec::with_capacity(keys.len());
+        alive.extend((0..).zip(keys).filter(|(_, key)| is_alive(key)).map(|(child, _)| child));
+        self.keep(&alive, dead.mask.len());
+    }
+
     pub fn traced() -> Self {
         Self { traced: true, ..Self::default() }
     }

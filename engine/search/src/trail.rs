@@ -1,6 +1,10 @@
 //! The way back from each state to a start.
 
-use crate::space::Setup;
+use smallvec::SmallVec;
+
+/// For each choice of the setup, the options taken, in order. Setups come by the million, so a
+/// small one needs no allocation.
+pub type Setup = SmallVec<[SmallVec<[u32; 4]>; 1]>;
 
 /// A setup, and the labels of some moves after it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -11,8 +11,8 @@ use crate::crew::Crew;
 use crate::guide::{Guide, LayerEstimates, Sifted};
 use crate::monitor::Limit;
 use crate::record::{Keep, Parents, Record};
-use crate::space::{Children, Plan, Setup, Space, Standing, Verdicts, Worked, Worker};
-use crate::trail::Way;
+use crate::space::{Children, Plan, Space, Standing, Verdicts, Worked, Worker};
+use crate::trail::{Setup, Way};
 use crate::visited::{Candidates, Dedup, Visited};
 use crate::watch::Watch;
 
@@ -230,7 +230,7 @@ impl<'a> Walker<'a> {
                 Parents::Setups(setups) => worker.start(setups, children)?,
                 Parents::States { keys, .. } => {
                     worker.expand(keys, children)?;
-                    dead_bits.inspect(|dead| dead.prune(children));
+                    dead_bits.inspect(|dead| children.prune(dead));
                 }
             }
             if let Some(guide) = guide {

@@ -32,8 +32,11 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
     let (game, (rows, cols)) = (board.info(), board.size());
     let probes = arguments.show.iter().map(|formula| Probe::new(&board, formula));
     let probes = probes.collect::<Result<Vec<_>>>()?;
-    let mut recording = arguments.output.as_ref().map(|_| Recording::new(&board)).transpose()?;
+    let recording = arguments.output.as_ref().map(|_| Recording::new(&board)).transpose()?;
     let replay = console::searching(|| Replay::new(&board, arguments.script(), &options))?;
+    // A stopped search that has nothing to play must not replace an earlier recording.
+    let is_empty = |it: &Solution| it.limit().is_some() && it.best_found().is_none();
+    let mut recording = recording.filter(|_| !replay.solution().is_some_and(is_empty));
     console.line(Style::new().bold(), &format!("{}: {}", game.name, board.heading(level)))?;
     if !game.about.is_empty() {
         console.line(Style::new().dimmed(), game.about)?;

@@ -8,8 +8,8 @@ use fastrand::Rng;
 use super::nodes::{expand, rate};
 use super::{Finder, Step};
 use crate::answer::{Aim, Found};
-use crate::space::{Children, Offered, Plan, Setup, Space, Standing, Worked, Worker};
-use crate::trail::Way;
+use crate::space::{Children, Offered, Plan, Space, Standing, Worked, Worker};
+use crate::trail::{Setup, Way};
 use crate::watch::Watch;
 
 /// The lesser is better: any solution by its score or its cost and its turns, and then the others

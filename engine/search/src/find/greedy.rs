@@ -15,7 +15,8 @@ use indexmap::IndexMap;
 use super::nodes::{Node, Nodes, Rating, expand, rate};
 use super::{Finder, Step};
 use crate::answer::{Aim, Found};
-use crate::space::{Children, Plan, Setup, Space, Standing, Worked, Worker};
+use crate::space::{Children, Plan, Space, Standing, Worked, Worker};
+use crate::trail::Setup;
 use crate::watch::Watch;
 
 /// States by their estimate, and then by a tie-break.

@@ -5,8 +5,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use crate::space::{Children, Setup, Standing, Verdicts, Worked, Worker};
-use crate::trail::Way;
+use crate::space::{Children, Standing, Verdicts, Worked, Worker};
+use crate::trail::{Setup, Way};
 
 #[derive(Clone, Copy)]
 pub struct Node {

@@ -14,7 +14,8 @@ pub use paths::Path;
 use crate::answer::Aim;
 use crate::jobs::{Map, Tally};
 use crate::record::Edge;
-use crate::space::{Setup, Standing};
+use crate::space::Standing;
+use crate::trail::Setup;
 
 /// With a score, the wins are the states that a solution with the best score can end in. With costs,
 /// a way to a win is a cheapest one.
