@@ -74,6 +74,8 @@ impl<'a> Strategy<'a> {
         let watch = self.watch.sharing_knowledge();
         let mut scheduler = Scheduler::new(&watch);
         SOLVERS.iter().for_each(|enter| enter(&question, &mut scheduler));
+        let names = || Vec::from_iter(scheduler.records.iter().map(|it| it.name)).join(", ");
+        watch.note(|| format!("solvers: {}", names()));
         scheduler.runs_in_order = max_states.is_some() && question.plan.finding == Finding::Any;
         let outcome = finish(scheduler.run()).into_result();
         let (mut result, engine) = outcome.map_err(|why| declined(self.engine, &why))?;

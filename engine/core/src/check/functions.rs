@@ -8,7 +8,7 @@ use crate::text::Span;
 use crate::wording::plural;
 
 /// Each function's name, its parameters, and the operation that it is built on. The parameters with
-/// a colon are named, and optional.
+/// a colon are named, and optional. The operation also picks the routine that checks a call.
 const FUNCTIONS: [(&str, &str, Op); 26] = [
     ("if", "condition, then, otherwise", Op::If),
     ("abs", "number", Op::Abs),

@@ -170,6 +170,7 @@ pub enum Op {
     Multiply,
     Divide,
     Remainder,
+    /// The lesser of two values. The least over a grid is [`Reduce::Min`].
     Least,
     Most,
     /// (condition, then, otherwise)
@@ -243,7 +244,31 @@ impl Op {
             (Self::Remainder, _) => {
                 (b != 0).then(|| a.wrapping_rem(b) + if is_rounded_up() { b } else { 0 })
             }
-            _ => unreachable!("{self:?} needs more than its operands"),
+            (
+                Self::Const(_)
+                | Self::Param(_)
+                | Self::Table(_)
+                | Self::Counter(_)
+                | Self::Rows
+                | Self::Cols
+                | Self::Row
+                | Self::Col
+                | Self::Kind(_)
+                | Self::Field(_)
+                | Self::Var(_)
+                | Self::Pattern(_)
+                | Self::Entry
+                | Self::Walled
+                | Self::And
+                | Self::Or
+                | Self::If
+                | Self::Look
+                | Self::Neighbours { .. }
+                | Self::Traverse(_)
+                | Self::Reduce(_)
+                | Self::Per(_),
+                _,
+            ) => unreachable!("{self:?} needs more than its operands"),
         }
     }
 }

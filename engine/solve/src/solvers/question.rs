@@ -56,7 +56,7 @@ impl Question<'_> {
             }
             Ok(Continue(())) => {
                 self.polish(watch).await;
-                Outcome::Declined("it has ended".into())
+                Outcome::Declined("it has nothing more to try".into())
             }
             Err(limit) => Outcome::Declined(format!("it is stopped by {limit}")),
         };
