@@ -110,7 +110,7 @@ impl<'a> Expander<'a> {
             let (cuts, stops) = heading.stops((state, take), allowed, &mut self.scratch);
             let regions = regions.len().saturating_sub(cuts.splits(domain, take));
             let rest = distance - self.matching.reduced(row);
-            for stop @ &Stop { fact: put, place, .. } in &stops[1..] {
+            for stop @ &Stop { fact: put, place, .. } in stops.iter().skip(1) {
                 let distance = rest + self.matching.reduced(distances.row(domain, put, place));
                 let Ok(distance) = u16::try_from(distance.max(0)) else { continue };
                 let regions = (regions + cuts.splits(domain, put)) as u8;

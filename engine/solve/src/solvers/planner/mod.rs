@@ -48,7 +48,7 @@ pub fn enter<'a>(question: &'a Question, scheduler: &mut Scheduler<'a, Solved>) 
     if !is_puzzle || backends.program.is_none() {
         return;
     }
-    // Where it applies, it is far ahead of the other finders.
+    // Where it applies, it is far ahead of the other finders. Elsewhere it soon ends.
     let weight = if plan.finding == Finding::Any { 8.0 } else { 0.2 };
     question.add_finder(scheduler, "planner", weight, async |watch| {
         match domain(&backends.problem, watch).await {

@@ -48,9 +48,9 @@ impl<'a> Member<'a> {
             })
     }
 
-    fn begin(&mut self, work: Option<Work<'a>>) {
+    fn begin(&mut self, work: Work<'a>) {
         self.spent = self.states();
-        self.work = work;
+        self.work = Some(work);
     }
 
     fn begin_search(&mut self, order: Order, rng: &mut Rng) {
@@ -61,7 +61,7 @@ impl<'a> Member<'a> {
             Style::opening(rng)
         };
         let search = Search::new(self.heading, self.heading.roots(), order, style);
-        self.begin(Some(Work::Searching(search)));
+        self.begin(Work::Searching(search));
     }
 
     /// The result is a state that its search has newly come to.
@@ -75,11 +75,8 @@ impl<'a> Member<'a> {
             }
             _ if self.is_ordered => {
                 self.rounds += 1;
-                self.begin(Some(Work::Ordering(Unpacking::new(
-                    self.heading,
-                    self.rounds,
-                    rng.fork(),
-                ))));
+                let unpacking = Unpacking::new(self.heading, self.rounds, rng.fork());
+                self.begin(Work::Ordering(unpacking));
             }
             _ => {
                 self.rounds += 1;
