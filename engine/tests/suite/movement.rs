@@ -234,7 +234,7 @@ fn a_fault_names_its_step_and_the_moves_that_lead_to_it() {
     ] {
         let board = walking(step).board("@....").unwrap();
         let place = format!("fault in the `{name}` on line 6");
-        let parts = [&place, cause, r#"--moves "right; right""#];
+        let parts = [&place, cause, "the moves `right; right`"];
         assert_fault(board.solve(&Options::new()).unwrap_err(), &parts);
         assert_fault(board.count(&Options::new()).unwrap_err(), &parts);
 
@@ -251,7 +251,7 @@ fn a_search_reports_the_first_fault_in_canonical_order() {
     let board = walking(r#"Require(that: "1 / (x - 2) < 9")"#).board("@...").unwrap();
     for threads in [1, 4] {
         let error = board.solve(&Options::new().threads(threads)).unwrap_err();
-        assert_fault(error, &[r#"--moves "left; left""#]);
+        assert_fault(error, &["the moves `left; left`"]);
     }
 }
 
