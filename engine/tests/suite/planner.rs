@@ -79,6 +79,22 @@ fn it_pushes_a_line_of_any_length() {
 }
 
 #[test]
+fn it_walks_through_a_flood_where_a_move_is_a_whole_push() {
+    let edits = [
+        (r#"each: {"d""#, r#"each: {"b": Pieces("box"), "d""#),
+        (r#"capital: "any(player and look(box, d))","#, ""),
+        (r#"solutions: (letters: "udlr", marks: "Solution:"),"#, ""),
+        (
+            STEP,
+            r#"Require(that: "any(flood(player, through: not (wall or box)) and look(b, d))"),
+            Set(name: "player", to: "look(b, d)"),
+            Move(who: "player", dir: "d", push: "box", strength: 1, must: true)"#,
+        ),
+    ];
+    (0..2).for_each(|seed| assert_plans(&edits, &scrambled(seed, 8)));
+}
+
+#[test]
 fn it_reads_a_goal_that_counts() {
     assert_plans(&[(WIN, r#"win: "count(box and goal) >= 8""#)], &scrambled(1, 8));
 }

@@ -30,7 +30,8 @@ use super::logic::{Lit, ONE, ZERO};
 use super::program::{CellChoices, Effect, GoalFlags, MoveGroup, Offer, Op, Program, Slot, scope};
 use crate::model::Problem;
 use gridwright_core::game::{
-    Action, Choice, Dir, Does, Game, MoveSpace, Over, Pick, Stage, Traversal, World,
+    Action, Choice, Dir, Does, Expr, Game, KindId, MoveSpace, Op as Formula, Over, Pick, Stage,
+    Traversal, World,
 };
 use gridwright_search::Watch;
 
@@ -149,17 +150,39 @@ pub(super) fn lower(
     Ok((program, schema))
 }
 
+/// Whether a `Set` of a kind leaves at most one: it covers the board, and wants the kind only on
+/// a cell that a move has chosen, or at an offset from that.
+fn is_jump(game: &Game, kind: KindId, at: &Expr, to: &Expr) -> bool {
+    let is_single = |over: &Over| match over {
+        Over::Pieces(kinds) => kinds.iter().all(|&kind| !game.kinds[kind].rigid),
+        over => *over == Over::Cells,
+    };
+    let mut choices = game.actions.iter().flat_map(|action| &action.choices);
+    match (to.op, &to.args[..]) {
+        _ if at.op != Formula::Const(1) || game.kinds[kind].rigid => false,
+        (Formula::Look, [seen, offset]) => !offset.grid && is_jump(game, kind, at, seen),
+        (Formula::Var(var), _) => choices.any(|it| it.var == var && is_single(&it.over)),
+        _ => false,
+    }
+}
+
 impl Lowering<'_> {
     fn count_population(&mut self, is_shared: bool) -> Lowered {
-        let mut made = Vec::new();
+        let (mut made, mut jumping) = (Vec::new(), Vec::new());
         let cells = self.stage.geometry.cells();
         self.game.visit_steps(&mut |step| {
             let count = if let Does::Place { count, .. } = &step.does { Some(count) } else { None };
-            made.extend(step.made().map(|thing| (thing, count)));
+            match &step.does {
+                Does::SetKind { thing, at, to } if is_jump(self.game, thing.kind, at, to) => {
+                    jumping.push(thing.kind)
+                }
+                _ => made.extend(step.made().map(|thing| (thing, count))),
+            }
         });
         for class in &self.schema.classes {
             let is_any = is_shared && class.changes && class.count > 1;
             let mut most = if is_any { cells } else { class.count };
+            most = most.max(jumping.contains(&class.kind).into());
             for (_, count) in made.iter().filter(|(thing, _)| thing.kind == class.kind) {
                 most += count.map_or(Ok(cells), |count| {
                     self.number(count, ZERO).map(|it| it.max.clamp(0, cells as i128) as usize)
