@@ -36,13 +36,17 @@ test("a cut graph's scores and counts are those so far", () => {
 test("on a cut graph, a distance or a verdict without a reserve is the whole graph's", () => {
   const whole = exported("klotski").nodes;
   const cut = exported("klotski --max-states 120");
-  const tooFar = cut.nodes.filter((it) => it.to_win > whole[it.id].to_win);
-  assert(tooFar.length > 0, "the cut hides a shorter way");
   return explore("klotski --max-states 120", async (page) => {
     assert.equal(await text(page, "outlook"), "7 moves to a win");
-    for (const { id, to_win } of cut.nodes.filter((it) => it.to_win)) {
+    let tooFar = 0;
+    for (const { id, to_win } of cut.nodes) {
+      if (to_win) assert.equal(to_win, whole[id].to_win);
       await visit(page, id);
-      if (to_win > whole[id].to_win) assert.match(await text(page, "outlook"), /^At most/);
+      const [, reserve, shown] =
+        (await text(page, "outlook")).match(/^(At most )?(\d+) move/) ?? [];
+      if (!shown) continue;
+      if (reserve) tooFar += Number(shown) > whole[id].to_win;
+      else assert.equal(Number(shown), whole[id].to_win);
       const changes = cut.edges
         .filter((edge) => edge.source === id)
         .map((edge) => Math.sign(whole[edge.target].to_win - whole[id].to_win));
@@ -52,6 +56,7 @@ test("on a cut graph, a distance or a verdict without a reserve is the whole gra
         assert(claimed <= changes.filter((it) => it === change).length, `${word} at ${id}`);
       }
     }
+    assert(tooFar > 0, "the cut hides a shorter way");
   });
 });
 

@@ -30,6 +30,8 @@ pub enum Halt {
 
 pub type Ran<T = ()> = Result<T, Halt>;
 
+type Visit<'a, E> = dyn FnMut(u32, Ran<&World>) -> Result<(), E> + 'a;
+
 fn fault<T>(span: Span, message: impl Into<String>) -> Ran<T> {
     Err(Halt::Fault(Box::new(Fault { span, message: message.into(), step: None })))
 }
@@ -167,11 +169,7 @@ impl<'a> Machine<'a> {
 
     /// Plays every move from the present world, whose status has been read, in canonical order.
     /// `visit` gets each move's label and outcome, and ends the trying with an error.
-    pub fn try_moves<E>(
-        &mut self,
-        moves: &MoveSpace,
-        visit: &mut dyn FnMut(u32, Ran<&World>) -> Result<(), E>,
-    ) -> Result<(), E> {
+    pub fn try_moves<E>(&mut self, moves: &MoveSpace, visit: &mut Visit<E>) -> Result<(), E> {
         let before = self.world.clone();
         if self.game.moves_read_derived
             && let Err(halt) = self.derive()

@@ -79,7 +79,10 @@ test("a full memory is a limit, and never the lack of a solution", () =>
   visit(async (page) => {
     const ask = await engineIn(page);
     const rules = read("rules/sliding-tiles.ron").replace(/estimate: "[^"]*",?/, "");
-    const level = scenario("", "0 24 23 22 21\n20 19 18 17 16\n15 14 13 12 11\n10 9 8 7 6\n5 4 3 2 1");
+    const level = scenario(
+      "",
+      "0 24 23 22 21\n20 19 18 17 16\n15 14 13 12 11\n10 9 8 7 6\n5 4 3 2 1",
+    );
     const job = { kind: "solve", subject: { rules, level } };
     const best = await ask("search", { job, limits: { ...limits, megabytes: 40 } });
     assert.deepEqual([best.outcome, best.limit], ["unknown", "memory"]);

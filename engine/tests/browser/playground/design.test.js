@@ -135,7 +135,12 @@ test("the audit, a suggestion, the graph and the tests", () =>
 test("a long search shows progress, blocks no typing, stops, and never answers for another board", () =>
   visit(async (page) => {
     const rules = read("rules/sliding-tiles.ron").replace(/estimate: "[^"]*",?/, "");
-    await bring(page, rules, "0 24 23 22 21\n20 19 18 17 16\n15 14 13 12 11\n10 9 8 7 6\n5 4 3 2 1", "1 2\n0 3");
+    await bring(
+      page,
+      rules,
+      "0 24 23 22 21\n20 19 18 17 16\n15 14 13 12 11\n10 9 8 7 6\n5 4 3 2 1",
+      "1 2\n0 3",
+    );
     await says(page, "#answer", /[\d,]+ states/);
     await typeAfter(page, "format: 1", " // typed meanwhile");
     await says(page, "#rules .code-comment", "typed meanwhile");

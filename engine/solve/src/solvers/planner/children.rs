@@ -34,6 +34,18 @@ pub struct Child {
     pub barred: u16,
 }
 
+impl Child {
+    /// The least is tried first. The moves before it weigh `before`.
+    pub fn rank(&self, style: &Style, before: u32) -> u32 {
+        let [weight, left, regions, distance, barred] = style.factors;
+        weight * (before + u32::from(self.weight))
+            + left * u32::from(self.features.left)
+            + regions * u32::from(self.features.regions)
+            + distance * u32::from(self.distance)
+            + barred * u32::from(self.barred)
+    }
+}
+
 pub struct Expander<'a> {
     heading: Heading<'a>,
     order: Order,
@@ -122,7 +134,7 @@ impl<'a> Expander<'a> {
             }
         }
         advise(&mut children, &self.style, features, (domain.task.places - region.len()) as u16);
-        children.sort_unstable_by_key(|child| self.style.rank(0, child));
+        children.sort_unstable_by_key(|child| child.rank(&self.style, 0));
         Some((features, children.into()))
     }
 }

@@ -5,7 +5,7 @@
 
 use gridwright_search::Watch;
 
-use super::translate::Refusal;
+use super::task::Refusal;
 use crate::compiled::System;
 use crate::compiled::circuit::{Latch, Netlist, Wire};
 use crate::compiled::logic::{Lit, Node, ZERO};

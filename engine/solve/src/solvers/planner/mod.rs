@@ -31,8 +31,9 @@ use flatten::flatten;
 use gridwright_search::find::{Finder, Step, portfolio};
 use gridwright_search::schedule::Scheduler;
 use gridwright_search::{Children, Finding, Found, Setup, Space, Watch, Way, Worked};
+use task::Refusal;
 use team::Team;
-use translate::{Refusal, translate};
+use translate::translate;
 
 use super::{Question, Solved};
 use crate::compiled::{Circuit, Compiled, System};

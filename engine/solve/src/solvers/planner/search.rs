@@ -125,7 +125,7 @@ impl<'a> Search<'a> {
     fn enqueue(&mut self, index: u32) {
         let node = &self.nodes[index as usize];
         if let Some(child) = node.children.get(node.tried) {
-            let rank = self.style.rank(node.weight, child);
+            let rank = child.rank(&self.style, node.weight);
             self.buckets.entry(node.features).or_default().queue.push(Reverse((rank, index)));
         }
     }

@@ -2,13 +2,11 @@
 
 use fastrand::Rng;
 
-use super::children::Child;
-
 #[derive(Clone, Copy)]
 pub struct Style {
     /// How much each counts towards a move's rank: the weight of the way, the moves left, the
     /// regions, the distance, and the places barred.
-    factors: [u32; 5],
+    pub factors: [u32; 5],
     /// The weight of a move that the last one has not made possible. Such moves multiply the states.
     pub unrelated: u8,
     /// Whether progress clears the weight of the way to it.
@@ -37,16 +35,6 @@ impl Style {
             region_penalty: [1, 4, 4, 16][usize::from(rng.u8(..4))],
             salt: if rng.bool() { rng.u32(..) } else { 0 },
         }
-    }
-
-    /// The least is tried first. The moves before `child` weigh `before`.
-    pub fn rank(&self, before: u32, child: &Child) -> u32 {
-        let [weight, left, regions, distance, barred] = self.factors;
-        weight * (before + u32::from(child.weight))
-            + left * u32::from(child.features.left)
-            + regions * u32::from(child.features.regions)
-            + distance * u32::from(child.distance)
-            + barred * u32::from(child.barred)
     }
 
     /// Breaks ties among tokens, so that searches do not all go into the same deadlock.

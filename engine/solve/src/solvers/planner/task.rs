@@ -1,5 +1,7 @@
 //! A planning task: an agent at one of some places, facts that hold or not, and operators.
 
+use gridwright_search::Limit;
+
 use super::set::Set;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -51,4 +53,22 @@ pub struct Task {
     pub goal: Condition,
     /// Where the agent may be at the end.
     pub last_places: Set,
+}
+
+/// Why there is no task.
+pub enum Refusal {
+    Stopped(Limit),
+    Declined(String),
+}
+
+impl From<Limit> for Refusal {
+    fn from(limit: Limit) -> Self {
+        Self::Stopped(limit)
+    }
+}
+
+impl From<&str> for Refusal {
+    fn from(why: &str) -> Self {
+        Self::Declined(why.into())
+    }
 }

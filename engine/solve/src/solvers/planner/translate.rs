@@ -1,35 +1,17 @@
 //! Reads a planning task off a game's circuit. The facts are the bits of the key, but for those
 //! that say where the agent is.
 
-use gridwright_search::{Limit, Watch};
+use gridwright_search::Watch;
 
 use super::cofactor::{Cone, conjuncts, input};
 use super::flatten::{Flat, Move};
 use super::set::{CAPACITY, Set};
-use super::task::{Condition, Operator, State, Task};
+use super::task::{Condition, Operator, Refusal, State, Task};
 use crate::compiled::circuit::Netlist;
 use crate::compiled::logic::{Lit, ZERO};
 
 /// Moves whose cases at one place take more gates than this read too much of the board.
 const MOST_GATES: usize = 300_000;
-
-/// Why there is no task.
-pub enum Refusal {
-    Stopped(Limit),
-    Declined(String),
-}
-
-impl From<Limit> for Refusal {
-    fn from(limit: Limit) -> Self {
-        Self::Stopped(limit)
-    }
-}
-
-impl From<&str> for Refusal {
-    fn from(why: &str) -> Self {
-        Self::Declined(why.into())
-    }
-}
 
 struct Translator<'a> {
     codes: &'a [Vec<usize>],
