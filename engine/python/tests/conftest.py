@@ -23,6 +23,11 @@ def make_vec(count, **arguments):
     return gymnasium.make_vec("gridwright/Game-v0", count, **arguments)
 
 
+def shipped(game):
+    """The arguments for a shipped game. An observation cannot grow, so Life needs a margin."""
+    return {"rules": game, "params": {"margin": 3} if game == "life" else {}}
+
+
 @pytest.fixture
 def sokoban():
     return gridwright.Rules.shipped("sokoban")

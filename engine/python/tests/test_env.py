@@ -3,7 +3,7 @@ import copy
 import gymnasium
 import numpy as np
 import pytest
-from conftest import DRAIN, PROJECT, ROOM, make
+from conftest import DRAIN, PROJECT, ROOM, make, shipped
 from gymnasium.utils.env_checker import check_env
 
 import gridwright
@@ -12,7 +12,7 @@ GALLERY = sorted((PROJECT / "docs/examples").glob("*.scenario.ron"))
 
 
 def test_gymnasiums_checker_passes(game):
-    check_env(make(rules=game).unwrapped)
+    check_env(make(**shipped(game)).unwrapped)
 
 
 @pytest.mark.filterwarnings("ignore::gridwright.GameWarning")
@@ -37,7 +37,7 @@ def assert_shows(planes, position):
 
 
 def test_random_walks_agree_with_the_reference_engine(game):
-    env = make(rules=game, render_mode="ansi").unwrapped
+    env = make(**shipped(game), render_mode="ansi").unwrapped
     env.action_space.seed(0)
     steps = 0
     for number, board in [*enumerate(env.boards)] * 5:

@@ -104,7 +104,7 @@ def test_a_scan_goes_on_after_a_bad_board(sokoban, tmp_path):
 
 def test_a_warning_is_a_warning():
     with pytest.warns(gridwright.GameWarning, match="needs room beyond the edge") as caught:
-        Rules.shipped("life").board("OOO")
+        Rules.shipped("life").with_params(margin=0).board("OOO")
     assert caught[0].filename == __file__
 
 

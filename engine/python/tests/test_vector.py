@@ -1,7 +1,7 @@
 import gymnasium
 import numpy as np
 import pytest
-from conftest import DRAIN, make_vec
+from conftest import DRAIN, make_vec, shipped
 from gymnasium.vector import AutoresetMode
 
 import gridwright
@@ -55,7 +55,7 @@ def race(mode, steps, **arguments):
 
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_it_gives_what_a_sync_vector_gives(game, mode):
-    assert race(mode, 40, rules=game) > 20
+    assert race(mode, 40, **shipped(game)) > 20
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)

@@ -27,6 +27,10 @@ impl Known {
         self.best.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    pub(crate) fn has_solution(&self) -> bool {
+        self.best.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+    }
+
     /// Adds what other solvers have learnt to the `answer` of one that has proven nothing.
     pub fn complete(&self, answer: &mut Answer, aim: Aim) {
         answer.found().into_iter().for_each(|own| _ = self.offer(own, aim));

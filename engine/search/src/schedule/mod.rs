@@ -168,6 +168,8 @@ impl<'a, T> Scheduler<'a, T> {
         let took = watch.clock.now().saturating_sub(began);
         let progress = watch.progress();
         self.records[index].note(took, slice, progress);
+        let knows_solution = self.watch.known().is_some_and(|known| known.has_solution());
+        self.records.iter_mut().for_each(|it| it.knows_solution = knows_solution);
         if self.shares_state {
             self.records.iter_mut().for_each(|it| it.skip_to(progress.states));
         }

@@ -150,22 +150,24 @@ fn is_ahead(other: &Record, leader: &Record) -> bool {
 /// The part of the leader's time that `other` is owed.
 fn share(other: &Record, leader: &Record, records: &[Record]) -> f64 {
     let spent = leader.spent();
-    let in_phases = |[first, then]: [f64; 2], change: Duration| {
-        let early = change.div_duration_f64(spent).min(1.0);
-        first * early + then * (1.0 - early)
-    };
     let is_broad = leader.breadth() >= BROAD;
     let is_promising =
         |it: &Record| it.is_live && it.role == Role::Batched && !it.was_cut && it.pace().is_none();
     let full = match other.role {
         _ if spent < leader.head_start => return 0.0,
-        Role::Finder => return other.weight * in_phases(FINDER_SHARES, SHORT_SEARCH),
+        Role::Finder => {
+            // A prover can take most of the time, and must not starve the search for a first solution.
+            let provers = records.iter().filter(|it| it.role == Role::Prover && !it.knows_solution);
+            let whole = spent + provers.map(Record::spent).sum();
+            let scale = if spent.is_zero() { 1.0 } else { whole.div_duration_f64(spent) };
+            return other.weight * scale * in_phases(FINDER_SHARES, SHORT_SEARCH, whole);
+        }
         Role::Prover if is_ahead(other, leader) => {
             let ratio = other.progress.bound as f64 / (leader.progress.bound as f64 + 1.0);
             let forecast = ratio.powf(FORECAST_CAUTION * leader.growth()).max(1.0);
             return AHEAD_SHARE * forecast.min(LONGEST_FORECAST);
         }
-        Role::Prover => return in_phases(PROVER_SHARES, FAIR_CHANCE),
+        Role::Prover => return in_phases(PROVER_SHARES, FAIR_CHANCE, spent),
         Role::Batched if is_broad => BATCHED_SHARE,
         Role::Batched => 0.0,
         // The leader cannot finish one piece of work, so anything may be faster.
@@ -176,6 +178,12 @@ fn share(other: &Record, leader: &Record, records: &[Record]) -> f64 {
     let speed = leader.pace().zip(other.pace()).map_or(1.0, |(leading, own)| 2.0 * leading / own);
     // Two solvers that have both stalled have no ratio.
     full * if speed.is_nan() { 1.0 } else { speed.clamp(SLOW_PART, 1.0) }
+}
+
+/// The share of `spent`, if it is the first until `change`, and the second from then on.
+fn in_phases([first, then]: [f64; 2], change: Duration, spent: Duration) -> f64 {
+    let early = change.div_duration_f64(spent).min(1.0);
+    first * early + then * (1.0 - early)
 }
 
 fn owed(other: &Record, leader: &Record, share: f64) -> Duration {

@@ -41,6 +41,8 @@ pub struct Record {
     pub searching: Duration,
     pub building: Duration,
     pub(super) is_live: bool,
+    /// Some solver has found a solution.
+    pub(super) knows_solution: bool,
     /// The limit that has stopped it.
     pub(super) limit: Option<Limit>,
     /// About how long its next piece of work takes, if that cannot pause.
@@ -67,6 +69,7 @@ impl Record {
             searching: Duration::ZERO,
             building: Duration::ZERO,
             is_live: true,
+            knows_solution: false,
             limit: None,
             price: Duration::ZERO,
             was_cut: false,

@@ -187,3 +187,21 @@ fn a_thread_is_joined_with_its_scheduler() {
 fn a_threads_panic_reaches_the_caller() {
     beside_a_thread(|| panic!("a bug in a solver"));
 }
+
+#[test]
+fn a_prover_that_is_ahead_does_not_starve_a_finder() {
+    let time = &Time::default();
+    let watch = time.watch(u64::MAX, usize::MAX);
+    let mut scheduler = Scheduler::new(&watch);
+    scheduler.add("search", Role::Main, async |watch| MAIN.run(time, watch).await);
+    for role in [Role::Prover, Role::Finder] {
+        scheduler.add("other", role, async move |watch| {
+            watch.prove(if role == Role::Prover { 100 } else { 0 });
+            Fake { role, states: u64::MAX, pace: |_| 100, ..MAIN }.run(time, watch).await
+        });
+    }
+    assert!(matches!(finish(scheduler.run()), Outcome::Done(Role::Main)));
+    let [search, prover, finder] = [0, 1, 2].map(|it| scheduler.records[it].spent());
+    assert!(prover > search / 2, "{prover:?} beside {search:?}");
+    assert!(finder > (search + prover) / 6, "{finder:?} beside {search:?} and {prover:?}");
+}

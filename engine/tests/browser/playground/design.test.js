@@ -142,10 +142,14 @@ test("a long search shows progress, blocks no typing, stops, and never answers f
       "1 2\n0 3",
     );
     await says(page, "#answer", /[\d,]+ states/);
+    const stop = page.locator("#answer").getByRole("button", { name: "Stop" });
+    const firstStop = await stop.elementHandle();
     await typeAfter(page, "format: 1", " // typed meanwhile");
     await says(page, "#rules .code-comment", "typed meanwhile");
+    // The edit starts the search anew, and would undo an earlier stop.
+    await firstStop.waitForElementState("hidden");
     await says(page, "#answer", /[\d,]+ states/);
-    await page.locator("#answer").getByRole("button", { name: "Stop" }).click();
+    await stop.click();
     await says(page, "#answer", "Stopped, so the result is unknown.");
     await page.getByRole("option").nth(1).click();
     await says(page, "#answer", "Best solution: 1 move.");

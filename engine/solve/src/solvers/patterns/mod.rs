@@ -39,7 +39,7 @@ use crate::model::{Engine, Problem};
 /// Under a lower limit on states a search is short, and not worth building tables for.
 const FEW_STATES: u64 = 1 << 20;
 /// The finder's weights where any solution will do, and beside a proof. It seldom fails.
-const WEIGHTS: [f64; 2] = [4.0, 0.2];
+const WEIGHTS: [f64; 2] = [4.0, 0.8];
 
 /// Why there is no answer.
 #[derive(Debug)]
