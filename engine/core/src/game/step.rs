@@ -148,7 +148,10 @@ impl Step {
     /// Calls `visit` on this step and on those inside it.
     pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Step)) {
         visit(self);
-        if let Writes::Nested(lists) = self.writes() {
+        // For these steps `writes` allocates, and a visit may be made for each of a million boards.
+        if !matches!(self.does, Does::Move(_) | Does::Remove(_) | Does::SetField { .. })
+            && let Writes::Nested(lists) = self.writes()
+        {
             lists.into_iter().flatten().for_each(|step| step.visit(visit));
         }
     }
