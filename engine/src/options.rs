@@ -176,7 +176,8 @@ impl Options {
     }
 
     fn next_deadline(&self) -> Option<Instant> {
-        self.deadline.or_else(|| Instant::now().checked_add(self.timeout?))
+        self.deadline
+            .or_else(|| self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)))
     }
 
     /// Starts the clock, unless it has been [`started`](Self::started).

@@ -4,7 +4,6 @@ mod patterns;
 mod reach;
 mod validate;
 
-use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -55,8 +54,7 @@ impl Board {
         let locate = |Flaw { why, place, .. }| reader.locate(why, place).fail(ErrorKind::Board);
         let otherwise = sheet.otherwise.take();
         let board = Self::lay_out(rules, sheet, reader.origin.file.clone(), reader.line());
-        // The guard reads the clock, and most boards never ask it.
-        let stop_reason = LazyCell::new(|| rules.guard.as_ref().map(|guard| guard.begin()));
+        let stop_reason = rules.guard.as_ref().map(|guard| guard.begin());
         let must_stop = |bytes| stop_reason.as_ref().and_then(|stop_reason| stop_reason(bytes));
         match board.and_then(|mut it| it.validate(&must_stop).map(|()| it)) {
             Ok(board) => Ok(board),
