@@ -375,3 +375,12 @@ fn every_board_survives_packing() {
         Rules::parse("it", &format!("{} ", Rules::shipped("sokoban").unwrap().source().1)).unwrap();
     assert!(packs.len() > 50 && packs.iter().all(|it| edited.unpack(it).is_err()));
 }
+
+#[test]
+fn a_player_too_pays_for_a_move_that_changes_nothing() {
+    let board = Rules::parse("cliff", CLIFF).unwrap().board("...\n@CE").unwrap();
+    let mut play = board.play().unwrap();
+    assert!(play.enter("left").unwrap_err().to_string().contains("changes nothing"));
+    play.enter("right").unwrap();
+    assert_eq!(play.position().cost(), Some(100));
+}

@@ -18,8 +18,8 @@ use crate::playing::position::Position;
 
 /// A game with undo and hints, in which a setup or a move is spelt, or built from [`Input`]s.
 ///
-/// Unlike a [`Position`], it keeps to the rules' bound on moves, and refuses a move that changes
-/// nothing or takes over five seconds.
+/// Unlike a [`Position`], it keeps to the rules' bound on moves, and refuses a move that
+/// changes nothing and is free, or that takes over five seconds.
 ///
 /// ```
 /// use gridwright::{Input, Options, Rules, Status};
