@@ -151,9 +151,8 @@ fn a_move_of_a_run_does_not_cost_the_whole_board() {
 
 #[test]
 fn a_search_that_finds_nothing_leaves_an_earlier_recording() {
-    let folder =
-        Folder::with(&[("maze.ron", MAZE), ("open.txt", &maze(9, false)), ("it.gif", "old")]);
-    let line = "run open.txt --rules maze.ron --max-states 2 -o it.gif";
+    let folder = Folder::with(&[("lit.txt", &square(3, |_, _| '1')), ("it.gif", "old")]);
+    let line = "run lit.txt --rules lights-out --max-states 2 -o it.gif";
     assert_eq!(run_within_bounds(&folder, line), Some(3));
-    assert_eq!(std::fs::read(folder.path("it.gif")).unwrap(), b"old");
+    assert!(std::fs::read(folder.path("it.gif")).unwrap() == b"old");
 }
