@@ -137,8 +137,7 @@ impl Options {
 
     /// The same, but not with an engine that only solves.
     pub(crate) fn for_any_job(self) -> Self {
-        let only_solves = matches!(self.engine, Engine::Native | Engine::Symbolic);
-        if only_solves { self.engine(Engine::Auto) } else { self }
+        if gridwright_solve::enumerates(self.engine) { self } else { self.engine(Engine::Auto) }
     }
 
     /// The plan of a count or a graph, but for what depends on the board.

@@ -83,6 +83,7 @@ pub fn audit<'py>(py: Python<'py>, it: &Audit) -> Object<'py> {
         Audit {
             solution: solution(py, it.solution())?,
             best_solutions: it.best_solutions().map(|it| whole(py, it)).transpose()?,
+            is_unique: it.is_unique(),
             dead_share: it.dead_share(),
             switches: it.switches(),
             detours: it.detours(),

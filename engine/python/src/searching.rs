@@ -14,8 +14,14 @@ use crate::errors::OrRaise;
 
 /// How long Ctrl-C may go unnoticed.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
-const ENGINES: [Engine; 5] =
-    [Engine::Auto, Engine::Compiled, Engine::Native, Engine::Reference, Engine::Symbolic];
+const ENGINES: [Engine; 6] = [
+    Engine::Auto,
+    Engine::Compiled,
+    Engine::Native,
+    Engine::Reference,
+    Engine::Sat,
+    Engine::Symbolic,
+];
 
 pub type Keywords<'py> = Bound<'py, PyDict>;
 

@@ -42,7 +42,8 @@ pub use pausing::finish;
 pub use record::Edge;
 pub use setups::Setups;
 pub use space::{
-    Children, Estimate, Finding, Offered, Plan, Space, Standing, Verdicts, Via, Worked, Worker,
+    Children, Estimate, Finding, Offered, Options, Plan, Space, Standing, Verdicts, Via, Worked,
+    Worker,
 };
 pub use trail::{Setup, Way};
 pub use watch::{Lease, Progress, Watch};

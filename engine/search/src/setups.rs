@@ -2,7 +2,7 @@
 
 use crate::crew::Crew;
 use crate::monitor::Limit;
-use crate::space::{Offered, Plan, Space, Worked};
+use crate::space::{Offered, Options, Plan, Space, Worked};
 use crate::trail::Setup;
 use crate::watch::Watch;
 
@@ -14,8 +14,7 @@ pub struct Setups<'a> {
     crew: Crew<'a>,
     watch: &'a Watch,
     choices: usize,
-    /// For each choice made: its options, and the indices of those taken.
-    made: Vec<(Vec<u32>, Vec<usize>)>,
+    made: Vec<Choice>,
     only: Option<Setup>,
     begun: bool,
     /// How many more choices may lead nowhere, within the limit on states.
@@ -53,7 +52,7 @@ impl<'a> Setups<'a> {
             }
             if self.complete().await? {
                 setups.push(self.current());
-                options += self.made.iter().map(|(_, taken)| taken.len()).sum::<usize>();
+                options += self.made.iter().map(|it| it.taken.len()).sum::<usize>();
             } else {
                 self.dead_ends = self.dead_ends.checked_sub(1).ok_or(Limit::States)?;
                 self.watch.pause().await;
@@ -63,9 +62,7 @@ impl<'a> Setups<'a> {
     }
 
     fn current(&self) -> Setup {
-        let chosen =
-            |(options, taken): &(Vec<_>, Vec<usize>)| taken.iter().map(|&it| options[it]).collect();
-        self.made.iter().map(chosen).collect()
+        self.made.iter().map(|choice| choice.chosen().collect()).collect()
     }
 
     /// Makes the remaining choices in the first way, if there is one.
@@ -73,8 +70,9 @@ impl<'a> Setups<'a> {
         while self.made.len() < self.choices {
             let chosen = self.current();
             match self.crew.alone(|worker| worker.offer(&chosen)).await? {
-                Offered::Some { options, count } if count <= options.len() => {
-                    self.made.push((options, (0..count).collect()))
+                Offered::Some(options) if options.can_be_met() => {
+                    let taken = (0..*options.counts.start()).map(|slot| (slot, 0)).collect();
+                    self.made.push(Choice { options, taken })
                 }
                 offered => {
                     self.fault = matches!(offered, Offered::Fault).then(|| self.current());
@@ -87,14 +85,42 @@ impl<'a> Setups<'a> {
 
     /// Changes the last choice that has another way left, and forgets those after it.
     fn advance(&mut self) -> bool {
-        while let Some((options, taken)) = self.made.last_mut() {
-            let spare = options.len() - taken.len();
-            if let Some(slot) = (0..taken.len()).rfind(|&slot| taken[slot] < slot + spare) {
-                let next = taken[slot] + 1;
-                taken[slot..].iter_mut().zip(next..).for_each(|(index, next)| *index = next);
+        while self.made.last_mut().is_some_and(|choice| !choice.advance()) {
+            self.made.pop();
+        }
+        !self.made.is_empty()
+    }
+}
+
+/// One way to make a choice.
+struct Choice {
+    options: Options,
+    /// The index and the filling of each slot that is taken.
+    taken: Vec<(usize, u32)>,
+}
+
+impl Choice {
+    fn chosen(&self) -> impl Iterator<Item = u32> {
+        let Options { slots, fillings, .. } = &self.options;
+        self.taken.iter().map(move |&(index, filling)| slots[index] * fillings + filling)
+    }
+
+    /// Goes on to the way that comes next in a dictionary, unless this is the last.
+    fn advance(&mut self) -> bool {
+        let (Options { slots, counts, fillings }, taken) = (&self.options, &mut self.taken);
+        let next = taken.last().map_or(0, |&(index, _)| index + 1);
+        if taken.len() < *counts.end() && next < slots.len() {
+            taken.push((next, 0));
+            return true;
+        }
+        while let Some((index, filling)) = taken.pop() {
+            let next = if filling + 1 < *fillings { (index, filling + 1) } else { (index + 1, 0) };
+            let missing = counts.start().saturating_sub(taken.len() + 1);
+            if next.0 + missing < slots.len() {
+                taken.push(next);
+                taken.extend((1..=missing).map(|more| (next.0 + more, 0)));
                 return true;
             }
-            self.made.pop();
         }
         false
     }

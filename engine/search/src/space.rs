@@ -1,5 +1,7 @@
 //! What an engine must offer to be searched.
 
+use std::ops::RangeInclusive;
+
 use crate::by_width;
 use crate::interner::Interner;
 use crate::known::DeadBits;
@@ -61,12 +63,27 @@ pub trait Worker: Send {
 
 pub type Worked<T = ()> = Result<T, Limit>;
 
+/// One choice of a setup: some of the `slots`, each filled in one of so many ways. An option is its
+/// slot times `fillings`, plus its filling.
+pub struct Options {
+    /// In order.
+    pub slots: Vec<u32>,
+    pub counts: RangeInclusive<usize>,
+    pub fillings: u32,
+}
+
+impl Options {
+    pub fn exactly(count: usize, slots: Vec<u32>) -> Self {
+        Self { slots, counts: count..=count, fillings: 1 }
+    }
+
+    pub(crate) fn can_be_met(&self) -> bool {
+        !self.counts.is_empty() && *self.counts.start() <= self.slots.len()
+    }
+}
+
 pub enum Offered {
-    /// Any `count` of these.
-    Some {
-        options: Vec<u32>,
-        count: usize,
-    },
+    Some(Options),
     /// The choices so far are illegal.
     Nothing,
     Fault,

@@ -23,12 +23,22 @@ pub enum Engine {
     Native,
     /// Decision diagrams, which hold whole sets of states. It only solves, and may decline.
     Symbolic,
+    /// A SAT solver, which chooses a setup or, for any solution, moves that commute. It only solves,
+    /// and may decline.
+    Sat,
 }
 
 impl std::fmt::Display for Engine {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(["auto", "reference", "compiled", "native", "symbolic"][*self as usize])
+        out.write_str(
+            ["auto", "reference", "compiled", "native", "symbolic", "sat"][*self as usize],
+        )
     }
+}
+
+/// Whether `engine` visits states one by one, as counting them takes.
+pub fn enumerates(engine: Engine) -> bool {
+    matches!(engine, Engine::Auto | Engine::Reference | Engine::Compiled)
 }
 
 /// A space whose keys can be turned back into boards.

@@ -7,7 +7,7 @@ pub fn changing_kinds(game: &Game) -> Vec<bool> {
     let mut changes = vec![false; game.kinds.len()];
     game.visit_steps(&mut |step| {
         let kinds = match step.writes() {
-            Writes::Entities(kinds) => kinds,
+            Writes::Entities(kinds) => kinds.concat(),
             Writes::New { thing, replaces: true } => game.kinds_beside(thing.kind),
             Writes::New { thing, replaces: false } => vec![thing.kind],
             Writes::Nothing | Writes::Counter | Writes::Local(_) | Writes::Nested(_) => return,

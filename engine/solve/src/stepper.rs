@@ -43,7 +43,7 @@ impl Clone for Box<dyn Stepper> {
 }
 
 pub enum Prepared {
-    /// The next `Place` takes any `count` of these cells, which are in order.
+    /// The next `Place`, which is not open, takes any `count` of these cells, which are in order.
     Offer {
         cells: Vec<u32>,
         count: usize,

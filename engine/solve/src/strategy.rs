@@ -3,17 +3,17 @@
 use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Result};
 use gridwright_search::schedule::Scheduler;
 use gridwright_search::{
-    Aim, Answer, Ending, Finding, Lease, Limit, Map, Partial, Plan, Space, Tally, Watch, Way,
-    finish,
+    Aim, Answer, Ending, Failure, Finding, Lease, Limit, Map, Partial, Plan, Space, Tally, Watch,
+    Way, finish,
 };
 
 use crate::cache::Cache;
-use crate::model::{Engine, Problem};
+use crate::model::{Engine, Problem, enumerates};
 use crate::player::Replayed;
 use crate::reference::ReferenceStepper;
 use crate::search::{Backends, Job, Searched};
 use crate::simulation::Simulation;
-use crate::solvers::{Question, SOLVERS, Solved, replay};
+use crate::solvers::{Question, SOLVERS, Solved, replay, sat};
 use crate::sparse::{self, SparseStepper};
 use crate::stepper::Stepper;
 
@@ -33,6 +33,9 @@ impl<'a> Strategy<'a> {
     /// The best solution. The board's own numbers of choices and moves replace those of `plan`.
     pub fn solve(&self, board: &Board, plan: &Plan, aim: Aim) -> Result<Solved> {
         let (mut result, engine) = self.run_solvers(board, plan, aim)?;
+        if matches!(result, Err(Failure::NoSetup)) && board.stage.game.is_placement_puzzle() {
+            result = Ok(Answer::empty(Ending::Unsolvable));
+        }
         if let Ok(answer) = &mut result
             && plan.finding == Finding::Any
             && let Some(way) = answer.best.clone()
@@ -87,6 +90,19 @@ impl<'a> Strategy<'a> {
             known.complete(answer, aim);
         }
         Ok((result, engine))
+    }
+
+    /// Up to `most` of the best solutions, if the SAT solver is to list them: the first in canonical
+    /// order if they `are_first`, and otherwise any.
+    pub fn best_ways(
+        &self,
+        board: &Board,
+        (plan, aim): (&Plan, Aim),
+        most: usize,
+        are_first: bool,
+    ) -> Result<Option<Result<Vec<Way>, Limit>>> {
+        let question = (&plan_for(board, plan)?, aim, self.engine);
+        Ok(sat::best_ways(&Problem::new(board)?, question, (most, are_first), self.watch))
     }
 
     pub fn count(&self, board: &Board, plan: &Plan) -> Result<Searched<Tally>> {
@@ -159,7 +175,7 @@ impl<'a> Strategy<'a> {
         plan: &Plan,
         aim: Aim,
     ) -> Option<Solved> {
-        let program = backends.program.clone().filter(|_| self.engine != Engine::Symbolic)?;
+        let program = backends.program.clone().filter(|_| enumerates(self.engine))?;
         let _worlds = self.watch.lease(2 * board.bytes().1).ok()?;
         let (mut problem, mut paid) = (backends.problem.clone(), 0);
         if !problem.stage.game.setup.is_empty() {
@@ -172,8 +188,8 @@ impl<'a> Strategy<'a> {
     }
 
     fn search<T: Partial>(&self, board: &Board, job: &impl Job<T>) -> Result<Searched<T>> {
-        if self.engine == Engine::Symbolic {
-            return Err(declined(Engine::Symbolic, "it only solves"));
+        if matches!(self.engine, Engine::Symbolic | Engine::Sat) {
+            return Err(declined(self.engine, "it only solves"));
         }
         let _board = match self.lease(board, 1) {
             Err(limit) if self.engine != Engine::Native => {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use gridwright::Engine::{self, Auto, Compiled, Native, Reference, Symbolic};
+use gridwright::Engine::{self, Auto, Compiled, Native, Reference, Sat, Symbolic};
 use gridwright::GraphFormat::{self, Dot, Graphml, Html, Json};
 use gridwright::text::read_range;
 use gridwright::{Measure, Options};
@@ -401,12 +401,13 @@ fn bound(text: &str) -> Result<Bound, &'static str> {
 }
 
 type Named<T, const N: usize> = [(&'static str, T); N];
-const ENGINES: Named<Engine, 5> = [
+const ENGINES: Named<Engine, 6> = [
     ("auto", Auto),
     ("reference", Reference),
     ("compiled", Compiled),
     ("native", Native),
     ("symbolic", Symbolic),
+    ("sat", Sat),
 ];
 const MEASURES: Named<Measure, 5> = [
     ("length", Measure::Length),

@@ -22,8 +22,7 @@ pub(super) fn audit(arguments: &args::Audit, console: &mut Console) -> Done {
         let (audit, board) = match audited {
             Ok(audited) => audited,
             Err(why) => {
-                let keys =
-                    "moves score cost solutions dead_share switches detours unneeded unused_steps";
+                let keys = "moves score cost solutions unique dead_share switches detours unneeded unused_steps";
                 console.write(&String::from_iter(
                     arguments.json.then(|| batch::failure_json(number, &why, keys)),
                 ))?;
@@ -100,7 +99,7 @@ fn cells(number: u64, audit: &Audit) -> [String; 8] {
         number.to_string(),
         length,
         value.unwrap_or_else(|| "-".into()),
-        cell(audit.best_solutions().map(String::from)),
+        cell(audit.best_solutions().or(audit.is_unique().map(|_| "many")).map(String::from)),
         cell(audit.dead_share().map(|share| format!("{:.0}%", 100.0 * share))),
         count(audit.switches()),
         count(audit.detours()),
@@ -118,6 +117,7 @@ fn json_of(audit: &Audit) -> Value {
         "score": solution.score(),
         "cost": solution.cost(),
         "solutions": audit.best_solutions(),
+        "unique": audit.is_unique(),
         "dead_share": audit.dead_share(),
         "switches": audit.switches(),
         "detours": audit.detours(),

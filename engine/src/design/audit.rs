@@ -24,6 +24,7 @@ use crate::text::legend::Legend;
 pub struct Audit {
     solution: Solution,
     solutions: Option<String>,
+    is_unique: Option<bool>,
     dead_share: Option<f64>,
     switches: Option<usize>,
     detours: Option<usize>,
@@ -67,9 +68,14 @@ impl Audit {
         &self.solution
     }
 
-    /// How many solutions are as good, in decimal.
+    /// How many solutions are as good, in decimal. Those of a placement puzzle are counted up to 100.
     pub fn best_solutions(&self) -> Option<&str> {
         self.solutions.as_deref()
+    }
+
+    /// Whether no other solution is as good.
+    pub fn is_unique(&self) -> Option<bool> {
+        self.is_unique
     }
 
     /// [`Measure::Dead`](crate::Measure::Dead), from 0 to 1.
@@ -87,8 +93,8 @@ impl Audit {
         self.detours
     }
 
-    /// Each part without which the best solution has the same length, score and cost. A border that
-    /// is all of one kind is not tried.
+    /// Each part without which the best solution has the same length, score and cost or, in a placement
+    /// puzzle, is still the only one. A border that is all of one kind is not tried.
     pub fn unneeded(&self) -> Option<&[Part]> {
         self.unneeded.as_deref()
     }
@@ -130,6 +136,7 @@ impl Board {
             limit: solution.limit(),
             solution,
             solutions: None,
+            is_unique: None,
             dead_share: None,
             switches: None,
             detours: None,
@@ -137,22 +144,48 @@ impl Board {
             unused_steps: None,
         };
         let Some(way) = answer.proven() else { return Ok(audit) };
+        if self.game().is_placement_puzzle() {
+            return self.audit_puzzle(&solver, audit);
+        }
         let (best, watch) = (Best::of(&answer, way), solver.watch());
         let survey = self.with_best(best.length, &solver.options(), |graph, all, watch| {
             Ok((all.count().map_err(stopped)?, find_unused_steps(graph, all, watch)))
         });
         if let Some((count, unused)) = audit.known(survey)? {
+            audit.is_unique = Some(count == "1");
             (audit.solutions, audit.unused_steps) = (Some(count), audit.known(unused)?.flatten());
         }
         if let Some(playthrough) = audit.known(Playthrough::follow(self, way, &watch))? {
             audit.switches = Some(playthrough.switches());
             audit.detours = audit.known(playthrough.detours())?;
         }
-        match self.unneeded_parts(&solver, best) {
+        let is_same = |solver: &Solver, layout: &Layout, item| {
+            solver.is_same(layout.without(self.stage(), item).build(self), best)
+        };
+        match self.unneeded_parts(&solver, is_same) {
             Ok(parts) => audit.unneeded = Some(parts),
             Err(limit) => audit.limit = Some(limit),
         }
         audit.dead_share = audit.known(solver.dead_share(self))?;
+        Ok(audit)
+    }
+
+    fn audit_puzzle(&self, solver: &Solver, mut audit: Audit) -> Result<Audit> {
+        const MOST_COUNTED: usize = 100;
+        let Some(solutions) = audit.known(solver.fillings(self, MOST_COUNTED + 1))? else {
+            return Ok(audit);
+        };
+        audit.is_unique = Some(solutions.len() == 1);
+        audit.solutions = (solutions.len() <= MOST_COUNTED).then(|| solutions.len().to_string());
+        if let [only] = &solutions[..] {
+            let is_same = |solver: &Solver, layout: &Layout, item| {
+                Ok(solver.without_clue((layout, self), item, only)?.is_some())
+            };
+            match self.unneeded_parts(solver, is_same) {
+                Ok(parts) => audit.unneeded = Some(parts),
+                Err(limit) => audit.limit = Some(limit),
+            }
+        }
         Ok(audit)
     }
 
@@ -181,13 +214,17 @@ impl Board {
         grid.iter().map(|row| row.join(gap)).collect()
     }
 
-    fn unneeded_parts(&self, solver: &Solver, best: Best) -> Result<Vec<Part>, Limit> {
+    fn unneeded_parts(
+        &self,
+        solver: &Solver,
+        is_same: impl Fn(&Solver, &Layout, Item) -> Result<bool, Limit>,
+    ) -> Result<Vec<Part>, Limit> {
         let solver = solver.beside(2 * Layout::bytes_for(self), 1)?;
         let (stage, layout) = (self.stage(), Layout::of(self, &self.inner.world()));
         let mut parts = Vec::new();
         for item in layout.items(stage, &inner_cells(self)) {
             solver.check()?;
-            if solver.is_same(layout.without(stage, item).build(self), best)? {
+            if is_same(&solver, &layout, item)? {
                 let (kind, cells) = match item {
                     Item::Entity(index) => {
                         let entity = &layout.entities[index];

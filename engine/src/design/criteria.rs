@@ -80,6 +80,27 @@ impl Tally {
         })
     }
 
+    /// Notes how many solutions a placement puzzle has.
+    pub fn note_solutions(&mut self, count: usize) {
+        if count > 0 {
+            widen(&mut self.lengths, (0, 0));
+            (self.met_length, self.met_score) = (true, true);
+        }
+        self.was_unique |= count == 1;
+        self.met_all |= count == 1;
+    }
+
+    pub fn has_solved(&self) -> bool {
+        self.lengths.is_some()
+    }
+
+    /// Whether `layout` has each kind that is to be needed. In a tidy puzzle, whatever is there is.
+    pub fn has_needed(&mut self, criteria: &Criteria, layout: &Layout) -> bool {
+        let has = |kind: &&KindId| layout.entities.iter().any(|it| it.kind == **kind);
+        self.needed.extend(criteria.needs.iter().filter(has));
+        criteria.needs.iter().all(|kind| has(&kind))
+    }
+
     /// Which condition no board has met.
     pub fn explain(&self, criteria: &Criteria, template: &Board) -> String {
         let span = |range: Option<(i64, i64)>| {

@@ -7,11 +7,12 @@ use fastrand::Rng;
 use gridwright_search::Limit;
 
 use super::climber::{Climber, Context, Level};
-use super::criteria::{Criteria, Tally};
+use super::criteria::{Criteria, Rating, Tally};
 use super::layout::{Layout, Likeness};
 use super::levels::Levels;
 use super::measures::Measure;
-use super::solver::Solver;
+use super::setter::{Puzzle, Setter};
+use super::solver::{Best, Solver};
 use super::variation::Variation;
 use crate::error::{Error, Remedy, Result};
 use crate::loading::board::Board;
@@ -154,6 +155,9 @@ impl Generator {
             Err(limit) => return stopped_early(limit),
         };
         let variation = &Variation::new(&self.template, self.vary.as_deref(), self.at.as_deref())?;
+        if self.template.game().is_placement_puzzle() {
+            return Ok(self.set_puzzles(variation, criteria, &solver, options, tell));
+        }
         let mut seeds = Rng::with_seed(self.seed);
         let context = Context { variation, criteria, solver: &solver, found: &[] };
         let climbers = (0..CLIMBERS).map(|_| Climber::new(seeds.u64(..), &context));
@@ -201,6 +205,45 @@ impl Generator {
         ))
     }
 
+    fn set_puzzles(
+        &self,
+        variation: &Variation,
+        criteria: &Criteria,
+        solver: &Solver,
+        options: &Options,
+        tell: &dyn Fn(u64, usize),
+    ) -> Levels {
+        const MOST_IDLE_ATTEMPTS: u32 = 12;
+        let (rng, tally) = (Rng::with_seed(self.seed), Tally::default());
+        let mut setter = Setter { variation, solver, rng, tally };
+        let (mut levels, mut found, mut limit, mut idle) = (Vec::new(), Vec::new(), None, 0);
+        while levels.len() < self.count
+            && limit.is_none()
+            && (idle < MOST_IDLE_ATTEMPTS || options.timeout.is_some() && setter.tally.has_solved())
+        {
+            idle += 1;
+            let result = setter.set();
+            limit = result.as_ref().err().copied();
+            if let Ok(Some(Puzzle { layout, board, .. })) = result
+                && let likeness = layout.likeness(&board)
+                && setter.tally.has_needed(criteria, &layout)
+                && criteria.likeness_shortfall(&likeness, &found) == 0
+            {
+                // The fewer its clues, the later it comes.
+                let (best, merit) =
+                    (Best { length: 0, value: None }, -(layout.filled_cells() as f64));
+                let rating = Rating { best, shortfall: 0.0, merit, states: 0 };
+                found.push(likeness);
+                levels.push(Level { layout, board, rating });
+                idle = 0;
+            }
+            tell(setter.tally.tried, levels.len());
+        }
+        let shortfall =
+            (levels.len() < self.count).then(|| setter.tally.explain(criteria, &self.template));
+        Levels::new(levels, criteria.prefer, setter.tally.tried, limit, shortfall)
+    }
+
     fn criteria(&self, options: &Options) -> Result<Criteria> {
         let (template, game) = (&self.template, self.template.game());
         template.aim_or_error()?;
@@ -209,6 +252,11 @@ impl Generator {
             template.move_bound(options).filter(|&most| *self.length.start() > most as usize);
         if !has_value && (self.score.is_some() || self.prefer == Some(Measure::Score)) {
             return Err(Error::request(format!("{} has no score and no costs", game.name)));
+        } else if game.is_placement_puzzle() && (*self.length.start() > 0 || self.prefer.is_some())
+        {
+            let message =
+                format!("{} has no moves, so it has no length or other measure", game.name);
+            return Err(Error::request(message));
         } else if self.length.is_empty()
             || self.score.as_ref().is_some_and(RangeInclusive::is_empty)
         {
@@ -220,7 +268,7 @@ impl Generator {
         Ok(Criteria {
             length: self.length.clone(),
             score: self.score.clone().unwrap_or(i64::MIN..=i64::MAX),
-            unique: self.unique,
+            unique: self.unique || game.is_placement_puzzle(),
             needs: self
                 .needs
                 .iter()

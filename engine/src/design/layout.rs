@@ -1,5 +1,7 @@
 //! A level as a list of what is on it, which is quick to change.
 
+use std::collections::BTreeSet;
+
 use gridwright_core::game::{Dir, Entity, Stage, Type, World};
 
 use crate::error::Result;
@@ -62,6 +64,11 @@ impl Layout {
             }
         }
         self.build(frame)
+    }
+
+    /// How many cells have something on them.
+    pub fn filled_cells(&self) -> usize {
+        BTreeSet::from_iter(self.entities.iter().flat_map(|it| &it.cells)).len()
     }
 
     pub fn has_wall(&self, Side { cell, dir }: Side) -> bool {

@@ -35,9 +35,19 @@ impl Levels {
                 .total_cmp(&b.rating.merit)
                 .then(a.rating.best.length.cmp(&b.rating.best.length))
         });
-        let titled = |(number, Level { mut board, rating, .. }): (usize, Level)| {
+        let titled = |(number, Level { mut board, rating, layout }): (usize, Level)| {
             let game = board.game();
-            let mut title = format!("Number {number}, {}", plural(rating.best.length, game.unit()));
+            let size = match game.is_placement_puzzle() {
+                true => plural(layout.filled_cells(), "clue"),
+                false => plural(rating.best.length, game.unit()),
+            };
+            let is_full = game.is_placement_puzzle()
+                && layout.filled_cells() == board.stage().geometry.cells();
+            let mut title = if is_full {
+                format!("Number {number}")
+            } else {
+                format!("Number {number}, {size}")
+            };
             let value = if game.has_costs { "cost" } else { "score" };
             title.extend(rating.best.value.map(|it| format!(", {value} {it}")));
             match prefer {

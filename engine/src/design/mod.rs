@@ -8,7 +8,9 @@ mod layout;
 mod levels;
 mod measures;
 mod mutation;
+mod puzzles;
 mod review;
+mod setter;
 mod solver;
 mod variation;
 

@@ -35,7 +35,15 @@ impl Variation {
         let (game, start) = (template.game(), Layout::of(template, &template.inner.world()));
         let count = |kind| start.entities.iter().filter(|it| it.kind == kind).count();
         // What a template has one of is likely to be the hero or the exit.
-        let by_default = |kind| match count(kind) {
+        let is_placed = |kind| game.placed().any(|it| it.thing.kind == kind);
+        let are_all_placed = (0..game.kinds.len()).all(is_placed);
+        let by_default = |kind: usize| match count(kind) {
+            // A puzzle's clues are the kinds that the player does not place, if there are such.
+            _ if game.is_placement_puzzle() => {
+                let is_clue = !game.kinds[kind].rigid
+                    && (!is_placed(kind) || are_all_placed || count(kind) > 0);
+                (vary.is_none() && is_clue).then_some(ANY)
+            }
             1 if vary.is_none() => Some(1..=1),
             2.. if vary.is_none() => Some(ANY),
             _ => None,

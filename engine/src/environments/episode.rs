@@ -167,7 +167,8 @@ impl Episode {
     pub fn position(&self) -> Position {
         let (Problem { stage, moves, .. }, mut world) = (&self.problem, self.state.world());
         if let Some(Choosing { done, chosen, .. }) = &self.choosing
-            && let Some(&Thing { kind, .. }) = stage.game.placed().nth(done.len())
+            && let Some(&Thing { kind, .. }) =
+                stage.game.placed().nth(done.len()).map(|it| &it.thing)
         {
             for &cell in chosen {
                 let fields = stage.game.kinds[kind].fields.iter().map(|&it| stage.fields[it].start);

@@ -89,6 +89,8 @@ impl Environment {
                 "this board has other rules than the first".into()
             } else if board.stage().plane.is_some() {
                 "this board grows, and an observation cannot; give it a `margin`".into()
+            } else if board.game().placed().any(|it| it.is_open()) {
+                "an action is one cell, so no `Place` may leave its count or a field open".into()
             } else if own_rows > rows || own_cols > cols {
                 format!("this board is {own_rows} by {own_cols}, and the size is {rows} by {cols}")
             } else {

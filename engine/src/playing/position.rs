@@ -119,21 +119,23 @@ impl Board {
         })?;
         held.into_iter().for_each(|index| position.warned[index] = Some(0));
         let Some((place, offer)) = unmet else { return Ok(position) };
-        let kind =
-            &self.game().kinds[self.game().placed().nth(place).map_or(0, |thing| thing.kind)].name;
-        let misplaced = setup
-            .get(place)
-            .and_then(|cells| cells.iter().find(|cell| !offer.cells.contains(cell)));
+        let kind = self.game().placed().nth(place).map_or(0, |it| it.thing.kind);
+        let kind = &self.game().kinds[kind].name;
+        let misplaced = setup.get(place).and_then(|all| all.iter().find(|&&it| !offer.has(it)));
+        let (&least, &most) = (offer.counts.start(), offer.counts.end());
         let why = match misplaced {
-            _ if offer.cells.len() < offer.count => {
+            _ if offer.cells.len() < least => {
                 let places = plural(offer.cells.len(), "place");
-                let message = format!("the board has {places} for {} `{kind}`", offer.count);
+                let message = format!("the board has {places} for {least} `{kind}`");
                 return Err(self.error(ErrorKind::Board, message));
             }
-            Some(&cell) => {
-                format!("`{kind}` cannot go on {}", self.stage().geometry.spell(cell as usize))
+            Some(&option) => {
+                let cell = self.stage().geometry.spell((option / offer.fillings) as usize);
+                format!("`{kind}` cannot go on {cell}")
             }
-            None => format!("`{kind}` needs {}", plural(offer.count, "cell")),
+            None if least == most => format!("`{kind}` needs {}", plural(least, "cell")),
+            None if most >= offer.cells.len() => format!("`{kind}` needs {least} cells or more"),
+            None => format!("`{kind}` needs from {least} to {}", plural(most, "cell")),
         };
         Err(bad_move(format!("cannot set up `{entries}`: {why}")))
     }

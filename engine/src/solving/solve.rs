@@ -247,6 +247,10 @@ impl Board {
             let game = self.game();
             let has_answer = game.is_simulation() && game.answer.is_some();
             let why = format!("there is nothing to solve: {} has no `win` or `score`", game.name);
+            if game.has_setup_to_choose() && game.is_simulation() && game.turn.is_empty() {
+                let help = "if any legal setup solves it, write `goal: (win: \"true\")`";
+                return Error::request(why).help(help);
+            }
             Error::request(why).remedy(if has_answer { Remedy::AskAnswer } else { Remedy::Watch })
         })
     }

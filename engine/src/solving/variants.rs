@@ -2,7 +2,7 @@
 
 use gridwright_core::check::check_formula;
 use gridwright_core::game::{Expr, Game, Op, Type};
-use gridwright_search::{Answer, Limit, Optimal, Watch};
+use gridwright_search::{Answer, Limit, Optimal, Partial, Plan, Watch, Way};
 
 use crate::error::{Error, Result};
 use crate::loading::board::Board;
@@ -61,9 +61,9 @@ impl Board {
         let Some(length) = first.length().filter(|_| most > 1 && !options.wants_any) else {
             return Ok(vec![first]);
         };
-        self.with_best(length, options, |_, best, watch| {
+        let list = |ways: &mut dyn Iterator<Item = Way>, watch: &Watch| {
             let (mut solutions, mut bytes) = (Vec::new(), 0);
-            for way in best.ways().take(most) {
+            for way in ways.take(most) {
                 let answer = Answer { best: Some(way), ..first.answer.clone() };
                 let warnings = self.warnings_along(&answer, options);
                 let solution =
@@ -73,7 +73,39 @@ impl Board {
                 solutions.push(solution);
             }
             Ok(solutions)
+        };
+        match self.ways_by_sat(most, true, options)? {
+            Some(ways) => list(&mut ways.into_iter(), &options.watch()),
+            None => self.with_best(length, options, |_, best, watch| list(&mut best.ways(), watch)),
+        }
+    }
+
+    /// Any `most` of the best solutions, or all that there are. A limit is an error.
+    pub(crate) fn some_best_ways(&self, most: usize, options: &Options) -> Result<Vec<Way>> {
+        if let Some(ways) = self.ways_by_sat(most, false, options)? {
+            return Ok(ways);
+        }
+        let (answer, _) = self.answer(None, &options.clone().any(false).best_found(false))?;
+        answer.limit().map_or(Ok(()), |limit| Err(stopped(limit)))?;
+        let Some(first) = answer.best else { return Ok(Vec::new()) };
+        self.with_best(first.moves.len(), options, |_, best, _| {
+            Ok(best.ways().take(most).collect())
         })
+    }
+
+    /// `None` unless the SAT solver is the one to list them.
+    fn ways_by_sat(
+        &self,
+        most: usize,
+        are_first: bool,
+        options: &Options,
+    ) -> Result<Option<Vec<Way>>> {
+        let (plan, watch) =
+            (Plan { max_moves: self.move_bound(options), ..options.plan() }, options.watch());
+        let question = (&plan, self.aim_or_error()?);
+        let ways =
+            self.strategy(options, &watch).best_ways(&self.inner, question, most, are_first)?;
+        ways.transpose().map_err(stopped)
     }
 
     /// Does `work` on the best solutions, which have that `length`. A limit is an error.

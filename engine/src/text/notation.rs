@@ -2,8 +2,8 @@
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use gridwright_core::game::{
-    Choice, Dir, Domain, Entity, Game, Geometry, Move, MoveSpace, Over, Pick, Placed, Stage, Thing,
-    World,
+    Choice, Dir, Domain, Entity, Game, Geometry, Move, MoveSpace, Over, Pick, Placed, Placement,
+    Stage, Type, World,
 };
 use gridwright_core::wording::{joined, plural};
 use gridwright_search::Setup;
@@ -152,32 +152,84 @@ fn read_words(
     words.next().map_or(Ok(Move { action, picks }), |_| Err(misshapen()))
 }
 
+/// A cell, with the value of each open field: `2,3=5`.
+pub(crate) fn spell_option(stage: &Stage, placement: &Placement, option: u32) -> String {
+    let (cell, values) = placement.decode(stage, option);
+    let value =
+        |(&field, value): (&usize, i64)| format!("={}", stage.game.fields[field].spell(value));
+    stage.geometry.spell(cell) + &String::from_iter(placement.open.iter().zip(values).map(value))
+}
+
+fn read_option(stage: &Stage, placement: &Placement, word: &str) -> Result<u32, Diagnostic> {
+    let mut parts = word.split('=');
+    let mut option = read_cell(stage.geometry, parts.next().unwrap_or(""))? as u32;
+    let values = Vec::from_iter(parts);
+    if values.len() != placement.open.len() {
+        return Err(Diagnostic::new(format!(
+            "`{word}` is not `{}`",
+            option_form(stage, placement)
+        )));
+    }
+    for ((&field, domain), value) in placement.open.iter().zip(placement.domains(stage)).zip(values)
+    {
+        let store = &stage.game.fields[field];
+        let named = store.names.iter().position(|name| name == value).map(|it| it as i64 + 1);
+        let number = match store.ty {
+            Type::Flag => value.parse::<bool>().ok().map(i64::from),
+            Type::Number => named.or(value.parse().ok()),
+            Type::Direction => (value == "stay").then_some(0),
+        };
+        let pick = number.map(Pick::Number).or(read_dir(value).ok().map(Pick::Dir));
+        let Some(index) = pick.and_then(|pick| domain.index(&pick)) else {
+            return Err(Diagnostic::new(format!("`{}` cannot be `{value}`", store.name)));
+        };
+        option = option * domain.size() as u32 + index;
+    }
+    Ok(option)
+}
+
+fn option_form(stage: &Stage, placement: &Placement) -> String {
+    let names = placement.open.iter().map(|&field| stage.game.fields[field].name.to_uppercase());
+    names.fold("ROW,COL".into(), |form, name| format!("{form}={name}"))
+}
+
 pub(crate) fn spell_setup(stage: &Stage, setup: &Setup) -> Vec<String> {
-    let entry = |(thing, cells): (&Thing, &Placed)| {
-        let name = stage.game.kinds[thing.kind].name.clone();
-        cells.iter().fold(name, |entry, &cell| entry + " " + &stage.geometry.spell(cell as usize))
+    let entry = |(placement, options): (&Placement, &Placed)| {
+        let name = stage.game.kinds[placement.thing.kind].name.clone();
+        options.iter().fold(name, |entry, &it| entry + " " + &spell_option(stage, placement, it))
     };
     stage.game.placed().zip(setup).map(entry).collect()
 }
 
 pub(crate) fn read_setup(stage: &Stage, text: &str) -> Result<Setup> {
-    let kinds: Vec<_> =
-        stage.game.placed().map(|thing| &*stage.game.kinds[thing.kind].name).collect();
+    read_entries(stage, text, usize::MAX)
+}
+
+/// A setup that may leave out its last entries.
+pub(crate) fn read_first_entries(stage: &Stage, text: &str) -> Result<Setup> {
+    read_entries(stage, text, text.split(';').count())
+}
+
+fn read_entries(stage: &Stage, text: &str, most: usize) -> Result<Setup> {
+    let kind = |placement: &Placement| &*stage.game.kinds[placement.thing.kind].name;
+    let kinds: Vec<_> = stage.game.placed().map(kind).collect();
     let entries: Vec<_> = text.split(';').map(words).filter(|words| !words.is_empty()).collect();
-    let form: Vec<_> = kinds.iter().map(|kind| format!("{kind} ROW,COL ...")).collect();
-    let spell = |cell: u32| stage.geometry.spell(cell as usize);
-    let cells = |words: &Vec<String>| {
-        let cells =
-            words[1..].iter().map(|word| read_cell(stage.geometry, word).map(|cell| cell as u32));
-        let mut cells = cells.collect::<Result<Placed, _>>()?;
-        cells.sort_unstable();
+    let form = |it: &Placement| format!("{} {} ...", kind(it), option_form(stage, it));
+    let form: Vec<_> = stage.game.placed().map(form).collect();
+    let options = |(words, placement): (&Vec<String>, &Placement)| {
+        let options = words[1..].iter().map(|word| read_option(stage, placement, word));
+        let mut options = options.collect::<Result<Placed, _>>()?;
+        options.sort_unstable();
+        let cells = Vec::from_iter(options.iter().map(|&it| placement.decode(stage, it).0));
         match cells.windows(2).find(|pair| pair[0] == pair[1]) {
-            Some(pair) => Err(Diagnostic::new(format!("{} is given twice", spell(pair[0])))),
-            None => Ok(cells),
+            Some(pair) => {
+                Err(Diagnostic::new(format!("{} is given twice", stage.geometry.spell(pair[0]))))
+            }
+            None => Ok(options),
         }
     };
-    let setup = match entries.iter().map(|words| &*words[0]).eq(kinds.iter().copied()) {
-        true => entries.iter().map(cells).collect(),
+    let setup = match entries.iter().map(|words| &*words[0]).eq(kinds.iter().copied().take(most)) {
+        true => entries.iter().zip(stage.game.placed()).map(options).collect(),
         false if kinds.is_empty() => Err(Diagnostic::new("this game has no setup to choose")),
         false => Err(Diagnostic::new(format!("this game's setup is `{}`", form.join("; ")))),
     };

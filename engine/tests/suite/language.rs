@@ -150,7 +150,8 @@ fn every_function_and_operator_has_an_example() {
 
 #[test]
 fn whole_games_print_the_answers_shown() {
-    let pages = PAGE.to_owned() + &project_file("docs/boards.md");
+    let pages =
+        PAGE.to_owned() + &project_file("docs/boards.md") + &project_file("docs/placement.md");
     let games: Vec<_> = pages.split("```").filter_map(|it| it.strip_prefix("game\n")).collect();
     assert!(!games.is_empty());
     for (rules, session) in games.iter().map(|it| it.split_once("\n\n").unwrap()) {
@@ -168,7 +169,7 @@ fn whole_games_print_the_answers_shown() {
 #[test]
 fn the_gallery_is_linked_and_narrow_and_passes_its_scenarios() {
     let page = project_file("docs/gallery.md");
-    for place in ["examples", "examples/judge"] {
+    for place in ["examples", "examples/judge", "examples/pencil"] {
         let folder = project_path(&format!("docs/{place}"));
         let files =
             folder.read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());

@@ -23,6 +23,7 @@ mod mistakes;
 mod movement;
 mod native;
 mod nothing_lost;
+mod placement;
 mod plane;
 mod planner;
 mod reading;

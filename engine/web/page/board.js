@@ -10,6 +10,7 @@ import { make } from "./dom.js";
  * @property {number[]} [offered]
  * @property {number[]} [chosen]
  * @property {number[]} [flawed]
+ * @property {number[]} [broken]
  * @property {number[][]} [sides] Each is a cell and one of its sides.
  * @property {number | null} [cursor]
  * @property {Values["cells"]} [values]
@@ -19,6 +20,8 @@ import { make } from "./dom.js";
 /** @typedef {CanvasRenderingContext2D} Pen */
 
 const LARGEST_CELL = 76;
+/** A red that shows on light and on dark. */
+const BROKEN = "#e5322d";
 const BEAT_MS = 95;
 const LONGEST_MS = 650;
 /** A larger board is slow to draw, so its moves are not animated. */
@@ -187,7 +190,7 @@ export class Board {
  * @param {number} size
  * @param {Marks} marks
  */
-function drawMarks(pen, cols, size, { offered, chosen, flawed, sides, cursor, values }) {
+function drawMarks(pen, cols, size, { offered, chosen, flawed, broken, sides, cursor, values }) {
   const { walk, ink, paper } = readTheme();
   /** @type {(cell: number, draw: () => void) => void} In a cell of side 100 about the origin. */
   const at = (cell, draw) => {
@@ -217,6 +220,7 @@ function drawMarks(pen, cols, size, { offered, chosen, flawed, sides, cursor, va
   });
   offered?.forEach((cell) => at(cell, box(css(walk, 0.45), isRoomy ? 3 : 12)));
   chosen?.forEach((cell) => at(cell, box(css(walk), 5, css(walk, 0.25))));
+  broken?.forEach((cell) => at(cell, box(BROKEN, 9, `${BROKEN}33`)));
   flawed?.forEach((cell) =>
     at(cell, () => {
       pen.setLineDash([16, 10]);

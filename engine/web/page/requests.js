@@ -27,7 +27,7 @@
 
 /**
  * @typedef {"up" | "down" | "left" | "right"} Arrow
- * @typedef {Arrow | "next" | "confirm" | "cancel" | "undo" | {point: number} | {action: number}
+ * @typedef {Arrow | "next" | "confirm" | "cancel" | "done" | "undo" | {point: number} | {action: number}
  *   | {letter: string} | {number: number} | {enter: string}} Press
  */
 
@@ -39,6 +39,10 @@
  * @property {number} high
  * @property {number} number
  * @property {string[]} names
+ * @property {boolean} isFillingIn The `Place` shows its entities at once, and ends with a win or "done".
+ * @property {string[]} values What a cell can be given there.
+ * @property {string} conditions What is broken, or still to be met.
+ * @property {number[]} broken The cells of the broken conditions.
  * @property {number} action
  * @property {number} picks How many of the action's `choices` are made.
  * @property {number} choices
@@ -98,8 +102,9 @@
  */
 
 /**
- * @typedef {{outcome: string, verdict: string, limit: string | null, line: Line}} Solution
- *   Where a limit leaves a best found, its outcome is `found`.
+ * @typedef {{outcome: string, verdict: string, limit: string | null, line: Line,
+ *   step: [string, string] | null}} Solution Where a limit leaves a best found, its outcome is
+ *   `found`. While a setup is filled in, `step` is one change: in words, and as the setup to enter.
  * @typedef {{board: string, figures: string, picture: Picture}} Suggestion
  * @typedef {{verdict: string, text: string}} Finding
  * @typedef {{vary: string, shortest: number, longest: number | null, unique: boolean,

@@ -67,6 +67,7 @@ function examples() {
       example("Shipped games", `rules/${it}.ron`, `scenarios/${it}.ron`),
     ),
     ...beside("The gallery", "docs/examples"),
+    ...beside("Pencil puzzles", "docs/examples/pencil"),
     ...beside("Contest problems", "docs/examples/judge"),
   ];
 }

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use gridwright::text::plural;
-use gridwright::{Audit, Board, Finding, GraphFormat, Measure, Monitor, Options, Part, Scenario};
+use gridwright::{
+    Audit, Board, Finding, GraphFormat, Measure, Monitor, Options, Part, Play, Scenario,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -64,11 +66,11 @@ pub fn run(job: &Job, limits: &Limits, monitor: &Monitor) -> Reply {
     let options = &limits.states.into_iter().fold(options.clone(), Options::max_states);
     match job {
         Job::Solve { subject, line: None, any } => {
-            solve(&subject.board()?, &options.clone().any(*any))
+            solve(&subject.board()?, None, &options.clone().any(*any))
         }
         Job::Solve { subject, line: Some(line), any } => match line.follow(subject)? {
             (_, Some(stopped)) => Err(stopped.into()),
-            (play, None) => solve(&play.remainder(), &options.clone().any(*any)),
+            (play, None) => solve(&play.remainder(), Some(&play), &options.clone().any(*any)),
         },
         Job::Audit { subject } => Ok(describe_audit(&subject.board()?.audit(options)?)),
         Job::Generate { subject, wish } => generate(&subject.board()?, wish, options),
@@ -77,7 +79,7 @@ pub fn run(job: &Job, limits: &Limits, monitor: &Monitor) -> Reply {
     }
 }
 
-fn solve(board: &Board, options: &Options) -> Reply {
+fn solve(board: &Board, play: Option<&Play>, options: &Options) -> Reply {
     if !board.info().has_goal() {
         return Ok(Value::Null);
     }
@@ -86,6 +88,7 @@ fn solve(board: &Board, options: &Options) -> Reply {
     Ok(json!({
         "outcome": solution.outcome().to_string(),
         "verdict": solution.verdict(),
+        "step": play.and_then(|play| play.step_toward(solution)),
         "limit": ended.limit().map(|limit| limit.key()),
         "line": {"setup": solution.setup(), "moves": solution.moves(), "played": solution.length().unwrap_or(0)},
     }))
@@ -97,7 +100,7 @@ fn describe_audit(audit: &Audit) -> Value {
     json!({
         "verdict": audit.solution().verdict(),
         "isSolved": audit.solution().length().is_some(),
-        "solutions": audit.best_solutions().map(clipped),
+        "solutions": audit.best_solutions().or(audit.is_unique().map(|_| "many")).map(clipped),
         "deadShare": audit.dead_share(),
         "switches": audit.switches(),
         "detours": audit.detours(),

@@ -53,6 +53,7 @@ pub enum Press {
     Next,
     Confirm,
     Cancel,
+    Done,
     Action(usize),
     Letter(char),
     Number(i64),
@@ -98,6 +99,7 @@ fn obey(play: &mut Play, press: &Press) -> Result<()> {
         Press::Next => Input::Next,
         Press::Confirm => Input::Confirm,
         Press::Cancel => Input::Cancel,
+        Press::Done => Input::Done,
         Press::Action(action) => Input::Action(action),
         Press::Letter(letter) => Input::Letter(letter),
         Press::Number(number) => Input::Number(number),
@@ -129,8 +131,7 @@ fn beats(before: &Position, after: &Position) -> Beats {
 fn view(play: &Play, refusal: Option<String>, beats: Beats) -> Reply {
     const MOST_ACTIONS: usize = 64;
     let (position, game) = (play.position(), play.board().info());
-    let is_set_up = play.asking() != Asking::Setup;
-    let setup = if is_set_up { position.setup().to_vec() } else { Vec::new() };
+    let setup = play.setup();
     Ok(json!({
         "status": position.status().to_string(),
         "isOver": play.is_over(),
@@ -171,6 +172,10 @@ fn hand(play: &Play) -> Value {
         "high": high,
         "number": play.number(),
         "names": Vec::from_iter(prompt.names.iter().map(|name| clipped(name))),
+        "isFillingIn": prompt.is_filling_in,
+        "values": Vec::from_iter(prompt.values.iter().map(|value| clipped(value))),
+        "conditions": clipped(&prompt.conditions.join(". ")),
+        "broken": Vec::from_iter(play.broken_cells().into_iter().map(cell)),
         "action": prompt.action,
         "picks": prompt.choices.0,
         "choices": prompt.choices.1,

@@ -93,6 +93,7 @@ impl Board {
         let grows = board.pad()?;
         board.stage.counters = board.bounds(&rules.game.counters)?;
         board.stage.fields = board.bounds(&rules.game.fields)?;
+        board.check_fillings()?;
         board.stage.most_moves =
             rules.game.goal.moves.as_ref().map(|it| board.most_moves(it)).transpose()?;
         board.stage.walls = std::mem::take(&mut board.sheet.walls);

@@ -75,7 +75,7 @@ impl Reach<'_> {
             | Does::Target(_)
             | Does::Repeat { .. }
             | Does::Each { .. }
-            | Does::Place { .. } => Err(step.span),
+            | Does::Place(_) => Err(step.span),
         };
         Ok(own?.max(fields))
     }

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use super::{Board, Flaw};
 use crate::error::Diagnostic;
 use crate::game::{
-    Bounds, Dir, Edge, Entity, Expr, Fault, KindId, MAX_CELLS, Plane, Store, Thing, World,
+    Bounds, Dir, Edge, Entity, Expr, Fault, KindId, MAX_CELLS, Placement, Plane, Store, Thing,
+    World,
 };
 use crate::reader::{Side, too_large};
 use crate::reference::{Halt, Machine, constant};
-use crate::wording::one_of;
+use crate::wording::{grouped, one_of};
 
 impl Board {
     pub(super) fn constant(&self, expr: &Expr, it: i64) -> Result<i64, Flaw> {
@@ -106,6 +107,15 @@ impl Board {
             self.refuse(message, None)
         };
         stores.iter().map(bounds).collect()
+    }
+
+    /// Every option of a `Place` must have a number.
+    pub(super) fn check_fillings(&self) -> Result<(), Flaw> {
+        let cells = self.stage.geometry.cells() as u64;
+        let is_vast = |it: &&Placement| cells * u64::from(it.fillings(&self.stage)) >= 1 << 31;
+        let Some(vast) = self.stage.game.placed().find(is_vast) else { return Ok(()) };
+        let (kind, most) = (&self.stage.game.kinds[vast.thing.kind].name, grouped(1u32 << 31));
+        self.refuse(format!("`{kind}` has {most} or more combinations of a cell and values"), None)
     }
 
     /// Checks the cells against the rules, and records the rules' warnings that apply.

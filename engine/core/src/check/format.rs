@@ -112,7 +112,7 @@ impl Checker<'_> {
                 let it = Text { value: "it".into(), span: Span::default() };
                 this.bind(it, Meaning::Value { var: IT, ty: Type::Number, grid: false });
             }
-            this.things(things)
+            this.things(things, None)
         })?;
         for (index, thing) in things.iter().enumerate() {
             self.each(&thing.fields, |this, (_, value)| this.expect_constant(value.clone()))?;

@@ -3,13 +3,13 @@
 use super::{Checker, Meaning};
 use crate::game::{Dir, Expr, Op, Reduce, Traversal, Type};
 use crate::syntax::Text;
-use crate::syntax::formula::{Argument, Formula};
+use crate::syntax::formula::{Argument, Form, Formula};
 use crate::text::Span;
 use crate::wording::plural;
 
 /// Each function's name, its parameters, and the operation that it is built on. The parameters with
 /// a colon are named, and optional. The operation also picks the routine that checks a call.
-const FUNCTIONS: [(&str, &str, Op); 26] = [
+const FUNCTIONS: [(&str, &str, Op); 27] = [
     ("if", "condition, then, otherwise", Op::If),
     ("abs", "number", Op::Abs),
     ("sign", "number", Op::Most),
@@ -27,6 +27,7 @@ const FUNCTIONS: [(&str, &str, Op); 26] = [
     ("distance", "from, through:, cost:", Op::Traverse(Traversal::Distance)),
     ("toward", "to, through:", Op::Traverse(Traversal::Toward)),
     ("groups", "cells, join:", Op::Traverse(Traversal::Groups)),
+    ("connected", "cells", Op::Not),
     ("fits", "pattern", Op::Pattern(0)),
     ("count", "flags, where:, per:", Op::Reduce(Reduce::Sum)),
     ("any", "flags, where:, per:", Op::Reduce(Reduce::Any)),
@@ -84,6 +85,7 @@ impl Checker<'_> {
         let slots = self.arguments(word, parameters, arguments, span)?;
         match op {
             Op::Traverse(Traversal::Groups) => self.groups(slots, span),
+            Op::Not => self.connected(slots[0]?, span),
             Op::Reduce(how) => self.total(word, how, slots, span),
             _ => self.function(word, op, slots, span),
         }
@@ -168,16 +170,40 @@ impl Checker<'_> {
         Some(Expr::new(Op::Traverse(Traversal::Groups), Type::Number, args, span))
     }
 
+    /// No cell is left out by a flood from the first.
+    fn connected(&mut self, cells: &Formula, span: Span) -> Option<Expr> {
+        use Type::{Flag, Number};
+        let cells = self.typed(cells, Flag)?;
+        let [among, own, through] = [self.copy(&cells)?, self.copy(&cells)?, self.copy(&cells)?];
+        let new = |op, ty, args: Vec<Expr>| Expr::new(op, ty, args, span);
+        let [row, col, cols] = [Op::Row, Op::Col, Op::Cols].map(|op| Expr::leaf(op, Number, span));
+        let place = new(Op::Add, Number, vec![new(Op::Multiply, Number, vec![row, cols]), col]);
+        let first = new(Op::Reduce(Reduce::First), Number, vec![place.clone(), among]);
+        let from = new(Op::And, Flag, vec![own, new(Op::Equal, Flag, vec![place, first])]);
+        let apart = new(Op::Traverse(Traversal::Flood), Flag, vec![from, through]).negation(span);
+        Some(new(Op::Reduce(Reduce::Any), Flag, vec![apart, cells]).negation(span))
+    }
+
+    /// What `per` gives: one label, or a list of them.
+    fn labels(&mut self, per: &Formula) -> Option<Vec<Expr>> {
+        match &per.form {
+            Form::List(labels) if !labels.is_empty() => {
+                self.each(labels, |this, it| this.typed(&it.value, Type::Number))
+            }
+            _ => Some(vec![self.typed(per, Type::Number)?]),
+        }
+    }
+
     fn total(
         &mut self,
         word: &str,
         how: Reduce,
-        [grid, cells, label, otherwise]: Slots,
+        [grid, cells, per, otherwise]: Slots,
         span: Span,
     ) -> Option<Expr> {
         let (grid, cells) = (self.expr(grid?), self.everywhere(cells, span));
-        let [label, otherwise] =
-            [label, otherwise].map(|it| self.optional(it, |this, it| this.typed(it, Type::Number)));
+        let labels = self.optional(per, Self::labels);
+        let otherwise = self.optional(otherwise, |this, it| this.typed(it, Type::Number));
         let (wanted, ty) = match (word, how) {
             ("count", _) => (Type::Flag, Type::Number),
             (_, Reduce::Any) => (Type::Flag, Type::Flag),
@@ -186,16 +212,17 @@ impl Checker<'_> {
         };
         let grid = self.expect(grid?, wanted)?;
         let mut args = vec![if word == "all" { grid.negation(span) } else { grid }, cells?];
-        let (label, otherwise) = (label?, otherwise?);
-        let op = if label.is_some() { Op::Per(how) } else { Op::Reduce(how) };
-        if let (Some(label), Some(otherwise)) = (&label, &otherwise) {
-            let some =
-                vec![Expr::constant(1, Type::Flag, span), self.copy(&args[1])?, self.copy(label)?];
+        let (labels, otherwise) = (labels?, otherwise?);
+        let op = if labels.is_some() { Op::Per(how) } else { Op::Reduce(how) };
+        args.extend(labels.into_iter().flatten());
+        if let (Op::Per(_), Some(otherwise)) = (op, &otherwise) {
+            let mut some = vec![Expr::constant(1, Type::Flag, span)];
+            some.extend(self.each(&args[1..], Self::copy)?);
             let some = Expr::new(Op::Per(Reduce::Any), Type::Flag, some, span);
-            let best = Expr::new(op, ty, [args, vec![label.clone()]].concat(), span);
+            let best = Expr::new(op, ty, args, span);
             return Some(Expr::new(Op::If, ty, vec![some, best, otherwise.clone()], span));
         }
-        args.extend(label.or(self.optional(otherwise, Self::expect_single)?));
+        args.extend(self.optional(otherwise, Self::expect_single)?);
         let total = Expr::new(op, ty, args, span);
         Some(if matches!(word, "none" | "all") { total.negation(span) } else { total })
     }

@@ -1,7 +1,7 @@
 //! Warnings of what is legal but likely wrong.
 
 use super::{Checker, Meaning};
-use crate::game::{Does, Expr, Game, KindId, Motion, Op};
+use crate::game::{Expr, Game, KindId, Motion, Op};
 use crate::text::Span;
 
 impl Checker<'_> {
@@ -15,14 +15,7 @@ impl Checker<'_> {
         let mut appears = vec![false; game.kinds.len()];
         let written = game.format.legend.iter().flat_map(|entry| &entry.things);
         written.for_each(|thing| appears[thing.kind] = true);
-        game.visit_steps(&mut |step| {
-            if let Does::Spawn { thing, .. }
-            | Does::SetKind { thing, .. }
-            | Does::Place { thing, .. } = &step.does
-            {
-                appears[thing.kind] = true;
-            }
-        });
+        game.visit_steps(&mut |step| step.made().iter().for_each(|it| appears[it.kind] = true));
         for declared in std::mem::take(&mut self.scope.names) {
             let (what, help) = match declared.meaning {
                 Meaning::Kind(kind) if declared.used && !appears[kind] => (

@@ -10,6 +10,7 @@ mod input;
 mod lints;
 mod looks;
 mod movement;
+mod placement;
 mod selections;
 mod steps;
 

@@ -1,8 +1,8 @@
 //! The entities that a step is about: which are selected, how they are ranked, and what is made.
 
 use super::{Checker, Meaning};
-use crate::game::{Expr, KindId, Op, Preference, Selection, Thing, Type, VarId};
-use crate::syntax::formula;
+use crate::game::{Expr, FieldId, KindId, Op, Preference, Selection, Thing, Type, VarId};
+use crate::syntax::formula::{self, Form};
 use crate::syntax::{Literal, Text, rules as tree};
 use crate::text::Span;
 
@@ -111,10 +111,14 @@ impl Checker<'_> {
         }
     }
 
-    /// The entity that a step makes.
-    pub(super) fn new_thing(&mut self, who: Literal) -> Option<Thing> {
+    /// The entity that a step makes. A `Place` takes the fields that are `any` in `open`.
+    pub(super) fn new_thing(
+        &mut self,
+        who: Literal,
+        open: Option<&mut Vec<FieldId>>,
+    ) -> Option<Thing> {
         let span = self.span(who);
-        match <[Thing; 1]>::try_from(self.things(who)?) {
+        match <[Thing; 1]>::try_from(self.things(who, open)?) {
             Ok([thing]) if !self.found.kinds[thing.kind].rigid => Some(thing),
             Ok(_) => self.error(
                 span,
@@ -125,7 +129,11 @@ impl Checker<'_> {
     }
 
     /// Kinds with values for their fields: `box goal`, `tile(value: it)`.
-    pub(super) fn things(&mut self, list: Literal) -> Option<Vec<Thing>> {
+    pub(super) fn things(
+        &mut self,
+        list: Literal,
+        mut open: Option<&mut Vec<FieldId>>,
+    ) -> Option<Vec<Thing>> {
         let text = self.text(list)?;
         let list = self.accept(formula::parse_list(self.source, &text))?;
         self.each(list, |this, thing| {
@@ -142,9 +150,17 @@ impl Checker<'_> {
                     return this.error(name.span, format!("`{}` is given twice", name.value));
                 }
                 given.push(field);
-                Some((field, this.typed(&argument.value, this.found.fields[field].ty)?))
+                if !matches!(&argument.value.form, Form::Name(it) if this.is_keyword(it, "any")) {
+                    let value = this.typed(&argument.value, this.found.fields[field].ty)?;
+                    return Some(Some((field, value)));
+                }
+                let Some(open) = &mut open else {
+                    return this.error(argument.value.span, "only a `Place` leaves a field open");
+                };
+                open.push(field);
+                Some(None)
             });
-            Some(Thing { kind, fields: fields? })
+            Some(Thing { kind, fields: fields?.into_iter().flatten().collect() })
         })
     }
 }

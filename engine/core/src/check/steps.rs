@@ -80,7 +80,7 @@ impl Checker<'_> {
                 (Does::Target(Box::new(targeting)), who)
             }
             Tree::Spawn { who, at } => {
-                let (thing, at) = (self.new_thing(who), self.formula(at, Type::Flag));
+                let (thing, at) = (self.new_thing(who, None), self.formula(at, Type::Flag));
                 (Does::Spawn { thing: thing?, at: at? }, who)
             }
             Tree::Remove { who, at } => (Does::Remove(self.selection(who, at)?), who),
@@ -121,11 +121,7 @@ impl Checker<'_> {
             }
             Tree::Require { that } => (Does::Require(self.single(that, Type::Flag)?), that),
             Tree::Place { who, count, at } => {
-                let (thing, at) = (self.new_thing(who), self.cells(at, who));
-                let count = self.optional(count, |this, it| this.constant(it, Type::Number))?;
-                let count =
-                    count.unwrap_or_else(|| Expr::constant(1, Type::Number, self.span(who)));
-                (Does::Place { thing: thing?, count, at: at? }, who)
+                (Does::Place(Box::new(self.placement(who, count, at)?)), who)
             }
         };
         Some((does, self.span(argument)))
@@ -202,7 +198,7 @@ impl Checker<'_> {
                 return Some(Does::SetLocal { var, at: cells?, to });
             }
             (Some(Meaning::Kind(_)), None) => {
-                let (thing, to) = (self.new_thing(name), self.expect(value?, Type::Flag));
+                let (thing, to) = (self.new_thing(name, None), self.expect(value?, Type::Flag));
                 return Some(Does::SetKind { thing: thing?, at: cells?, to: to? });
             }
             (Some(Meaning::Kind(kind)), Some(field)) => (vec![kind], None, field),

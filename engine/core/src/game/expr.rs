@@ -184,7 +184,7 @@ pub enum Op {
     Traverse(Traversal),
     /// (grid, where, and for `Min` and `Max` perhaps else)
     Reduce(Reduce),
-    /// (grid, where, label)
+    /// (grid, where, and one label or more)
     Per(Reduce),
 }
 

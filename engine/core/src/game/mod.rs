@@ -5,6 +5,7 @@ mod expr;
 mod format;
 mod looks;
 mod moves;
+mod placement;
 mod plane;
 mod step;
 mod world;
@@ -19,6 +20,7 @@ pub use format::{
 };
 pub use looks::{Answer, Look, Rgb, Shape};
 pub use moves::{Domain, Move, MoveSpace, Pick};
+pub use placement::{Count, Offer, Placed, Placement};
 pub use plane::{Area, Overflow, Plane};
 use serde::Deserialize;
 use smallvec::SmallVec;
@@ -33,8 +35,6 @@ use crate::text::{Source, Span};
 pub type KindId = usize;
 pub type FieldId = usize;
 pub type VarId = usize;
-/// The cells that are chosen for one `Place`.
-pub type Placed = SmallVec<[u32; 4]>;
 
 /// The most cells on a board, padding included.
 pub const MAX_CELLS: usize = 1 << 24;
@@ -118,12 +118,22 @@ impl Game {
         (0..self.kinds.len()).filter(|&it| self.kinds[it].layer == self.kinds[kind].layer).collect()
     }
 
-    /// What each `Place` of the setup puts down.
-    pub fn placed(&self) -> impl Iterator<Item = &Thing> {
+    /// Each `Place` of the setup.
+    pub fn placed(&self) -> impl Iterator<Item = &Placement> {
         self.setup.iter().filter_map(|step| match &step.does {
-            Does::Place { thing, .. } => Some(thing),
+            Does::Place(placement) => Some(&**placement),
             _ => None,
         })
+    }
+
+    /// Whether all that there is to do is to place things so that the game is won.
+    pub fn is_placement_puzzle(&self) -> bool {
+        let has_value = self.has_costs || self.goal.score.is_some();
+        self.has_setup_to_choose()
+            && self.is_simulation()
+            && self.turn.is_empty()
+            && self.goal.win.is_some()
+            && !has_value
     }
 
     /// Calls `visit` on every step, nested ones included.

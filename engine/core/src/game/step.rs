@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use super::{Expr, FieldId, KindId, Template, VarId};
+use super::{Expr, FieldId, KindId, Placement, Template, VarId};
 use crate::text::Span;
 
 #[derive(Clone, Debug)]
@@ -76,11 +76,7 @@ pub enum Does {
         steps: Vec<Step>,
     },
     Require(Expr),
-    Place {
-        thing: Thing,
-        count: Expr,
-        at: Expr,
-    },
+    Place(Box<Placement>),
 }
 
 /// What a step can change. The fast engines leave out of a state, or do not work out again, what no
@@ -88,7 +84,7 @@ pub enum Does {
 pub enum Writes<'a> {
     Nothing,
     /// It moves, alters or removes entities of these kinds.
-    Entities(Vec<KindId>),
+    Entities([&'a [KindId]; 2]),
     /// It makes entities, and if it `replaces`, removes those in their way.
     New {
         thing: &'a Thing,
@@ -120,18 +116,18 @@ impl Step {
             Does::Repeat { .. } => "Repeat",
             Does::Each { .. } => "Each",
             Does::Require(_) => "Require",
-            Does::Place { .. } => "Place",
+            Does::Place(_) => "Place",
         }
     }
 
     pub fn writes(&self) -> Writes<'_> {
         match &self.does {
-            Does::Move(motion) => Writes::Entities(motion.kinds()),
-            Does::Remove(who) | Does::SetField { who, .. } => Writes::Entities(who.kinds.clone()),
+            Does::Move(motion) => Writes::Entities([&motion.who.kinds, &motion.push.kinds]),
+            Does::Remove(who) | Does::SetField { who, .. } => Writes::Entities([&who.kinds, &[]]),
             Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => {
                 Writes::New { thing, replaces: true }
             }
-            Does::Place { thing, .. } => Writes::New { thing, replaces: false },
+            Does::Place(placement) => Writes::New { thing: &placement.thing, replaces: false },
             Does::SetCounter { .. } | Does::Pay(_) => Writes::Counter,
             &Does::SetLocal { var, .. } => Writes::Local(var),
             Does::If { then, otherwise, .. } => Writes::Nested([then, otherwise]),
@@ -148,10 +144,7 @@ impl Step {
     /// Calls `visit` on this step and on those inside it.
     pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Step)) {
         visit(self);
-        // For these steps `writes` allocates, and a visit may be made for each of a million boards.
-        if !matches!(self.does, Does::Move(_) | Does::Remove(_) | Does::SetField { .. })
-            && let Writes::Nested(lists) = self.writes()
-        {
+        if let Writes::Nested(lists) = self.writes() {
             lists.into_iter().flatten().for_each(|step| step.visit(visit));
         }
     }

@@ -166,7 +166,14 @@ impl Machine<'_> {
     }
 
     fn reduce_per_label(&mut self, how: Reduce, expr: &Expr) -> Ran<Rc<[i64]>> {
-        let labels = self.grid(&expr.args[2])?;
+        let mut labels = self.grid(&expr.args[2])?;
+        for further in &expr.args[3..] {
+            // Cells that agree in all labels so far take the number of the first of them.
+            let mut firsts = foldhash::HashMap::default();
+            for (cell, value) in self.grid(further)?.into_iter().enumerate() {
+                labels[cell] = *firsts.entry((labels[cell], value)).or_insert(cell as i64);
+            }
+        }
         let mut cells = self.cells_where(&expr.args[1])?;
         cells.sort_by_key(|&cell| labels[cell]);
         let mut totals = foldhash::HashMap::default();

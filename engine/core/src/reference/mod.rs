@@ -11,8 +11,8 @@ use std::rc::Rc;
 pub use evaluate::constant;
 
 use crate::game::{
-    Does, Entity, Expr, Fault, Game, Move, MoveSpace, Placed, Stage, Status, StepName, Template,
-    World, fill,
+    Does, Entity, Expr, Fault, Game, Move, MoveSpace, Offer, Placed, Stage, Status, StepName,
+    Template, World, fill,
 };
 use crate::semantics::{self, Runtime, Scratch};
 pub use crate::semantics::{Event, Happened, Narrowing, Obstacle};
@@ -49,13 +49,6 @@ pub enum Binding {
         /// A cell that it once stood on.
         seen: usize,
     },
-}
-
-/// What `Place` offers: `count` of these cells.
-#[derive(Clone, Debug)]
-pub struct Offer {
-    pub cells: Vec<u32>,
-    pub count: usize,
 }
 
 /// Runs steps on a world.
@@ -110,24 +103,23 @@ impl<'a> Machine<'a> {
         self.world
     }
 
-    /// Runs the setup with the cells chosen for each `Place`. Stops at the first that has none, or
-    /// has cells that it does not offer, and returns its index and offer.
+    /// Runs the setup with what is chosen for each `Place`. Stops at the first that has no choice, or
+    /// one that it does not offer, and returns its index and offer.
     pub fn set_up(&mut self, chosen: &[Placed]) -> Ran<Option<(usize, Offer)>> {
         let mut places = 0;
         self.world.paid = 0;
         for step in &self.game.setup {
-            let Does::Place { thing, count, at } = &step.does else {
+            let Does::Place(placement) = &step.does else {
                 self.run_steps(std::slice::from_ref(step))?;
                 continue;
             };
             let offer = self.within(step, |this| {
-                let offer = this.offer(thing.kind, count, at)?;
-                let fits = |cells: &&Placed| {
-                    cells.len() == offer.count
-                        && cells.iter().all(|cell| offer.cells.binary_search(cell).is_ok())
+                let offer = this.offer(placement)?;
+                let fits = |options: &&Placed| {
+                    offer.counts.contains(&options.len()) && options.iter().all(|&it| offer.has(it))
                 };
-                let Some(cells) = chosen.get(places).filter(fits) else { return Ok(Some(offer)) };
-                this.spawn(thing, cells.iter().map(|&cell| cell as usize).collect()).map(|()| None)
+                let Some(options) = chosen.get(places).filter(fits) else { return Ok(Some(offer)) };
+                this.place(placement, options).map(|()| None)
             })?;
             if let Some(offer) = offer {
                 return Ok(Some((places, offer)));

@@ -1,9 +1,9 @@
 //! Steps. Each reads the board as it was before it, and then writes.
 
-use super::{Binding, Halt, Machine, Offer, Ran, fault};
+use super::{Binding, Halt, Machine, Ran, fault};
 use crate::game::{
-    Bounds, Does, Entity, Expr, FAR, FieldId, KindId, MAX_COST, Selection, Step, StepName, Store,
-    Thing, Type, VarId,
+    Bounds, Does, Entity, Expr, FAR, FieldId, MAX_COST, Offer, Placement, Selection, Step,
+    StepName, Store, Thing, Type, VarId,
 };
 use crate::semantics::{self, Collisions, Happened, Runtime};
 
@@ -45,7 +45,7 @@ impl Machine<'_> {
             })?,
             Does::Target(targeting) => semantics::target(self, targeting)?,
             Does::Spawn { thing, at } => {
-                self.cells_where(at).and_then(|cells| self.spawn(thing, cells))?
+                self.cells_where(at).and_then(|cells| self.spawn(thing, cells, |_, _| None))?
             }
             Does::Remove(who) => self.select(who)?.into_iter().for_each(|it| self.remove(it)),
             &Does::SetCounter { counter, ref to } => {
@@ -81,7 +81,7 @@ impl Machine<'_> {
             Does::Each { who, me, order, steps } => semantics::each(self, who, *me, order, steps)?,
             Does::Require(condition) if self.test(condition)? => {}
             Does::Require(_) => return Err(Halt::Refused(self.step.span)),
-            Does::Place { .. } => unreachable!("the checker keeps `Place` in the setup"),
+            Does::Place(_) => unreachable!("the checker keeps `Place` in the setup"),
         }
         Ok(())
     }
@@ -167,14 +167,20 @@ impl Machine<'_> {
         self.emit(|_| Happened::Removed(entity));
     }
 
-    /// Makes an entity on each of `cells`, in place of whatever is on its layer there.
-    pub(super) fn spawn(&mut self, thing: &Thing, cells: Vec<usize>) -> Ran {
+    /// Makes an entity on each of `cells`, in place of whatever is on its layer there. `chosen` may
+    /// give a field's value for the entity with that index.
+    fn spawn(
+        &mut self,
+        thing: &Thing,
+        cells: Vec<usize>,
+        chosen: impl Fn(usize, FieldId) -> Option<i64>,
+    ) -> Ran {
         let kind = &self.game.kinds[thing.kind];
         let mut made = Vec::new();
-        for cell in cells {
+        for (index, cell) in cells.into_iter().enumerate() {
             let fields = kind.fields.iter().map(|&field| match thing.given(field) {
                 Some(value) => self.field_value(field, value, cell),
-                None => Ok(self.stage.fields[field].start),
+                None => Ok(chosen(index, field).unwrap_or(self.stage.fields[field].start)),
             });
             let fields = fields.collect::<Ran<_>>()?;
             let id = self.world.fresh_id();
@@ -196,16 +202,24 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub(super) fn offer(&mut self, kind: KindId, count: &Expr, at: &Expr) -> Ran<Offer> {
-        let layer = self.game.kinds[kind].layer;
+    pub(super) fn offer(&mut self, placement: &Placement) -> Ran<Offer> {
+        let layer = self.game.kinds[placement.thing.kind].layer;
         let free = (0..self.stage.geometry.cells())
             .filter(|&cell| self.world.kind_at(layer, cell).is_none());
-        let cells = self.filter(free.collect::<Vec<_>>(), at)?;
-        let cells = cells.into_iter().map(|cell| cell as u32).collect();
-        match self.eval(count, 0)? {
-            count @ 0.. => Ok(Offer { cells, count: count as usize }),
+        let cells = self.filter(free.collect::<Vec<_>>(), &placement.at)?;
+        let counts = placement.count.range(cells.len(), |count| match self.eval(count, 0)? {
+            count @ 0.. => Ok(count.try_into().unwrap_or(usize::MAX)),
             negative => fault(count.span, format!("cannot place {negative} entities")),
-        }
+        })?;
+        let cells = cells.into_iter().map(|cell| cell as u32).collect();
+        Ok(Offer { cells, counts, fillings: placement.fillings(self.stage) })
+    }
+
+    /// Puts down `options` of the `Place` at which the setup has stopped, however many they are.
+    pub fn place(&mut self, placement: &Placement, options: &[u32]) -> Ran {
+        let stage = self.stage;
+        let cells = options.iter().map(|&option| placement.decode(stage, option).0).collect();
+        self.spawn(&placement.thing, cells, |it, field| placement.chosen(stage, options[it], field))
     }
 
     fn set_field(&mut self, who: &Selection, fields: &[FieldId], to: &Expr) -> Ran {
@@ -235,6 +249,6 @@ impl Machine<'_> {
             }
         }
         gone.into_iter().for_each(|entity| self.remove(entity));
-        self.spawn(thing, new)
+        self.spawn(thing, new, |_, _| None)
     }
 }

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ._native import Board
 
 Limit = Literal["states", "memory", "time", "interrupt"]
-Engine = Literal["auto", "compiled", "native", "reference", "symbolic"]
+Engine = Literal["auto", "compiled", "native", "reference", "sat", "symbolic"]
 Cell = tuple[int, int]
 
 
@@ -82,6 +82,7 @@ class Audit:
 
     solution: Solution
     best_solutions: int | None
+    is_unique: bool | None
     dead_share: float | None
     switches: int | None
     detours: int | None

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use super::nodes::{expand, rate};
 use super::{Finder, Step};
 use crate::answer::{Aim, Found};
-use crate::space::{Children, Offered, Plan, Space, Standing, Worked, Worker};
+use crate::space::{Children, Offered, Options, Plan, Space, Standing, Worked, Worker};
 use crate::trail::{Setup, Way};
 use crate::watch::Watch;
 
@@ -73,21 +73,28 @@ impl<'a> Climb<'a> {
             .map(|(at, it)| old[it].remove(at));
         let mut new = Setup::new();
         for place in 0..self.plan.choices {
-            let Offered::Some { mut options, count } = self.worker.offer(&new)? else {
+            let Offered::Some(options) = self.worker.offer(&new)? else { return Ok(None) };
+            if !options.can_be_met() {
                 return Ok(None);
-            };
+            }
+            let Options { mut slots, counts, fillings } = options;
             let mut cells = old.get(place).cloned().unwrap_or_default();
-            cells.retain(|cell| options.binary_search(cell).is_ok());
+            cells.retain(|option| slots.binary_search(&(*option / fillings)).is_ok());
+            let wanted =
+                cells.len() + if counts.start() == counts.end() { 0 } else { self.rng.usize(..3) };
+            let count = wanted.min(slots.len()).clamp(*counts.start(), *counts.end());
             cells.truncate(count);
-            options.retain(|cell| !cells.contains(cell));
+            slots.retain(|&slot| cells.iter().all(|option| option / fillings != slot));
             // Half of the time it goes to a nearby cell, which changes the game less.
             if let Some(dropped) = dropped.filter(|_| cells.len() + 1 == count && self.rng.bool()) {
-                options.sort_by_key(|cell| (*cell == dropped, cell.abs_diff(dropped)));
-                options.truncate(4);
+                let from = dropped / fillings;
+                slots.sort_by_key(|&slot| (slot == from && fillings == 1, slot.abs_diff(from)));
+                slots.truncate(4);
             }
-            cells.extend(self.rng.choose_multiple(options, count - cells.len()));
-            if cells.len() < count {
-                return Ok(None);
+            for slot in self.rng.choose_multiple(slots, count - cells.len()) {
+                cells.push(
+                    slot * fillings + if fillings > 1 { self.rng.u32(..fillings) } else { 0 },
+                );
             }
             cells.sort_unstable();
             new.push(cells);

@@ -85,6 +85,10 @@ impl<'a, T> Scheduler<'a, T> {
         }
     }
 
+    pub fn watch(&self) -> &'a Watch {
+        self.watch
+    }
+
     /// Adds a solver. `work` does not begin before its first slice.
     pub fn add(
         &mut self,
@@ -106,9 +110,10 @@ impl<'a, T> Scheduler<'a, T> {
         let mut furthest = None;
         loop {
             let has_room = |bytes: usize| self.watch.has_room(bytes + self.watch.outside());
+            let has_solution = self.watch.known().is_some_and(|known| known.has_solution());
             let decision = match self.runs_in_order {
                 true => policy::in_order(&self.records),
-                false => policy::decide(&self.records, has_room),
+                false => policy::decide(&self.records, has_solution, has_room),
             };
             let (index, budget) = match decision {
                 Some(Decision::Run(index, budget)) => (index, budget),
@@ -168,8 +173,6 @@ impl<'a, T> Scheduler<'a, T> {
         let took = watch.clock.now().saturating_sub(began);
         let progress = watch.progress();
         self.records[index].note(took, slice, progress);
-        let knows_solution = self.watch.known().is_some_and(|known| known.has_solution());
-        self.records.iter_mut().for_each(|it| it.knows_solution = knows_solution);
         if self.shares_state {
             self.records.iter_mut().for_each(|it| it.skip_to(progress.states));
         }

@@ -60,9 +60,22 @@ pub(super) struct Budget {
     pub is_leading: bool,
 }
 
-/// `None` once no solver is left. `has_room` tells whether so many bytes are within the limit.
-pub(super) fn decide(records: &[Record], has_room: impl Fn(usize) -> bool) -> Option<Decision> {
+/// `None` once no solver is left. One of them may have found a solution.
+/// `has_room` tells whether so many bytes are within the limit.
+pub(super) fn decide(
+    records: &[Record],
+    has_solution: bool,
+    has_room: impl Fn(usize) -> bool,
+) -> Option<Decision> {
     let live = || records.iter().enumerate().filter(|(_, record)| record.is_live);
+    let is_early = |it: &Record| it.role == Role::Prover && it.spent() < it.head_start;
+    if let Some((index, prover)) = live().find(|(_, it)| is_early(it)) {
+        let time = (prover.head_start - prover.spent()).max(SHORTEST_SLICE);
+        return Some(Decision::Run(
+            index,
+            Budget { time, overrun: Duration::MAX, is_leading: true },
+        ));
+    }
     let Some(index) = leader(records) else { return after_the_search(records) };
     let leader = &records[index];
     let others = || live().filter(|&(other, _)| other != index);
@@ -74,7 +87,7 @@ pub(super) fn decide(records: &[Record], has_room: impl Fn(usize) -> bool) -> Op
         if is_overtaken(other, leader) || holds_too_much && !is_ahead(other, leader) {
             return Some(Decision::GiveUp(index));
         }
-        let share = share(other, leader, records);
+        let share = share(other, leader, records, has_solution);
         let (owed, turn) = (owed(other, leader, share), shortest_turn(other));
         if owed >= turn {
             let overrun = overrun(other, leader.spent() / 2);
@@ -143,12 +156,11 @@ fn is_overtaken(other: &Record, leader: &Record) -> bool {
 }
 
 fn is_ahead(other: &Record, leader: &Record) -> bool {
-    other.role == Role::Finder && other.weight > 1.0
-        || other.role == Role::Prover && other.progress.bound > leader.progress.bound
+    other.weight > 1.0 || other.role == Role::Prover && other.progress.bound > leader.progress.bound
 }
 
 /// The part of the leader's time that `other` is owed.
-fn share(other: &Record, leader: &Record, records: &[Record]) -> f64 {
+fn share(other: &Record, leader: &Record, records: &[Record], has_solution: bool) -> f64 {
     let spent = leader.spent();
     let is_broad = leader.breadth() >= BROAD;
     let is_promising =
@@ -157,7 +169,7 @@ fn share(other: &Record, leader: &Record, records: &[Record]) -> f64 {
         _ if spent < leader.head_start => return 0.0,
         Role::Finder => {
             // A prover can take most of the time, and must not starve the search for a first solution.
-            let provers = records.iter().filter(|it| it.role == Role::Prover && !it.knows_solution);
+            let provers = records.iter().filter(|it| it.role == Role::Prover && !has_solution);
             let whole = spent + provers.map(Record::spent).sum();
             let scale = if spent.is_zero() { 1.0 } else { whole.div_duration_f64(spent) };
             return other.weight * scale * in_phases(FINDER_SHARES, SHORT_SEARCH, whole);
@@ -167,7 +179,7 @@ fn share(other: &Record, leader: &Record, records: &[Record]) -> f64 {
             let forecast = ratio.powf(FORECAST_CAUTION * leader.growth()).max(1.0);
             return AHEAD_SHARE * forecast.min(LONGEST_FORECAST);
         }
-        Role::Prover => return in_phases(PROVER_SHARES, FAIR_CHANCE, spent),
+        Role::Prover => return other.weight * in_phases(PROVER_SHARES, FAIR_CHANCE, spent),
         Role::Batched if is_broad => BATCHED_SHARE,
         Role::Batched => 0.0,
         // The leader cannot finish one piece of work, so anything may be faster.

@@ -32,17 +32,15 @@ impl Role {
 pub struct Record {
     pub name: &'static str,
     pub role: Role,
-    /// It leads for so long at the start, as it did well on earlier boards.
+    /// It leads for so long at the start, as it is likely to win.
     pub head_start: Duration,
-    /// A finder's share of the time is multiplied by this.
+    /// A finder's or a prover's share of the time is multiplied by this.
     pub weight: f64,
     pub progress: Progress,
     /// Its time so far, on searching and on getting ready.
     pub searching: Duration,
     pub building: Duration,
     pub(super) is_live: bool,
-    /// Some solver has found a solution.
-    pub(super) knows_solution: bool,
     /// The limit that has stopped it.
     pub(super) limit: Option<Limit>,
     /// About how long its next piece of work takes, if that cannot pause.
@@ -69,7 +67,6 @@ impl Record {
             searching: Duration::ZERO,
             building: Duration::ZERO,
             is_live: true,
-            knows_solution: false,
             limit: None,
             price: Duration::ZERO,
             was_cut: false,

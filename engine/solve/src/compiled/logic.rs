@@ -10,7 +10,7 @@ use foldhash::HashMap;
 pub(crate) struct Lit(u32);
 
 pub(crate) const ZERO: Lit = Lit(0);
-pub(super) const ONE: Lit = Lit(1);
+pub(crate) const ONE: Lit = Lit(1);
 
 impl Lit {
     pub fn of(node: usize) -> Self {

@@ -14,8 +14,8 @@ use crate::player::{Flow, Interrupt, Player, Turn, Verdict};
 use gridwright_core::game::{Dir, Geometry, World};
 use gridwright_core::wording::grouped;
 use gridwright_search::{
-    Children, Interner, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch, Worked,
-    Worker,
+    Children, Interner, Limit, Offered, Options, Setup, Space, Standing, Verdicts, Via, Watch,
+    Worked, Worker,
 };
 
 pub struct Wide {
@@ -327,10 +327,8 @@ impl Worker for Runner<'_> {
         } else if holds(&mut self.planes, offer.legal)? {
             let plane = self.planes.value(offer.cells)?;
             let cells = self.planes.algebra.support(&plane);
-            Offered::Some {
-                options: cells.into_iter().map(|cell| cell as u32).collect(),
-                count: offer.count,
-            }
+            let cells = cells.into_iter().map(|cell| cell as u32).collect();
+            Offered::Some(Options::exactly(offer.count, cells))
         } else {
             Offered::Nothing
         })

@@ -2,11 +2,11 @@
 
 mod stepper;
 
-use gridwright_core::game::{Entity, Game, KindId, Stage, Status, World};
+use gridwright_core::game::{Entity, Game, KindId, Offer, Stage, Status, World};
 use gridwright_core::reference::{Halt, Machine, Ran};
 use gridwright_search::{
-    Children, Interner, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch, Worked,
-    Worker,
+    Children, Interner, Limit, Offered, Options, Setup, Space, Standing, Verdicts, Via, Watch,
+    Worked, Worker,
 };
 
 pub use stepper::ReferenceStepper;
@@ -123,7 +123,9 @@ impl Worker for Explorer<'_> {
     fn offer(&mut self, chosen: &Setup) -> Worked<Offered> {
         self.watch.check()?;
         match self.machine(World::clone(&self.space.problem.start)).set_up(chosen) {
-            Ok(Some((_, offer))) => Ok(Offered::Some { options: offer.cells, count: offer.count }),
+            Ok(Some((_, Offer { cells, counts, fillings }))) => {
+                Ok(Offered::Some(Options { slots: cells, counts, fillings }))
+            }
             Ok(None) | Err(Halt::Refused(_)) => Ok(Offered::Nothing),
             Err(Halt::Fault(_)) => Ok(Offered::Fault),
             Err(Halt::Stopped) => Err(self.watch.reason()),

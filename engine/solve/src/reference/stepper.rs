@@ -35,7 +35,9 @@ impl Stepper for ReferenceStepper {
         let unmet = machine.set_up(chosen).map_err(|it| interrupt(it, watch))?;
         self.world = machine.into_world();
         Ok(match unmet {
-            Some((_, offer)) => Prepared::Offer { cells: offer.cells, count: offer.count },
+            Some((_, offer)) => {
+                Prepared::Offer { cells: offer.cells, count: *offer.counts.start() }
+            }
             None => Prepared::Done { paid: self.world.paid },
         })
     }

@@ -4,10 +4,10 @@ use gridwright_search::schedule::{Outcome, Role, Scheduler};
 use gridwright_search::{Estimate, Plan, Space, Watch};
 
 use super::{Question, Solved};
-use crate::model::Engine;
+use crate::model::enumerates;
 
 pub fn enter<'a>(question: &'a Question, scheduler: &mut Scheduler<'a, Solved>) {
-    if question.engine != Engine::Symbolic {
+    if enumerates(question.engine) {
         let estimate = question.plan.estimate.filter(|&it| it == Estimate::Bound);
         scheduler
             .add("search", Role::Main, async move |watch| solve(question, estimate, watch).await);

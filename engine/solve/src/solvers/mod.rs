@@ -9,6 +9,7 @@ mod guided;
 pub mod patterns;
 mod planner;
 mod question;
+pub mod sat;
 mod simulation;
 pub mod symbolic;
 
@@ -17,6 +18,7 @@ pub use question::{Question, Solved, replay};
 
 /// Where they must run one after another, it is in this order.
 pub const SOLVERS: &[Enter] = &[
+    sat::enter,
     patterns::enter,
     planner::enter,
     finders::enter,

@@ -8,7 +8,7 @@ use gridwright_search::find::shorten;
 use gridwright_search::schedule::{Outcome, Role, Scheduler};
 use gridwright_search::{Aim, Answer, Ending, Failure, Finding, Found, Limit, Plan, Watch, Way};
 
-use crate::model::{Engine, Problem};
+use crate::model::{Engine, Problem, enumerates};
 use crate::reference::machine;
 use crate::search::Backends;
 
@@ -44,7 +44,7 @@ impl Question<'_> {
         weight: f64,
         find: impl AsyncFnOnce(&Watch) -> Result<ControlFlow<()>, Limit> + 'a,
     ) {
-        if self.plan.finding == Finding::Off || self.engine == Engine::Symbolic {
+        if self.plan.finding == Finding::Off || !enumerates(self.engine) {
             return;
         }
         let solver = async move |watch: &Watch| match find(watch).await {

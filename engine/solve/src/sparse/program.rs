@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::iter::zip;
 use std::sync::Arc;
 
-use gridwright_core::game::{Does, Domain, MoveSpace, Over, Placed, Stage, Step};
+use gridwright_core::game::{Count, Does, Domain, MoveSpace, Over, Placed, Placement, Stage, Step};
 use gridwright_core::semantics::{self, Runtime};
 use gridwright_core::text::Span;
-use gridwright_search::{Offered, Standing};
+use gridwright_search::{Offered, Options, Standing};
 
 use super::formulas::{Compiler, Role};
 use super::run::Run;
@@ -22,7 +22,8 @@ struct Place {
     maker: Maker,
     /// The free cells on offer.
     cells: Term,
-    count: Code,
+    count: Count<Code>,
+    fillings: u32,
 }
 
 struct Action {
@@ -62,17 +63,19 @@ impl Program {
         });
         let mut compiler = Compiler::new(stage, altered);
         let (mut places, mut setup) = (Vec::new(), Vec::new());
-        for part in game.setup.split_inclusive(|step| matches!(step.does, Does::Place { .. })) {
-            let [before @ .., Step { does: Does::Place { thing, count, at }, .. }] = part else {
+        for part in game.setup.split_inclusive(|step| matches!(step.does, Does::Place(_))) {
+            let [before @ .., Step { does: Does::Place(placement), .. }] = part else {
                 setup = compiler.steps(part);
                 continue;
             };
+            let Placement { thing, count, at, .. } = &**placement;
             let (before, layer) = (compiler.steps(before), game.kinds[thing.kind].layer as u8);
             let is_free = Code::new(move |run, cell| run.world.at(layer, cell).is_none().into());
             let free = Term { is_grid: true, reach: None, ..Term::of(is_free, 1, &[]) };
             let at = compiler.term(at);
-            let (cells, count) = (compiler.both(&free, &at), compiler.code(count));
-            places.push(Place { before, maker: compiler.maker(thing), cells, count });
+            let (cells, count) = (compiler.both(&free, &at), count.map(|it| compiler.code(it)));
+            let (maker, fillings) = (compiler.maker(thing), placement.fillings(stage));
+            places.push(Place { before, maker, cells, count, fillings });
         }
         compiler.sweeps.clear();
         let derive = compiler.steps(&game.derive);
@@ -104,26 +107,40 @@ impl Program {
                 == (stage.geometry, &stage.params, &stage.patterns)
     }
 
-    /// Runs the setup with the cells chosen for each `Place`. Stops at the first that has none, or
-    /// has cells that it does not offer, and returns its offer.
+    /// Runs the setup with what is chosen for each `Place`. Stops at the first that has no choice, or
+    /// one that it does not offer, and returns its offer.
     pub fn set_up(&self, run: &mut Run, chosen: &[Placed]) -> Flow<Option<Offered>> {
         run.paid = 0;
         run.count_work(8)?;
-        for (index, place) in self.places.iter().enumerate() {
-            run.run_steps(&place.before)?;
-            place.cells.check_everywhere(run);
-            let count = place.count.at(run, 0);
-            let count = usize::try_from(count).map_err(|_| run.failure(None, String::new))?;
-            let fits = |cells: &&Placed| {
-                cells.len() == count && cells.iter().all(|&cell| place.cells.code.holds(run, cell))
+        for (index, (place, written)) in zip(&self.places, self.stage.game.placed()).enumerate() {
+            let Place { before, maker, cells, count, fillings } = place;
+            run.run_steps(before)?;
+            cells.check_everywhere(run);
+            let all = if let Count::All = count { cells.count_cells(run) } else { 0 };
+            let counts = count.range(all, |count| match count.at(run, 0) {
+                count @ 0.. => Ok(count.try_into().unwrap_or(usize::MAX)),
+                _ => Err(run.failure(None, String::new)),
+            })?;
+            let fits = |options: &&Placed| {
+                counts.contains(&options.len())
+                    && options.iter().all(|option| cells.code.holds(run, option / fillings))
             };
-            let Some(cells) = chosen.get(index).filter(fits) else {
-                let mut options = Vec::new();
-                run.list_cells(&place.cells, &mut options)?;
-                options.sort_unstable();
-                return run.flow().map(|()| Some(Offered::Some { options, count }));
+            let Some(options) = chosen.get(index).filter(fits) else {
+                let mut slots = Vec::new();
+                run.list_cells(cells, &mut slots)?;
+                slots.sort_unstable();
+                let options = Options { slots, counts, fillings: *fillings };
+                return run.flow().map(|()| Some(Offered::Some(options)));
             };
-            place.maker.spawn(run, cells);
+            let cells = Placed::from_iter(options.iter().map(|option| option / fillings));
+            maker.spawn_with(run, &cells, |values| {
+                let fields = &self.stage.game.kinds[written.thing.kind].fields;
+                let all =
+                    options.iter().flat_map(|&it| fields.iter().map(move |&field| (it, field)));
+                for (value, (option, field)) in zip(values, all) {
+                    *value = written.chosen(&self.stage, option, field).unwrap_or(*value);
+                }
+            });
             run.flow()?;
         }
         run.run_steps(&self.setup).map(|()| None)

@@ -60,7 +60,9 @@ impl Stepper for SparseStepper {
             run.world.roll_back();
             run.world.savepoint();
             Ok(match program.set_up(run, chosen)? {
-                Some(Offered::Some { options, count }) => Prepared::Offer { cells: options, count },
+                Some(Offered::Some(it)) => {
+                    Prepared::Offer { cells: it.slots, count: *it.counts.start() }
+                }
                 _ => Prepared::Done { paid: run.paid },
             })
         })

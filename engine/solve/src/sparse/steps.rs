@@ -37,10 +37,16 @@ pub struct Maker {
 impl Maker {
     /// Makes one on each of `cells`, in place of whatever is on its layer there.
     pub fn spawn(&self, run: &mut Run, cells: &[Cell]) {
+        self.spawn_with(run, cells, |_| {})
+    }
+
+    /// The same, but `amend` may change the list of all their fields.
+    pub fn spawn_with(&self, run: &mut Run, cells: &[Cell], amend: impl FnOnce(&mut [i64])) {
         run.with_numbers(|run, values| {
             for &cell in cells {
                 self.fields.iter().for_each(|field| values.push(field.at(run, cell)));
             }
+            amend(values);
             let layer = run.world.layer_of(self.kind);
             for (index, &cell) in cells.iter().enumerate() {
                 if !run.tick(1) {
@@ -118,14 +124,14 @@ impl<'a> Compiler<'a> {
                 let that = self.code(that);
                 act(move |run| if that.holds(run, 0) { Ok(()) } else { Err(run.refusal()) })
             }
-            Does::Place { .. } => unreachable!("the checker keeps `Place` in the setup"),
+            Does::Place(_) => unreachable!("the checker keeps `Place` in the setup"),
         }
     }
 
     fn note_writes(&mut self, step: &Step) {
         let game = &*self.stage.game;
         let written = match step.writes() {
-            Writes::Entities(kinds) => kinds,
+            Writes::Entities(kinds) => kinds.concat(),
             Writes::New { thing, .. } => game.kinds_beside(thing.kind),
             Writes::Counter => vec![game.kinds.len()],
             Writes::Local(var) => vec![game.kinds.len() + 1 + var],

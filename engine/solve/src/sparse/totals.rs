@@ -126,6 +126,7 @@ impl<'a> Compiler<'a> {
     ) -> Term {
         let (value, label, sources) =
             (args[0].code.clone(), args[2].code.clone(), base.sources.clone());
+        let further = Vec::from_iter(args[3..].iter().map(|it| it.code.clone()));
         let cells = self.watched(args[1].clone());
         self.sweeps.push(expr.span);
         let fill = move |run: &mut Run, places: &mut Vec<u32>| {
@@ -141,6 +142,12 @@ impl<'a> Compiler<'a> {
                     small if (0..=area as i64).contains(&small) => small as u32,
                     other => *others.entry(other).or_insert(next),
                 });
+            }
+            for label in &further {
+                let mut firsts = foldhash::HashMap::default();
+                for (place, cell) in places.iter_mut().zip(0..) {
+                    *place = *firsts.entry((*place, label.at(run, cell))).or_insert(cell);
+                }
             }
             let mut totals = vec![Total::default(); area + 1 + others.len()];
             cells.each_cell(run, |run, cell| {

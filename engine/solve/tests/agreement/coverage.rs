@@ -166,7 +166,8 @@ fn formulas(step: &Step) -> Vec<&Expr> {
     match &step.does {
         Does::Move(motion) => vec![&motion.who.at, &motion.dir],
         Does::Target(it) => keys(&it.prefer).chain([&it.by.at, &it.pick]).collect(),
-        Does::Spawn { at, .. } | Does::Place { at, .. } => vec![at],
+        Does::Spawn { at, .. } => vec![at],
+        Does::Place(placement) => vec![&placement.at],
         Does::Remove(who) => vec![&who.at],
         Does::SetField { who, to, .. } => vec![&who.at, to],
         Does::SetKind { at, to, .. } | Does::SetLocal { at, to, .. } => vec![at, to],

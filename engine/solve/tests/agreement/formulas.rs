@@ -28,7 +28,7 @@ const FORMS: [Forms; 3] = [
             "(not F)", "(F and F)", "(F or F)", "(F xor F)", "(F == F)", "(N == N)", "(N != N)",
             "(N < N)", "(N <= N)", "(N > N)", "(N >= N)", "(D == D)", "(D != D)", "if(F, F, F)",
             "any(F')", "none(F', where: F')", "all(F', where: F')", "first(F', where: F')",
-            "both(F, F)",
+            "both(F, F)", "connected(F')",
         ],
         grids: &[
             "look(F, D)", "look(F, D!)", "ray(F, D)", "ray(F, D, through: not F)", "flood(F)",
@@ -52,6 +52,7 @@ const FORMS: [Forms; 3] = [
             "groups(F)", "groups(not F, join: N > other(N))", "sum(N, where: F, per: N)",
             "min(N, where: F, per: N, else: N)", "max(N, per: row)", "first(N, where: F, per: N)",
             "min(distance(F, through: not F, cost: abs(N)), 99)", "look(N, D, else: N)",
+            "count(F, per: [N, N])", "count(true, per: groups(F))", "sum(N, per: groups(F))",
         ],
         risky: &["(N / N)", "(N % N)", "table[N]", "min(N', where: F')", "max(N', where: F')",
             "ways[N].row", "min(distance(F', cost: N'))"],

@@ -47,6 +47,8 @@ pub struct Author {
     /// Whether to write freely what is slow to compile: nested loops, and many directions at once.
     pub large: bool,
     roomy: bool,
+    /// Whether to write a setup with open choices, and mostly what the SAT engine takes.
+    pub placing: bool,
     pub cells: usize,
     pub kinds: Vec<Kind>,
     pub counters: Vec<Store>,
@@ -69,15 +71,19 @@ impl Case {
     }
 
     pub fn new(seed: u64) -> Self {
-        Self::write(seed, false)
+        Self::write(seed, Author::default())
     }
 
     pub fn roomy(seed: u64) -> Self {
-        Self::write(seed, true)
+        Self::write(seed, Author { roomy: true, ..Author::default() })
     }
 
-    fn write(seed: u64, roomy: bool) -> Self {
-        let mut author = Author { rng: fastrand::Rng::with_seed(seed), roomy, ..Author::default() };
+    pub fn placing(seed: u64) -> Self {
+        Self::write(seed, Author { placing: true, ..Author::default() })
+    }
+
+    fn write(seed: u64, mut author: Author) -> Self {
+        author.rng = fastrand::Rng::with_seed(seed);
         (author.risk, author.large) = (author.pick(&[0, 0, 0, 5, 25]), seed >= FIRST_LARGE_SEED);
         let edge = author.pick(&["Block", "Block", "Drop", "Wrap"]);
         let entities = author.declare_kinds(edge);
@@ -88,11 +94,17 @@ impl Case {
         author.has_costs = has_costs;
         let (legend, board) = author.board(walls);
         let shape = author.pick(&[r#""A""#, r#""?B", "A""#, r#"".A""#, r#""B", ".""#]);
-        let setup = author.setup();
+        let setup = if author.placing { author.open_setup() } else { author.setup() };
         let derive = if author.chance(20) { author.local_loop() } else { String::new() };
         author.locals.clear();
-        let actions = author.actions();
-        let turn = author.steps(if actions.is_empty() { 1..=3 } else { 0..=1 }, 0);
+        let actions = if author.placing { String::new() } else { author.actions() };
+        let turn = match author.placing {
+            true => 0..=2 * usize::from(seed.is_multiple_of(2)),
+            false if actions.is_empty() => 1..=3,
+            false => 0..=1,
+        };
+        let turn = author.steps(turn, 0);
+        let goal = if author.placing { author.demanding_goal() } else { author.goal() };
         let rules = format!(
             r#"Rules(format: 1, name: "random",
 params: {{"size": {size}, "table": [{table}]}},
@@ -105,11 +117,10 @@ derive: [{derive}],
 setup: [{setup}],
 actions: {{{actions}}},
 turn: [{turn}],
-goal: ({}))"#,
+goal: ({goal}))"#,
             author.lists.join(", "),
-            author.goal()
         );
-        Self { seed, rules, board, is_roomy: roomy }
+        Self { seed, rules, board, is_roomy: author.roomy }
     }
 }
 
@@ -211,7 +222,8 @@ impl Author {
         for index in 0..self.rng.usize(2..=4) {
             let name = format!("k{index}");
             let layer = self.rng.usize(..layers);
-            let rigid = index > 0 && self.chance(if edge == "Wrap" { 2 } else { 25 });
+            let rigid =
+                index > 0 && !self.placing && self.chance(if edge == "Wrap" { 2 } else { 25 });
             let count = self.pick(&[0, 0, 1, 1, 2]);
             let fields: Vec<_> = (0..count).map(|field| self.store(format!("f{field}"))).collect();
             for field in &fields {
@@ -246,6 +258,7 @@ impl Author {
     fn board(&mut self, walls: bool) -> (String, String) {
         let (rows, cols) = match self.chance(6) {
             _ if self.roomy => self.pick(&[(12, 13), (17, 19), (3, 100), (9, 30)]),
+            _ if self.placing => self.pick(&[(1, 4), (2, 2), (2, 3), (3, 2), (3, 3), (3, 4)]),
             true => self.pick(&[(9, 8), (2, 33), (1, 70), (8, 8), (5, 14)]),
             false => (self.pick(&[1, 2, 3, 3, 4, 4]), self.pick(&[1, 2, 3, 4, 4, 5])),
         };
@@ -301,6 +314,43 @@ impl Author {
                 format!("\n  Place(who: \"{who}\", count: {count}, at: \"{at}\")")
             })
         })
+    }
+
+    fn open_setup(&mut self) -> String {
+        let places = self.pick(&[1, 1, 1, 2]);
+        self.scoped(|this| {
+            let mut steps = Vec::new();
+            for _ in 0..places {
+                steps.extend(this.chance(20).then(|| this.step(1)));
+                let kind = this.pick(&this.kinds.clone());
+                let who = this.thing(&kind, |this, field| match this.chance(50) {
+                    true => "any".into(),
+                    false => this.value_for(field, Grid),
+                });
+                let count =
+                    this.pick(&["any", "any", "any", "all", "1..2", "2..", "..2", "2", "size..3"]);
+                let most = if who.contains(": any") { 4 } else { 9 } / places;
+                let at = if this.chance(30) { this.formula(Flag, Grid) } else { "true".into() };
+                let at = format!("(row * cols + col) * 5 % 12 < {most} and (col == 0 or {at})");
+                steps.push(format!("\n  Place(who: \"{who}\", count: \"{count}\", at: \"{at}\")"));
+            }
+            steps.extend((0..this.pick(&[0, 0, 1, 2])).map(|_| this.step(0)));
+            steps.join(", ")
+        })
+    }
+
+    /// A goal that tells apart the values of a formula on each cell.
+    fn demanding_goal(&mut self) -> String {
+        let [number, flag] = [Number, Flag].map(|ty| self.nested(ty, Grid, 2));
+        let digest = format!("sum(({number}) % 3 * (1 + row) + ({flag}) * (1 + col))");
+        let lose = if self.chance(15) { self.formula(Flag, Single) } else { "false".into() };
+        let kind = self.pick(&self.kinds.clone()).name;
+        let win = format!("({digest} + count({kind})) % 3 == {}", self.rng.u32(0..3));
+        match self.rng.u32(0..if self.has_costs { 1 } else { 4 }) {
+            0 | 1 => format!("win: \"{win}\", lose: \"{lose}\""),
+            2 => format!("score: Max(\"{digest}\"), lose: \"{lose}\""),
+            _ => format!("win: \"{win}\", score: {}", self.preference(Single)),
+        }
     }
 
     fn actions(&mut self) -> String {

@@ -11,6 +11,7 @@ mod formulas;
 mod games;
 mod large;
 mod patterns;
+mod placing;
 mod probes;
 mod shared_circuits;
 mod simulations;
@@ -43,12 +44,16 @@ const MAX_GATES: usize = 20_000;
 /// How many games each method really ran, by what was asked for.
 type Runs = BTreeMap<String, u64>;
 
-#[test]
-fn compiled_games_do_what_the_reference_engine_does() {
-    let seeds = std::env::var("GRIDWRIGHT_SEEDS").map_or(SEEDS, |range| {
+fn seeds() -> Range<u64> {
+    std::env::var("GRIDWRIGHT_SEEDS").map_or(SEEDS, |range| {
         let (first, end) = range.split_once("..").expect("a range such as 0..1000");
         first.parse().unwrap()..end.parse().unwrap()
-    });
+    })
+}
+
+#[test]
+fn compiled_games_do_what_the_reference_engine_does() {
+    let seeds = seeds();
     let mut coverage = Coverage::default();
     let mut runs = Runs::new();
     let mut failed = Vec::new();

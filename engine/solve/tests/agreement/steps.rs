@@ -50,6 +50,11 @@ impl Author {
             _ if self.chance(30) && self.names.iter().any(|it| self.locals.contains(&it.text)) => {
                 self.set_local()
             }
+            0..=7 if self.placing => {
+                let (who, dir) = (self.selection(25).0, self.constant(Direction));
+                let block = self.argument(30, "block", Flag, Grid);
+                format!("Move({who}, dir: \"{dir}\"{block}, must: {})", self.chance(15))
+            }
             0..=5 => format!("Move({}, must: {})", self.motion(), self.chance(15)),
             6 | 7 => format!("Slide({})", self.motion()),
             8 | 9 => format!("{}, {}", self.target(), self.step(depth)),
@@ -150,7 +155,11 @@ impl Author {
     }
 
     pub fn preference(&mut self, extent: Extent) -> String {
-        format!("{}(\"{}\")", self.pick(&["Min", "Max"]), self.formula(Number, extent))
+        let end = self.pick(&["Min", "Max"]);
+        if self.placing && extent == Grid {
+            return format!("{end}(\"{}\")", self.pick(&["row", "col", "(row + col) % 2"]));
+        }
+        format!("{end}(\"{}\")", self.formula(Number, extent))
     }
 
     fn variable(&mut self, ty: Type, extent: Extent) -> String {
@@ -253,7 +262,7 @@ impl Author {
             format!("{}, prefer: [{prefer}]{amount}", this.argument(100, "pick", Flag, Grid))
         });
         let mut text = format!("Target({who}{choice}, name: \"{}\"", self.variable(Number, Grid));
-        if (self.cells <= 6 || self.large) && self.chance(50) {
+        if (self.cells <= 6 || self.large) && !self.placing && self.chance(50) {
             text += &format!(", aim: \"{}\"", self.variable(Direction, Grid));
         }
         text + ")"
@@ -286,7 +295,7 @@ impl Author {
     fn times(&mut self) -> String {
         let times = match self.rng.u32(0..10) {
             _ if self.takes_risk() => format!("if({}, far, 1)", self.formula(Flag, Single)),
-            0..=3 => return String::new(),
+            0..=3 if !self.placing => return String::new(),
             4..=6 => format!("min({}, 3)", self.formula(Number, Single)),
             _ => self.pick(&["0", "2", "2", "3", "13"]).into(),
         };

@@ -101,10 +101,11 @@ impl Session {
                 _ => break glyphs,
             }
         };
-        let chosen = self.play.chosen_cells();
+        let (chosen, broken) = (self.play.chosen_cells(), self.play.broken_cells());
         let [rows, cols] = self.area();
         let framed = |(place, glyph): (_, Glyph)| {
-            let ([open, close], style) = self.highlight(place, paint::style(&glyph), &chosen);
+            let ([open, close], style) =
+                self.highlight(place, paint::style(&glyph), [&chosen, &broken]);
             let style = if color { style } else { PLAIN };
             let padding = " ".repeat(widest - glyph.text.width());
             format!("{style}{open}{padding}{}{close}{style:#}", glyph.text)
@@ -136,13 +137,15 @@ impl Session {
         &self,
         place: (usize, usize),
         style: Style,
-        chosen: &[(usize, usize)],
+        marked: [&[(usize, usize)]; 2],
     ) -> ([char; 2], Style) {
-        let chosen = chosen.binary_search(&place).is_ok();
+        let [chosen, is_broken] = marked.map(|cells| cells.binary_search(&place).is_ok());
         let pointed = self.play.cursor() == Some(place);
         let lit = AnsiColor::Black.on(AnsiColor::BrightWhite);
         match (chosen, pointed) {
             _ if self.play.is_over() => ([' '; 2], style),
+            (_, true) if is_broken => (['[', '!'], AnsiColor::Black.on(AnsiColor::BrightRed)),
+            _ if is_broken => (['!'; 2], AnsiColor::BrightWhite.on(AnsiColor::Red)),
             (true, true) => (['{', '}'], AnsiColor::Black.on(AnsiColor::BrightYellow)),
             (true, false) => (['(', ')'], AnsiColor::Black.on(AnsiColor::Yellow)),
             (false, true) => (['[', ']'], lit),
@@ -154,7 +157,9 @@ impl Session {
     fn tally(&self) -> String {
         let (position, game, prompt) =
             (self.play.position(), self.play.board().info(), self.play.prompt());
-        if let Some((done, count)) = prompt.placed {
+        if let Some((done, _)) = prompt.placed.filter(|_| prompt.is_filling_in) {
+            return format!("Place `{}`: {done} so far", prompt.subject);
+        } else if let Some((done, count)) = prompt.placed {
             return format!("Setup: place `{}`, {done} of {count} chosen", prompt.subject);
         }
         let mut parts = vec![match game.max_moves {
@@ -170,11 +175,13 @@ impl Session {
     fn verdict(&self) -> (Style, String) {
         let GameInfo { has_win, unit, .. } = self.play.board().info();
         let length = plural(self.play.position().played(), unit);
+        let is_placed = self.play.position().played() == 0 && !self.play.setup().is_empty();
+        let won = if is_placed { "Solved!".into() } else { format!("Won in {length}!") };
         match (self.play.position().status(), &self.hints.hint) {
             (Status::Won, _) if self.level + 1 < self.files.count() => {
-                (GOOD, format!("Won in {length}! Press n for the next level."))
+                (GOOD, format!("{won} Press n for the next level."))
             }
-            (Status::Won, _) => (GOOD, format!("Won in {length}!")),
+            (Status::Won, _) => (GOOD, won),
             (Status::Lost, _) => (BAD, format!("Lost after {length}.")),
             _ if self.play.is_over() => {
                 (if has_win { BAD } else { GOOD }, format!("No {unit}s are left."))
@@ -201,10 +208,13 @@ impl Session {
             let is_bound = solution.outcome() == Outcome::NoneWithinMoves;
             return (BAD, format!("{what}{}.", if is_bound { &bound } else { "" }));
         };
+        if let Some((words, _)) = self.play.step_toward(solution).filter(|_| self.wants_hint) {
+            return (HINT, format!("Hint: {words}. Press ? to do so."));
+        }
         let (length, is_proven) =
             (length - self.hints.followed, solution.outcome() == Outcome::Solved);
         let first = match solution.moves().get(self.hints.followed) {
-            _ if !self.wants_hint && game.has_win => {
+            _ if !self.wants_hint && game.has_win && !self.play.prompt().is_filling_in => {
                 return (FAINT, "This can be won.".into());
             }
             _ if !self.wants_hint => return Default::default(),
@@ -232,7 +242,10 @@ impl Session {
 
     fn notes(&self) -> Text {
         let styled = |style, text: &str| text.lines().map(|line| (style, line.into())).collect();
-        let note: Text = styled(if self.note.is_trouble { WARY } else { PLAIN }, &self.note.text);
+        let mut note: Text =
+            styled(if self.note.is_trouble { WARY } else { PLAIN }, &self.note.text);
+        let tone = if self.play.broken_cells().is_empty() { FAINT } else { BAD };
+        note.extend(self.play.prompt().conditions.into_iter().map(|line| (tone, line)));
         let Some(error) = &self.broken else { return note };
         let lead = styled(BAD, "The saved file has a mistake, so the old rules stay.");
         [lead, styled(WARY, &advised(error).report(false)), note].concat()
@@ -253,10 +266,18 @@ impl Session {
             names,
             holds_piece,
             has_letters,
+            is_filling_in,
+            values,
             ..
         } = self.play.prompt();
         let (asking, number, name) = (self.play.asking(), self.play.number(), actions[action]);
         let mut own = match asking {
+            Asking::Setup if is_filling_in && !values.is_empty() => {
+                "arrows point   digits or Space choose a value   Esc empties   . done".into()
+            }
+            Asking::Setup if is_filling_in => {
+                "arrows point   Space places or removes   . done".into()
+            }
             Asking::Setup => "arrows point   Tab next free cell   Space places or removes".into(),
             Asking::Direction if holds_piece => "arrows move it".into(),
             Asking::Direction => format!("arrows {name}"),

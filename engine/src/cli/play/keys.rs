@@ -33,9 +33,12 @@ impl Key {
     pub fn input(self, asking: Asking) -> Option<Input> {
         Some(match self {
             Self::Arrow(arrow) => arrow,
-            Self::Char(digit @ '1'..='9') if !matches!(asking, Asking::Number(..)) => {
+            Self::Char(digit @ '1'..='9')
+                if !matches!(asking, Asking::Number(..) | Asking::Setup) =>
+            {
                 Input::Action(digit as usize - '1' as usize)
             }
+            Self::Char('.') => Input::Done,
             Self::Char(letter) => Input::Letter(letter),
             Self::Enter => Input::Confirm,
             Self::Tab => Input::Next,

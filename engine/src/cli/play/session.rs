@@ -117,7 +117,10 @@ impl Session {
 
     /// Like `changed`, after a move or a part of one.
     fn advanced(&mut self) {
-        if self.hints.follow(self.play.position().moves()) {
+        // While a setup is filled in, the search is of the whole board, and still holds.
+        if self.play.prompt().is_filling_in {
+            self.wants_hint = false;
+        } else if self.hints.follow(self.play.position().moves()) {
             self.note.text = self.play.story().join("\n");
         } else {
             self.changed();
@@ -175,6 +178,11 @@ impl Session {
         let (true, Hint::Done(Ok(best))) = (was_shown, self.hints.hint.clone()) else {
             return Ok(());
         };
+        if let Some((_, text)) = self.play.step_toward(&best) {
+            self.enter(&text)?;
+            self.wants_hint = self.play.asking() == Asking::Setup;
+            return Ok(());
+        }
         match best.length() {
             Some(_) if self.play.asking() == Asking::Setup => {
                 self.enter(&best.setup().join("; "))?

@@ -42,7 +42,7 @@ impl Play {
     pub fn asking(&self) -> Asking {
         let made = self.selection.picks.len();
         match self.history.position.move_space.actions[self.selection.action][made..] {
-            _ if self.history.offer.is_some() => Asking::Setup,
+            _ if self.history.placing.is_some() => Asking::Setup,
             [] => Asking::Go,
             [Domain::Numbers(_, last), ..] if self.names(made).is_some() => Asking::Name(last + 1),
             [Domain::Directions, Domain::Numbers(low, high)]
@@ -73,8 +73,8 @@ impl Play {
 
     /// The cells that [`Input::Next`] visits.
     fn stops(&self) -> Vec<usize> {
-        match &self.history.offer {
-            Some(offer) => offer.cells.iter().map(|&cell| cell as usize).collect(),
+        match &self.history.placing {
+            Some(placing) => placing.offer.cells.iter().map(|&cell| cell as usize).collect(),
             None => self.pieces(self.selection.picks.len()).iter().map(|it| it.cells[0]).collect(),
         }
     }
@@ -96,7 +96,7 @@ impl Play {
 
     /// Starts on a new move, with the piece in hand if it is still there.
     pub(super) fn begin_move(&mut self) {
-        let held = if self.history.offer.is_none() { self.selection.held.take() } else { None };
+        let held = if self.history.placing.is_none() { self.selection.held.take() } else { None };
         let held = held.and_then(|held| self.pieces(0).into_iter().find(|it| it.id == held.id));
         self.selection.picks.clear();
         self.selection.going = false;
@@ -128,6 +128,9 @@ impl Play {
         let geometry = self.history.board.stage().geometry;
         self.story.clear();
         self.changed = false;
+        if let Some(outcome) = self.place_by(input) {
+            return outcome.map(|()| self.changed);
+        }
         match input {
             Input::Up => self.arrow(up)?,
             Input::Down => self.arrow(down)?,
@@ -148,7 +151,7 @@ impl Play {
             Input::Next => self.next_stop()?,
             Input::Confirm => self.confirm()?,
             Input::Cancel => self.release(),
-            Input::Action(_) | Input::Letter(_) if self.asking() == Asking::Setup => {}
+            Input::Done => {}
             Input::Letter(sign @ ('0'..='9' | '-'))
                 if matches!(self.asking(), Asking::Number(..)) =>
             {
@@ -225,14 +228,7 @@ impl Play {
 
     fn confirm(&mut self) -> Result<(), Refusal> {
         match self.asking() {
-            Asking::Setup => {
-                let places = self.history.setup.len();
-                self.history.toggle(self.selection.cursor)?;
-                if self.history.offer.is_none() || self.history.setup.len() != places {
-                    self.changed = true;
-                    self.place_cursor();
-                }
-            }
+            Asking::Setup => {}
             Asking::Go => self.finish()?,
             Asking::Cell => self.pick(Pick::Cell(self.selection.cursor))?,
             Asking::Piece => self.take_piece()?,

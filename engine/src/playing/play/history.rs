@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use gridwright_core::game::{Move, Placed, Status};
-use gridwright_core::reference::{Happened, Offer};
+use gridwright_core::game::{Move, Status};
+use gridwright_core::reference::Happened;
 use gridwright_core::wording::plural;
 use gridwright_search::{Setup, Watch};
 
+use super::placing::Placing;
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
@@ -78,22 +79,18 @@ pub(super) struct History {
     pub board: Board,
     /// During the setup, the board with what has been placed.
     pub position: Position,
-    /// The cells of each `Place`, in the order chosen. With an `offer`, the last is unfinished.
+    /// The options of each `Place`, in the order chosen. While `placing`, the last is unfinished.
     pub setup: Setup,
-    pub offer: Option<Offer>,
+    pub placing: Option<Placing>,
+    /// The unfinished setup before each change to what is filled in.
+    pub edits: Vec<Setup>,
     pub moves: Vec<Move>,
     /// The positions before the latest moves.
-    before: Vec<Position>,
+    pub before: Vec<Position>,
 }
 
-fn watch() -> Watch {
+pub(super) fn watch() -> Watch {
     Options::new().timeout(MOVE_TIMEOUT).watch()
-}
-
-fn sorted(setup: &[Placed]) -> Setup {
-    let mut setup = Setup::from(setup);
-    setup.iter_mut().for_each(|cells| cells.sort_unstable());
-    setup
 }
 
 impl History {
@@ -101,68 +98,14 @@ impl History {
         Self::after_setup(board, Setup::new())
     }
 
-    /// The start after the finished entries of a setup.
-    fn after_setup(board: Board, mut setup: Setup) -> Result<Self> {
-        let mut position = board.unprepared()?;
-        let watch = watch();
-        let offer = loop {
-            let mut machine = position.machine(&watch);
-            let unmet = machine.set_up(&sorted(&setup));
-            match unmet.map_err(|halt| position.explain(halt, &watch, "the setup"))? {
-                Some((place, offer))
-                    if place == setup.len() && offer.count <= offer.cells.len() =>
-                {
-                    setup.push(Placed::new());
-                    if offer.count > 0 {
-                        position.world = machine.into_world();
-                        break Some(offer);
-                    }
-                }
-                _ => {
-                    drop(machine);
-                    position = board.set_up(&sorted(&setup), &watch, None)?;
-                    break None;
-                }
-            }
-        };
-        Ok(Self { board, position, setup, offer, moves: Vec::new(), before: Vec::new() })
-    }
-
-    /// A new history that starts with a whole setup, as it is spelt.
-    pub fn with_setup(&self, text: &str) -> Result<Self> {
-        Self::after_setup(self.board.clone(), self.board.read_setup(text)?)
-    }
-
-    /// The cells chosen so far for the `Place` at hand.
-    pub fn marked(&self) -> &[u32] {
-        self.offer.as_ref().and(self.setup.last()).map_or(&[], |cells| cells)
-    }
-
-    /// The name of what the `Place` at hand puts down.
-    pub fn placing(&self) -> &str {
-        let game = self.board.game();
-        let thing = game.placed().nth(self.setup.len().saturating_sub(1));
-        thing.map_or("", |thing| &game.kinds[thing.kind].name)
-    }
-
-    /// Chooses a cell for the setup, or takes it back.
-    pub fn toggle(&mut self, cell: usize) -> Result<(), Refusal> {
-        let mut setup = self.setup.clone();
-        let (Some(offer), Some(cells)) = (&self.offer, setup.last_mut()) else { return Ok(()) };
-        match cells.iter().position(|&it| it as usize == cell) {
-            Some(index) => drop(cells.remove(index)),
-            None if offer.cells.contains(&(cell as u32)) => cells.push(cell as u32),
-            None => {
-                let cell = self.board.stage().geometry.spell(cell);
-                return Err(Refusal::new(format!("`{}` cannot go on {cell}.", self.placing())));
-            }
-        }
-        if cells.len() < offer.count {
-            self.setup = setup;
-        } else {
-            *self = Self::after_setup(self.board.clone(), setup)?;
-        }
-        Ok(())
+    pub(super) fn at(
+        board: Board,
+        position: Position,
+        setup: Setup,
+        placing: Option<Placing>,
+    ) -> Self {
+        let (edits, moves, before) = (Vec::new(), Vec::new(), Vec::new());
+        Self { board, position, setup, placing, edits, moves, before }
     }
 
     fn is_out_of_moves(&self) -> bool {
@@ -170,7 +113,8 @@ impl History {
     }
 
     pub fn is_over(&self) -> bool {
-        self.offer.is_none() && (self.position.status != Status::Playing || self.is_out_of_moves())
+        self.placing.is_none()
+            && (self.position.status != Status::Playing || self.is_out_of_moves())
     }
 
     /// What `chosen` would do. A move that changes nothing and is free is no move.
@@ -206,14 +150,15 @@ impl History {
         }
     }
 
-    /// Takes back the last move, or else the last cell of the setup. False if there is neither.
+    /// Takes back the last move, or else the last change to the setup. False if there is neither.
     pub fn undo(&mut self) -> Result<bool> {
         if self.moves.pop().is_some() {
             match self.before.pop() {
                 Some(position) => self.position = position,
                 None => {
                     let moves = std::mem::take(&mut self.moves);
-                    *self = Self::after_setup(self.board.clone(), self.setup.clone())?;
+                    let start = Self::after_setup(self.board.clone(), self.setup.clone())?;
+                    *self = Self { edits: std::mem::take(&mut self.edits), ..start };
                     for chosen in &moves {
                         let Ok(trial) = self.try_move(chosen) else { break };
                         self.commit(trial);
@@ -222,23 +167,36 @@ impl History {
             }
             return Ok(true);
         }
-        let Some(place) = self.setup.iter().rposition(|cells| !cells.is_empty()) else {
-            return Ok(false);
+        let shorter = || {
+            let place = self.setup.iter().rposition(|options| !options.is_empty())?;
+            let mut setup = Setup::from(&self.setup[..=place]);
+            setup[place].pop();
+            Some(setup)
         };
-        let mut cells = self.setup[place].clone();
-        cells.pop();
-        *self = Self::after_setup(self.board.clone(), self.setup[..place].into())?;
-        self.setup[place] = cells;
+        let Some(setup) = self.edits.last().cloned().or_else(shorter) else { return Ok(false) };
+        let earlier = Self::during_setup(self.board.clone(), &setup);
+        let earlier = earlier.map_err(|why| why.error.unwrap_or(Error::request(why.text)))?;
+        self.edits.pop();
+        *self = Self { edits: std::mem::take(&mut self.edits), ..earlier };
         Ok(true)
     }
 
     /// Plays what was played in `old`, up to the first refusal.
     pub fn follow(&mut self, old: &Self) -> Result<(), Refusal> {
-        old.setup.iter().flatten().try_for_each(|&cell| self.toggle(cell as usize))?;
+        let entries = match old.placing {
+            Some(_) => old.spell_unfinished(&old.setup),
+            None => old.position.setup.clone(),
+        };
+        if self.placing.is_some()
+            && (old.setup.iter().any(|it| !it.is_empty())
+                || !old.moves.is_empty() && !entries.is_empty())
+        {
+            self.enter_setup(&entries.join("; "))?;
+        }
         for index in 0..old.moves.len() {
             let text = old.position.history.get(index).map_or("", String::as_str);
             let trial = match self.position.read_move(text) {
-                _ if self.offer.is_some() => Err(Refusal::new("The setup is unfinished.")),
+                _ if self.placing.is_some() => Err(Refusal::new("The setup is unfinished.")),
                 Ok(chosen) => self.try_move(&chosen),
                 Err(why) => Err(Refusal::new(why.to_string())),
             };

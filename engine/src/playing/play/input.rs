@@ -18,14 +18,16 @@ pub enum Input {
     Next,
     /// Chooses what is at hand, or lets go of a piece.
     Confirm,
-    /// Starts the move over.
+    /// Starts the move over, or empties a cell that is filled in.
     Cancel,
     /// Takes up the action with this index in the rules. One without choices is played at once.
     Action(usize),
     /// Takes up the piece that has this letter. Where a number is asked for, digits and `-` type it.
     Letter(char),
-    /// Chooses this number, or the name with this index.
+    /// Chooses this number, or the name or the [value](crate::Prompt::values) with this index.
     Number(i64),
+    /// Ends a `Place` that is [filled in](crate::Prompt::is_filling_in).
+    Done,
 }
 
 /// What the next [`Input`] of a [`Play`](super::Play) is to choose.

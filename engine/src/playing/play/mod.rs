@@ -1,8 +1,10 @@
 //! A game that a person plays, whatever shows it to them.
 
 mod choosing;
+mod filling;
 mod history;
 mod input;
+mod placing;
 mod prompt;
 
 use choosing::Selection;
@@ -65,7 +67,8 @@ impl Play {
         &self.history.board
     }
 
-    /// Where the game stands; during the setup, with each finished `Place` on the board.
+    /// Where the game stands; during the setup, with each finished `Place` on the board, and
+    /// with what is filled in.
     pub fn position(&self) -> &Position {
         &self.history.position
     }
@@ -87,7 +90,8 @@ impl Play {
 
     /// The cells that are chosen for the unfinished move or `Place`, with those of a piece in hand.
     pub fn chosen_cells(&self) -> Vec<(usize, usize)> {
-        let mut cells: Vec<_> = self.history.marked().iter().map(|&cell| cell as usize).collect();
+        let marked = self.history.marked().iter().filter(|_| !self.history.is_filling_in());
+        let mut cells: Vec<_> = marked.map(|&cell| cell as usize).collect();
         cells.extend(self.selection.held.iter().flat_map(|piece| &piece.cells));
         for pick in &self.selection.picks {
             cells.extend(if let &Pick::Cell(cell) = pick { Some(cell) } else { None });
@@ -102,10 +106,15 @@ impl Play {
         self.focus.take().map(|cell| self.place(cell))
     }
 
-    /// Plays one move as it is spelt or, while that is asked for, a whole setup.
+    /// Plays one move as it is spelt or, while that is asked for, a whole setup. One that ends
+    /// in `...` is left unfinished.
     pub fn enter(&mut self, text: &str) -> Result<(), Refusal> {
-        if self.history.offer.is_some() {
-            *self = Self::begin(self.history.with_setup(text)?, 0);
+        if self.history.placing.is_some() {
+            self.history.enter_setup(text)?;
+            self.story.clear();
+            if !self.history.is_filling_in() {
+                *self = Self::begin(self.history.clone(), 0);
+            }
             return Ok(());
         }
         self.make(self.history.try_move(&self.history.position.read_move(text)?)?);
@@ -113,7 +122,7 @@ impl Play {
         Ok(())
     }
 
-    /// Takes back the last move, or else the last cell of the setup. False if there is neither.
+    /// Takes back the last move, or else the last change to the setup. False if there is neither.
     pub fn undo(&mut self) -> Result<bool> {
         let undone = self.history.undo()?;
         if undone {
@@ -135,8 +144,8 @@ impl Play {
     /// A board that starts where the game stands, with only the moves that are left.
     /// During the setup, it is the whole board.
     pub fn remainder(&self) -> Board {
-        let History { board, position, offer, .. } = &self.history;
-        match offer {
+        let History { board, position, placing, .. } = &self.history;
+        match placing {
             Some(_) => board.clone(),
             None => board.as_large_as(position).resume(position.world.clone(), position.played),
         }

@@ -4,6 +4,7 @@ use gridwright_core::game::Pick;
 
 use super::Play;
 use super::input::Asking;
+use super::placing::Placing;
 
 /// The details of what a [`Play`] is [asking](Play::asking) for.
 #[derive(Clone, Debug)]
@@ -15,8 +16,15 @@ pub struct Prompt<'a> {
     pub action: usize,
     /// How many of its choices are made, and how many it has.
     pub choices: (usize, usize),
-    /// During the setup, how many cells of the present `Place` are chosen, and how many it takes.
+    /// During the setup, how many cells of the present `Place` are chosen, and the most that it takes.
     pub placed: Option<(usize, usize)>,
+    /// Whether that `Place` is filled in: it shows its entities at once, and ends with a win or with
+    /// [`Input::Done`](crate::Input::Done).
+    pub is_filling_in: bool,
+    /// The values that it can give to a cell, if it leaves fields open and they are 64 at most.
+    pub values: Vec<String>,
+    /// A sentence on each condition that is broken, or else on one that is still to be met.
+    pub conditions: Vec<String>,
     /// The name of the next choice or, during the setup, of the kind to place.
     pub subject: &'a str,
     /// The names that the next choice is among, if it is among names.
@@ -37,8 +45,13 @@ impl Play {
             actions: game.actions.iter().map(|action| &*action.name).collect(),
             action: self.selection.action,
             choices: (made, self.choices().len()),
-            placed: history.offer.as_ref().map(|offer| (history.marked().len(), offer.count)),
-            subject: if history.offer.is_some() { history.placing() } else { choice },
+            placed: history.placing.as_ref().map(|Placing { offer, .. }| {
+                (history.marked().len(), offer.cells.len().min(*offer.counts.end()))
+            }),
+            is_filling_in: history.is_filling_in(),
+            values: self.values(),
+            conditions: self.conditions(),
+            subject: if history.placing.is_some() { history.placed_kind() } else { choice },
             names: self.names(made).unwrap_or_default(),
             holds_piece: self.selection.held.is_some(),
             has_letters: !history.position.world.letters.is_empty(),
@@ -47,7 +60,7 @@ impl Play {
 
     /// The free cells of the setup, or the cells of the pieces that can be taken in hand.
     pub fn targets(&self) -> Vec<(usize, usize)> {
-        if let Some(offer) = &self.history.offer {
+        if let Some(Placing { offer, .. }) = &self.history.placing {
             return offer.cells.iter().map(|&cell| self.place(cell as usize)).collect();
         }
         let choice = if self.asking() == Asking::Piece { self.selection.picks.len() } else { 0 };

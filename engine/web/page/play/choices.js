@@ -13,6 +13,10 @@ export function promptOf({ hand, isSimulation }) {
   const other = picks && hand.stops.length ? " X takes the next piece." : "";
   // A name of one letter would tell a player nothing.
   const isNamed = subject.length > 1;
+  if (hand.isFillingIn) {
+    const how = hand.values.length ? "Tap a cell, then its value." : "Tap a cell.";
+    return `Place ${subject}. ${how} ${hand.conditions}`;
+  }
   return {
     setup: `Place ${subject}: ${chosen.length} of ${high} chosen. Tap a cell, or use the arrows and Space.`,
     go: isSimulation ? "Space plays one turn." : "Space plays it.",
@@ -31,6 +35,12 @@ export function promptOf({ hand, isSimulation }) {
  * @param {(presses: Press[]) => void} press
  */
 export function choicesOf({ hand, actions, isOver, isSimulation }, press) {
+  if (hand.isFillingIn) {
+    const values = hand.values.map((value, number) => button(value, () => press([{ number }])));
+    if (values.length) values.push(button("Empty", () => press(["cancel"]), { title: "Escape" }));
+    const done = button("Done", () => press(["done"]), { title: "Full stop" });
+    return [make("div", { role: "group", ariaLabel: hand.subject, className: "row" }, ...values, done)];
+  }
   if (isOver || hand.asking === "setup" || isSimulation) return [];
   /** @type {(label: string, buttons: Node[], className?: string) => HTMLElement} */
   const group = (label, buttons, className = "") =>

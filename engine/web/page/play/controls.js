@@ -12,7 +12,7 @@ const SWIPE = 22;
 const KEYS = {
   ...{ ArrowUp: "up", ArrowDown: "down", ArrowLeft: "left", ArrowRight: "right" },
   ...{ w: "up", s: "down", a: "left", d: "right" },
-  ...{ " ": "confirm", Enter: "confirm", Escape: "cancel", x: "next" },
+  ...{ " ": "confirm", Enter: "confirm", Escape: "cancel", x: "next", ".": "done" },
   ...{ u: "undo", z: "undo", Backspace: "undo" },
 };
 
@@ -34,7 +34,7 @@ export function isGameKey({ target, key, ctrlKey, metaKey, altKey, defaultPreven
  */
 export function pressOf(key, { asking, low, high }) {
   if (Object.hasOwn(KEYS, key)) return KEYS[key];
-  if (/^[1-9]$/.test(key) && asking !== "number") return { action: Number(key) - 1 };
+  if (/^[1-9]$/.test(key) && !["number", "setup"].includes(asking)) return { action: Number(key) - 1 };
   if (/^\d$/.test(key) && asking === "number" && low >= 0 && high <= 9)
     return { number: Number(key) };
   return /^[\p{L}\d-]$/u.test(key) ? { letter: key } : undefined;
@@ -60,6 +60,7 @@ function arrowOf(down, right) {
  * @returns {Press[]}
  */
 function touch(cell, hand) {
+  if (hand.values.length) return [{ point: cell }];
   if (["setup", "cell", "piece"].includes(hand.asking)) return [{ point: cell }, "confirm"];
   if (hand.asking === "name" && !hand.stops.includes(cell)) return [{ point: cell }];
   const isOtherPiece = hand.stops.includes(cell) && !hand.chosen.includes(cell);

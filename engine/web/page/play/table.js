@@ -25,7 +25,7 @@ function verdictOf({ status, isOver, isSimulation, line, bound, hand, tally }) {
   const length = plural(line.played, unit);
   const progress = bound === null ? length : `${line.played} of ${plural(bound, unit)}`;
   const ending = {
-    won: `Won in ${length}!`,
+    won: line.setup.length && !line.played ? "Solved!" : `Won in ${length}!`,
     lost: `Lost after ${length}.`,
     playing: `No ${unit}s are left.`,
   };
@@ -160,11 +160,12 @@ export class Table {
     const follows = this.view !== null;
     this.view = view;
     const hand = view?.isOver ? undefined : view?.hand;
-    const cursor = this.#showsCursor ? hand?.cursor : null;
+    const cursor = this.#showsCursor || hand?.values.length ? hand?.cursor : null;
     const marks = {
       cursor,
       chosen: hand?.chosen,
-      offered: hand?.asking === "setup" ? hand.stops : [],
+      offered: hand?.asking === "setup" && !hand.isFillingIn ? hand.stops : [],
+      broken: hand?.broken,
     };
     this.board.show(view?.picture ?? null, marks, follows ? view?.beats : undefined);
     this.verdict.textContent = view ? verdictOf(view) : "";

@@ -100,6 +100,11 @@ async function hint() {
   const best = await search(subject, line).catch(fail);
   if (!best) return;
   dropHint();
+  if (best.step) {
+    const [words, enter] = best.step;
+    [hinted, hinter.textContent] = [{ enter }, "Play the hint"];
+    return note(`Hint: ${words}.`, false);
+  }
   if (best.outcome === "solved") return offer(best.line, sentence(`from here, ${best.verdict}`));
   if (best.outcome === "unknown") return note(`No hint: ${best.verdict}.`, true);
   if (best.outcome === "unsolvable") return note("From here, this cannot be won.", true);

@@ -6,7 +6,7 @@ use super::assembly::{Assembly, ComputedWord, Patch, Transitions};
 use super::machine::{Block, Code, FIRST_INPUT, LANES, Row, Tap, transpose};
 use crate::compiled::Bits;
 use gridwright_search::{
-    Children, Offered, Setup, Standing, Verdicts, Via, Watch, Worked, Worker, by_width,
+    Children, Offered, Options, Setup, Standing, Verdicts, Via, Watch, Worked, Worker, by_width,
 };
 
 pub(super) struct CircuitWorker<'a> {
@@ -302,7 +302,7 @@ impl Worker for CircuitWorker<'_> {
         let options = offered.map(|spot| spot.cell).collect();
         Ok(match (self.holds(offer.fault, 0), self.holds(offer.legal, 0)) {
             (true, _) => Offered::Fault,
-            (_, true) => Offered::Some { options, count: offer.count },
+            (_, true) => Offered::Some(Options::exactly(offer.count, options)),
             _ => Offered::Nothing,
         })
     }

@@ -85,7 +85,14 @@ impl Lowering<'_> {
         care: Lit,
     ) -> Lowered<Value> {
         let care = self.b.any(care);
-        let label = self.number(&args[2], care)?;
+        let mut label = self.number(&args[2], care)?;
+        for further in &args[3..] {
+            let digits = [label.digits, self.number(further, care)?.digits].concat();
+            if digits.len() > 120 {
+                return Err("the labels of a `per` have too many digits".into());
+            }
+            label = Number::unsigned(&digits);
+        }
         let mut cells = self.flag(&args[1], care)?;
         if how == Reduce::First {
             cells = self.each_label(&label, cells, 1, |this, same| {

@@ -30,8 +30,8 @@ use super::logic::{Lit, ONE, ZERO};
 use super::program::{CellChoices, Effect, GoalFlags, MoveGroup, Offer, Op, Program, Slot, scope};
 use crate::model::Problem;
 use gridwright_core::game::{
-    Action, Choice, Dir, Does, Expr, Game, KindId, MoveSpace, Op as Formula, Over, Pick, Stage,
-    Traversal, World,
+    Action, Choice, Count, Dir, Does, Expr, Game, KindId, MoveSpace, Op as Formula, Over, Pick,
+    Placement, Stage, Traversal, World,
 };
 use gridwright_search::Watch;
 
@@ -150,6 +150,13 @@ pub(super) fn lower(
     Ok((program, schema))
 }
 
+fn set_count(placement: &Placement) -> Lowered<&Expr> {
+    match &placement.count {
+        Count::Exactly(count) if placement.open.is_empty() => Ok(count),
+        _ => Err("a `Place` leaves its count or a field open".into()),
+    }
+}
+
 /// Whether a `Set` of a kind leaves at most one: it covers the board, and wants the kind only on
 /// a cell that a move has chosen, or at an offset from that.
 fn is_jump(game: &Game, kind: KindId, at: &Expr, to: &Expr) -> bool {
@@ -171,7 +178,7 @@ impl Lowering<'_> {
         let (mut made, mut jumping) = (Vec::new(), Vec::new());
         let cells = self.stage.geometry.cells();
         self.game.visit_steps(&mut |step| {
-            let count = if let Does::Place { count, .. } = &step.does { Some(count) } else { None };
+            let count = if let Does::Place(it) = &step.does { set_count(it).ok() } else { None };
             match &step.does {
                 Does::SetKind { thing, at, to } if is_jump(self.game, thing.kind, at, to) => {
                     jumping.push(thing.kind)
@@ -310,10 +317,11 @@ impl Lowering<'_> {
 
     fn setup(&mut self, offers: &mut Vec<Offer>) -> Lowered<Effect> {
         for step in &self.game.setup {
-            let Does::Place { thing, count, at } = &step.does else {
+            let Does::Place(placement) = &step.does else {
                 self.run(std::slice::from_ref(step))?;
                 continue;
             };
+            let (Placement { thing, at, .. }, count) = (&**placement, set_count(placement)?);
             let free = !self.occupied(self.game.kinds[thing.kind].layer, |_| true);
             // After a sure refusal no step is lowered, so the variables in `at` have no values.
             let cells = if self.legal == ZERO { ZERO } else { self.narrow(free, at)? };

@@ -72,7 +72,7 @@ impl Lowering<'_> {
             Does::Repeat { rounds, steps } => self.rounds(rounds, steps)?,
             Does::Each { who, me, order, steps } => self.each(who, *me, order, steps)?,
             Does::Require(that) => self.flag(that, live).map(|holds| self.require(holds))?,
-            Does::Place { .. } => unreachable!("the checker keeps `Place` in the setup"),
+            Does::Place(_) => unreachable!("the checker keeps `Place` in the setup"),
         }
         Ok(())
     }

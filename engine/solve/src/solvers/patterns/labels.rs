@@ -122,7 +122,7 @@ fn formulas(step: &Step) -> Vec<&Expr> {
         Does::SetField { who, to, .. } => conditions(who).chain([to]).collect(),
         Does::Each { who, order, .. } => conditions(who).chain(keys(order)).collect(),
         Does::SetKind { at, to, .. } | Does::SetLocal { at, to, .. } => vec![at, to],
-        Does::Place { count, at, .. } => vec![count, at],
+        Does::Place(placement) => vec![&placement.at],
         Does::Say(template) => template.iter().flat_map(|(_, formula)| formula).collect(),
         Does::Spawn { at: only, .. }
         | Does::SetCounter { to: only, .. }
