@@ -99,7 +99,7 @@ fn cells(number: u64, audit: &Audit) -> [String; 8] {
         number.to_string(),
         length,
         value.unwrap_or_else(|| "-".into()),
-        cell(audit.best_solutions().or(audit.is_unique().map(|_| "many")).map(String::from)),
+        cell(audit.best_solutions().or(audit.is_unique().map(|_| "over 100")).map(String::from)),
         cell(audit.dead_share().map(|share| format!("{:.0}%", 100.0 * share))),
         count(audit.switches()),
         count(audit.detours()),

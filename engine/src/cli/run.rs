@@ -3,8 +3,8 @@
 use anstyle::{AnsiColor, Style};
 use gridwright::text::{plural, printable};
 use gridwright::{
-    Board, Error, FieldValue, Frame, GameInfo, Options, Outcome, Position, Recording, Replay,
-    Result, Script, Solution, Status,
+    Board, Error, FieldValue, Frame, GameInfo, Input, Options, Outcome, Position, Recording,
+    Replay, Result, Script, Solution, Status,
 };
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
@@ -62,6 +62,15 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
         console.line(Style::new(), &format!("Recorded in {}.", path.display()))?;
     }
     let exit = conclude(game, &end, replay.solution(), console)?;
+    if game.is_placement_puzzle && end.status() == Status::Playing && arguments.setup.is_some() {
+        let mut play = board.play()?;
+        // Both are refused where a condition fails, and the prompt then names it.
+        _ = play.enter(&format!("{} ...", end.setup().join("; ")));
+        _ = play.input(Input::Done);
+        for condition in play.prompt().conditions {
+            console.line(Style::new(), &condition)?;
+        }
+    }
     console.flush()?;
     end.warnings().iter().for_each(console::warn);
     Ok(exit)

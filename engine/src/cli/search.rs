@@ -1,7 +1,7 @@
 //! `solve` and `count`.
 
 use gridwright::text::{plural, printable};
-use gridwright::{Board, Error, ErrorKind, Options};
+use gridwright::{Board, Error, ErrorKind, Options, Outcome};
 use serde_json::json;
 
 use super::batch::{self, Answered, Job};
@@ -112,6 +112,18 @@ impl Job for args::Solve {
                     *out += &format!("  {label}: {}\n", printable(&list));
                 }
             }
+            if board.info().is_placement_puzzle && solution.length().is_some() {
+                let rows = board.start_with(&solution.setup().join("; "))?.rows();
+                out.extend(rows.iter().map(|row| format!("    {}\n", printable(row))));
+            }
+        }
+        if solution.outcome() == Outcome::Unsolvable && board.info().is_placement_puzzle {
+            let cause = match &board.conflicting_conditions(options)[..] {
+                [] => "the setup or `lose` rules out every placing, whatever `win` asks".into(),
+                [only] => format!("nothing that can be placed meets `{only}`"),
+                several => format!("these cannot all hold: `{}`", several.join("`, `")),
+            };
+            *out += &format!("  cause: {}\n", printable(&cause));
         }
         Ok(solution.limit())
     }

@@ -216,7 +216,8 @@ impl Generator {
         const MOST_IDLE_ATTEMPTS: u32 = 12;
         let (rng, tally) = (Rng::with_seed(self.seed), Tally::default());
         let mut setter = Setter { variation, solver, rng, tally };
-        let (mut levels, mut found, mut limit, mut idle) = (Vec::new(), Vec::new(), None, 0);
+        let (mut levels, mut limit, mut idle) = (Vec::new(), None, 0);
+        let (template, mut found) = (variation.start.likeness(&self.template), Vec::new());
         while levels.len() < self.count
             && limit.is_none()
             && (idle < MOST_IDLE_ATTEMPTS || options.timeout.is_some() && setter.tally.has_solved())
@@ -227,6 +228,7 @@ impl Generator {
             if let Ok(Some(Puzzle { layout, board, .. })) = result
                 && let likeness = layout.likeness(&board)
                 && setter.tally.has_needed(criteria, &layout)
+                && likeness.difference(&template) > 0
                 && criteria.likeness_shortfall(&likeness, &found) == 0
             {
                 // The fewer its clues, the later it comes.
@@ -239,8 +241,14 @@ impl Generator {
             }
             tell(setter.tally.tried, levels.len());
         }
-        let shortfall =
-            (levels.len() < self.count).then(|| setter.tally.explain(criteria, &self.template));
+        let shortfall = (levels.len() < self.count).then(|| match levels.is_empty() {
+            true if setter.tally.has_solved() && criteria.needs.is_empty() => {
+                "changing one clue at a time led to no new puzzle with just one solution; \
+                 `valid` in the rules can keep clues to where they mean something"
+                    .into()
+            }
+            _ => setter.tally.explain(criteria, &self.template),
+        });
         Levels::new(levels, criteria.prefer, setter.tally.tried, limit, shortfall)
     }
 

@@ -38,7 +38,8 @@ impl Setter<'_> {
         let Variation { start, cells, .. } = self.variation;
         let mut empty = start.clone();
         empty.entities.retain(|entity| !self.variation.may_change(entity));
-        let mut puzzle = match self.solved(empty)? {
+        // An empty board with just one solution is no start: a clue can only take solutions away.
+        let mut puzzle = match self.solved(empty)?.filter(|it| it.solutions.len() > 1) {
             Some(empty) => empty,
             None => match self.solved(start.clone())? {
                 Some(template) => self.wander(template)?,
@@ -66,6 +67,9 @@ impl Setter<'_> {
         self.tally.tried += 1;
         let solutions =
             self.tally.pass_over(self.solver.fillings(&board, MANY))?.unwrap_or_default();
+        // Where nothing need be placed, there is no puzzle.
+        let is_trivial = matches!(&solutions[..], [only] if differences(&board, only, &board.inner.world()).next().is_none());
+        let solutions = if is_trivial { Vec::new() } else { solutions };
         self.tally.note_solutions(solutions.len());
         Ok((!solutions.is_empty()).then_some(Puzzle { layout, board, solutions }))
     }

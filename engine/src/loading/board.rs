@@ -37,6 +37,8 @@ pub struct GameInfo<'a> {
     pub source: (&'a str, &'a str),
     /// Whether it runs by turns, with no moves to choose.
     pub is_simulation: bool,
+    /// Whether all there is to do is to place things so that the goal holds.
+    pub is_placement_puzzle: bool,
     /// `"turn"` for a simulation, and otherwise `"move"`.
     pub unit: &'static str,
     /// Whether the goal has a `win`.
@@ -117,6 +119,7 @@ impl Board {
             about: &game.about,
             source: (&game.source.name, &game.source.text),
             is_simulation: game.is_simulation(),
+            is_placement_puzzle: game.is_placement_puzzle(),
             unit: game.unit(),
             has_win: game.goal.win.is_some(),
             has_score: game.goal.score.is_some(),

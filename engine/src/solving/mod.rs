@@ -1,6 +1,7 @@
 //! Searches, their results, and the replay of a solution on the fastest engine.
 
 mod answer;
+mod conflict;
 pub(crate) mod failure;
 mod fast_forward;
 pub(crate) mod graph;

@@ -138,11 +138,26 @@ fn gives_fields(stage: &Stage, entry: &Entry, it: i64, world: &World, cell: usiz
 /// The value of `it` with which `entry` gives the fields on `cell`.
 fn matching(stage: &Stage, entry: &Entry, world: &World, cell: usize) -> Option<i64> {
     const MOST_TRIED: usize = 1000;
-    let mut fields = entry.things.iter().flat_map(|thing| &thing.fields);
-    let plain = fields
-        .find(|(_, value)| matches!(value.op, Op::Var(_)))
-        .map(|&(field, _)| world.fields[field][cell]);
-    let candidates = plain.filter(|it| entry.pattern.values().contains(it)).into_iter();
+    let values = entry.pattern.values();
+    let fields = entry.things.iter().flat_map(|thing| &thing.fields);
+    // A field that rises or falls with `it` is found by bisection, however wide the range.
+    let candidates = fields.filter(|(_, value)| value.open).filter_map(|(field, value)| {
+        let (mut low, mut high) = (*values.start(), (*values.end()).min(i64::MAX >> 16));
+        let (wanted, at) = (world.fields[*field][cell], |it| constant(stage, value, it).ok());
+        if matches!(value.op, Op::Var(_)) {
+            return values.contains(&wanted).then_some(wanted);
+        }
+        let rises = at(low)? <= at(high)?;
+        while low < high {
+            let middle = low.midpoint(high).min(high - 1);
+            let found = at(middle)?;
+            (low, high) = match found != wanted && (found < wanted) == rises {
+                true => (middle + 1, high),
+                false => (low, middle),
+            };
+        }
+        Some(low)
+    });
     let mut candidates = candidates.chain(entry.pattern.values().take(MOST_TRIED));
     candidates.find(|&it| gives_fields(stage, entry, it, world, cell))
 }

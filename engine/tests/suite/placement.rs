@@ -283,3 +283,32 @@ fn the_manuals_commands_run() {
     let made = folder.run("generate it.ron --unique --count 1", "").exits(0).stdout;
     folder.run("solve - --rules akari.ron --answer", &made).exits(0);
 }
+
+#[test]
+fn an_unsolvable_puzzle_names_the_conditions_that_conflict() {
+    let rules = coins(
+        r#"setup: [Place(who: "coin(v: any)", count: "any")],
+        define: {"rich": "sum(coin.v) > 2 and any(coin)", "few": "count(coin) < 2"},
+        goal: (win: "rich and none(coin and col == 0) and few")"#,
+    );
+    let board = rules.unwrap().board("....").unwrap();
+    assert_eq!(board.conflicting_conditions(&Options::new()), ["rich", "few"]);
+}
+
+#[test]
+fn solve_draws_the_grid_and_run_names_what_a_wrong_one_breaks() {
+    let folder = Folder::with(&[("sudoku.ron", &project_file("docs/examples/pencil/sudoku.ron"))]);
+    let solved = folder.run("solve - --rules sudoku.ron", UNIQUE_SUDOKU).stdout;
+    assert!(solved.contains("\n    1 2 3 4\n    3 4 1 2\n"), "{solved}");
+    let wrong = r#"run - --rules sudoku.ron --setup "digit 0,2=1 1,0=3 2,3=3 3,1=3""#;
+    let ran = folder.run(wrong, UNIQUE_SUDOKU).stdout;
+    assert!(ran.contains("Broken: `"), "{ran}");
+}
+
+#[test]
+fn a_wide_range_of_tokens_is_written_back_through_its_formula() {
+    let rules = r#"Rules(format: 1, name: "wide", entities: {"b": (fields: {"n": (max: 9999)})},
+        board: (cells: Words, legend: {"10000..19999": "b(n: it - 10000)"}))"#;
+    let board = Rules::parse("wide.ron", rules).unwrap().board("10005 11000 19999").unwrap();
+    assert_eq!(board.start().unwrap().rows(), ["10005 11000 19999"]);
+}

@@ -62,7 +62,15 @@ impl Checker<'_> {
             Type::Number => "reduce it with `sum(...)`, `min(...)` or `max(...)`",
             Type::Direction => "take the value of one entity, as in `me.facing`",
         };
-        self.error_with(expr.span, "expected one value, but this has one for each cell", help)
+        // Among conditions that are joined, the only one with a value for each cell is at fault.
+        let mut culprit = &expr;
+        while let (Op::And | Op::Or, &[only]) =
+            (culprit.op, &Vec::from_iter(culprit.args.iter().filter(|it| it.grid))[..])
+            && culprit.span.to(only.span) == culprit.span
+        {
+            culprit = only;
+        }
+        self.error_with(culprit.span, "expected one value, but this has one for each cell", help)
     }
 
     pub(super) fn expect_constant(&mut self, expr: Expr) -> Option<Expr> {

@@ -71,7 +71,13 @@ impl Checker<'_> {
             _ => {
                 let mistake =
                     self.source.diagnose(name.span, format!("unknown function `{}`", name.value));
-                return self.report(mistake.suggest(&name.value, names()));
+                return self.report(match &*name.value {
+                    "distinct" | "unique" => mistake.help(
+                        "no value is twice in a row if `none(count(x, per: [row, x.n]) > 1)`",
+                    ),
+                    "implies" => mistake.help("write `not a or b`, or `all(b, where: a)`"),
+                    other => mistake.suggest(other, names()),
+                });
             }
         };
         if matches!(word, "min" | "max")

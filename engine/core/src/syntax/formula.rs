@@ -194,6 +194,10 @@ impl<'a> Parser<'a> {
         }
         let span = self.advance(word.len());
         match word.replace('_', "").parse() {
+            Ok(_) if self.sees("..") => Err(self
+                .source
+                .diagnose(span, "a formula has no ranges")
+                .help("a `Place` chooses a field's value with `any`, from its `min` to its `max`")),
             Ok(_) if self.sees(".") => Err(self.source.diagnose(span, "numbers are whole")),
             Ok(number) => Ok(Formula { form: Form::Number(number), span }),
             Err(_) => Err(self.source.diagnose(span, format!("`{word}` is not a 64-bit number"))),

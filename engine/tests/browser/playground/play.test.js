@@ -241,3 +241,24 @@ test("a jump is played by a tap on its end", () =>
     await drag(page, "#table", [2, 3], [1, 2]);
     await says(page, ".verdict", "Won in 1 move!");
   }));
+
+test("a puzzle is filled in by taps, with its broken cells marked, and with hints", () =>
+  visit(async (page) => {
+    const sudoku = read("docs/examples/pencil/sudoku.ron");
+    await bring(page, sudoku, "4 4\n1 2 - 4\n- 4 1 2\n2 1 4 3\n4 3 2 1");
+    await says(page, ".prompt", "Tap a cell, then its value.");
+    await drag(page, "#table", [4, 4], [0, 2]);
+    await press(page, "3");
+    const sound = await picture(page);
+    await press(page, "1");
+    await says(page, ".prompt", "Broken: `once_per(row)`, at 0,0 and 1 more cell");
+    await press(page, "Hint");
+    await says(page, "#note", "take back `digit 0,2=1`");
+    assert.notEqual(await picture(page), sound);
+    await press(page, "Undo");
+    await press(page, "Done");
+    await says(page, "#note", "needs 2 cells");
+    await press(page, "Hint");
+    await press(page, "Play the hint");
+    await says(page, ".verdict", "Solved!");
+  }, PHONE));
