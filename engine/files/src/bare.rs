@@ -60,7 +60,7 @@ impl Finder<'_> {
 
     /// Lines of empty cells are no board where the rules need an entity, so they only decorate.
     fn is_ornament(&self, sheet: &Sheet) -> bool {
-        let empty = |&entry: &u8| self.format().legend[usize::from(entry)].things.is_empty();
+        let empty = |&entry: &u8| self.format().legend[usize::from(entry)].is_blank;
         self.lexer.demands_entities() && sheet.entries.iter().all(empty)
     }
 

@@ -6,6 +6,8 @@
 
 #[path = "../tests/agreement/backends.rs"]
 mod backends;
+#[path = "../tests/agreement/features.rs"]
+mod features;
 #[path = "../tests/agreement/formulas.rs"]
 mod formulas;
 #[path = "../tests/agreement/games.rs"]

@@ -71,7 +71,7 @@ impl Problem {
 
     /// Why only the reference engine can run it, if that is so.
     pub fn flaw(&self) -> Option<&'static str> {
-        let is_shapeless = self.stage.geometry.wraps && !self.start.letters.is_empty();
+        let is_shapeless = self.stage.geometry.wraps() && !self.start.letters.is_empty();
         is_shapeless.then_some("rigid pieces on a board that wraps have no fixed shape")
     }
 

@@ -1,5 +1,6 @@
 //! The one place that decides what runs a job.
 
+use gridwright_core::game::World;
 use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Result};
 use gridwright_search::schedule::Scheduler;
 use gridwright_search::{
@@ -66,7 +67,9 @@ impl<'a> Strategy<'a> {
         let backends = self.backends(Problem::new(board)?)?;
         let game = &board.stage.game;
         let has_one_way = game.is_simulation() && !game.has_setup_to_choose();
-        if has_one_way && let Some(solved) = self.solve_simulation(board, &backends, plan, aim) {
+        if has_one_way
+            && let Some(solved) = self.solve_simulation(board, &backends, plan, aim, None)
+        {
             return Ok(solved);
         }
         let estimate = plan.estimate.filter(|_| game.goal.estimate.is_some() && !has_one_way);
@@ -117,6 +120,18 @@ impl<'a> Strategy<'a> {
         self.search(board, &async |space: &dyn Space, watch: &Watch| {
             gridwright_search::map(space, &plan, watch).await
         })
+    }
+
+    /// The soonest win of a simulation with nothing to choose, and the state in which it ends, which
+    /// saves playing it again. It is `None` where [`solve`](Self::solve) is to tell.
+    pub fn play_to_win(&self, board: &Board, plan: &Plan) -> Option<(Answer, Option<World>)> {
+        let (_board, mut last) = (self.lease(board, 1).ok()?, None);
+        let backends = self.backends(Problem::new(board).ok()?).ok()?;
+        let (result, _) =
+            self.solve_simulation(board, &backends, plan, Aim::FewestMoves, Some(&mut last))?;
+        let answer = result.ok()?;
+        let last = last.filter(|_| answer.best.is_some());
+        Some((answer, last))
     }
 
     /// What plays a simulation fast, unless the reference engine is to.
@@ -174,6 +189,7 @@ impl<'a> Strategy<'a> {
         backends: &Backends,
         plan: &Plan,
         aim: Aim,
+        last: Option<&mut Option<World>>,
     ) -> Option<Solved> {
         let program = backends.program.clone().filter(|_| enumerates(self.engine))?;
         let _worlds = self.watch.lease(2 * board.bytes().1).ok()?;
@@ -183,7 +199,7 @@ impl<'a> Strategy<'a> {
             (problem.start, paid) = (start.world.into(), start.paid.into());
         }
         let result =
-            Simulation::new(&problem, program).solve(aim, plan.max_moves, paid, self.watch);
+            Simulation::new(&problem, program).solve(aim, plan.max_moves, paid, last, self.watch);
         Some((result, Engine::Compiled))
     }
 

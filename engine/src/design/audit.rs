@@ -253,8 +253,9 @@ fn find_unused_steps(
 ) -> Result<Option<Vec<(usize, &'static str)>>> {
     let (game, mut unused) = (graph.board.game(), BTreeSet::new());
     game.visit_steps(&mut |step| {
-        use Does::{Move, Pay, Remove, SetCounter, SetField, SetKind, Spawn, Target};
+        use Does::{Move, Pay, Remove, SetCounter, SetField, SetKind, Spawn, Stack, Target};
         if let Move(_)
+        | Stack(_)
         | Target(_)
         | Spawn { .. }
         | Remove(_)
@@ -263,7 +264,7 @@ fn find_unused_steps(
         | SetKind { .. }
         | Pay(_) = step.does
         {
-            unused.insert((step.span, step.name()));
+            unused.insert((step.span, step.name));
         }
     });
     let blank = graph.board.unprepared()?;

@@ -178,7 +178,7 @@ fn build_in(game: Game, stage: &Stage, sheet: Sheet) -> Result<Box<CoreBoard>, F
 /// Spaces at the edge of a board get lost, so this writes another token for an empty cell.
 fn without_spaces(mut game: Game) -> Option<Game> {
     let format = &game.format;
-    let is_empty = |(entry, _): Token| format.legend[usize::from(entry)].things.is_empty();
+    let is_empty = |(entry, _): Token| format.legend[usize::from(entry)].is_blank;
     let space = format.lookup(" ").filter(|&token| is_empty(token))?;
     let own = format.legend.iter().map(|entry| entry.pattern.to_string());
     let mut tokens = own.chain(format.aliases.iter().map(|(alias, _)| alias.clone()));

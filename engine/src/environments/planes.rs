@@ -1,6 +1,6 @@
 //! What an observation holds, and how a state is written into one.
 
-use gridwright_core::game::{Bounds, Dir, FieldId, KindId, Stage, Store, Type};
+use gridwright_core::game::{Bounds, Dir, FieldId, Kind, KindId, Role, Stage, Store, Type};
 use gridwright_solve::Stepper;
 
 use super::setup::Choosing;
@@ -140,8 +140,13 @@ impl Planes {
                 }
                 Shows::Param(param) => out.fill(number(stage.params[param][0])),
                 Shows::Wall(dir) => {
+                    let kind =
+                        stage.game.wall_kinds.zip(Dir::FOUR.iter().position(|&it| it == dir));
+                    let changes =
+                        kind.map(|(first, side)| state.layer(stage.game.kinds[first + side].layer));
                     for (cell, out) in out.iter_mut().enumerate() {
-                        *out = number(stage.is_walled(cell, dir).into());
+                        let is_changed = changes.is_some_and(|tags| tags[cell] != 0);
+                        *out = number((stage.is_walled(cell, dir) != is_changed).into());
                     }
                 }
                 Shows::Place => out.fill(number(choosing.map_or(0, |it| it.done.len() as i64 + 1))),
@@ -169,8 +174,17 @@ impl Planes {
 /// They follow from the rules alone, so that any two sets of boards have the same.
 fn contents(board: &Board, options: &Options) -> Vec<(String, Shows)> {
     let game = board.game();
-    let kinds = || game.kinds.iter().enumerate();
-    let mut planes = Vec::from_iter(kinds().map(|(kind, it)| (it.name.clone(), Shows::Kind(kind))));
+    let kinds = || {
+        game.kinds
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !matches!(it.role, Role::Arrival | Role::Wall(_)))
+    };
+    let name_of = |kind: &Kind| match kind.role {
+        Role::Level { height, .. } => format!("{}:{}", kind.name, height + 1),
+        _ => kind.name.clone(),
+    };
+    let mut planes = Vec::from_iter(kinds().map(|(kind, it)| (name_of(it), Shows::Kind(kind))));
     let mut add = |name: String, shows| planes.push((name, shows));
     for (kind, declared) in kinds() {
         for (axis, part) in AXES.into_iter().filter(|_| declared.rigid) {
@@ -178,7 +192,7 @@ fn contents(board: &Board, options: &Options) -> Vec<(String, Shows)> {
         }
         for (index, &field) in declared.fields.iter().enumerate() {
             for &(axis, part) in Part::all(&game.fields[field]) {
-                let name = format!("{}.{}{axis}", declared.name, game.fields[field].name);
+                let name = format!("{}.{}{axis}", name_of(declared), game.fields[field].name);
                 add(name, Shows::Field(kind, index, field, part));
             }
         }
@@ -191,7 +205,7 @@ fn contents(board: &Board, options: &Options) -> Vec<(String, Shows)> {
     for (index, param) in game.params.iter().enumerate().filter(|(_, param)| !param.table) {
         add(param.name.clone(), Shows::Param(index));
     }
-    for (name, dir) in Dir::NAMES.into_iter().zip(Dir::FOUR).filter(|_| game.format.walls) {
+    for (name, dir) in Dir::NAMES.into_iter().zip(Dir::FOUR).filter(|_| game.has_walls()) {
         add(format!("walls:{name}"), Shows::Wall(dir));
     }
     if game.has_setup_to_choose() {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gridwright_core::game::{Game, Stage, World};
+use gridwright_core::game::{Game, Stage, Tiling, World};
 use gridwright_core::wording::printable;
 use gridwright_core::{Flaw, Sheet};
 use gridwright_solve::Cache;
@@ -124,8 +124,8 @@ impl Board {
             has_win: game.goal.win.is_some(),
             has_score: game.goal.score.is_some(),
             has_costs: game.has_costs,
-            has_walls: game.format.walls,
-            is_spaced: game.format.words,
+            has_walls: game.has_walls(),
+            is_spaced: game.format.words && !game.has_walls() && game.tiling != Tiling::Hex,
             max_moves: self.stage().most_moves,
         }
     }

@@ -81,6 +81,12 @@ impl Board {
                     };
                     lines.push(joined(numbers.iter().map(number), " "));
                 }
+                Part::Size(..) => {}
+                &Part::Word(param) => {
+                    let sign =
+                        |&it: &i64| char::from_digit(if it > 0 { it + 9 } else { 0 } as u32, 36);
+                    lines.push(stage.params[param].iter().filter_map(sign).collect());
+                }
                 Part::Grid => lines.extend(self.grid_lines(world)),
                 Part::Records { columns, .. } => {
                     let record = |index| {
@@ -98,6 +104,12 @@ impl Board {
         let mut legend = Legend::new(self.stage());
         match self.game().format.walls {
             true => legend.rows(world),
+            _ if self.game().floors.is_some() => {
+                let rows = legend.rows(world);
+                rows.chunks(self.stage().geometry.floor_rows as usize)
+                    .map(|it| it.join("\n") + "\n")
+                    .collect()
+            }
             false => self.with_bounds(legend.rows_of(world, self.inner.written.clone())),
         }
     }

@@ -54,7 +54,8 @@ pub struct Entity<'a> {
 impl<'a> Entity<'a> {
     /// In the reading order of their first cells.
     pub(crate) fn all(stage: &'a Stage, world: &'a World) -> Vec<Self> {
-        let kinds: Vec<_> = (0..stage.game.kinds.len()).collect();
+        let kinds: Vec<_> =
+            stage.game.declared_kinds().flat_map(|it| stage.game.levels(it)).collect();
         let entities = world.entities(&stage.game, &kinds).into_iter();
         let corner = stage.shown(world).map(|lines| lines.start);
         entities
@@ -81,7 +82,8 @@ impl<'a> Entity<'a> {
     /// Each field's name and value, in the order of the rules.
     pub fn fields(&self) -> Vec<(&'a str, FieldValue)> {
         let game = &*self.stage.game;
-        let fields = game.kinds[self.inner.kind].fields.iter().map(|&field| &game.fields[field]);
+        let fields =
+            game.kinds[self.inner.kind].own_fields().iter().map(|&field| &game.fields[field]);
         let values = fields.zip(&self.inner.fields);
         values.map(|(field, &value)| (&*field.name, FieldValue::new(field.ty, value))).collect()
     }

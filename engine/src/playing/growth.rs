@@ -42,7 +42,12 @@ impl Position {
             return (Cow::Borrowed(&self.stage), Cow::Borrowed(&self.world));
         }
         let area = self.stage.shown(&self.world);
-        let geometry = Geometry { rows: area[0].len(), cols: area[1].len(), wraps: false };
+        let geometry = Geometry {
+            rows: area[0].len(),
+            cols: area[1].len(),
+            wraps: [false; 2],
+            ..self.stage.geometry
+        };
         let world = self.world.copied(self.stage.geometry, &area, geometry, (0, 0));
         (Cow::Owned(Stage { geometry, ..Stage::clone(&self.stage) }), Cow::Owned(world))
     }

@@ -207,9 +207,7 @@ impl Position {
 
     /// Each kind's name, and how many entities it has.
     pub fn counts(&self) -> Vec<(&str, usize)> {
-        let game = &*self.stage.game;
-        let kinds = game.kinds.iter().enumerate();
-        kinds.map(|(index, kind)| (&*kind.name, self.world.count(game, index))).collect()
+        self.world.counts(&self.stage.game)
     }
 
     /// Each counter's name and value. A flag is 0 or 1; directions are left out.
@@ -225,8 +223,8 @@ impl Position {
 
     /// Each counter, the score and the cost, as a player is shown them: `keys 2`, `score 14`.
     pub fn tally(&self) -> Vec<String> {
-        let counters = self.stage.game.counters.iter().zip(&self.world.counters);
-        let counters = counters.map(|(it, &value)| format!("{} {}", it.name, it.spell(value)));
+        let counters = self.stage.game.spell_counters(&self.world.counters).into_iter();
+        let counters = counters.map(|(name, value)| format!("{name} {value}"));
         let score = self.score().ok().flatten().map(|score| format!("score {score}"));
         counters.chain(score).chain(self.cost().map(|cost| format!("cost {cost}"))).collect()
     }

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use gridwright_core::game::{Does, Game, Op, Status, Template, VarId};
+use gridwright_core::game::{self, Does, Game, Op, Status, Template, VarId};
 use gridwright_core::reference::Ran;
 use gridwright_core::semantics::Runtime;
-use gridwright_search::{Answer, Ending, Limit, Way};
+use gridwright_search::{Aim, Answer, Ending, Limit, Plan, Way};
 use gridwright_solve::{Engine, Problem};
 
 use crate::error::{Diagnostic, Error, Result};
@@ -69,7 +69,10 @@ impl Board {
         let game = self.game();
         let (answer, end) = match self.answering_turns(options) {
             Some(_) => self.run_turns(options).map(|(answer, end)| (answer, Some(end)))?,
-            None => (self.answer(None, &options.clone().best_found(false))?.0, None),
+            None => match self.play_to_win(options)? {
+                Some(found) => found,
+                None => (self.answer(None, &options.clone().best_found(false))?.0, None),
+            },
         };
         if let Ending::Stopped(limit) = answer.ending {
             return Ok(Some(limit));
@@ -125,6 +128,32 @@ impl Board {
             _ => Answer { best: Some(way), cost: end.cost(), ..Answer::empty(Ending::Solved) },
         };
         Ok((answer, end))
+    }
+
+    /// The answer and the last position of a simulation whose `say` reads that, in one run.
+    fn play_to_win(&self, options: &Options) -> Result<Option<(Answer, Option<Position>)>> {
+        let game = self.game();
+        let reads_end = |it: &game::Answer| it.say.iter().any(|text| reads_state(text, &it.vars));
+        let is_plain =
+            game.is_simulation() && !game.has_setup_to_choose() && game.warnings.is_empty();
+        if !is_plain
+            || self.stage().plane.is_some()
+            || self.aim() != Some(Aim::FewestMoves)
+            || !game.answer.iter().any(reads_end)
+        {
+            return Ok(None);
+        }
+        let (watch, plan) =
+            (options.watch(), Plan { max_moves: self.move_bound(options), ..options.plan() });
+        let Some((answer, world)) = self.strategy(options, &watch).play_to_win(&self.inner, &plan)
+        else {
+            return Ok(None);
+        };
+        let played = answer.best.as_ref().map_or(0, |way| way.moves.len() as u32);
+        let end = |world| {
+            self.unprepared().map(|it| Position { world, played, status: Status::Won, ..it })
+        };
+        Ok(Some((answer, world.map(end).transpose()?)))
     }
 
     /// The state at the end of `way`, which is known to be legal. What is said on it goes to `out`.

@@ -1,8 +1,8 @@
 //! Plays many moves on the sparse engine, as the reference engine takes the board's area for each.
 
-use gridwright_core::game::{Move, Status};
+use gridwright_core::game::{Does, Move, Status};
 use gridwright_search::{Setup, Watch};
-use gridwright_solve::{Interrupt, Problem, Stepper, status_of};
+use gridwright_solve::{Interrupt, Prepared, Problem, Stepper, status_of};
 
 use crate::error::{Error, Result};
 use crate::loading::board::Board;
@@ -11,6 +11,35 @@ use crate::playing::position::Position;
 use crate::text::notation::chooses_pieces;
 
 impl Board {
+    /// As [`set_up`](Self::set_up), with no trace. A long setup of a large board runs on the sparse
+    /// engine, unless it halts there.
+    pub(crate) fn set_up_fast(
+        &self,
+        setup: &Setup,
+        options: &Options,
+        watch: &Watch,
+    ) -> Result<Position> {
+        const LARGE: usize = 256;
+        let (game, stage) = (self.game(), self.stage());
+        let has_loop =
+            game.setup.iter().any(|it| matches!(it.does, Does::Repeat { .. } | Does::Each { .. }));
+        let is_plain =
+            stage.plane.is_none() && !game.has_setup_to_choose() && game.warnings.is_empty();
+        if has_loop && is_plain && stage.geometry.cells() >= LARGE {
+            let mut options = options.clone().for_any_job();
+            options.notes = None;
+            if let Ok(mut stepper) =
+                self.strategy(&options, watch).stepper(&Problem::new(&self.inner)?)
+                && let Ok(Prepared::Done { paid }) = stepper.set_up(setup, watch)
+                && let Ok(arrival) = stepper.advance(None, None, watch)
+            {
+                let (world, status) = (stepper.world(), status_of(arrival.verdict.0));
+                return Ok(Position { world, status, paid: paid.into(), ..self.unprepared()? });
+            }
+        }
+        self.set_up(setup, watch, None)
+    }
+
     /// Plays on from the `position` after `setup`, for as long as `next` gives a move. It stops before
     /// one that is illegal or faults, so that the reference engine can say why.
     pub(crate) fn fast_forward(

@@ -111,7 +111,7 @@ impl<'a> Replay<'a> {
             return Ok(Self { board, options, setup, moves, solution: None });
         }
         if let Some(setup) = &setup {
-            board.set_up(setup, &options.watch(), None)?;
+            board.set_up_fast(setup, &options, &options.watch())?;
         }
         let solution = board.solve_from(script.setup.and(setup.clone()), &options)?;
         if solution.limit().is_some() {
@@ -161,7 +161,7 @@ impl<'a> Replay<'a> {
         let worlds =
             self.solution.is_none().then(|| strategy.lease(&self.board.inner, 4)).transpose();
         let _worlds = worlds.map_err(|limit| Error::stopped("the game", limit))?;
-        let mut position = self.board.set_up(&self.setup, &watch, None)?;
+        let mut position = self.board.set_up_fast(&self.setup, &self.options, &watch)?;
         // A native solver finds a simulation's best setup, but cannot run it.
         let was_native = self.solution.is_some() && self.options.engine == Engine::Native;
         if let Some(turns) = self.turns()

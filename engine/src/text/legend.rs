@@ -5,10 +5,12 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use gridwright_core::game::{Entry, Game, Geometry, KindId, Op, Stage, Token, World};
+use gridwright_core::game::{
+    Entry, FieldId, Game, Geometry, KindId, Op, Role, Stage, Tiling, Token, World,
+};
 use gridwright_core::reference::constant;
 
-use crate::text::walls;
+use crate::text::frame::Frame;
 
 /// The kinds on a cell, the top one last, then the values of their fields.
 type Contents = (SmallVec<[KindId; 4]>, SmallVec<[i64; 4]>);
@@ -40,8 +42,10 @@ impl<'a> Legend<'a> {
     /// The same, for some rows and columns.
     pub fn rows_of(&mut self, world: &World, area: [Range<usize>; 2]) -> Vec<String> {
         let (stage, first) = (self.stage, area[1].start);
-        let is_spaced = stage.game.format.words && !stage.game.format.walls;
-        walls::lines(stage, area, 1, |line, row, col| {
+        let is_spaced = stage.game.format.words && stage.game.tiling != Tiling::Hex;
+        let walls = stage.game.format.walls.then(|| stage.walls_in(world));
+        let frame = Frame { geometry: stage.geometry, walls, width: 1, parts_floors: false };
+        frame.lines(area, |line, row, col| {
             line.extend((is_spaced && col > first).then_some(' '));
             line.push_str(self.token(world, row * stage.geometry.cols + col));
         })
@@ -60,8 +64,9 @@ impl<'a> Legend<'a> {
     pub fn token<'s>(&'s mut self, world: &'s World, cell: usize) -> &'s str {
         let stage = self.stage;
         let game = &*self.stage.game;
+        let kinds = (0..game.layers).filter_map(|layer| world.kind_at(layer, cell));
         let kinds: SmallVec<_> =
-            (0..game.layers).filter_map(|layer| world.kind_at(layer, cell)).collect();
+            kinds.filter(|&it| !matches!(game.kinds[it].role, Role::Wall(_))).collect();
         let letter = kinds
             .last()
             .and_then(|&top: &KindId| world.letter(world.id_at(game.kinds[top].layer, cell)?));
@@ -71,7 +76,7 @@ impl<'a> Legend<'a> {
         let fields = kinds.iter().flat_map(|&kind| &game.kinds[kind].fields);
         let fields = fields.map(|&field| world.fields[field][cell]).collect();
         self.known.entry((kinds, fields)).or_insert_with_key(|(kinds, _)| {
-            let find = |kinds: &[KindId], fit| {
+            let find = |kinds: &[KindId], values: &dyn Fn(FieldId) -> i64, fit| {
                 let same_kinds = |entry: &&Entry| {
                     entry.things.len() == kinds.len()
                         && entry.things.iter().all(|it| kinds.contains(&it.kind))
@@ -79,25 +84,42 @@ impl<'a> Legend<'a> {
                 let mut entries = game.format.legend.iter().filter(same_kinds);
                 entries.find_map(|entry| {
                     match fit {
-                        Fit::AllFields if !others_at_start(stage, entry, world, cell) => None,
-                        Fit::AllFields | Fit::NamedFields => matching(stage, entry, world, cell),
+                        Fit::AllFields if !others_at_start(stage, entry, values) => None,
+                        Fit::AllFields | Fit::NamedFields => matching(stage, entry, values),
                         Fit::Kinds => entry.pattern.values().next(),
                     }
                     .map(|it| entry.pattern.write(it))
                 })
             };
-            let top = &kinds[kinds.len().saturating_sub(1)..];
+            // Every token has the kind that holds the `grids`.
+            let is_told = |&(index, &kind): &(usize, &KindId)| {
+                index + 1 == kinds.len() || game.kinds[kind].role == Role::Grids
+            };
+            let top = &Vec::from_iter(kinds.iter().enumerate().filter(is_told).map(|it| *it.1))[..];
             // A kind without a token must not pass for another.
             let initial = || {
-                let first = top.first().and_then(|&kind| game.kinds[kind].name.chars().next());
+                let first = top.last().and_then(|&kind| game.kinds[kind].name.chars().next());
                 let letters = first.into_iter().flat_map(|it| [it, it.to_ascii_uppercase()]);
                 let marks = letters.chain(top.is_empty().then_some('.')).chain("?%&¤".chars());
                 let mut marks = marks.map(String::from);
                 marks.find(|mark| game.format.lookup(mark).is_none()).unwrap_or_else(|| "?".into())
             };
-            let closest =
-                |kinds| find(kinds, Fit::AllFields).or_else(|| find(kinds, Fit::NamedFields));
-            let found = closest(kinds).or_else(|| closest(top)).or_else(|| find(top, Fit::Kinds));
+            let closest = |kinds: &[KindId], values: &dyn Fn(FieldId) -> i64| {
+                find(kinds, values, Fit::AllFields)
+                    .or_else(|| find(kinds, values, Fit::NamedFields))
+            };
+            // The top member of a pile is told as if it lay alone.
+            let alone = Vec::from_iter(top.iter().map(|&it| game.levels(it).start));
+            let own = |field: FieldId| {
+                let mut pairs = alone
+                    .iter()
+                    .zip(top)
+                    .flat_map(|(&a, &b)| game.kinds[a].fields.iter().zip(&game.kinds[b].fields));
+                world.fields[pairs.find(|it| *it.0 == field).map_or(field, |it| *it.1)][cell]
+            };
+            let found = closest(kinds, &|field| world.fields[field][cell]);
+            let found =
+                found.or_else(|| closest(&alone, &own)).or_else(|| find(&alone, &own, Fit::Kinds));
             found.unwrap_or_else(initial)
         })
     }
@@ -115,37 +137,39 @@ fn stands_for(stage: &Stage, (index, it): Token, world: &World, cell: usize) -> 
     let entities = (0..game.layers).filter_map(|layer| world.kind_at(layer, cell)).count();
     entities == entry.things.len()
         && entry.things.iter().all(|thing| world.has(game, thing.kind, cell))
-        && others_at_start(stage, entry, world, cell)
-        && gives_fields(stage, entry, it, world, cell)
+        && others_at_start(stage, entry, &|field| world.fields[field][cell])
+        && gives_fields(stage, entry, it, &|field| world.fields[field][cell])
 }
 
 /// Whether the fields that `entry` does not name have their `start` on `cell`.
-fn others_at_start(stage: &Stage, entry: &Entry, world: &World, cell: usize) -> bool {
+fn others_at_start(stage: &Stage, entry: &Entry, values: &dyn Fn(FieldId) -> i64) -> bool {
     entry.things.iter().all(|thing| {
-        stage.game.kinds[thing.kind].fields.iter().all(|&field| {
-            thing.given(field).is_some() || world.fields[field][cell] == stage.fields[field].start
+        stage.game.kinds[thing.kind].own_fields().iter().all(|&field| {
+            thing.given(field).is_some() || values(field) == stage.fields[field].start
         })
     })
 }
 
 /// Whether the fields that `entry` names have, with this `it`, their values on `cell`.
-fn gives_fields(stage: &Stage, entry: &Entry, it: i64, world: &World, cell: usize) -> bool {
-    entry.things.iter().flat_map(|thing| &thing.fields).all(|(field, value)| {
-        constant(stage, value, it).is_ok_and(|value| value == world.fields[*field][cell])
-    })
+fn gives_fields(stage: &Stage, entry: &Entry, it: i64, values: &dyn Fn(FieldId) -> i64) -> bool {
+    entry
+        .things
+        .iter()
+        .flat_map(|thing| &thing.fields)
+        .all(|(field, value)| constant(stage, value, it).is_ok_and(|value| value == values(*field)))
 }
 
 /// The value of `it` with which `entry` gives the fields on `cell`.
-fn matching(stage: &Stage, entry: &Entry, world: &World, cell: usize) -> Option<i64> {
+fn matching(stage: &Stage, entry: &Entry, values: &dyn Fn(FieldId) -> i64) -> Option<i64> {
     const MOST_TRIED: usize = 1000;
-    let values = entry.pattern.values();
+    let range = entry.pattern.values();
     let fields = entry.things.iter().flat_map(|thing| &thing.fields);
     // A field that rises or falls with `it` is found by bisection, however wide the range.
     let candidates = fields.filter(|(_, value)| value.open).filter_map(|(field, value)| {
-        let (mut low, mut high) = (*values.start(), (*values.end()).min(i64::MAX >> 16));
-        let (wanted, at) = (world.fields[*field][cell], |it| constant(stage, value, it).ok());
+        let (mut low, mut high) = (*range.start(), (*range.end()).min(i64::MAX >> 16));
+        let (wanted, at) = (values(*field), |it| constant(stage, value, it).ok());
         if matches!(value.op, Op::Var(_)) {
-            return values.contains(&wanted).then_some(wanted);
+            return range.contains(&wanted).then_some(wanted);
         }
         let rises = at(low)? <= at(high)?;
         while low < high {
@@ -159,5 +183,5 @@ fn matching(stage: &Stage, entry: &Entry, world: &World, cell: usize) -> Option<
         Some(low)
     });
     let mut candidates = candidates.chain(entry.pattern.values().take(MOST_TRIED));
-    candidates.find(|&it| gives_fields(stage, entry, it, world, cell))
+    candidates.find(|&it| gives_fields(stage, entry, it, values))
 }

@@ -1,10 +1,10 @@
 //! Text as gridwright reads and writes it, for programs whose own text is to match.
 
+pub(crate) mod frame;
 pub(crate) mod legend;
 pub(crate) mod letters;
 pub(crate) mod notation;
 mod range;
-pub(crate) mod walls;
 
 use std::io::Read;
 

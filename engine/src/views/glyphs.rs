@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use gridwright_core::game::Shape;
+use gridwright_core::game::{Role, Shape};
 use gridwright_core::wording::printable;
 
 use super::scene::{Appearance, Scene};
 use crate::playing::position::Position;
+use crate::text::frame::Frame;
 use crate::text::legend::Legend;
-use crate::text::walls;
 
 /// A cell as a terminal draws it. Colours are red, green and blue.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,7 +37,9 @@ impl Position {
     /// [glyphs](Self::glyphs) of `area`, and each is `width` columns wide.
     pub fn lines(&self, area: [Range<usize>; 2], cells: &[String], width: usize) -> Vec<String> {
         let mut cells = cells.iter().map(String::as_str);
-        walls::lines(&self.stage, self.clipped(area), width, |line, _, _| line.extend(cells.next()))
+        let walls = self.stage.game.has_walls().then(|| self.stage.walls_in(&self.world));
+        let frame = Frame { geometry: self.stage.geometry, walls, width, parts_floors: true };
+        frame.lines(self.clipped(area), |line, _, _| line.extend(cells.next()))
     }
 
     fn clipped(&self, [rows, cols]: [Range<usize>; 2]) -> [Range<usize>; 2] {
@@ -53,6 +55,9 @@ fn glyph(scene: &Scene, legend: &mut Legend, cell: usize) -> Glyph {
         let Some((kind, id)) = world.kind_at(layer, cell).zip(world.id_at(layer, cell)) else {
             continue;
         };
+        if matches!(game.kinds[kind].role, Role::Wall(_)) {
+            continue;
+        }
         let appearance = scene.appearance(kind, id);
         glyph.cover(&appearance);
         if game.kinds[kind].rigid {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
 
-use gridwright_core::game::{Dir, Entity, Geometry, Stage, Status, World};
+use gridwright_core::game::{Dir, Entity, Geometry, Stage, Status, Tiling, World};
 use gridwright_core::reference::{Event, Happened};
 
 use super::raster::canvas::{Canvas, Rgb, length, mix, path, slab};
@@ -51,7 +51,8 @@ impl<'a> Recording<'a> {
         let Geometry { rows, cols, .. } = stage.geometry;
         let cell = (900 / rows.max(cols)).clamp(1, 48);
         let painter = Painter { stage, cell, margin: MARGIN };
-        let size = [cols * cell + 2 * MARGIN, rows * cell + 2 * MARGIN + FOOTER];
+        let shift = if stage.geometry.tiling == Tiling::Hex { cell / 2 } else { 0 };
+        let size = [cols * cell + shift + 2 * MARGIN, rows * cell + 2 * MARGIN + FOOTER];
         let [width, height] = size.map(|pixels| pixels as u16);
         let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[]).map_err(unrecorded)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(unrecorded)?;
@@ -85,13 +86,13 @@ impl<'a> Recording<'a> {
             self.show(canvas, AFTER_MOVE)?;
         }
         let journeys = straight_journeys(self.stage.geometry, events);
-        let longest = journeys.values().map(|way| way.rows.abs().max(way.cols.abs())).max();
+        let longest = journeys.values().map(|way| way.rows.abs().max(way.cols.abs()).min(5)).max();
         if let (Some(before), Some(longest), true) = (&before, longest, self.painter.is_roomy()) {
             let steps = (3 + 2 * longest).min(12);
             for step in 1..steps {
                 let time = step as f32 / steps as f32;
                 let eased = time * time * (3.0 - 2.0 * time);
-                let shift = |way: &Dir| [way.cols as f32 * eased, way.rows as f32 * eased];
+                let shift = |&way: &Dir| self.painter.shift(way).map(|it| it * eased);
                 let shifts = journeys.iter().map(|(&id, way)| (id, shift(way))).collect();
                 self.show(self.paint(before, &shifts, played, Status::Playing), IN_MOTION)?;
             }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
-use gridwright_core::game::{Entity, KindId, Look, Rgb, Shape, Stage, World};
+use gridwright_core::game::{Entity, Geometry, KindId, Look, Rgb, Shape, Stage, Tiling, World};
 use gridwright_core::reference::{Machine, Ran};
 
 /// The colour of a mark that names none.
@@ -114,4 +114,15 @@ impl Appearance {
         };
         Some(look.sprite.iter().map(|row| row.chars().map(pixel).collect()).collect())
     }
+}
+
+/// `walls`, with one between each floor and the next.
+pub(crate) fn drawn_walls(stage: &Stage, mut walls: Vec<u8>) -> Vec<u8> {
+    let Geometry { cols, tiling, floor_rows, .. } = stage.geometry;
+    if tiling == Tiling::Floors {
+        walls.resize(stage.geometry.cells(), 0);
+        let floors = walls.chunks_mut(floor_rows as usize * cols).skip(1);
+        floors.flat_map(|floor| &mut floor[..cols]).for_each(|sides| *sides |= 1);
+    }
+    walls
 }

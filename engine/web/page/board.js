@@ -1,6 +1,6 @@
 // A board on a canvas: it fits its frame, animates moves, and knows where it is pointed at.
 
-import { drawBoard, writeFields } from "../../src/views/explorer/page/board.js";
+import { drawBoard, layOut, writeFields } from "../../src/views/explorer/page/board.js";
 import { css, readTheme } from "../../src/views/explorer/page/theme.js";
 import { make } from "./dom.js";
 /** @import { Beat, Picture, Values } from "./requests.js" */
@@ -164,9 +164,8 @@ export class Board {
    * @param {PointerEvent} event
    */
   cellOf(event) {
-    const { rows = 1, cols = 1 } = this.picture ?? {};
-    const [row, col] = this.placeOf(event).map((place) => Math.max(Math.floor(place), 0));
-    return Math.min(row, rows - 1) * cols + Math.min(col, cols - 1);
+    const [down, across] = this.placeOf(event);
+    return this.picture ? layOut(this.picture).cellAt(across, down) : 0;
   }
 
   #paint() {
@@ -180,23 +179,26 @@ export class Board {
     const { picture, pieces } = frame ?? { picture: this.picture, pieces: this.picture.pieces };
     drawBoard(pen, picture, readTheme(), pieces, size, { progress: frame ? beat % 1 : 1 });
     if (frame) this.#request = requestAnimationFrame(() => this.#paint());
-    else drawMarks(pen, picture.cols, size, this.marks);
+    else drawMarks(pen, picture, size, this.marks);
   }
 }
 
 /**
  * @param {Pen} pen
- * @param {number} cols
+ * @param {Picture} picture
  * @param {number} size
  * @param {Marks} marks
  */
-function drawMarks(pen, cols, size, { offered, chosen, flawed, broken, sides, cursor, values }) {
+function drawMarks(pen, picture, size, marks) {
+  const { offered, chosen, flawed, broken, sides, cursor, values } = marks;
+  const { scale, centre } = layOut(picture);
   const { walk, ink, paper } = readTheme();
   /** @type {(cell: number, draw: () => void) => void} In a cell of side 100 about the origin. */
   const at = (cell, draw) => {
     pen.save();
-    pen.translate(((cell % cols) + 0.5) * size, (Math.floor(cell / cols) + 0.5) * size);
-    pen.scale(size / 100, size / 100);
+    const [x, y] = centre(cell);
+    pen.translate(x * size, y * size);
+    pen.scale((size * scale) / 100, (size * scale) / 100);
     pen.beginPath();
     draw();
     pen.restore();

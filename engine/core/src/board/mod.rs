@@ -91,6 +91,7 @@ impl Board {
             resumed: None,
         });
         let grows = board.pad()?;
+        board.tile()?;
         board.stage.counters = board.bounds(&rules.game.counters)?;
         board.stage.fields = board.bounds(&rules.game.fields)?;
         board.check_fillings()?;

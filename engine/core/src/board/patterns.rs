@@ -35,7 +35,8 @@ impl Board {
     fn has_token(&self, (entry, it): Token) -> Result<Expr, Flaw> {
         let (game, span) = (&*self.stage.game, Span::default());
         let mut tests = Vec::new();
-        for thing in &game.format.legend[usize::from(entry)].things {
+        let entry = &game.format.legend[usize::from(entry)];
+        for thing in &entry.things {
             tests.push(flag(Op::Kind(thing.kind)));
             for &(field, ref value) in &thing.fields {
                 let sides = [Op::Field(field), Op::Const(self.constant(value, it)?)];
@@ -43,9 +44,9 @@ impl Board {
                 tests.push(join(Op::Equal, sides.into()));
             }
         }
-        if tests.is_empty() {
+        if entry.is_blank {
             tests.push(flag(Op::Const(1)));
-            tests.extend((0..game.kinds.len()).map(|kind| flag(Op::Kind(kind)).negation(span)));
+            tests.extend(game.declared_kinds().map(|kind| flag(Op::Kind(kind)).negation(span)));
         }
         Ok(join(Op::And, tests))
     }

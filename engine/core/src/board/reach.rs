@@ -1,6 +1,6 @@
 //! How far from any entity a turn can read or write, which is the room that a growing board needs.
 
-use crate::game::{Dir, Does, Expr, Op, Reduce, Rounds, Selection, Stage, Step, Traversal, Type};
+use crate::game::{Dir, Does, Expr, Op, Reduce, Rounds, Stage, Step, Traversal, Type};
 use crate::reference::constant;
 use crate::text::Span;
 
@@ -25,10 +25,6 @@ fn most(mut all: impl Iterator<Item = Bounded>) -> Bounded {
     all.try_fold(0, |most, it| Ok(it?.max(most)))
 }
 
-fn conditions(who: &Selection) -> impl Iterator<Item = &Expr> {
-    who.each_at.iter().chain([&who.at])
-}
-
 struct Reach<'a> {
     stage: &'a Stage,
     /// The longest direction that each variable can hold.
@@ -41,31 +37,26 @@ impl Reach<'_> {
     }
 
     fn step(&mut self, step: &Step) -> Bounded {
-        let fields = step.made().into_iter().flat_map(|thing| &thing.fields);
-        let fields = self.formulas(fields.map(|(_, value)| value))?;
-        let own = match &step.does {
+        let read = self.formulas(step.formulas());
+        match &step.does {
             Does::Move(motion) if !motion.slide => {
-                let grids = [&motion.block, &motion.together, &motion.strength, &motion.sink];
-                let keys = motion.prefer.iter().chain(&motion.survive).map(|it| &it.key);
-                let read = conditions(&motion.who).chain(conditions(&motion.push)).chain(keys);
-                let read = read.chain(grids.into_iter().flatten()).chain([&motion.dir]);
-                add(self.formulas(read)?, self.length(&motion.dir))
+                let length = self.length(&motion.dir);
+                motion.name.inspect(|&var| self.lengths[var] = length.ok());
+                add(read?, length)
             }
-            Does::Remove(who) => self.formulas(conditions(who)),
-            Does::SetField { who, to, .. } => self.formulas(conditions(who).chain([to])),
+            Does::Stack(stacking) => {
+                add(read?, most(stacking.dirs.iter().map(|dir| self.length(dir))))
+            }
             Does::SetLocal { to, .. } if to.ty == Type::Direction => Err(step.span),
-            Does::SetKind { at, to, .. } | Does::SetLocal { at, to, .. } => self.formulas([at, to]),
             Does::Let { var, be } => {
                 self.lengths[*var] = self.length(be).ok();
-                self.formula(be)
+                read
             }
-            Does::Spawn { at: it, .. }
-            | Does::SetCounter { to: it, .. }
-            | Does::Pay(it)
-            | Does::Require(it) => self.formula(it),
-            Does::Say(text) => self.formulas(text.iter().flat_map(|(_, formula)| formula)),
-            Does::If { when, then, otherwise } => {
-                most([self.formula(when), self.steps(then), self.steps(otherwise)].into_iter())
+            Does::Remove(_) | Does::Spawn { .. } | Does::Pay(_) | Does::Say(_) => read,
+            Does::SetField { .. } | Does::SetKind { .. } | Does::SetLocal { .. } => read,
+            Does::SetCounter { .. } | Does::Require(_) | Does::Assert(..) => read,
+            Does::If { then, otherwise, .. } => {
+                most([read, self.steps(then), self.steps(otherwise)].into_iter())
             }
             Does::Repeat { rounds: Rounds::Once, steps } => self.steps(steps),
             Does::Repeat { rounds: Rounds::Times(times, _), steps } => {
@@ -76,8 +67,7 @@ impl Reach<'_> {
             | Does::Repeat { .. }
             | Does::Each { .. }
             | Does::Place(_) => Err(step.span),
-        };
-        Ok(own?.max(fields))
+        }
     }
 
     fn formulas<'e>(&self, all: impl IntoIterator<Item = &'e Expr>) -> Bounded {

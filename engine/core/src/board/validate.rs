@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use smallvec::SmallVec;
+
 use super::{Board, Flaw};
 use crate::error::Diagnostic;
 use crate::game::{
-    Bounds, Dir, Edge, Entity, Expr, Fault, KindId, MAX_CELLS, Placement, Plane, Store, Thing,
-    World,
+    Bounds, Dir, Edge, Entity, Expr, Fault, Geometry, KindId, MAX_CELLS, Pattern, Placement, Plane,
+    Store, Thing, Tiling, World,
 };
 use crate::reader::{Side, too_large};
 use crate::reference::{Halt, Machine, constant};
@@ -43,14 +45,14 @@ impl Board {
     /// Adds the margin and the padding, and tells whether the board is left to grow.
     pub(super) fn pad(&mut self) -> Result<bool, Flaw> {
         let format = &self.stage.game.format;
-        let may_grow = self.stage.game.edge == Edge::Grow;
+        let may_grow = self.stage.game.edges[0] == Edge::Grow;
         let width = format.margin.as_ref().map(|(it, _)| self.constant(it, 0)).transpose()?;
         let width = width.filter(|&width| width >= 0 || !may_grow);
         if let Some(wraps) = self.sheet.wraps {
             if width.is_some_and(|width| may_grow || width != 0) {
                 return self.refuse("this board has bounds, so it takes no margin".into(), None);
             }
-            self.stage.geometry.wraps = wraps;
+            self.stage.geometry.wraps = [wraps; 2];
         }
         let margin = match width.zip(format.margin.as_ref()) {
             Some((width @ 0.., &(_, token))) => {
@@ -74,6 +76,24 @@ impl Board {
         self.sheet.surround([margin; 4]);
         self.sheet.surround(pad);
         Ok(false)
+    }
+
+    /// Divides the rows among the floors, and refuses a size that the tiling cannot have.
+    pub(super) fn tile(&mut self) -> Result<(), Flaw> {
+        let Geometry { rows, wraps, tiling, .. } = self.stage.geometry;
+        if tiling == Tiling::Hex && self.written[0].start % 2 == 1 {
+            return self.refuse("hexes need an even number of rows of padding above".into(), None);
+        } else if tiling == Tiling::Hex && wraps[0] && rows % 2 == 1 {
+            return self.refuse("hexes that wrap need an even number of rows".into(), None);
+        }
+        let Some(floors) = &self.stage.game.floors else { return Ok(()) };
+        match self.constant(floors, 0)? {
+            floors @ 1.. if rows as i64 % floors == 0 => {
+                self.stage.geometry.floor_rows = (rows as i64 / floors) as u32;
+                Ok(())
+            }
+            floors => self.refuse(format!("{rows} rows do not make {floors} equal floors"), None),
+        }
     }
 
     pub(super) fn plane(&self) -> Result<Plane, Flaw> {
@@ -199,7 +219,10 @@ impl Board {
         {
             let kind = &game.kinds[thing.kind];
             let fields = kind.fields.iter().map(|&field| self.field_value(thing, field, cell));
-            let fields = fields.collect::<Result<_, _>>()?;
+            let mut fields: SmallVec<_> = fields.collect::<Result<_, _>>()?;
+            for (flag, &(dir, _)) in fields[kind.own_fields().len()..].iter_mut().zip(&kind.bonds) {
+                *flag = self.starts_bonded(thing, cell, dir).into();
+            }
             let piece = pieces.get(&(self.sheet.cell(cell), thing.kind)).copied();
             let id = piece.unwrap_or_else(|| world.fresh_id());
             let cells = smallvec::smallvec![cell];
@@ -212,6 +235,14 @@ impl Board {
             }
             None => Ok(world),
         }
+    }
+
+    /// Neighbours with one letter of a range are bonded, unless the letter gives a field its value.
+    fn starts_bonded(&self, thing: &Thing, cell: usize, dir: Dir) -> bool {
+        let token = self.sheet.cell(cell);
+        matches!(self.stage.game.format.legend[usize::from(token.0)].pattern, Pattern::Letters(..))
+            && thing.fields.iter().all(|(_, value)| !value.open)
+            && self.stage.geometry.step(cell, dir).is_some_and(|it| self.sheet.cell(it) == token)
     }
 
     fn field_value(&self, thing: &Thing, field: usize, cell: usize) -> Result<i64, Flaw> {

@@ -1,7 +1,7 @@
 //! Actions and their choices.
 
 use super::{Checker, Meaning};
-use crate::game::{Action, Choice, Expr, Op, Over, Type, VarId};
+use crate::game::{Action, Choice, Expr, Op, Over, Tiling, Type, VarId};
 use crate::syntax::{Entries, Literal, Text, rules as tree};
 
 const MAX_AMONG: usize = 256;
@@ -26,6 +26,10 @@ impl Checker<'_> {
                 });
                 let capital = this.optional(action.capital, |this, it| this.single(it, Type::Flag));
                 let steps = this.steps(&action.steps);
+                let tops = std::mem::take(&mut this.found.tops).into_iter();
+                let steps = steps.map(|it| {
+                    tops.fold(it, |steps, top| vec![this.for_top(top, steps, name.span)])
+                });
                 let action = Action {
                     name: name.value,
                     choices: choices?,
@@ -44,9 +48,13 @@ impl Checker<'_> {
 
     fn choice(&mut self, name: &Text, over: &tree::Over, last: bool) -> Option<Choice> {
         let var = self.new_var(name);
+        let tiling = self.found.tiling;
         let value = |ty| Meaning::Value { var, ty, grid: false };
         let (meaning, over) = match *over {
-            tree::Over::Directions => (value(Type::Direction), Over::Directions),
+            tree::Over::Directions if tiling != Tiling::Hex => {
+                (value(Type::Direction), Over::Directions)
+            }
+            tree::Over::Directions | tree::Over::Around => self.among_directions(name, var)?,
             tree::Over::Cells => (Meaning::Cell(var), Over::Cells),
             tree::Over::Pieces(who) => {
                 let kinds = self.kinds(who)?;
@@ -56,13 +64,24 @@ impl Checker<'_> {
                 {
                     return self.error(self.span(who), "the kinds of `Pieces` must share a layer");
                 }
-                (Meaning::Entity(var, kinds.clone()), Over::Pieces(kinds))
+                let levels = self.found.kinds[kinds[0]].levels(kinds[0]);
+                match levels.len() {
+                    1 => (Meaning::Entity(var, kinds.clone()), Over::Pieces(kinds)),
+                    _ => {
+                        let top = self.hidden_var();
+                        self.found.tops.push((var, top, kinds[0]));
+                        (Meaning::Entity(top, levels.collect()), Over::Pieces(kinds))
+                    }
+                }
             }
             tree::Over::Range(low, high) => {
                 let [low, high] = [low, high].map(|it| self.constant(it, Type::Number));
                 (value(Type::Number), Over::Range(low?, high?))
             }
             tree::Over::Among(ref values) => self.among(name, var, values)?,
+            tree::Over::Walks(_) if tiling == Tiling::Hex => {
+                return self.error(name.span, "a walk is made of the four directions of squares");
+            }
             tree::Over::Walks(_) if !last => {
                 return self.error(name.span, "a walk must be the last choice");
             }
@@ -72,6 +91,15 @@ impl Checker<'_> {
         };
         self.declare(name, meaning);
         Some(Choice { var, over })
+    }
+
+    /// A choice among the directions that have names, and stay on a floor.
+    fn among_directions(&mut self, name: &Text, var: VarId) -> Option<Chosen> {
+        let named = self.found.tiling.names().filter(|(_, dir)| dir.floors().0 == 0);
+        let (names, values) =
+            named.map(|(it, dir)| (it.into(), Expr::direction(dir, name.span))).unzip();
+        let index = Expr::leaf(Op::Var(var), Type::Number, name.span);
+        Some((Meaning::Formula(self.entry_of(values, index, "`Among`")?), Over::Among(names)))
     }
 
     fn among(&mut self, name: &Text, var: VarId, tree: &Entries<Literal>) -> Option<Chosen> {

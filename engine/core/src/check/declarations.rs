@@ -1,13 +1,13 @@
-//! Params, entities, counters and `define`.
+//! Params and counters, and the order in which all global names are declared.
 
-use super::{Checker, MAX_NAMES, Meaning, looks};
+use super::entities::MAX_KINDS;
+use super::{Checker, MAX_NAMES, Meaning};
 use crate::error::Diagnostic;
-use crate::game::{Expr, Kind, Numbers, Op, Param, Store, Type};
-use crate::syntax::{Entries, Literal, Text, formula, rules as tree};
+use crate::game::{Expr, Numbers, Op, Param, Store, Tiling, Type};
+use crate::syntax::{Entries, Literal, Text, rules as tree};
 use crate::text::Source;
 
 const FORMAT: &str = "1";
-const MAX_KINDS: usize = 200;
 const MAX_FIELDS: usize = 200;
 const MAX_TOKENS: usize = 250;
 
@@ -39,7 +39,8 @@ impl<'a> Checker<'a> {
         fn keys<'a, T>(map: &Entries<'a, T>) -> impl Iterator<Item = Literal<'a>> {
             map.0.iter().map(|&(key, _)| key)
         }
-        let mut fields = tree.entities.0.iter().flat_map(|(_, entity)| keys(&entity.fields));
+        let fields = tree.entities.0.iter().flat_map(|(_, entity)| keys(&entity.fields));
+        let mut fields = fields.chain(keys(&tree.grids));
         let names = keys(&tree.params).chain(keys(&tree.define)).chain(keys(&tree.entities));
         let names = names.chain(keys(&tree.steps)).chain(keys(&tree.patterns));
         for (first_extra, most, what) in [
@@ -54,21 +55,45 @@ impl<'a> Checker<'a> {
         Some(())
     }
 
-    /// Declares every global name, and returns the number of layers.
-    pub(super) fn declarations(&mut self, tree: &'a tree::Rules<'a>) -> usize {
+    /// Declares every global name.
+    pub(super) fn declarations(&mut self, tree: &'a tree::Rules<'a>) {
+        self.declare_shape(&tree.board);
         for (name, &value) in self.entries(&tree.params) {
             let (default, table) = self.accept(param_value(self.source, value)).unwrap_or_default();
             self.declare_param(name, default, table);
         }
         self.declare_defines(tree);
         self.declare_input(tree);
-        let layers = self.entities(tree);
+        self.found.floors = tree.board.floors.and_then(|it| self.constant(it, Type::Number));
+        self.declare_grids(&tree.grids);
+        self.found.spare_kinds = MAX_KINDS.saturating_sub(tree.entities.0.len());
+        for (index, (name, entity)) in self.entries(&tree.entities).into_iter().enumerate() {
+            self.declare_kind(&name, entity, index);
+        }
         for (name, counter) in self.entries(&tree.counters) {
+            if counter.list.or(counter.set).is_some() {
+                self.declare_list(&name, counter).or_else(|| self.declare_broken(&name));
+                continue;
+            }
             let store = self.store(&name, counter);
             self.declare(&name, Meaning::Counter(self.found.counters.len()));
             self.found.counters.push(store);
         }
-        layers
+    }
+
+    fn declare_shape(&mut self, board: &tree::Board) {
+        self.found.edges = [board.edge, board.sides.unwrap_or(board.edge)];
+        // A `Set` of a wall may come after the steps that must know of it, so the text is searched.
+        let text = &self.source.text;
+        let is_set = |(at, _)| {
+            text[..at].trim_end_matches([' ', '"', '#', 'r', '\n', ':']).ends_with("name")
+        };
+        self.found.may_have_walls = board.walls || text.match_indices("walled(").any(is_set);
+        self.found.tiling = match (board.hex, board.floors) {
+            (true, _) => Tiling::Hex,
+            (_, Some(_)) => Tiling::Floors,
+            _ => Tiling::Square,
+        };
     }
 
     pub(super) fn declare_param(&mut self, name: Text, default: Numbers, table: bool) {
@@ -82,47 +107,29 @@ impl<'a> Checker<'a> {
         let names = Vec::from_iter(names.and_then(|it| self.text(it)).iter().flat_map(Text::words));
         for (name, value) in names.iter().zip(1..) {
             let meaning = Meaning::Formula(Expr::constant(value, Type::Number, name.span));
-            if self.meaning(&name.value).as_ref() != Some(&meaning) {
-                self.declare(name, meaning);
-                self.meaning(&name.value);
+            match self.meaning(&name.value) {
+                Some(earlier) if earlier == meaning => {}
+                Some(Meaning::Formula(Expr { op: Op::Const(place), .. })) => {
+                    let message = format!("`{}` is number {place} in other `names`", name.value);
+                    self.error_with::<()>(
+                        name.span,
+                        message,
+                        "lists share a name only in the same place",
+                    );
+                }
+                _ => {
+                    self.declare(name, meaning);
+                    self.meaning(&name.value);
+                }
             }
         }
         names.into_iter().map(|name| name.value).collect()
     }
 
-    fn entities(&mut self, tree: &tree::Rules) -> usize {
-        let mut layers = Vec::new();
-        for (name, entity) in self.entries(&tree.entities) {
-            let layer = entity.layer.and_then(|it| self.text(it)).map(|it| it.value);
-            if !layers.contains(&layer) {
-                layers.push(layer.clone());
-            }
-            let first_field = self.found.fields.len();
-            for (field, store) in self.entries(&entity.fields) {
-                if !formula::is_name(&field.value) {
-                    self.error::<()>(field.span, format!("`{}` cannot be a name", field.value));
-                }
-                let store = self.store(&field, store);
-                self.found.fields.push(store);
-            }
-            let index = self.found.kinds.len();
-            let color = entity.color.and_then(|it| self.text(it)).and_then(|it| self.color(it));
-            let kind = Kind {
-                layer: layers.iter().position(|it| *it == layer).unwrap_or(0),
-                fields: (first_field..self.found.fields.len()).collect(),
-                rigid: entity.rigid,
-                count: entity.count.and_then(|it| self.constant(it, Type::Number)),
-                color: color.unwrap_or_else(|| looks::default_color(&name.value, index)),
-                shape: entity.shape.unwrap_or_else(|| looks::default_shape(entity.rigid)),
-                name: name.value.clone(),
-            };
-            self.declare(&name, Meaning::Kind(index));
-            self.found.kinds.push(kind);
+    pub(super) fn store(&mut self, name: &Text, tree: &tree::Store) -> Store {
+        if tree.list.or(tree.set).is_some() {
+            self.error::<()>(name.span, "only a counter can be a list or a set");
         }
-        layers.len()
-    }
-
-    fn store(&mut self, name: &Text, tree: &tree::Store) -> Store {
         let number = |value| Expr::constant(value, Type::Number, name.span);
         let names = self.named_values(tree.names);
         let start =
@@ -157,7 +164,9 @@ impl<'a> Checker<'a> {
             }
             Type::Flag => (number(0), number(1)),
             Type::Direction => {
-                let max = max.unwrap_or_else(|| number(1));
+                // On hexes, columns count half cells.
+                let halves = number(if self.found.tiling == Tiling::Hex { 2 } else { 1 });
+                let max = halves * max.unwrap_or_else(|| number(1));
                 (Expr::new(Op::Negate, Type::Number, vec![max.clone()], name.span), max)
             }
         };

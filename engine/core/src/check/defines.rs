@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::functions::OTHER;
+use super::piles::Member;
 use super::{Checker, Declared, Meaning};
 use crate::game::{Expr, Step};
 use crate::syntax::formula::{self, Argument, Form, Formula};
@@ -90,6 +91,7 @@ impl<'a> Checker<'a> {
     fn argument(&mut self, value: &Formula) -> Option<Meaning> {
         if let Form::Dotted(owner, field) = &value.form
             && let Form::Name(owner) = &owner.form
+            && self.pile_named(&owner.value).is_none()
             && let Some(owner @ (Meaning::Kind(_) | Meaning::Entity(..))) =
                 self.meaning(&owner.value)
         {
@@ -106,6 +108,12 @@ impl<'a> Checker<'a> {
     pub(super) fn list(&self, define: usize) -> Option<Vec<Argument>> {
         let Body::Formula(formula) = &self.found.defines[define].body else { return None };
         if let Form::List(entries) = &formula.form { Some(entries.clone()) } else { None }
+    }
+
+    pub(super) fn entries_of(&mut self, define: usize, name: &Text) -> Option<Vec<Expr>> {
+        self.expand(define, name, &[], |this, _| {
+            this.each(this.list(define)?, |this, it| this.expr(&it.value))
+        })
     }
 
     pub(super) fn expand_formula(
@@ -190,7 +198,10 @@ impl<'a> Checker<'a> {
                 this.scope.first_own = this.scope.names.len();
                 match (body, this.list(define)) {
                     (_, Some(entries)) => drop(this.each(entries, |this, it| this.expr(&it.value))),
-                    (Body::Formula(formula), _) => drop(this.expr(&formula)),
+                    (Body::Formula(formula), _) => {
+                        let any = Member { pile: None, height: 0 };
+                        this.for_member(Some(any), |this| this.expr(&formula));
+                    }
                     (Body::Steps(steps), _) => drop(this.steps(steps)),
                 }
             });

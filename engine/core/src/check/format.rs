@@ -2,8 +2,8 @@
 
 use super::{Checker, Meaning};
 use crate::game::{
-    Entry, Format, Game, IT, Part, Pattern, RunLength, Sets, Solutions, Token, Type, Validity,
-    WALL_MARKS, Xml,
+    Edge, Entry, Format, Game, IT, Part, Pattern, Role, RunLength, Sets, Solutions, Thing, Tiling,
+    Token, Type, Validity, WALL_MARKS, Xml,
 };
 use crate::syntax::rules::{self as tree, Title};
 use crate::syntax::{Literal, Text};
@@ -49,7 +49,7 @@ impl Checker<'_> {
             Format { words, legend: legend?, whole_file: tree.whole_file, ..Format::default() };
         // A drawing is first read as if its walls and spaces were cells.
         for mark in [" "].into_iter().chain(WALL_MARKS).filter(|_| tree.walls) {
-            let entry = Entry { pattern: Pattern::Exact(mark.into()), things: Vec::new() };
+            let entry = self.with_grids(Pattern::Exact(mark.into()), Vec::new());
             format.legend.extend(format.lookup(mark).is_none().then_some(entry));
         }
         format.aliases = self.aliases(tree, &format)?;
@@ -71,7 +71,10 @@ impl Checker<'_> {
         Some(Format {
             header,
             input,
-            is_strict: !tree.input.is_empty() || tree.end.is_some() || tree.counted,
+            is_strict: !tree.input.is_empty()
+                || tree.end.is_some()
+                || tree.counted
+                || tree.floors.is_some(),
             counted: tree.counted,
             end: end?.map(|end| end.value),
             walls: tree.walls,
@@ -91,8 +94,29 @@ impl Checker<'_> {
         })
     }
 
-    /// Checks what `edge: Grow` needs of the rest of `game`. A mistake is placed at `span`.
-    pub(super) fn check_growth(&mut self, game: &Game, span: Span) -> Option<()> {
+    /// Checks what the edge and the tiling need of the rest of `game`. A mistake is placed at `span`.
+    pub(super) fn check_shape(
+        &mut self,
+        game: &Game,
+        tree: &tree::Board,
+        span: Span,
+    ) -> Option<()> {
+        let is_padded = game.format.margin.is_some() || game.format.pad != [None; 4];
+        let grows = game.edges.contains(&Edge::Grow);
+        let mistake = match game.tiling {
+            _ if grows && (tree.sides.is_some() || game.tiling != Tiling::Square) => {
+                "`edge: Grow` cannot go with `sides`, `hex` or `floors`"
+            }
+            _ if grows => return self.check_growth(game, span),
+            Tiling::Hex if tree.floors.is_some() => "a board has `hex` or `floors`, not both",
+            Tiling::Hex | Tiling::Floors if tree.walls => "`walls` draws flat squares",
+            Tiling::Floors if is_padded => "`floors` cannot go with `margin` or `pad`",
+            _ => return Some(()),
+        };
+        self.error(span, mistake)
+    }
+
+    fn check_growth(&mut self, game: &Game, span: Span) -> Option<()> {
         let needs = if !game.is_simulation() || game.has_setup_to_choose() {
             "is for simulations, with no `actions` and no `Place`"
         } else if game.format.walls || game.format.pad != [None; 4] {
@@ -114,18 +138,47 @@ impl Checker<'_> {
             }
             this.things(things, None)
         })?;
+        let things = self.piled_up(things, token.span)?;
         for (index, thing) in things.iter().enumerate() {
             self.each(&thing.fields, |this, (_, value)| this.expect_constant(value.clone()))?;
             let kind = &self.found.kinds[thing.kind];
             let mut earlier = things[..index].iter().map(|it| &self.found.kinds[it.kind]);
-            if let Some(other) = earlier.find(|other| other.layer == kind.layer) {
+            if let Some(other) = earlier.find(|it| it.layer == kind.layer && it.role != Role::Grids)
+            {
                 let both = format!("`{}` and `{}`", other.name, kind.name);
                 let message = format!("{both} are on one layer, so they cannot share a cell");
                 let help = "give the lower one `layer: \"ground\"` in `entities`";
                 return self.error_with(token.span, message, help);
             }
         }
-        Some(Entry { pattern: pattern?, things })
+        Some(self.with_grids(pattern?, things))
+    }
+
+    /// Puts the members of a pile on its levels, from the bottom.
+    fn piled_up(&mut self, things: Vec<Thing>, span: Span) -> Option<Vec<Thing>> {
+        let kinds = Vec::from_iter(things.iter().map(|it| it.kind));
+        self.each(things.into_iter().enumerate(), |this, (index, thing)| {
+            let kind = &this.found.kinds[thing.kind];
+            let below =
+                kinds[..index].iter().filter(|&&it| it == thing.kind && kind.is_piled()).count();
+            match kind.levels(thing.kind).nth(below) {
+                Some(level) => Some(this.on_level(thing, level)),
+                None => {
+                    this.error(span, format!("this is more than a pile of `{}` holds", kind.name))
+                }
+            }
+        })
+    }
+
+    /// Every cell has the kind that holds the `grids`, once, with all the values that are given.
+    fn with_grids(&self, pattern: Pattern, things: Vec<Thing>) -> Entry {
+        let is_blank = things.is_empty();
+        let holder = self.found.kinds.iter().position(|kind| kind.role == Role::Grids);
+        let (given, others): (Vec<_>, _) =
+            things.into_iter().partition(|it| Some(it.kind) == holder);
+        let fields = given.into_iter().flat_map(|it| it.fields).collect();
+        let things = holder.map(|kind| Thing { kind, fields }).into_iter().chain(others).collect();
+        Entry { pattern, things, is_blank }
     }
 
     fn pattern(&mut self, token: &Text, words: bool) -> Option<Pattern> {

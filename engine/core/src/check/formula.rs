@@ -1,15 +1,15 @@
 //! The names, operators and types of formulas.
 
-use super::{Checker, Found, Meaning, WRITTEN_OUT};
-use crate::game::{Dir, Expr, FAR, FieldId, IT, KindId, Op, Reduce, Type, VarId};
+use super::fields::cells_of;
+use super::{Checker, Meaning, WRITTEN_OUT};
+use crate::game::{Expr, FAR, FieldId, IT, Op, Tiling, Type};
 use crate::syntax::formula::{self, Form, Formula};
 use crate::syntax::{Literal, Text};
 use crate::text::Span;
 
 const MAX_DEPTH: usize = 200;
 const MAX_SIZE: usize = 200_000;
-const BUILTINS: [&str; 12] =
-    ["up", "down", "left", "right", "stay", "true", "false", "far", "row", "col", "rows", "cols"];
+const BUILTINS: [&str; 8] = ["stay", "true", "false", "far", "row", "col", "rows", "cols"];
 
 impl Checker<'_> {
     pub(super) fn parse(&mut self, literal: Literal) -> Option<Formula> {
@@ -43,6 +43,15 @@ impl Checker<'_> {
             (Type::Flag, Type::Number) => return Some(expr),
             (Type::Number, Type::Flag) => format!("compare it: `{excerpt} > 0`"),
             (Type::Direction, Type::Flag) => format!("compare it: `{excerpt} != stay`"),
+            (Type::Number, Type::Direction)
+                if expr.op == Op::Subtract
+                    && expr.args.iter().all(|it| it.grid && matches!(it.op, Op::Var(_))) =>
+            {
+                let [to, from] = [0, 1].map(|it| self.source.excerpt(expr.args[it].span));
+                format!(
+                    "the offset is `({to}.row - {from}.row) * down + ({to}.col - {from}.col) * right`"
+                )
+            }
             (Type::Direction, _) => {
                 "a direction is no number; take its `.row` or `.col`, or follow it with `look`"
                     .into()
@@ -58,6 +67,9 @@ impl Checker<'_> {
     pub(super) fn expect_single(&mut self, expr: Expr) -> Option<Expr> {
         let help = match expr.ty {
             _ if !expr.grid => return Some(expr),
+            _ if matches!(expr.op, Op::Field(_)) && self.meaning("me").is_some() => {
+                "for the field of one entity, put `me` before the dot"
+            }
             Type::Flag => "reduce it with `any(...)`, `none(...)`, `all(...)` or `count(...)`",
             Type::Number => "reduce it with `sum(...)`, `min(...)` or `max(...)`",
             Type::Direction => "take the value of one entity, as in `me.facing`",
@@ -76,7 +88,9 @@ impl Checker<'_> {
     pub(super) fn expect_constant(&mut self, expr: Expr) -> Option<Expr> {
         let mut varying = None;
         expr.visit(&mut |part| {
-            if part.grid || matches!(part.op, Op::Counter(_) | Op::Reduce(_) | Op::Var(1..)) {
+            if part.grid
+                || matches!(part.op, Op::Counter(_) | Op::Reduce(_) | Op::Var(1..) | Op::Layer(_))
+            {
                 varying = Some(part.span);
             }
         });
@@ -153,11 +167,10 @@ impl Checker<'_> {
                         Some(Expr::new(Op::Table(param), Type::Number, vec![index?], span))
                     }
                     (Some(Meaning::Define(define)), index) if self.list(define).is_some() => {
-                        let values = self.expand(define, name, &[], |this, _| {
-                            this.each(this.list(define)?, |this, it| this.expr(&it.value))
-                        });
+                        let values = self.entries_of(define, name);
                         self.entry_of(values?, index?, "a list").map(|expr| Expr { span, ..expr })
                     }
+                    (Some(Meaning::List(_)), index) => self.list_entry(name, index?, span),
                     (Some(Meaning::Broken), _) => None,
                     (None, _) => {
                         self.unknown("table", name, |it| matches!(it, Meaning::Param(_)), &[])
@@ -174,6 +187,10 @@ impl Checker<'_> {
             Form::Unary(_, inner) => {
                 let inner = self.expr(inner)?;
                 Some(Expr::new(Op::Negate, inner.ty.in_sums(), vec![inner], span))
+            }
+            Form::Binary("in", sides) => {
+                let value = self.expr(&sides[0])?;
+                self.ask_list(Some(value), &sides[1], span)
             }
             Form::Binary(operator, sides) => {
                 let [left, right] = sides.each_ref().map(|side| self.expr(side));
@@ -219,7 +236,13 @@ impl Checker<'_> {
             Some(Meaning::Counter(counter)) => {
                 leaf(Op::Counter(counter), self.found.counters[counter].ty)
             }
-            Some(Meaning::Kind(kind)) => leaf(Op::Kind(kind), Type::Flag),
+            Some(Meaning::List(_)) => {
+                let help = format!("write `{word}[0]`, `length({word})` or `x in {word}`");
+                self.error_with(span, format!("`{word}` has several values"), help)
+            }
+            Some(Meaning::Kind(kind)) => {
+                leaf(Op::Kind(self.level_of(kind).unwrap_or(kind)), Type::Flag)
+            }
             Some(Meaning::Define(define)) => self.expand_formula(define, name, &[]),
             Some(Meaning::Value { var, ty, grid }) => {
                 Some(Expr { grid, ..leaf(Op::Var(var), ty)? })
@@ -232,8 +255,10 @@ impl Checker<'_> {
                 self.error_with(span, format!("`{word}` is a whole walk"), help)
             }
             Some(Meaning::Broken) => None,
-            None => match (word, Dir::NAMES.iter().position(|it| *it == word)) {
-                (_, Some(index)) => leaf(Op::Const(Dir::FOUR[index].pack()), Type::Direction),
+            None => match (word, self.found.tiling.names().find(|it| it.0 == word)) {
+                (_, Some((_, dir))) => Some(Expr::direction(dir, span)),
+                ("moves", _) if self.scope.is_in_goal => Some(self.moves_made(span)),
+                ("floor", _) if self.found.tiling == Tiling::Floors => self.floor(span),
                 ("stay", _) => leaf(Op::Const(0), Type::Direction),
                 ("true" | "false", _) => leaf(Op::Const((word == "true").into()), Type::Flag),
                 ("far", _) => leaf(Op::Const(FAR), Type::Number),
@@ -246,13 +271,27 @@ impl Checker<'_> {
         }
     }
 
+    /// Each cell's floor, from 0.
+    fn floor(&mut self, span: Span) -> Option<Expr> {
+        let [row, rows] = [Op::Row, Op::Rows].map(|op| Expr::leaf(op, Type::Number, span));
+        Some((self.found.floors.clone()? * row).with(Op::Divide, Type::Number, rows))
+    }
+
+    fn builtins(&self) -> Vec<&'static str> {
+        self.found.tiling.names().map(|it| it.0).chain(BUILTINS).collect()
+    }
+
+    pub(super) fn is_known(&mut self, name: &str) -> bool {
+        self.meaning(name).is_some() || self.builtins().contains(&name)
+    }
+
     fn unknown_name<T>(&mut self, name: &Text) -> Option<T> {
         let word = &*name.value;
         let has_field =
             |fields: &[FieldId]| fields.iter().any(|&it| self.found.fields[it].name == word);
         let help = match self.found.kinds.iter().find(|kind| has_field(&kind.fields)) {
             Some(kind) => format!("a field goes with its kind: `{}.{word}`", kind.name),
-            None if word == "me" => "`me` is known inside `Each`, and in the `pick`, `prefer` and `amount` of a `Target`".into(),
+            None if word == "me" => "`me` is known inside `Each` and its `order`, and in the `pick`, `prefer` and `amount` of a `Target`".into(),
             None if word == self.found.vars[IT] => "`it` is known in the legend, for a range of tokens".into(),
             None if self.found.derived.iter().any(|name| name == word) => {
                 "a name from `derive` is known only after its `Let`, and not in `setup`; use `define`".into()
@@ -261,101 +300,14 @@ impl Checker<'_> {
                 "a choice lasts for its action's steps, and a `Let` for the rest of its list of steps".into()
             }
             None if super::functions::is_function(word) => format!("`{word}` is a function: write `{word}(...)`"),
-            None if ["north", "south", "west", "east"].contains(&word) => {
-                "the directions are `up`, `down`, `left` and `right`".into()
+            None if word == "moves" => "`moves` is known in `goal` and `answer`; elsewhere, keep a counter".into(),
+            None if ["north", "south", "west", "east", "up", "down"].contains(&word) => {
+                let named = self.found.tiling.names().take(self.found.tiling.directions().len());
+                let (last, names) = (self.found.tiling.directions().len() - 1, Vec::from_iter(named.map(|it| it.0)));
+                format!("the directions are `{}` and `{}`", names[..last].join("`, `"), names[last])
             }
-            None => return self.unknown("name", name, |_| true, &BUILTINS),
+            None => return self.unknown("name", name, |_| true, &self.builtins()),
         };
         self.error_with(name.span, format!("unknown name `{word}`"), help)
     }
-
-    fn dotted(&mut self, owner: &Formula, field: &Text, span: Span) -> Option<Expr> {
-        let named =
-            if let Form::Name(name) = &owner.form { self.meaning(&name.value) } else { None };
-        let (var, kinds) = match named {
-            Some(Meaning::Kind(kind)) => {
-                return self.field(kind, field).map(|it| self.field_grid(it, span));
-            }
-            Some(Meaning::Entity(var, kinds)) => (var, kinds),
-            Some(Meaning::Cell(var)) => (var, Vec::new()),
-            _ => return self.axis(owner, field, span),
-        };
-        let own = |&kind: &KindId| {
-            let Found { kinds, fields, .. } = &self.found;
-            kinds[kind].fields.iter().any(|&it| fields[it].name == field.value)
-        };
-        let grid = match &*field.value {
-            "row" if !kinds.iter().any(own) => Expr::leaf(Op::Row, Type::Number, span),
-            "col" if !kinds.iter().any(own) => Expr::leaf(Op::Col, Type::Number, span),
-            _ if kinds.is_empty() => {
-                return self.error(field.span, "a cell has only `row` and `col`");
-            }
-            _ => {
-                let fields = self.shared_field(&kinds, field)?;
-                let mut grids =
-                    kinds.iter().zip(fields).map(|(&kind, it)| (kind, self.field_grid(it, span)));
-                let first = grids.next()?.1;
-                grids.fold(first, |others, (kind, own)| {
-                    let here = Expr::leaf(Op::Kind(kind), Type::Flag, span);
-                    Expr::new(Op::If, own.ty, vec![here, own, others], span)
-                })
-            }
-        };
-        Some(Expr::new(Op::Reduce(Reduce::First), grid.ty, vec![grid, cells_of(var, span)], span))
-    }
-
-    fn axis(&mut self, owner: &Formula, field: &Text, span: Span) -> Option<Expr> {
-        let (dir, name) = (self.expr(owner)?, self.source.excerpt(owner.span));
-        match (dir.ty, ["row", "col"].iter().position(|axis| *axis == field.value)) {
-            (Type::Direction, Some(axis)) => {
-                Some(Expr::new(Op::Axis(axis), Type::Number, vec![dir], span))
-            }
-            (Type::Direction, None) => {
-                self.error(field.span, "a direction has only `row` and `col`")
-            }
-            _ => self.error(owner.span, format!("`{name}` is no entity, so it has no fields")),
-        }
-    }
-
-    fn field_grid(&self, field: FieldId, span: Span) -> Expr {
-        Expr::leaf(Op::Field(field), self.found.fields[field].ty, span)
-    }
-
-    /// The field called `name` of each of `kinds`.
-    pub(super) fn shared_field(&mut self, kinds: &[KindId], name: &Text) -> Option<Vec<FieldId>> {
-        let fields = self.each(kinds, |this, &kind| this.field(kind, name))?;
-        let alike = |(&kind, &field): (&KindId, &FieldId)| {
-            (self.found.kinds[kind].layer, self.found.fields[field].ty)
-                == (self.found.kinds[kinds[0]].layer, self.found.fields[fields[0]].ty)
-        };
-        if kinds.iter().zip(&fields).all(alike) {
-            return Some(fields);
-        }
-        let differ = format!("in their layer, or in the type of `{}`", name.value);
-        self.error(name.span, format!("these kinds differ {differ}"))
-    }
-
-    pub(super) fn field(&mut self, kind: KindId, name: &Text) -> Option<FieldId> {
-        let kind = &self.found.kinds[kind];
-        let names = kind.fields.iter().map(|&field| &*self.found.fields[field].name);
-        if let Some(index) = names.clone().position(|it| it == name.value) {
-            return Some(kind.fields[index]);
-        }
-        let mistake = self
-            .source
-            .diagnose(name.span, format!("`{}` has no field `{}`", kind.name, name.value));
-        let (owner, field) = (&kind.name, &*name.value);
-        self.report(match field {
-            "row" | "col" => {
-                mistake.help(format!("for its place, write `first({field}, where: {owner})`"))
-            }
-            _ if kind.fields.is_empty() => mistake
-                .help(format!("declare it: `\"{owner}\": (fields: {{\"{field}\": (max: 9)}})`")),
-            _ => mistake.suggest(field, names),
-        })
-    }
-}
-
-fn cells_of(var: VarId, span: Span) -> Expr {
-    Expr { grid: true, ..Expr::leaf(Op::Var(var), Type::Flag, span) }
 }

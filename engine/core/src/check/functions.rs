@@ -1,7 +1,7 @@
 //! The built-in functions.
 
 use super::{Checker, Meaning};
-use crate::game::{Dir, Expr, Op, Reduce, Traversal, Type};
+use crate::game::{Dir, Expr, Op, Reduce, Tiling, Traversal, Type};
 use crate::syntax::Text;
 use crate::syntax::formula::{Argument, Form, Formula};
 use crate::text::Span;
@@ -9,7 +9,7 @@ use crate::wording::plural;
 
 /// Each function's name, its parameters, and the operation that it is built on. The parameters with
 /// a colon are named, and optional. The operation also picks the routine that checks a call.
-const FUNCTIONS: [(&str, &str, Op); 27] = [
+const FUNCTIONS: [(&str, &str, Op); 31] = [
     ("if", "condition, then, otherwise", Op::If),
     ("abs", "number", Op::Abs),
     ("sign", "number", Op::Most),
@@ -18,6 +18,10 @@ const FUNCTIONS: [(&str, &str, Op); 27] = [
     ("look", "grid, direction, else:", Op::Look),
     ("other", "grid", Op::Look),
     ("walled", "direction", Op::Walled),
+    ("bonded", "direction", Op::Walled),
+    ("length", "list", Op::Length(0)),
+    ("top", "value", Op::Layer(0)),
+    ("pile", "number", Op::Layer(0)),
     ("adjacent", "grid", Op::Neighbours { diagonal: false }),
     ("around", "grid", Op::Neighbours { diagonal: true }),
     ("manhattan", "from", Op::Traverse(Traversal::Straight { diagonal: false })),
@@ -90,11 +94,18 @@ impl Checker<'_> {
         }
         let slots = self.arguments(word, parameters, arguments, span)?;
         match op {
-            Op::Traverse(Traversal::Groups) => self.groups(slots, span),
-            Op::Not => self.connected(slots[0]?, span),
-            Op::Reduce(how) => self.total(word, how, slots, span),
+            Op::Traverse(Traversal::Groups) => self.elsewhere(|this| this.groups(slots, span)),
+            Op::Not => self.elsewhere(|this| this.connected(slots[0]?, span)),
+            Op::Reduce(how) => self.elsewhere(|this| this.total(word, how, slots, span)),
+            Op::Length(_) => self.ask_list(None, slots[0]?, span),
+            Op::Layer(_) => self.of_pile(slots[0]?, word == "pile").map(|it| Expr { span, ..it }),
             _ => self.function(word, op, slots, span),
         }
+    }
+
+    /// Checks what is read on other cells, where no member of a pile is meant.
+    fn elsewhere<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.for_member(None, check).0
     }
 
     /// A flag that holds everywhere unless it is given.
@@ -106,7 +117,15 @@ impl Checker<'_> {
         use Type::{Direction, Flag, Number};
         let new = |op, ty, args: &[Expr]| Expr::new(op, ty, args.into(), span);
         let number = |value| Expr::constant(value, Number, span);
-        let mut args = self.each(slots.into_iter().flatten(), Self::expr)?;
+        let mut args =
+            self.each(slots.into_iter().flatten().enumerate(), |this, (slot, it)| {
+                match (op, slot) {
+                    (Op::Look, 0) | (Op::Neighbours { .. } | Op::Traverse(_), _) => {
+                        this.elsewhere(|this| this.expr(it))
+                    }
+                    _ => this.expr(it),
+                }
+            })?;
         let first = args[0].ty;
         // `through` is everywhere unless it is given.
         let through = if op == Op::Traverse(Traversal::Ray) { 2 } else { 1 };
@@ -135,6 +154,11 @@ impl Checker<'_> {
             ("sign", [value]) => {
                 new(op, ty, &[number(-1), new(Op::Least, ty, &[number(1), value.clone()])])
             }
+            ("bonded", [dir]) => self.bonded(dir, span)?,
+            ("rotate", [dir]) if self.found.tiling == Tiling::Hex => {
+                (0..3).try_for_each(|_| self.copy(dir).map(drop))?;
+                Expr { span, ..self.rotated(dir.clone()) }
+            }
             ("cell", [row, col]) => {
                 let is = |axis, value: &Expr| {
                     new(Op::Equal, Flag, &[new(axis, Number, &[]), value.clone()])
@@ -161,33 +185,32 @@ impl Checker<'_> {
     /// Two neighbours are joined if `join` holds on either of them.
     fn groups(&mut self, [cells, join, ..]: Slots, span: Span) -> Option<Expr> {
         let cells = self.typed(cells?, Type::Flag);
+        let forward = self.found.tiling.forward();
         let mut holds = |dir: Dir| {
             self.scoped(|this| {
-                let way = Meaning::Formula(Expr::constant(dir.pack(), Type::Direction, span));
+                let way = Meaning::Formula(Expr::direction(dir, span));
                 this.bind(Text { value: OTHER.into(), span }, way);
                 this.everywhere(join, span)
             })
         };
-        let [below, beside] = [Dir::DOWN, Dir::RIGHT].map(|dir| {
+        let joins = forward.map(|dir| {
             let ends = vec![holds(dir)?, holds(dir.reversed())?.seen_at(dir)];
             Some(Expr::fold(Op::Or, Type::Flag, ends, span))
         });
-        let args = vec![cells?, below?, beside?];
+        let joins = joins.collect::<Option<Vec<_>>>()?;
+        let args = [vec![cells?], joins].concat();
         Some(Expr::new(Op::Traverse(Traversal::Groups), Type::Number, args, span))
     }
 
     /// No cell is left out by a flood from the first.
     fn connected(&mut self, cells: &Formula, span: Span) -> Option<Expr> {
-        use Type::{Flag, Number};
-        let cells = self.typed(cells, Flag)?;
+        let cells = self.typed(cells, Type::Flag)?;
         let [among, own, through] = [self.copy(&cells)?, self.copy(&cells)?, self.copy(&cells)?];
-        let new = |op, ty, args: Vec<Expr>| Expr::new(op, ty, args, span);
-        let [row, col, cols] = [Op::Row, Op::Col, Op::Cols].map(|op| Expr::leaf(op, Number, span));
-        let place = new(Op::Add, Number, vec![new(Op::Multiply, Number, vec![row, cols]), col]);
-        let first = new(Op::Reduce(Reduce::First), Number, vec![place.clone(), among]);
-        let from = new(Op::And, Flag, vec![own, new(Op::Equal, Flag, vec![place, first])]);
-        let apart = new(Op::Traverse(Traversal::Flood), Flag, vec![from, through]).negation(span);
-        Some(new(Op::Reduce(Reduce::Any), Flag, vec![apart, cells]).negation(span))
+        let from =
+            own & Expr::place(span).equals(Expr::place(span).reduce(Reduce::First, among, None));
+        let reached =
+            Expr::new(Op::Traverse(Traversal::Flood), Type::Flag, vec![from, through], span);
+        Some(!(!reached).reduce(Reduce::Any, cells, None))
     }
 
     /// What `per` gives: one label, or a list of them.

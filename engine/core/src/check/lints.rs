@@ -5,7 +5,7 @@ use crate::game::{Expr, Game, KindId, Motion, Op};
 use crate::text::Span;
 
 impl Checker<'_> {
-    fn warn(&mut self, span: Span, message: String, help: &str) {
+    pub(super) fn warn(&mut self, span: Span, message: String, help: &str) {
         if self.warnings.len() < 100 {
             self.warnings.push(self.source.diagnose(span, message).help(help).warning());
         }
@@ -15,7 +15,7 @@ impl Checker<'_> {
         let mut appears = vec![false; game.kinds.len()];
         let written = game.format.legend.iter().flat_map(|entry| &entry.things);
         written.for_each(|thing| appears[thing.kind] = true);
-        game.visit_steps(&mut |step| step.made().iter().for_each(|it| appears[it.kind] = true));
+        game.visit_steps(&mut |step| step.multiplied().iter().for_each(|&it| appears[it] = true));
         for declared in std::mem::take(&mut self.scope.names) {
             let (what, help) = match declared.meaning {
                 Meaning::Kind(kind) if declared.used && !appears[kind] => (

@@ -3,22 +3,32 @@
 mod actions;
 mod declarations;
 mod defines;
+mod entities;
+mod fields;
 mod format;
 mod formula;
 mod functions;
+mod goal;
 mod input;
 mod lints;
+mod lists;
 mod looks;
 mod movement;
+mod parts;
+mod piles;
 mod placement;
+mod rewrite;
 mod selections;
+mod set;
+mod sides;
 mod steps;
+mod turning;
 
 use std::fmt::Display;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::game::{
-    Does, Edge, Expr, Game, Goal, Kind, KindId, Param, Preference, Store, Type, VarId, Warning,
+    Does, Edge, Expr, Game, Kind, KindId, List, Param, Store, Tiling, Type, VarId, Warning,
 };
 use crate::syntax::formula::is_name;
 use crate::syntax::{Entries, Literal, Text, rules as tree};
@@ -76,7 +86,24 @@ struct Found<'a> {
     derived: Vec<String>,
     params: Vec<Param>,
     counters: Vec<Store>,
+    lists: Vec<List>,
+    /// The counter of the moves made, once the goal has read it.
+    moves: Option<usize>,
+    edges: [Edge; 2],
+    tiling: Tiling,
+    floors: Option<Expr>,
+    may_have_walls: bool,
+    /// The `layer` that kinds give, which may be none, for each layer that they can share.
+    layers: Vec<Option<Option<String>>>,
     kinds: Vec<Kind>,
+    /// How many more kinds the levels of piles may take.
+    spare_kinds: usize,
+    /// Each pile's bottom kind, and the layer that it is declared on.
+    piles: Vec<(KindId, usize)>,
+    /// For each pile that the present action chooses: the variables of its bottom and of its top
+    /// member, and its kind.
+    tops: Vec<(VarId, VarId, KindId)>,
+    wall_kinds: Option<KindId>,
     fields: Vec<Store>,
     defines: Vec<defines::Define<'a>>,
     patterns: usize,
@@ -99,6 +126,8 @@ struct Scope {
     first_own: usize,
     /// How many operations enclose the one being checked.
     depth: usize,
+    member: Option<piles::Member>,
+    is_in_goal: bool,
 }
 
 struct Declared {
@@ -111,6 +140,7 @@ struct Declared {
 enum Meaning {
     Param(usize),
     Counter(usize),
+    List(usize),
     Kind(KindId),
     Define(usize),
     Value {
@@ -125,7 +155,7 @@ enum Meaning {
     Pattern(usize),
     /// An argument, a named value, or how to find the value of an `Among` from its index.
     Formula(Expr),
-    /// An argument such as `coin.value`, which can be set as well as read.
+    /// One of the `grids`, or an argument such as `coin.value`, which can be set as well as read.
     Field {
         owner: Box<Self>,
         name: String,
@@ -159,7 +189,7 @@ impl<'a> Checker<'a> {
         self.check_sizes(tree)?;
         let name = self.text(tree.name);
         let about = self.optional(tree.about, Self::text);
-        let layers = self.declarations(tree);
+        self.declarations(tree);
         let format = self.format(&tree.board);
         let patterns = format.as_ref().and_then(|format| self.patterns(tree, format));
         for step in &tree.derive {
@@ -175,7 +205,9 @@ impl<'a> Checker<'a> {
         let actions = self.actions(&tree.actions);
         let turn = self.steps(&tree.turn);
         let moves_read_derived = self.scope.names[derived..].iter().any(|name| name.used);
+        self.scope.is_in_goal = true;
         let goal = self.goal(&tree.goal);
+        self.scope.is_in_goal = false;
         let warnings = self.each(&tree.warn, |this, warning| {
             let when = this.single(warning.when, Type::Flag);
             Some(Warning { message: this.text(warning.say)?.value, when: when? })
@@ -184,19 +216,37 @@ impl<'a> Checker<'a> {
             .optional(tree.answer.as_ref(), |this, it| this.answer(it, tree.goal.score.is_some()));
         let looks = self.each(&tree.looks, Self::look);
         self.check_unused_defines();
-        let Found { params, counters, kinds, fields, vars, .. } = std::mem::take(&mut self.found);
+        let counting = self.counting_step();
+        let Found {
+            params,
+            counters,
+            lists,
+            edges,
+            tiling,
+            floors,
+            layers,
+            kinds,
+            wall_kinds,
+            fields,
+            vars,
+            ..
+        } = std::mem::take(&mut self.found);
         let mut game = Game {
             source: self.source.clone(),
             name: name?.value,
             about: about?.map_or(String::new(), |about| about.value),
-            edge: tree.board.edge,
+            edges,
+            tiling,
+            floors,
+            wall_kinds,
+            lists,
             format: format?,
             patterns: patterns?,
             derive: derive?,
             moves_read_derived,
             setup: setup?,
             actions: actions?,
-            turn: turn?,
+            turn: turn?.into_iter().chain(counting).collect(),
             goal: goal?,
             has_costs: false,
             warnings: warnings?,
@@ -206,7 +256,7 @@ impl<'a> Checker<'a> {
             counters,
             kinds,
             fields,
-            layers,
+            layers: layers.len(),
             vars,
         };
         let mut payment = None;
@@ -218,41 +268,9 @@ impl<'a> Checker<'a> {
             return self.error_with(span, "rules have `Pay` or a `score`, not both", help);
         }
         game.has_costs = payment.is_some();
-        if game.edge == Edge::Grow {
-            self.check_growth(&game, self.span(tree.name))?;
-        }
+        self.check_shape(&game, &tree.board, self.span(tree.name))?;
         self.warn_of_unused(&game);
         Some(game)
-    }
-
-    fn goal(&mut self, tree: &tree::GoalSection) -> Option<Goal> {
-        let [win, lose] = [tree.win, tree.lose]
-            .map(|it| self.optional(it, |this, it| this.single(it, Type::Flag)));
-        let score = self.optional(tree.score.as_ref(), |this, score| {
-            let score = this.preference(score)?;
-            Some(Preference { key: this.expect_single(score.key)?, ..score })
-        });
-        let moves = self.optional(tree.moves, |this, it| match ron::from_str::<u32>(it.0) {
-            Ok(most) => Some(Expr::constant(most.into(), Type::Number, this.span(it))),
-            Err(_) => this.constant(it, Type::Number),
-        });
-        let estimate = self.optional(tree.estimate, |this, it| {
-            if tree.win.is_none() || tree.score.is_some() {
-                let help = "it tells how many moves, or how much cost, a win still needs";
-                let span = this.span(it);
-                return this.error_with(span, "an `estimate` needs a `win` and no `score`", help);
-            }
-            this.single(it, Type::Number)
-        });
-        let guide = self.optional(tree.guide, |this, it| this.single(it, Type::Number));
-        Some(Goal {
-            win: win?,
-            lose: lose?,
-            score: score?,
-            estimate: estimate?,
-            guide: guide?,
-            moves: moves?,
-        })
     }
 
     fn report<T>(&mut self, mistake: Diagnostic) -> Option<T> {

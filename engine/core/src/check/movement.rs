@@ -1,11 +1,11 @@
 //! `Move` and `Slide`.
 
 use super::Checker;
-use crate::game::{Expr, Motion, Selection, Type};
+use crate::game::{Does, Expr, Motion, Selection, Type};
 use crate::syntax::rules::Step;
 
 impl Checker<'_> {
-    pub(super) fn motion(&mut self, step: &Step) -> Option<Motion> {
+    pub(super) fn motion(&mut self, step: &Step) -> Option<Does> {
         let (Step::Move {
             who,
             at,
@@ -18,6 +18,7 @@ impl Checker<'_> {
             ref survive,
             ref prefer,
             sink,
+            name,
             ..
         }
         | Step::Slide {
@@ -32,6 +33,7 @@ impl Checker<'_> {
             ref survive,
             ref prefer,
             sink,
+            name,
         }) = *step
         else {
             return None;
@@ -43,11 +45,21 @@ impl Checker<'_> {
             self.error::<()>(strength.map_or(span, |it| self.span(it)), message);
         }
         let who = self.selection(who, at);
+        if let Some(who) = who.as_ref().filter(|it| self.found.kinds[it.kinds[0]].is_piled()) {
+            return self.move_members(step, who.clone());
+        } else if let &Step::Move { reverse: Some(reverse), .. } = step {
+            self.error::<()>(self.span(reverse), "`reverse` is for piles");
+        }
         let dir = self.formula(dir, Type::Direction);
         let push = self.optional(push, |this, it| match this.selection(it, None)? {
             Selection { only: Some(_), .. } => {
                 this.error(this.span(it), "`push` names kinds, not one entity")
             }
+            piled if this.found.kinds[piled.kinds[0]].is_piled() => this.error_with(
+                this.span(it),
+                "a pile is not pushed",
+                "give it a `Move` of its own",
+            ),
             kinds => Some(kinds),
         });
         let strength = self.optional(strength, |this, it| this.single(it, Type::Number));
@@ -55,7 +67,9 @@ impl Checker<'_> {
         let [sink, block, together] =
             [(sink, Type::Flag), (block, Type::Flag), (together, Type::Number)]
                 .map(|(it, ty)| self.optional(it, |this, it| this.formula(it, ty)));
-        let motion = Motion {
+        let name = self.optional(name, |this, it| this.variable(it, Some((Type::Direction, true))));
+        let mut motion = Motion {
+            name: name?,
             who: who?,
             dir: dir?,
             push: push?.unwrap_or_else(|| Selection::nothing(Expr::constant(1, Type::Flag, span))),
@@ -77,6 +91,8 @@ impl Checker<'_> {
             return self.error(span, message);
         }
         self.warn_of_idle_push(&motion, span);
-        Some(motion)
+        motion.block = self.with_piles_in_the_way(&motion.kinds(), motion.block.take(), span);
+        self.hold_together(&mut motion);
+        Some(Does::Move(motion.into()))
     }
 }

@@ -1,7 +1,7 @@
 //! `Place`.
 
 use super::Checker;
-use crate::game::{Count, Expr, Placement, Type};
+use crate::game::{Count, Expr, Placement, Tiling, Type};
 use crate::syntax::{Literal, Text, formula};
 
 impl Checker<'_> {
@@ -15,7 +15,14 @@ impl Checker<'_> {
         let (thing, at) = (self.new_thing(who, Some(&mut open)), self.cells(at, who));
         let one = Count::Exactly(Expr::constant(1, Type::Number, self.span(who)));
         let count = self.optional(count, Self::count)?.unwrap_or(one);
-        Some(Placement { thing: thing?, open, count, at: at? })
+        let (thing, is_hex) = (thing?, self.found.tiling == Tiling::Hex);
+        if self.found.kinds[thing.kind].is_piled() {
+            return self.error(self.span(who), "a `Place` cannot add to a pile");
+        } else if is_hex && open.iter().any(|&it| self.found.fields[it].ty == Type::Direction) {
+            let help = "choose a number from 0 to 5, and look the direction up in a list";
+            return self.error_with(self.span(who), "on hexes, no direction is left open", help);
+        }
+        Some(Placement { thing, open, count, at: at? })
     }
 
     /// Whether `text` is that built-in `word`, which a name of the author's would hide.

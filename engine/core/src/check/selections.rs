@@ -1,8 +1,9 @@
 //! The entities that a step is about: which are selected, how they are ranked, and what is made.
 
+use super::piles::Member;
 use super::{Checker, Meaning};
-use crate::game::{Expr, FieldId, KindId, Op, Preference, Selection, Thing, Type, VarId};
-use crate::syntax::formula::{self, Form};
+use crate::game::{Expr, FieldId, KindId, Op, Preference, Role, Selection, Thing, Type, VarId};
+use crate::syntax::formula::{self, Argument, Form};
 use crate::syntax::{Literal, Text, rules as tree};
 use crate::text::Span;
 
@@ -38,19 +39,44 @@ impl Checker<'_> {
     }
 
     pub(super) fn selection(&mut self, who: Literal, at: Option<Literal>) -> Option<Selection> {
-        let at = self.cells(at, who);
-        let text = self.text(who)?;
-        let (kinds, only, each_at) = match self.meaning(text.value.trim()) {
-            Some(Meaning::Entity(var, kinds)) => (kinds, Some(var), Vec::new()),
+        let any = Member { pile: None, height: 0 };
+        let (chosen, named_pile) = self.for_member(Some(any), |this| this.chosen(who));
+        let is_piled = |&&kind: &&KindId| self.found.kinds[kind].is_piled();
+        let Some((chosen, &pile)) =
+            chosen.as_ref().and_then(|it| Some((it, it.kinds.iter().find(is_piled)?)))
+        else {
+            // A pile that is only a condition has no member to be about.
+            let chosen =
+                if named_pile.is_some() { chosen.and_then(|_| self.chosen(who)) } else { chosen };
+            let at = self.cells(at, who);
+            return Some(Selection { at: at?, ..chosen? });
+        };
+        let levels = self.found.kinds[pile].levels(pile);
+        if chosen.kinds.iter().any(|kind| !levels.contains(kind)) {
+            return self.error(self.span(who), "a step on a pile is on no other kind");
+        }
+        let each_at = self.each_level(pile, |this, level| {
+            let own = this.chosen(who)?.condition(level).cloned();
+            let at = this.cells(at, who)?;
+            Some(own.map_or(at.clone(), |own| own & at))
+        })?;
+        Some(Selection { kinds: levels.collect(), each_at, ..chosen.clone() })
+    }
+
+    /// What `who` alone selects.
+    fn chosen(&mut self, who: Literal) -> Option<Selection> {
+        let (at, text) = (self.cells(None, who), self.text(who)?);
+        let (kinds, only) = match self.meaning(text.value.trim()) {
+            Some(Meaning::Entity(var, kinds)) => (kinds, Some(var)),
             Some(Meaning::Define(_) | Meaning::Formula(_) | Meaning::Field { .. }) => {
                 return self.conditional(who, at);
             }
             _ if text.words().any(|word| !formula::is_name(&word.value)) => {
                 return self.conditional(who, at);
             }
-            _ => (self.kinds(who)?, None, Vec::new()),
+            _ => (self.kinds(who)?, None),
         };
-        Some(Selection { kinds, only, at: at?, each_at })
+        Some(Selection { only, ..Selection::of(kinds, at?) })
     }
 
     /// Kinds, each with a condition of its own: `box and light or crate`.
@@ -98,7 +124,7 @@ impl Checker<'_> {
         Some(kinds)
     }
 
-    fn kind(&mut self, name: &Text) -> Option<KindId> {
+    pub(super) fn kind(&mut self, name: &Text) -> Option<KindId> {
         match self.meaning(&name.value) {
             Some(Meaning::Kind(kind)) => Some(kind),
             Some(Meaning::Broken) => None,
@@ -119,6 +145,9 @@ impl Checker<'_> {
     ) -> Option<Thing> {
         let span = self.span(who);
         match <[Thing; 1]>::try_from(self.things(who, open)?) {
+            Ok([thing]) if self.found.kinds[thing.kind].role == Role::Grids => {
+                self.error(span, "this is one of the `grids`, which `Set` changes")
+            }
             Ok([thing]) if !self.found.kinds[thing.kind].rigid => Some(thing),
             Ok(_) => self.error(
                 span,
@@ -139,6 +168,17 @@ impl Checker<'_> {
         self.each(list, |this, thing| {
             let (name, arguments) =
                 this.name_and_arguments(thing, "`kind` or `kind(field: value)`")?;
+            if let Some(Meaning::Field {
+                owner, value: Expr { op: Op::Field(field), ty, .. }, ..
+            }) = this.meaning(&name.value)
+                && let Meaning::Kind(kind) = *owner
+                && this.found.kinds[kind].role == Role::Grids
+            {
+                let [Argument { name: None, value }] = &arguments[..] else {
+                    return this.error(name.span, format!("give the value: `{}(it)`", name.value));
+                };
+                return Some(Thing { kind, fields: vec![(field, this.typed(value, ty)?)] });
+            }
             let kind = this.kind(&name)?;
             let mut given = Vec::new();
             let fields = this.each(arguments, |this, argument| {
@@ -150,6 +190,18 @@ impl Checker<'_> {
                     return this.error(name.span, format!("`{}` is given twice", name.value));
                 }
                 given.push(field);
+                if let Form::Name(value) = &argument.value.form
+                    && !this.found.fields[field].names.is_empty()
+                    && value.value != "any"
+                    && !this.is_known(&value.value)
+                {
+                    let names = this.found.fields[field].names.iter().map(String::as_str);
+                    let message =
+                        format!("`{}` is not among the `names` of `{}`", value.value, name.value);
+                    return this.report(
+                        this.source.diagnose(value.span, message).suggest(&value.value, names),
+                    );
+                }
                 if !matches!(&argument.value.form, Form::Name(it) if this.is_keyword(it, "any")) {
                     let value = this.typed(&argument.value, this.found.fields[field].ty)?;
                     return Some(Some((field, value)));

@@ -15,11 +15,8 @@ impl Dir {
     /// The four directions in canonical order.
     pub const FOUR: [Self; 4] = [Self::new(-1, 0), Self::DOWN, Self::new(0, -1), Self::RIGHT];
     pub const NAMES: [&str; 4] = ["up", "down", "left", "right"];
-    const EIGHT: [Self; 8] = {
-        let [up, down, left, right] = Self::FOUR;
-        let (northwest, northeast) = (Self::new(-1, -1), Self::new(-1, 1));
-        [up, down, left, right, northwest, northeast, Self::new(1, -1), Self::new(1, 1)]
-    };
+    /// The rows that stand for one floor: twice as many as any board has.
+    pub const FLOOR: i32 = 1 << 25;
     /// The longest offset along either axis.
     const LONGEST: i64 = 1 << 30;
 
@@ -27,8 +24,10 @@ impl Dir {
         Self { rows, cols }
     }
 
-    pub fn neighbours(diagonal: bool) -> &'static [Self] {
-        &Self::EIGHT[..if diagonal { 8 } else { 4 }]
+    /// The floors that it goes down by, and its offset within a floor.
+    pub fn floors(self) -> (i32, Self) {
+        let floors = self.rows.saturating_add(Self::FLOOR / 2).div_euclid(Self::FLOOR);
+        (floors, Self::new(self.rows - floors * Self::FLOOR, self.cols))
     }
 
     /// As a formula's value. `stay` is 0, like every other value off the board.

@@ -25,7 +25,7 @@ impl Expr {
             Op::Look | Op::Neighbours { .. } => true,
             _ => op.reads_whole_board() || args.iter().any(|arg| arg.grid),
         };
-        let open = matches!(op, Op::Var(_)) || args.iter().any(|arg| arg.open);
+        let open = matches!(op, Op::Var(_) | Op::Layer(_)) || args.iter().any(|arg| arg.open);
         Self { op, args, ty, grid, open, span }
     }
 
@@ -61,6 +61,10 @@ impl Expr {
         Self::new(Op::Not, Type::Flag, vec![self], span)
     }
 
+    pub fn reads(&self, var: VarId) -> bool {
+        self.op == Op::Var(var) || self.open && self.args.iter().any(|arg| arg.reads(var))
+    }
+
     pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit(self);
         self.args.iter().for_each(|arg| arg.visit(visit));
@@ -87,7 +91,7 @@ pub fn fill<E>(
         };
         let spell = |&value: &i64| match store.filter(|it| !it.names.is_empty()) {
             Some(store) => store.spell(value),
-            None if expr.ty == Type::Direction => expr.ty.spell(value),
+            None if expr.ty == Type::Direction => stage.game.tiling.spell(Dir::unpack(value)),
             None => value.to_string(),
         };
         let values = values(expr)?;
@@ -138,6 +142,11 @@ pub enum Op {
     Param(usize),
     /// An entry of a table param. (index)
     Table(usize),
+    /// How many entries a table param has, and whether it has one. (value)
+    Length(usize),
+    Holds(usize),
+    /// The layer of the entity that a variable follows. It is any layer once that is gone.
+    Layer(VarId),
     Counter(usize),
     Rows,
     Cols,
@@ -248,6 +257,9 @@ impl Op {
                 Self::Const(_)
                 | Self::Param(_)
                 | Self::Table(_)
+                | Self::Length(_)
+                | Self::Holds(_)
+                | Self::Layer(_)
                 | Self::Counter(_)
                 | Self::Rows
                 | Self::Cols
@@ -286,7 +298,7 @@ pub enum Traversal {
     Distance,
     /// (to, through)
     Toward,
-    /// (cells, whether one joins that below it, and that to its right)
+    /// (cells, and for each [forward](super::Tiling::forward) direction whether one joins the next)
     Groups,
 }
 

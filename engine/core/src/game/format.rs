@@ -59,7 +59,7 @@ impl Format {
 
     /// The first token that puts nothing on its cell.
     pub fn blank(&self) -> Option<Token> {
-        let entry = self.legend.iter().position(|entry| entry.things.is_empty())?;
+        let entry = self.legend.iter().position(|entry| entry.is_blank)?;
         Some((entry as u8, *self.legend[entry].pattern.values().start()))
     }
 
@@ -115,6 +115,10 @@ pub enum Part {
         names: Vec<String>,
     },
     Pattern(usize),
+    /// The rows or the columns, by a constant.
+    Size(Sets, Expr),
+    /// A table param: each digit's value, and each letter's place in the alphabet.
+    Word(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,6 +132,8 @@ pub enum Sets {
 pub struct Entry {
     pub pattern: Pattern,
     pub things: Vec<Thing>,
+    /// The legend gives it nothing, though its `things` may hold the rules' `grids`.
+    pub is_blank: bool,
 }
 
 /// The tokens that one entry of the legend stands for.

@@ -1,8 +1,10 @@
 //! The checked form of a rule file, and the values that every engine shares. Nothing here runs.
 
+mod compose;
 mod direction;
 mod expr;
 mod format;
+mod geometry;
 mod looks;
 mod moves;
 mod placement;
@@ -10,6 +12,7 @@ mod plane;
 mod step;
 mod world;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use direction::Dir;
@@ -18,6 +21,7 @@ pub use format::{
     BadDrawing, Drawing, Entry, Format, Part, Pattern, RunLength, Sets, Solutions, Token, Validity,
     WALL_MARKS, Xml,
 };
+pub use geometry::{Geometry, Tiling};
 pub use looks::{Answer, Look, Rgb, Shape};
 pub use moves::{Domain, Move, MoveSpace, Pick};
 pub use placement::{Count, Offer, Placed, Placement};
@@ -25,12 +29,13 @@ pub use plane::{Area, Overflow, Plane};
 use serde::Deserialize;
 use smallvec::SmallVec;
 pub use step::{
-    Does, Motion, Preference, Rounds, Selection, Step, StepName, Targeting, Thing, Writes,
+    Does, Motion, Preference, Rounds, Selection, Stacking, Step, StepName, Targeting, Thing, Writes,
 };
-pub use world::{Entity, Geometry, State, World};
+pub use world::{Entity, State, World};
 
 use crate::error::Diagnostic;
 use crate::text::{Source, Span};
+use crate::wording::joined;
 
 pub type KindId = usize;
 pub type FieldId = usize;
@@ -55,13 +60,21 @@ pub struct Game {
     pub about: String,
     pub params: Vec<Param>,
     pub counters: Vec<Store>,
+    pub lists: Vec<List>,
     pub kinds: Vec<Kind>,
     /// The fields of all kinds.
     pub fields: Vec<Store>,
     pub layers: usize,
     /// The names of all variables.
     pub vars: Vec<String>,
-    pub edge: Edge,
+    /// At the top and the bottom, and at the sides.
+    pub edges: [Edge; 2],
+    pub tiling: Tiling,
+    /// How many floors a board has, where the tiling has them.
+    pub floors: Option<Expr>,
+    /// If steps set walls: the first of four kinds, one for each side. One of them stands on a
+    /// cell if that side is not as the board drew it.
+    pub wall_kinds: Option<KindId>,
     pub format: Format,
     /// The patterns as the rules draw them. One that every board must draw itself is empty.
     pub patterns: Vec<Drawing>,
@@ -107,6 +120,49 @@ impl Game {
 
     pub fn has_setup_to_choose(&self) -> bool {
         self.placed().next().is_some()
+    }
+
+    /// The kinds that the rules name, without those that the checker adds.
+    pub fn declared_kinds(&self) -> impl Iterator<Item = KindId> {
+        let is_declared = |kind: &KindId| {
+            matches!(self.kinds[*kind].role, Role::Plain | Role::Level { height: 0, .. })
+        };
+        (0..self.kinds.len()).filter(is_declared)
+    }
+
+    /// The kinds of all levels of a pile, from the bottom; or else just `kind`.
+    pub fn levels(&self, kind: KindId) -> Range<KindId> {
+        self.kinds[kind].levels(kind)
+    }
+
+    /// Whether a board can have walls between its cells.
+    pub fn has_walls(&self) -> bool {
+        self.format.walls || self.wall_kinds.is_some()
+    }
+
+    /// The name and the value of each counter, with a list as one.
+    pub fn spell_counters(&self, values: &[i64]) -> Vec<(&str, String)> {
+        let spell = |counter: usize| match self.counters[counter] {
+            Store { ty: Type::Direction, .. } => self.tiling.spell(Dir::unpack(values[counter])),
+            Store { ty: Type::Number, ref names, .. } if names.is_empty() => {
+                values[counter].to_string()
+            }
+            ref store => store.spell(values[counter]),
+        };
+        let entry = |counter| match self.list_of(counter) {
+            None => Some((&*self.counters[counter].name, spell(counter))),
+            Some(list) if list.length == counter => {
+                let entries = list.entries().take(values[counter] as usize).map(spell);
+                Some((&*list.name, format!("[{}]", joined(entries, ", "))))
+            }
+            Some(_) => None,
+        };
+        (0..self.counters.len()).filter_map(entry).collect()
+    }
+
+    /// The list that a counter is a part of.
+    pub fn list_of(&self, counter: usize) -> Option<&List> {
+        self.lists.iter().find(|list| (list.length..=list.length + list.size).contains(&counter))
     }
 
     pub fn rigid_kinds(&self) -> Vec<KindId> {
@@ -173,6 +229,24 @@ impl Store {
     }
 }
 
+/// A list or a set. Its length is one counter, and its entries are the next `size`. An entry that
+/// is not in use has its blank value, so that equal lists are equal states.
+#[derive(Clone, Debug, PartialEq)]
+pub struct List {
+    pub name: String,
+    pub length: usize,
+    pub size: usize,
+    pub blank: Expr,
+    /// Its entries rise, and none is there twice.
+    pub is_set: bool,
+}
+
+impl List {
+    pub fn entries(&self) -> Range<usize> {
+        self.length + 1..self.length + 1 + self.size
+    }
+}
+
 /// A [`Store`]'s values for one board. For a direction they bound the rows and the columns.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
@@ -200,6 +274,51 @@ pub struct Kind {
     pub count: Option<Expr>,
     pub color: Rgb,
     pub shape: Shape,
+    pub role: Role,
+    /// For each direction, the flag that says it has a bond that way. They are its last fields.
+    pub bonds: Vec<(Dir, FieldId)>,
+}
+
+/// What a kind stands for. The checker spells some features as kinds, each on a layer of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    /// One of the `size` levels of a pile, which are kinds in a row from height 0.
+    Level {
+        height: usize,
+        size: usize,
+    },
+    /// It follows a pile's levels, and holds a new member until that lands.
+    Arrival,
+    /// It stands on every cell, and its fields are the rules' `grids`.
+    Grids,
+    /// One of the [`wall_kinds`](Game::wall_kinds), by its side.
+    Wall(usize),
+}
+
+impl Kind {
+    /// One that the checker adds. It has no fields yet.
+    pub fn hidden(name: String, layer: usize, role: Role, shape: Shape) -> Self {
+        let (fields, bonds, color) = (Vec::new(), Vec::new(), [0x56, 0x60, 0x70]);
+        Self { name, layer, fields, rigid: false, count: None, color, shape, role, bonds }
+    }
+
+    /// As [`Game::levels`], given its `own` number.
+    pub fn levels(&self, own: KindId) -> Range<KindId> {
+        match self.role {
+            Role::Level { height, size } => own - height..own - height + size,
+            _ => own..own + 1,
+        }
+    }
+
+    pub fn is_piled(&self) -> bool {
+        matches!(self.role, Role::Level { .. })
+    }
+
+    /// The fields that the rules declare.
+    pub fn own_fields(&self) -> &[FieldId] {
+        &self.fields[..self.fields.len() - self.bonds.len()]
+    }
 }
 
 /// What happens at the edge of the board.
@@ -297,7 +416,8 @@ pub struct Stage {
 impl Stage {
     /// A stage with only what constant formulas need.
     pub fn bare(game: Arc<Game>, rows: usize, cols: usize, params: Vec<Numbers>) -> Self {
-        let geometry = Geometry { rows, cols, wraps: game.edge == Edge::Wrap };
+        let wraps = game.edges.map(|edge| edge == Edge::Wrap);
+        let geometry = Geometry { rows, cols, wraps, tiling: game.tiling, floor_rows: 1 };
         Self {
             game,
             geometry,
@@ -315,6 +435,23 @@ impl Stage {
     pub fn is_walled(&self, cell: usize, dir: Dir) -> bool {
         let has = |&sides: &u8| (0..4).any(|side| sides >> side & 1 == 1 && Dir::FOUR[side] == dir);
         self.walls.get(cell).is_some_and(has)
+    }
+
+    /// The walls of a state, in the form of [`walls`](Self::walls).
+    pub fn walls_in(&self, world: &World) -> Vec<u8> {
+        let mut walls = self.walls.clone();
+        for (kind, side) in self.game.wall_kinds.iter().flat_map(|&first| (first..).zip(0..4)) {
+            walls.resize(self.geometry.cells(), 0);
+            world.cells_of(&self.game, kind).for_each(|cell| walls[cell] ^= 1 << side);
+        }
+        walls
+    }
+
+    /// Whether a step from `cell` would cross an edge that blocks.
+    #[inline]
+    pub fn is_fenced(&self, cell: usize, dir: Dir) -> bool {
+        let ((row, col), [ends, sides]) = (self.geometry.land(cell, dir), self.game.edges);
+        row.is_none() && ends != Edge::Drop || col.is_none() && sides != Edge::Drop
     }
 }
 

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Does, Expr, Geometry, MAX_CELLS, Op, Reduce, Stage, Step, Type, World};
+use super::{Does, Expr, Geometry, MAX_CELLS, Op, Stage, Step, Type, World};
 use crate::text::Span;
 
 /// A rectangle of cells: its rows and its columns.
@@ -32,7 +32,7 @@ impl Stage {
     pub fn grown(&self, world: &World) -> Result<Option<(Self, World)>, Overflow> {
         let Some(Plane { rim, written }) = &self.plane else { return Ok(None) };
         self.check_plane(world)?;
-        let Geometry { rows, cols, wraps } = self.geometry;
+        let (Geometry { rows, cols, .. }, wraps) = (self.geometry, self.geometry.wraps());
         let [down, across] = world.extent(self.geometry).unwrap_or_else(|| written.clone());
         let gaps = [down.start, rows - down.end, across.start, cols - across.end];
         if wraps && (gaps.iter().all(|gap| gap >= rim) || world.extent(self.geometry).is_none()) {
@@ -51,8 +51,8 @@ impl Stage {
         };
         let [above, below, left, right] =
             [8, 32, 128].map(sides).into_iter().find(fits).ok_or(Overflow::TooLarge)?;
-        let geometry =
-            Geometry { rows: above + rows + below, cols: left + cols + right, wraps: true };
+        let size = (above + rows + below, left + cols + right);
+        let geometry = Geometry { rows: size.0, cols: size.1, wraps: [true; 2], ..self.geometry };
         let shift = |lines: &Range<usize>, by| lines.start + by..lines.end + by;
         let written = [shift(&written[0], above), shift(&written[1], left)];
         let world = world.copied(self.geometry, &[0..rows, 0..cols], geometry, (above, left));
@@ -62,7 +62,7 @@ impl Stage {
 
     /// Fails if the last turn has filled the plane: only then does an entity stand on the seam.
     pub fn check_plane(&self, world: &World) -> Result<(), Overflow> {
-        let is_torus = self.plane.is_some() && self.geometry.wraps;
+        let is_torus = self.plane.is_some() && self.geometry.wraps();
         match is_torus.then(|| world.extent(self.geometry)).flatten() {
             Some([rows, _]) if rows.start == 0 => Err(Overflow::Filled),
             _ => Ok(()),
@@ -94,12 +94,8 @@ impl Stage {
         });
         let kinds = (0..self.game.kinds.len()).map(|kind| flag(Op::Kind(kind), Vec::new()));
         let in_rim = flag(Op::And, vec![any_of(kinds.collect()), any_of(sides.collect())]);
-        let everywhere = Expr::constant(1, Type::Flag, span);
-        let is_clear = flag(Op::Reduce(Reduce::Any), vec![in_rim, everywhere]).negation(span);
-        let be = Expr::new(Op::Divide, Type::Number, vec![number(1), is_clear], span);
         let mut game = (*self.game).clone();
-        game.turn.insert(0, Step { does: Does::Let { var: game.vars.len(), be }, span });
-        game.vars.push("room".into());
+        game.turn.insert(0, Step::part(Does::Assert(!in_rim.anywhere(), "it needs room".into())));
         Self { game: Arc::new(game), plane: None, ..self.clone() }
     }
 }

@@ -8,7 +8,10 @@ use crate::text::Span;
 #[derive(Clone, Debug)]
 pub struct Step {
     pub does: Does,
+    pub name: &'static str,
     pub span: Span,
+    /// The checker made it to spell out a step of the rules, whose name and span it has.
+    pub is_part: bool,
 }
 
 /// Equal in meaning, wherever they were written.
@@ -28,6 +31,7 @@ pub struct StepName {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Does {
     Move(Box<Motion>),
+    Stack(Box<Stacking>),
     Target(Box<Targeting>),
     Spawn {
         thing: Thing,
@@ -76,6 +80,8 @@ pub enum Does {
         steps: Vec<Step>,
     },
     Require(Expr),
+    /// Faults with this message unless the flag holds.
+    Assert(Expr, String),
     Place(Box<Placement>),
 }
 
@@ -99,30 +105,25 @@ pub enum Writes<'a> {
 }
 
 impl Step {
-    pub fn name(&self) -> &'static str {
-        match &self.does {
-            Does::Move(motion) if motion.slide => "Slide",
-            Does::Move(_) => "Move",
-            Does::Target(_) => "Target",
-            Does::Spawn { .. } => "Spawn",
-            Does::Remove(_) => "Remove",
-            Does::SetCounter { .. } | Does::SetField { .. } | Does::SetKind { .. } => "Set",
-            Does::SetLocal { .. } => "Set",
-            Does::Let { .. } => "Let",
-            Does::Pay(_) => "Pay",
-            Does::Say(_) => "Say",
-            Does::Repeat { rounds: Rounds::Once, .. } => "Do",
-            Does::If { .. } => "If",
-            Does::Repeat { .. } => "Repeat",
-            Does::Each { .. } => "Each",
-            Does::Require(_) => "Require",
-            Does::Place(_) => "Place",
-        }
+    pub fn part(does: Does) -> Self {
+        Self { does, name: "", span: Span::default(), is_part: true }
+    }
+
+    /// Gives this step and its parts a name and a span.
+    pub fn sign(&mut self, name: &'static str, span: Span) {
+        (self.name, self.span) = (name, span);
+        let inner: [&mut [Self]; 2] = match &mut self.does {
+            Does::If { then, otherwise, .. } => [then, otherwise],
+            Does::Repeat { steps, .. } | Does::Each { steps, .. } => [steps, &mut []],
+            _ => return,
+        };
+        inner.into_iter().flatten().filter(|it| it.is_part).for_each(|it| it.sign(name, span));
     }
 
     pub fn writes(&self) -> Writes<'_> {
         match &self.does {
             Does::Move(motion) => Writes::Entities([&motion.who.kinds, &motion.push.kinds]),
+            Does::Stack(stacking) => Writes::Entities([&stacking.who.kinds, &stacking.levels]),
             Does::Remove(who) | Does::SetField { who, .. } => Writes::Entities([&who.kinds, &[]]),
             Does::Spawn { thing, .. } | Does::SetKind { thing, .. } => {
                 Writes::New { thing, replaces: true }
@@ -132,13 +133,60 @@ impl Step {
             &Does::SetLocal { var, .. } => Writes::Local(var),
             Does::If { then, otherwise, .. } => Writes::Nested([then, otherwise]),
             Does::Repeat { steps, .. } | Does::Each { steps, .. } => Writes::Nested([steps, &[]]),
-            Does::Target(_) | Does::Let { .. } | Does::Say(_) | Does::Require(_) => Writes::Nothing,
+            Does::Target(_) | Does::Let { .. } | Does::Say(_) => Writes::Nothing,
+            Does::Require(_) | Does::Assert(..) => Writes::Nothing,
         }
     }
 
     /// The entity that the step makes, if it makes any.
     pub fn made(&self) -> Option<&Thing> {
         if let Writes::New { thing, .. } = self.writes() { Some(thing) } else { None }
+    }
+
+    /// The kinds that can have more entities after the step.
+    pub fn multiplied(&self) -> &[KindId] {
+        match &self.does {
+            Does::Stack(stacking) => &stacking.levels,
+            _ => self.made().map_or(&[], |thing| std::slice::from_ref(&thing.kind)),
+        }
+    }
+
+    /// Its formulas, without those of the steps inside it.
+    pub fn formulas(&self) -> Vec<&Expr> {
+        fn keys(preferences: &[Preference]) -> impl Iterator<Item = &Expr> {
+            preferences.iter().map(|preference| &preference.key)
+        }
+        let mut all = match &self.does {
+            Does::Move(it) => {
+                let optional = [&it.block, &it.together, &it.strength, &it.sink];
+                let who = it.who.conditions().chain(it.push.conditions());
+                let keys = keys(&it.survive).chain(keys(&it.prefer));
+                who.chain([&it.dir]).chain(optional.into_iter().flatten()).chain(keys).collect()
+            }
+            Does::Stack(it) => {
+                it.who.conditions().chain(&it.dirs).chain(&it.block).chain(&it.reverse).collect()
+            }
+            Does::Target(it) => {
+                it.by.conditions().chain([&it.pick, &it.amount]).chain(keys(&it.prefer)).collect()
+            }
+            Does::Remove(who) => who.conditions().collect(),
+            Does::SetField { who, to, .. } => who.conditions().chain([to]).collect(),
+            Does::Each { who, order, .. } => who.conditions().chain(keys(order)).collect(),
+            Does::SetKind { at, to, .. } | Does::SetLocal { at, to, .. } => vec![at, to],
+            Does::Place(placement) => vec![&placement.at],
+            Does::Say(template) => template.iter().flat_map(|(_, formula)| formula).collect(),
+            Does::Spawn { at: only, .. }
+            | Does::SetCounter { to: only, .. }
+            | Does::Let { be: only, .. }
+            | Does::Pay(only)
+            | Does::If { when: only, .. }
+            | Does::Require(only)
+            | Does::Assert(only, _)
+            | Does::Repeat { rounds: Rounds::Times(only, _), .. } => vec![only],
+            Does::Repeat { .. } => Vec::new(),
+        };
+        all.extend(self.made().iter().flat_map(|thing| &thing.fields).map(|(_, value)| value));
+        all
     }
 
     /// Calls `visit` on this step and on those inside it.
@@ -179,6 +227,14 @@ impl Selection {
         Self { kinds: Vec::new(), only: None, at, each_at: Vec::new() }
     }
 
+    pub fn of(kinds: Vec<KindId>, at: Expr) -> Self {
+        Self { kinds, ..Self::nothing(at) }
+    }
+
+    pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
+        self.each_at.iter().chain([&self.at])
+    }
+
     pub fn condition(&self, kind: KindId) -> Option<&Expr> {
         self.each_at.get(self.kinds.iter().position(|&it| it == kind)?)
     }
@@ -200,6 +256,44 @@ pub struct Motion<F = Expr, S = Selection> {
     pub sink: Option<F>,
     pub must: bool,
     pub slide: bool,
+    /// Gets the offset by which each entity went, on the cells where it ends.
+    pub name: Option<VarId>,
+}
+
+impl Motion {
+    /// A `Move` with no options.
+    pub fn plain(who: Selection, dir: Expr) -> Self {
+        Self {
+            push: Selection::nothing(Expr::flag(true, dir.span)),
+            who,
+            dir,
+            across: false,
+            block: None,
+            together: None,
+            survive: Vec::new(),
+            strength: None,
+            prefer: Vec::new(),
+            sink: None,
+            must: false,
+            slide: false,
+            name: None,
+        }
+    }
+}
+
+/// A step that takes members out of their piles, and puts each on top of another pile or away.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stacking<F = Expr, S = Selection> {
+    pub who: S,
+    /// The pile's kinds, from the bottom.
+    pub levels: Vec<KindId>,
+    /// The direction for each level. With none, the selected are removed; but a new
+    /// [arrival](super::Role::Arrival) lands on its own cell.
+    pub dirs: Vec<F>,
+    pub block: Option<F>,
+    /// The cells on which what is carried lands upside down.
+    pub reverse: Option<F>,
+    pub must: bool,
 }
 
 impl<F, S: Borrow<Selection>> Motion<F, S> {

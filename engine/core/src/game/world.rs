@@ -5,56 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Area, Dir, Game, KindId, Stage};
-
-/// The size of a board, and whether it is a torus. Cells are numbered in reading order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Geometry {
-    pub rows: usize,
-    pub cols: usize,
-    pub wraps: bool,
-}
-
-impl Geometry {
-    pub fn cells(self) -> usize {
-        self.rows * self.cols
-    }
-
-    /// The cell at offset `dir` from `cell`, unless that is off the board.
-    pub fn step(self, cell: usize, dir: Dir) -> Option<usize> {
-        let axis = |from: u32, by: i32, size: usize| {
-            let to = i64::from(from) + i64::from(by);
-            match (0..size as i64).contains(&to) {
-                true => Some(to as usize),
-                false => self.wraps.then(|| to.rem_euclid(size as i64) as usize),
-            }
-        };
-        let cell = cell as u32;
-        let cols = self.cols as u32;
-        let row = axis(cell / cols, dir.rows, self.rows)?;
-        Some(row * self.cols + axis(cell % cols, dir.cols, self.cols)?)
-    }
-
-    /// The offset from one cell to another, not crossing any edge.
-    pub fn offset(self, from: usize, to: usize) -> Dir {
-        let axis = |from: usize, to: usize| to as i32 - from as i32;
-        Dir::new(axis(from / self.cols, to / self.cols), axis(from % self.cols, to % self.cols))
-    }
-
-    /// The offset of each of an entity's cells from its first.
-    pub fn outline(self, entity: &Entity) -> Vec<Dir> {
-        entity.cells.iter().map(|&cell| self.offset(entity.cells[0], cell)).collect()
-    }
-
-    /// The row and the column.
-    pub fn place(self, cell: usize) -> (usize, usize) {
-        (cell / self.cols, cell % self.cols)
-    }
-
-    pub fn spell(self, cell: usize) -> String {
-        format!("{},{}", cell / self.cols, cell % self.cols)
-    }
-}
+use super::{Area, Game, Geometry, KindId, Stage};
 
 /// Every entity and counter of a state.
 #[derive(Clone, Debug)]
@@ -175,6 +126,12 @@ impl World {
 
     pub fn cells_of(&self, game: &Game, kind: KindId) -> impl Iterator<Item = usize> {
         memchr::memchr_iter(kind as u8 + 1, &self.kinds[game.kinds[kind].layer])
+    }
+
+    /// The name of each kind that the rules declare, and how many entities it has.
+    pub fn counts<'g>(&self, game: &'g Game) -> Vec<(&'g str, usize)> {
+        let count = |kind| game.levels(kind).map(|level| self.count(game, level)).sum();
+        game.declared_kinds().map(|kind| (&*game.kinds[kind].name, count(kind))).collect()
     }
 
     pub fn count(&self, game: &Game, kind: KindId) -> usize {

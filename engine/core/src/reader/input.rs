@@ -7,7 +7,7 @@ use super::{Checked, Reader, Reading, Sheet};
 use crate::error::Diagnostic;
 use crate::game::{BadDrawing, Drawing, Expr, Numbers, Part, Stage};
 use crate::reference::constant;
-use crate::wording::one_of;
+use crate::wording::{one_of, plural};
 
 /// The unread words of the current line, in reverse order.
 type Rest = Vec<String>;
@@ -29,7 +29,7 @@ impl Reader<'_> {
                 })?,
                 Part::Records { count, columns, names } => {
                     let mut tables = vec![Numbers::new(); columns.len()];
-                    let count = self.count(count, &sheet)?;
+                    let count = self.count(count, &sheet, "number of records")?;
                     for record in 1..=count {
                         let is_apart = rest.is_empty()
                             && self.next_filled(self.next).is_some_and(|it| it > self.next);
@@ -46,6 +46,23 @@ impl Reader<'_> {
                         }
                     }
                     sheet.params.extend(columns.iter().copied().zip(tables));
+                }
+                &Part::Size(sets, ref size) => {
+                    let size = self.count(size, &sheet, "size")?;
+                    self.assign(&[sets], size, self.next.max(1) - 1, &mut sheet)?;
+                }
+                &Part::Word(param) => {
+                    let name = &game.params[param].name;
+                    let word = self.read_word(&mut rest, format_args!("`{name}`"))?;
+                    let value = |c: char| {
+                        c.to_digit(36).map(|it| i64::from(if it > 9 { it - 9 } else { it }))
+                    };
+                    let Some(values) = word.chars().map(value).collect() else {
+                        let message =
+                            format!("`{word}` is no `{name}`: expected a to z, and digits");
+                        return self.refuse(self.next - 1, message);
+                    };
+                    sheet.params.push((param, values));
                 }
                 Part::Grid => self.refuse_rest(&rest).and_then(|()| self.read_grid(&mut sheet))?,
                 &Part::Pattern(pattern) => {
@@ -84,13 +101,26 @@ impl Reader<'_> {
         (first..self.next).map(|index| row(self.lines.get(index))).collect()
     }
 
-    /// Without a size, a grid runs to a blank line.
+    /// Without a size, a grid runs to a blank line, and so does each floor.
     fn read_grid(&mut self, sheet: &mut Sheet) -> Checked {
         if sheet.rows > 0 {
             return self.read_sized_rows(sheet);
         }
         self.start = self.paragraph("a grid")?;
         self.row_lines.extend(self.start..self.next);
+        let (game, rows) = (self.lexer.game.clone(), self.row_lines.len());
+        let floors =
+            game.floors.as_ref().map_or(Ok(1), |it| self.count(it, sheet, "number of floors"))?;
+        for floor in 2..=floors {
+            let first =
+                self.paragraph(&format!("floor {floor} of {floors}, after a blank line,"))?;
+            if self.next - first != rows {
+                let found = plural(self.next - first, "row");
+                return self
+                    .refuse(first, format!("this floor has {found}, but the first has {rows}"));
+            }
+            self.row_lines.extend(first..self.next);
+        }
         let Sheet { params, patterns, .. } = std::mem::take(sheet);
         *sheet = Sheet { params, patterns, ..self.read_lines()? };
         Ok(())
@@ -114,6 +144,17 @@ impl Reader<'_> {
         Ok(index)
     }
 
+    /// The next word, on this line or a later one.
+    fn read_word(&mut self, rest: &mut Rest, wanted: Arguments) -> Reading<String> {
+        if rest.is_empty() {
+            let index = self.next_part(&wanted.to_string())?;
+            let words = self.text(index).rsplit([' ', '\t', ',', ';']);
+            rest.extend(words.filter(|it| !it.is_empty()).map(String::from));
+            self.next += 1;
+        }
+        Ok(rest.pop().unwrap_or_default())
+    }
+
     /// The next number, on this line or a later one. Names of one letter may be run together.
     fn read_number(
         &mut self,
@@ -122,13 +163,7 @@ impl Reader<'_> {
         names: &[String],
     ) -> Reading<i64> {
         let named = |word: &str| names.iter().position(|name| name == word).map(|it| it as i64 + 1);
-        if rest.is_empty() {
-            let index = self.next_part(&wanted.to_string())?;
-            let words = self.text(index).rsplit([' ', '\t', ',', ';']);
-            rest.extend(words.filter(|it| !it.is_empty()).map(String::from));
-            self.next += 1;
-        }
-        let mut word = rest.pop().unwrap_or_default();
+        let mut word = self.read_word(rest, wanted)?;
         if named(&word).is_none() && word.chars().all(|c| named(&c.to_string()).is_some()) {
             rest.extend(word.chars().rev().map(String::from));
             word = rest.pop().unwrap_or_default();
@@ -141,13 +176,13 @@ impl Reader<'_> {
         number.or(named(&word)).map_or_else(|| self.refuse(self.next - 1, message()), Ok)
     }
 
-    fn count(&self, count: &Expr, sheet: &Sheet) -> Reading<i64> {
+    fn count(&self, count: &Expr, sheet: &Sheet, what: &str) -> Reading<i64> {
         let game = self.lexer.game.clone();
         let mut params: Vec<_> = game.params.iter().map(|param| param.default.clone()).collect();
         sheet.params.iter().for_each(|(param, value)| params[*param].clone_from(value));
         match constant(&Stage::bare(game, sheet.rows, sheet.cols, params), count, 0) {
             Ok(count @ 0..) => Ok(count),
-            _ => self.refuse(self.next.max(1) - 1, "this gives no possible number of records"),
+            _ => self.refuse(self.next.max(1) - 1, format!("this gives no possible {what}")),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Reads a board as its rule file declares it, and guesses nothing. The file is streamed.
 
+mod hexes;
 mod input;
 mod lines;
 mod sheet;

@@ -2,11 +2,18 @@
 
 use super::tokens::characters;
 use super::{Reader, Reading, Sheet};
+use crate::game::Tiling;
 use crate::wording::plural;
 
 impl Reader<'_> {
     /// The board on `row_lines`.
     pub fn read_lines(&mut self) -> Reading {
+        if self.lexer.game.tiling == Tiling::Hex
+            && !self.format().words
+            && let Some(drawn) = self.read_hexes()
+        {
+            return drawn;
+        }
         let sheet = self.read_words_or_rows()?;
         if self.format().walls {
             return self.take_out_walls(&sheet);

@@ -49,7 +49,7 @@ impl Reader<'_> {
             (0..drawing.rows).flat_map(|row| (0..drawing.cols).map(move |col| (row, col)))
         {
             let is_cell = row % 2 == 1 && col > indent && (col - indent) % stride > 0;
-            if !is_cell && !is_wall(row, col) && !entry(row, col).things.is_empty() {
+            if !is_cell && !is_wall(row, col) && !entry(row, col).is_blank {
                 return refuse("this stands between cells, where only a wall can", row, col);
             }
         }
@@ -60,7 +60,7 @@ impl Reader<'_> {
             let inner = col + 1..col + stride;
             let mut filled = inner.clone().filter(|&it| mark(row, it) != " ");
             let at = filled.next().unwrap_or(col + 1);
-            if filled.next().is_some() || is_wall(row, at) && entry(row, at).things.is_empty() {
+            if filled.next().is_some() || is_wall(row, at) && entry(row, at).is_blank {
                 return refuse("a cell holds one token of the legend", row, at);
             }
             let is_blank = mark(row, at) == " ";
@@ -79,20 +79,18 @@ impl Reader<'_> {
         if !has_blank_cells && let Some(row) = short_row {
             return refuse("this row has fewer cells than the drawing", row, end(row));
         }
-        if self.lexer.game.edge == Edge::Wrap {
-            join_borders(&mut sheet);
-        }
+        join_borders(&mut sheet, self.lexer.game.edges.map(|edge| edge == Edge::Wrap));
         self.row_lines.clear();
         Ok(sheet)
     }
 }
 
-/// On a torus, a wall on one border is also on the opposite border.
-fn join_borders(sheet: &mut Sheet) {
+/// Where the board wraps, a wall on one border is also on the opposite border.
+fn join_borders(sheet: &mut Sheet, wraps: [bool; 2]) {
     let (rows, cols) = (sheet.rows, sheet.cols);
     let tops = (0..cols).map(|col| (col, (rows - 1) * cols + col, 1));
     let lefts = (0..rows).map(|row| (row * cols, (row + 1) * cols - 1, 4));
-    for (first, last, side) in tops.chain(lefts) {
+    for (first, last, side) in tops.filter(|_| wraps[0]).chain(lefts.filter(|_| wraps[1])) {
         sheet.walls[first] |= sheet.walls[last] >> 1 & side;
         sheet.walls[last] |= (sheet.walls[first] & side) << 1;
     }

@@ -33,6 +33,8 @@ fn combine(stage: &Stage, expr: &Expr, mut value: impl FnMut(&Expr) -> Ran<i64>)
             };
             entry
         }
+        Op::Length(param) => stage.params[param].len() as i64,
+        Op::Holds(param) => stage.params[param].contains(&arg(0)?).into(),
         Op::Entry => match (arg(0)?, expr.args.len() as i64 - 1) {
             (index, length) if (0..length).contains(&index) => arg(index as usize + 1)?,
             (index, length) => return no_entry(expr, "this list", index, length as usize),
@@ -55,7 +57,8 @@ fn combine(stage: &Stage, expr: &Expr, mut value: impl FnMut(&Expr) -> Ran<i64>)
 }
 
 fn no_entry<T>(expr: &Expr, owner: &str, index: i64, length: usize) -> Ran<T> {
-    fault(expr.span, format!("{owner} has no entry {index}: its {length} are numbered from 0"))
+    let range = if length > 0 { format!(": its {length} are numbered from 0") } else { "".into() };
+    fault(expr.span, format!("{owner} has no entry {index}{range}"))
 }
 
 impl Machine<'_> {
@@ -78,17 +81,22 @@ impl Machine<'_> {
             },
             Op::Pattern(index) => self.eval(&self.stage.patterns[index], cell)?,
             Op::Walled => {
-                self.stage.is_walled(cell, Dir::unpack(self.eval(&expr.args[0], cell)?)).into()
+                let dir = Dir::unpack(self.eval(&expr.args[0], cell)?);
+                self.is_walled(cell as u32, dir).into()
             }
+            Op::Layer(var) => match self.vars[var] {
+                Binding::Entity { layer, .. } => layer as i64,
+                _ => 0,
+            },
+            Op::Length(_) | Op::Holds(_) => combine(self.stage, expr, |arg| self.eval(arg, cell))?,
             Op::Look => {
                 let dir = Dir::unpack(self.eval(&expr.args[1], cell)?);
                 geometry.step(cell, dir).map_or(Ok(0), |there| self.eval(&expr.args[0], there))?
             }
             Op::Neighbours { diagonal } => {
                 let mut sum = 0i128;
-                for there in
-                    Dir::neighbours(diagonal).iter().filter_map(|&dir| geometry.step(cell, dir))
-                {
+                let dirs = geometry.tiling.neighbours(diagonal).iter();
+                for there in dirs.filter_map(|&dir| geometry.step(cell, dir)) {
                     self.count_work(1)?;
                     sum += i128::from(self.eval(&expr.args[0], there)?);
                 }

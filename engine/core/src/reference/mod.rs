@@ -67,6 +67,8 @@ pub struct Machine<'a> {
     /// The step that is running, and how deep it is nested.
     step: StepName,
     depth: usize,
+    /// It is a [part](crate::game::Step::is_part), whose workings are kept out of the log.
+    is_in_part: bool,
     /// The entities that the running step has met, and their indices by their ids in the world.
     met: Vec<Entity>,
     ids: foldhash::HashMap<u32, u32>,
@@ -87,6 +89,7 @@ impl<'a> Machine<'a> {
             memo: HashMap::default(),
             step: StepName::default(),
             depth: 0,
+            is_in_part: false,
             met: Vec::new(),
             ids: HashMap::default(),
             scratch: Scratch::default(),

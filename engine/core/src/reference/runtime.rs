@@ -120,6 +120,22 @@ impl Runtime for Machine<'_> {
         self.world.put(self.game, &self.met[id as usize]);
     }
 
+    fn change_kind(&mut self, id: Id, kind: KindId) {
+        let entity = &mut self.met[id as usize];
+        entity.kind = kind;
+        for binding in &mut self.vars {
+            if let Binding::Entity { layer, id, .. } = binding
+                && *id == entity.id
+            {
+                *layer = self.game.kinds[kind].layer;
+            }
+        }
+    }
+
+    fn has(&self, kind: KindId, cell: Cell) -> bool {
+        self.world.has(self.game, kind, cell as usize)
+    }
+
     fn checkpoint(&mut self) -> World {
         self.world.clone()
     }
@@ -149,18 +165,21 @@ impl Runtime for Machine<'_> {
         self.vars[var].clone()
     }
 
-    /// The entity's id in the world, its layer, and the cell on which to look for it first.
+    /// The entity's id in the world, its kind, and the cell on which to look for it first.
     fn handle(&self, id: Id) -> i64 {
-        let Location { cell, layer, .. } = self.location(id);
-        i64::from(self.met[id as usize].id) << 32 | i64::from(layer) << 24 | i64::from(cell)
+        let Location { cell, kind, .. } = self.location(id);
+        i64::from(self.met[id as usize].id) << 32 | i64::from(kind) << 24 | i64::from(cell)
     }
 
     fn follow(&mut self, var: VarId, handle: i64) -> Option<Id> {
-        let (id, layer, seen) =
-            ((handle >> 32) as u32, (handle >> 24) as u8, handle as usize % (1 << 24));
-        let cell = self.world.find(layer.into(), id, seen)?;
-        self.bind(var, layer.into(), cell);
-        self.occupant(layer, cell as Cell)
+        let (id, kind, seen) =
+            ((handle >> 32) as u32, usize::from((handle >> 24) as u8), handle as usize % (1 << 24));
+        // In a pile, it may be on another level by now.
+        let levels = std::iter::once(kind).chain(self.game.levels(kind).filter(|&it| it != kind));
+        let mut layers = levels.map(|level| self.game.kinds[level].layer);
+        let (layer, cell) = layers.find_map(|it| Some((it, self.world.find(it, id, seen)?)))?;
+        self.bind(var, layer, cell);
+        self.occupant(layer as u8, cell as Cell)
     }
 
     fn followed(&self, var: VarId) -> Option<Cell> {
@@ -179,6 +198,9 @@ impl Runtime for Machine<'_> {
             Some(MAX_EVENTS) => Happened::Overflow,
             _ => return,
         };
+        if self.is_in_part && matches!(what, Happened::Named(..) | Happened::Round(_)) {
+            return;
+        }
         let event = Event { step: self.step, depth: self.depth, what };
         self.log.get_or_insert_default().push(event);
     }

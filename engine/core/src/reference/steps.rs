@@ -14,19 +14,21 @@ impl Machine<'_> {
         step: &Step,
         work: impl FnOnce(&mut Self) -> Ran<T>,
     ) -> Ran<T> {
-        let outer =
-            std::mem::replace(&mut self.step, StepName { name: step.name(), span: step.span });
+        let name = StepName { name: step.name, span: step.span };
+        let outer = (std::mem::replace(&mut self.step, name), self.depth, self.is_in_part);
         self.memo.clear();
         self.forget_entities();
-        self.emit(|_| Happened::Began);
-        self.depth += 1;
+        self.is_in_part = step.is_part;
+        if !step.is_part {
+            self.emit(|_| Happened::Began);
+        }
+        self.depth = (self.depth + usize::from(!step.is_part)).max(1);
         let mut outcome = self.count_work(1).and_then(|()| work(self));
         if let Err(Halt::Fault(fault)) = &mut outcome {
             fault.step.get_or_insert(self.step);
         }
         self.forget_entities();
-        self.step = outer;
-        self.depth -= 1;
+        (self.step, self.depth, self.is_in_part) = outer;
         outcome
     }
 
@@ -43,6 +45,7 @@ impl Machine<'_> {
                 let (followers, lists) = (this.followers(), &mut Collisions::default());
                 semantics::move_all(this, motion, selected, &followers, lists)
             })?,
+            Does::Stack(stacking) => semantics::restack(self, stacking)?,
             Does::Target(targeting) => semantics::target(self, targeting)?,
             Does::Spawn { thing, at } => {
                 self.cells_where(at).and_then(|cells| self.spawn(thing, cells, |_, _| None))?
@@ -52,7 +55,16 @@ impl Machine<'_> {
                 let bounds = self.stage.counters[counter];
                 let to = self.bounded(to, 0, &self.game.counters[counter], bounds)?;
                 let from = std::mem::replace(&mut self.world.counters[counter], to);
-                self.emit(|_| Happened::Counter { counter, from, to });
+                match self.game.list_of(counter) {
+                    // `Add` and `Take` set the length last.
+                    Some(list) if list.length == counter => self.emit(|this| {
+                        let mut all = this.game.spell_counters(&this.world.counters).into_iter();
+                        let entries = all.find(|it| it.0 == list.name).unwrap_or_default().1;
+                        Happened::Listed { name: list.name.clone(), entries }
+                    }),
+                    Some(_) if self.step.name != "Set" || from == to => {}
+                    _ => self.emit(|_| Happened::Counter { counter, from, to }),
+                }
             }
             Does::SetField { who, fields, to } => self.set_field(who, fields, to)?,
             Does::SetKind { thing, at, to } => self.set_kind(thing, at, to)?,
@@ -68,8 +80,9 @@ impl Machine<'_> {
                 self.said.iter_mut().for_each(|lines| lines.push(line.clone()));
             }
             Does::If { when, then, otherwise } => {
-                let branch = if self.test(when)? { then } else { otherwise };
-                self.run_steps(branch)?;
+                let holds =
+                    if self.is_in_part { self.eval(when, 0)? == 1 } else { self.test(when)? };
+                self.run_steps(if holds { then } else { otherwise })?;
             }
             Does::Repeat { rounds, steps } => semantics::repeat(
                 self,
@@ -78,9 +91,14 @@ impl Machine<'_> {
                 &Step::changed_locals(steps),
                 &self.followers(),
             )?,
-            Does::Each { who, me, order, steps } => semantics::each(self, who, *me, order, steps)?,
+            Does::Each { who, me, order, steps } => {
+                let reads_me = order.iter().any(|it| it.key.reads(*me));
+                semantics::each(self, who, *me, (order, reads_me), steps)?
+            }
             Does::Require(condition) if self.test(condition)? => {}
             Does::Require(_) => return Err(Halt::Refused(self.step.span)),
+            Does::Assert(condition, _) if self.eval(condition, 0)? == 1 => {}
+            Does::Assert(_, why) => return fault(self.step.span, why),
             Does::Place(_) => unreachable!("the checker keeps `Place` in the setup"),
         }
         Ok(())

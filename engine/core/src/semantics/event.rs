@@ -51,6 +51,11 @@ pub enum Happened {
     },
     /// A `Let` or a `Set` of one, with its value unless that is a grid.
     Named(VarId, Option<String>),
+    /// A list or a set has another length, and these entries.
+    Listed {
+        name: String,
+        entries: String,
+    },
     Paid(i64),
     Said(String),
     Tested {

@@ -9,7 +9,7 @@ pub fn each<E: Runtime>(
     engine: &mut E,
     who: &E::Selection,
     me: VarId,
-    order: &[Preference<E::Formula>],
+    (order, order_reads_me): (&[Preference<E::Formula>], bool),
     steps: &E::Steps,
 ) -> Outcome<E> {
     engine.with_numbers(|engine, queue| {
@@ -20,6 +20,9 @@ pub fn each<E: Runtime>(
                 let mut ranked = Vec::with_capacity(ids.len());
                 for &id in ids.iter() {
                     let cell = engine.location(id).cell;
+                    if order_reads_me {
+                        engine.follow(me, engine.handle(id));
+                    }
                     let rank = order.iter().map(|it| Ok(it.rank(engine.value_at(&it.key, cell)?)));
                     ranked.push((rank.collect::<Outcome<E, Vec<_>>>()?, id));
                 }

@@ -1,13 +1,14 @@
 //! `Move` and `Slide`, in the stages that the manual lists under "How Move settles".
 
 use std::borrow::Borrow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::collisions::{Collisions, Mover, Note, Push};
 use super::event::{Happened, Obstacle};
 use super::loops::until_settled;
 use super::runtime::{Cell, Id, Location, Outcome, Runtime};
-use crate::game::{Dir, Edge, Entity, Motion, Preference, VarId};
+use crate::game::{Dir, Entity, Motion, Preference, VarId};
 
 /// Runs `step` on the `selected` entities. `followers` are the variables that follow an entity.
 pub fn move_all<E: Runtime>(
@@ -17,19 +18,43 @@ pub fn move_all<E: Runtime>(
     followers: &[VarId],
     lists: &mut Collisions,
 ) -> Outcome<E> {
+    let mut travels = BTreeMap::new();
     let mut round = |engine: &mut E, selected: &mut Vec<Id>, _| {
         let strength = step.strength.as_ref().map_or(Ok(i64::MAX), |it| engine.value_at(it, 0))?;
         lists.clear();
-        Round { engine, step, lists, strength }.run(selected)
+        let has_moved = Round { engine, step, lists, strength }.run(selected)?;
+        if step.name.is_some() {
+            note_travels(lists, &mut travels);
+        }
+        Ok(has_moved)
     };
-    if !step.slide {
-        return round(engine, selected, 1).map(drop);
+    if step.slide {
+        until_settled(engine, selected, followers, round, |engine, selected| {
+            let mut places = Vec::from_iter(selected.iter().map(|&id| engine.location(id)));
+            places.sort_unstable();
+            places
+        })?;
+    } else {
+        round(engine, selected, 1)?;
     }
-    until_settled(engine, selected, followers, round, |engine, selected| {
-        let mut places = Vec::from_iter(selected.iter().map(|&id| engine.location(id)));
-        places.sort_unstable();
-        places
-    })
+    let Some(name) = step.name else { return Ok(()) };
+    let (mut grid, mut travels) = (engine.blank(name), Vec::from_iter(travels));
+    // Of several that end on one cell, that of the last kind is told.
+    travels.sort_by_key(|&(id, _)| engine.location(id).kind);
+    for (id, offset) in travels.into_iter().filter(|&(_, offset)| offset != Dir::STAY) {
+        engine.cells(id).for_each(|cell| grid.set(cell, offset.pack()));
+    }
+    engine.assign_grid(name, grid);
+    Ok(())
+}
+
+/// Adds a round's steps to the offsets by which the entities on the board have gone.
+fn note_travels(lists: &Collisions, travels: &mut BTreeMap<Id, Dir>) {
+    for mover in lists.movers.iter().filter(|mover| mover.stopped.is_none()) {
+        let offset = travels.entry(mover.id).or_insert(Dir::STAY);
+        *offset = offset.plus(1, mover.dir).unwrap_or(*offset);
+    }
+    travels.retain(|&id, _| !lists.note(id).is_gone);
 }
 
 /// One `Move`, or one round of a `Slide`.
@@ -226,7 +251,8 @@ impl<E: Runtime> Round<'_, E> {
     #[inline]
     fn obstacle(&mut self, index: usize) -> Option<Obstacle<Id>> {
         let Mover { id: own, dir, targets, leaves_board, .. } = self.lists.movers[index].clone();
-        if leaves_board && self.engine.stage().game.edge != Edge::Drop {
+        let is_fenced = |cell| self.engine.stage().is_fenced(cell as usize, dir);
+        if leaves_board && self.engine.cells(own).any(is_fenced) {
             return Some(Obstacle::Edge);
         }
         let own_layer = self.engine.location(own).layer;

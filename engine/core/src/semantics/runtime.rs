@@ -76,6 +76,9 @@ pub trait Runtime: Sized {
     fn lift(&mut self, id: Id);
     fn set_down(&mut self, id: Id, cells: &[Cell]);
     fn discard(&mut self, _id: Id) {}
+    /// Gives a lifted entity another kind with the same fields. Variables still follow it.
+    fn change_kind(&mut self, id: Id, kind: KindId);
+    fn has(&self, kind: KindId, cell: Cell) -> bool;
 
     /// Remembers the state until `release`. Checkpoints nest, and only the innermost is compared.
     fn checkpoint(&mut self) -> Self::Checkpoint;
@@ -126,7 +129,11 @@ pub trait Runtime: Sized {
 
     #[inline(always)]
     fn is_walled(&self, cell: Cell, dir: Dir) -> bool {
-        !self.stage().walls.is_empty() && self.stage().is_walled(cell as usize, dir)
+        let stage = self.stage();
+        let is_drawn = !stage.walls.is_empty() && stage.is_walled(cell as usize, dir);
+        let Some(first) = stage.game.wall_kinds else { return is_drawn };
+        let side = Dir::FOUR.iter().position(|&side| side == dir);
+        is_drawn != side.is_some_and(|side| self.has(first + side, cell))
     }
 
     /// The cell at offset `dir` from `cell`, unless a wall or the edge is in the way.

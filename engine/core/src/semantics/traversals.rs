@@ -54,7 +54,7 @@ pub fn start_search<E: Runtime>(
     let mut queue: BinaryHeap<_> = nearness.cells.iter().map(|&it| (FAR, Reverse(it))).collect();
     while let Some((own, Reverse(cell))) = queue.pop() {
         engine.count_work(4)?;
-        for dir in Dir::FOUR {
+        for &dir in engine.stage().geometry.tiling.directions() {
             // A cell costs the same from any side, so the first way to it is the cheapest.
             if let Some(next) = engine.pass(cell, dir).filter(|&next| nearness.get(next) == 0)
                 && engine.holds(through, next)?
@@ -78,7 +78,8 @@ pub fn continue_search<E: Runtime>(
     mut done: usize,
     wanted: Option<Cell>,
 ) -> Outcome<E, usize> {
-    let dirs = Dir::neighbours(function == Traversal::Straight { diagonal: true });
+    let tiling = engine.stage().geometry.tiling;
+    let dirs = tiling.neighbours(function == Traversal::Straight { diagonal: true });
     let ignores_walls = matches!(function, Traversal::Straight { .. });
     while let Some(&cell) = nearness.cells.get(done)
         && wanted.is_none_or(|wanted| nearness.get(wanted) == 0)
@@ -101,8 +102,8 @@ pub fn continue_search<E: Runtime>(
 /// The first direction that leads nearer to the sources, or `stay`.
 pub fn first_step(engine: &impl Runtime, nearness: &Overlay, cell: Cell) -> i64 {
     let is_nearer = |next| nearness.get(next) == nearness.get(cell) + 1;
-    let dir = Dir::FOUR.into_iter().find(|&dir| engine.pass(cell, dir).is_some_and(is_nearer));
-    dir.map_or(0, Dir::pack)
+    let mut dirs = engine.stage().geometry.tiling.directions().iter().copied();
+    dirs.find(|&dir| engine.pass(cell, dir).is_some_and(is_nearer)).map_or(0, Dir::pack)
 }
 
 fn ray<E: Runtime>(engine: &mut E, args: &[E::Formula], lit: &mut Overlay) -> Outcome<E> {
@@ -143,10 +144,11 @@ fn groups<E: Runtime>(engine: &mut E, args: &[E::Formula], labels: &mut Overlay)
         labels.set(cell, i64::from(cell) + 1);
         Ok(())
     })?;
+    let forward: smallvec::SmallVec<[Dir; 3]> = engine.stage().geometry.tiling.forward().collect();
     for index in 0..labels.cells.len() {
         engine.count_work(2)?;
         let cell = labels.cells[index];
-        for (dir, joins) in [Dir::DOWN, Dir::RIGHT].into_iter().zip(&args[1..]) {
+        for (dir, joins) in forward.iter().copied().zip(&args[1..]) {
             if let Some(next) = engine.pass(cell, dir)
                 && labels.get(next) != 0
                 && engine.holds(joins, cell)?

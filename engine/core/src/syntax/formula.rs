@@ -37,9 +37,9 @@ const NOT: u8 = 3;
 const COMPARISON: u8 = 4;
 /// Each binary operator with its precedence, longer spellings before their prefixes.
 #[rustfmt::skip]
-const OPERATORS: [(&str, u8); 14] = [
+const OPERATORS: [(&str, u8); 15] = [
     ("or", 0), ("xor", 1), ("and", 2),
-    ("==", 4), ("!=", 4), ("<=", 4), (">=", 4), ("<", 4), (">", 4),
+    ("==", 4), ("!=", 4), ("<=", 4), (">=", 4), ("<", 4), (">", 4), ("in", 4),
     ("+", 5), ("-", 5), ("*", 6), ("/", 6), ("%", 6),
 ];
 /// What other languages write, and what to write here.
@@ -67,6 +67,22 @@ pub fn parse_list(source: &Source, text: &Text) -> Parsed<Vec<Formula>> {
         parser.eat(",");
     }
     Ok(list)
+}
+
+/// Formulas side by side, as in `box not goal`, and split at each outer `and`.
+pub fn parse_terms(source: &Source, text: &Text) -> Parsed<Vec<Formula>> {
+    fn split(formula: Formula, terms: &mut Vec<Formula>) {
+        match formula.form {
+            Form::Binary("and", sides) => sides.into_iter().for_each(|side| split(side, terms)),
+            _ => terms.push(formula),
+        }
+    }
+    let (mut parser, mut terms) = (Parser::new(source, text)?, Vec::new());
+    while !parser.rest().is_empty() {
+        split(parser.formula(0)?, &mut terms);
+        parser.eat(",");
+    }
+    Ok(terms)
 }
 
 pub fn is_name(text: &str) -> bool {

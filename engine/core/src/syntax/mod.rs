@@ -2,6 +2,7 @@
 
 pub(crate) mod formula;
 mod literal;
+pub(crate) mod picture;
 mod ron_errors;
 pub mod rules;
 

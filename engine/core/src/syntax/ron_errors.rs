@@ -72,6 +72,9 @@ impl Source {
             _ if after.starts_with('#') && !before.ends_with('"') => {
                 self.diagnose(next, "unexpected `#`").help("a comment starts with `//`")
             }
+            _ if after.starts_with('(') && before.ends_with("Grid") => self
+                .diagnose(next, "`Grid` takes no arguments")
+                .help("give its size before it: `Size(rows: \"n * h\", cols: 4), Grid`"),
             Ron::ExpectedComma => self.explain_missing_comma(before, next),
             Ron::ExpectedMapColon => {
                 self.diagnose(next, "expected `:` between a name and its value")

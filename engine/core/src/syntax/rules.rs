@@ -15,6 +15,8 @@ pub struct Rules<'a> {
     pub params: Entries<'a, Literal<'a>>,
     #[serde(default)]
     pub counters: Entries<'a, Store<'a>>,
+    #[serde(default)]
+    pub grids: Entries<'a, Store<'a>>,
     pub entities: Entries<'a, Entity<'a>>,
     pub board: Board<'a>,
     #[serde(default)]
@@ -40,9 +42,11 @@ pub struct Rules<'a> {
     pub looks: Vec<Look<'a>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields, bound = "'de: 'a")]
 pub struct Store<'a> {
+    pub list: Option<Literal<'a>>,
+    pub set: Option<Literal<'a>>,
     pub min: Option<Literal<'a>>,
     pub max: Option<Literal<'a>>,
     pub start: Option<Literal<'a>>,
@@ -55,6 +59,8 @@ pub struct Entity<'a> {
     pub layer: Option<Literal<'a>>,
     pub fields: Entries<'a, Store<'a>>,
     pub rigid: bool,
+    pub pile: Option<Literal<'a>>,
+    pub bonds: bool,
     pub count: Option<Literal<'a>>,
     pub color: Option<Literal<'a>>,
     pub shape: Option<Shape>,
@@ -97,6 +103,10 @@ pub struct Board<'a> {
     pub aliases: Entries<'a, Literal<'a>>,
     #[serde(default)]
     pub edge: Edge,
+    pub sides: Option<Edge>,
+    #[serde(default)]
+    pub hex: bool,
+    pub floors: Option<Literal<'a>>,
     #[serde(default)]
     pub walls: bool,
     pub fill: Option<Literal<'a>>,
@@ -126,6 +136,9 @@ pub enum Part<'a> {
     Grid,
     Records { count: Literal<'a>, of: Literal<'a>, names: Option<Literal<'a>> },
     Pattern(Literal<'a>),
+    Size { rows: Option<Literal<'a>>, cols: Option<Literal<'a>> },
+    Cells(Literal<'a>),
+    Word(Literal<'a>),
 }
 
 #[derive(Deserialize)]
@@ -206,6 +219,7 @@ pub struct Action<'a> {
 #[serde(bound = "'de: 'a")]
 pub enum Over<'a> {
     Directions,
+    Around,
     Cells,
     Pieces(Literal<'a>),
     Range(Literal<'a>, Literal<'a>),
@@ -251,6 +265,8 @@ pub enum Step<'a> {
         survive: Vec<Preference<'a>>,
         #[serde(default)]
         must: bool,
+        reverse: Option<Literal<'a>>,
+        name: Option<Literal<'a>>,
     },
     Slide {
         who: Literal<'a>,
@@ -267,6 +283,37 @@ pub enum Step<'a> {
         across: bool,
         #[serde(default)]
         survive: Vec<Preference<'a>>,
+        name: Option<Literal<'a>>,
+    },
+    Rewrite {
+        rule: Literal<'a>,
+        along: Option<Literal<'a>>,
+        #[serde(default)]
+        mirrored: bool,
+        at: Option<Literal<'a>>,
+        #[serde(default)]
+        prefer: Vec<Preference<'a>>,
+        #[serde(default)]
+        best: bool,
+        #[serde(default)]
+        must: bool,
+        name: Option<Literal<'a>>,
+    },
+    Turn {
+        way: Literal<'a>,
+        who: Option<Literal<'a>>,
+        at: Option<Literal<'a>>,
+        #[serde(default)]
+        ring: bool,
+    },
+    Add {
+        name: Literal<'a>,
+        value: Literal<'a>,
+    },
+    Take {
+        name: Literal<'a>,
+        index: Option<Literal<'a>>,
+        value: Option<Literal<'a>>,
     },
     Target {
         who: Literal<'a>,
@@ -281,6 +328,7 @@ pub enum Step<'a> {
     Spawn {
         who: Literal<'a>,
         at: Literal<'a>,
+        over: Option<Literal<'a>>,
     },
     Remove {
         who: Literal<'a>,
@@ -305,6 +353,7 @@ pub enum Step<'a> {
         times: Option<Literal<'a>>,
         index: Option<Literal<'a>>,
         along: Option<Literal<'a>>,
+        over: Option<Literal<'a>>,
         steps: Vec<Step<'a>>,
     },
     Each {
@@ -312,6 +361,7 @@ pub enum Step<'a> {
         at: Option<Literal<'a>>,
         #[serde(default)]
         order: Vec<Preference<'a>>,
+        limit: Option<Literal<'a>>,
         steps: Vec<Step<'a>>,
     },
     Require {
@@ -325,4 +375,32 @@ pub enum Step<'a> {
         count: Option<Literal<'a>>,
         at: Option<Literal<'a>>,
     },
+}
+
+impl<'a> Step<'a> {
+    /// Its name, and an argument that it must have.
+    pub fn name(&self) -> (&'static str, Option<Literal<'a>>) {
+        let (name, argument) = match *self {
+            Self::Move { who, .. } => ("Move", who),
+            Self::Slide { who, .. } => ("Slide", who),
+            Self::Rewrite { rule, .. } => ("Rewrite", rule),
+            Self::Turn { way, .. } => ("Turn", way),
+            Self::Add { name, .. } => ("Add", name),
+            Self::Take { name, .. } => ("Take", name),
+            Self::Target { who, .. } => ("Target", who),
+            Self::Spawn { who, .. } => ("Spawn", who),
+            Self::Remove { who, .. } => ("Remove", who),
+            Self::Set { name, .. } => ("Set", name),
+            Self::Let { name, .. } => ("Let", name),
+            Self::If { when, .. } => ("If", when),
+            Self::Each { who, .. } => ("Each", who),
+            Self::Require { that } => ("Require", that),
+            Self::Pay(amount) => ("Pay", amount),
+            Self::Say(text) => ("Say", text),
+            Self::Do(call) => ("Do", call),
+            Self::Place { who, .. } => ("Place", who),
+            Self::Repeat { times, along, over, .. } => return ("Repeat", times.or(along).or(over)),
+        };
+        (name, Some(argument))
+    }
 }

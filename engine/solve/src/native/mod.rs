@@ -82,7 +82,7 @@ fn behaves_alike(a: &Game, b: &Game) -> bool {
             .all(|(a, b)| (&a.choices, &a.steps) == (&b.choices, &b.steps));
     actions
         && counters
-        && (kinds(a), a.edge) == (kinds(b), b.edge)
+        && (kinds(a), a.edges, a.tiling) == (kinds(b), b.edges, b.tiling)
         && a.format.walls == b.format.walls
         && (&a.derive, &a.setup, &a.turn) == (&b.derive, &b.setup, &b.turn)
         && (&a.goal.win, &a.goal.lose, &a.goal.score) == (&b.goal.win, &b.goal.lose, &b.goal.score)

@@ -139,12 +139,14 @@ impl Simulation<'_> {
         Ok(u64::from(low) + u64::from(period))
     }
 
-    /// What a search would answer from a start whose setup has cost so much.
+    /// What a search would answer from a start whose setup has cost so much. If there is a `last`,
+    /// it gets the state in which the game ends.
     pub fn solve(
         mut self,
         aim: Aim,
         max_moves: Option<u32>,
         setup_cost: u64,
+        last: Option<&mut Option<World>>,
         watch: &Watch,
     ) -> Result<Answer, Failure> {
         self.is_scored = true;
@@ -157,7 +159,11 @@ impl Simulation<'_> {
             .min(room.saturating_add(1).try_into().unwrap_or(u32::MAX));
         let mut progress = Progress { aim, played: 0, cost: setup_cost, best: None };
         let stretch = |player: &mut dyn Player, watch: &Watch| progress.play(player, most, watch);
-        let (end, world) = self.run(stretch, |end| matches!(end, End::OutOfTurns), watch);
+        let needs_world: fn(&End) -> bool = match last {
+            Some(_) => |_| true,
+            None => |end| matches!(end, End::OutOfTurns),
+        };
+        let (end, world) = self.run(stretch, needs_world, watch);
         let Progress { played, cost, best, .. } = progress;
         let mut states = u64::from(played) + 1;
         let mut settle = |end| {
@@ -185,6 +191,9 @@ impl Simulation<'_> {
         let ending = ending.map_or_else(Ending::Stopped, |ending| {
             if best.is_some() { Ending::Solved } else { ending }
         });
+        if let Some(last) = last {
+            *last = Some(world);
+        }
         Ok(Answer {
             ending,
             best: best.map(|(turns, _)| Way::of_turns(turns)),

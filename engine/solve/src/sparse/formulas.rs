@@ -1,7 +1,9 @@
 //! Turns formulas into terms.
 
 use gridwright_core::arithmetic;
-use gridwright_core::game::{Dir, Expr, FAR, FieldId, KindId, Op, Stage, Traversal, Type, VarId};
+use gridwright_core::game::{
+    Dir, Expr, FAR, FieldId, KindId, Op, Stage, Tiling, Traversal, Type, VarId,
+};
 use gridwright_core::reference::constant;
 use gridwright_core::semantics::Runtime;
 use gridwright_core::text::Span;
@@ -10,6 +12,7 @@ use super::arithmetic::{
     LARGEST, arithmetic, bound_of_value, bounded, not, operation, safe_region, unary,
 };
 use super::grid::Grid;
+use super::profile::Profile;
 use super::term::{Code, Region, Term};
 use super::world::Source;
 
@@ -39,6 +42,7 @@ pub struct Compiler<'a> {
     pub declared: Vec<VarId>,
     /// Each formula that is tried on every cell, for want of a region.
     pub sweeps: Vec<Span>,
+    pub profile: Profile,
 }
 
 impl<'a> Compiler<'a> {
@@ -55,6 +59,7 @@ impl<'a> Compiler<'a> {
             used: Vec::new(),
             declared: Vec::new(),
             sweeps: Vec::new(),
+            profile: Profile::default(),
         }
     }
 
@@ -133,6 +138,18 @@ impl<'a> Compiler<'a> {
             Op::Const(_) | Op::Param(_) | Op::Rows | Op::Cols | Op::Table(_) | Op::Entry => {
                 self.compound(expr)
             }
+            Op::Layer(var) => {
+                let code = Code::new(move |run, _| {
+                    run.world.followed(run.var(var)).map_or(0, |id| run.world.body(id).layer.into())
+                });
+                let (bound, region) = (stage.game.layers as u64, Region::Everywhere);
+                Term { code, bound, region, is_grid: false, fills_region: false, ..self.var(var) }
+            }
+            Op::Length(param) => {
+                let length = stage.params[param].len();
+                Term::constant(length as i64, length as u64)
+            }
+            Op::Holds(_) => self.compound(expr),
             Op::Walled | Op::Look | Op::Neighbours { .. } => self.compound(expr),
             Op::Not | Op::And | Op::Or | Op::If | arithmetic!() => self.compound(expr),
         }
@@ -156,6 +173,15 @@ impl<'a> Compiler<'a> {
             fills_region: true,
             ..Term::of(Code::kind(kind, declared.layer * self.stage.geometry.cells()), 1, &[])
         }
+    }
+
+    /// A term that reads whatever walls steps can set.
+    pub fn walls(&mut self) -> Term {
+        let Some(first) = self.stage.game.wall_kinds else { return Term::flag(false) };
+        let sides = [0, 1, 2, 3].map(|side| self.kind(first + side));
+        let walls = Term::of(Code::constant(0), 0, &sides.each_ref());
+        self.used.extend(&walls.sources);
+        walls
     }
 
     /// The kind that has a field, and the field's place among that kind's.
@@ -248,7 +274,8 @@ impl<'a> Compiler<'a> {
     /// A term that is made of the terms of its arguments.
     fn compound(&mut self, expr: &'a Expr) -> Term {
         let args = &Vec::from_iter(expr.args.iter().map(|arg| self.term(arg)))[..];
-        let is_fixed = !expr.grid && !expr.open && args.iter().all(|it| it.known().is_some());
+        let is_single = args.is_empty() || !expr.grid && !expr.open;
+        let is_fixed = is_single && args.iter().all(|it| it.known().is_some());
         if let Some(value) = is_fixed.then(|| self.fold(expr, args)).flatten() {
             return Term::constant(value, bound_of_value(expr.ty, value));
         }
@@ -285,6 +312,15 @@ impl<'a> Compiler<'a> {
                     unary(index, move |index| table.get(usize::try_from(index).ok()?).copied());
                 Term { is_safe: false, ..Term::of(code, bound, &all) }
             }
+            (Op::Holds(param), [value]) => {
+                let mut table = self.stage.params[param].to_vec();
+                table.sort_unstable();
+                Term::of(
+                    unary(value, move |it| Some(table.binary_search(&it).is_ok().into())),
+                    1,
+                    &all,
+                )
+            }
             (Op::Entry, [index, entries @ ..]) => {
                 let bound = entries.iter().map(|it| it.bound).max().unwrap_or(0);
                 let (index, entries) =
@@ -294,7 +330,9 @@ impl<'a> Compiler<'a> {
                         Some(entry) => entry.at(run, cell),
                         None => run.fault(),
                     });
-                Term { is_safe: false, ..Term::of(code, bound, &all) }
+                let term = Term::of(code, bound, &all);
+                // The checker gives every layer its entry.
+                Term { is_safe: term.is_safe && matches!(expr.args[0].op, Op::Layer(_)), ..term }
             }
             (Op::Walled, _) => {
                 let dir = code(0);
@@ -302,7 +340,7 @@ impl<'a> Compiler<'a> {
                     let dir = dir.dir(run, cell);
                     run.is_walled(cell, dir).into()
                 });
-                Term { is_grid: true, ..Term::of(code, 1, &all) }
+                Term { is_grid: true, ..Term::of(code, 1, &[&args[0], &self.walls()]) }
             }
             (Op::Look, [seen, way]) => {
                 let (value, dir) = (code(0), code(1));
@@ -321,7 +359,7 @@ impl<'a> Compiler<'a> {
                 }
             }
             (Op::Neighbours { diagonal }, [seen]) => {
-                let (value, dirs) = (code(0), Dir::neighbours(diagonal));
+                let (value, dirs) = (code(0), grid.tiling.neighbours(diagonal));
                 let code = Code::new(move |run, cell| {
                     let mut sum = 0i128;
                     if run.tick(1) {
@@ -330,8 +368,10 @@ impl<'a> Compiler<'a> {
                     }
                     run.or_fault(sum.try_into().ok())
                 });
-                let term =
-                    bounded(Term::of(code, seen.bound.saturating_mul(8), &all), Type::Number);
+                let term = bounded(
+                    Term::of(code, seen.bound.saturating_mul(dirs.len().max(8) as u64), &all),
+                    Type::Number,
+                );
                 let region =
                     safe_region(seen).within(|it| Region::Near(it, Code::constant(1), diagonal));
                 Term { is_grid: true, reach: seen.reach_along(dirs), region, ..term }
@@ -367,7 +407,8 @@ impl<'a> Compiler<'a> {
 
     /// Where a `distance` can be at most `steps`.
     fn near(&mut self, distance: &'a Expr, steps: &'a Expr) -> Region {
-        let (Op::Traverse(Traversal::Straight { diagonal }), false) = (distance.op, steps.grid)
+        let (Op::Traverse(Traversal::Straight { diagonal }), false, Tiling::Square) =
+            (distance.op, steps.grid, self.stage.geometry.tiling)
         else {
             return Region::Everywhere;
         };

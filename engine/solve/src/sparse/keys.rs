@@ -185,7 +185,7 @@ impl Layout {
         let game = &*stage.game;
         let mut is_made = vec![false; game.kinds.len()];
         for step in game.actions.iter().flat_map(|action| &action.steps).chain(&game.turn) {
-            step.visit(&mut |step| step.made().into_iter().for_each(|it| is_made[it.kind] = true));
+            step.visit(&mut |step| step.multiplied().iter().for_each(|&it| is_made[it] = true));
         }
         let mut end = 0;
         let mut take = |bits: u32, capacity: usize| {

@@ -1,9 +1,10 @@
 //! `Move` and `Slide`. Movers that cannot hinder one another take a shortcut, and go one by one.
 
-use gridwright_core::game::{Dir, Edge, Expr, Motion, VarId};
+use gridwright_core::game::{Dir, Edge, Expr, Motion, Stacking, VarId};
 use gridwright_core::semantics::{self, Id, Runtime};
 
-use super::formulas::Compiler;
+use super::arithmetic::LONGEST;
+use super::formulas::{Compiler, Role};
 use super::run::Run;
 use super::selector::Selector;
 use super::steps::{Act, act};
@@ -13,7 +14,7 @@ use crate::player::Flow;
 
 struct CompiledMove {
     step: Motion<Term, Selector>,
-    /// Entities fall off the edge.
+    /// Entities fall off some edge.
     drops: bool,
     /// Neither `strength` nor `block` can fault.
     is_safe: bool,
@@ -45,14 +46,15 @@ impl<'a> Compiler<'a> {
             && motion.survive.is_empty()
             && motion.prefer.is_empty()
             && motion.push.each_at.is_empty()
+            && motion.name.is_none()
             && !motion.across;
         let is_parallel = !dir.is_grid
-            && !self.stage.geometry.wraps
+            && !self.stage.geometry.wraps()
             && motion.push.kinds.is_empty()
             && own.iter().all(|&kind| !game.kinds[kind].rigid)
             && sink.as_ref().is_none_or(|sink| sink.is_safe);
         let compiled = CompiledMove {
-            drops: game.edge == Edge::Drop,
+            drops: game.edges.contains(&Edge::Drop),
             is_safe: block.iter().chain(&strength).all(|it| it.is_safe),
             has_lone_shortcut: is_plain && (is_steady || !motion.slide),
             has_group_shortcut: is_plain && is_steady && is_parallel,
@@ -70,8 +72,11 @@ impl<'a> Compiler<'a> {
                 across: motion.across,
                 must: motion.must,
                 slide: motion.slide,
+                name: motion.name,
             },
         };
+        self.walls();
+        motion.name.inspect(|&var| self.declare(var, Role::Grid(LONGEST)));
         let lone = compiled.step.who.whole_kind();
         let lone = lone.filter(|&kind| compiled.has_lone_shortcut && !game.kinds[kind].rigid);
         act(move |run| {
@@ -83,6 +88,17 @@ impl<'a> Compiler<'a> {
             }
             run.with_list(|run, selected| compiled.run(run, selected))
         })
+    }
+
+    pub fn stacking(&mut self, step: &'a Stacking) -> Act {
+        let [block, reverse] =
+            [&step.block, &step.reverse].map(|it| it.as_ref().map(|it| self.term(it)));
+        let (who, dirs) =
+            (self.selector(&step.who), step.dirs.iter().map(|it| self.term(it)).collect());
+        let step =
+            Stacking { who, levels: step.levels.clone(), dirs, block, reverse, must: step.must };
+        self.walls();
+        act(move |run| semantics::restack(run, &step))
     }
 }
 
@@ -138,7 +154,7 @@ impl CompiledMove {
                 break;
             }
             let Some(next) = grid.step(cell, dir) else {
-                is_gone = self.drops;
+                is_gone = self.drops && !run.stage.is_fenced(cell as usize, dir);
                 break;
             };
             if block.as_ref().is_some_and(|block| block.code.holds(run, next)) {

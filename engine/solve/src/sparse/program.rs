@@ -4,21 +4,24 @@ use std::collections::BTreeSet;
 use std::iter::zip;
 use std::sync::Arc;
 
-use gridwright_core::game::{Count, Does, Domain, MoveSpace, Over, Placed, Placement, Stage, Step};
+use gridwright_core::game::{
+    Count, Does, Domain, Goal, MoveSpace, Over, Placed, Placement, Stage, Step,
+};
 use gridwright_core::semantics::{self, Runtime};
 use gridwright_core::text::Span;
 use gridwright_search::{Offered, Options, Standing};
 
 use super::formulas::{Compiler, Role};
+use super::profile::Meter;
 use super::run::Run;
-use super::steps::{Act, Maker};
+use super::steps::{Maker, Metered};
 use super::term::{Code, Term};
 use super::world::Source;
 use crate::player::{Flow, Interrupt};
 
 struct Place {
     /// The steps between the previous `Place` and this one.
-    before: Vec<Act>,
+    before: Vec<Metered>,
     maker: Maker,
     /// The free cells on offer.
     cells: Term,
@@ -28,7 +31,7 @@ struct Place {
 
 struct Action {
     domains: Vec<Domain>,
-    steps: Vec<Act>,
+    steps: Vec<Metered>,
     first_label: u32,
 }
 
@@ -38,12 +41,13 @@ pub struct Program {
     pub slots: usize,
     places: Vec<Place>,
     /// The steps after the last `Place`.
-    setup: Vec<Act>,
-    derive: Vec<Act>,
+    setup: Vec<Metered>,
+    derive: Vec<Metered>,
     actions: Vec<Action>,
-    turn: Vec<Act>,
+    turn: Vec<Metered>,
     /// For each step of the turn, the sources that it and later steps use but do not declare.
     turn_uses: Vec<Vec<Source>>,
+    goal: Meter,
     lose: Code,
     win: Option<Code>,
     score: Option<Code>,
@@ -90,6 +94,7 @@ impl Program {
             actions,
             turn,
             turn_uses,
+            goal: compiler.profile.meter("goal", goal_span(&game.goal)),
             lose: game.goal.lose.as_ref().map_or(Code::constant(0), |it| compiler.code(it)),
             win: game.goal.win.as_ref().map(|it| compiler.code(it)),
             score: game.goal.score.as_ref().map(|it| compiler.code(&it.key)),
@@ -160,6 +165,7 @@ impl Program {
             win => (Standing::Playing, win.is_none()),
         };
         let score = self.score.as_ref().filter(|_| counts && is_scored).map(|it| it.at(run, 0));
+        run.charge(&self.goal);
         run.flow().map(|()| (standing, score))
     }
 
@@ -235,6 +241,11 @@ impl Program {
     }
 }
 
+fn goal_span(goal: &Goal) -> Span {
+    let formulas = goal.win.iter().chain(&goal.lose).chain(goal.score.iter().map(|it| &it.key));
+    formulas.map(|it| it.span).min().unwrap_or_default()
+}
+
 fn action<'a>(compiler: &mut Compiler<'a>, moves: &MoveSpace, index: usize) -> Action {
     let written = &compiler.stage.game.actions[index];
     let domains = moves.actions[index].clone();
@@ -257,7 +268,7 @@ fn action<'a>(compiler: &mut Compiler<'a>, moves: &MoveSpace, index: usize) -> A
 }
 
 /// The turn's steps, and [what they use](Program::turn_uses).
-fn turn(compiler: &mut Compiler) -> (Vec<Act>, Vec<Vec<Source>>) {
+fn turn(compiler: &mut Compiler) -> (Vec<Metered>, Vec<Vec<Source>>) {
     let game = &*compiler.stage.game;
     let (mut steps, mut parts) = (Vec::new(), Vec::new());
     for step in &game.turn {

@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use gridwright_core::game::Dir;
+use gridwright_core::game::{Dir, Tiling};
 use gridwright_core::semantics::{Cell, Runtime};
 
 use super::run::{Run, Watcher};
@@ -92,6 +92,16 @@ impl Region {
                 let back = dir.dir(run, 0).reversed();
                 out.extend(seen.iter().filter_map(|&cell| grid.step(cell, back)));
             }),
+            // On other tilings, only the neighbours are ever asked for.
+            Self::Near(inner, _, diagonal) if grid.tiling != Tiling::Square => {
+                run.with_list(|run, centres| {
+                    inner.best(run).0.list(run, centres);
+                    for &dir in grid.tiling.neighbours(*diagonal) {
+                        out.extend(centres.iter().filter_map(|&centre| grid.step(centre, dir)));
+                    }
+                    drop_repeats(out, start);
+                })
+            }
             Self::Near(inner, steps, diagonal) => run.with_list(|run, centres| {
                 inner.best(run).0.list(run, centres);
                 let steps = steps.at(run, 0).clamp(-1, 1 << 13) as i32;
@@ -103,7 +113,7 @@ impl Region {
                         (-width..=width).filter_map(|it| grid.step(centre, Dir::new(rows, it))),
                     );
                 }
-                if centres.len() > 1 || grid.wraps {
+                if centres.len() > 1 || grid.wraps != [false; 2] {
                     drop_repeats(out, start);
                 }
             }),

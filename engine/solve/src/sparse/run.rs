@@ -1,9 +1,13 @@
 //! All that a running program reads and writes.
 
+use std::time::Duration;
+
 use gridwright_core::game::{Stage, VarId, World};
 use gridwright_core::semantics::{Cell, Collisions, Overlay, Scratch};
+use gridwright_search::clock::Instant;
 use gridwright_search::{Lease, Limit, Watch};
 
+use super::profile::{self, Meter};
 use super::world::{Source, SparseWorld};
 use crate::player::{Flow, Interrupt};
 
@@ -64,6 +68,12 @@ pub struct Run<'a> {
 pub struct Cache {
     /// The work done since the last look at the limits.
     work: usize,
+    /// How many looks there have been. If notes are told, steps are timed after one in a few.
+    looks: u32,
+    timed_since: Option<Instant>,
+    /// The time of the running step before the last look.
+    uncharged: Duration,
+    is_timing: bool,
     /// By slot. Each variable has the slot of its own number, and whole-board functions the rest.
     pub overlays: Vec<Overlay>,
     pub memos: Vec<Memo>,
@@ -153,10 +163,35 @@ impl<'a> Run<'a> {
     #[cold]
     fn look_at_limits(&mut self) {
         self.cache.work = 0;
+        if self.watch.notes.is_some() {
+            let cache = &mut self.cache;
+            cache.looks = cache.looks.wrapping_add(1);
+            cache.uncharged += cache.timed_since.map_or(Duration::ZERO, profile::since);
+            cache.timed_since = cache.looks.is_multiple_of(profile::EVERY).then(Instant::now);
+            cache.is_timing |= cache.timed_since.is_some();
+        }
         let bytes = self.world.bytes() + self.cache.bytes();
         if let Err(limit) = self.lease.resize(bytes).and_then(|()| self.watch.check()) {
             self.halt.get_or_insert(Interrupt::Stopped(limit));
         }
+    }
+
+    /// Gives a step that has just run the time that is not yet charged.
+    #[inline(always)]
+    pub fn charge(&mut self, meter: &Meter) {
+        if self.cache.is_timing {
+            self.charge_slowly(meter);
+        }
+    }
+
+    #[cold]
+    fn charge_slowly(&mut self, meter: &Meter) {
+        let cache = &mut self.cache;
+        let time = std::mem::take(&mut cache.uncharged)
+            + cache.timed_since.map_or(Duration::ZERO, profile::since);
+        meter.add(time, &self.stage.game.source, self.watch);
+        cache.timed_since = cache.timed_since.map(|_| Instant::now());
+        cache.is_timing = cache.timed_since.is_some();
     }
 
     #[inline(always)]

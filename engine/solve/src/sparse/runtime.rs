@@ -7,7 +7,7 @@ use gridwright_core::semantics::{Cell, Id, Location, Overlay, Runtime, Scratch};
 
 use super::run::Run;
 use super::selector::Selector;
-use super::steps::Act;
+use super::steps::Metered;
 use super::term::Term;
 use super::world::Body;
 use crate::player::{Flow, Interrupt};
@@ -15,7 +15,7 @@ use crate::player::{Flow, Interrupt};
 impl Runtime for Run<'_> {
     type Formula = Term;
     type Selection = Selector;
-    type Steps = [Act];
+    type Steps = [Metered];
     type Halt = Interrupt;
     /// The world keeps its own savepoints.
     type Checkpoint = ();
@@ -36,8 +36,12 @@ impl Runtime for Run<'_> {
     }
 
     #[inline]
-    fn run_steps(&mut self, steps: &[Act]) -> Flow {
-        steps.iter().try_for_each(|step| step(self).and_then(|()| self.flow()))
+    fn run_steps(&mut self, steps: &[Metered]) -> Flow {
+        steps.iter().try_for_each(|Metered { act, meter }| {
+            let outcome = act(self);
+            self.charge(meter);
+            outcome.and_then(|()| self.flow())
+        })
     }
 
     #[inline(always)]
@@ -116,6 +120,15 @@ impl Runtime for Run<'_> {
 
     fn discard(&mut self, id: Id) {
         self.world.discard(id);
+    }
+
+    fn change_kind(&mut self, id: Id, kind: KindId) {
+        self.world.change_kind(id, kind);
+    }
+
+    #[inline(always)]
+    fn has(&self, kind: KindId, cell: Cell) -> bool {
+        self.world.tags[self.world.spot(self.world.layer_of(kind), cell)] == kind as u8 + 1
     }
 
     fn checkpoint(&mut self) {

@@ -44,7 +44,7 @@ impl Sparse {
         let mut most: Vec<_> = run.world.members.iter().map(|it| Some(it.len())).collect();
         if game.has_setup_to_choose() {
             game.setup.iter().for_each(|step| {
-                step.visit(&mut |step| step.made().into_iter().for_each(|it| most[it.kind] = None))
+                step.visit(&mut |step| step.multiplied().iter().for_each(|&it| most[it] = None))
             });
         } else if !game.setup.is_empty() {
             run.world.savepoint();

@@ -1,20 +1,26 @@
 //! Turns steps into closures. Each reads the board as it was before it, and then writes.
 
 use gridwright_core::game::{
-    Bounds, Does, Expr, FAR, FieldId, KindId, MAX_COST, MAX_ROUNDS, Rounds, Selection, Step,
+    Bounds, Does, Expr, FAR, FieldId, KindId, MAX_COST, MAX_ROUNDS, Op, Rounds, Selection, Step,
     Targeting, Template, Thing, Type, VarId, Writes, fill,
 };
 use gridwright_core::semantics::{self, Cell, Runtime};
 
 use super::arithmetic::{LARGEST, LONGEST, not};
 use super::formulas::{Compiler, Role};
+use super::profile::Meter;
 use super::run::Run;
-use super::term::Code;
+use super::term::{Code, Term};
 use super::world::Source;
 use crate::player::Flow;
 
 /// A step. Its caller checks for a fault that a formula has noted.
 pub type Act = Box<dyn Fn(&mut Run) -> Flow + Send + Sync>;
+
+pub struct Metered {
+    pub act: Act,
+    pub meter: Meter,
+}
 
 pub fn act(work: impl Fn(&mut Run) -> Flow + Send + Sync + 'static) -> Act {
     Box::new(work)
@@ -25,6 +31,14 @@ fn plain(work: impl Fn(&mut Run) + Send + Sync + 'static) -> Act {
     act(move |run| {
         work(run);
         Ok(())
+    })
+}
+
+/// `value`, but that it faults outside `bounds`.
+fn bounded_code(value: Code, ty: Type, bounds: Bounds) -> Code {
+    Code::new(move |run, cell| match value.at(run, cell) {
+        value if bounds.hold(ty, value) => value,
+        _ => run.fault(),
     })
 }
 
@@ -62,14 +76,19 @@ impl Maker {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn steps(&mut self, steps: &'a [Step]) -> Vec<Act> {
+    pub fn steps(&mut self, steps: &'a [Step]) -> Vec<Metered> {
         steps.iter().map(|step| self.step(step)).collect()
     }
 
-    pub fn step(&mut self, step: &'a Step) -> Act {
+    pub fn step(&mut self, step: &'a Step) -> Metered {
+        Metered { act: self.act(step), meter: self.profile.meter(step.name, step.span) }
+    }
+
+    fn act(&mut self, step: &'a Step) -> Act {
         self.note_writes(step);
         match &step.does {
             Does::Move(motion) => self.motion(motion),
+            Does::Stack(stacking) => self.stacking(stacking),
             Does::Target(targeting) => self.target(targeting),
             Does::Spawn { thing, at } => self.spawn(thing, at),
             Does::Remove(who) => {
@@ -114,15 +133,28 @@ impl<'a> Compiler<'a> {
             Does::Repeat { rounds, steps } => self.repeat(rounds, steps),
             &Does::Each { ref who, me, ref order, ref steps } => {
                 self.declare(me, Role::Entity(who.kinds.clone()));
+                let reads_me = order.iter().any(|it| it.key.reads(me));
                 let (who, order) = (self.selector(who), self.preferences(order));
                 self.followers.push(me);
                 let steps = self.steps(steps);
                 self.followers.pop();
-                act(move |run| semantics::each(run, &who, me, &order, &steps))
+                act(move |run| semantics::each(run, &who, me, (&order, reads_me), &steps))
             }
             Does::Require(that) => {
                 let that = self.code(that);
                 act(move |run| if that.holds(run, 0) { Ok(()) } else { Err(run.refusal()) })
+            }
+            Does::Assert(that, _) => {
+                let that = self.code(that);
+                act(
+                    move |run| {
+                        if that.holds(run, 0) {
+                            Ok(())
+                        } else {
+                            Err(run.failure(None, String::new))
+                        }
+                    },
+                )
             }
             Does::Place(_) => unreachable!("the checker keeps `Place` in the setup"),
         }
@@ -159,11 +191,7 @@ impl<'a> Compiler<'a> {
 
     /// A formula that faults outside `bounds`.
     fn within(&mut self, expr: &'a Expr, ty: Type, bounds: Bounds) -> Code {
-        let value = self.code(expr);
-        Code::new(move |run, cell| match value.at(run, cell) {
-            value if bounds.hold(ty, value) => value,
-            _ => run.fault(),
-        })
+        bounded_code(self.code(expr), ty, bounds)
     }
 
     fn field_value(&mut self, field: FieldId, expr: &'a Expr) -> Code {
@@ -222,6 +250,12 @@ impl<'a> Compiler<'a> {
         plain(move |run| {
             run.with_list(|run, ids| {
                 who.select(run, ids);
+                if let [id] = ids[..] {
+                    let body = *run.world.body(id);
+                    let (index, to) = &setters[usize::from(body.kind)];
+                    let value = to.at(run, body.cell);
+                    return run.world.set_field(id, *index, value);
+                }
                 run.with_numbers(|run, values| {
                     for &id in ids.iter() {
                         let body = *run.world.body(id);
@@ -262,14 +296,30 @@ impl<'a> Compiler<'a> {
     }
 
     fn set_local(&mut self, var: VarId, at: &'a Expr, to: &'a Expr) -> Act {
-        let to = match to.ty {
-            Type::Number => self.within(to, to.ty, Bounds { min: -FAR, max: FAR, start: 0 }),
-            _ => self.code(to),
+        let (written, value) = (to, self.term(to));
+        let to = match written.ty {
+            Type::Number => bounded_code(
+                value.code.clone(),
+                Type::Number,
+                Bounds { min: -FAR, max: FAR, start: 0 },
+            ),
+            _ => value.code.clone(),
         };
         if matches!(self.roles[var], Role::Single(_)) {
             return plain(move |run| {
                 let value = to.at(run, 0);
                 run.assign(var, value);
+            });
+        }
+        if at.op == Op::Const(1) {
+            // The whole grid is new, and so is worked out only where it may not be 0.
+            let (value, spare) = (Term { code: to, ..self.searched(value, written) }, self.slots);
+            self.slots += 1;
+            return plain(move |run| {
+                let mut overlay = run.blank(spare);
+                value.each_value(run, |cell, value| overlay.set(cell, value));
+                run.cache.overlays[spare] = std::mem::take(&mut run.cache.overlays[var]);
+                run.assign_grid(var, overlay);
             });
         }
         let at = self.finder(at);

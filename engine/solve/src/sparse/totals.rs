@@ -1,6 +1,6 @@
 //! The functions that read the whole board, and those of them that sum it up.
 
-use gridwright_core::game::{Expr, Reduce, Type};
+use gridwright_core::game::{Expr, Op, Reduce, Type};
 use gridwright_core::semantics::{Cell, Runtime};
 
 use super::arithmetic::bounded;
@@ -50,7 +50,8 @@ impl<'a> Compiler<'a> {
         let args: Vec<_> = expr.args.iter().map(|arg| self.term(arg)).collect();
         let slot = self.slots;
         self.slots += 1;
-        let base = Term::of(Code::constant(0), 0, &Vec::from_iter(&args));
+        let walls = matches!(expr.op, Op::Traverse(_)).then(|| self.walls());
+        let base = Term::of(Code::constant(0), 0, &Vec::from_iter(args.iter().chain(&walls)));
         let base = Term { is_grid: expr.grid, reach: None, ..base };
         let term = make(self, args, slot, base);
         self.wholes.push((expr, term.clone()));

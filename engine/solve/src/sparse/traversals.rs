@@ -1,8 +1,9 @@
 //! The functions that traverse the board, as terms. A search goes only as far as it is asked.
 
-use gridwright_core::game::{Expr, FAR, Traversal};
+use gridwright_core::game::{Expr, FAR, Tiling, Traversal, Type};
 use gridwright_core::semantics::{Cell, Runtime, traversals};
 
+use super::arithmetic::bound_of_value;
 use super::formulas::Compiler;
 use super::run::Run;
 use super::term::{Code, Region, Term};
@@ -61,6 +62,7 @@ impl Call {
         let reached = &run.cache.overlays[self.slot];
         if let Traversal::Straight { diagonal } = self.function
             && done == 0
+            && run.world.grid.tiling == Tiling::Square
             && reached.cells.len() <= FEW_SOURCES
         {
             let spans = reached.cells.iter().map(|&from| run.world.grid.span(from, cell, diagonal));
@@ -83,7 +85,7 @@ impl Compiler<'_> {
         base: Term,
     ) -> Term {
         args[0] = self.searched(args[0].clone(), &expr.args[0]);
-        let has_cost = args.len() > 2;
+        let has_cost = function == Traversal::Distance && args.len() > 2;
         let call = Call { function, args, slot, sources: base.sources.clone() };
         let on_overlay = |code, fill, bound| Term {
             code,
@@ -120,7 +122,10 @@ impl Compiler<'_> {
                     call.distance(run, cell);
                     traversals::first_step(run, &run.cache.overlays[slot], cell)
                 });
-                Term { code, bound: 1, ..base }
+                let dirs = self.stage.geometry.tiling.directions().iter();
+                let bound =
+                    dirs.map(|dir| bound_of_value(Type::Direction, dir.pack())).fold(1, u64::max);
+                Term { code, bound, ..base }
             }
             Traversal::Distance | Traversal::Straight { .. } => {
                 let code = Code::new(move |run, cell| call.distance(run, cell));

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use gridwright_core::Board;
-use gridwright_core::game::{Does, Expr, Op, Preference, Rounds, Step, World};
+use gridwright_core::game::{Expr, Op, World};
 use gridwright_core::reference::{Event, Halt, Happened, Machine};
 use gridwright_search::Setup;
 
 /// A part of each fault's message. The compiler declines numbers that could pass 64 bits, so what
 /// is too large here is a direction.
-const FAULTS: [&str; 11] = [
+const FAULTS: [&str; 13] = [
+    "holds at most",
+    "has no such entry",
     "a cost cannot be",
     "can cost at most",
     "beyond `far`",
@@ -32,7 +34,8 @@ const EFFECTS: &[&str] = &[
     "Set: Field", "Set: Spawned", "Set: Removed", "Let: Named", "If: true", "If: false",
     "Repeat: again", "Each: TurnOf", "Require: true", "Require: refused", "Place: Spawned",
     "Move: Wall", "Move: Block", "Move: HeldBack", "Move: Removed", "Set: Named", "Pay: Paid", "Say: Said",
-    "Solved at a cost",
+    "Rewrite: Moved", "Rewrite: Removed", "Rewrite: Spawned", "Rewrite: Field", "Rewrite: refused",
+    "Turn: Moved", "Add: Listed", "Take: Listed", "Hex", "Floors", "Solved at a cost",
     "Directions", "Cells", "Pieces", "Range", "Walks", "Among", "Block", "Drop", "Wrap",
     "Solved", "Solved with a score", "Unsolvable", "NoneWithinMoves", "simulation",
 ];
@@ -44,7 +47,7 @@ const OPERATIONS: &[&str] = &[
     "Multiply", "Divide", "Remainder", "Least", "Most", "If", "Look", "Ray", "Flood", "Toward",
     "Neighbours { diagonal: false }", "Neighbours { diagonal: true }",
     "Straight { diagonal: false }", "Straight { diagonal: true }", "Distance", "Groups", "Pattern",
-    "Entry", "Axis", "Walled", "Per(Any)", "Per(Sum)", "Per(Min)", "Per(Max)", "Per(First)",
+    "Holds", "Entry", "Axis", "Walled", "Per(Any)", "Per(Sum)", "Per(Min)", "Per(Max)", "Per(First)",
     "Reduce(Any)", "Reduce(Sum)", "Reduce(Min)", "Reduce(Max)", "Reduce(First)",
 ];
 
@@ -86,7 +89,8 @@ impl Coverage {
             let Ok(()) = machine.try_moves(&moves, &mut |label, outcome| {
                 match outcome {
                     Ok(child) if !child.same_state(game, world) => {
-                        self.add(variant(&game.edge));
+                        self.add(variant(&game.edges[0]));
+                        self.add(variant(&game.tiling));
                         let choices = &game.actions[moves.decode(label).action].choices;
                         choices.iter().for_each(|choice| self.add(variant(&choice.over)));
                     }
@@ -104,7 +108,7 @@ impl Coverage {
         }
         game.visit_steps(&mut |step| {
             if began.contains(&step.span.start) {
-                for formula in formulas(step) {
+                for formula in step.formulas() {
                     formula.visit(&mut |part| self.add_operation(board, worlds, part));
                 }
             }
@@ -156,28 +160,4 @@ impl Coverage {
 /// The name of an enum's variant.
 pub fn variant(value: &impl std::fmt::Debug) -> String {
     format!("{value:?}").chars().take_while(char::is_ascii_alphabetic).collect()
-}
-
-/// The main formulas of a step, without those of the steps in it.
-fn formulas(step: &Step) -> Vec<&Expr> {
-    fn keys(preferences: &[Preference]) -> impl Iterator<Item = &Expr> {
-        preferences.iter().map(|it| &it.key)
-    }
-    match &step.does {
-        Does::Move(motion) => vec![&motion.who.at, &motion.dir],
-        Does::Target(it) => keys(&it.prefer).chain([&it.by.at, &it.pick]).collect(),
-        Does::Spawn { at, .. } => vec![at],
-        Does::Place(placement) => vec![&placement.at],
-        Does::Remove(who) => vec![&who.at],
-        Does::SetField { who, to, .. } => vec![&who.at, to],
-        Does::SetKind { at, to, .. } | Does::SetLocal { at, to, .. } => vec![at, to],
-        Does::Each { who, order, .. } => keys(order).chain([&who.at]).collect(),
-        Does::SetCounter { to: only, .. }
-        | Does::Let { be: only, .. }
-        | Does::If { when: only, .. }
-        | Does::Repeat { rounds: Rounds::Times(only, _), .. }
-        | Does::Pay(only)
-        | Does::Require(only) => vec![only],
-        Does::Repeat { .. } | Does::Say(_) => Vec::new(),
-    }
 }

@@ -1,5 +1,6 @@
 //! Random rule files, each with a board.
 
+use crate::features::Features;
 use crate::formulas::DEFINES;
 use crate::formulas::Extent::{self, Grid, Single};
 use gridwright_core::game::Type::{self, Direction, Flag, Number};
@@ -49,6 +50,8 @@ pub struct Author {
     roomy: bool,
     /// Whether to write a setup with open choices, and mostly what the SAT engine takes.
     pub placing: bool,
+    /// What a rich game has: one with pictures, piles, lists, bonds and other tilings.
+    pub rich: Option<Features>,
     pub cells: usize,
     pub kinds: Vec<Kind>,
     pub counters: Vec<Store>,
@@ -82,15 +85,28 @@ impl Case {
         Self::write(seed, Author { placing: true, ..Author::default() })
     }
 
+    pub fn rich(seed: u64) -> Self {
+        let rich = Some(Features::of(seed));
+        Self::write(seed, Author { rich, roomy: seed % 16 == 6, ..Author::default() })
+    }
+
     fn write(seed: u64, mut author: Author) -> Self {
         author.rng = fastrand::Rng::with_seed(seed);
         (author.risk, author.large) = (author.pick(&[0, 0, 0, 5, 25]), seed >= FIRST_LARGE_SEED);
         let edge = author.pick(&["Block", "Block", "Drop", "Wrap"]);
-        let entities = author.declare_kinds(edge);
-        let counters = author.declare_counters();
+        let mut entities = author.declare_kinds(edge);
+        let mut counters = author.declare_counters();
+        let shape_keys = author.declare_features(&mut entities, &mut counters);
+        let is_flat = author.rich.is_none_or(|it| it.may_draw_walls());
+        let defines = match author.rich.is_some_and(|it| it.is_hex) {
+            true => {
+                DEFINES.replace("define: {", r#"define: {"up": "up_left", "down": "down_right", "#)
+            }
+            false => DEFINES.into(),
+        };
         let size = author.rng.i64(-1..4);
         let table = author.list(4..=4, |it| it.rng.i64(-6..9).to_string());
-        let (walls, has_costs) = (author.chance(25), author.chance(30));
+        let (walls, has_costs) = (author.chance(25) && is_flat, author.chance(30));
         author.has_costs = has_costs;
         let (legend, board) = author.board(walls);
         let shape = author.pick(&[r#""A""#, r#""?B", "A""#, r#"".A""#, r#""B", ".""#]);
@@ -110,8 +126,8 @@ impl Case {
 params: {{"size": {size}, "table": [{table}]}},
 counters: {{{counters}}},
 entities: {{{entities}}},
-board: (edge: {edge}, walls: {walls}, legend: {{{legend}}}),
-{DEFINES}, patterns: {{"shape": [{shape}]}},
+board: ({shape_keys}edge: {edge}, walls: {walls}, legend: {{{legend}}}),
+{defines}, patterns: {{"shape": [{shape}]}},
 steps: {{{}}},
 derive: [{derive}],
 setup: [{setup}],
@@ -222,8 +238,12 @@ impl Author {
         for index in 0..self.rng.usize(2..=4) {
             let name = format!("k{index}");
             let layer = self.rng.usize(..layers);
-            let rigid =
-                index > 0 && !self.placing && self.chance(if edge == "Wrap" { 2 } else { 25 });
+            let rigid = index > 0
+                && !self.placing
+                && self.rich.is_none()
+                && self.chance(if edge == "Wrap" { 2 } else { 25 });
+            let bonds = self.rich.is_some_and(|it| it.has_bonds)
+                && layer == self.kinds.first().map_or(layer, |it| it.layer);
             let count = self.pick(&[0, 0, 1, 1, 2]);
             let fields: Vec<_> = (0..count).map(|field| self.store(format!("f{field}"))).collect();
             for field in &fields {
@@ -232,7 +252,7 @@ impl Author {
             self.declare(&name, Flag, Grid);
             let declared = self.declarations(&fields);
             text += &format!(
-                "\n  \"{name}\": (layer: \"l{layer}\", rigid: {rigid}, fields: {{{declared}}}),"
+                "\n  \"{name}\": (layer: \"l{layer}\", rigid: {rigid}, bonds: {bonds}, fields: {{{declared}}}),"
             );
             self.kinds.push(Kind { name, layer, rigid, fields });
         }
@@ -262,6 +282,7 @@ impl Author {
             true => self.pick(&[(9, 8), (2, 33), (1, 70), (8, 8), (5, 14)]),
             false => (self.pick(&[1, 2, 3, 3, 4, 4]), self.pick(&[1, 2, 3, 4, 4, 5])),
         };
+        let rows = if self.rich.is_some_and(|it| it.is_hex) { rows + rows % 2 } else { rows };
         let (mut legend, mut cells) = (String::from(r#"".": """#), vec!['.'; rows * cols]);
         self.cells = cells.len();
         let kinds = self.kinds.clone();
@@ -292,7 +313,16 @@ impl Author {
                 };
             }
         }
-        let plain = cells.chunks(cols).map(|row| String::from_iter(row) + "\n").collect();
+        if self.rich.is_some_and(|it| it.has_pile) {
+            legend += r#", "Y": "heap(n: 1)", "Z": "heap(n: 2) heap""#;
+            for token in "YZYZ".chars() {
+                let cell = self.rng.usize(..cells.len());
+                cells[cell] = token;
+            }
+        }
+        let plain: String = cells.chunks(cols).map(|row| String::from_iter(row) + "\n").collect();
+        let has_header = self.rich.is_some_and(|it| it.has_floors);
+        let plain = if has_header { format!("{rows} {cols}\n{plain}") } else { plain };
         (legend, if walls { with_walls(&cells, cols, &mut self.rng) } else { plain })
     }
 
@@ -395,13 +425,14 @@ impl Author {
                         ["p", "q", "r"].map(|it| format!(r#""{it}": "{}""#, self.constant(ty)));
                     format!("Among({{{}}})", values.join(", "))
                 }
-                7 if index + 1 == count => {
+                7 if index + 1 == count && self.rich.is_none() => {
                     self.has_walk = true;
                     return text + &format!("\"w\": Walks({})", self.pick(&[1, 1, 2]));
                 }
                 _ => {
                     self.declare(&name, Direction, Single);
-                    "Directions".into()
+                    if self.rich.is_some() && self.chance(15) { "Around" } else { "Directions" }
+                        .into()
                 }
             };
             text += &format!("\"{name}\": {over}, ");

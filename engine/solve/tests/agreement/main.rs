@@ -6,6 +6,7 @@
 mod backends;
 mod cheapest;
 mod coverage;
+mod features;
 mod findings;
 mod formulas;
 mod games;
@@ -61,6 +62,7 @@ fn compiled_games_do_what_the_reference_engine_does() {
         .clone()
         .map(Case::new)
         .chain(seeds.clone().step_by(4).map(Case::roomy))
+        .chain(seeds.clone().step_by(3).map(Case::rich))
         .chain(probes::all())
     {
         if catch_unwind(AssertUnwindSafe(|| compare(&case, &mut coverage, &mut runs))).is_err() {
@@ -96,6 +98,21 @@ fn compiled_games_do_what_the_reference_engine_does() {
         let missing = coverage.missing();
         assert!(missing.is_empty(), "these never took effect: {missing:?}");
     }
+}
+
+/// The rich games alone, for a long run on them.
+#[test]
+#[ignore = "the main comparison has some"]
+fn rich_games_do_what_the_reference_engine_does() {
+    let (mut coverage, mut runs) = (Coverage::default(), Runs::new());
+    let fails = |case: &Case| {
+        catch_unwind(AssertUnwindSafe(|| compare(case, &mut coverage, &mut runs)))
+            .inspect_err(|_| eprintln!("{case}"))
+            .is_err()
+    };
+    let failed = Vec::from_iter(seeds().map(Case::rich).filter(fails).map(|case| case.seed));
+    assert!(failed.is_empty(), "the cases of these seeds failed: {failed:?}");
+    println!("{runs:#?}");
 }
 
 fn compare(case: &Case, coverage: &mut Coverage, runs: &mut Runs) {

@@ -111,8 +111,8 @@ fn compare_solutions(
     };
     let problem = Problem::new(board).unwrap();
     let alone = BACKENDS.iter().filter(|_| board.stage.game.setup.is_empty());
-    let alone =
-        alone.filter_map(|it| Some(simulation(&problem, it)?.solve(aim, max_moves, 0, watch)));
+    let alone = alone
+        .filter_map(|it| Some(simulation(&problem, it)?.solve(aim, max_moves, 0, None, watch)));
     let strategy = Strategy { engine: Engine::Compiled, watch, cache: &Cache::default() };
     let found = Vec::from_iter(alone.chain(strategy.solve(board, &plan, aim).ok().map(|it| it.0)));
     for (index, found) in found.iter().enumerate() {

@@ -14,7 +14,7 @@ impl Author {
         self.scoped(|this| this.list(length, |this| this.step(depth)))
     }
 
-    fn inner_steps(&mut self, depth: u32) -> String {
+    pub fn inner_steps(&mut self, depth: u32) -> String {
         let most = if self.large { 2 } else { self.pick(&[1, 1, 2]) };
         self.steps(1..=most, depth + 1)
     }
@@ -27,6 +27,7 @@ impl Author {
                 this.declare("w", Direction, Single);
                 format!("Repeat(along: \"w\", steps: [{}])", this.inner_steps(depth))
             }),
+            _ if self.rich.is_some() && self.chance(55) => self.rich_step(depth),
             _ if self.has_costs && self.chance(25) => {
                 let amount = self.formula(Number, Single);
                 let amount =
@@ -147,7 +148,7 @@ impl Author {
     }
 
     /// `, key: "formula"`, with this chance.
-    fn argument(&mut self, percent: u32, key: &str, ty: Type, extent: Extent) -> String {
+    pub fn argument(&mut self, percent: u32, key: &str, ty: Type, extent: Extent) -> String {
         match self.chance(percent) {
             true => format!(", {key}: \"{}\"", self.formula(ty, extent)),
             false => String::new(),
@@ -162,7 +163,7 @@ impl Author {
         format!("{end}(\"{}\")", self.formula(Number, extent))
     }
 
-    fn variable(&mut self, ty: Type, extent: Extent) -> String {
+    pub fn variable(&mut self, ty: Type, extent: Extent) -> String {
         self.variables += 1;
         let name = format!("v{}", self.variables);
         self.declare(&name, ty, extent);
@@ -196,7 +197,11 @@ impl Author {
         (format!("who: \"{who}\"{}", self.argument(percent, "at", Flag, Grid)), fields)
     }
 
-    fn with_me(&mut self, fields: Vec<Store>, write: impl FnOnce(&mut Self) -> String) -> String {
+    pub fn with_me(
+        &mut self,
+        fields: Vec<Store>,
+        write: impl FnOnce(&mut Self) -> String,
+    ) -> String {
         let outer = self.names.clone();
         self.names.retain(|name| !name.text.starts_with("me"));
         let text = self.scoped(|this| {

@@ -6,8 +6,9 @@ mod story;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use gridwright_core::game::{Entity, Stage, World};
+use gridwright_core::game::{Entity, Role, Stage, World};
 use gridwright_core::reference::{Event, Happened};
+use gridwright_core::wording::joined;
 
 /// What a move or a setup did, or how far it got: see [`Position::trace`](crate::Position::trace).
 #[derive(Clone, Debug)]
@@ -48,8 +49,17 @@ impl Trace {
         self.stage.geometry.spell(cell)
     }
 
-    /// `car B`, or `box 2,3`.
+    /// `car B`, or `box 2,3`. In a pile, its fields tell it from the others: `disc(size: 2) 0,1`.
     fn entity(&self, who: &Entity) -> String {
+        let (game, kind) = (&self.stage.game, &self.stage.game.kinds[who.kind]);
+        if matches!(kind.role, Role::Level { .. } | Role::Arrival) && !who.fields.is_empty() {
+            let fields = kind.fields.iter().map(|&it| &game.fields[it]).zip(&who.fields);
+            let fields = joined(
+                fields.map(|(it, &value)| format!("{}: {}", it.name, it.spell(value))),
+                ", ",
+            );
+            return format!("{}({fields}) {}", kind.name, self.cell(who.cells[0]));
+        }
         let letter = self.letters.get(who.id as usize).cloned();
         format!("{} {}", self.kind(who), letter.unwrap_or_else(|| self.cell(who.cells[0])))
     }

@@ -3,7 +3,7 @@
 use super::Trace;
 use gridwright_core::game::{StepName, Store, Type};
 use gridwright_core::reference::{Event, Happened, Narrowing, Obstacle};
-use gridwright_core::wording::plural;
+use gridwright_core::wording::{joined, plural};
 
 impl Trace {
     /// Each step with its line in the rule file, and indented under it, what it did.
@@ -13,7 +13,13 @@ impl Trace {
         let mut lines = Vec::new();
         for (index, event) in events.iter().enumerate() {
             let indent = "  ".repeat(event.depth);
-            if !matches!(event.what, Happened::Began) {
+            let is_skipped =
+                |next: &Event| !matches!(next.what, Happened::Began) || next.depth < event.depth;
+            if matches!(event.what, Happened::TurnOf(_))
+                && events.get(index + 1).is_none_or(is_skipped)
+            {
+                continue;
+            } else if !matches!(event.what, Happened::Began) {
                 lines
                     .extend(self.describe(event).into_iter().map(|line| format!("{indent}{line}")));
                 continue;
@@ -29,7 +35,7 @@ impl Trace {
     /// Why a move changed nothing or was refused, in one sentence.
     pub fn hindrance(&self) -> Option<String> {
         let hinders = |event: &&Event| match event.what {
-            Happened::Tested { holds, .. } => !holds && event.step.name == "Require",
+            Happened::Tested { holds, .. } => !holds && event.step.name != "If",
             Happened::Blocked { .. } | Happened::NothingToMove => true,
             _ => false,
         };
@@ -44,9 +50,11 @@ impl Trace {
             Happened::Began => return Vec::new(),
             Happened::Moved { who, dir, to, pushed, sank } => {
                 let verb = if *pushed { "is pushed" } else { "moves" };
+                let dir = game.tiling.spell(*dir);
                 format!("{} {verb} {dir} {}", self.entity(who), self.arrival(*to, *sank))
             }
             Happened::Blocked { who, dir, by } => {
+                let dir = game.tiling.spell(*dir);
                 format!("{} cannot go {dir}: {}", self.entity(who), self.obstacle(by))
             }
             Happened::Picked { who, candidates, narrowed, pick, .. } => {
@@ -88,11 +96,18 @@ impl Trace {
             Happened::Named(var, value) => {
                 format!("{} is {}", game.vars[*var], value.as_deref().unwrap_or("a grid"))
             }
+            &Happened::Tested { condition, holds } if event.step.name == "Rewrite" => {
+                let rule = game.source.excerpt(condition).split("->").next().unwrap_or("");
+                let verdict =
+                    if holds { "matches" } else { "matches nowhere, so the move is illegal" };
+                format!("`{}` {verdict}", joined(rule.split_whitespace(), " "))
+            }
             &Happened::Tested { condition, holds } => {
                 let refuses = !holds && event.step.name == "Require";
                 let refused = if refuses { ", so the move is illegal" } else { "" };
                 format!("`{}` is {holds}{refused}", game.source.excerpt(condition))
             }
+            Happened::Listed { name, entries } => format!("{name} is now {entries}"),
             Happened::Paid(cost) => format!("that costs {cost}"),
             Happened::Said(text) => {
                 return text.lines().map(|line| format!("says: {line}")).collect();

@@ -53,7 +53,7 @@ impl Trace {
                     journey.steps += 1;
                     // A plain direction has no length in its name, but a longer one would mislead.
                     let whole = Dir::STAY.plus(journey.steps, *dir).unwrap_or(*dir);
-                    let way = if Dir::FOUR.contains(dir) { *dir } else { whole };
+                    let way = game.tiling.spell(if Dir::FOUR.contains(dir) { *dir } else { whole });
                     let index = journey.sentence;
                     let sentence =
                         sentence(&journey.who, &format!("{verb} {way}"), &self.arrival(*to, *sank));
@@ -76,6 +76,10 @@ impl Trace {
                     let value = format!("of {}", field.spell(*to));
                     sentence(who, &format!("has a new {}", field.name), &value)
                 }
+                Happened::Listed { name, entries } => Sentence {
+                    alone: format!("{name} is now {entries}"),
+                    among_many: String::new(),
+                },
                 Happened::Counter { counter, from, to } if from != to => {
                     let counter = &game.counters[*counter];
                     Sentence {

@@ -1,6 +1,6 @@
 //! What the page draws on a board: each entity and mark, but for its place.
 
-use gridwright_core::game::{Dir, Expr, FieldId, Game, KindId, Op, Stage, Type};
+use gridwright_core::game::{Dir, Expr, FieldId, Game, KindId, Op, Role, Stage, Tiling, Type};
 use serde_json::{Value, json};
 use smallvec::{SmallVec, smallvec};
 
@@ -27,6 +27,7 @@ pub(super) fn varying_kinds(game: &Game) -> Vec<bool> {
             let is_state = match part.op {
                 Op::Kind(kind) => changes[kind],
                 Op::Field(field) => owner(field).is_some_and(|kind| changes[kind]),
+                Op::Walled | Op::Traverse(_) => game.wall_kinds.is_some(),
                 op => matches!(op, Op::Counter(_) | Op::Var(_) | Op::Pattern(_)),
             };
             look.who.kinds.iter().for_each(|&kind| varies[kind] |= is_state);
@@ -67,9 +68,13 @@ pub(super) fn of_marks(scene: &Scene) -> impl Iterator<Item = (usize, Look)> {
 }
 
 pub(super) fn describe_kinds(game: &Game) -> Vec<Value> {
-    let kind = |layer, rigid, unique| json!({"layer": layer, "rigid": rigid, "unique": unique, "mark": layer == game.layers});
-    let own = game.kinds.iter().map(|it| kind(it.layer, it.rigid, it.count.is_some()));
-    own.chain([kind(game.layers, false, true)]).collect()
+    let kind = |layer, rigid, unique, role| {
+        let side = if let Role::Wall(side) = role { Some(side) } else { None };
+        let height = if let Role::Level { height, .. } = role { height } else { 0 };
+        json!({"layer": layer, "rigid": rigid, "unique": unique, "mark": layer == game.layers, "side": side, "height": height})
+    };
+    let own = game.kinds.iter().map(|it| kind(it.layer, it.rigid, it.count.is_some(), it.role));
+    own.chain([kind(game.layers, false, true, Role::Plain)]).collect()
 }
 
 impl Look {
@@ -83,6 +88,11 @@ impl Look {
     pub fn describe(&self, stage: &Stage) -> Value {
         let game = &*stage.game;
         let pair = |dir: Dir| json!([dir.rows, dir.cols]);
+        let bonds = game.kinds.get(self.kind).map_or(&[][..], |kind| &kind.bonds);
+        let (own, flags) = self.fields.split_at(self.fields.len() - bonds.len());
+        let bonds =
+            bonds.iter().zip(flags).filter(|&(&(dir, _), &flag)| flag != 0 && dir.floors().0 == 0);
+        let across = if game.tiling == Tiling::Hex { 0.5 } else { 1.0 };
         let field = |(index, &value): (usize, &i64)| {
             let field = &game.fields[game.kinds[self.kind].fields[index]];
             match field.ty {
@@ -94,7 +104,7 @@ impl Look {
             }
         };
         let fields = match (&self.appearance.glyph, self.appearance.sprite) {
-            (None, None) => self.fields.iter().enumerate().map(field).collect(),
+            (None, None) => own.iter().enumerate().map(field).collect(),
             (glyph, _) => Vec::from_iter(glyph.iter().map(|it| json!(it))),
         };
         json!({
@@ -104,6 +114,7 @@ impl Look {
             "sprite": self.appearance.pixels(stage),
             "outline": Vec::from_iter(self.outline.iter().copied().map(pair)),
             "fields": fields,
+            "bonds": Vec::from_iter(bonds.map(|((dir, _), _)| [dir.rows.into(), across * f64::from(dir.cols)])),
         })
     }
 }

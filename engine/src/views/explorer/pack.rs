@@ -23,8 +23,8 @@ use super::lookahead::Lookahead;
 use super::looks::{self, Look};
 use super::summary;
 use crate::solving::graph::Graph;
-use crate::views::scene::Scene;
-use gridwright_core::game::{Choice, Dir, KindId, Over, Pick, Status, Type, World};
+use crate::views::scene::{Scene, drawn_walls};
+use gridwright_core::game::{Choice, Dir, KindId, Over, Pick, Status, Tiling, World};
 use gridwright_core::reference::Machine;
 
 /// The most that a page holds: so many states, and about so many bytes before Base64.
@@ -117,7 +117,8 @@ pub(super) fn pack(graph: &Graph) -> Value {
         "edges": held.iter().map(|&(state, _)| graph.inner.edges(state).len()).sum::<usize>(),
         "rows": stage.geometry.rows,
         "cols": stage.geometry.cols,
-        "walls": stage.walls,
+        "walls": drawn_walls(stage, stage.walls.clone()),
+        "hex": stage.geometry.tiling == Tiling::Hex,
         "kinds": looks::describe_kinds(game),
         "looks": Vec::from_iter(packer.looks.iter().map(|look| look.describe(stage))),
         "labels": Vec::from_iter(packer.labels.iter().map(|&it| describe_move(graph, &empty, it))),
@@ -226,13 +227,8 @@ impl Packer<'_> {
         let graph = self.graph;
         let world = graph.world(state);
         let game = &*graph.stage().game;
-        let counters = game.counters.iter().zip(&world.counters).map(|(counter, &value)| {
-            let value = match counter.ty {
-                Type::Number if counter.names.is_empty() => value.to_string(),
-                _ => counter.spell(value),
-            };
-            format!("{} = {value}", counter.name)
-        });
+        let counters = game.spell_counters(&world.counters).into_iter();
+        let counters = counters.map(|(name, value)| format!("{name} = {value}"));
         let caption = Vec::from_iter(counters).join(", ");
         let scene = Scene::new(graph.stage(), &world);
         let mut things = looks::of_entities(&scene, &self.changing);

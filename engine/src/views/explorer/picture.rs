@@ -1,6 +1,6 @@
 //! One state, as the explorer's `board.js` draws it.
 
-use gridwright_core::game::{Stage, World};
+use gridwright_core::game::{Stage, Tiling, World};
 use gridwright_core::wording::grouped;
 use indexmap::IndexSet;
 use serde::Serialize;
@@ -10,7 +10,7 @@ use super::looks::{describe_kinds, of_entities, of_marks};
 use crate::error::{Error, Result};
 use crate::loading::board::Board;
 use crate::playing::position::Position;
-use crate::views::scene::Scene;
+use crate::views::scene::{Scene, drawn_walls};
 
 /// More would hold a page up while it draws.
 const MOST_CELLS: usize = 1 << 18;
@@ -57,7 +57,8 @@ pub(crate) fn picture(stage: &Stage, world: &World) -> Result<Value> {
     Ok(json!({
         "rows": stage.geometry.rows,
         "cols": stage.geometry.cols,
-        "walls": stage.walls,
+        "walls": drawn_walls(stage, stage.walls.clone()),
+        "hex": stage.geometry.tiling == Tiling::Hex,
         "kinds": describe_kinds(game),
         "looks": Vec::from_iter(looks.iter().map(|look| look.describe(stage))),
         "letters": Vec::from_iter(letters),

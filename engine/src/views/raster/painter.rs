@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::canvas::{Canvas, Point, Rgb, length, mix, path, slab, text_width};
-use gridwright_core::game::{Dir, Entity, Shape, Stage, Store, Type, World};
+use gridwright_core::game::{Dir, Entity, Role, Shape, Stage, Store, Tiling, Type, World};
 
-use crate::views::scene::{Appearance, Scene};
+use crate::views::scene::{Appearance, Scene, drawn_walls};
 
 const PAPER: Rgb = [0x16, 0x1a, 0x21];
 const FLOOR: Rgb = [0x25, 0x2b, 0x36];
@@ -36,6 +36,7 @@ impl Painter<'_> {
             self.tile(&mut canvas, self.centre(cell, [0.0; 2]), FLOOR);
         }
         let mut entities = world.entities(game, &Vec::from_iter(0..game.kinds.len()));
+        entities.retain(|it| !matches!(game.kinds[it.kind].role, Role::Wall(_)));
         entities.sort_by_key(|it| (game.kinds[it.kind].layer, shifts.contains_key(&it.id)));
         for entity in &entities {
             let shift = shifts.get(&entity.id).copied().unwrap_or_default();
@@ -52,27 +53,47 @@ impl Painter<'_> {
                 self.writing(&mut canvas, mark, &[], centre);
             }
         }
-        self.walls(&mut canvas);
+        self.walls(&mut canvas, world);
         canvas
     }
 
     pub fn centre(&self, cell: usize, shift: Point) -> Point {
         let cols = self.stage.geometry.cols;
-        let place = [cell % cols, cell / cols];
-        [0, 1]
-            .map(|it| self.margin as f32 + (place[it] as f32 + 0.5 + shift[it]) * self.cell as f32)
+        let indent = if self.is_hex() { (cell / cols % 2) as f32 / 2.0 } else { 0.0 };
+        let place = [(cell % cols) as f32 + indent, (cell / cols) as f32];
+        [0, 1].map(|it| self.margin as f32 + (place[it] + 0.5 + shift[it]) * self.cell as f32)
+    }
+
+    fn is_hex(&self) -> bool {
+        self.stage.geometry.tiling == Tiling::Hex
+    }
+
+    /// How many cells to the right and down an offset leads in the picture.
+    pub fn shift(&self, dir: Dir) -> Point {
+        let (floors, Dir { rows, cols }) = dir.floors();
+        let rows = floors as f32 * self.stage.geometry.floor_rows as f32 + rows as f32;
+        [cols as f32 / if self.is_hex() { 2.0 } else { 1.0 }, rows]
     }
 
     fn tile(&self, canvas: &mut Canvas, centre: Point, color: Rgb) {
         let half = self.cell as f32 / 2.0;
         let (gap, radius) = if self.is_roomy() { (1.0, half / 6.0) } else { (0.0, 0.0) };
+        if self.is_hex() {
+            // Rows are a whole cell apart, so a hexagon's tips reach a sixth of one into the next.
+            let hexagon = |[x, y]: Point| {
+                (x.abs() - half).max((y.abs() + (2.0 * x.abs() - 4.0 * half) / 3.0) * 0.83) + gap
+            };
+            return canvas.fill(centre, [half, 1.34 * half], color, hexagon);
+        }
         canvas.fill(centre, [half; 2], color, |at| slab(at, [half - gap; 2], radius));
     }
 
-    fn walls(&self, canvas: &mut Canvas) {
+    fn walls(&self, canvas: &mut Canvas, world: &World) {
         let (half, pen) = (self.cell as f32 / 2.0, (self.cell as f32 / 16.0).max(0.5));
-        for cell in 0..self.stage.walls.len() {
-            for dir in Dir::FOUR.into_iter().filter(|&dir| self.stage.is_walled(cell, dir)) {
+        for (cell, sides) in
+            drawn_walls(self.stage, self.stage.walls_in(world)).into_iter().enumerate()
+        {
+            for dir in (0..4).filter(|side| sides >> side & 1 == 1).map(|side| Dir::FOUR[side]) {
                 let centre = self.centre(cell, [dir.cols, dir.rows].map(|it| it as f32 / 2.0));
                 let reach = [dir.rows, dir.cols].map(|it| it.abs() as f32 * half + pen);
                 canvas.fill(centre, reach.map(|it| it + 1.0), LIGHT, |at| slab(at, reach, pen));
@@ -88,6 +109,20 @@ impl Painter<'_> {
         if kind.rigid && kind.count.is_none() {
             appearance.color = mix(appearance.color, LIGHT, (entity.id % 4) as f32 * 0.12);
         }
+        let height = if let Role::Level { height, .. } = kind.role { height.min(4) } else { 0 };
+        let shift = [shift[0], shift[1] - 0.07 * height as f32];
+        appearance.color = mix(appearance.color, LIGHT, 0.12 * height as f32);
+        let flags = &entity.fields[kind.own_fields().len()..];
+        for (&(dir, _), _) in
+            kind.bonds.iter().zip(flags).filter(|it| *it.1 != 0 && it.0.0.floors().0 == 0)
+        {
+            let (end, pen) =
+                (self.shift(dir).map(|it| it * self.cell as f32 / 2.0), self.cell as f32 / 9.0);
+            let centre = self.centre(entity.cells[0], shift);
+            canvas.fill(centre, [self.cell as f32; 2], appearance.color, |at| {
+                path(at, &[[0.0; 2], end]) - pen
+            });
+        }
         for &cell in &entity.cells {
             let centre = self.centre(cell, shift);
             match kind.rigid && appearance.sprite.is_none() {
@@ -95,8 +130,11 @@ impl Painter<'_> {
                 false => self.figure(canvas, &appearance, centre),
             }
         }
-        let fields =
-            kind.fields.iter().map(|&field| &game.fields[field]).zip(entity.fields.iter().copied());
+        let fields = kind
+            .own_fields()
+            .iter()
+            .map(|&field| &game.fields[field])
+            .zip(entity.fields.iter().copied());
         let centre = self.centre(entity.cells[entity.cells.len() / 2], shift);
         self.writing(canvas, &appearance, &fields.collect::<Vec<_>>(), centre);
     }
@@ -181,8 +219,7 @@ impl Painter<'_> {
                     canvas.write(centre, tallest.min(room / text_width(&text)), ink, &text);
                 }
                 Type::Direction if value != 0 => {
-                    let dir = Dir::unpack(value);
-                    let way = [dir.cols as f32, dir.rows as f32];
+                    let way = self.shift(Dir::unpack(value));
                     let [x, y] = way.map(|it| it / length(way) * tallest * 0.55);
                     let barb = |side: f32| [0.2 * x + side * y, 0.2 * y - side * x];
                     let arrow = [[-x, -y], [x, y], barb(0.75), [x, y], barb(-0.75)];
@@ -204,7 +241,14 @@ impl Painter<'_> {
         let cell = entity.cells[0];
         let half = self.cell as f32 / 2.0;
         let kind = &game.kinds[entity.kind];
-        let rests = |layer| world.id_at(layer, cell).is_some_and(|id| !shifts.contains_key(&id));
+        let covers = |other: usize| {
+            !matches!(game.kinds[other].role, Role::Wall(_))
+                && !game.levels(other).contains(&entity.kind)
+        };
+        let rests = |layer| {
+            world.kind_at(layer, cell).is_some_and(covers)
+                && world.id_at(layer, cell).is_some_and(|id| !shifts.contains_key(&id))
+        };
         let is_small =
             appearance.shape != Shape::Tile && appearance.sprite.is_none() && !kind.rigid;
         if is_small && (kind.layer + 1..game.layers).any(rests) {

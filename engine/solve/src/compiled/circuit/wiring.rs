@@ -202,7 +202,7 @@ impl Algebra for Wiring<'_> {
     }
 
     fn shift(&mut self, plane: &Wires, dir: Dir) -> Wires {
-        let flat = Geometry { wraps: false, ..self.geometry };
+        let flat = Geometry { wraps: [false; 2], ..self.geometry };
         if plane.fill() != ZERO {
             let set = self.set(plane).into_iter();
             let moved = set.filter_map(|(cell, wire)| Some((flat.step(cell, dir)?, wire)));

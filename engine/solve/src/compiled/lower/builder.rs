@@ -129,7 +129,7 @@ impl Builder {
     pub fn shift(&mut self, plane: Lit, dir: Dir) -> Lit {
         let rows = self.geometry.rows as i32;
         let cols = self.geometry.cols as i32;
-        if !self.geometry.wraps {
+        if !self.geometry.wraps() {
             return self.shift_flat(plane, dir);
         } else if !self.facts(plane).grid {
             return plane;

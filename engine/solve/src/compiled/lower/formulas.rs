@@ -6,7 +6,7 @@ use super::{Lowered, Lowering, Var};
 use crate::compiled::bits::Bits;
 use crate::compiled::logic::{Lit, ONE, ZERO};
 use gridwright_core::arithmetic;
-use gridwright_core::game::{Dir, Expr, FieldId, Op, Reduce, Type};
+use gridwright_core::game::{Dir, Expr, FieldId, Op, Reduce, Tiling, Type};
 
 const MAX_TABLE: usize = 4096;
 
@@ -42,6 +42,29 @@ impl Lowering<'_> {
         let value = match expr.op {
             Op::Const(value) => Value::constant(expr.ty, value),
             Op::Param(param) => Value::constant(expr.ty, self.stage.params[param][0]),
+            Op::Length(param) => Value::constant(expr.ty, self.stage.params[param].len() as i64),
+            Op::Holds(param) => {
+                let (value, table) = (self.number(&args[0], care)?, &self.stage.params[param]);
+                if table.len() > MAX_TABLE {
+                    return Err(format!("a table has over {MAX_TABLE} entries"));
+                }
+                let equal = Vec::from_iter(table.iter().map(|&it| self.b.is(&value, it.into())));
+                Value::flag(self.b.either(equal))
+            }
+            Op::Layer(var) => {
+                let Var::Marked(mark) = self.vars[var] else {
+                    return Err("a `Target` reads a field of kinds on several layers".into());
+                };
+                Value::Number(self.all_classes().into_iter().fold(
+                    Number::constant(0),
+                    |others, class| {
+                        let marked = *self.mark(class, mark);
+                        let (is_own, layer) =
+                            (self.b.any(marked), self.schema.classes[class].layer);
+                        self.b.choose(is_own, &Number::constant(layer as i128), &others)
+                    },
+                ))
+            }
             Op::Rows => Value::constant(expr.ty, geometry.rows as i64),
             Op::Cols => Value::constant(expr.ty, geometry.cols as i64),
             Op::Row | Op::Col => Value::Number(self.coordinate(usize::from(expr.op == Op::Col))),
@@ -299,7 +322,8 @@ impl Lowering<'_> {
     }
 
     fn neighbours(&mut self, grid: &Expr, diagonal: bool, care: Lit) -> Lowered<Number> {
-        let ways: Offsets = Dir::neighbours(diagonal).iter().map(|&dir| (dir, ONE)).collect();
+        let ways: Offsets =
+            Tiling::Square.neighbours(diagonal).iter().map(|&dir| (dir, ONE)).collect();
         let care = self.looked_at(&ways, care);
         let grid = self.number(grid, care)?;
         let terms: Vec<_> =

@@ -4,7 +4,7 @@ use super::number::Number;
 use super::values::{Range, Value};
 use super::{Lowered, Lowering, Var};
 use crate::compiled::logic::Lit;
-use gridwright_core::game::{Dir, Does, Expr, FAR, MAX_COST, Step, Type, VarId};
+use gridwright_core::game::{Does, Expr, FAR, MAX_COST, Step, Tiling, Type, VarId};
 
 /// A local that a loop changes, with all that it can become.
 pub(super) type Local = (VarId, Range);
@@ -54,7 +54,7 @@ impl Lowering<'_> {
                     Range::Number(min.min((-FAR).into()), max.max(FAR.into()))
                 }
                 Range::Direction(mut dirs) => {
-                    dirs.extend(Dir::neighbours(true));
+                    dirs.extend(Tiling::Square.neighbours(true));
                     dirs.sort_unstable();
                     dirs.dedup();
                     Range::Direction(dirs)

@@ -31,7 +31,7 @@ use super::program::{CellChoices, Effect, GoalFlags, MoveGroup, Offer, Op, Progr
 use crate::model::Problem;
 use gridwright_core::game::{
     Action, Choice, Count, Dir, Does, Expr, Game, KindId, MoveSpace, Op as Formula, Over, Pick,
-    Placement, Stage, Traversal, World,
+    Placement, Stage, Tiling, Traversal, World,
 };
 use gridwright_search::Watch;
 
@@ -91,6 +91,11 @@ pub(super) fn lower(
     let (stage, moves, start) = (&*problem.stage, &*problem.moves, &problem.start);
     let game = &*stage.game;
     problem.flaw().map_or(Ok(()), Err)?;
+    if game.tiling != Tiling::Square || game.edges[0] != game.edges[1] {
+        return Err("bit planes need flat squares with one kind of edge".into());
+    } else if game.wall_kinds.is_some() || game.kinds.iter().any(|kind| kind.is_piled()) {
+        return Err("bit planes have no piles, and no walls that steps set".into());
+    }
     let schema = Schema::new(stage, start);
     let mut this = Lowering {
         b: Builder::new(stage.geometry),

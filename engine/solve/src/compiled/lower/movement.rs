@@ -4,8 +4,8 @@ use std::iter::zip;
 
 use super::number::Number;
 use super::steps::Selected;
-use super::values::plane_of;
-use super::{Lowered, Lowering};
+use super::values::{Offsets, Value, plane_of};
+use super::{Lowered, Lowering, Var};
 use crate::compiled::logic::{Lit, Logic, ONE, ZERO};
 use gridwright_core::game::{Dir, Edge, Motion, Op};
 
@@ -57,8 +57,10 @@ impl Lowering<'_> {
         let selected = self.select(&motion.who)?;
         if !motion.slide {
             return self.move_once(motion, &selected).map(drop);
+        } else if motion.name.is_some() {
+            return Err("a `Slide` has a `name`".into());
         }
-        let mut ends = !self.stage.geometry.wraps && !motion.dir.grid;
+        let mut ends = !self.stage.geometry.wraps() && !motion.dir.grid;
         motion.dir.visit(&mut |part| ends &= !matches!(part.op, Op::Reduce(_)));
         // Where all of a class slide, its anchors are their own mark.
         let everyone = motion.who.only.is_none()
@@ -116,7 +118,7 @@ impl Lowering<'_> {
             ];
             let opposite = self.b.either(opposite);
             let head_on = self.touching(group.class, *going, group.dir, opposite);
-            let is_open = self.game.edge == Edge::Drop || self.stage.geometry.wraps;
+            let is_open = self.game.edges[0] == Edge::Drop || self.stage.geometry.wraps();
             let inside = if is_open { ONE } else { self.inside(group) };
             *going = self.b.all([*going, inside, !head_on]);
         }
@@ -133,9 +135,41 @@ impl Lowering<'_> {
             // A legal move stops no one, so what it does need not wait for the check.
             going = if movement.is_alone() { movement.willing.clone() } else { going };
         }
+        let mark = motion.name.map(|_| self.mark_ways(&movement, &going));
         self.arrive(&movement, &going)?;
+        if let Some((var, (first, dirs))) = motion.name.zip(mark) {
+            self.vars[var] = Var::Value(Value::Direction(self.marked_ways(first, &dirs)?));
+        }
         let moved = self.b.either(going);
         Ok(self.b.any(moved))
+    }
+
+    /// Marks those that go, with a mark for each direction. Returns the first mark, and the directions.
+    fn mark_ways(&mut self, movement: &Movement, going: &[Lit]) -> (usize, Vec<Dir>) {
+        let (first, mut dirs) =
+            (self.marks, Vec::from_iter(movement.groups.iter().map(|it| it.dir)));
+        dirs.dedup();
+        for &dir in &dirs {
+            let own = zip(&movement.groups, going).filter(|(group, _)| group.dir == dir);
+            self.add_mark(&Vec::from_iter(own.map(|(group, &anchors)| (group.class, anchors))));
+        }
+        (first, dirs)
+    }
+
+    /// Each of `dirs` with the cells of those that went that way. On one cell, the last kind counts.
+    fn marked_ways(&mut self, first: usize, dirs: &[Dir]) -> Lowered<Offsets> {
+        let (mut classes, mut ways, mut taken) = (self.all_classes(), Offsets::new(), ZERO);
+        classes.sort_by_key(|&class| std::cmp::Reverse(self.schema.classes[class].kind));
+        for class in classes {
+            let earlier = taken;
+            for (mark, &dir) in (first..).zip(dirs) {
+                let cells = self.cells_of(&[class], |this, class| *this.mark(class, mark));
+                ways.push((dir, self.b.and(cells, !earlier)));
+                taken = self.b.or(taken, cells);
+            }
+        }
+        self.drop_marks(first);
+        self.b.ways(ways)
     }
 
     fn intentions<'m>(
@@ -199,7 +233,7 @@ impl Lowering<'_> {
         let Movement { motion, groups, .. } = movement;
         // Between single cells that cross no edge, the directions tell which is first in reading order.
         let by_place =
-            !motion.prefer.is_empty() && (self.stage.geometry.wraps || self.has_pieces(movement));
+            !motion.prefer.is_empty() && (self.stage.geometry.wraps() || self.has_pieces(movement));
         let care = self.b.either(going.to_vec());
         let ranks = self.ranks(&motion.prefer, care, by_place)?;
         if movement.is_one_way() || self.most_movers(motion) == Some(1) {
@@ -370,7 +404,7 @@ impl Lowering<'_> {
 
     fn arrive(&mut self, movement: &Movement, going: &[Lit]) -> Lowered {
         let mut staying = going.to_vec();
-        if self.game.edge == Edge::Drop {
+        if self.game.edges[0] == Edge::Drop {
             for (group, anchors) in movement.groups.iter().zip(&mut staying) {
                 let inside = self.inside(group);
                 *anchors = self.b.and(*anchors, inside);

@@ -220,6 +220,9 @@ impl Lowering<'_> {
         order: &[Preference],
         steps: &[Step],
     ) -> Lowered {
+        if order.iter().any(|it| it.key.reads(me)) {
+            return Err("the `order` of an `Each` reads `me`".into());
+        }
         let selected = self.select(who)?;
         let care = self.b.union(&selected);
         let ranks = self.ranks(order, care, true)?;

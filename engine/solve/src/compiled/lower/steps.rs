@@ -72,6 +72,10 @@ impl Lowering<'_> {
             Does::Repeat { rounds, steps } => self.rounds(rounds, steps)?,
             Does::Each { who, me, order, steps } => self.each(who, *me, order, steps)?,
             Does::Require(that) => self.flag(that, live).map(|holds| self.require(holds))?,
+            Does::Assert(that, _) => {
+                self.flag(that, live).map(|holds| self.fault_if(live, !holds))?
+            }
+            Does::Stack(_) => unreachable!("rules with piles are declined"),
             Does::Place(_) => unreachable!("the checker keeps `Place` in the setup"),
         }
         Ok(())

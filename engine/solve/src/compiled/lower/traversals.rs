@@ -6,7 +6,7 @@ use super::number::{Number, width};
 use super::values::Value;
 use super::{Lowered, Lowering};
 use crate::compiled::logic::{Lit, ONE, ZERO};
-use gridwright_core::game::{Dir, Expr, FAR, Traversal};
+use gridwright_core::game::{Dir, Expr, FAR, Tiling, Traversal};
 
 impl Lowering<'_> {
     pub(super) fn traversal(
@@ -55,7 +55,7 @@ impl Lowering<'_> {
         }
         if let Traversal::Straight { diagonal } = function
             && through == ONE
-            && !self.stage.geometry.wraps
+            && !self.stage.geometry.wraps()
             && self.is_one_cell(&args[0])
         {
             return Ok(self.straight_distance(from, diagonal));
@@ -85,7 +85,7 @@ impl Lowering<'_> {
         let counts_steps = ignores_walls || function == Traversal::Distance;
         let digits = if counts_steps { width(0, self.stage.geometry.cells() as i128) } else { 0 };
         let results = if function == Traversal::Toward { 4 } else { 2 * digits };
-        let dirs = Dir::neighbours(function == Traversal::Straight { diagonal: true });
+        let dirs = Tiling::Square.neighbours(function == Traversal::Straight { diagonal: true });
         let first = [vec![from, from], vec![ZERO; results]].concat();
         let planes = self.repeat(first, |this, planes| {
             let (reached, last_front) = (planes[0], planes[1]);

@@ -1,8 +1,6 @@
 //! Finds a field that is only a label: no move reads it, and `win` judges each entity by it alone.
 
-use gridwright_core::game::{
-    Does, Expr, FieldId, Game, KindId, Op, Preference, Reduce, Rounds, Selection, Stage, Step,
-};
+use gridwright_core::game::{Does, Expr, FieldId, Game, KindId, Op, Reduce, Rounds, Stage};
 
 use crate::scenery::changing_kinds;
 
@@ -47,8 +45,8 @@ impl<'a> Labels<'a> {
         let actions = game.actions.iter().flat_map(|action| &action.steps);
         for step in game.derive.iter().chain(actions).chain(&game.turn) {
             step.visit(&mut |step| {
-                read.extend(formulas(step));
-                is_written |= step.made().is_some_and(|thing| thing.kind == self.kind)
+                read.extend(step.formulas());
+                is_written |= step.multiplied().contains(&self.kind)
                     || matches!(&step.does, Does::SetField { fields, .. } if fields.contains(&self.field));
                 self.are_compared |= matches!(step.does, Does::Repeat { rounds: Rounds::UntilSettled, .. });
             });
@@ -84,7 +82,8 @@ impl<'a> Labels<'a> {
                 .iter()
                 .zip(changing)
                 .all(|(kind, &it)| !it || !kind.fields.contains(&field)),
-            Op::Counter(_) | Op::Var(_) | Op::Pattern(_) => false,
+            Op::Counter(_) | Op::Var(_) | Op::Layer(_) | Op::Pattern(_) => false,
+            Op::Walled | Op::Traverse(_) if game.wall_kinds.is_some() => false,
             _ => formula
                 .args
                 .iter()
@@ -95,44 +94,4 @@ impl<'a> Labels<'a> {
 
 fn reads(formula: &Expr, field: FieldId) -> bool {
     formula.op == Op::Field(field) || formula.args.iter().any(|arg| reads(arg, field))
-}
-
-/// The formulas of a step, without those of the steps inside it.
-fn formulas(step: &Step) -> Vec<&Expr> {
-    fn conditions(who: &Selection) -> impl Iterator<Item = &Expr> {
-        who.each_at.iter().chain([&who.at])
-    }
-    fn keys(preferences: &[Preference]) -> impl Iterator<Item = &Expr> {
-        preferences.iter().map(|preference| &preference.key)
-    }
-    let mut all = match &step.does {
-        Does::Move(it) => {
-            let optional = [&it.block, &it.together, &it.strength, &it.sink].into_iter().flatten();
-            let who = conditions(&it.who).chain(conditions(&it.push));
-            who.chain([&it.dir])
-                .chain(optional)
-                .chain(keys(&it.survive))
-                .chain(keys(&it.prefer))
-                .collect()
-        }
-        Does::Target(it) => {
-            conditions(&it.by).chain([&it.pick, &it.amount]).chain(keys(&it.prefer)).collect()
-        }
-        Does::Remove(who) => conditions(who).collect(),
-        Does::SetField { who, to, .. } => conditions(who).chain([to]).collect(),
-        Does::Each { who, order, .. } => conditions(who).chain(keys(order)).collect(),
-        Does::SetKind { at, to, .. } | Does::SetLocal { at, to, .. } => vec![at, to],
-        Does::Place(placement) => vec![&placement.at],
-        Does::Say(template) => template.iter().flat_map(|(_, formula)| formula).collect(),
-        Does::Spawn { at: only, .. }
-        | Does::SetCounter { to: only, .. }
-        | Does::Let { be: only, .. }
-        | Does::Pay(only)
-        | Does::If { when: only, .. }
-        | Does::Require(only)
-        | Does::Repeat { rounds: Rounds::Times(only, _), .. } => vec![only],
-        Does::Repeat { .. } => Vec::new(),
-    };
-    all.extend(step.made().iter().flat_map(|thing| &thing.fields).map(|(_, value)| value));
-    all
 }

@@ -74,7 +74,7 @@ impl SparseWorld {
                 if self.stride == 0
                     && old.shape == 0
                     && old.cell != GONE
-                    && old.serial == self.body(id).serial =>
+                    && (old.serial, old.kind) == (self.body(id).serial, self.body(id).kind) =>
             {
                 self.carry_unsaved(id, old.cell);
                 self.bodies[id as usize].saved = old.saved;

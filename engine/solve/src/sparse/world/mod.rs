@@ -345,6 +345,16 @@ impl SparseWorld {
         }
     }
 
+    /// For an entity that is lifted.
+    pub fn change_kind(&mut self, id: Id, kind: KindId) {
+        if usize::from(self.body(id).kind) != kind {
+            self.remove_member(id);
+            let body = &mut self.bodies[id as usize];
+            (body.kind, body.layer) = (kind as u8, self.layers[kind]);
+            self.add_member(id);
+        }
+    }
+
     pub fn discard(&mut self, id: Id) {
         self.remove_member(id);
         let body = &mut self.bodies[id as usize];

@@ -5,7 +5,7 @@ import { css, mix } from "./theme.js";
 /** @import { Theme } from "./theme.js" */
 /** @import { Piece } from "./walk.js" */
 /** @typedef {CanvasRenderingContext2D} Pen */
-/** @typedef {"rows" | "cols" | "walls" | "kinds" | "looks" | "scenery" | "letters"} Shared */
+/** @typedef {"rows" | "cols" | "hex" | "walls" | "kinds" | "looks" | "scenery" | "letters"} Shared */
 /** @typedef {Pick<Packed, Shared>} Backdrop What all states of a board have in common. */
 
 const DARK_INK = [22, 26, 33];
@@ -14,6 +14,10 @@ const LIGHT_INK = [245, 247, 250];
 const ROOMY = 12;
 /** Shapes are drawn in a cell of this side about the origin. Browsers set tiny fonts badly. */
 const SIDE = 100;
+const HEXAGON = [0, 1, 2, 3, 4, 5].map((corner) => [
+  [0, 47.5, 47.5][corner % 3] * (corner < 3 ? 1 : -1),
+  [-63, -32, 32][corner % 3] * (corner < 3 ? 1 : -1),
+]);
 /** @type {[number, number, number, number][]} A cell's walls: up, down, left and right. */
 const WALLS = [
   [-56, -56, 112, 12],
@@ -21,6 +25,31 @@ const WALLS = [
   [-56, -56, 12, 112],
   [44, -56, 12, 112],
 ];
+
+/**
+ * How a board lies in a box of its rows by its columns: the side of a cell, and each cell's centre
+ * as across and down. Hexes are shrunk to fit, as their rows and their tips stand out.
+ * @param {Pick<Backdrop, "rows" | "cols" | "hex">} backdrop
+ */
+export function layOut({ rows, cols, hex }) {
+  const [wider, taller] = hex ? [0.5, 1 / 3] : [0, 0];
+  const scale = Math.min(cols / (cols + wider), rows / (rows + taller));
+  /** @param {number} cell */
+  const centre = (cell) => {
+    const row = Math.floor(cell / cols);
+    const across = (cell % cols) + 0.5 + (row % 2) * wider - (cols + wider) / 2;
+    return [cols / 2 + across * scale, rows / 2 + (row + 0.5 - rows / 2) * scale];
+  };
+  /** @type {(x: number, y: number) => number} The cell that is nearest to a point. */
+  const cellAt = (x, y) => {
+    /** @type {(place: number, count: number) => number} */
+    const within = (place, count) => Math.min(Math.max(Math.floor(place), 0), count - 1);
+    const row = within((y - rows / 2) / scale + rows / 2, rows);
+    const across = (x - cols / 2) / scale + (cols + wider) / 2 - (row % 2) * wider;
+    return row * cols + within(across, cols);
+  };
+  return { scale, centre, cellAt };
+}
 
 /**
  * Draws a board with its top left corner at the origin.
@@ -33,15 +62,16 @@ const WALLS = [
  *   piece that the arrow keys move.
  */
 export function drawBoard(pen, backdrop, theme, pieces, size, { progress = 1, held } = {}) {
-  const { rows, cols, walls, kinds, looks, scenery, letters } = backdrop;
+  const { rows, cols, hex, kinds, looks, scenery, letters } = backdrop;
   const kindOf = (/** @type {Piece} */ piece) => kinds[looks[piece.look].kind];
   const roomy = size >= ROOMY;
-  const centre = (/** @type {number} */ cell) => [cell % cols, Math.floor(cell / cols)];
+  const { scale, centre } = layOut(backdrop);
+  const tile = (/** @type {string} */ shape) => (hex && shape === "Tile" ? "Hexagon" : shape);
   /** @type {(place: number[], draw: () => void) => void} */
   const at = ([x, y], draw) => {
     pen.save();
-    pen.translate((x + 0.5) * size, (y + 0.5) * size);
-    pen.scale(size / SIDE, size / SIDE);
+    pen.translate(x * size, y * size);
+    pen.scale((size * scale) / SIDE, (size * scale) / SIDE);
     pen.beginPath();
     draw();
     pen.restore();
@@ -49,10 +79,18 @@ export function drawBoard(pen, backdrop, theme, pieces, size, { progress = 1, he
   pen.fillStyle = css(theme.floor);
   if (!roomy) pen.fillRect(0, 0, cols * size, rows * size);
   for (let cell = 0; roomy && cell < rows * cols; cell++) {
-    at(centre(cell), () => fillShape(pen, "Tile", roomy));
+    at(centre(cell), () => fillShape(pen, tile("Tile"), roomy));
   }
   /** @type {Piece[]} */
-  const all = [...scenery, ...pieces].sort((a, b) => kindOf(a).layer - kindOf(b).layer);
+  const all = [];
+  // A piece for a side says that the wall there is not as the board drew it.
+  const walls = [...backdrop.walls];
+  for (const piece of [...scenery, ...pieces]) {
+    const { side } = kindOf(piece);
+    if (side === null) all.push(piece);
+    else walls[piece.cell] = (walls[piece.cell] ?? 0) ^ (1 << side);
+  }
+  all.sort((a, b) => kindOf(a).layer - kindOf(b).layer);
   const entities = all.filter((piece) => !kindOf(piece).mark);
   const topmost = new Map(entities.map((piece) => [piece.cell, piece]));
   for (const piece of all) {
@@ -61,12 +99,16 @@ export function drawBoard(pen, backdrop, theme, pieces, size, { progress = 1, he
     const place = to.map((value, axis) => from[axis] + (value - from[axis]) * progress);
     // Rigid pieces of one kind take turns at a few shades.
     const turn = letters.findIndex((it) => it.letter === piece.letter);
-    const color = mix(look.color, LIGHT_INK, kind.unique ? 0 : (Math.max(turn, 0) % 4) * 0.12);
+    const height = Math.min(kind.height, 4);
+    const shade = height + (kind.unique ? 0 : Math.max(turn, 0) % 4);
+    const color = mix(look.color, LIGHT_INK, shade * 0.12);
     at(place, () => {
       pen.fillStyle = pen.strokeStyle = css(color);
+      pen.translate(0, -7 * height);
+      strokeBonds(pen, look.bonds);
       if (look.sprite && size >= look.sprite.length) fillSprite(pen, look.sprite, look.outline);
       else if (kind.rigid) fillBody(pen, look);
-      else fillShape(pen, size < 4 ? "Tile" : look.shape, roomy);
+      else fillShape(pen, size < 4 ? "Tile" : tile(look.shape), roomy);
       if (!roomy && piece !== held) return;
       const pale = 0.3 * color[0] + 0.6 * color[1] + 0.1 * color[2] > 140;
       const slight = !kind.rigid && ["Ring", "Dot"].includes(look.shape);
@@ -87,7 +129,10 @@ export function drawBoard(pen, backdrop, theme, pieces, size, { progress = 1, he
   for (const piece of entities) {
     const { shape, sprite, color } = looks[piece.look];
     const isLarge = shape === "Tile" || sprite || kindOf(piece).rigid;
-    if (isLarge || topmost.get(piece.cell) === piece) continue;
+    const top = topmost.get(piece.cell) ?? piece;
+    // A pile shows by its steps.
+    const isInPile = kindOf(top).layer - kindOf(top).height <= kindOf(piece).layer;
+    if (isLarge || isInPile) continue;
     at(centre(piece.cell), () => {
       pen.strokeStyle = css(color);
       pen.lineWidth = 7;
@@ -101,6 +146,22 @@ export function drawBoard(pen, backdrop, theme, pieces, size, { progress = 1, he
       WALLS.forEach((box, side) => (sides >> side) & 1 && pen.fillRect(...box));
     }),
   );
+}
+
+/**
+ * Half of each bond: the neighbour draws the other.
+ * @param {Pen} pen
+ * @param {number[][]} bonds
+ */
+function strokeBonds(pen, bonds) {
+  if (!bonds.length) return;
+  pen.lineWidth = 22;
+  for (const [down, right] of bonds) {
+    pen.moveTo(0, 0);
+    pen.lineTo(right * 51, down * 51);
+  }
+  pen.stroke();
+  pen.beginPath();
 }
 
 /**
@@ -144,6 +205,7 @@ function middleOf(outline) {
 function fillShape(pen, shape, roomy) {
   if (shape === "Tile" && roomy) pen.roundRect(-47.5, -47.5, 95, 95, 8);
   else if (shape === "Tile") pen.rect(-50, -50, SIDE, SIDE);
+  else if (shape === "Hexagon") HEXAGON.forEach(([x, y]) => pen.lineTo(x, y));
   else if (shape === "Square") pen.roundRect(-39, -39, 78, 78, 10);
   else if (shape === "Diamond") {
     pen.rotate(Math.PI / 4);

@@ -1,7 +1,8 @@
 // Reads the graph that pack.rs wrote, where the format is described.
 
 /**
- * @typedef {{layer: number, rigid: boolean, unique: boolean, mark: boolean}} Kind
+ * @typedef {{layer: number, rigid: boolean, unique: boolean, mark: boolean} & Role} Kind
+ * @typedef {{side: number | null, height: number}} Role A wall's side; a level of a pile, from 0.
  * @typedef {string | boolean | number[]} Field Text, a flag, or rows and columns.
  * @typedef {{look: number, cell: number}} Thing
  * @typedef {{layer: number, cell: number}} Place
@@ -18,6 +19,7 @@
  * @property {(number[] | null)[][] | null} sprite
  * @property {number[][]} outline
  * @property {Field[]} fields
+ * @property {number[][]} bonds How far down and to the right each leads.
  */
 
 /**
@@ -49,6 +51,7 @@
  * @property {number} edges
  * @property {number} rows
  * @property {number} cols
+ * @property {boolean} hex
  * @property {number[]} walls By cell, a bit each for up, down, left and right.
  * @property {Kind[]} kinds
  * @property {Look[]} looks

@@ -1,7 +1,7 @@
 // The heading, the key, and the panel that shows the selected state.
 
 import { judge, nextMove } from "./advice.js";
-import { drawBoard } from "./board.js";
+import { drawBoard, layOut } from "./board.js";
 import { FLAG, NONE } from "./data.js";
 import { byId, element, setIdle } from "./dom.js";
 import { penOf } from "./map.js";
@@ -156,8 +156,10 @@ export class Panel {
   press(event) {
     const { canvas, walk } = this;
     const { rows, cols, looks } = walk.graph.packed;
-    const row = Math.floor((event.offsetY / canvas.clientHeight) * rows);
-    const cell = row * cols + Math.floor((event.offsetX / canvas.clientWidth) * cols);
+    const cell = layOut(walk.graph.packed).cellAt(
+      (event.offsetX / canvas.clientWidth) * cols,
+      (event.offsetY / canvas.clientHeight) * rows,
+    );
     const piece = walk
       .pieces()
       .filter((it) => !walk.graph.kindOf(it).mark)

@@ -38,6 +38,17 @@ impl Encoder<'_> {
         match expr.op {
             Op::Const(value) => Num::Const(value),
             Op::Param(param) => Num::Const(stage.params[param][0]),
+            Op::Length(param) => size(stage.params[param].len()),
+            Op::Holds(param) => self.for_each_value(&args[0], cell, |_, value| {
+                Some(Lit::from(stage.params[param].contains(&value)).into())
+            }),
+            Op::Layer(var) => match self.state.vars[var] {
+                Var::Entity(index) => size(self.state.followed[index].layer),
+                _ => self.cnf.decline("it cannot tell the layer of this `me`"),
+            },
+            Op::Walled if self.game.wall_kinds.is_some() => {
+                self.cnf.decline("it has no walls that steps set")
+            }
             Op::Rows => size(geometry.rows),
             Op::Cols => size(geometry.cols),
             Op::Row => size(cell / geometry.cols),
@@ -66,7 +77,11 @@ impl Encoder<'_> {
                 Some(there.map_or(Num::default(), |there| this.eval(&args[0], there)))
             }),
             Op::Neighbours { diagonal } => {
-                let near = Dir::neighbours(diagonal).iter().flat_map(|&it| geometry.step(cell, it));
+                let near = geometry
+                    .tiling
+                    .neighbours(diagonal)
+                    .iter()
+                    .flat_map(|&it| geometry.step(cell, it));
                 let terms = Vec::from_iter(near.map(|there| self.eval(&args[0], there)));
                 self.cnf.sum(terms)
             }

@@ -10,10 +10,16 @@ use crate::solvers::sat::cnf::Num;
 impl Encoder<'_> {
     pub(super) fn motion(&mut self, motion: &Motion) {
         let Motion { who, dir, push, block, together, survive, prefer, sink, .. } = motion;
-        let has_options = together.is_some() || sink.is_some() || motion.strength.is_some();
+        let has_options = together.is_some()
+            || sink.is_some()
+            || motion.strength.is_some()
+            || motion.name.is_some();
         let has_contests = !survive.is_empty() || !prefer.is_empty() || !push.kinds.is_empty();
-        if has_options || has_contests || motion.slide || self.stage.geometry.wraps || dir.grid {
+        if has_options || has_contests || motion.slide || self.stage.geometry.wraps() || dir.grid {
             return self.cnf.decline("it has only a plain `Move`, with one direction for all");
+        }
+        if self.game.wall_kinds.is_some() || self.game.edges[0] != self.game.edges[1] {
+            return self.cnf.decline("its `Move` needs one kind of edge, and walls that stay");
         }
         let mut movers = self.select(who);
         let is_any = self.cnf.any(movers.iter().map(|it| it.flag));
@@ -32,7 +38,7 @@ impl Encoder<'_> {
             let next = self.stage.geometry.step(cell, dir);
             let is_free = match next {
                 _ if self.stage.is_walled(cell, dir) => ZERO,
-                None => (self.game.edge == Edge::Drop).into(),
+                None => (self.game.edges[0] == Edge::Drop).into(),
                 Some(next) => {
                     let kinds = self.game.kinds_beside(kind).into_iter();
                     let obstacles = kinds.map(|other| self.state.kinds[other][next]);

@@ -80,6 +80,11 @@ impl Encoder<'_> {
                 let holds = self.flag(that, 0);
                 self.require(holds);
             }
+            Does::Assert(that, _) => {
+                let holds = self.flag(that, 0);
+                self.fault_if(!holds);
+            }
+            Does::Stack(_) => self.cnf.decline("it has no piles"),
             Does::Place(_) => unreachable!("the checker keeps `Place` in the setup"),
         }
     }
@@ -255,6 +260,9 @@ impl Encoder<'_> {
     }
 
     fn each(&mut self, who: &Selection, me: VarId, order: &[Preference], steps: &[Step]) {
+        if order.iter().any(|it| it.key.reads(me)) {
+            return self.cnf.decline("it has no `order` that reads `me`");
+        }
         let queue = self.select(who).into_iter();
         let mut queue = Vec::from_iter(queue.map(|it| (self.ranks(order, it.cell, it.flag), it)));
         queue.sort_by(|a, b| a.0.cmp(&b.0));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gridwright_core::game::{Dir, Expr, FAR, Traversal};
+use gridwright_core::game::{Dir, Expr, FAR, Tiling, Traversal};
 
 use super::Encoder;
 use crate::compiled::logic::{Lit, ONE, ZERO};
@@ -12,6 +12,9 @@ impl Encoder<'_> {
     pub(super) fn traverse(&mut self, function: Traversal, args: &[Expr]) -> Vec<Num> {
         let from = self.flags(&args[0]);
         match function {
+            _ if self.game.tiling != Tiling::Square || self.game.wall_kinds.is_some() => {
+                self.cnf.decline("its ways need flat squares, and walls that stay")
+            }
             Traversal::Ray => self.ray(&from, &args[1], &args[2]),
             Traversal::Groups => self.groups(from, &args[1..]),
             Traversal::Flood => {
@@ -27,7 +30,7 @@ impl Encoder<'_> {
                 self.distances(from, &graph)
             }
             Traversal::Straight { diagonal } => {
-                let graph = self.graph(&args[1], Dir::neighbours(diagonal), false);
+                let graph = self.graph(&args[1], Tiling::Square.neighbours(diagonal), false);
                 self.distances(from, &graph)
             }
         }
@@ -44,7 +47,7 @@ impl Encoder<'_> {
             let behind = dirs.iter().filter_map(|&dir| self.behind(cell, dir, minds_walls));
             behind.map(|from| (from as u32, ONE)).collect()
         };
-        let has_cycles = dirs.len() > 1 || self.stage.geometry.wraps;
+        let has_cycles = dirs.len() > 1 || self.stage.geometry.wraps();
         Graph { links: self.cells().map(links).collect(), entry: self.flags(through), has_cycles }
     }
 
