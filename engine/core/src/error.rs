@@ -169,7 +169,7 @@ impl Diagnostic {
             Some(near) if distance(near) <= unknown.chars().count().div_ceil(3) => {
                 self.help(format!("did you mean `{near}`?"))
             }
-            Some(_) if known.len() <= 16 => self.help(format!("expected {}", one_of(&known))),
+            Some(_) if known.len() <= 20 => self.help(format!("expected {}", one_of(&known))),
             _ => self,
         }
     }

@@ -1,6 +1,6 @@
 //! Why a placement puzzle has no solution.
 
-use gridwright_core::game::{Expr, Game, Op, Type};
+use gridwright_core::game::{Expr, Game, Op};
 use gridwright_search::Ending;
 
 use crate::loading::board::Board;
@@ -21,7 +21,8 @@ impl Board {
         options.notes = None;
         let is_unsolvable = |conditions: Vec<Expr>| {
             let mut game = Game::clone(game);
-            game.goal.win = Some(Expr::fold(Op::And, Type::Flag, conditions, win.span));
+            game.goal.win =
+                Some(conditions.into_iter().fold(Expr::flag(true, win.span), |all, it| all & it));
             let answer = self.in_game(game).answer(None, &options);
             answer
                 .is_ok_and(|(it, _)| it.best.is_none() && !matches!(it.ending, Ending::Stopped(_)))
@@ -41,7 +42,7 @@ impl Board {
 /// What an `and` joins, unless that lies in a `define`, whose name says more.
 fn conditions(formula: &Expr) -> Vec<Expr> {
     match formula.op {
-        Op::And if formula.args.iter().all(|it| formula.span.to(it.span) == formula.span) => {
+        Op::And if formula.args.iter().all(|it| formula.span.contains(it.span)) => {
             formula.args.iter().flat_map(conditions).collect()
         }
         _ => vec![formula.clone()],

@@ -54,6 +54,10 @@ fn check_planes(environment: &Environment, episode: &Episode, position: &Positio
         if position.counts().iter().all(|it| it.0 != kind) || !["", "row", "col"].contains(&axis) {
             continue;
         }
+        // An entity does not list its bonds among its fields.
+        if field.starts_with("bond ") {
+            continue;
+        }
         let along = |rows: i64, cols: i64| if axis == "row" { rows } else { cols };
         let mut expected = vec![0; rows * cols];
         for entity in position.entities().iter().filter(|it| it.kind() == kind) {

@@ -90,11 +90,14 @@ fn local_search_betters_the_first_setups() {
 #[test]
 fn a_guide_leads_where_the_rules_give_no_distance() {
     // The lock opens on one of a million settings, and only the guide tells which dial is right.
+    // With `last`, moves do not commute, and so are not given to the SAT solver.
     let rules = |guide: &str| {
         format!(
             r#"Rules(format: 1, name: "lock", entities: {{"dial": (fields: {{"at": (max: 9)}})}},
             board: (legend: {{"0": "dial"}}),
-            actions: {{"turn": (each: {{"p": Pieces("dial")}}, steps: [Set(name: "p.at", to: "(p.at + 1) % 10")])}},
+            actions: {{"turn": (each: {{"p": Pieces("dial")}}, steps: [
+                Set(name: "p.at", to: "(p.at + 1) % 10"), Set(name: "last", to: "p.col")])}},
+            counters: {{"last": (max: 5)}},
             goal: (win: "if(all(dial.at == 7), true, false)", {guide}))"#
         )
     };

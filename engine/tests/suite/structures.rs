@@ -60,7 +60,7 @@ fn a_set_makes_one_state_of_every_order_and_a_list_does_not() {
         );
         let board = Rules::parse("it.ron", &text("", &sections)).unwrap().board(".").unwrap();
         let mut position = board.start().unwrap();
-        ["2", "0"].into_iter().for_each(|it| _ = position.apply(it).unwrap());
+        ["2", "0"].into_iter().for_each(|it| position.apply(it).unwrap());
         (board.count(&Options::new()).unwrap().states(), position.tally().concat())
     };
     assert_eq!(states("set"), (8, "held [0, 2]".into()));
@@ -84,7 +84,7 @@ fn a_list_faults_when_it_is_full_or_lacks_an_entry() {
 
 #[test]
 fn a_bond_ends_with_either_of_its_two() {
-    let steps = r#"Remove(who: "a", at: "col == 1"), Spawn(who: "a", at: "col == 1"),
+    let steps = r#"Remove(who: "a", at: "col == 1"), Spawn(who: "a", at: "cell(0, 1)"),
         Move(who: "a", at: "col == 2", dir: "down")"#;
     assert_eq!(rows("", steps, "aaaa\n...."), "aa../..aa");
 }

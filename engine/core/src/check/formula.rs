@@ -78,7 +78,7 @@ impl Checker<'_> {
         let mut culprit = &expr;
         while let (Op::And | Op::Or, &[only]) =
             (culprit.op, &Vec::from_iter(culprit.args.iter().filter(|it| it.grid))[..])
-            && culprit.span.to(only.span) == culprit.span
+            && culprit.span.contains(only.span)
         {
             culprit = only;
         }

@@ -16,6 +16,10 @@ pub struct Span {
 }
 
 impl Span {
+    pub fn contains(self, inner: Self) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+
     pub fn to(self, last: Self) -> Self {
         Self { start: self.start, end: last.end }
     }

@@ -121,6 +121,9 @@ impl Case {
         };
         let turn = author.steps(turn, 0);
         let goal = if author.placing { author.demanding_goal() } else { author.goal() };
+        // Most wins would otherwise come before the first turn.
+        let is_later = author.placing && !turn.is_empty();
+        let goal = if is_later { goal.replace("win: \"", "win: \"moves > 0 and ") } else { goal };
         let rules = format!(
             r#"Rules(format: 1, name: "random",
 params: {{"size": {size}, "table": [{table}]}},
@@ -197,7 +200,7 @@ impl Author {
         let ty = self.pick(&[Flag, Number, Number, Direction]);
         let min = self.pick(&[0, 0, 1, 2, -1, -5]);
         let max = if ty == Direction {
-            1 + i64::from(self.large && self.rng.bool())
+            1 + i64::from(self.rich.is_some_and(|it| it.is_hex) || self.large && self.rng.bool())
         } else {
             min + self.pick(&[0, 1, 2, 3, 4, 7])
         };

@@ -46,7 +46,8 @@ fn placements_are_solved_as_the_reference_engine_solves_them() {
 fn compare(case: &Case, runs: &mut Runs) {
     let mut count = |what: &str| *runs.entry(what.into()).or_default() += 1;
     let board = read(&case.rules, &case.board);
-    let max_moves = (case.seed % 3 > 0 && !board.stage.game.turn.is_empty()).then_some(3);
+    let max_moves =
+        (!case.seed.is_multiple_of(3) && !board.stage.game.turn.is_empty()).then_some(3);
     let plan = Plan { max_moves, ..whole_plan(&board) };
     let expected = solve(&board, Engine::Reference, &plan).unwrap();
     if matches!(expected, Ok((Ending::Stopped(_), ..))) {

@@ -39,7 +39,9 @@ export function choicesOf({ hand, actions, isOver, isSimulation }, press) {
     const values = hand.values.map((value, number) => button(value, () => press([{ number }])));
     if (values.length) values.push(button("Empty", () => press(["cancel"]), { title: "Escape" }));
     const done = button("Done", () => press(["done"]), { title: "Full stop" });
-    return [make("div", { role: "group", ariaLabel: hand.subject, className: "row" }, ...values, done)];
+    return [
+      make("div", { role: "group", ariaLabel: hand.subject, className: "row" }, ...values, done),
+    ];
   }
   if (isOver || hand.asking === "setup" || isSimulation) return [];
   /** @type {(label: string, buttons: Node[], className?: string) => HTMLElement} */

@@ -34,7 +34,8 @@ export function isGameKey({ target, key, ctrlKey, metaKey, altKey, defaultPreven
  */
 export function pressOf(key, { asking, low, high }) {
   if (Object.hasOwn(KEYS, key)) return KEYS[key];
-  if (/^[1-9]$/.test(key) && !["number", "setup"].includes(asking)) return { action: Number(key) - 1 };
+  if (/^[1-9]$/.test(key) && !["number", "setup"].includes(asking))
+    return { action: Number(key) - 1 };
   if (/^\d$/.test(key) && asking === "number" && low >= 0 && high <= 9)
     return { number: Number(key) };
   return /^[\p{L}\d-]$/u.test(key) ? { letter: key } : undefined;

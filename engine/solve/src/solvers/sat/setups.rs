@@ -141,18 +141,19 @@ impl<'a> Setups<'a> {
         }
         let mut best = self.found(&ends)?;
         self.require(is_solution);
-        let has_value = self.aim != Aim::FewestMoves;
-        while has_value && !any {
+        let mut may_improve = self.aim != Aim::FewestMoves && !any;
+        while may_improve {
             self.watch.offer(best.clone(), self.aim);
             let better = self.as_good_as(best.value(), true);
             let is_better = self.encoder.cnf.any(better.iter().copied());
             self.backend.observe(&self.encoder.cnf, better.iter().copied());
-            if !self.solve(is_better).await? {
+            may_improve = self.solve(is_better).await?;
+            if may_improve {
+                best = self.found(&better)?;
+                self.require(is_better);
+            } else {
                 ends = self.as_good_as(best.value(), false);
-                break;
             }
-            best = self.found(&better)?;
-            self.require(is_better);
         }
         for turns in (0..best.way.moves.len()).take(if any { 0 } else { usize::MAX }) {
             if self.solve(ends[turns]).await? {

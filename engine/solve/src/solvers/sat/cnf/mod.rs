@@ -25,6 +25,9 @@ const MOST_LITERALS: usize = 12_000_000;
 /// Work that folds away makes no clause, and must end too.
 const MOST_WORK: usize = 60_000_000;
 
+/// A flood's sources, and the graph that it goes through.
+type Flood = (Vec<Lit>, Rc<Graph>);
+
 struct Clause {
     literals: Range<u32>,
     /// The previous clause of the same variable.
@@ -41,7 +44,7 @@ pub(super) struct Cnf<'a> {
     numbers: numbers::Arena,
     partitions: Vec<groups::Partition>,
     pub reaches: Vec<Reach>,
-    floods: HashMap<(Vec<Lit>, Rc<Graph>), Rc<[Lit]>>,
+    floods: HashMap<Flood, Rc<[Lit]>>,
     work: usize,
     /// Once this is set, all results are meaningless, and come at once.
     failure: Option<Abandoned>,
