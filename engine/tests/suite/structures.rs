@@ -130,6 +130,7 @@ fn floors_are_apart_but_for_above_and_below() {
     for (board, rows, message) in [
         ("", ".\n.", "floor 2 of 2, after a blank line, is missing"),
         ("", ".\n.\n\n.", "this floor has 1 row, but the first has 2"),
+        (r#"header: "rows cols","#, "4 1\n.\n\n.\n.\n.", "but a floor has 2 rows"),
         (r#"header: "rows cols","#, "3 1\n.\n.\n.", "3 rows do not make 2 equal floors"),
     ] {
         let error = turned(&format!("floors: 2, {board}"), "", rows, 0).unwrap_err();

@@ -92,7 +92,11 @@ impl Board {
                 self.stage.geometry.floor_rows = (rows as i64 / floors) as u32;
                 Ok(())
             }
-            floors => self.refuse(format!("{rows} rows do not make {floors} equal floors"), None),
+            floors => {
+                let why = Diagnostic::new(format!("{rows} rows do not make {floors} equal floors"));
+                let help = "`rows` counts all floors; if the input gives those of one, add `Size(rows: \"floors * each\")`";
+                Err(self.flaw(why.help(help), None))
+            }
         }
     }
 

@@ -300,6 +300,9 @@ impl Checker<'_> {
                 "a choice lasts for its action's steps, and a `Let` for the rest of its list of steps".into()
             }
             None if super::functions::is_function(word) => format!("`{word}` is a function: write `{word}(...)`"),
+            None if ["above", "below", "floor"].contains(&word) => {
+                "it is known on boards with floors: add `floors: 2` to `board`".into()
+            }
             None if word == "moves" => "`moves` is known in `goal` and `answer`; elsewhere, keep a counter".into(),
             None if ["north", "south", "west", "east", "up", "down"].contains(&word) => {
                 let named = self.found.tiling.names().take(self.found.tiling.directions().len());

@@ -103,14 +103,20 @@ impl Reader<'_> {
 
     /// Without a size, a grid runs to a blank line, and so does each floor.
     fn read_grid(&mut self, sheet: &mut Sheet) -> Checked {
+        let floors =
+            self.lexer.game.floors.as_ref().map(|it| self.count(it, sheet, "number of floors"));
+        let floors = floors.transpose()?.unwrap_or(1);
         if sheet.rows > 0 {
-            return self.read_sized_rows(sheet);
+            self.read_sized_rows(sheet)?;
+            return if floors > 1 {
+                self.refuse_split_floor(sheet.rows / floors as usize)
+            } else {
+                Ok(())
+            };
         }
         self.start = self.paragraph("a grid")?;
         self.row_lines.extend(self.start..self.next);
-        let (game, rows) = (self.lexer.game.clone(), self.row_lines.len());
-        let floors =
-            game.floors.as_ref().map_or(Ok(1), |it| self.count(it, sheet, "number of floors"))?;
+        let rows = self.row_lines.len();
         for floor in 2..=floors {
             let first =
                 self.paragraph(&format!("floor {floor} of {floors}, after a blank line,"))?;
@@ -124,6 +130,21 @@ impl Reader<'_> {
         let Sheet { params, patterns, .. } = std::mem::take(sheet);
         *sheet = Sheet { params, patterns, ..self.read_lines()? };
         Ok(())
+    }
+
+    /// A blank line among sized rows must be where a floor of so many `rows` ends.
+    fn refuse_split_floor(&self, rows: usize) -> Checked {
+        let mut pairs = self.row_lines.windows(2).zip(1usize..);
+        match pairs.find(|&(lines, row)| lines[1] > lines[0] + 1 && !row.is_multiple_of(rows)) {
+            Some((lines, _)) => {
+                let each = plural(rows, "row");
+                self.refuse(
+                    lines[1],
+                    format!("a blank line is before this, but a floor has {each}"),
+                )
+            }
+            None => Ok(()),
+        }
     }
 
     /// Skips the next lines up to a blank one, and returns the index of the first.

@@ -113,6 +113,9 @@ impl Trace {
                 return text.lines().map(|line| format!("says: {line}")).collect();
             }
             Happened::Round(round) => format!("round {round}"),
+            Happened::TurnOf(who) if event.step.name == "Pieces" => {
+                format!("the top is {}", self.entity(who))
+            }
             Happened::TurnOf(who) => format!("me is {}", self.entity(who)),
             Happened::NothingToMove => {
                 "nothing is selected, or its direction is `stay`, so the move is illegal".into()

@@ -262,3 +262,16 @@ test("a puzzle is filled in by taps, with its broken cells marked, and with hint
     await press(page, "Play the hint");
     await says(page, ".verdict", "Solved!");
   }, PHONE));
+
+test("a hex is tapped where it is drawn", () =>
+  visit(async (page) => {
+    const rules = `Rules(format: 1, name: "hive", entities: {"bee": ()},
+      board: (hex: true, legend: {".": "", "b": "bee"}),
+      actions: {"fill": (each: {"c": Cells}, steps: [Spawn(who: "bee", at: "c")])},
+      goal: (win: "any(bee and cell(1, 0))"))`;
+    await bring(page, rules, ". . .\n . . .\n. . .");
+    const box = await page.locator("#table canvas").boundingBox();
+    // On squares, this is the second cell of its row.
+    await page.mouse.click(box.x + 0.39 * box.width, box.y + 0.5 * box.height);
+    await says(page, ".verdict", "Won in 1 move!");
+  }));

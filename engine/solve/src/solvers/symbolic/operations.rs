@@ -9,8 +9,7 @@ use oxidd_core::util::EdgeDropGuard;
 use oxidd_core::{ApplyCache, HasApplyCache, LevelView};
 use oxidd_rules_zbdd::{ZBDDOp, ZBDDTerminal};
 
-use super::relation::{Heading, Level, Relation};
-use super::sets::Sets;
+use super::relation::{Heading, Level, Relation, Relations};
 
 pub type Store<'id> = <ZBDDFunction as Function>::Manager<'id>;
 pub type Edge<'id> = <Store<'id> as Manager>::Edge;
@@ -36,15 +35,19 @@ pub fn join<'a, 'id>(
     Ok(Held::new(store, edge))
 }
 
-pub struct Work<'s, 'id: 's, 'w> {
+/// Looks at the limits, given the store as it has grown.
+pub type Check<'s, 'id> = &'s dyn Fn(&Store<'id>) -> Worked;
+
+pub struct Work<'s, 'id: 's> {
     store: &'s Store<'id>,
-    sets: &'s Sets<'w>,
+    relations: &'s Relations,
+    check: Check<'s, 'id>,
     steps: u32,
 }
 
-impl<'s, 'id, 'w> Work<'s, 'id, 'w> {
-    pub fn new(store: &'s Store<'id>, sets: &'s Sets<'w>) -> Self {
-        Self { store, sets, steps: 0 }
+impl<'s, 'id> Work<'s, 'id> {
+    pub fn new(store: &'s Store<'id>, relations: &'s Relations, check: Check<'s, 'id>) -> Self {
+        Self { store, relations, check, steps: 0 }
     }
 
     /// `set`, if it `is_kept`, and otherwise nothing.
@@ -60,7 +63,7 @@ impl<'s, 'id, 'w> Work<'s, 'id, 'w> {
     #[inline]
     fn step(&mut self) -> Worked {
         self.steps = self.steps.wrapping_add(1);
-        if self.steps.is_multiple_of(1 << 12) { self.sets.check(self.store) } else { Ok(()) }
+        if self.steps.is_multiple_of(1 << 12) { (self.check)(self.store) } else { Ok(()) }
     }
 
     /// Keeps or drops the states that are only in `a`, those in both, and those only in `b`.
@@ -136,7 +139,7 @@ impl<'s, 'id, 'w> Work<'s, 'id, 'w> {
     ) -> Worked<Held<'s, 'id>> {
         /// The crate's cache takes only its own operations, of which this one is never cached.
         const IMAGE: ZBDDOp = ZBDDOp::MkNode;
-        let (store, relations) = (self.store, &self.sets.relations);
+        let (store, relations) = (self.store, self.relations);
         let key = (&[set][..], &[relation.0 << 1 | heading as u32][..]);
         if let Some(([known], [])) = store.apply_cache().get_extended::<1, 0>(store, IMAGE, key) {
             return Ok(Held::new(store, known));

@@ -126,7 +126,7 @@ impl<'a> Sets<'a> {
     }
 
     /// Fails once it is past a limit.
-    pub(super) fn check(&self, store: &Store) -> Worked {
+    fn check(&self, store: &Store) -> Worked {
         let (peak, lease) = &mut *self.peak.borrow_mut();
         *peak = store.approx_num_inner_nodes().max(*peak);
         lease.resize(self.cache_bytes + *peak * NODE_BYTES)?;
@@ -172,13 +172,12 @@ impl<'a> Sets<'a> {
     fn work<const N: usize>(
         &self,
         sets: [&Set; N],
-        job: impl for<'s, 'id> FnOnce(
-            &mut Work<'s, 'id, 'a>,
-            [Ref<Edge<'id>>; N],
-        ) -> Worked<Held<'s, 'id>>,
+        job: impl for<'s, 'id> FnOnce(&mut Work<'s, 'id>, [Ref<Edge<'id>>; N]) -> Worked<Held<'s, 'id>>,
     ) -> Worked<Set> {
         self.store.with_manager_shared(|store| {
-            let made = job(&mut Work::new(store, self), sets.map(|set| set.0.as_edge(store)))?;
+            let check = |store: &Store| self.check(store);
+            let mut work = Work::new(store, &self.relations, &check);
+            let made = job(&mut work, sets.map(|set| set.0.as_edge(store)))?;
             Ok(Set(ZBDDFunction::from_edge(store, made.into_edge())))
         })
     }
