@@ -77,6 +77,8 @@ impl Finder<'_> {
 
     /// A blank line between the last board and a row that is just as wide.
     fn blank_among_rows(&mut self) -> Option<usize> {
+        // No blank line ends a board of a strict format, and the lines before one are let go.
+        (!self.format().is_strict).then_some(())?;
         let width = self.likeness(*self.row_lines.first()?).width;
         let is_judged_by_size = self.format().header.is_empty() && self.format().fill.is_none();
         let before = self.start.checked_sub(2).map(|beyond| [beyond + 1, beyond]);

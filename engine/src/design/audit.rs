@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gridwright_core::game::{Dir, Does};
+use gridwright_core::game::{Dir, Does, Tiling};
 use gridwright_core::reference::Happened;
 use gridwright_search::{Edge, Limit, Optimal, Watch};
 
@@ -193,6 +193,7 @@ impl Board {
     pub fn mark(&self, parts: &[Part]) -> Vec<String> {
         let format = &self.game().format;
         let gap = if format.words { " " } else { "" };
+        let is_drawn_as_hexes = self.game().tiling == Tiling::Hex && !format.words;
         let rows = Legend::new(self.stage()).rows(&self.inner.world());
         let tokens = rows.iter().map(|row| row.split(gap).filter(|it| !it.is_empty()));
         let mut grid = Vec::from_iter(tokens.map(Vec::from_iter));
@@ -203,6 +204,7 @@ impl Board {
                 let (row, col) = match kind {
                     None => between(cells[0], cells[1]),
                     Some(_) if format.walls => between(cell, cell),
+                    Some(_) if is_drawn_as_hexes => (cell.0, 2 * cell.1 + cell.0 % 2),
                     Some(_) => cell,
                 };
                 grid.get_mut(row)
@@ -285,6 +287,7 @@ fn find_unused_steps(
                 Happened::Overflow => return Ok(None),
                 Happened::Moved { .. } | Happened::Spawned(_) | Happened::Removed(_) => true,
                 Happened::Counter { from, to, .. } | Happened::Field { from, to, .. } => from != to,
+                Happened::Listed { .. } => true,
                 Happened::Picked { pick, .. } => pick.is_some(),
                 Happened::Paid(cost) => cost != 0,
                 _ => false,

@@ -1,6 +1,6 @@
 //! Writes a state in the tokens of its legend.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -74,7 +74,8 @@ impl<'a> Legend<'a> {
             return letter;
         }
         let fields = kinds.iter().flat_map(|&kind| &game.kinds[kind].fields);
-        let fields = fields.map(|&field| world.fields[field][cell]).collect();
+        let body = kinds.last().and_then(|&top| body_number(stage, world, top, cell));
+        let fields = fields.map(|&field| world.fields[field][cell]).chain(body).collect();
         self.known.entry((kinds, fields)).or_insert_with_key(|(kinds, _)| {
             let find = |kinds: &[KindId], values: &dyn Fn(FieldId) -> i64, fit| {
                 let same_kinds = |entry: &&Entry| {
@@ -88,7 +89,10 @@ impl<'a> Legend<'a> {
                         Fit::AllFields | Fit::NamedFields => matching(stage, entry, values),
                         Fit::Kinds => entry.pattern.values().next(),
                     }
-                    .map(|it| entry.pattern.write(it))
+                    .map(|it| match body.filter(|_| entry.bonds_by_letter()) {
+                        Some(body) => entry.pattern.write(1 + body % entry.pattern.values().end()),
+                        None => entry.pattern.write(it),
+                    })
                 })
             };
             // Every token has the kind that holds the `grids`.
@@ -123,6 +127,25 @@ impl<'a> Legend<'a> {
             found.unwrap_or_else(initial)
         })
     }
+}
+
+/// If letters tell which entities of `kind` are bonded: a number for all that are bonded to `cell`,
+/// so that bodies which touch get different letters.
+fn body_number(stage: &Stage, world: &World, kind: KindId, cell: usize) -> Option<i64> {
+    let (game, bonds) = (&*stage.game, &stage.game.kinds[kind].bonds);
+    let mut entries = game.format.legend.iter().filter(|_| !bonds.is_empty());
+    entries
+        .find(|entry| entry.bonds_by_letter() && entry.things.iter().any(|it| it.kind == kind))?;
+    let mates = |cell: usize| {
+        let held = bonds.iter().filter(move |&&(_, flag)| world.fields[flag][cell] != 0);
+        held.filter_map(move |&(dir, _)| stage.geometry.step(cell, dir))
+    };
+    let (mut body, mut unseen) = (BTreeSet::from([cell]), vec![cell]);
+    while let Some(cell) = unseen.pop() {
+        unseen.extend(mates(cell).filter(|&mate| body.insert(mate)));
+    }
+    let earlier = world.cells_of(game, kind).take_while(|cell| !body.contains(cell));
+    Some(earlier.filter(|&cell| mates(cell).all(|mate| mate > cell)).count() as i64)
 }
 
 /// Whether `entry` puts down part of a rigid piece.

@@ -27,7 +27,9 @@ struct Seed {
 static SEEDS: LazyLock<Vec<Seed>> = LazyLock::new(|| {
     let shipped = Rules::shipped_names()
         .map(|name| (format!("rules/{name}.ron"), format!("scenarios/{name}.ron")));
-    let examples = ["ice-maze", "knight", "langtons-ant", "wireworld"].map(|name| {
+    let examples = "ice-maze knight langtons-ant wireworld hexpeg sausage snowman sokobond threes \
+        judge/7569 judge/9328 judge/17406 judge/17837 judge/19236 judge/23289";
+    let examples = examples.split(' ').map(|name| {
         (format!("docs/examples/{name}.ron"), format!("docs/examples/{name}.scenario.ron"))
     });
     let seed = |(name, scenario): (String, String)| {
@@ -64,7 +66,10 @@ fn formulas() {
         let seed = pick(rng, &SEEDS);
         let mut pieces: Vec<_> = seed.text.split('"').map(String::from).collect();
         let strings = || (1..pieces.len()).step_by(2);
-        let keys = ["at: ", "to: ", "that: ", "win: ", "pick: ", "dir: ", "Max(", "Min(", "when: "];
+        let keys = [
+            "at: ", "to: ", "that: ", "win: ", "pick: ", "dir: ", "Max(", "Min(", "when: ",
+            "rule: ", "along: ",
+        ];
         let formulas: Vec<_> =
             strings().filter(|&at| keys.iter().any(|key| pieces[at - 1].ends_with(key))).collect();
         let at = if formulas.is_empty() { 1 } else { *pick(rng, &formulas) };

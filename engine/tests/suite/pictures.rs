@@ -142,6 +142,12 @@ fn a_match_lies_across_no_wall_and_on_hexes_too() {
 }
 
 #[test]
+fn the_direction_is_read_before_anything_changes() {
+    let step = r#"Rewrite(along: "if(any(b), right, left)", rule: "a | b -> empty | a")"#;
+    assert_eq!(after("", step, ".ab"), "..a");
+}
+
+#[test]
 fn what_a_picture_carries_has_moved_and_its_parts_stay_out_of_the_trace() {
     let text =
         rules("", r#"Rewrite(rule: "a | b | empty -> empty | empty | a", must: true)"#).unwrap();

@@ -86,7 +86,9 @@ fn a_list_faults_when_it_is_full_or_lacks_an_entry() {
 fn a_bond_ends_with_either_of_its_two() {
     let steps = r#"Remove(who: "a", at: "col == 1"), Spawn(who: "a", at: "cell(0, 1)"),
         Move(who: "a", at: "col == 2", dir: "down")"#;
-    assert_eq!(rows("", steps, "aaaa\n...."), "aa../..aa");
+    assert_eq!(rows("", steps, "aaaa\n...."), "ab../..aa");
+    let touching = Rules::parse("it.ron", &text("", "")).unwrap().board("bb\naa").unwrap();
+    assert_eq!(touching.text().unwrap(), "aa\nbb\n");
 }
 
 #[test]

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::{Board, Flaw};
 use crate::error::Diagnostic;
 use crate::game::{
-    Bounds, Dir, Edge, Entity, Expr, Fault, Geometry, KindId, MAX_CELLS, Pattern, Placement, Plane,
-    Store, Thing, Tiling, World,
+    Bounds, Dir, Edge, Entity, Expr, Fault, Geometry, KindId, MAX_CELLS, Placement, Plane, Store,
+    Thing, Tiling, World,
 };
 use crate::reader::{Side, too_large};
 use crate::reference::{Halt, Machine, constant};
@@ -225,7 +225,7 @@ impl Board {
             let fields = kind.fields.iter().map(|&field| self.field_value(thing, field, cell));
             let mut fields: SmallVec<_> = fields.collect::<Result<_, _>>()?;
             for (flag, &(dir, _)) in fields[kind.own_fields().len()..].iter_mut().zip(&kind.bonds) {
-                *flag = self.starts_bonded(thing, cell, dir).into();
+                *flag = self.starts_bonded(cell, dir).into();
             }
             let piece = pieces.get(&(self.sheet.cell(cell), thing.kind)).copied();
             let id = piece.unwrap_or_else(|| world.fresh_id());
@@ -241,11 +241,9 @@ impl Board {
         }
     }
 
-    /// Neighbours with one letter of a range are bonded, unless the letter gives a field its value.
-    fn starts_bonded(&self, thing: &Thing, cell: usize, dir: Dir) -> bool {
+    fn starts_bonded(&self, cell: usize, dir: Dir) -> bool {
         let token = self.sheet.cell(cell);
-        matches!(self.stage.game.format.legend[usize::from(token.0)].pattern, Pattern::Letters(..))
-            && thing.fields.iter().all(|(_, value)| !value.open)
+        self.stage.game.format.legend[usize::from(token.0)].bonds_by_letter()
             && self.stage.geometry.step(cell, dir).is_some_and(|it| self.sheet.cell(it) == token)
     }
 

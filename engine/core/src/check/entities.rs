@@ -98,11 +98,11 @@ impl Checker<'_> {
 
     fn pile_size(&mut self, size: Literal) -> Option<usize> {
         let levels = self.bound(size, 2, MAX_PILE)?;
-        self.found.spare_kinds = self.found.spare_kinds.checked_sub(levels).or_else(|| {
+        self.found.spare_kinds = self.found.spare_kinds.checked_sub(levels + 1).or_else(|| {
             self.too_many(
                 self.span(size),
                 MAX_KINDS,
-                "kinds, counting each place in a pile as one more",
+                "kinds, where a pile counts as two more than it holds",
             )
         })?;
         Some(levels)

@@ -65,7 +65,9 @@ impl Checker<'_> {
             self.scope.names.iter().rfind(|it| it.name.value == name.value).map(|it| &it.meaning);
         let (word, parameters, op) = match (own, builtin) {
             (Some(&Meaning::Define(define)), _)
-                if builtin.is_none() || !self.found.defines[define].parameters.is_empty() =>
+                if builtin.is_none()
+                    || arguments.is_empty()
+                    || !self.found.defines[define].parameters.is_empty() =>
             {
                 self.meaning(&name.value);
                 return self.expand_formula(define, name, arguments).map(|it| Expr { span, ..it });

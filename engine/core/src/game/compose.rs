@@ -46,7 +46,8 @@ impl Expr {
 
     /// `if(self, then, otherwise)`
     pub fn choose(self, then: Self, otherwise: Self) -> Self {
-        let (ty, span) = (then.ty, then.span);
+        let ty = if then.ty == otherwise.ty { then.ty } else { then.ty.in_sums() };
+        let span = then.span;
         match self.op {
             Op::Const(0) => otherwise,
             Op::Const(_) => then,

@@ -136,6 +136,14 @@ pub struct Entry {
     pub is_blank: bool,
 }
 
+impl Entry {
+    /// Whether neighbours with one of its letters start bonded, if their kinds have bonds.
+    pub fn bonds_by_letter(&self) -> bool {
+        let mut values = self.things.iter().flat_map(|thing| &thing.fields);
+        matches!(self.pattern, Pattern::Letters(..)) && values.all(|(_, value)| !value.open)
+    }
+}
+
 /// The tokens that one entry of the legend stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Pattern {

@@ -5,15 +5,16 @@ mod direction;
 mod expr;
 mod format;
 mod geometry;
+mod kind;
 mod looks;
 mod moves;
 mod placement;
 mod plane;
+mod stage;
 mod step;
 mod world;
 
 use std::ops::Range;
-use std::sync::Arc;
 
 pub use direction::Dir;
 pub use expr::{Expr, Op, Reduce, Template, Traversal, Type, fill};
@@ -22,12 +23,14 @@ pub use format::{
     WALL_MARKS, Xml,
 };
 pub use geometry::{Geometry, Tiling};
+pub use kind::{Kind, Role};
 pub use looks::{Answer, Look, Rgb, Shape};
 pub use moves::{Domain, Move, MoveSpace, Pick};
 pub use placement::{Count, Offer, Placed, Placement};
 pub use plane::{Area, Overflow, Plane};
 use serde::Deserialize;
 use smallvec::SmallVec;
+pub use stage::Stage;
 pub use step::{
     Does, Motion, Preference, Rounds, Selection, Stacking, Step, StepName, Targeting, Thing, Writes,
 };
@@ -265,62 +268,6 @@ impl Bounds {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Kind {
-    pub name: String,
-    pub layer: usize,
-    pub fields: Vec<FieldId>,
-    pub rigid: bool,
-    pub count: Option<Expr>,
-    pub color: Rgb,
-    pub shape: Shape,
-    pub role: Role,
-    /// For each direction, the flag that says it has a bond that way. They are its last fields.
-    pub bonds: Vec<(Dir, FieldId)>,
-}
-
-/// What a kind stands for. The checker spells some features as kinds, each on a layer of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Plain,
-    /// One of the `size` levels of a pile, which are kinds in a row from height 0.
-    Level {
-        height: usize,
-        size: usize,
-    },
-    /// It follows a pile's levels, and holds a new member until that lands.
-    Arrival,
-    /// It stands on every cell, and its fields are the rules' `grids`.
-    Grids,
-    /// One of the [`wall_kinds`](Game::wall_kinds), by its side.
-    Wall(usize),
-}
-
-impl Kind {
-    /// One that the checker adds. It has no fields yet.
-    pub fn hidden(name: String, layer: usize, role: Role, shape: Shape) -> Self {
-        let (fields, bonds, color) = (Vec::new(), Vec::new(), [0x56, 0x60, 0x70]);
-        Self { name, layer, fields, rigid: false, count: None, color, shape, role, bonds }
-    }
-
-    /// As [`Game::levels`], given its `own` number.
-    pub fn levels(&self, own: KindId) -> Range<KindId> {
-        match self.role {
-            Role::Level { height, size } => own - height..own - height + size,
-            _ => own..own + 1,
-        }
-    }
-
-    pub fn is_piled(&self) -> bool {
-        matches!(self.role, Role::Level { .. })
-    }
-
-    /// The fields that the rules declare.
-    pub fn own_fields(&self) -> &[FieldId] {
-        &self.fields[..self.fields.len() - self.bonds.len()]
-    }
-}
-
 /// What happens at the edge of the board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub enum Edge {
@@ -392,66 +339,6 @@ pub enum Status {
 impl std::fmt::Display for Status {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.write_str(["playing", "won", "lost"][*self as usize])
-    }
-}
-
-/// A game with the constants of one board: all that a formula needs besides the state.
-#[derive(Clone, Debug)]
-pub struct Stage {
-    pub game: Arc<Game>,
-    pub geometry: Geometry,
-    pub params: Vec<Numbers>,
-    pub counters: Vec<Bounds>,
-    pub fields: Vec<Bounds>,
-    /// The goal's bound on moves.
-    pub most_moves: Option<u32>,
-    /// By cell, a bit for each of the four directions. Empty on a board without walls.
-    pub walls: Vec<u8>,
-    /// For each pattern, where its first cell can be, and then the cells that it covers.
-    pub patterns: Vec<Expr>,
-    /// Only a board that grows has one.
-    pub plane: Option<Plane>,
-}
-
-impl Stage {
-    /// A stage with only what constant formulas need.
-    pub fn bare(game: Arc<Game>, rows: usize, cols: usize, params: Vec<Numbers>) -> Self {
-        let wraps = game.edges.map(|edge| edge == Edge::Wrap);
-        let geometry = Geometry { rows, cols, wraps, tiling: game.tiling, floor_rows: 1 };
-        Self {
-            game,
-            geometry,
-            params,
-            counters: Vec::new(),
-            fields: Vec::new(),
-            most_moves: None,
-            walls: Vec::new(),
-            patterns: Vec::new(),
-            plane: None,
-        }
-    }
-
-    /// Whether a wall stops a step from `cell`. A longer offset is a jump, which none does.
-    pub fn is_walled(&self, cell: usize, dir: Dir) -> bool {
-        let has = |&sides: &u8| (0..4).any(|side| sides >> side & 1 == 1 && Dir::FOUR[side] == dir);
-        self.walls.get(cell).is_some_and(has)
-    }
-
-    /// The walls of a state, in the form of [`walls`](Self::walls).
-    pub fn walls_in(&self, world: &World) -> Vec<u8> {
-        let mut walls = self.walls.clone();
-        for (kind, side) in self.game.wall_kinds.iter().flat_map(|&first| (first..).zip(0..4)) {
-            walls.resize(self.geometry.cells(), 0);
-            world.cells_of(&self.game, kind).for_each(|cell| walls[cell] ^= 1 << side);
-        }
-        walls
-    }
-
-    /// Whether a step from `cell` would cross an edge that blocks.
-    #[inline]
-    pub fn is_fenced(&self, cell: usize, dir: Dir) -> bool {
-        let ((row, col), [ends, sides]) = (self.geometry.land(cell, dir), self.game.edges);
-        row.is_none() && ends != Edge::Drop || col.is_none() && sides != Edge::Drop
     }
 }
 

@@ -71,6 +71,12 @@ impl Trace {
                 }
                 Happened::Spawned(who) => sentence(who, "appears", ""),
                 Happened::Removed(who) => sentence(who, "is removed", ""),
+                Happened::Field { who, field, to, .. }
+                    if !game.kinds[who.kind].own_fields().contains(field) =>
+                {
+                    let verb = if *to == 0 { "loses its" } else { "gets a" };
+                    sentence(who, &format!("{verb} {}", game.fields[*field].name), "")
+                }
                 Happened::Field { who, field, to, .. } => {
                     let field = &game.fields[*field];
                     let value = format!("of {}", field.spell(*to));

@@ -67,7 +67,7 @@ impl Checker<'_> {
         let (mut rule, span) = (self.rule(&cells, text.span)?, text.span);
         let (mut parts, mut all) = (Parts::default(), Vec::new());
         // One orientation after another, so that a mistake is reported once.
-        for orientation in self.orientations(along, mirrored, rule.has_rows(), span)? {
+        for orientation in self.orientations(&mut parts, along, mirrored, rule.has_rows(), span)? {
             let (at, keys) = self.on_cell(&mut rule, &orientation, 0, |this| {
                 let at = at.map_or(Some(Expr::flag(true, span)), |it| this.formula(it, Type::Flag));
                 at.zip(this.each(prefer, Self::preference))
@@ -119,6 +119,7 @@ impl Checker<'_> {
 
     fn orientations(
         &mut self,
+        parts: &mut Parts,
         along: Option<Literal>,
         is_mirrored: bool,
         has_rows: bool,
@@ -151,6 +152,9 @@ impl Checker<'_> {
         };
         let mut all = Vec::new();
         for along in given {
+            // It is read once, as the rule may change what it depends on.
+            let along =
+                if along.grid || !along.args.is_empty() { self.local(parts, along) } else { along };
             let ways = match along.op {
                 _ if along.grid => {
                     dirs.clone().map(|dir| (dir.clone(), along.clone().equals(dir))).collect()
