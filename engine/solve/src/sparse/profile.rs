@@ -19,7 +19,7 @@ const MOST_TOLD: usize = 3;
 
 /// A gap of over a few milliseconds is a pause, in which another solver ran.
 pub fn since(start: Instant) -> Duration {
-    (Instant::now() - start).min(Duration::from_millis(2))
+    start.elapsed().min(Duration::from_millis(2))
 }
 
 /// The time of all steps of a program, and of each by its place and its name.

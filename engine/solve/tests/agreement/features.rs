@@ -96,7 +96,8 @@ impl Author {
                     self.step(depth)
                 )
             }
-            5 if depth < 2 => self.each_of_all_kinds(depth),
+            // Nested over all of a large board's entities, `Each` takes the reference engine minutes.
+            5 if depth < 2 && !self.roomy => self.each_of_all_kinds(depth),
             _ => format!("{}, {}", self.rewrite(), self.step(depth + 1)),
         }
     }

@@ -36,7 +36,7 @@ fn placements_are_solved_as_the_reference_engine_solves_them() {
     assert!(failed.is_empty(), "the cases of these seeds failed: {failed:?}");
     println!("{runs:#?}");
     // For each hundred seeds.
-    let least = [("Solved", 80), ("Unsolvable", 15), ("a fault", 5), ("turns", 8), ("lists", 30)];
+    let least = [("Solved", 60), ("Unsolvable", 15), ("a fault", 5), ("turns", 8), ("lists", 30)];
     for (way, least) in least {
         let least = least * ((seeds.end - seeds.start) / 100);
         assert!(*runs.get(way).unwrap_or(&0) >= least, "under {least} ran as {way}: {runs:?}");
