@@ -47,7 +47,7 @@ pub struct Author {
     risk: u32,
     /// Whether to write freely what is slow to compile: nested loops, and many directions at once.
     pub large: bool,
-    roomy: bool,
+    pub roomy: bool,
     /// Whether to write a setup with open choices, and mostly what the SAT engine takes.
     pub placing: bool,
     /// What a rich game has: one with pictures, piles, lists, bonds and other tilings.
