@@ -52,6 +52,9 @@ impl LevelText {
             Stroke::Brush { entry, it, cells } => canvas.brush((*entry, *it), cells)?,
             Stroke::Erase { cells } => canvas.brush(empty(strict), cells)?,
             Stroke::Walls { sides, on } => sides.iter().for_each(|&side| canvas.wall(side, *on)),
+            &Stroke::Resize { rows, cols } if strict.floors.is_some() => {
+                canvas.resize_floors(rows, cols)?
+            }
             &Stroke::Resize { rows, cols } => canvas.resize(rows, cols)?,
             Stroke::Clear => canvas.clear(),
         }
@@ -192,6 +195,25 @@ impl Canvas<'_> {
                 }
             }
         }
+    }
+
+    /// Floors stay equal, so a row more or less is one on each.
+    fn resize_floors(&mut self, rows: usize, cols: usize) -> Result<()> {
+        let old_rows = self.stage.geometry.floor_rows as usize;
+        let (floors, size) = (self.rows / old_rows, old_rows * self.cols);
+        let rows = if rows > self.rows { rows.div_ceil(floors) } else { rows / floors };
+        let (tokens, walls) = (std::mem::take(&mut self.tokens), std::mem::take(&mut self.walls));
+        let old_cols = self.cols;
+        for (index, tokens) in tokens.chunks(size).enumerate() {
+            let walls = walls.chunks(size).nth(index).unwrap_or_default().to_vec();
+            let mut floor =
+                Self { rows: old_rows, cols: old_cols, tokens: tokens.to_vec(), walls, ..*self };
+            floor.resize(rows, cols)?;
+            (self.rows, self.cols) = (floors * floor.rows, floor.cols);
+            self.tokens.extend(floor.tokens);
+            self.walls.extend(floor.walls);
+        }
+        Ok(())
     }
 
     /// It grows and shrinks at the bottom and on the right, and a border moves with it.

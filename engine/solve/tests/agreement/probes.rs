@@ -19,6 +19,7 @@ pub fn all() -> impl Iterator<Item = Case> {
         .chain((0..24).map(crowd))
         .chain((0..48).map(bodies))
         .chain((0..8).map(hunt))
+        .chain([jumps()])
         .chain(faults.map(|step| scrambled(step, 0)))
 }
 
@@ -118,4 +119,16 @@ goal: (win: "none(orc)"))"#;
         board: format!("{}.{}\n@.{}", orc(), orc(), orc()),
         is_roomy: false,
     }
+}
+
+/// A picture that must match, and a list that runs out after two jumps.
+fn jumps() -> Case {
+    let rules = r#"Rules(format: 1, name: "jumps",
+entities: {"peg": ()}, counters: {"deck": (list: 2, max: 3, start: "[2, 3]")},
+board: (legend: {".": "", "o": "peg"}),
+actions: {"jump": (each: {"p": Pieces("peg"), "d": Directions}, steps: [
+    Rewrite(along: "d", must: true, rule: "p | peg | empty -> empty | empty | p"),
+    Set(name: "deck[0]", to: "1"), Take(name: "deck", value: "1"),
+])})"#;
+    Case { seed: 0, rules: rules.into(), board: "oo.o.o.".into(), is_roomy: false }
 }

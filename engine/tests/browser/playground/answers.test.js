@@ -64,15 +64,24 @@ test("every level can be played, and painted without a change to the rest of it"
         const name = `${levelsFile} ${index + 1}`;
         assert.deepEqual(await repainted({ kind: "erase", cells: [] }), easel, name);
         if (!easel.hasGrid) continue;
-        const larger = await repainted({
-          ...easel.area,
-          kind: "resize",
-          rows: easel.area.rows + 1,
-        });
-        assert.equal(larger.area.rows, easel.area.rows + 1, name);
         assert.deepEqual((await repainted({ kind: "clear" })).area, easel.area, name);
+        const larger = repainted({ ...easel.area, kind: "resize", rows: easel.area.rows + 1 });
+        // Where a formula gives the size, only the input's numbers change it.
+        if (rules.includes("Size(")) await assert.rejects(larger, /cannot be written/, name);
+        else assert.equal((await larger).area.rows, easel.area.rows + 1, name);
       }
     }
+  }));
+
+test("each floor is resized", () =>
+  visit(async (page) => {
+    const ask = await engineIn(page);
+    const rules = `Rules(format: 1, name: "house", entities: {"cat": ()},
+      board: (floors: 2, legend: {".": "", "c": "cat"}))`;
+    const subject = { rules, level: scenario("", "c.\n..\n\n.c\n..") };
+    const resized = (rows) => ask("paint", { subject, stroke: { kind: "resize", rows, cols: 2 } });
+    assert.equal(await resized(5), "c.\n..\n..\n\n.c\n..\n..\n");
+    assert.equal(await resized(3), "c.\n\n.c\n");
   }));
 
 test("a full memory is a limit, and never the lack of a solution", () =>

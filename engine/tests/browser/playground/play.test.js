@@ -247,6 +247,7 @@ test("a puzzle is filled in by taps, with its broken cells marked, and with hint
     const sudoku = read("docs/examples/pencil/sudoku.ron");
     await bring(page, sudoku, "4 4\n1 2 - 4\n- 4 1 2\n2 1 4 3\n4 3 2 1");
     await says(page, ".prompt", "Tap a cell, then its value.");
+    await says(page, "#answer", "This puzzle has a solution.");
     await drag(page, "#table", [4, 4], [0, 2]);
     await press(page, "3");
     const sound = await picture(page);

@@ -21,6 +21,8 @@ function tell(solution) {
   const { outcome, verdict, limit, line } = solution;
   if (outcome === "unsolvable") return job.tell("No solution: this level cannot be won.", "bad");
   const watcher = line.played || line.setup.length ? [button("Watch it", () => watch(line))] : [];
+  if (verdict.startsWith("solved") && !line.played && line.setup.length)
+    return job.tell("This puzzle has a solution.", "good", ...watcher);
   if (outcome === "solved")
     return job.tell(`Best solution: ${verdict.replace(/^solved in /, "")}.`, "good", ...watcher);
   const longer = button("Search longer", () => solve(LONG));
