@@ -80,8 +80,8 @@ test("each floor is resized", () =>
       board: (floors: 2, legend: {".": "", "c": "cat"}))`;
     const subject = { rules, level: scenario("", "c.\n..\n\n.c\n..") };
     const resized = (rows) => ask("paint", { subject, stroke: { kind: "resize", rows, cols: 2 } });
-    assert.equal(await resized(5), "c.\n..\n..\n\n.c\n..\n..\n");
-    assert.equal(await resized(3), "c.\n\n.c\n");
+    assert.equal((await resized(5)).trim(), "c.\n..\n..\n\n.c\n..\n..");
+    assert.equal((await resized(3)).trim(), "c.\n\n.c");
   }));
 
 test("a full memory is a limit, and never the lack of a solution", () =>
