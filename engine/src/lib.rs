@@ -62,6 +62,7 @@ pub use playing::trace::Trace;
 pub use scenarios::{Difference, Finding, Scenario, Verdict};
 pub use solving::graph::{Edge, Graph, Node};
 pub use solving::replay::{Frame, Replay, Script};
+pub use solving::sampling::{Mean, Sample};
 pub use solving::solve::{Count, Outcome, Solution};
 #[cfg(feature = "recording")]
 pub use views::recording::Recording;

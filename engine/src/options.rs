@@ -23,7 +23,7 @@ pub struct Options {
     pub(crate) ignores_estimate: bool,
     pub(crate) trusts_estimate: bool,
     pub(crate) wants_any: bool,
-    only_proves: bool,
+    pub(crate) only_proves: bool,
     pub(crate) max_states: Option<u64>,
     pub(crate) max_memory: Option<usize>,
     threads: Option<usize>,
@@ -172,6 +172,17 @@ impl Options {
     /// The same, with one timeout for all the work from now on.
     pub fn started(&self) -> Self {
         Self { deadline: self.next_deadline(), ..self.clone() }
+    }
+
+    /// The same, once [started](Self::started), with the time up so much sooner.
+    pub(crate) fn ending_early(&self, by: Duration) -> Self {
+        let left = self.deadline.map(|it| it.duration_since(Instant::now()).saturating_sub(by));
+        self.anew(left)
+    }
+
+    /// The same, with another timeout that starts now.
+    pub(crate) fn anew(&self, timeout: Option<Duration>) -> Self {
+        Self { timeout, deadline: None, ..self.clone() }.started()
     }
 
     fn next_deadline(&self) -> Option<Instant> {

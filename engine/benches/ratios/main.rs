@@ -2,6 +2,7 @@
 //! processes that run side by side. Arguments name the sections to run; by default, all.
 
 mod boards;
+mod connect_four;
 mod large;
 mod measure;
 mod sokoban;
@@ -11,7 +12,7 @@ use std::time::{Duration, Instant};
 use gridwright::{Options, Rules};
 use measure::{Run, gridwright};
 
-const SECTIONS: [(&str, fn()); 9] = [
+const SECTIONS: [(&str, fn()); 10] = [
     ("engines", engines),
     ("start", start),
     ("sokoban", sokoban::against_pathfinding),
@@ -21,6 +22,7 @@ const SECTIONS: [(&str, fn()); 9] = [
     ("own", own_games),
     ("scaling", scaling),
     ("graph", graph),
+    ("opponent", connect_four::against_alpha_beta),
 ];
 
 fn main() {
@@ -28,7 +30,7 @@ fn main() {
     if let [mode, solver] = &arguments[..]
         && mode == "child"
     {
-        return sokoban::child(solver);
+        return child(solver);
     }
     for (name, section) in SECTIONS {
         if arguments.is_empty() || arguments.iter().any(|it| it == name) {
@@ -36,6 +38,19 @@ fn main() {
             section();
         }
     }
+}
+
+/// Solves the board on standard input, in a process of its own so that its peak memory is known.
+fn child(solver: &str) {
+    let text = std::io::read_to_string(std::io::stdin()).expect("a board");
+    let (moves, states) = match solver {
+        "sokoban" => sokoban::with_rules(&text),
+        "pathfinding" => (sokoban::with_pathfinding(&text), None),
+        "connect-four" => (Some(connect_four::with_rules(&text)), None),
+        _ => (Some(connect_four::with_alpha_beta(&text)), None),
+    };
+    let bytes = measure::peak_memory().unwrap_or(0);
+    println!("{}", serde_json::json!({"moves": moves, "states": states, "bytes": bytes}));
 }
 
 fn ratio(a: &Run, b: &Run) -> String {

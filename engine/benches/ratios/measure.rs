@@ -26,6 +26,18 @@ pub fn gridwright(arguments: &str, input: &str) -> Run {
     run(&mut command(arguments), input)
 }
 
+/// Runs one solver of this program.
+pub fn child(solver: &str, board: &str) -> Run {
+    let program = std::env::current_exe().expect("this program's path");
+    run(Command::new(program).args(["child", solver]), board)
+}
+
+/// That of this process. It is known on Linux.
+pub fn peak_memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+}
+
 fn command(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gridwright"));
     command.args(arguments.split(' '));

@@ -1,7 +1,5 @@
 //! Sokoban from its rule file, beside the search that one would write with the `pathfinding` crate.
 
-use std::process::Command;
-
 use gridwright::{Options, Rules};
 
 use crate::{boards, measure, millis, ratio};
@@ -14,9 +12,7 @@ pub fn against_pathfinding() {
         "| Board | States | gridwright | Times faster | Bytes a state | `pathfinding`'s |\n|---|--:|--:|--:|--:|--:|"
     );
     for (name, board) in boards::SOKOBAN {
-        let program = std::env::current_exe().expect("this program's path");
-        let [ours, theirs] = ["gridwright", "pathfinding"]
-            .map(|solver| measure::run(Command::new(&program).args(["child", solver]), board));
+        let [ours, theirs] = ["sokoban", "pathfinding"].map(|it| measure::child(it, board));
         assert_eq!(ours.number("moves"), theirs.number("moves"));
         let states = ours.number("states");
         let [own, other] = [&ours, &theirs].map(|run| run.number("bytes") / states);
@@ -28,34 +24,16 @@ pub fn against_pathfinding() {
     }
 }
 
-/// Solves the board on standard input, in a process of its own so that its peak memory is known.
-pub fn child(solver: &str) {
-    let text = std::io::read_to_string(std::io::stdin()).expect("a board");
-    let (moves, states) = if solver == "pathfinding" {
-        (with_pathfinding(&text), None)
-    } else {
-        let board = Rules::shipped("sokoban").and_then(|rules| rules.board(&text));
-        let solution = board
-            .and_then(|board| {
-                board.solve(&Options::new().engine(gridwright::Engine::Compiled).threads(1))
-            })
-            .expect("a good board");
-        (solution.length(), Some(solution.states()))
-    };
-    println!(
-        "{}",
-        serde_json::json!({"moves": moves, "states": states, "bytes": peak_memory().unwrap_or(0)})
-    );
-}
-
-/// Known on Linux.
-fn peak_memory() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+/// The moves of a best solution, and the states that were visited.
+pub fn with_rules(text: &str) -> (Option<usize>, Option<u64>) {
+    let board = Rules::shipped("sokoban").and_then(|rules| rules.board(text));
+    let options = Options::new().engine(gridwright::Engine::Compiled).threads(1);
+    let solution = board.and_then(|board| board.solve(&options)).expect("a good board");
+    (solution.length(), Some(solution.states()))
 }
 
 /// A state is the player's cell and the sorted cells of the boxes, with nothing on the heap.
-fn with_pathfinding(text: &str) -> Option<usize> {
+pub fn with_pathfinding(text: &str) -> Option<usize> {
     let cols = text.lines().map(str::len).max()?;
     let cells: Vec<u8> = text.lines().flat_map(|row| format!("{row:cols$}").into_bytes()).collect();
     let find = |glyphs: &[u8]| {

@@ -75,6 +75,10 @@ pub enum Remedy {
     AskAnswer,
     /// Watch the game, as there is nothing to solve.
     Watch,
+    /// Play many games and take their mean, as there is no exact answer.
+    Sample,
+    /// Let the sampled games choose their moves at random.
+    PlayAtRandom,
     /// Write a scenario in place of a board file.
     WriteScenario,
 }

@@ -126,10 +126,11 @@ impl Board {
         results::levels(py, &Search::new(options)?.run(py, |it| wish.run(it))?, self)
     }
 
-    /// The first position, after a setup such as "archer 5,0 5,2 5,4" or a solution's `setup`.
-    #[pyo3(signature = (setup = None))]
-    fn start(this: &Bound<Self>, setup: Option<&Bound<PyAny>>) -> PyResult<Position> {
-        Position::start(this, strings(setup)?.join("; "))
+    /// The first position, after a setup such as "archer 5,0 5,2 5,4" or a solution's `setup`. The
+    /// seed decides its rolls.
+    #[pyo3(signature = (setup = None, seed = 0))]
+    fn start(this: &Bound<Self>, setup: Option<&Bound<PyAny>>, seed: u64) -> PyResult<Position> {
+        Position::start(this, strings(setup)?.join("; "), seed)
     }
 
     /// A picture of it: rows, columns and RGB, with each cell so many pixels wide.

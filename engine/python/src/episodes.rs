@@ -91,12 +91,13 @@ pub struct Episodes {
 impl Episodes {
     /// Without a reward for a win, that is 1 where there is no score or cost to go by.
     #[new]
-    #[pyo3(signature = (boards, count, size, rewards, **options))]
+    #[pyo3(signature = (boards, count, size, rewards, faces_best_play, **options))]
     fn new(
         boards: Vec<Bound<Board>>,
         count: usize,
         size: Option<[usize; 2]>,
         rewards: (f64, Option<f64>, f64),
+        faces_best_play: bool,
         options: Option<&Keywords>,
     ) -> PyResult<Self> {
         let boards = boards.iter().map(|it| it.get().inner.clone()).collect();
@@ -111,8 +112,10 @@ impl Episodes {
             )));
         }
         let (step, win, loss) = rewards;
+        let mut episode = environment.episode(0).or_raise()?;
+        episode.face_best_play(faces_best_play);
         Ok(Self {
-            episodes: vec![environment.episode(0).or_raise()?; count],
+            episodes: vec![episode; count],
             rewards: Rewards {
                 step,
                 win: win.unwrap_or(f64::from(!environment.has_gains())),
@@ -141,6 +144,16 @@ impl Episodes {
     #[getter]
     fn dtype(&self) -> &str {
         ["uint8", "int16", "int32", "int64"][self.width as usize]
+    }
+
+    /// Whether a seed changes anything.
+    #[getter]
+    fn is_random(&self) -> bool {
+        !self.environment.boards()[0].info().is_puzzle()
+    }
+
+    fn reseed(&mut self, index: usize, seed: u64) {
+        self.episodes.get_mut(index).into_iter().for_each(|it| it.reseed(seed));
     }
 
     fn restart_first<'py>(&mut self, py: Python<'py>, board: usize) -> Object<'py> {

@@ -67,6 +67,17 @@ impl Map {
         ] {
             arrays.set_item(name, values)?;
         }
+        if graph.value(0).is_some() {
+            let known = |number: Option<f64>| number.unwrap_or(f64::NAN);
+            for (name, values) in [
+                ("value", array(py, count, states().map(|it| known(graph.value(it))))?),
+                ("drawn", array(py, count, is(Status::Drawn))?),
+                ("chance", array(py, edge_count, edges().map(|it| it.chance()))?),
+                ("worth", array(py, edge_count, edges().map(|it| known(it.worth())))?),
+            ] {
+                arrays.set_item(name, values)?;
+            }
+        }
         Ok(arrays)
     }
 

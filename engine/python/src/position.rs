@@ -16,32 +16,37 @@ use crate::results::{self, Object};
 #[pyclass(module = "gridwright")]
 pub struct Position {
     inner: gridwright::Position,
-    /// The board, the setup and the moves, which are what is pickled. An environment keeps none.
-    way: Option<(Py<Board>, String, Vec<u32>)>,
+    /// The board, the setup and the seed, which are pickled with the moves. An environment keeps none.
+    start: Option<(Py<Board>, String, u64)>,
+    /// The turns of a simulation whose rolls were forced, each after how many others.
+    turns: Vec<(usize, String)>,
 }
 
 impl Position {
-    pub fn start(board: &Bound<Board>, setup: String) -> PyResult<Self> {
+    pub fn start(board: &Bound<Board>, setup: String, seed: u64) -> PyResult<Self> {
         let own = &board.get().inner;
-        let inner = board.py().detach(|| own.start_with(&setup)).or_raise()?;
-        Ok(Self { inner, way: Some((board.clone().unbind(), setup, Vec::new())) })
+        let inner =
+            board.py().detach(|| own.clone().with_seed(seed).start_with(&setup)).or_raise()?;
+        Ok(Self { inner, start: Some((board.clone().unbind(), setup, seed)), turns: Vec::new() })
     }
 
     pub fn without_history(inner: gridwright::Position) -> Self {
-        Self { inner, way: None }
-    }
-
-    fn note(&mut self, number: u32) {
-        self.way.iter_mut().for_each(|(.., moves)| moves.push(number));
+        Self { inner, start: None, turns: Vec::new() }
     }
 }
 
 #[pymethods]
 impl Position {
-    /// "playing", "won" or "lost".
+    /// "playing", "won", "lost" or "drawn". With two players, it is the first one's.
     #[getter]
     fn status(&self) -> String {
         self.inner.status().to_string()
+    }
+
+    /// With two players, the index of the one who is to move.
+    #[getter]
+    fn mover(&self) -> Option<usize> {
+        self.inner.mover()
     }
 
     /// The goal's score here, if the rules have one.
@@ -104,25 +109,25 @@ impl Position {
 
     /// Plays one move, by its spelling or its number. After an error the position is as it was.
     fn apply(&mut self, r#move: &Bound<PyAny>) -> PyResult<()> {
-        let number = match r#move.cast::<PyString>() {
-            Ok(text) => self.move_number(text.to_str()?)?,
-            Err(_) => r#move.extract().map_err(|_| {
+        let (py, played) = (r#move.py(), self.inner.played());
+        let Ok(text) = r#move.cast::<PyString>() else {
+            let number = r#move.extract().map_err(|_| {
                 PyTypeError::new_err(format!("a move is its spelling or its number, not {move:?}"))
-            })?,
+            })?;
+            return py.detach(|| self.inner.apply_number(number)).or_raise();
         };
-        r#move
-            .py()
-            .detach(|| self.inner.apply_number(number))
-            .or_raise()
-            .map(|()| self.note(number))
+        let text = text.to_str()?;
+        py.detach(|| self.inner.apply(text)).or_raise()?;
+        let is_forced_turn = self.inner.moves().is_empty() && !text.is_empty();
+        self.turns.extend(is_forced_turn.then(|| (played, text.into())));
+        Ok(())
     }
 
     /// A position that goes its own way from here.
     fn copy(&self, py: Python) -> Self {
-        let way = self.way.as_ref();
-        let way =
-            way.map(|(board, setup, moves)| (board.clone_ref(py), setup.clone(), moves.clone()));
-        Self { inner: self.inner.clone(), way }
+        let start = self.start.as_ref();
+        let start = start.map(|(board, setup, seed)| (board.clone_ref(py), setup.clone(), *seed));
+        Self { inner: self.inner.clone(), start, turns: self.turns.clone() }
     }
 
     /// A picture of it: rows, columns and RGB, with each cell so many pixels wide.
@@ -137,8 +142,12 @@ impl Position {
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Object<'py> {
         let why = "a position from an environment has no history, so it cannot be pickled";
-        let (board, setup, moves) = self.way.as_ref().ok_or_else(|| PyTypeError::new_err(why))?;
-        (py.get_type::<Board>().getattr("start")?, (board, setup), moves).into_bound_py_any(py)
+        let (board, setup, seed) = self.start.as_ref().ok_or_else(|| PyTypeError::new_err(why))?;
+        let mut moves = self.inner.moves().to_vec();
+        moves.resize(self.inner.played(), String::new());
+        self.turns.iter().for_each(|(turn, text)| moves[*turn].clone_from(text));
+        (py.get_type::<Board>().getattr("start")?, (board, setup, seed), moves)
+            .into_bound_py_any(py)
     }
 
     fn __setstate__(&mut self, moves: Vec<Bound<PyAny>>) -> PyResult<()> {

@@ -1,6 +1,6 @@
 //! Results, as the plain data classes of `_results.py`.
 
-use gridwright::{Audit, Count, Entity, FieldValue, Levels, Limit, Solution, Truth};
+use gridwright::{Audit, Count, Entity, FieldValue, Levels, Limit, Solution, Status, Truth};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -52,6 +52,15 @@ pub fn solution<'py>(py: Python<'py>, it: &Solution) -> Object<'py> {
             cost: it.cost(),
             setup: it.setup(),
             moves: it.moves(),
+            chance: it.chance(),
+            expected: it.expected(),
+            error_bound: it.error_bound(),
+            result: it.result().map(|result| match result {
+                Status::Won => "win",
+                Status::Lost => "loss",
+                _ => "draw",
+            }),
+            best_move: it.best_move(),
             limit: it.limit().map(Limit::key),
             at_least: it.at_least(),
             best_found: it.best_found().map(|found| solution(py, found)).transpose()?,
@@ -117,6 +126,7 @@ pub fn truth<'py>(py: Python<'py>, it: &Truth) -> Object<'py> {
             distance: it.distance(),
             best_actions: it.best_actions(),
             is_dead: it.is_dead(),
+            value: it.value(),
             score: it.score(),
             cost: it.cost(),
         }

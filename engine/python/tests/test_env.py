@@ -235,3 +235,48 @@ def test_a_move_that_changes_nothing_pays():
     env = make(rules=rules, boards=["@."])
     env.reset()
     assert env.step(0)[1:3] == (-7, False)
+
+
+def gallery(name, level, **arguments):
+    path = PROJECT / f"docs/examples/{name}.scenario.ron"
+    return {"boards": gridwright.Scenario.open(path).boards()[level], **arguments}
+
+
+def test_rolls_follow_the_seed_alone_and_in_a_vector():
+    game = gallery("dice-2048", 2)
+    env = gymnasium.make("gridwright/Game-v0", **game)
+
+    def ends(seed):
+        env.reset(seed=seed)
+        return [env.step(action % 4)[0] for action in range(8)][-1]
+
+    envs = gymnasium.make_vec("gridwright/Game-v0", 2, **game)
+    envs.reset(seed=5)
+    planes = [envs.step([action % 4] * 2)[0] for action in range(8)][-1]
+    assert np.array_equal(planes, [ends(5), ends(6)])
+    assert not np.array_equal(*planes)
+
+
+def test_best_actions_draw_against_best_play_and_beat_a_random_opponent():
+    def rewards(opponent):
+        game = gallery("tic-tac-toe", 0, opponent=opponent, ground_truth=True)
+        env = gymnasium.make("gridwright/Game-v0", **game)
+        for seed in range(10):
+            info, is_over = env.reset(seed=seed)[1], False
+            assert info["value"] == 0.5
+            while not is_over:
+                _, reward, is_over, _, info = env.step(info["best_actions"].argmax())
+            yield reward
+
+    assert set(rewards("best")) == {0}
+    assert 1 in set(rewards("random")) <= {0, 1}
+
+
+def test_a_graph_with_rolls_has_values_and_chances():
+    board = gallery("frozen-lake", 1)["boards"]
+    arrays = board.graph().to_numpy()
+    assert arrays["value"][0] == pytest.approx(board.solve().chance, abs=1e-6)
+    first = (arrays["source"] == 0) & (arrays["move"] == 0)
+    mean = arrays["chance"][first] @ arrays["value"][arrays["target"][first]]
+    assert arrays["worth"][first] == pytest.approx(mean, abs=1e-6)
+    assert board.graph().to_networkx().number_of_edges() == len(arrays["source"])

@@ -4,7 +4,7 @@ use crate::answer::{Aim, Answer, Ending};
 use crate::cheapest;
 use crate::guide::Guide;
 use crate::monitor::Limit;
-use crate::record::{Edge, Keep, Record};
+use crate::record::{Edge, Keep, Opening, Record};
 use crate::setups::Setups;
 use crate::space::{Plan, Space, Standing};
 use crate::trail::{Setup, Way};
@@ -206,13 +206,16 @@ pub struct Map {
     pub setup_costs: Vec<u32>,
     /// Sorted by source and label.
     pub edges: Vec<Edge>,
+    /// In a game with rolls: the chance of each edge, and every legal setup.
+    pub chances: Vec<f64>,
+    pub openings: Vec<Opening>,
     /// States before this one have all their edges. From it on, those in play may lack some.
     pub expanded: u32,
 }
 
 pub async fn map(space: &dyn Space, plan: &Plan, watch: &Watch) -> Result<Map, Failure> {
     let mut map = Map::default();
-    let (tally, Record { trail, edges, setup_costs, expanded, .. }) =
+    let (tally, Record { trail, edges, chances, openings, setup_costs, expanded, .. }) =
         explore(space, plan, watch, Keep::Edges, &mut |reached| {
             map.keys.extend_from_slice(reached.keys);
             map.standings.extend_from_slice(&reached.verdicts.standings);
@@ -225,7 +228,7 @@ pub async fn map(space: &dyn Space, plan: &Plan, watch: &Watch) -> Result<Map, F
             );
         })
         .await?;
-    Ok(Map { tally, setups: trail.setups, setup_costs, edges, expanded, ..map })
+    Ok(Map { tally, setups: trail.setups, setup_costs, edges, chances, openings, expanded, ..map })
 }
 
 /// The result of a job, which a limit may cut short.

@@ -1,6 +1,6 @@
 //! The search of [gridwright](https://docs.rs/gridwright): fewest moves, least cost, best score,
-//! counting and mapping, on any number of threads. It knows nothing of grids. A state is a few words,
-//! and a move is a number.
+//! the value of a game of chance or for two, counting and mapping, on any number of threads. It knows
+//! nothing of grids. A state is a few words, and a move is a number.
 //!
 //! Its interface may change in any release. The `gridwright` crate is the stable one.
 
@@ -26,6 +26,7 @@ mod slice;
 mod space;
 pub mod threads;
 mod trail;
+pub mod values;
 mod visited;
 mod walker;
 mod watch;

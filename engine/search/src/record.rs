@@ -23,6 +23,12 @@ pub struct Edge {
     pub cost: u32,
 }
 
+/// A setup that rolls, or is chosen in a game that does: an edge to each start, with its chance.
+pub struct Opening {
+    pub setup: Setup,
+    pub outcomes: Vec<(Edge, f64)>,
+}
+
 /// What children are made from.
 #[derive(Clone, Copy)]
 pub enum Parents<'a> {
@@ -56,6 +62,9 @@ pub struct Record {
     pub trail: Trail,
     /// Sorted by source and label.
     pub edges: Vec<Edge>,
+    /// In a game with rolls: the chance of each edge, and every legal setup.
+    pub chances: Vec<f64>,
+    pub openings: Vec<Opening>,
     /// With the edges, what the setup of each start costs.
     pub setup_costs: Vec<u32>,
     /// The first state with moves that may be missing from `edges`.
@@ -70,6 +79,8 @@ impl Record {
             depths: vec![0],
             trail: Trail::new(labels),
             edges: Vec::new(),
+            chances: Vec::new(),
+            openings: Vec::new(),
             setup_costs: Vec::new(),
             expanded: 0,
         }
@@ -113,8 +124,12 @@ impl Record {
             if let Parents::States { numbers, .. } = parents {
                 self.expanded = numbers[parent as usize];
             }
+            if u64::from(target) >= self.states {
+                break;
+            } else if let Some(&chance) = children.chances.get(child) {
+                self.add_chance(parents, parent, Edge { source: 0, target, label, cost }, chance);
+            }
             match (parents, self.setup_costs.get_mut(target as usize)) {
-                _ if u64::from(target) >= self.states => break,
                 (Parents::States { .. }, _) => {
                     self.edges.push(Edge { source: self.expanded, target, label, cost })
                 }
@@ -125,6 +140,17 @@ impl Record {
                     self.trail.setups[target as usize].clone_from(&setups[parent as usize]);
                 }
                 (Parents::Setups(_), Some(_)) => {}
+            }
+        }
+    }
+
+    fn add_chance(&mut self, parents: Parents, parent: u32, edge: Edge, chance: f64) {
+        let Parents::Setups(setups) = parents else { return self.chances.push(chance) };
+        let setup = &setups[parent as usize];
+        match self.openings.last_mut().filter(|last| last.setup == *setup) {
+            Some(last) => last.outcomes.push((edge, chance)),
+            None => {
+                self.openings.push(Opening { setup: setup.clone(), outcomes: vec![(edge, chance)] })
             }
         }
     }
@@ -146,7 +172,10 @@ impl Record {
     pub fn bytes(&self, width: usize) -> usize {
         // Edges go on to become a graph, which needs some words more for each state and edge.
         let graph_words = match self.keep {
-            Keep::Edges => self.edges.len() * 12 + self.states as usize * (16 + width),
+            Keep::Edges => {
+                let chances = 4 * self.chances.len() + 48 * self.openings.len();
+                self.edges.len() * 12 + self.states as usize * (16 + width) + chances
+            }
             Keep::Nothing | Keep::Trail => 0,
         };
         self.trail.bytes() + size_of_val(&self.depths[..]) + graph_words * size_of::<u32>()

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use smallvec::SmallVec;
+
 use crate::by_width;
 use crate::interner::Interner;
 use crate::known::DeadBits;
@@ -48,7 +50,7 @@ pub trait Worker: Send {
     /// The start that each legal setup leads to.
     fn start(&mut self, setups: &[Setup], out: &mut Children) -> Worked;
 
-    /// Where each legal move leads that changes the state.
+    /// Where each legal move leads that can change the state. One that rolls has a child for each outcome.
     fn expand(&mut self, keys: &[u32], out: &mut Children) -> Worked;
 
     /// A verdict on each state: fewer than the states, if the goal faults on one.
@@ -103,6 +105,8 @@ pub struct Children {
     pub vias: Vec<Via>,
     /// What each child costs. It stays empty in a game without costs.
     pub costs: Vec<u32>,
+    /// The chance of each child after its move. It stays empty in a game without rolls.
+    pub chances: Vec<f64>,
     /// Unless this is set, an engine may leave `vias` empty.
     pub traced: bool,
     /// A move that faults, after all the children.
@@ -128,6 +132,7 @@ impl Children {
         self.keys.clear();
         self.vias.clear();
         self.costs.clear();
+        self.chances.clear();
         self.fault = None;
     }
 
@@ -143,6 +148,39 @@ impl Children {
         cost.inspect(|&cost| self.costs.push(cost));
     }
 
+    /// In a game with rolls, ends the children from `first` on, which have one parent. A move's equal
+    /// outcomes are joined, and a move that is sure to leave the `parent` as it is, is dropped.
+    pub fn join_outcomes(&mut self, first: usize, width: usize, parent: Option<&[u32]>) {
+        if self.chances.is_empty() {
+            return;
+        }
+        let outcome = |child: usize| (&self.keys[child * width..][..width], self.cost(child));
+        let mut order = SmallVec::<[usize; 64]>::from_iter(first..self.vias.len());
+        let mut joined = SmallVec::<[(usize, f64, Via); 64]>::new();
+        for of_move in order.chunk_by_mut(|&a, &b| self.vias[a] == self.vias[b]) {
+            if of_move.iter().any(|&child| Some(outcome(child).0) != parent) {
+                of_move.sort_unstable_by_key(|&child| (outcome(child), child));
+                let groups = of_move.chunk_by(|&a, &b| outcome(a) == outcome(b));
+                joined.extend(
+                    groups.map(|it| (it[0], pairwise_sum(it, &self.chances), self.vias[it[0]])),
+                );
+            }
+        }
+        joined.sort_unstable_by_key(|it| it.0);
+        for (place, &(child, chance, via)) in (first..).zip(&joined) {
+            self.keys.copy_within(child * width..(child + 1) * width, place * width);
+            (self.chances[place], self.vias[place]) = (chance, via);
+            if let Some(&cost) = self.costs.get(child) {
+                self.costs[place] = cost;
+            }
+        }
+        let end = first + joined.len();
+        self.keys.truncate(end * width);
+        self.vias.truncate(end);
+        self.costs.truncate(end);
+        self.chances.truncate(end);
+    }
+
     /// Leaves only the children with these indices, which are in order.
     pub fn keep(&mut self, indices: &[u32], width: usize) {
         by_width!(width, compact(&mut self.keys, indices, width));
@@ -155,24 +193,37 @@ impl Children {
     }
 }
 
+/// The sum of some `values`, each of which is rounded only as often as the indices can be halved.
+fn pairwise_sum(indices: &[usize], values: &[f64]) -> f64 {
+    match indices.split_at(indices.len() / 2) {
+        ([], rest) => rest.iter().map(|&index| values[index]).sum(),
+        (left, right) => pairwise_sum(left, values) + pairwise_sum(right, values),
+    }
+}
+
+/// With two players, a game is won or lost by the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     Playing,
+    /// It goes on, and the second player is to move.
+    Replying,
     Won,
     Lost,
+    Drawn,
 }
 
 impl Standing {
     /// Whether a walk takes moves from such a state.
     pub fn goes_on(self, past_goal: bool) -> bool {
-        self == Self::Playing || self == Self::Won && past_goal
+        matches!(self, Self::Playing | Self::Replying) || self == Self::Won && past_goal
     }
 }
 
 #[derive(Default)]
 pub struct Verdicts {
     pub standings: Vec<Standing>,
-    /// The index and the score of each state that a best solution could end in.
+    /// The index and the score of each state that a best solution could end in. With rolls or two
+    /// players, that is every state.
     pub scores: Vec<(u32, i64)>,
     /// The estimate of each state, if the space gives any. That of a lost state means nothing.
     pub estimates: Vec<i64>,
@@ -203,6 +254,8 @@ pub struct Plan {
     pub labels: u64,
     pub max_moves: Option<u32>,
     pub past_goal: bool,
+    /// A walk stops at so many states, as it does at the watch's limit.
+    pub most_states: Option<u64>,
     /// What the verdicts' estimates are, if solving is to use them.
     pub estimate: Option<Estimate>,
     pub finding: Finding,

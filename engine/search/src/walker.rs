@@ -274,6 +274,7 @@ impl<'a> Walker<'a> {
     /// How many more states the walk may take.
     fn room(&self) -> usize {
         let allowed = self.watch.max_states.saturating_sub(self.earlier);
+        let allowed = allowed.min(self.plan.most_states.unwrap_or(u64::MAX));
         // The trail numbers states in 32 bits.
         let most = if self.record.keep == Keep::Nothing { u64::MAX } else { u32::MAX.into() };
         allowed.min(most).saturating_sub(self.record.states).try_into().unwrap_or(usize::MAX)
@@ -284,7 +285,8 @@ impl<'a> Walker<'a> {
         let Piece { candidates, verdicts, .. } = piece;
         if let Parents::Setups(setups) = parents {
             let tried = candidates.children.fault.map_or(setups.len(), |via| via.parent as usize);
-            self.earlier += (tried - candidates.children.keys.len() / self.space.width()) as u64;
+            let started = candidates.children.keys.len() / self.space.width();
+            self.earlier += tried.saturating_sub(started) as u64;
         }
         let room = self.room();
         verdicts.truncate(room);

@@ -162,6 +162,13 @@ impl Watch {
         self.slice.as_ref().map_or(Ok(()), |slice| slice.check_cut(&self.clock))
     }
 
+    /// Fails once the time is up or the search is cancelled, and otherwise lets other solvers run.
+    pub(crate) async fn rest(&self) -> Result<(), Limit> {
+        self.check_time()?;
+        self.pause().await;
+        Ok(())
+    }
+
     fn check_time(&self) -> Result<(), Limit> {
         self.slice.as_ref().map_or(Ok(()), |slice| slice.wait_at_gate(&self.clock))?;
         if self.monitor.as_ref().is_some_and(Monitor::is_cancelled) {

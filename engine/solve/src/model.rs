@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use gridwright_core::game::{Game, MoveSpace, Stage, Status, Type, World};
 use gridwright_core::{Board, Result};
+use gridwright_search::values::Objective;
 use gridwright_search::{Aim, Space, Standing};
 
 /// An engine that searches or simulates. They all give the same answers.
@@ -106,9 +107,20 @@ pub fn aim_of(game: &Game) -> Option<Aim> {
     }
 }
 
+/// What is played for in `game`, where a roll or an opponent has a say.
+pub fn objective_of(game: &Game, aim: Aim) -> Objective {
+    Objective { aim, has_opponent: game.players.is_some(), has_chance: game.has_chance }
+}
+
+/// The standing of a state in play that has these `counters`.
+pub(crate) fn in_play(game: &Game, counters: &[i64]) -> Standing {
+    if game.mover(counters) == 0 { Standing::Playing } else { Standing::Replying }
+}
+
 pub fn status_of(standing: Standing) -> Status {
     match standing {
-        Standing::Playing => Status::Playing,
+        Standing::Playing | Standing::Replying => Status::Playing,
+        Standing::Drawn => Status::Drawn,
         Standing::Won => Status::Won,
         Standing::Lost => Status::Lost,
     }

@@ -26,6 +26,8 @@ pub struct Turn {
 pub trait Player {
     /// It must be called before the first turn.
     fn judge(&mut self) -> Flow<Verdict>;
+    /// Makes the rolls of the next turn those of the one with this `number`, from 1.
+    fn seed(&mut self, seed: u64, number: u32);
     /// After a halt, the state is as it was.
     fn turn(&mut self) -> Flow<Turn>;
     /// Whether a warning holds. One that faults does not.

@@ -86,6 +86,9 @@ impl Backends<'_> {
                 Err(limit) => Searched::stopped(limit, Engine::Compiled).outcome(),
             }
         };
+        if self.problem.stage.game.has_chance {
+            return on_sparse(watch).await;
+        }
         match self.race(&on_sparse, job, watch).await {
             // A circuit that had taken over could not be built again for wider fields.
             Outcome::Declined(_) => on_sparse(watch).await,

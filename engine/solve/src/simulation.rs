@@ -78,6 +78,7 @@ impl<'a> Simulation<'a> {
                 watch
                     .report(played, (played - turns.start).into(), 0)
                     .map_err(Interrupt::Stopped)?;
+                player.seed(self.problem.stage.seed, played + 1);
                 let turn = player.turn()?;
                 (standing, _) = turn.verdict;
                 played += 1;

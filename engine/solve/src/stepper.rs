@@ -7,12 +7,15 @@ use crate::player::{Flow, Verdict};
 
 /// An engine on one board. After an interrupt, the engine must be set up anew.
 pub trait Stepper: Send + Sync {
+    /// Gives the rolls of the next setup, and of the moves after it, another seed than the stage's.
+    fn reseed(&mut self, seed: u64);
+
     /// Goes back to the board, and runs the setup as far as `chosen` takes it. Each of its entries
     /// must be among those that were offered.
     fn set_up(&mut self, chosen: &Setup, watch: &Watch) -> Flow<Prepared>;
 
     /// Plays a legal move, if one is given, and judges the state. If the game goes on, the moves that
-    /// change it are added to `legal`, in canonical order.
+    /// change it or roll are added to `legal`, in canonical order.
     fn advance(
         &mut self,
         label: Option<u32>,

@@ -3,13 +3,14 @@
 use gridwright_core::game::World;
 use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Result};
 use gridwright_search::schedule::Scheduler;
+use gridwright_search::values::{self, Valuation};
 use gridwright_search::{
     Aim, Answer, Ending, Failure, Finding, Lease, Limit, Map, Partial, Plan, Space, Tally, Watch,
     Way, finish,
 };
 
 use crate::cache::Cache;
-use crate::model::{Engine, Problem, enumerates};
+use crate::model::{Engine, Problem, enumerates, objective_of};
 use crate::player::Replayed;
 use crate::reference::ReferenceStepper;
 use crate::search::{Backends, Job, Searched};
@@ -106,6 +107,32 @@ impl<'a> Strategy<'a> {
     ) -> Result<Option<Result<Vec<Way>, Limit>>> {
         let question = (&plan_for(board, plan)?, aim, self.engine);
         Ok(sat::best_ways(&Problem::new(board)?, question, (most, are_first), self.watch))
+    }
+
+    /// What a game is worth in which a roll or an opponent has a say.
+    pub fn evaluate(
+        &self,
+        board: &Board,
+        (plan, aim): (&Plan, Aim),
+        lists_all_best: bool,
+    ) -> Result<Searched<Valuation>> {
+        if self.engine != Engine::Auto && !enumerates(self.engine) {
+            return Err(declined(self.engine, "a roll or an opponent has a say"));
+        }
+        let (plan, objective) = (plan_for(board, plan)?, objective_of(&board.stage.game, aim));
+        self.search(board, &async |space: &dyn Space, watch: &Watch| {
+            values::evaluate(space, &plan, watch, objective, lists_all_best).await
+        })
+    }
+
+    /// The first move of such a game that does best in so many random `games`.
+    pub fn guess(&self, board: &Board, (plan, aim): (&Plan, Aim), games: u32) -> Option<u32> {
+        let game = &board.stage.game;
+        if game.is_simulation() || game.has_setup_to_choose() {
+            return None;
+        }
+        let space = self.backends(Problem::new(board).ok()?).ok()?.serial(self.watch).ok()?;
+        values::guess(&*space, objective_of(game, aim), plan.max_moves, games, self.watch)
     }
 
     pub fn count(&self, board: &Board, plan: &Plan) -> Result<Searched<Tally>> {

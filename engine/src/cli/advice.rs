@@ -24,6 +24,8 @@ pub(super) fn in_flags(remedy: Remedy) -> Option<String> {
         Remedy::ChooseSetup => "choose one with `--setup`",
         Remedy::LiftBound => "lift the bound with `--max-moves none`",
         Remedy::AskAnswer => "`--answer` tells how it stands after the goal's `moves`",
+        Remedy::Sample => "`run --runs 1000` plays many games, and gives their means",
+        Remedy::PlayAtRandom => "give the moves with `--moves`, or choose them with `--random`",
         Remedy::Watch => "to watch it, use `run`",
         Remedy::WriteScenario => "write a scenario, with `-o levels.scenario.ron`",
         _ => return None,

@@ -46,8 +46,9 @@ Examples:
 Examples:
   gridwright play sokoban
   gridwright play rush-hour --level 2
+  gridwright play docs/examples/connect-four.ron --as o
   gridwright play levels.txt --rules my-game.ron")]
-    Play(Input),
+    Play(Play),
     /// Find the best solution of every board
     #[command(after_help = "\
 Examples:
@@ -201,6 +202,15 @@ pub(super) struct Run {
     /// Run a simulation for N turns, or until it ends
     #[arg(long, value_name = "N")]
     pub turns: Option<u32>,
+    /// Another seed gives other rolls
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub seed: u64,
+    /// Play N games with other rolls each, and print the means of their ends
+    #[arg(long, value_name = "N", conflicts_with_all = ["trace", "show", "output"], value_parser = clap::value_parser!(u64).range(1..))]
+    pub runs: Option<u64>,
+    /// Choose each move at random, in place of the best
+    #[arg(long, conflicts_with_all = ["moves", "turns"])]
+    pub random: bool,
     /// Explain each step by its line in the rule file
     #[arg(long, conflicts_with = "json")]
     pub trace: bool,
@@ -215,6 +225,18 @@ pub(super) struct Run {
     pub json: bool,
     #[command(flatten)]
     pub search: Search,
+}
+
+#[derive(Args)]
+pub(super) struct Play {
+    #[command(flatten)]
+    pub input: Input,
+    /// The same seed gives the same rolls [default: a new one for each game]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u64>,
+    /// Which of two players you are; the engine plays the other [default: the first]
+    #[arg(long = "as", value_name = "PLAYER|both")]
+    pub side: Option<String>,
 }
 
 #[derive(Args)]

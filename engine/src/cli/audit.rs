@@ -17,6 +17,12 @@ pub(super) fn audit(arguments: &args::Audit, console: &mut Console) -> Done {
             (exit, is_sure) = (exit.max(Exit::Limited), false);
             break;
         }
+        // Scripts still get their line for each board; a person is told once.
+        if let (Ok(board), false) = (&board, arguments.json)
+            && !board.info().is_puzzle()
+        {
+            board.audit(&options)?;
+        }
         let audited =
             board.and_then(|board| Ok((console::searching(|| board.audit(&options))?, board)));
         let (audit, board) = match audited {

@@ -75,7 +75,7 @@ impl Job for args::Graph {
     }
 
     fn failure(&self, level: u64, error: &Error, out: &mut String) {
-        let keys = "states edges wins losses dead moves score cost shortest_solutions irreversible \
+        let keys = "states edges wins losses dead moves value score cost shortest_solutions irreversible \
             bottlenecks hardest_moves hardest_board depths complete engine";
         *out += &batch::failure_json(level, error, keys);
     }

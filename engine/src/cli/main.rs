@@ -16,6 +16,7 @@ mod paint;
 mod play;
 mod probe;
 mod run;
+mod sample;
 mod search;
 mod source;
 mod test;

@@ -11,13 +11,22 @@ use serde_json::{Map, Value, json};
 
 use super::batch::{self, Answered, Job};
 use super::probe::{self, Probe};
+use super::sample::Sampling;
 use super::{Console, Done, Exit, args, console, files, paint, source};
 
 /// Past this many cells, a board is too large to follow move by move.
 const MOST_CELLS_SHOWN: usize = 100 * 100;
 
 pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
-    if arguments.json {
+    if let Some(runs) = arguments.runs {
+        let levels = source::levels(&arguments.input, &arguments.search)?;
+        return batch::each_board(
+            levels,
+            &Sampling { arguments, runs },
+            arguments.search.options(),
+            console,
+        );
+    } else if arguments.json {
         let levels = source::levels(&arguments.input, &arguments.search)?;
         return batch::each_board(levels, arguments, arguments.search.options(), console);
     }
@@ -28,12 +37,14 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
         console,
     )?;
     let options = console::monitored(arguments.search.options()).started();
-    let board = console::searching(|| board.grown_for(arguments.script(), &options));
+    let board = console::searching(|| {
+        board.with_seed(arguments.seed).grown_for(arguments.script(), &options)
+    });
     let (game, (rows, cols)) = (board.info(), board.size());
     let probes = arguments.show.iter().map(|formula| Probe::new(&board, formula));
     let probes = probes.collect::<Result<Vec<_>>>()?;
     let recording = arguments.output.as_ref().map(|_| Recording::new(&board)).transpose()?;
-    let replay = console::searching(|| Replay::new(&board, arguments.script(), &options))?;
+    let replay = console::searching(|| arguments.replay(&board, &options))?;
     // A stopped search that has nothing to play must not replace an earlier recording.
     let is_empty = |it: &Solution| it.limit().is_some() && it.best_found().is_none();
     let mut recording = recording.filter(|_| !replay.solution().is_some_and(is_empty));
@@ -77,6 +88,13 @@ pub(super) fn run(arguments: &args::Run, console: &mut Console) -> Done {
 }
 
 impl args::Run {
+    pub(super) fn replay<'a>(&self, board: &'a Board, options: &Options) -> Result<Replay<'a>> {
+        match self.random {
+            true => Replay::at_random(board, self.setup.as_deref(), options),
+            false => Replay::new(board, self.script(), options),
+        }
+    }
+
     fn script(&self) -> Script<'_> {
         Script { setup: self.setup.as_deref(), moves: self.moves.as_deref(), turns: self.turns }
     }
@@ -133,6 +151,11 @@ fn conclude(
         {
             (AnsiColor::Yellow, "Only the start is shown".into())
         }
+        status @ (Status::Won | Status::Lost) if game.players.is_some() => {
+            let winner = game.players.unwrap_or_default()[usize::from(status == Status::Lost)];
+            (AnsiColor::Green, format!("{winner} wins in {length}"))
+        }
+        Status::Drawn => (AnsiColor::Green, format!("Drawn after {length}")),
         Status::Won => (AnsiColor::Green, format!("Won in {length}")),
         Status::Lost => (AnsiColor::Red, format!("Lost after {length}")),
         _ if game.has_win => (AnsiColor::Yellow, format!("Still playing after {length}")),
@@ -148,6 +171,9 @@ fn conclude(
         }
     };
     let proof = match solution {
+        Some(it) if it.limit().is_none() && !game.is_puzzle() => {
+            format!(" Under best play: {}.", it.verdict())
+        }
         Some(solution)
             if solution.outcome() == Outcome::Solved && solution.length() == Some(end.played()) =>
         {
@@ -162,7 +188,9 @@ fn conclude(
 
 impl Job for args::Run {
     fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
-        let replay = Replay::new(board, self.script(), options)?;
+        let seeded = board.info().has_chance || self.random;
+        let seeded = seeded.then(|| board.clone().with_seed(self.seed));
+        let replay = self.replay(seeded.as_ref().unwrap_or(board), options)?;
         let end = replay.finish()?;
         let warnings = end.warnings();
         batch::warn(level, &warnings);

@@ -1,8 +1,8 @@
 //! `solve` and `count`.
 
 use gridwright::text::{plural, printable};
-use gridwright::{Board, Error, ErrorKind, Options, Outcome};
-use serde_json::json;
+use gridwright::{Board, Error, ErrorKind, Options, Outcome, Solution, Status};
+use serde_json::{Value, json};
 
 use super::batch::{self, Answered, Job};
 use super::{Console, Done, args, source};
@@ -15,11 +15,14 @@ pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
     let options = arguments.search.options().any(arguments.any);
     // Scripts still get their line for each board; a person is told once.
     if let Some(Ok(board)) = levels.peek().map(|level| &level.board)
-        && !board.info().has_goal()
-        && board.answering_turns(&options).is_none()
         && !(arguments.json || arguments.answer)
     {
-        board.solve(&options)?;
+        let (game, wants_moves) = (board.info(), arguments.any || arguments.all > Some(1));
+        if !game.has_goal() && board.answering_turns(&options).is_none()
+            || wants_moves && !game.is_puzzle()
+        {
+            board.solutions(arguments.all.unwrap_or(1) as usize, &options)?;
+        }
     }
     if let (Some(formula), Some(Ok(board))) = (&arguments.never, levels.peek().map(|it| &it.board))
     {
@@ -63,14 +66,16 @@ impl Job for args::Solve {
             *out += &(printable(letters.as_deref().unwrap_or(none)) + "\n");
             return Ok(solution.limit());
         } else if self.json {
-            let solved = |list| solution.length().map(|_| list);
+            let is_drawn = solution.result() == Some(Status::Drawn);
+            let has_line = solution.length().is_some() || is_drawn;
+            let has_setup = has_line || solution.error_bound().is_some();
             let mut line = json!({
                 "status": solution.outcome().to_string(),
                 "moves": solution.length(),
                 "score": solution.score(),
                 "cost": solution.cost(),
-                "setup": solved(solution.setup()),
-                "solution": solved(solution.moves()),
+                "setup": has_setup.then(|| solution.setup()),
+                "solution": has_line.then(|| solution.moves()),
                 "letters": letters,
                 "states": solution.states(),
                 "engine": solution.engine().to_string(),
@@ -83,6 +88,9 @@ impl Job for args::Solve {
                     "solution": it.moves(),
                 })),
             });
+            if !board.info().is_puzzle() {
+                add_value(&mut line, solution);
+            }
             let warnings = [board.warnings(), solution.warnings()];
             if self.all.is_none() {
                 *out += &batch::json_line(level, line, solution.limit(), warnings);
@@ -103,11 +111,18 @@ impl Job for args::Solve {
         }
         let effort =
             format!("{}, {} engine", plural(solution.states(), "state"), solution.engine());
-        *out += &format!("{}: {} ({effort})\n", board.heading(level), solution.verdict());
+        *out +=
+            &format!("{}: {} ({effort})\n", board.heading(level), printable(&solution.verdict()));
         for solution in solutions.iter().map(|it| it.best_found().unwrap_or(it)) {
             in_time()?;
             let moves = letters_of(solution)?.unwrap_or_else(|| solution.moves().join("; "));
-            for (label, list) in [("setup", solution.setup().join("; ")), ("moves", moves)] {
+            let first =
+                solution.best_move().filter(|_| solution.error_bound().is_some()).unwrap_or("");
+            for (label, list) in [
+                ("setup", solution.setup().join("; ")),
+                ("moves", moves),
+                ("best move", first.into()),
+            ] {
                 if !list.is_empty() {
                     *out += &format!("  {label}: {}\n", printable(&list));
                 }
@@ -136,6 +151,22 @@ impl Job for args::Solve {
         } else if self.answer {
             *out += if error.kind() == ErrorKind::Limit { "unknown\n" } else { "error\n" };
         }
+    }
+}
+
+/// The keys that only a game with rolls or two players has.
+fn add_value(line: &mut Value, solution: &Solution) {
+    line["chance"] = solution.chance().into();
+    line["expected"] = solution.expected().into();
+    line["error_bound"] = solution.error_bound().into();
+    line["result"] = Value::from(solution.result().map(|result| match result {
+        Status::Won => "win",
+        Status::Lost => "loss",
+        _ => "draw",
+    }));
+    line["best_move"] = solution.best_move().into();
+    if let Some(guess) = solution.best_found() {
+        line["best_found"]["best_move"] = guess.best_move().into();
     }
 }
 

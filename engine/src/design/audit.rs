@@ -129,6 +129,7 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn audit(&self, options: &Options) -> Result<Audit> {
+        self.require_puzzle("an audit")?;
         let solver = Solver::new(options.clone());
         let solution = self.solve(&solver.options().any(false).best_found(false))?;
         let answer = solution.answer.clone();

@@ -254,6 +254,7 @@ impl Generator {
 
     fn criteria(&self, options: &Options) -> Result<Criteria> {
         let (template, game) = (&self.template, self.template.game());
+        template.require_puzzle("the generator")?;
         template.aim_or_error()?;
         let has_value = template.has_value();
         let most_moves =

@@ -45,7 +45,7 @@ impl Actions {
             || own.actions.iter().flatten().all(|it| *it == Domain::Directions)
     }
 
-    pub fn of_move(&self, geometry: Geometry, Move { action, picks }: Move) -> u32 {
+    pub fn of_move(&self, geometry: Geometry, Move { action, picks, .. }: Move) -> u32 {
         let index = |(domain, pick): (&Domain, Pick)| match pick {
             Pick::Cell(cell) => Some(self.widen(geometry, cell)),
             pick => domain.index(&pick),
@@ -56,7 +56,7 @@ impl Actions {
 
     /// The move that an action stands for on a board with these moves of its `own`, if it has that one.
     pub fn own_label(&self, geometry: Geometry, own: &MoveSpace, action: u32) -> Option<u32> {
-        let Move { action, picks } =
+        let Move { action, picks, .. } =
             (action < self.first_cell).then(|| self.moves.decode(action))?;
         let index = |(domain, pick): (&Domain, Pick)| match pick {
             Pick::Cell(cell) => {

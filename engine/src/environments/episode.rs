@@ -1,6 +1,7 @@
 //! One game of an environment.
 
-use gridwright_core::game::{Entity, Status, Thing};
+use gridwright_core::game::{Entity, Stage, Status, Thing};
+use gridwright_core::semantics::mix;
 use gridwright_core::wording::grouped;
 use gridwright_search::{Aim, Failure, Setup, Watch};
 use gridwright_solve::{Arrival, Interrupt, Problem, Stepper, status_of};
@@ -17,7 +18,8 @@ use crate::text::notation;
 /// A game in an [`Environment`], played by the compiled engine. It keeps no history.
 ///
 /// It is over when it is won or lost, when the bound on moves is used up, or when no action is legal.
-/// An error of the rules ends it too.
+/// An error of the rules ends it too. Of two players, the agent is the first, and the second replies
+/// within each step.
 #[derive(Clone)]
 pub struct Episode {
     pub(super) environment: Environment,
@@ -33,13 +35,23 @@ pub struct Episode {
     pub(super) legal: Vec<u32>,
     renumbered: Option<Vec<u32>>,
     are_labels: bool,
+    /// That of this game, and that of the next.
+    seeds: [u64; 2],
+    faces_best_play: bool,
 }
 
 impl Episode {
     pub(super) fn new(environment: Environment, board: usize) -> Result<Self> {
+        let mut episode = Self::unstarted(environment, board)?;
+        episode.restart(board).map(|()| episode)
+    }
+
+    fn unstarted(environment: Environment, board: usize) -> Result<Self> {
         let (problem, state) = environment.start(board)?;
         let are_labels = environment.0.actions.are_labels(problem.stage.geometry, &problem.moves);
-        let mut episode = Self {
+        Ok(Self {
+            seeds: [problem.stage.seed; 2],
+            faces_best_play: false,
             environment,
             board,
             problem,
@@ -52,17 +64,54 @@ impl Episode {
             legal: Vec::new(),
             renumbered: None,
             are_labels,
-        };
-        episode.restart(board).map(|()| episode)
+        })
+    }
+
+    /// Gives the next [restart](Self::restart) this seed, which decides its rolls and a second player's
+    /// moves. Otherwise each game's seed follows from that of the one before.
+    pub fn reseed(&mut self, seed: u64) {
+        self.seeds[1] = seed;
+    }
+
+    /// Whether a second player chooses among the [best](Self::truth) moves, or, as by default, among
+    /// all that are legal.
+    pub fn face_best_play(&mut self, faces_best_play: bool) {
+        self.faces_best_play = faces_best_play;
     }
 
     /// Starts anew, on the board that has this number.
     pub fn restart(&mut self, board: usize) -> Result<()> {
         if board != self.board {
-            return Self::new(self.environment.clone(), board).map(|new| *self = new);
+            let Self { seeds, faces_best_play, .. } = *self;
+            *self = Self {
+                seeds,
+                faces_best_play,
+                ..Self::unstarted(self.environment.clone(), board)?
+            };
         }
+        self.seeds = [self.seeds[1], mix(self.seeds[1], 0)];
+        self.state.reseed(self.seeds[0]);
         (self.played, self.status, self.score, self.paid) = Default::default();
-        self.guarded(|this, watch| this.set_up(Setup::new(), watch))
+        self.guarded(|this, watch| {
+            this.set_up(Setup::new(), watch).and_then(|()| this.reply(watch))
+        })
+    }
+
+    /// Plays for the second player, for as long as it is their move.
+    #[inline]
+    fn reply(&mut self, watch: &Watch) -> Result<()> {
+        while self.problem.stage.game.mover(self.state.counters()) == 1 && !self.is_over() {
+            let truth = self
+                .faces_best_play
+                .then(|| self.truth(&self.environment.0.options))
+                .transpose()?;
+            let actions = truth.as_ref().map_or(self.legal_actions(), |it| it.best_actions());
+            let index = mix(!self.seeds[0], self.played.into()).checked_rem(actions.len() as u64);
+            let label = index.and_then(|index| self.label(actions[index as usize]));
+            watch.check().map_err(stopped)?;
+            self.advance(label.or(self.legal.first().copied()), watch)?;
+        }
+        Ok(())
     }
 
     /// Takes an action, and returns what that gained: the change in the [score](Self::score), where
@@ -78,7 +127,7 @@ impl Episode {
         let Some(own) = self.label(action) else { return Ok(0) };
         let before = self.total_reward();
         self.guarded(|this, watch| match this.choosing.as_mut() {
-            None => this.advance(Some(own), watch),
+            None => this.advance(Some(own), watch).and_then(|()| this.reply(watch)),
             Some(choosing) if choosing.wanted > 1 => {
                 choosing.take(own);
                 this.list_cells(watch)
@@ -91,7 +140,7 @@ impl Episode {
         Ok(self.total_reward() - before)
     }
 
-    /// The actions that change the state, in order.
+    /// The actions that change the state or roll, in order.
     pub fn legal_actions(&self) -> &[u32] {
         self.renumbered.as_ref().unwrap_or(&self.legal)
     }
@@ -139,13 +188,19 @@ impl Episode {
     }
 
     /// Whether it is won, lost or still in play. Where the goal has a `win`, a game that is over in
-    /// any other way is lost.
+    /// any other way is lost or, between two players, drawn.
     pub fn status(&self) -> Status {
-        let is_futile = self.is_over() && self.problem.stage.game.goal.win.is_some();
-        if self.status == Status::Playing && is_futile { Status::Lost } else { self.status }
+        let game = &self.problem.stage.game;
+        match self.status {
+            Status::Playing if !self.is_over() || game.goal.win.is_none() => Status::Playing,
+            Status::Playing if game.players.is_some() => Status::Drawn,
+            Status::Playing => Status::Lost,
+            status => status,
+        }
     }
 
     /// The goal's score, if a solution could end here: on a win or, without a `win`, unless it is lost.
+    /// With rolls or two players, every state has one.
     pub fn score(&self) -> Option<i64> {
         self.score
     }
@@ -176,8 +231,10 @@ impl Episode {
                 world.put(&stage.game, &Entity { kind, id, cells, fields: fields.collect() });
             }
         }
+        let seeded =
+            stage.game.has_chance.then(|| Stage { seed: self.seeds[0], ..Stage::clone(stage) });
         Position {
-            stage: stage.clone(),
+            stage: seeded.map_or_else(|| stage.clone(), Into::into),
             move_space: moves.clone(),
             world,
             status: self.status,
@@ -282,7 +339,8 @@ impl Episode {
         let judged = position.machine(&watch).status();
         let again =
             judged.map_err(|halt| position.explain(halt, &watch, "the goal")).and_then(|it| {
-                let has_score = it == Status::Won || position.stage.game.goal.win.is_none();
+                let game = &position.stage.game;
+                let has_score = it == Status::Won || game.goal.win.is_none() || game.needs_policy();
                 has_score.then(|| position.score()).transpose()?;
                 position.legal_numbers()
             });

@@ -3,40 +3,52 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::PoisonError;
 
-use gridwright_search::{Aim, Setup};
+use gridwright_core::game::Status;
+use gridwright_search::{Aim, Limit, Setup};
 use gridwright_solve::Stepper;
 use itertools::Itertools;
 
 use super::Episode;
 use super::setup::{Choosing, Progress, prepare};
 use crate::design::{Best, Solver};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
 use crate::playing::position::Position;
+use crate::solving::best_play::Wanted;
+use crate::solving::value::Value;
 
 /// An environment forgets its truths once they take about this much.
 const MOST_BYTES: usize = 32 << 20;
 
 /// The result of [`Episode::truth`]. It is about the best solutions from a state, within the moves that
 /// are left: those with the best score or the least cost, if the rules have one, and then the fewest moves.
+/// Where a roll or an opponent has a say, it is about best play, and has a [value](Self::value).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Truth {
     distance: Option<usize>,
     best_actions: Vec<u32>,
     score: Option<i64>,
     cost: Option<u64>,
+    /// The bits of the value, so that truths can be equal, and whether all hope is lost.
+    value: Option<(u64, bool)>,
 }
 
 impl Truth {
-    /// How many actions they take, with the cells of the setup. `None` if the state is dead.
+    /// How many actions they take, with the cells of the setup. `None` if the state is dead, in a
+    /// draw, and with rolls.
     pub fn distance(&self) -> Option<usize> {
         self.distance
     }
 
-    /// Whether there is no solution.
+    /// Whether there is no solution or, with a [value](Self::value), a loss is certain.
     pub fn is_dead(&self) -> bool {
-        self.distance.is_none()
+        self.value.map_or(self.distance.is_none(), |(_, is_lost)| is_lost)
+    }
+
+    /// Where a roll or an opponent has a say: the state's value, as a [graph](crate::Graph::value) gives it.
+    pub fn value(&self) -> Option<f64> {
+        self.value.map(|(bits, _)| f64::from_bits(bits))
     }
 
     /// Each action that one of them starts with, in order.
@@ -57,7 +69,19 @@ impl Truth {
     fn new(aim: Aim, Best { length, value }: Best, best_actions: Vec<u32>) -> Self {
         let is_cost = aim == Aim::LeastCost;
         let (score, cost) = (value.filter(|_| !is_cost), value.filter(|_| is_cost));
-        Self { distance: Some(length), best_actions, score, cost: cost.map(i64::cast_unsigned) }
+        Self {
+            distance: Some(length),
+            best_actions,
+            score,
+            cost: cost.map(i64::cast_unsigned),
+            value: None,
+        }
+    }
+
+    /// `value` is the first player's.
+    fn valued(value: Value, best_actions: Vec<u32>) -> Self {
+        let is_lost = value.is_hopeless() || value.result() == Some(Status::Lost);
+        Self { best_actions, value: Some((value.number().to_bits(), is_lost)), ..Self::default() }
     }
 }
 
@@ -86,6 +110,7 @@ impl Episode {
         options.max_moves = None;
         let solver = Solver::new(options);
         let truth = match &self.choosing {
+            _ if self.own_board().game().needs_policy() => self.truth_of_best_play(&solver)?,
             Some(choosing) => self.truth_of_setup(choosing, aim, &solver)?,
             None => self.truth_of_moves(aim, &solver)?,
         };
@@ -118,6 +143,42 @@ impl Episode {
             }
         }
         Ok(Truth::new(aim, solved.best, best_actions))
+    }
+
+    fn truth_of_best_play(&self, solver: &Solver) -> Result<Truth> {
+        let solve = |board: &Board, setup| {
+            let options = solver.options().any(false).best_found(false);
+            let (solution, _) = board.best_play(setup, Wanted::AllBestMoves, &options)?;
+            let stopped = Error::stopped("the search", solution.limit().unwrap_or(Limit::Time));
+            let valued = solution.play.clone().and_then(|play| Some((play.value?, play.labels)));
+            valued.map(|(value, labels)| (solution, value, labels)).ok_or(stopped)
+        };
+        let Some(choosing) = &self.choosing else {
+            let (solution, value, labels) = solve(&self.remainder(self.moves_left()), None)?;
+            let best =
+                self.legal.iter().zip(self.legal_actions()).filter(|it| labels.contains(it.0));
+            let value = value.for_mover(self.position().mover() == Some(1));
+            let truth = Truth::valued(value, best.map(|(_, &action)| action).collect());
+            return Ok(Truth { distance: solution.length(), score: solution.score(), ..truth });
+        };
+        let (mut board, mut all) = (self.own_board().clone(), Vec::new());
+        board.inner.stage.most_moves = self.moves_left();
+        finish(&board, &mut *self.state.clone(), choosing, solver, &mut |setup| {
+            all.push((solve(&board, Some(setup.clone()))?.1, setup[choosing.done.len()].clone()));
+            Ok(())
+        })?;
+        // A setup that is sure to win has a cost, and is better than any that has only a chance.
+        let rank =
+            |it: &Value, bound: usize| (it.objective.aim == Aim::LeastCost, it.bounds[bound]);
+        let values = all.iter().map(|it| it.0);
+        let Some(value) = values.reduce(|a, b| if rank(&b, 0) > rank(&a, 0) { b } else { a })
+        else {
+            return Ok(Truth::default());
+        };
+        let best = all.iter().filter(|it| rank(&it.0, 1) >= rank(&value, 0)).flat_map(|it| &it.1);
+        let cells = BTreeSet::from_iter(best.filter(|it| !choosing.chosen.contains(it)));
+        let action = |&cell| self.environment.0.actions.of_cell(board.stage().geometry, cell);
+        Ok(Truth::valued(value, cells.into_iter().map(action).collect()))
     }
 
     /// A board that starts here.

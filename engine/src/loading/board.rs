@@ -47,6 +47,10 @@ pub struct GameInfo<'a> {
     pub has_score: bool,
     /// Whether the rules have a `Pay`.
     pub has_costs: bool,
+    /// Whether the rules roll.
+    pub has_chance: bool,
+    /// The names of the two players, if it is a game for two.
+    pub players: Option<[&'a str; 2]>,
     /// Whether walls are drawn between the cells.
     pub has_walls: bool,
     /// Whether spaces divide the tokens of a row.
@@ -59,6 +63,11 @@ impl GameInfo<'_> {
     /// Whether there is anything to solve.
     pub fn has_goal(&self) -> bool {
         self.has_win || self.has_score
+    }
+
+    /// Whether one player decides everything: there are no rolls, and there is no opponent.
+    pub fn is_puzzle(&self) -> bool {
+        !self.has_chance && self.players.is_none()
     }
 }
 
@@ -124,10 +133,24 @@ impl Board {
             has_win: game.goal.win.is_some(),
             has_score: game.goal.score.is_some(),
             has_costs: game.has_costs,
+            has_chance: game.has_chance,
+            players: game.players.as_ref().map(|it| it.names.each_ref().map(String::as_str)),
             has_walls: game.has_walls(),
             is_spaced: game.format.words && !game.has_walls() && game.tiling != Tiling::Hex,
             max_moves: self.stage().most_moves,
         }
+    }
+
+    /// The same board, with other rolls in the games that are played on it. The seed is 0 at first.
+    #[must_use]
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.inner.stage.seed = seed;
+        self
+    }
+
+    /// See [`with_seed`](Self::with_seed).
+    pub fn seed(&self) -> u64 {
+        self.stage().seed
     }
 
     /// The moves of a list such as `left; B down 2` or `3R`, each spelt in full.

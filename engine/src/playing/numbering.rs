@@ -12,7 +12,7 @@ use crate::error::{Result, bad_move};
 use crate::text::notation;
 
 impl Position {
-    /// The legal moves that change the state, in canonical order. A simulation's turn is `""`.
+    /// The legal moves that change the state or roll, in canonical order. A simulation's turn is `""`.
     pub fn legal_moves(&self) -> Result<Vec<String>> {
         self.legal_numbers()?.into_iter().map(|number| self.move_text(number)).collect()
     }
@@ -42,14 +42,18 @@ impl Position {
         let watch = Watch::unlimited();
         // Moves that differ only in their walk are one move where they end in one state, at no lower cost.
         let mut walk_ends: HashMap<u32, Vec<World>> = HashMap::new();
-        self.machine(&watch).try_moves(&self.move_space, &mut |label, outcome| {
+        let mut machine = self.machine(&watch);
+        machine.dice().seed(self.stage.seed, self.played + 1);
+        machine.try_moves(&self.move_space, &mut |label, outcome, dice| {
             let world = match outcome {
-                Ok(world) if !world.same_state(game, &self.world) => world,
+                Ok(world) if dice.throws() > 0 || !world.same_state(game, &self.world) => world,
                 Ok(_) | Err(Halt::Refused(_)) => return Ok(()),
                 // To play the move is to get its message.
                 Err(_) => return self.clone().apply_number(label),
             };
-            if let Some(family) = notation::walk_family(&self.move_space, label) {
+            if let Some(family) =
+                notation::walk_family(&self.move_space, label).filter(|_| !game.has_chance)
+            {
                 let ends = walk_ends.entry(family).or_default();
                 if ends.iter().any(|end| end.same_state(game, world) && end.paid <= world.paid) {
                     return Ok(());
@@ -69,13 +73,8 @@ impl Position {
 
     /// The number of a move that is spelt, whether or not it is legal.
     pub fn move_number(&self, text: &str) -> Result<u32> {
-        Ok(self.label(&notation::read_move(&self.stage, &self.move_space, &self.world, text)?))
-    }
-
-    pub(crate) fn label(&self, Move { action, picks }: &Move) -> u32 {
-        let domains = self.move_space.actions[*action].iter().zip(picks);
-        let indices: Vec<_> = domains.filter_map(|(domain, pick)| domain.index(pick)).collect();
-        self.move_space.label(*action, &indices)
+        let chosen = notation::read_move(&self.stage, &self.move_space, &self.world, text)?;
+        Ok(self.move_space.encode(&chosen))
     }
 
     /// The spelling of a move's number, whether or not it is legal.

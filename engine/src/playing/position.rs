@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use gridwright_core::game::{Game, Move, MoveSpace, Stage, Status, StepName, Type, World};
 use gridwright_core::reference::{Halt, Machine};
-use gridwright_core::wording::plural;
+use gridwright_core::semantics::{Dice, MAX_OUTCOMES, TOO_MANY_OUTCOMES};
+use gridwright_core::wording::{grouped, plural};
 use gridwright_search::{Setup, Watch};
 
 use crate::error::{Diagnostic, Error, ErrorKind, Remedy, Result, bad_move};
@@ -142,7 +143,7 @@ impl Board {
 }
 
 impl Position {
-    /// Whether the game is won, lost or still in play.
+    /// Whether the game is won, lost, drawn or still in play. With two players, it is the first one's status.
     pub fn status(&self) -> Status {
         self.status
     }
@@ -152,7 +153,13 @@ impl Position {
         &self.setup
     }
 
-    /// The moves so far. A simulation has none, nor has the position of an episode.
+    /// With two players, the index of the one who is to move.
+    pub fn mover(&self) -> Option<usize> {
+        self.stage.game.players.as_ref().map(|_| self.stage.game.mover(&self.world.counters))
+    }
+
+    /// The moves so far, each with the outcomes of its `Roll`s. A simulation has none, nor has the
+    /// position of an episode.
     pub fn moves(&self) -> &[String] {
         &self.history
     }
@@ -245,7 +252,7 @@ impl Position {
     }
 
     /// Plays one move, such as `left` or `B down 2`; for a simulation, `""` is a turn.
-    /// On an error the position is as it was.
+    /// It may end in outcomes for its `Roll`s, as in `left spot=0,3`. On an error the position is as it was.
     pub fn apply(&mut self, text: &str) -> Result<()> {
         self.play(&self.read_move(text)?, &Watch::unlimited(), None)
     }
@@ -287,14 +294,27 @@ impl Position {
             false => format!("move {}, `{spelt}`,", self.played),
         };
         self.history.extend((!spelt.is_empty()).then_some(spelt));
-        let mut held = Vec::new();
-        let outcome = self.run(watch, log, &what, |machine| {
-            machine.play(chosen)?;
-            machine.status().inspect(|_| held = machine.warnings())
+        let before = (!chosen.forced.is_empty()).then(|| self.clone());
+        let (mut held, mut dice) = (Vec::new(), Dice::default());
+        let mut outcome = self.run(watch, log, &what, |machine| {
+            machine.dice().forced.clone_from(&chosen.forced);
+            let played = machine.play(chosen);
+            dice = machine.dice().clone();
+            played.and_then(|()| machine.status()).inspect(|_| held = machine.warnings())
         });
+        if let (Ok(()), Some((name, value)), Some(before)) = (&outcome, dice.forced.first(), before)
+        {
+            (*self, held) = (before, Vec::new());
+            outcome =
+                Err(bad_move(format!("{what} has no roll of `{name}` that can give `{value}`")));
+        }
         if outcome.is_err() {
             self.played -= 1;
             self.history.pop();
+        } else if let Some(last) = self.history.last_mut() {
+            last.extend(
+                dice.rolled.iter().flatten().map(|(name, value)| format!(" {name}={value}")),
+            );
         }
         held.into_iter().for_each(|index| _ = self.warned[index].get_or_insert(self.played));
         outcome
@@ -321,12 +341,14 @@ impl Position {
         self.make_room()?;
         let mut machine = self.machine(watch);
         machine.log = log.is_some().then(Vec::new);
+        machine.dice().seed(self.stage.seed, self.played);
+        machine.dice().rolled = Some(Vec::new());
         let outcome = steps(&mut machine);
-        let events = machine.log.take();
+        let (events, has_rolled) = (machine.log.take(), machine.dice().throws() > 0);
         let world = machine.into_world();
         if let Some((trace, events)) = log.zip(events) {
             *trace = Trace::new(&self.stage, &self.world);
-            trace.events = events;
+            (trace.events, trace.has_rolled) = (events, has_rolled);
         }
         let status = outcome.map_err(|halt| self.explain(halt, watch, what))?;
         self.stage.check_plane(&world).map_err(|why| self.overflow(why))?;
@@ -340,6 +362,11 @@ impl Position {
     pub(crate) fn explain(&self, halt: Halt, watch: &Watch, what: &str) -> Error {
         let source = &self.stage.game.source;
         let fault = match halt {
+            Halt::Fault(fault) if fault.message == TOO_MANY_OUTCOMES => {
+                let mistake = source.diagnose(fault.span, fault.message);
+                let help = format!("an exact answer lists up to {} of them", grouped(MAX_OUTCOMES));
+                return Error::new(ErrorKind::Request, mistake.help(help)).remedy(Remedy::Sample);
+            }
             Halt::Fault(fault) => fault,
             Halt::Refused(span) => {
                 let mistake = source.diagnose(span, format!("{what} is illegal"));
@@ -362,7 +389,8 @@ impl Position {
         }
         let turns = self.stage.game.is_simulation().then_some(self.played);
         let (setup, moves) = (self.setup.join("; "), self.history.join("; "));
-        error.remedy(Remedy::Replay { setup, moves, turns })
+        let seed = self.stage.game.has_chance.then(|| format!("the seed was {}", self.stage.seed));
+        seed.into_iter().fold(error, Error::help).remedy(Remedy::Replay { setup, moves, turns })
     }
 }
 

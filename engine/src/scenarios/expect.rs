@@ -1,5 +1,6 @@
 //! Works out what a scenario's expectation is about, and compares.
 
+use gridwright_core::game::Status;
 use gridwright_core::syntax::{Entries, Literal};
 use gridwright_search::Watch;
 
@@ -10,6 +11,7 @@ use crate::loading::board::Board;
 use crate::options::Options;
 use crate::playing::position::Position;
 use crate::solving::replay::{Replay, Script};
+use crate::solving::solve::Outcome;
 use crate::text::letters::split_moves;
 
 /// A result, in a form that can be compared and written as RON.
@@ -18,6 +20,8 @@ pub(super) enum Figure {
     /// It does not apply, as the moves of a board that has no solution.
     Absent,
     Number(i64),
+    /// It is written to six places, and compared within those.
+    Fraction(f64),
     Numbers(Vec<u64>),
     /// The name of a variant.
     Word(String),
@@ -30,6 +34,7 @@ impl std::fmt::Display for Figure {
         match self {
             Self::Absent => out.write_str("None"),
             Self::Number(number) => write!(out, "{number}"),
+            Self::Fraction(number) => write!(out, "{number:.6}"),
             Self::Numbers(numbers) => write!(out, "{numbers:?}"),
             Self::Word(word) => out.write_str(word),
             Self::Text(text) => write!(out, "{text:?}"),
@@ -55,6 +60,7 @@ impl Claim<'_> {
         let text = scenario.text(written).ok().map(|text| text.value);
         let expected = match &self.actual {
             Figure::Number(_) => ron::from_str(written.0).ok().map(Figure::Number),
+            Figure::Fraction(_) => ron::from_str(written.0).ok().map(Figure::Fraction),
             Figure::Numbers(_) => ron::from_str(written.0).ok().map(Figure::Numbers),
             Figure::Text(_) => text.map(|text| {
                 Figure::Text(text.split(';').map(str::trim).collect::<Vec<_>>().join("; "))
@@ -75,6 +81,7 @@ impl Claim<'_> {
             {
                 None
             }
+            (Figure::Fraction(a), Figure::Fraction(b)) if (a - b).abs() <= 1e-6 => None,
             _ => (expected != self.actual).then_some(expected),
         }
     }
@@ -96,6 +103,10 @@ pub(super) fn check_spelling(scenario: &Scenario) -> Result<()> {
     let number = |written: Option<Literal>, help: &str| {
         let wrong = written.filter(|it| ron::from_str::<i64>(it.0).is_err())?;
         Some(at(wrong, "expected a whole number".into()).help(help))
+    };
+    let fraction = |written: Option<Literal>| {
+        let wrong = written.filter(|it| ron::from_str::<f64>(it.0).is_err())?;
+        Some(at(wrong, "expected a number such as 0.75".into()))
     };
     let word = |written: Option<Literal>, known: &[&str]| {
         let wrong = written.filter(|it| !known.contains(&it.0))?;
@@ -120,7 +131,23 @@ pub(super) fn check_spelling(scenario: &Scenario) -> Result<()> {
                 mistakes.push(stated.map(|it| at(it, why.into())));
                 mistakes.push(word(status, &["Found", "Unsolvable", "NoneWithinMoves"]));
             }
-            Expect::Solve { status, moves, score, cost, setup, solution, .. } => mistakes.extend([
+            Expect::Solve {
+                status,
+                moves,
+                score,
+                cost,
+                setup,
+                solution,
+                chance,
+                expected,
+                result,
+                best_move,
+                ..
+            } => mistakes.extend([
+                fraction(chance),
+                fraction(expected),
+                word(result, &["Win", "Loss", "Draw"]),
+                text(best_move),
                 word(status, &["Solved", "Unsolvable", "NoneWithinMoves"]),
                 number(moves, "`moves` is how many; the moves themselves go in `solution`"),
                 number(score, BARE),
@@ -145,7 +172,7 @@ pub(super) fn check_spelling(scenario: &Scenario) -> Result<()> {
                 ..
             } => {
                 mistakes.extend([setup, moves, board].map(text));
-                mistakes.push(word(status, &["Playing", "Won", "Lost"]));
+                mistakes.push(word(status, &["Playing", "Won", "Lost", "Drawn"]));
                 mistakes.extend([score, cost].map(|it| number(it, BARE)));
                 for &(kind, count) in &counts.0 {
                     let kinds = game.kinds.iter().map(|it| &*it.name).collect();
@@ -158,7 +185,7 @@ pub(super) fn check_spelling(scenario: &Scenario) -> Result<()> {
                 }
             }
             Expect::Answer { text: lines } => mistakes.push(text(lines)),
-            Expect::Illegal { setup, moves } => mistakes.extend([setup, Some(moves)].map(text)),
+            Expect::Illegal { setup, moves, .. } => mistakes.extend([setup, Some(moves)].map(text)),
         }
     }
     let mistakes: Vec<_> = mistakes.into_iter().flatten().collect();
@@ -189,7 +216,21 @@ pub(super) fn claims<'a>(
     let number = |number: Option<i64>| number.map_or(Figure::Absent, Figure::Number);
     let stopped = |limit| Error::stopped("the search", limit);
     Ok(match *expect {
-        Expect::Solve { max_moves, never, any, status, moves, score, cost, setup, solution } => {
+        Expect::Solve {
+            max_moves,
+            never,
+            any,
+            status,
+            moves,
+            score,
+            cost,
+            setup,
+            solution,
+            chance,
+            expected,
+            result,
+            best_move,
+        } => {
             let stricter = text(never)?.map(|formula| level.never(&formula)).transpose()?;
             let found = stricter
                 .as_ref()
@@ -197,14 +238,31 @@ pub(super) fn claims<'a>(
                 .solve(&bounded(max_moves)?.any(any).best_found(false))?;
             found.limit().map_or(Ok(()), |limit| Err(stopped(limit)))?;
             let list = |list: &[String]| {
-                found.length().map_or(Figure::Absent, |_| Figure::Text(list.join("; ")))
+                let has_list = found.length().is_some() || !list.is_empty();
+                if has_list { Figure::Text(list.join("; ")) } else { Figure::Absent }
             };
+            let fraction = |number: Option<f64>| number.map_or(Figure::Absent, Figure::Fraction);
+            let ending = found.result().map_or(Figure::Absent, |result| {
+                Figure::Word(
+                    match result {
+                        Status::Won => "Win",
+                        Status::Lost => "Loss",
+                        _ => "Draw",
+                    }
+                    .into(),
+                )
+            });
+            let first = found.best_move().map_or(Figure::Absent, |it| Figure::Text(it.into()));
             let outcome = Figure::Word(format!("{:?}", found.outcome()));
             if any {
                 return Ok(vec![claim("status", status, outcome, true)]);
             }
             vec![
-                claim("status", status, outcome, found.length().is_none()),
+                claim("status", status, outcome, found.outcome() != Outcome::Solved),
+                claim("chance", chance, fraction(found.chance()), true),
+                claim("expected", expected, fraction(found.expected()), true),
+                claim("result", result, ending, true),
+                claim("best_move", best_move, first, false),
                 claim("score", score, number(found.score()), true),
                 claim("cost", cost, number(found.cost().map(|it| it as i64)), true),
                 claim("moves", moves, number(found.length().map(|it| it as i64)), true),
@@ -221,6 +279,7 @@ pub(super) fn claims<'a>(
             ]
         }
         Expect::Run {
+            seed,
             setup,
             moves,
             turns,
@@ -233,7 +292,7 @@ pub(super) fn claims<'a>(
         } => {
             let (setup, moves) = (text(setup)?, text(moves)?);
             let script = Script { setup: setup.as_deref(), moves: moves.as_deref(), turns };
-            let end = Replay::new(level, script, options)?.finish()?;
+            let end = Replay::new(&level.clone().with_seed(seed), script, options)?.finish()?;
             let mut claims = vec![
                 claim("status", status, Figure::Word(format!("{:?}", end.status())), true),
                 claim("score", score, number(end.score().ok().flatten()), false),
@@ -254,7 +313,8 @@ pub(super) fn claims<'a>(
         Expect::Answer { text } => {
             vec![claim("text", text, Figure::Rows(tidy(&level.answer_text(1, options)?)), true)]
         }
-        Expect::Illegal { setup, moves } => {
+        Expect::Illegal { seed, setup, moves } => {
+            let level = level.clone().with_seed(seed);
             let (setup, watch) = (text(setup)?.unwrap_or_default(), options.watch());
             let mut position = level.set_up(&level.read_setup(&setup)?, &watch, None)?;
             let spelt = scenario.text(moves)?.value;

@@ -45,6 +45,10 @@ pub(crate) enum Expect<'a> {
         cost: Option<Literal<'a>>,
         setup: Option<Literal<'a>>,
         solution: Option<Literal<'a>>,
+        chance: Option<Literal<'a>>,
+        expected: Option<Literal<'a>>,
+        result: Option<Literal<'a>>,
+        best_move: Option<Literal<'a>>,
     },
     Count {
         max_moves: Option<Literal<'a>>,
@@ -54,6 +58,8 @@ pub(crate) enum Expect<'a> {
         depths: Option<Literal<'a>>,
     },
     Run {
+        #[serde(default)]
+        seed: u64,
         setup: Option<Literal<'a>>,
         moves: Option<Literal<'a>>,
         turns: Option<u32>,
@@ -70,6 +76,8 @@ pub(crate) enum Expect<'a> {
         text: Option<Literal<'a>>,
     },
     Illegal {
+        #[serde(default)]
+        seed: u64,
         setup: Option<Literal<'a>>,
         moves: Literal<'a>,
     },
@@ -87,6 +95,10 @@ impl Expect<'_> {
         cost: None,
         setup: None,
         solution: None,
+        chance: None,
+        expected: None,
+        result: None,
+        best_move: None,
     };
 
     pub fn allows_a_won_start(&self) -> bool {

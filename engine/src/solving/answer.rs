@@ -67,6 +67,9 @@ impl Board {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Option<Limit>> {
         let game = self.game();
+        if game.needs_policy() {
+            return self.write_value(options, out);
+        }
         let (answer, end) = match self.answering_turns(options) {
             Some(_) => self.run_turns(options).map(|(answer, end)| (answer, Some(end)))?,
             None => match self.play_to_win(options)? {
@@ -117,6 +120,24 @@ impl Board {
         let filled = filled.map_err(|halt| end.explain(halt, &watch, "the answer"))?;
         out.extend(filled.lines().flat_map(|line| [line, "\n"]));
         Ok(None)
+    }
+
+    /// Where a roll or an opponent has a say, there is no one last state to word an answer from.
+    fn write_value(&self, options: &Options, out: &mut String) -> Result<Option<Limit>> {
+        self.aim_or_error()?;
+        if self.game().answer.is_some() {
+            self.require_puzzle("the rules' `answer`")?;
+        }
+        let solution = self.solve(&options.clone().best_found(false))?;
+        let number = solution.chance().or(solution.expected()).map(|it| format!("{it:.6}"));
+        let text = match (solution.result(), solution.length()) {
+            (Some(Status::Won), Some(moves)) => Some(format!("win {moves}")),
+            (Some(_), Some(moves)) => Some(format!("loss {moves}")),
+            (Some(_), None) => Some("draw".into()),
+            (None, _) => number.or(solution.score().map(|it| it.to_string())),
+        };
+        out.extend(text.map(|it| it + "\n"));
+        Ok(solution.limit())
     }
 
     /// A simulation that is not lost by its last turn counts as solved.

@@ -1,8 +1,11 @@
 //! Engines only say where a search failed. The reference engine goes there, and says why.
 
 use gridwright_core::game::Status;
+use gridwright_core::reference::{Halt, Machine, Ran};
+use gridwright_core::semantics::{Dice, TOO_MANY_OUTCOMES};
 use gridwright_core::wording::plural;
 use gridwright_search::{Failure, Watch, Way, is_breach};
+use indexmap::IndexSet;
 
 use crate::error::{Error, ErrorKind, Remedy, Result};
 use crate::loading::board::Board;
@@ -24,6 +27,9 @@ impl Board {
 
     pub(crate) fn explain(&self, failure: Failure, watch: &Watch) -> Error {
         let (way, is_fault, otherwise) = match failure {
+            Failure::Fault(way) if self.game().has_chance => {
+                return self.explain_outcomes(&way, watch);
+            }
             Failure::Fault(way) => (way, true, UNEXPLAINED_FAULT),
             Failure::NoSetup => (Way::default(), false, "no setup is legal on this board"),
         };
@@ -39,6 +45,32 @@ impl Board {
             Err(why) if why.kind() != ErrorKind::Move => why,
             _ => self.error(ErrorKind::Board, otherwise),
         }
+    }
+
+    /// A way does not say how its rolls fell, so it is followed through every outcome.
+    fn explain_outcomes(&self, way: &Way, watch: &Watch) -> Error {
+        let follow = || -> Result<()> {
+            let start = Position { knows_way: false, ..self.unprepared()? };
+            let mut positions =
+                start.outcomes(watch, |machine| machine.set_up(&way.setup).map(drop))?;
+            for &label in &way.moves {
+                let chosen = start.move_space.decode(label);
+                let mut next = IndexSet::new();
+                for position in positions
+                    .iter()
+                    .filter(|it| it.status == Status::Playing && it.move_text(label).is_ok())
+                {
+                    let outcomes = position.outcomes(watch, |machine| machine.play(&chosen));
+                    let spelt = Some(position.spell(&chosen)).filter(|it| !it.is_empty());
+                    let help = spelt.map(|it| format!("the move was `{it}`"));
+                    next.extend(outcomes.map_err(|why| help.into_iter().fold(why, Error::help))?);
+                }
+                positions = next;
+            }
+            Ok(())
+        };
+        // A fast engine may read coins that the reference engine does not.
+        follow().err().unwrap_or_else(|| Error::request(TOO_MANY_OUTCOMES).remedy(Remedy::Sample))
     }
 
     /// Fails if the estimate faults at the `end` of `way`, or breaks a promise on its last move.
@@ -74,5 +106,35 @@ impl Board {
             error = error.help(format!("│ {}{row}", before.unwrap_or_default()));
         }
         Err(end.with_way_here(error).remedy(Remedy::IgnoreEstimate))
+    }
+}
+
+impl Position {
+    /// Where `steps` can lead, with each outcome of their rolls. One that faults is an error.
+    fn outcomes(
+        &self,
+        watch: &Watch,
+        steps: impl Fn(&mut Machine) -> Ran,
+    ) -> Result<IndexSet<Self>> {
+        let (mut machine, mut outcomes) = (self.machine(watch), IndexSet::new());
+        *machine.dice() = Dice::listing();
+        loop {
+            machine.world.clone_from(&self.world);
+            match steps(&mut machine).and_then(|()| machine.score()).and_then(|_| machine.status())
+            {
+                Ok(status) => {
+                    _ = outcomes.insert(Self {
+                        world: machine.world.clone(),
+                        status,
+                        ..self.clone()
+                    })
+                }
+                Err(Halt::Refused(_)) => {}
+                Err(halt) => return Err(self.explain(halt, watch, "the search for a fault")),
+            }
+            if !machine.dice().next_outcome() {
+                return Ok(outcomes);
+            }
+        }
     }
 }

@@ -62,7 +62,7 @@ impl Board {
         let mut labels = Vec::new();
         while let Some(chosen) = next(position).filter(|_| position.status == Status::Playing) {
             watch.check().map_err(stopped)?;
-            let label = position.label(&chosen);
+            let label = position.move_space.encode(&chosen);
             let played = stepper.advance(Some(label), None, watch).and_then(|arrival| {
                 let warnings = (0..position.warned.len()).map(|index| stepper.warns(index, watch));
                 Ok((arrival, warnings.collect::<Result<Vec<_>, _>>()?))

@@ -1,6 +1,9 @@
 //! Replays a game: the moves given, a simulation's turns, or the best solution.
 
-use gridwright_core::game::{Move, Status};
+use std::sync::Arc;
+
+use gridwright_core::game::{Move, Status, World};
+use gridwright_core::semantics::mix;
 use gridwright_core::wording::plural;
 use gridwright_search::{Setup, Watch, Way};
 use gridwright_solve::{Engine, Problem};
@@ -10,11 +13,14 @@ use crate::loading::board::Board;
 use crate::options::Options;
 use crate::playing::position::Position;
 use crate::playing::trace::Trace;
+use crate::solving::best_play::{Policy, Wanted};
 use crate::solving::solve::Solution;
 use crate::text::letters::split_moves;
 
 /// The turns of a simulation that nothing else ends.
 const DEFAULT_TURNS: u32 = 10;
+/// The moves of a game that is to be played to its end, and might have none.
+const MOST_MOVES: u32 = 10_000;
 
 /// What a [`Replay`] is to play. What is left out comes from the best solution.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,11 +33,13 @@ pub struct Script<'a> {
     pub turns: Option<u32>,
 }
 
-#[derive(Debug)]
-enum Moves {
+#[derive(Clone, Debug)]
+pub(super) enum Moves {
     Spelt(Vec<String>),
     Labels(Vec<u32>),
     Turns(u32),
+    Best(Arc<Policy>),
+    Random,
 }
 
 /// A game to be played through, at once or one [`Frame`] at a time.
@@ -44,14 +52,14 @@ enum Moves {
 /// assert_eq!(Replay::new(&board, script, &Options::new())?.finish()?.rows(), [" @$."]);
 /// # Ok::<(), gridwright::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Replay<'a> {
-    board: &'a Board,
+    pub(super) board: &'a Board,
     /// One clock runs for the search and the game.
-    options: Options,
-    setup: Setup,
-    moves: Moves,
-    solution: Option<Solution>,
+    pub(super) options: Options,
+    pub(super) setup: Setup,
+    pub(super) moves: Moves,
+    pub(super) solution: Option<Solution>,
 }
 
 /// A [`Replay`] after its setup or a move.
@@ -89,7 +97,7 @@ impl<'a> Replay<'a> {
     pub fn new(board: &'a Board, script: Script, options: &Options) -> Result<Self> {
         let mut options = options.started();
         let game = board.game();
-        if game.is_simulation() && script.moves.is_some() {
+        if game.is_simulation() && !game.has_chance && script.moves.is_some() {
             let message = format!("{} has no moves to choose: it runs by turns", game.name);
             return Err(Error::request(message));
         }
@@ -103,6 +111,12 @@ impl<'a> Replay<'a> {
         let setup = chosen.then(|| board.read_setup(script.setup.unwrap_or(""))).transpose()?;
         let spelt = script.moves.map(|moves| split_moves(game, moves)).transpose()?;
         let moves = spelt.map(Moves::Spelt).or(script.turns.map(Moves::Turns));
+        // With rolls, a simulation is played to its end, and not to the best one.
+        let has_end = game.goal.win.is_some() || game.goal.lose.is_some();
+        let turns =
+            board.move_bound(&options).unwrap_or(if has_end { MOST_MOVES } else { DEFAULT_TURNS });
+        let moves =
+            moves.or((game.is_simulation() && game.has_chance).then_some(Moves::Turns(turns)));
         if let Some(setup) = setup.clone()
             && (moves.is_some() || board.aim().is_none())
         {
@@ -113,19 +127,25 @@ impl<'a> Replay<'a> {
         if let Some(setup) = &setup {
             board.set_up_fast(setup, &options, &options.watch())?;
         }
-        let solution = board.solve_from(script.setup.and(setup.clone()), &options)?;
+        let given = script.setup.and(setup.clone());
+        let (solution, policy) = match game.needs_policy() {
+            true => board.best_play(given, Wanted::Policy, &options.clone().best_found(false))?,
+            false => (board.solve_from(given, &options)?, Policy::default()),
+        };
         if solution.limit().is_some() {
             // The start is still to be shown.
             options.deadline = None;
         }
-        let (setup, best) = match (&solution.answer.best, setup) {
-            (Some(found), _) => (found.setup.clone(), Moves::Labels(found.moves.clone())),
+        let (setup, best) = match (&solution.play, &solution.answer.best, setup) {
+            (Some(play), ..) if game.has_chance => (play.setup.clone(), Moves::Best(policy.into())),
+            (Some(play), ..) => (play.setup.clone(), Moves::Labels(play.line.clone())),
+            (_, Some(found), _) => (found.setup.clone(), Moves::Labels(found.moves.clone())),
             // Without a win, a simulation is shown for as long as it brings new states.
-            (None, Some(setup)) if game.is_simulation() && solution.limit().is_none() => {
+            (.., Some(setup)) if game.is_simulation() && solution.limit().is_none() => {
                 (setup, Moves::Turns(solution.states() as u32))
             }
-            (None, Some(setup)) => (setup, Moves::Labels(Vec::new())),
-            (None, None) => {
+            (.., Some(setup)) => (setup, Moves::Labels(Vec::new())),
+            (.., None) => {
                 let why = match solution.limit() {
                     Some(limit) => Error::stopped("the search for the best setup", limit),
                     None => {
@@ -136,6 +156,17 @@ impl<'a> Replay<'a> {
             }
         };
         Ok(Self { board, options, setup, moves: moves.unwrap_or(best), solution: Some(solution) })
+    }
+
+    /// A game in which each move is one of the legal ones, all equally likely, by the board's
+    /// [seed](Board::with_seed). It ends after 10,000 moves, unless there is a bound.
+    pub fn at_random(board: &'a Board, setup: Option<&str>, options: &Options) -> Result<Self> {
+        if board.game().is_simulation() {
+            let message = format!("{} has no moves to choose: it runs by turns", board.game().name);
+            return Err(Error::request(message));
+        }
+        let (setup, options) = (board.read_setup(setup.unwrap_or(""))?, options.started());
+        Ok(Self { board, options, setup, moves: Moves::Random, solution: None })
     }
 
     /// Follows a way that a search has found.
@@ -168,7 +199,11 @@ impl<'a> Replay<'a> {
             && !was_native
         {
             self.simulate(&mut position, turns, &watch)?;
-        } else if !self.is_simulation() && self.next_move(&position)?.is_some() {
+        } else if !self.is_simulation()
+            && !self.board.game().has_chance
+            && matches!(self.moves, Moves::Spelt(_) | Moves::Labels(_))
+            && self.next_move(&position)?.is_some()
+        {
             let next = |position: &Position| self.next_move(position).ok().flatten();
             self.board.fast_forward(&mut position, &self.setup, (&self.options, &watch), next)?;
         }
@@ -216,7 +251,7 @@ impl<'a> Replay<'a> {
                 Some(self.board.move_bound(&self.options).map_or(*turns, |bound| bound.min(*turns)))
             }
             Moves::Labels(labels) => Some(labels.len() as u32),
-            Moves::Spelt(_) => None,
+            Moves::Spelt(_) | Moves::Best(_) | Moves::Random => None,
         }
     }
 
@@ -253,7 +288,8 @@ impl<'a> Replay<'a> {
             let spelt = position.spell(&chosen);
             let outcome = position.play(&chosen, watch, view.is_some().then_some(&mut trace));
             if let Some(view) = &mut view {
-                let (spelt, failed) = (Some(&*spelt), outcome.is_err());
+                let with_rolls = position.history.last().filter(|_| outcome.is_ok());
+                let (spelt, failed) = (Some(&**with_rolls.unwrap_or(&spelt)), outcome.is_err());
                 view(Frame {
                     position: &position,
                     spelt,
@@ -267,11 +303,38 @@ impl<'a> Replay<'a> {
         Ok(position)
     }
 
-    fn next_move(&self, position: &Position) -> Result<Option<Move>> {
-        let played = position.played;
-        let label = match (&self.moves, self.turns()) {
-            (_, Some(most)) => (played < most && position.status == Status::Playing).then_some(0),
+    /// The label of the move after so many are `played`, unless the moves are spelt or at their end.
+    pub(super) fn next_label(
+        &self,
+        played: u32,
+        seed: u64,
+        world: impl FnOnce() -> World,
+        legal: impl FnOnce() -> Result<Vec<u32>>,
+    ) -> Result<Option<u32>> {
+        let bound = self.board.move_bound(&self.options);
+        Ok(match (&self.moves, self.turns()) {
+            (_, Some(most)) => (played < most).then_some(0),
             (Moves::Labels(labels), _) => labels.get(played as usize).copied(),
+            _ if played >= bound.unwrap_or(MOST_MOVES) => None,
+            (Moves::Best(policy), _) => {
+                policy.best_move(self.board.game(), &world(), bound.map(|it| it - played))
+            }
+            (Moves::Random, _) => {
+                let legal = legal()?;
+                // The complement keeps these numbers apart from those of the rolls.
+                let index = mix(!seed, played.into()).checked_rem(legal.len() as u64);
+                index.map(|index| legal[index as usize])
+            }
+            (Moves::Spelt(_) | Moves::Turns(_), _) => None,
+        })
+    }
+
+    fn next_move(&self, position: &Position) -> Result<Option<Move>> {
+        let Position { played, ref stage, ref world, .. } = *position;
+        let label = match position.status {
+            Status::Playing => {
+                self.next_label(played, stage.seed, || world.clone(), || position.legal_numbers())?
+            }
             _ => None,
         };
         let spelt = if let Moves::Spelt(spelt) = &self.moves { &spelt[..] } else { &[] };

@@ -7,6 +7,7 @@ use gridwright_search::{
 };
 use gridwright_solve::{Engine, Strategy};
 
+use super::best_play::{BestPlay, Wanted};
 use crate::error::{Diagnostic, Error, Remedy, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
@@ -16,7 +17,7 @@ use crate::text::notation;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {
-    /// The solution is proven best.
+    /// The solution is proven best. With rolls or two players, the value is proven, whatever it is.
     Solved,
     /// Every reachable state was expanded, and none wins.
     Unsolvable,
@@ -45,6 +46,8 @@ pub struct Solution {
     pub(crate) moves: Vec<String>,
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) best_found: Option<Box<Self>>,
+    /// Only where a roll or an opponent has a say.
+    pub(crate) play: Option<Box<BestPlay>>,
     /// "move" or "turn".
     pub(crate) unit: &'static str,
     pub(crate) move_bound: Option<u32>,
@@ -67,7 +70,8 @@ impl Solution {
         if let Ending::Stopped(limit) = self.answer.ending { Some(limit) } else { None }
     }
 
-    /// How many moves or turns the solution takes, if there is one.
+    /// How many moves or turns the solution takes, if there is one. A draw has none, nor has a game
+    /// with rolls.
     pub fn length(&self) -> Option<usize> {
         self.answer.accepted().map(|way| way.moves.len())
     }
@@ -87,7 +91,8 @@ impl Solution {
         &self.setup
     }
 
-    /// The solution's moves. A simulation has none.
+    /// The solution's moves: with two players, those of both. A simulation has none, nor has a game
+    /// with rolls.
     pub fn moves(&self) -> &[String] {
         &self.moves
     }
@@ -128,6 +133,13 @@ impl Solution {
 
     /// What the search found, in words, such as `solved in 3 moves`.
     pub fn verdict(&self) -> String {
+        if let Some(play) = self.play.as_ref().filter(|_| self.limit().is_none()) {
+            return play.verdict(self.length());
+        } else if let Some((limit, guess)) =
+            self.limit().zip(self.best_found().filter(|it| it.play.is_some()))
+        {
+            return format!("unknown, stopped by {limit}; {}", guess.verdict());
+        }
         let unit = self.unit;
         let value = match (self.answer.score, self.answer.cost) {
             (Some(score), _) => Some(format!("score {score}")),
@@ -200,6 +212,8 @@ impl Count {
 
 impl Board {
     /// Finds the fewest moves to a win or, where the rules have them, the least cost or the best score.
+    /// With rolls or two players, it finds what best play is worth: a [chance](Solution::chance), an
+    /// [expected](Solution::expected) value, a [result](Solution::result) or a score.
     /// A limit is no error: the outcome is then unknown, with any [best found](Solution::best_found).
     ///
     /// ```
@@ -213,7 +227,10 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn solve(&self, options: &Options) -> Result<Solution> {
-        let solution = self.solve_from(None, options)?;
+        let solution = match self.game().needs_policy() {
+            true => self.best_play(None, Wanted::Nothing, options)?.0,
+            false => self.solve_from(None, options)?,
+        };
         Ok(Solution { warnings: self.warnings_along(&solution.answer, options), ..solution })
     }
 
@@ -251,7 +268,8 @@ impl Board {
                 let help = "if any legal setup solves it, write `goal: (win: \"true\")`";
                 return Error::request(why).help(help);
             }
-            Error::request(why).remedy(if has_answer { Remedy::AskAnswer } else { Remedy::Watch })
+            let remedy = if has_answer { Remedy::AskAnswer } else { Remedy::Watch };
+            Error::request(why).remedy(if game.has_chance { Remedy::Sample } else { remedy })
         })
     }
 
@@ -281,7 +299,17 @@ impl Board {
         let best_found = is_stopped.then(spell_found).transpose()?.map(Box::new);
         let (unit, move_bound, warnings) =
             (self.game().unit(), self.move_bound(options), Vec::new());
-        Ok(Solution { answer, engine, setup, moves, warnings, best_found, unit, move_bound })
+        Ok(Solution {
+            answer,
+            engine,
+            setup,
+            moves,
+            warnings,
+            best_found,
+            play: None,
+            unit,
+            move_bound,
+        })
     }
 
     /// The best solution, not yet spelt.
@@ -302,6 +330,7 @@ impl Board {
         options: &Options,
         watch: &Watch,
     ) -> Result<Result<(Answer, Engine), Failure>> {
+        self.require_puzzle("a search for a list of moves")?;
         let plan =
             Plan { setup, max_moves: self.move_bound(options), past_goal: false, ..options.plan() };
         let (result, engine) =
@@ -318,7 +347,9 @@ impl Board {
         if game.is_simulation() {
             return Ok(Vec::new());
         }
-        if game.actions.iter().flat_map(|action| &action.choices).any(is_lettered) {
+        if !way.moves.is_empty()
+            && game.actions.iter().flat_map(|action| &action.choices).any(is_lettered)
+        {
             // Search forgets which piece is which, so the letters take a replay.
             return Ok(self.position_after(way, &Watch::unlimited())?.history);
         }

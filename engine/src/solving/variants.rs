@@ -21,6 +21,9 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn never(&self, formula: &str) -> Result<Self> {
+        if self.game().players.is_some() {
+            self.require_puzzle("`never`")?;
+        }
         let mut game = Game::clone(self.game());
         let never = check_formula(&game.source, "never", formula)?;
         if never.ty != Type::Flag || never.grid {
@@ -56,6 +59,9 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn solutions(&self, most: usize, options: &Options) -> Result<Vec<Solution>> {
+        if most > 1 {
+            self.require_puzzle("a list of the best solutions")?;
+        }
         let options = &options.started();
         let first = self.solve(options)?;
         let Some(length) = first.length().filter(|_| most > 1 && !options.wants_any) else {

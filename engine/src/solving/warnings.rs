@@ -1,7 +1,8 @@
 //! The rules' own warnings, as a search meets them.
 
 use gridwright_core::game::{Expr, Game, Goal, Op, Type};
-use gridwright_search::{Answer, Tally, Watch};
+use gridwright_search::graph::StateGraph;
+use gridwright_search::{Answer, Standing, Tally, Watch};
 
 use crate::error::Diagnostic;
 use crate::loading::board::Board;
@@ -43,6 +44,10 @@ impl Board {
             &options.clone().for_any_job().max_moves(Some(depth)).any(false).best_found(false);
         let find = |index| {
             let board = self.aiming_at_warning(index, options.past_goal);
+            if self.game().needs_policy() {
+                let moves = board.depth_of_first_win(bounded, watch)?;
+                return Some(warning_after(self.game(), index, moves));
+            }
             let found = board.with_room(bounded, |it| it.solve_within(None, bounded, watch));
             let ((answer, _), _) = found.ok()?;
             let moves = answer.proven()?.moves.len() as u32;
@@ -51,12 +56,20 @@ impl Board {
         self.pending_warnings().filter_map(find).collect()
     }
 
+    /// The fewest moves to a win, were every roll and the opponent to help.
+    fn depth_of_first_win(&self, options: &Options, watch: &Watch) -> Option<u32> {
+        let plan = options.clone().past_goal(false).plan();
+        let map = self.strategy(options, watch).map(&self.inner, &plan).ok()?.result.ok()?;
+        let first = map.standings.iter().position(|&it| it == Standing::Won)?;
+        Some(StateGraph::new(map, None, false).depth(first as u32))
+    }
+
     /// The same board, in a game that is won where a warning holds and lost at its other ends.
     fn aiming_at_warning(&self, index: usize, past_goal: bool) -> Self {
         let mut game = Game::clone(self.game());
         let when = game.warnings[index].when.clone();
-        let Goal { win, lose, .. } = std::mem::take(&mut game.goal);
-        let ends = Vec::from_iter(lose.into_iter().chain(win.filter(|_| !past_goal)));
+        let Goal { win, lose, draw, .. } = std::mem::take(&mut game.goal);
+        let ends = Vec::from_iter(lose.into_iter().chain(draw).chain(win.filter(|_| !past_goal)));
         let join = |op, flags| Expr::fold(op, Type::Flag, flags, when.span);
         game.goal.lose = (!ends.is_empty())
             .then(|| join(Op::And, vec![join(Op::Or, ends), when.clone().negation(when.span)]));

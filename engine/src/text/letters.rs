@@ -50,7 +50,9 @@ pub(crate) fn split_moves(game: &Game, text: &str) -> Result<Vec<String>> {
     let mut moves = Vec::new();
     for part in parts {
         let first = part.split_whitespace().next().and_then(action);
-        if first.is_some_and(|action| !action.choices.is_empty()) {
+        if first.is_some_and(|action| !action.choices.is_empty())
+            || game.has_chance && part.contains('=')
+        {
             moves.push(part.into());
             continue;
         }

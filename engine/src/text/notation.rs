@@ -71,8 +71,16 @@ pub(crate) fn read_move(
     world: &World,
     text: &str,
 ) -> Result<Move> {
-    read_words(stage, moves, world, &words(text))
-        .map_err(|why| Error::new(ErrorKind::Move, why.within(&format!("cannot play `{text}`"))))
+    let (mut own, mut forced) = (words(text), Vec::new());
+    if stage.game.has_chance {
+        own = words(&joined(text.split('=').map(str::trim), "="));
+        while let Some((name, value)) = own.last().and_then(|word| word.split_once('=')) {
+            forced.insert(0, (name.into(), value.into()));
+            own.pop();
+        }
+    }
+    let chosen = read_words(stage, moves, world, &own).map(|it| Move { forced, ..it });
+    chosen.map_err(|why| Error::new(ErrorKind::Move, why.within(&format!("cannot play `{text}`"))))
 }
 
 fn read_words(
@@ -149,7 +157,7 @@ fn read_words(
             _ => picks.push(pick),
         }
     }
-    words.next().map_or(Ok(Move { action, picks }), |_| Err(misshapen()))
+    words.next().map_or(Ok(Move::new(action, picks)), |_| Err(misshapen()))
 }
 
 /// A cell, with the value of each open field: `2,3=5`.

@@ -1,12 +1,15 @@
 //! Counts and graphs, summed up for a reader.
 
+use gridwright_core::game::Status;
 use gridwright_core::wording::{grouped, plural, printable};
+use gridwright_search::Aim;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::error::Result;
 use crate::solving::graph::Graph;
 use crate::solving::solve::Count;
+use crate::solving::value::Value;
 use crate::text::legend::Legend;
 
 impl Count {
@@ -31,8 +34,9 @@ impl Graph {
             "edges": self.edge_count(),
             "wins": self.win_count(),
             "losses": self.loss_count(),
-            "dead": self.inner.aim.is_some().then(|| self.dead_count()),
-            "moves": self.solution_length(),
+            "dead": self.has_dead_states().then(|| self.dead_count()),
+            "moves": self.solution_length().or(self.to_end(0)),
+            "value": self.value.map(Value::number),
             "score": self.inner.best_score,
             "cost": self.solution_cost(),
             "shortest_solutions": self.inner.is_count_proven().then(|| self.shortest_solutions()),
@@ -69,19 +73,26 @@ impl Graph {
             Some(score) => {
                 rows.push(("best states", format!("{wins}, with score {score}{so_far}")))
             }
-            None if self.inner.aim.is_some() => rows.push(("wins", format!("{wins}{so_far}"))),
+            None if self.stage().game.goal.win.is_some() => {
+                rows.push(("wins", format!("{wins}{so_far}")))
+            }
             None => {}
         }
         if self.stage().game.goal.lose.is_some() {
             rows.push(("losses", format!("{}{so_far}", grouped(self.loss_count()))));
         }
-        if self.inner.aim.is_some() {
+        if self.stage().game.goal.draw.is_some() {
+            let draws = self.inner.states().filter(|&it| self.status(it) == Status::Drawn);
+            rows.push(("draws", format!("{}{so_far}", grouped(draws.count()))));
+        }
+        if self.has_dead_states() {
             rows.push(("dead states", format!("{at_least}{}", share(self.dead_count(), states))));
         }
         rows.extend(
             self.inner.irreversible_moves().map(|it| ("irreversible edges", share(it, edges))),
         );
         rows.extend(solution_rows(self)?);
+        rows.extend(self.value_rows());
         if let Some(bound) = self.exceeded_bound() {
             let note = format!("{}, which only `solve` obeys", plural(bound, unit));
             rows.push(("the rules' bound", note));
@@ -90,6 +101,45 @@ impl Graph {
             text += &format!("  {name:<20}{}\n", printable(&value));
         }
         Ok(format!("{text}\n{}{}", histogram(self.depths()), hardest_start(self)))
+    }
+
+    /// Whether it is known of any state that it cannot be won.
+    fn has_dead_states(&self) -> bool {
+        let is_chance =
+            |it: Value| it.objective.aim == Aim::FewestMoves && !it.objective.has_opponent;
+        self.inner.aim.is_some() || self.value.is_some_and(is_chance)
+    }
+
+    /// What best play makes of the start, in words.
+    pub(super) fn value_words(&self) -> Option<String> {
+        self.value.map(|value| value.words(self.board.info().players, self.to_end(0)))
+    }
+
+    /// The value, and the worth of each first move.
+    fn value_rows(&self) -> Vec<(&'static str, String)> {
+        const MOST_MOVES: usize = 12;
+        let Some(words) = self.value_words() else {
+            let is_missing = self.stage().game.needs_policy() && self.board.aim().is_some();
+            return Vec::from_iter(
+                is_missing.then(|| ("value", "unknown, as the graph is not whole".into())),
+            );
+        };
+        let mut rows = vec![("value", words)];
+        if self.inner.starts().len() == 1 && !self.stage().game.is_simulation() {
+            let (world, best) = (self.world(0), self.inner.best_moves(0));
+            let mut moves = Vec::from_iter(
+                self.inner.edges(0).chunk_by(|a, b| a.label == b.label).map(|it| it[0]),
+            );
+            moves.sort_by_key(|edge| !best.contains(&edge.label));
+            let worths = moves.iter().take(MOST_MOVES).filter_map(|edge| {
+                let length = self.to_end(edge.target).map(|it| it + 1);
+                let worth = self.worth(0, edge.label)?.words(self.board.info().players, length);
+                let name = if best.contains(&edge.label) { "a best move" } else { "another move" };
+                Some((name, format!("{}: {worth}", self.spell(&world, edge.label))))
+            });
+            rows.extend(worths);
+        }
+        rows
     }
 
     /// What has cut it short: `by the limit on time`, or `at 5 moves`.

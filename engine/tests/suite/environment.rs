@@ -101,11 +101,13 @@ fn set_up(environment: &Environment, episode: &mut Episode, rng: &mut Rng) -> St
 #[test]
 fn random_walks_agree_with_the_reference_engine() {
     let (mut rng, mut steps) = (Rng::with_seed(1), 0);
-    for (rules, boards) in games() {
+    for (rules, boards) in games().into_iter().filter(|it| it.1[0].info().players.is_none()) {
         let environment = Environment::new(boards.clone(), None, &Options::new()).unwrap();
         let mut episode = environment.episode(0).unwrap();
         for (index, board) in boards.iter().enumerate().flat_map(|it| [it; 2]) {
+            episode.reseed(steps);
             episode.restart(index).unwrap();
+            let board = board.clone().with_seed(steps);
             let mut position =
                 board.start_with(&set_up(&environment, &mut episode, &mut rng)).unwrap();
             for _ in 0..25 {
@@ -133,7 +135,7 @@ fn random_walks_agree_with_the_reference_engine() {
 #[test]
 fn the_best_actions_reach_the_solvers_result() {
     let (mut rng, options, mut count) = (Rng::with_seed(2), Options::new().threads(1), 0);
-    for (rules, boards) in games() {
+    for (rules, boards) in games().into_iter().filter(|it| it.1[0].info().is_puzzle()) {
         let environment = Environment::new(boards.clone(), None, &options).unwrap();
         for (index, board) in boards.iter().enumerate() {
             let Ok(solution) = board.solve(&options.clone().max_states(3000)) else { continue };
@@ -366,7 +368,8 @@ fn every_board_survives_packing() {
             let bytes = board.pack().unwrap();
             let unpacked = copy.unpack(&bytes).unwrap();
             let count = |it: &Board| {
-                it.count(&Options::new().max_moves(Some(2))).unwrap().depths().to_vec()
+                let moves = if it.info().has_chance { 0 } else { 2 };
+                it.count(&Options::new().max_moves(Some(moves))).unwrap().depths().to_vec()
             };
             assert_eq!((unpacked.title(), count(&unpacked)), (board.title(), count(&board)));
             assert_eq!(unpacked.pixels(4).unwrap(), board.pixels(4).unwrap());

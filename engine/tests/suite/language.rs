@@ -150,8 +150,8 @@ fn every_function_and_operator_has_an_example() {
 
 #[test]
 fn whole_games_print_the_answers_shown() {
-    let pages =
-        PAGE.to_owned() + &project_file("docs/boards.md") + &project_file("docs/placement.md");
+    let others = ["boards", "placement", "chance"].map(|it| project_file(&format!("docs/{it}.md")));
+    let pages = PAGE.to_owned() + &others.concat();
     let games: Vec<_> = pages.split("```").filter_map(|it| it.strip_prefix("game\n")).collect();
     assert!(!games.is_empty());
     for (rules, session) in games.iter().map(|it| it.split_once("\n\n").unwrap()) {

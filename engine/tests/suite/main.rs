@@ -1,6 +1,7 @@
 //! The integration tests. They are one binary, which keeps builds short.
 
 mod authoring;
+mod chance;
 mod collections;
 mod command_line;
 mod costs;
@@ -23,6 +24,7 @@ mod mistakes;
 mod movement;
 mod native;
 mod nothing_lost;
+mod opponents;
 mod pictures;
 mod placement;
 mod plane;

@@ -24,7 +24,7 @@ fn the_tutorial_can_be_followed() {
 }
 
 /// Runs a command, and compares what it prints with the lines below it, where `...` is any lines.
-fn run(folder: &Folder, example: &str) {
+pub fn run(folder: &Folder, example: &str) {
     let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
     let fails = shown.starts_with("error") || shown.contains("FAIL");
     let output = folder.run(command.strip_prefix("gridwright ").unwrap(), "").exits(fails.into());

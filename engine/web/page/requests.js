@@ -6,7 +6,7 @@
 /**
  * @typedef {{rules: string, level: string}} Subject All that an answer about a level depends on.
  * @typedef {{name: string | null, level: string}} Level `level` is a scenario of it alone.
- * @typedef {{setup: string[], moves: string[], played: number}} Line What has been played.
+ * @typedef {{setup: string[], moves: string[], played: number, seed?: number}} Line What has been played.
  * @typedef {Backdrop & {pieces: (Piece & {id: number | null})[]}} Picture
  * @typedef {[id: number, to: number | null][]} Beat Motions that happen at once.
  * @typedef {{name: string, about: string}} Title
@@ -28,7 +28,7 @@
 /**
  * @typedef {"up" | "down" | "left" | "right"} Arrow
  * @typedef {Arrow | "next" | "confirm" | "cancel" | "done" | "undo" | {point: number} | {action: number}
- *   | {letter: string} | {number: number} | {enter: string}} Press
+ *   | {letter: string} | {number: number} | {enter: string} | "reply" | {undoPast: number}} Press
  */
 
 /**
@@ -55,11 +55,14 @@
 /**
  * @typedef {object} View
  * @property {Picture} picture
- * @property {"playing" | "won" | "lost"} status
+ * @property {"playing" | "won" | "lost" | "drawn"} status With two players, the first one's.
  * @property {boolean} isOver
  * @property {boolean} isSimulation
  * @property {boolean} hasWin
  * @property {boolean} hasScore
+ * @property {boolean} hasChance
+ * @property {[string, string] | null} players
+ * @property {number | null} mover
  * @property {number | null} bound
  * @property {Line} line
  * @property {string} tally
@@ -102,8 +105,8 @@
  */
 
 /**
- * @typedef {{outcome: string, verdict: string, limit: string | null, line: Line,
- *   step: [string, string] | null}} Solution Where a limit leaves a best found, its outcome is
+ * @typedef {{outcome: string, verdict: string, limit: string | null, line: Line, isPuzzle: boolean,
+ *   bestMove: string | null, step: [string, string] | null}} Solution Where a limit leaves a best found, its outcome is
  *   `found`. While a setup is filled in, `step` is one change: in words, and as the setup to enter.
  * @typedef {{board: string, figures: string, picture: Picture}} Suggestion
  * @typedef {{verdict: string, text: string}} Finding

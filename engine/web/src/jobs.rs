@@ -90,7 +90,13 @@ fn solve(board: &Board, play: Option<&Play>, options: &Options) -> Reply {
         "verdict": solution.verdict(),
         "step": play.and_then(|play| play.step_toward(solution)),
         "limit": ended.limit().map(|limit| limit.key()),
-        "line": {"setup": solution.setup(), "moves": solution.moves(), "played": solution.length().unwrap_or(0)},
+        "isPuzzle": board.info().is_puzzle(),
+        "bestMove": solution.best_move(),
+        "line": {
+            "setup": solution.setup(),
+            "moves": solution.moves(),
+            "played": solution.length().unwrap_or(solution.moves().len()),
+        },
     }))
 }
 

@@ -1,6 +1,7 @@
 //! The game in play, and what the page shows of it.
 
 use std::cell::RefCell;
+use std::time::Duration;
 
 use gridwright::{Asking, FieldValue, Formula, Input, Options, Play, Position, Refusal};
 use serde::{Deserialize, Serialize};
@@ -8,6 +9,9 @@ use serde_json::{Value, json};
 
 use crate::failure::{Failure, Reply, Result, clipped};
 use crate::subject::Subject;
+
+const THINKING_TIME: Duration = Duration::from_millis(2100);
+const THINKING_BYTES: usize = 256 << 20;
 
 thread_local! {
     static PLAY: RefCell<Option<Play>> = RefCell::default();
@@ -24,6 +28,8 @@ pub struct Line {
     /// A simulation's turns are only counted.
     moves: Vec<String>,
     played: usize,
+    /// It decides the rolls that `moves` does not spell out.
+    seed: u64,
 }
 
 impl Line {
@@ -33,7 +39,7 @@ impl Line {
 
     /// Plays it as far as it goes, and tells why it goes no further.
     pub fn follow(&self, subject: &Subject) -> Result<(Play, Option<Refusal>)> {
-        let mut play = subject.board()?.play()?;
+        let mut play = subject.board()?.with_seed(self.seed).play()?;
         let has_setup = play.asking() == Asking::Setup && !self.setup.is_empty();
         let setup = has_setup.then(|| self.setup.join("; "));
         let stopped =
@@ -60,6 +66,10 @@ pub enum Press {
     /// A move or a setup, as it is spelt.
     Enter(String),
     Undo,
+    /// Undoes moves until one was not by the player with this index, for whom the engine moves.
+    UndoPast(usize),
+    /// The engine plays a move.
+    Reply,
 }
 
 fn with_play<T>(work: impl FnOnce(&mut Play) -> Result<T>) -> Result<T> {
@@ -105,7 +115,18 @@ fn obey(play: &mut Play, press: &Press) -> Result<()> {
         Press::Number(number) => Input::Number(number),
         Press::Enter(ref text) => return Ok(play.enter(text)?),
         Press::Undo if play.undo()? => return Ok(()),
-        Press::Undo => return Err(Failure("There is nothing to undo.".into())),
+        Press::UndoPast(engine) if play.undo()? => {
+            while play.position().mover() == Some(engine) && play.undo()? {}
+            return Ok(());
+        }
+        Press::Undo | Press::UndoPast(_) => {
+            return Err(Failure("There is nothing to undo.".into()));
+        }
+        Press::Reply => {
+            let options =
+                Options::new().threads(1).timeout(THINKING_TIME).max_memory(THINKING_BYTES);
+            return Ok(play.play_best(&play.hint(&options)?)?);
+        }
     };
     Ok(play.input(input).map(drop)?)
 }
@@ -138,8 +159,11 @@ fn view(play: &Play, refusal: Option<String>, beats: Beats) -> Reply {
         "isSimulation": game.is_simulation,
         "hasWin": game.has_win,
         "hasScore": game.has_score,
+        "hasChance": game.has_chance,
+        "players": game.players.map(|names| names.map(clipped)),
+        "mover": position.mover(),
         "bound": game.max_moves,
-        "line": Line { setup, moves: position.moves().to_vec(), played: position.played() },
+        "line": Line { setup, moves: position.moves().to_vec(), played: position.played(), seed: play.board().seed() },
         "tally": clipped(&position.tally().join(" · ")),
         "story": clipped(&play.story().join("\n")),
         "refusal": refusal.as_deref().map(clipped),
@@ -207,7 +231,7 @@ pub fn formula(text: &str) -> Reply {
 /// The steps of the last move of `line`.
 pub fn trace(subject: &Subject, line: &Line) -> Reply {
     const MOST_STEPS: usize = 1000;
-    let mut position = subject.board()?.start_with(&line.setup.join("; "))?;
+    let mut position = subject.board()?.with_seed(line.seed).start_with(&line.setup.join("; "))?;
     let mut moves = Vec::from_iter(line.moves());
     let last = moves.pop().unwrap_or("");
     moves.into_iter().try_for_each(|text| position.apply(text))?;

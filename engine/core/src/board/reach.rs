@@ -66,6 +66,7 @@ impl Reach<'_> {
             | Does::Target(_)
             | Does::Repeat { .. }
             | Does::Each { .. }
+            | Does::Roll(_)
             | Does::Place(_) => Err(step.span),
         }
     }

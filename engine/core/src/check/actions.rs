@@ -25,7 +25,9 @@ impl Checker<'_> {
                     choice.or_else(|| this.declare_broken(&name))
                 });
                 let capital = this.optional(action.capital, |this, it| this.single(it, Type::Flag));
-                let steps = this.steps(&action.steps);
+                let (player, turn) = this.optional(action.by, Self::player).flatten().unzip();
+                let steps = this.steps_of_mover(&action.steps, player);
+                let guards = turn.into_iter().chain(std::mem::take(&mut this.found.guards));
                 let tops = std::mem::take(&mut this.found.tops).into_iter();
                 let steps = steps.map(|it| {
                     tops.fold(it, |steps, top| vec![this.for_top(top, steps, name.span)])
@@ -33,8 +35,9 @@ impl Checker<'_> {
                 let action = Action {
                     name: name.value,
                     choices: choices?,
-                    steps: steps?,
+                    steps: guards.chain(steps?).collect(),
                     capital: capital?,
+                    player,
                 };
                 match &action.capital {
                     Some(capital) if !action.is_steered() => {
@@ -57,7 +60,7 @@ impl Checker<'_> {
             tree::Over::Directions | tree::Over::Around => self.among_directions(name, var)?,
             tree::Over::Cells => (Meaning::Cell(var), Over::Cells),
             tree::Over::Pieces(who) => {
-                let kinds = self.kinds(who)?;
+                let kinds = self.kinds_of_mover(who, var)?;
                 if kinds
                     .iter()
                     .any(|&it| self.found.kinds[it].layer != self.found.kinds[kinds[0]].layer)

@@ -79,6 +79,7 @@ impl<'a> Checker<'a> {
             self.declare(&name, Meaning::Counter(self.found.counters.len()));
             self.found.counters.push(store);
         }
+        self.optional(tree.players, Self::declare_players);
     }
 
     fn declare_shape(&mut self, board: &tree::Board) {

@@ -1,6 +1,7 @@
 //! The names, operators and types of formulas.
 
 use super::fields::cells_of;
+use super::rolls::rolled_once;
 use super::{Checker, Meaning, WRITTEN_OUT};
 use crate::game::{Expr, FAR, FieldId, IT, Op, Tiling, Type};
 use crate::syntax::formula::{self, Form, Formula};
@@ -65,6 +66,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn expect_single(&mut self, expr: Expr) -> Option<Expr> {
+        let expr = if expr.grid && self.scope.may_roll { rolled_once(&expr) } else { expr };
         let help = match expr.ty {
             _ if !expr.grid => return Some(expr),
             _ if matches!(expr.op, Op::Field(_)) && self.meaning("me").is_some() => {
@@ -201,6 +203,8 @@ impl Checker<'_> {
 
     fn binary(&mut self, operator: &str, left: Expr, right: Expr, span: Span) -> Option<Expr> {
         use Type::{Direction, Flag, Number};
+        let left = self.operand(operator, left, &right);
+        let right = self.operand(operator, right, &left);
         self.warn_of_different_cells(operator, &left, &right, span);
         let like_left = left.ty.in_sums();
         let (op, wanted, ty) = match operator {
@@ -302,6 +306,9 @@ impl Checker<'_> {
             None if super::functions::is_function(word) => format!("`{word}` is a function: write `{word}(...)`"),
             None if ["above", "below", "floor"].contains(&word) => {
                 "it is known on boards with floors: add `floors: 2` to `board`".into()
+            }
+            None if ["mine", "theirs"].contains(&word) => {
+                "it is known where `players` names two kinds".into()
             }
             None if word == "moves" => "`moves` is known in `goal` and `answer`; elsewhere, keep a counter".into(),
             None if ["north", "south", "west", "east", "up", "down"].contains(&word) => {

@@ -9,12 +9,13 @@ use crate::wording::plural;
 
 /// Each function's name, its parameters, and the operation that it is built on. The parameters with
 /// a colon are named, and optional. The operation also picks the routine that checks a call.
-const FUNCTIONS: [(&str, &str, Op); 31] = [
+const FUNCTIONS: [(&str, &str, Op); 32] = [
     ("if", "condition, then, otherwise", Op::If),
     ("abs", "number", Op::Abs),
     ("sign", "number", Op::Most),
     ("rotate", "direction", Op::Rotate),
     ("cell", "row, col", Op::And),
+    ("chance", "times, total", Op::Chance),
     ("look", "grid, direction, else:", Op::Look),
     ("other", "grid", Op::Look),
     ("walled", "direction", Op::Walled),
@@ -142,6 +143,7 @@ impl Checker<'_> {
             Op::Look => (&[first, Direction, first], first),
             Op::Rotate => (&[Direction], Direction),
             Op::Walled => (&[Direction], Flag),
+            Op::Chance => (&[Number; 2], Flag),
             Op::Traverse(Traversal::Ray) => (&[Flag, Direction, Flag], Flag),
             Op::Traverse(Traversal::Flood) | Op::Pattern(_) => (&[Flag, Flag], Flag),
             Op::Traverse(Traversal::Straight { .. } | Traversal::Distance) => {
@@ -156,6 +158,7 @@ impl Checker<'_> {
             ("sign", [value]) => {
                 new(op, ty, &[number(-1), new(Op::Least, ty, &[number(1), value.clone()])])
             }
+            ("chance", _) => self.chance(args, span)?,
             ("bonded", [dir]) => self.bonded(dir, span)?,
             ("rotate", [dir]) if self.found.tiling == Tiling::Hex => {
                 (0..3).try_for_each(|_| self.copy(dir).map(drop))?;

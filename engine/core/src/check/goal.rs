@@ -7,7 +7,7 @@ use crate::text::Span;
 
 impl Checker<'_> {
     pub(super) fn goal(&mut self, tree: &tree::GoalSection) -> Option<Goal> {
-        let [win, lose] = [tree.win, tree.lose]
+        let [win, lose, draw] = [tree.win, tree.lose, tree.draw]
             .map(|it| self.optional(it, |this, it| this.single(it, Type::Flag)));
         let score = self.optional(tree.score.as_ref(), |this, score| {
             let score = this.preference(score)?;
@@ -29,6 +29,7 @@ impl Checker<'_> {
         Some(Goal {
             win: win?,
             lose: lose?,
+            draw: draw?,
             score: score?,
             estimate: estimate?,
             guide: guide?,

@@ -17,7 +17,9 @@ mod movement;
 mod parts;
 mod piles;
 mod placement;
+mod players;
 mod rewrite;
+mod rolls;
 mod selections;
 mod set;
 mod sides;
@@ -28,7 +30,7 @@ use std::fmt::Display;
 
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::game::{
-    Does, Edge, Expr, Game, Kind, KindId, List, Param, Store, Tiling, Type, VarId, Warning,
+    Does, Edge, Expr, Game, Kind, KindId, List, Param, Step, Store, Tiling, Type, VarId, Warning,
 };
 use crate::syntax::formula::is_name;
 use crate::syntax::{Entries, Literal, Text, rules as tree};
@@ -89,6 +91,11 @@ struct Found<'a> {
     lists: Vec<List>,
     /// The counter of the moves made, once the goal has read it.
     moves: Option<usize>,
+    seats: Option<players::Seats>,
+    /// The steps that hold the present action's choices to the mover's own pieces.
+    guards: Vec<Step>,
+    /// The variable of each `Roll` and each `chance`, in order.
+    rolls: Vec<VarId>,
     edges: [Edge; 2],
     tiling: Tiling,
     floors: Option<Expr>,
@@ -128,6 +135,7 @@ struct Scope {
     depth: usize,
     member: Option<piles::Member>,
     is_in_goal: bool,
+    may_roll: bool,
 }
 
 struct Declared {
@@ -202,8 +210,7 @@ impl<'a> Checker<'a> {
         let derived = self.scope.names.len();
         let derive = self.derive(&tree.derive);
         self.scope.names[derived..].iter_mut().for_each(|name| name.used = false);
-        let actions = self.actions(&tree.actions);
-        let turn = self.steps(&tree.turn);
+        let (actions, turn) = self.moves(tree);
         let moves_read_derived = self.scope.names[derived..].iter().any(|name| name.used);
         self.scope.is_in_goal = true;
         let goal = self.goal(&tree.goal);
@@ -215,8 +222,9 @@ impl<'a> Checker<'a> {
         let answer = self
             .optional(tree.answer.as_ref(), |this, it| this.answer(it, tree.goal.score.is_some()));
         let looks = self.each(&tree.looks, Self::look);
-        self.check_unused_defines();
+        self.may_roll(Self::check_unused_defines);
         let counting = self.counting_step();
+        let seats = self.found.seats.clone();
         let Found {
             params,
             counters,
@@ -249,6 +257,8 @@ impl<'a> Checker<'a> {
             turn: turn?.into_iter().chain(counting).collect(),
             goal: goal?,
             has_costs: false,
+            has_chance: false,
+            players: seats.as_ref().map(|it| it.players.clone()),
             warnings: warnings?,
             answer: answer?,
             looks: looks?,
@@ -259,15 +269,17 @@ impl<'a> Checker<'a> {
             layers: layers.len(),
             vars,
         };
-        let mut payment = None;
+        let (mut payment, mut has_chance) = (None, false);
         game.visit_steps(&mut |it| {
-            payment = payment.or(matches!(it.does, Does::Pay(_)).then_some(it.span))
+            payment = payment.or(matches!(it.does, Does::Pay(_)).then_some(it.span));
+            has_chance |= matches!(it.does, Does::Roll(_));
         });
         if let Some(span) = payment.filter(|_| game.goal.score.is_some()) {
             let help = "the solver looks for the least cost or for the best score; drop one";
             return self.error_with(span, "rules have `Pay` or a `score`, not both", help);
         }
-        game.has_costs = payment.is_some();
+        (game.has_costs, game.has_chance) = (payment.is_some(), has_chance);
+        self.check_policy_game(&game, seats.as_ref());
         self.check_shape(&game, &tree.board, self.span(tree.name))?;
         self.warn_of_unused(&game);
         Some(game)

@@ -8,7 +8,7 @@ use crate::text::Span;
 
 impl Checker<'_> {
     pub(super) fn steps(&mut self, steps: &[tree::Step]) -> Option<Vec<Step>> {
-        self.scoped(|this| {
+        let steps = self.scoped(|this| {
             this.each(steps, |this, step| match (this.step(step)?, step) {
                 (step, tree::Step::Place { .. }) => {
                     let help = "it is a choice made before the first move; to add entities later, use `Spawn`";
@@ -16,11 +16,13 @@ impl Checker<'_> {
                 }
                 (step, _) => Some(step),
             })
-        })
+        });
+        steps.map(|steps| self.with_throws(steps))
     }
 
     pub(super) fn setup(&mut self, steps: &[tree::Step]) -> Option<Vec<Step>> {
-        self.scoped(|this| this.each(steps, Self::step))
+        let steps = self.may_roll(|this| this.scoped(|this| this.each(steps, Self::step)))?;
+        Some(self.with_throws(steps)).inspect(|steps| self.check_rolls_in_setup(steps))
     }
 
     /// Names declared in `derive` last to the end of the file, and only its steps can set them.
@@ -108,6 +110,7 @@ impl Checker<'_> {
                 self.found.locals.extend(var);
                 Does::Let { var: var?, be: be? }
             }
+            Tree::Roll { name, ref among, at, weight } => self.roll(name, among, at, weight)?,
             Tree::Pay(amount) => Does::Pay(self.single(amount, Type::Number)?),
             Tree::Say(text) => Does::Say(self.template(text)?),
             Tree::Do(call) => {

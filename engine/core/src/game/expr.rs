@@ -22,7 +22,7 @@ impl Expr {
         let grid = match op {
             Op::Reduce(_) => false,
             Op::Row | Op::Col | Op::Kind(_) | Op::Field(_) | Op::Pattern(_) | Op::Walled => true,
-            Op::Look | Op::Neighbours { .. } => true,
+            Op::Look | Op::Neighbours { .. } | Op::Chance => true,
             _ => op.reads_whole_board() || args.iter().any(|arg| arg.grid),
         };
         let open = matches!(op, Op::Var(_) | Op::Layer(_)) || args.iter().any(|arg| arg.open);
@@ -163,6 +163,8 @@ pub enum Op {
     Axis(usize),
     /// (direction)
     Walled,
+    /// (the variable of its [throw](super::Outcomes::Coins), times, total)
+    Chance,
     Not,
     And,
     Or,
@@ -271,6 +273,7 @@ impl Op {
                 | Self::Pattern(_)
                 | Self::Entry
                 | Self::Walled
+                | Self::Chance
                 | Self::And
                 | Self::Or
                 | Self::If

@@ -1,5 +1,6 @@
 //! The checked form of a rule file, and the values that every engine shares. Nothing here runs.
 
+mod chance;
 mod compose;
 mod direction;
 mod expr;
@@ -16,6 +17,7 @@ mod world;
 
 use std::ops::Range;
 
+pub use chance::{Outcomes, Players, Roll, Rolled, Weighted};
 pub use direction::Dir;
 pub use expr::{Expr, Op, Reduce, Template, Traversal, Type, fill};
 pub use format::{
@@ -92,6 +94,9 @@ pub struct Game {
     pub moves_read_derived: bool,
     /// Some step is a `Pay`.
     pub has_costs: bool,
+    /// Some step rolls.
+    pub has_chance: bool,
+    pub players: Option<Players>,
     pub warnings: Vec<Warning>,
     pub answer: Option<Answer>,
     pub looks: Vec<Look>,
@@ -107,6 +112,16 @@ pub struct Warning {
 impl Game {
     pub fn is_simulation(&self) -> bool {
         self.actions[0].name.is_empty()
+    }
+
+    /// Whether a roll or an opponent has a say, so that best play is no fixed list of moves.
+    pub fn needs_policy(&self) -> bool {
+        self.has_chance || self.players.is_some()
+    }
+
+    /// The index of the player who is to move, given the counters. A lone player's is 0.
+    pub fn mover(&self, counters: &[i64]) -> usize {
+        self.players.as_ref().map_or(0, |players| counters[players.mover] as usize - 1)
     }
 
     /// What messages call a move.
@@ -187,7 +202,7 @@ impl Game {
 
     /// Whether all that there is to do is to place things so that the game is won.
     pub fn is_placement_puzzle(&self) -> bool {
-        let has_value = self.has_costs || self.goal.score.is_some();
+        let has_value = self.has_costs || self.has_chance || self.goal.score.is_some();
         self.has_setup_to_choose()
             && self.is_simulation()
             && self.turn.is_empty()
@@ -286,6 +301,8 @@ pub struct Action {
     pub steps: Vec<Step>,
     /// If this holds before a move, its letter is a capital.
     pub capital: Option<Expr>,
+    /// The index of the only player who has it. One of its steps refuses the other.
+    pub player: Option<usize>,
 }
 
 impl Action {
@@ -317,28 +334,31 @@ pub enum Over {
 pub struct Goal {
     pub win: Option<Expr>,
     pub lose: Option<Expr>,
+    pub draw: Option<Expr>,
     pub score: Option<Preference>,
     pub estimate: Option<Expr>,
     pub guide: Option<Expr>,
     pub moves: Option<Expr>,
 }
 
-/// Where a game stands.
+/// Where a game stands. With two players, it is won or lost by the first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[non_exhaustive]
 pub enum Status {
-    /// Neither won nor lost.
+    /// It goes on.
     #[default]
     Playing,
     /// The goal's `win` holds, and its `lose` does not.
     Won,
     /// The goal's `lose` holds.
     Lost,
+    /// The goal's `draw` holds, and neither of the others does.
+    Drawn,
 }
 
 impl std::fmt::Display for Status {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(["playing", "won", "lost"][*self as usize])
+        out.write_str(["playing", "won", "lost", "drawn"][*self as usize])
     }
 }
 

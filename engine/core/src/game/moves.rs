@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Dir;
+use super::{Dir, Rolled};
 
 /// What one choice ranges over on a given board.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,6 +72,14 @@ impl Domain {
 pub struct Move {
     pub action: usize,
     pub picks: SmallVec<[Pick; 3]>,
+    /// The outcomes that its rolls are to have.
+    pub forced: Vec<Rolled>,
+}
+
+impl Move {
+    pub fn new(action: usize, picks: SmallVec<[Pick; 3]>) -> Self {
+        Self { action, picks, forced: Vec::new() }
+    }
 }
 
 /// The domains of each action's choices.
@@ -101,6 +109,12 @@ impl MoveSpace {
         (self.first_label(action) + within) as u32
     }
 
+    pub fn encode(&self, Move { action, picks, .. }: &Move) -> u32 {
+        let domains = self.actions[*action].iter().zip(picks);
+        let indices: Vec<_> = domains.filter_map(|(domain, pick)| domain.index(pick)).collect();
+        self.label(*action, &indices)
+    }
+
     pub fn decode(&self, label: u32) -> Move {
         let mut rest = u64::from(label);
         let mut action = 0;
@@ -113,6 +127,6 @@ impl MoveSpace {
             picks.insert(0, domain.pick((rest % domain.size()) as u32));
             rest /= domain.size();
         }
-        Move { action, picks }
+        Move::new(action, picks)
     }
 }

@@ -20,6 +20,8 @@ pub struct Stage {
     pub patterns: Vec<Expr>,
     /// Only a board that grows has one.
     pub plane: Option<Plane>,
+    /// What decides the rolls of a game that is played.
+    pub seed: u64,
 }
 
 impl Stage {
@@ -37,6 +39,7 @@ impl Stage {
             walls: Vec::new(),
             patterns: Vec::new(),
             plane: None,
+            seed: 0,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use super::{Expr, FieldId, KindId, Placement, Template, VarId};
+use super::{Expr, FieldId, KindId, Placement, Roll, Template, VarId};
 use crate::text::Span;
 
 #[derive(Clone, Debug)]
@@ -62,6 +62,7 @@ pub enum Does {
         at: Expr,
         to: Expr,
     },
+    Roll(Box<Roll>),
     Pay(Expr),
     Say(Template),
     If {
@@ -134,7 +135,7 @@ impl Step {
             Does::If { then, otherwise, .. } => Writes::Nested([then, otherwise]),
             Does::Repeat { steps, .. } | Does::Each { steps, .. } => Writes::Nested([steps, &[]]),
             Does::Target(_) | Does::Let { .. } | Does::Say(_) => Writes::Nothing,
-            Does::Require(_) | Does::Assert(..) => Writes::Nothing,
+            Does::Roll(_) | Does::Require(_) | Does::Assert(..) => Writes::Nothing,
         }
     }
 
@@ -174,6 +175,7 @@ impl Step {
             Does::Each { who, order, .. } => who.conditions().chain(keys(order)).collect(),
             Does::SetKind { at, to, .. } | Does::SetLocal { at, to, .. } => vec![at, to],
             Does::Place(placement) => vec![&placement.at],
+            Does::Roll(roll) => roll.among.formulas(),
             Does::Say(template) => template.iter().flat_map(|(_, formula)| formula).collect(),
             Does::Spawn { at: only, .. }
             | Does::SetCounter { to: only, .. }

@@ -222,6 +222,17 @@ impl World {
         State { kinds, fields, counters, pieces: pieces.collect() }
     }
 
+    /// The counters, and the entities of `kinds`, as numbers that are equal for equal states.
+    pub fn numbers(&self, game: &Game, kinds: &[KindId]) -> Vec<i64> {
+        let mut numbers = self.counters.clone();
+        for entity in self.entities(game, kinds) {
+            let head = [entity.kind, entity.cells.len()];
+            numbers.extend(head.iter().chain(&entity.cells).map(|&it| it as i64));
+            numbers.extend(entity.fields);
+        }
+        numbers
+    }
+
     pub fn same_state(&self, game: &Game, other: &Self) -> bool {
         // Most states differ in their kinds, which is quicker to see.
         self.kinds == other.kinds && self.state(game) == other.state(game)

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Binding, Machine, Ran, fault};
 use crate::arithmetic;
 use crate::game::{Dir, Expr, Op, Reduce, Stage};
-use crate::semantics::{Overlay, Runtime, traversals};
+use crate::semantics::{Overlay, Runtime, TOO_MANY_OUTCOMES, traversals};
 
 /// A formula that is known before the game starts, with `it` for the legend's variable.
 pub fn constant(stage: &Stage, expr: &Expr, it: i64) -> Ran<i64> {
@@ -83,6 +83,17 @@ impl Machine<'_> {
             Op::Walled => {
                 let dir = Dir::unpack(self.eval(&expr.args[0], cell)?);
                 self.is_walled(cell as u32, dir).into()
+            }
+            Op::Chance => {
+                let [throw, times, total] = [0, 1, 2].map(|it| &expr.args[it]);
+                let (throw, times) = (self.eval(throw, cell)?, self.eval(times, cell)?);
+                match self.eval(total, cell)? {
+                    total @ 1.. => match self.scratch.dice.flip(throw as u64, cell, times, total) {
+                        Some(holds) => holds.into(),
+                        None => return fault(expr.span, TOO_MANY_OUTCOMES),
+                    },
+                    total => return fault(expr.span, format!("a chance cannot be out of {total}")),
+                }
             }
             Op::Layer(var) => match self.vars[var] {
                 Binding::Entity { layer, .. } => layer as i64,

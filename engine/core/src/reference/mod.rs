@@ -14,7 +14,7 @@ use crate::game::{
     Does, Entity, Expr, Fault, Game, Move, MoveSpace, Offer, Placed, Stage, Status, StepName,
     Template, World, fill,
 };
-use crate::semantics::{self, Runtime, Scratch};
+use crate::semantics::{self, Dice, Runtime, Scratch};
 pub use crate::semantics::{Event, Happened, Narrowing, Obstacle};
 use crate::text::Span;
 
@@ -30,7 +30,7 @@ pub enum Halt {
 
 pub type Ran<T = ()> = Result<T, Halt>;
 
-type Visit<'a, E> = dyn FnMut(u32, Ran<&World>) -> Result<(), E> + 'a;
+type Visit<'a, E> = dyn FnMut(u32, Ran<&World>, &Dice) -> Result<(), E> + 'a;
 
 fn fault<T>(span: Span, message: impl Into<String>) -> Ran<T> {
     Err(Halt::Fault(Box::new(Fault { span, message: message.into(), step: None })))
@@ -102,6 +102,10 @@ impl<'a> Machine<'a> {
         Self { must_stop: Box::new(must_stop), ..self }
     }
 
+    pub fn dice(&mut self) -> &mut Dice {
+        &mut self.scratch.dice
+    }
+
     pub fn into_world(self) -> World {
         self.world
     }
@@ -111,6 +115,7 @@ impl<'a> Machine<'a> {
     pub fn set_up(&mut self, chosen: &[Placed]) -> Ran<Option<(usize, Offer)>> {
         let mut places = 0;
         self.world.paid = 0;
+        self.scratch.dice.begin();
         for step in &self.game.setup {
             let Does::Place(placement) = &step.does else {
                 self.run_steps(std::slice::from_ref(step))?;
@@ -151,6 +156,7 @@ impl<'a> Machine<'a> {
     fn act(&mut self, action: usize) -> Ran {
         self.scratch.walked = false;
         self.world.paid = 0;
+        self.scratch.dice.begin();
         self.run_steps(&self.game.actions[action].steps)?;
         self.run_steps(&self.game.turn)
     }
@@ -163,22 +169,27 @@ impl<'a> Machine<'a> {
     }
 
     /// Plays every move from the present world, whose status has been read, in canonical order.
-    /// `visit` gets each move's label and outcome, and ends the trying with an error.
+    /// `visit` gets each move's label with each outcome that the dice give, and ends the trying with
+    /// an error.
     pub fn try_moves<E>(&mut self, moves: &MoveSpace, visit: &mut Visit<E>) -> Result<(), E> {
         let before = self.world.clone();
         if self.game.moves_read_derived
             && let Err(halt) = self.derive()
         {
-            return visit(0, Err(halt));
+            return visit(0, Err(halt), &self.scratch.dice);
         }
         self.game.actions.iter().enumerate().try_for_each(|(index, action)| {
             let (domains, first_label) = (&moves.actions[index], moves.label(index, &[]));
             semantics::each_choice(self, &action.choices, domains, 0, &mut |this, number| {
-                let outcome = this.go_on().and_then(|()| this.act(index));
-                this.scratch.walked |= outcome.is_ok();
-                let visited = visit(first_label + number, outcome.map(|()| &this.world));
-                this.world.clone_from(&before);
-                visited
+                loop {
+                    let outcome = this.go_on().and_then(|()| this.act(index));
+                    this.scratch.walked |= outcome.is_ok();
+                    visit(first_label + number, outcome.map(|()| &this.world), &this.scratch.dice)?;
+                    this.world.clone_from(&before);
+                    if !this.scratch.dice.next_outcome() {
+                        return Ok(());
+                    }
+                }
             })
         })
     }
@@ -186,7 +197,9 @@ impl<'a> Machine<'a> {
     pub fn status(&mut self) -> Ran<Status> {
         let goal = &self.game.goal;
         self.derive()?;
-        for (condition, status) in [(&goal.lose, Status::Lost), (&goal.win, Status::Won)] {
+        let ends =
+            [(&goal.lose, Status::Lost), (&goal.win, Status::Won), (&goal.draw, Status::Drawn)];
+        for (condition, status) in ends {
             if condition.as_ref().map(|it| self.eval(it, 0)).transpose()? == Some(1) {
                 return Ok(status);
             }

@@ -4,7 +4,9 @@ use super::{Binding, Halt, Machine, Ran};
 use crate::game::{
     Choice, Dir, Entity, Expr, Fault, KindId, Over, Selection, Stage, Step, VarId, World,
 };
-use crate::semantics::{Cell, Event, Happened, Id, Location, Overlay, Runtime, Scratch};
+use crate::semantics::{
+    Cell, Event, Happened, Id, Location, Overlay, REFUSED_AFTER_ROLL, Runtime, Scratch,
+};
 use crate::text::Span;
 
 impl Machine<'_> {
@@ -71,7 +73,10 @@ impl Runtime for Machine<'_> {
     }
 
     fn refusal(&mut self) -> Halt {
-        Halt::Refused(self.step.span)
+        match self.scratch.dice.throws() {
+            0 => Halt::Refused(self.step.span),
+            _ => self.failure(None, || REFUSED_AFTER_ROLL.into()),
+        }
     }
 
     fn failure(&mut self, formula: Option<&Expr>, why: impl Fn() -> String) -> Halt {

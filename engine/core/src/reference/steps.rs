@@ -73,6 +73,7 @@ impl Machine<'_> {
                 self.keep(*var, be.ty, be.grid, values);
             }
             Does::SetLocal { var, at, to } => self.set_local(*var, at, to)?,
+            Does::Roll(roll) => semantics::roll(self, roll)?,
             Does::Pay(amount) => self.pay(amount)?,
             Does::Say(template) => {
                 let line = self.fill(template, None)?;
@@ -96,7 +97,7 @@ impl Machine<'_> {
                 semantics::each(self, who, *me, (order, reads_me), steps)?
             }
             Does::Require(condition) if self.test(condition)? => {}
-            Does::Require(_) => return Err(Halt::Refused(self.step.span)),
+            Does::Require(_) => return Err(self.refusal()),
             Does::Assert(condition, _) if self.eval(condition, 0)? == 1 => {}
             Does::Assert(_, why) => return fault(self.step.span, why),
             Does::Place(_) => unreachable!("the checker keeps `Place` in the setup"),

@@ -1,6 +1,6 @@
 //! What steps report as they run.
 
-use crate::game::{Dir, Entity, FieldId, StepName, VarId};
+use crate::game::{Dir, Entity, FieldId, Rolled, StepName, VarId};
 use crate::text::Span;
 
 #[derive(Clone, Debug)]
@@ -56,6 +56,8 @@ pub enum Happened {
         name: String,
         entries: String,
     },
+    /// With its weight, and that of all outcomes.
+    Rolled(Rolled, [i64; 2]),
     Paid(i64),
     Said(String),
     Tested {

@@ -106,8 +106,12 @@ pub(super) fn until_settled<E: Runtime, Data, Rest: PartialEq>(
     let mut milestone = None;
     let mut rounds = || {
         for count in 1..=MAX_ROUNDS {
+            let throws = engine.scratch().dice.throws();
             if !round(engine, data, count)? {
                 return Ok(());
+            } else if engine.scratch().dice.throws() != throws {
+                // After a roll, the same state can have another end.
+                milestone.take().into_iter().for_each(|(state, _)| engine.release(state));
             } else if let Some((state, earlier)) = &milestone
                 && !engine.has_changed(state)
                 && *earlier == context(engine, data)

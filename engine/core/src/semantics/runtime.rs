@@ -2,6 +2,7 @@
 
 use std::borrow::Borrow;
 
+use super::dice::Dice;
 use super::event::Happened;
 use super::overlay::Overlay;
 use crate::game::{Choice, Dir, Entity, KindId, Selection, Stage, VarId};
@@ -26,6 +27,7 @@ pub struct Scratch {
     pub walk: Vec<Dir>,
     /// Whether the walk has been followed to its end.
     pub walked: bool,
+    pub dice: Dice,
     /// Empty lists, kept to save allocations.
     pub lists: Vec<Vec<u32>>,
     numbers: Vec<Vec<i64>>,
@@ -60,6 +62,7 @@ pub trait Runtime: Sized {
 
     /// Counts work toward the next look at the limits.
     fn count_work(&mut self, units: usize) -> Outcome<Self>;
+    /// After a roll, it is a fault.
     fn refusal(&mut self) -> Self::Halt;
     /// Blames `formula`, or else the running step.
     fn failure(&mut self, formula: Option<&Self::Formula>, why: impl Fn() -> String) -> Self::Halt;

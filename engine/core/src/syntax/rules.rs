@@ -11,6 +11,7 @@ pub struct Rules<'a> {
     pub format: Literal<'a>,
     pub name: Literal<'a>,
     pub about: Option<Literal<'a>>,
+    pub players: Option<Literal<'a>>,
     #[serde(default)]
     pub params: Entries<'a, Literal<'a>>,
     #[serde(default)]
@@ -210,6 +211,7 @@ pub struct Valid<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, bound = "'de: 'a")]
 pub struct Action<'a> {
+    pub by: Option<Literal<'a>>,
     pub each: Entries<'a, Over<'a>>,
     pub steps: Vec<Step<'a>>,
     pub capital: Option<Literal<'a>>,
@@ -232,6 +234,7 @@ pub enum Over<'a> {
 pub struct GoalSection<'a> {
     pub win: Option<Literal<'a>>,
     pub lose: Option<Literal<'a>>,
+    pub draw: Option<Literal<'a>>,
     pub score: Option<Preference<'a>>,
     pub estimate: Option<Literal<'a>>,
     pub guide: Option<Literal<'a>>,
@@ -343,6 +346,13 @@ pub enum Step<'a> {
         name: Literal<'a>,
         be: Literal<'a>,
     },
+    Roll {
+        name: Literal<'a>,
+        #[serde(default)]
+        among: Entries<'a, Literal<'a>>,
+        at: Option<Literal<'a>>,
+        weight: Option<Literal<'a>>,
+    },
     If {
         when: Literal<'a>,
         then: Vec<Step<'a>>,
@@ -392,6 +402,7 @@ impl<'a> Step<'a> {
             Self::Remove { who, .. } => ("Remove", who),
             Self::Set { name, .. } => ("Set", name),
             Self::Let { name, .. } => ("Let", name),
+            Self::Roll { name, .. } => ("Roll", name),
             Self::If { when, .. } => ("If", when),
             Self::Each { who, .. } => ("Each", who),
             Self::Require { that } => ("Require", that),

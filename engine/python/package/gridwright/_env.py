@@ -27,6 +27,7 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
         size: The rows and the columns to pad to.
         max_moves: In place of the rules' bound on moves. None is no bound.
         win_reward, loss_reward, step_reward: What is added to the score, less the cost.
+        opponent: How a second player chooses: "random" among legal moves, or among the "best".
         ground_truth: True, or the options of a search, to have the solver's answers in `info`.
         render_mode, cell_pixels: "ansi", or "rgb_array" with cells of that many pixels.
     """
@@ -56,6 +57,7 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
         self._board = (
             games.draw_board(self.np_random) if wanted is None else games.board_number(wanted)
         )
+        games.draw_seed(0, self.np_random)
         self._has_failed = True
         planes, mask, _, _, is_won = self._episodes.restart_first(self._board)
         self._has_ended = self._has_failed = False

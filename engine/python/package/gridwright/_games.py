@@ -35,6 +35,7 @@ class Arguments(TypedDict, total=False):
     win_reward: float | None
     loss_reward: float
     step_reward: float
+    opponent: Literal["random", "best"]
     ground_truth: bool | Options
     render_mode: Literal["ansi", "rgb_array"] | None
     cell_pixels: int | None
@@ -64,7 +65,10 @@ class Games:
         )
         bound: Options = {"max_moves": given["max_moves"]} if "max_moves" in given else {}
         rewards = given.get("step_reward", 0), given.get("win_reward"), given.get("loss_reward", -1)
-        self.episodes = Episodes(self.boards, count, size, rewards, **bound)
+        if (opponent := given.get("opponent", "random")) not in ("random", "best"):
+            raise ValueError(f"opponent must be 'random' or 'best', not {opponent!r}")
+        self.episodes = Episodes(self.boards, count, size, rewards, opponent == "best", **bound)
+        self.is_random = self.episodes.is_random
         self.cell_pixels = given.get("cell_pixels") or max(
             1, min(32, 1024 // max(self.episodes.size))
         )
@@ -95,6 +99,11 @@ class Games:
     def draw_board(self, random: np.random.Generator) -> int:
         return int(random.random() * len(self.boards))
 
+    def draw_seed(self, index: int, random: np.random.Generator) -> None:
+        """Decides the rolls and the opponent's moves of the next game."""
+        if self.is_random:
+            self.episodes.reseed(index, int(random.integers(1 << 63)))
+
     def board_number(self, given: Any) -> int:
         if not 0 <= (number := operator.index(given)) < len(self.boards):
             raise ValueError(
@@ -104,18 +113,16 @@ class Games:
 
     def truth_info(self, index: int, options: Options) -> dict[str, Any]:
         best = np.zeros(self.episodes.action_count, np.int8)
+        info = {"is_known": False, "is_dead": False, "distance": -1, "best_actions": best}
+        info.update({"value": np.nan} if self.is_random else {})
         try:
             truth = self.episodes.truth(index, **options)
         except LimitError:
-            return {"is_known": False, "is_dead": False, "distance": -1, "best_actions": best}
+            return info
         best[truth.best_actions] = 1
-        distance = -1 if truth.distance is None else truth.distance
-        return {
-            "is_known": True,
-            "is_dead": truth.is_dead,
-            "distance": distance,
-            "best_actions": best,
-        }
+        info.update(is_known=True, is_dead=truth.is_dead)
+        info.update({} if truth.distance is None else {"distance": truth.distance})
+        return info | ({} if truth.value is None else {"value": truth.value})
 
     def render(self, index: int) -> Frame:
         position = self.episodes.position(index)

@@ -67,7 +67,8 @@ class Graph:
 
     def to_numpy(self) -> dict[str, NDArray[Any]]:
         """By state: depth, to_win (-1 if none is proven), won, lost and dead. By edge, in the order
-        of their sources: source, target, move (its number) and cost."""
+        of their sources: source, target, move (its number) and cost. A complete graph with rolls or
+        two players also has value and drawn by state, and chance and worth by edge."""
         return self._map.arrays()
 
     def to_networkx(self) -> networkx.MultiDiGraph[int]:
@@ -87,9 +88,15 @@ class Graph:
                 dead=columns["dead"][state],
                 **({"to_win": to_win} if to_win >= 0 else {}),
             )
+        for state, value in enumerate(columns.get("value", [])):
+            graph.nodes[state]["value"] = value
+            graph.nodes[state].update({"status": "drawn"} if columns["drawn"][state] else {})
         for state, setup in enumerate(setups):
             graph.nodes[state].update({"setup": "; ".join(setup)} if setup else {})
         edges = (columns[name] for name in ("source", "target", "move", "cost"))
-        for source, target, number, cost, move in zip(*edges, moves, strict=True):
-            graph.add_edge(source, target, number, move=move, cost=cost)
+        for index, (source, target, number, cost) in enumerate(zip(*edges, strict=True)):
+            odds = {name: columns[name][index] for name in ("chance", "worth") if name in columns}
+            # Outcomes of one move that reach one state can differ in their cost.
+            key = (number, cost) if graph.has_edge(source, target, number) else number
+            graph.add_edge(source, target, key, move=moves[index], cost=cost, **odds)
         return graph

@@ -60,6 +60,15 @@ class Solution:
     states: int
     """How many were visited. Engines may differ in this."""
     engine: Engine
+    chance: float | None = None
+    """With rolls: the best chance of a win. Between two players, a draw counts as half."""
+    expected: float | None = None
+    """With rolls: the mean score or cost under best play."""
+    error_bound: float | None = None
+    """How far either is from the truth at most."""
+    result: Literal["win", "loss", "draw"] | None = None
+    """With two players: how best play ends for the one who is to move."""
+    best_move: str | None = None
 
 
 @dataclass(frozen=True)
@@ -129,3 +138,5 @@ class Truth:
     """The score that they end with."""
     cost: int | None
     """What is still to pay."""
+    value: float | None = None
+    """With rolls or two players: the score or the cost under best play, or the chance of a win."""

@@ -133,15 +133,21 @@ class GameVectorEnv(VectorEnv[Array, Array, Array]):
     def _draw_boards(self, which: Flags) -> NDArray[np.int64]:
         boards = np.full(self.num_envs, -1, np.int64)
         for index in np.flatnonzero(which).tolist():
-            if index not in self._randoms:
-                self._randoms[index] = np_random()[0]
-            boards[index] = self._games.draw_board(self._randoms[index])
+            boards[index] = self._games.draw_board(self._random(index))
         return boards
+
+    def _random(self, index: int) -> np.random.Generator:
+        if index not in self._randoms:
+            self._randoms[index] = np_random()[0]
+        return self._randoms[index]
 
     def _advance(
         self, boards: NDArray[np.int64], actions: NDArray[np.int64] | None
     ) -> tuple[Array, Array, Flags, dict[str, Any]]:
         """Restarts each game that has a board's number, and steps the others."""
+        if self._games.is_random:
+            for index in np.flatnonzero(boards >= 0).tolist():
+                self._games.draw_seed(index, self._random(index))
         try:
             planes, masks, rewards, terminated, is_won = self._episodes.advance(boards, actions)
         except Error:

@@ -58,6 +58,11 @@ impl Links {
         &self.edges[self.first_edges[state as usize]..self.first_edges[state as usize + 1]]
     }
 
+    /// The index of the first of them.
+    pub fn first_edge(&self, state: u32) -> usize {
+        self.first_edges[state as usize]
+    }
+
     /// The states with a move to this one, in order.
     pub fn sources(&self, state: u32) -> &[u32] {
         &self.sources[self.first_sources[state as usize]..self.first_sources[state as usize + 1]]

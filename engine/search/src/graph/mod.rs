@@ -13,9 +13,10 @@ pub use paths::Path;
 
 use crate::answer::Aim;
 use crate::jobs::{Map, Tally};
-use crate::record::Edge;
+use crate::record::{Edge, Opening};
 use crate::space::Standing;
 use crate::trail::Setup;
+use crate::values::Values;
 
 /// With a score, the wins are the states that a solution with the best score can end in. With costs,
 /// a way to a win is a cheapest one.
@@ -32,6 +33,11 @@ pub struct StateGraph {
     /// The setup of each start.
     pub setups: Vec<Setup>,
     pub setup_costs: Vec<u32>,
+    /// In a game with rolls: every legal setup, and the chance of each edge.
+    pub openings: Vec<Opening>,
+    chances: Vec<f64>,
+    /// Where a roll or an opponent has a say, once the graph is [evaluated](Self::evaluate). It then has no aim.
+    pub values: Option<Values>,
     keys: Vec<u32>,
     standings: Vec<Standing>,
     /// For each depth, the first state that is deeper.
@@ -50,7 +56,7 @@ pub struct StateGraph {
 
 impl StateGraph {
     pub fn new(map: Map, aim: Option<Aim>, past_goal: bool) -> Self {
-        let Map { tally, keys, standings, scores, setups, setup_costs, edges, expanded } = map;
+        let Map { tally, keys, standings, scores, setups, setup_costs, edges, expanded, .. } = map;
         let values = scores.iter().map(|&(_, score)| score);
         let best_score = aim.and_then(|aim| values.min_by_key(|&score| aim.rank(score)));
         let links = Links::new(standings.len(), edges);
@@ -74,6 +80,9 @@ impl StateGraph {
             to_win,
             to_pay,
             setup_costs,
+            openings: map.openings,
+            chances: map.chances,
+            values: None,
             to_open: Vec::new(),
             cost_to_open: Vec::new(),
             links,
@@ -104,6 +113,15 @@ impl StateGraph {
 
     pub fn edges(&self, state: u32) -> &[Edge] {
         self.links.leaving(state)
+    }
+
+    /// The chance of the edge with this index, once its move is made.
+    pub fn chance(&self, edge: usize) -> f64 {
+        self.chances.get(edge).copied().unwrap_or(1.0)
+    }
+
+    pub fn score(&self, state: u32) -> Option<i64> {
+        self.scores.binary_search_by_key(&state, |it| it.0).ok().map(|index| self.scores[index].1)
     }
 
     pub fn key(&self, state: u32) -> &[u32] {

@@ -33,6 +33,13 @@ impl Bits {
         Self::sparse(words, cells)
     }
 
+    /// `word` is given each word's index, and its bits that are on the board.
+    pub fn from_words(cells: usize, word: impl Fn(usize, u64) -> u64) -> Self {
+        let last = (cells - 1) / 64;
+        let on_board = |index| if index == last { last_word(cells) } else { u64::MAX };
+        Self::dense((0..=last).map(|index| word(index, on_board(index))).collect())
+    }
+
     pub fn sparse(words: Vec<(u32, u64)>, cells: usize) -> Self {
         let length = cells.div_ceil(64);
         let words = match words.len() {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::bits::Bits;
 use super::logic::{Lit, Node};
-use super::program::{Effect, Loop, MoveGroup, Op, Program, scope};
+use super::program::{Coins, Effect, Loop, MoveGroup, Op, Program, scope};
 use gridwright_core::game::{Dir, MoveSpace};
 use gridwright_search::Worked;
 
@@ -39,6 +39,9 @@ pub(super) trait Algebra {
         plane
     }
     fn count(&mut self, plane: &Self::Plane, digits: usize) -> Vec<Self::Plane>;
+    fn coins(&mut self, _coins: Coins) -> Self::Plane {
+        unreachable!("a game that rolls has no circuit")
+    }
     /// What a plane holds on the heap.
     fn bytes(_plane: &Self::Plane) -> usize {
         0
@@ -222,6 +225,7 @@ impl<'p, A: Algebra> Evaluator<'p, A> {
                     let (_, bits) = &self.program.fixed[plane as usize];
                     algebra.fixed(bits)
                 }
+                Op::Coins(coins) => algebra.coins(self.program.coins[coins as usize]),
                 Op::Slot(slot) => self.slots[slot as usize].clone(),
                 Op::Choice(index) => self.choices.get(index as usize).cloned().unwrap_or_default(),
                 Op::Carried(owner, plane) => self.carried[owner as usize][plane as usize].clone(),

@@ -7,6 +7,7 @@ use std::iter::zip;
 use super::bits::Bits;
 use super::logic::{Lit, Logic, Node, ZERO};
 use gridwright_core::game::{Dir, Geometry};
+use gridwright_core::semantics::Throw;
 use gridwright_core::wording::joined;
 
 /// What there is besides AND, XOR and NOT.
@@ -18,6 +19,8 @@ pub(super) enum Op {
     Slot(u32),
     /// The cell that a move chose, or the cells that a setup did.
     Choice(u32),
+    /// One of the program's [`Coins`], thrown anew each turn.
+    Coins(u32),
     /// Moves every bit by an offset. What leaves the board is lost.
     Shift(Lit, Dir),
     /// Everywhere, whether any bit is set.
@@ -37,6 +40,14 @@ pub(super) enum Op {
     /// A loop's plane as a round begins.
     Carried(u32, u32),
     Part(Lit, u32),
+}
+
+/// A plane in which each cell holds so many `times` in a `total`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Coins {
+    pub throw: Throw,
+    pub times: i64,
+    pub total: i64,
 }
 
 impl Node<Op> {
@@ -121,6 +132,9 @@ pub(super) struct Offer {
 pub(crate) struct GoalFlags<T = Lit> {
     pub won: T,
     pub lost: T,
+    pub drawn: T,
+    /// The game goes on, and the second player is to move.
+    pub replying: T,
     pub fault: T,
     /// Whether a best solution could end here.
     pub scored: T,
@@ -132,7 +146,7 @@ pub(crate) struct GoalFlags<T = Lit> {
 
 impl GoalFlags {
     pub fn all(&self) -> impl Iterator<Item = Lit> + Clone {
-        [self.won, self.lost, self.fault, self.scored]
+        [self.won, self.lost, self.drawn, self.replying, self.fault, self.scored]
             .into_iter()
             .chain(self.score.iter().chain(&self.estimate).copied())
     }
@@ -146,6 +160,8 @@ impl GoalFlags {
             estimate: self.estimate.iter().copied().map(&mut change).collect::<Result<_, _>>()?,
             won: change(self.won)?,
             lost: change(self.lost)?,
+            drawn: change(self.drawn)?,
+            replying: change(self.replying)?,
             fault: change(self.fault)?,
             scored: change(self.scored)?,
         })
@@ -162,6 +178,7 @@ pub(super) struct Program {
     pub logic: Logic<Op>,
     pub scopes: Vec<u32>,
     pub fixed: Vec<(String, Bits)>,
+    pub coins: Vec<Coins>,
     pub loops: Vec<Loop>,
     pub slots: Vec<Slot>,
     pub offers: Vec<Offer>,
@@ -269,6 +286,10 @@ impl fmt::Display for Program {
                     format!("fixed {name}")
                 }
                 Node::Other(Op::Slot(slot)) => format!("state {}", self.slots[slot as usize].name),
+                Node::Other(Op::Coins(coins)) => {
+                    let Coins { times, total, .. } = self.coins[coins as usize];
+                    format!("chance {times} in {total}")
+                }
                 Node::Other(Op::Choice(choice)) => format!("choice {choice}"),
                 Node::Other(Op::Shift(a, dir)) => format!("shift {a} {dir}"),
                 Node::Other(Op::Any(a)) => format!("any {a}"),

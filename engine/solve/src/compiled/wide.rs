@@ -8,10 +8,11 @@ use super::Compiled;
 use super::bits::Bits;
 use super::evaluate::{Algebra, Evaluator};
 use super::logic::Lit;
-use super::program::{Effect, signed};
+use super::program::{Coins, Effect, signed};
 use crate::model::{Engine, Model, Problem};
 use crate::player::{Flow, Interrupt, Player, Turn, Verdict};
 use gridwright_core::game::{Dir, Geometry, World};
+use gridwright_core::semantics::Dice;
 use gridwright_core::wording::grouped;
 use gridwright_search::{
     Children, Interner, Limit, Offered, Options, Setup, Space, Standing, Verdicts, Via, Watch,
@@ -35,8 +36,8 @@ impl Wide {
 
     fn runner<'a>(&'a self, watch: &'a Watch) -> Runner<'a> {
         let geometry = self.compiled.program.geometry;
-        let algebra =
-            Known { geometry, masks: HashMap::default(), space: self, watch, bytes: 0, work: 0 };
+        let (masks, dice) = (HashMap::default(), Dice::default());
+        let algebra = Known { geometry, masks, dice, space: self, watch, bytes: 0, work: 0 };
         Runner { space: self, planes: Evaluator::new(&self.compiled.program, algebra) }
     }
 
@@ -105,6 +106,7 @@ struct Known<'a> {
     geometry: Geometry,
     /// For each offset and each sense of a plane, the cells that a shift must clear or set.
     masks: HashMap<(Dir, bool), Bits>,
+    dice: Dice,
     space: &'a Wide,
     watch: &'a Watch,
     /// What the evaluator holds, and the work since the limits were last looked at.
@@ -191,6 +193,10 @@ impl Algebra for Known<'_> {
         (0..digits).map(|digit| Bits::filled(count >> digit & 1 == 1)).collect()
     }
 
+    fn coins(&mut self, Coins { throw, times, total }: Coins) -> Bits {
+        Bits::from_words(self.geometry.cells(), self.dice.coins(throw, times, total))
+    }
+
     fn bytes(plane: &Bits) -> usize {
         plane.bytes()
     }
@@ -256,6 +262,8 @@ impl Runner<'_> {
             _ if holds(planes, goal.fault)? => return Ok(None),
             _ if holds(planes, goal.lost)? => Standing::Lost,
             _ if holds(planes, goal.won)? => Standing::Won,
+            _ if holds(planes, goal.drawn)? => Standing::Drawn,
+            _ if holds(planes, goal.replying)? => Standing::Replying,
             _ => Standing::Playing,
         };
         let digits = holds(planes, goal.scored)?.then(|| planes.values(&goal.score)).transpose()?;
@@ -279,6 +287,10 @@ impl Simulator<'_> {
 impl Player for Simulator<'_> {
     fn judge(&mut self) -> Flow<Verdict> {
         self.runner.verdict(self.slots.clone()).map_err(Interrupt::Stopped)?.ok_or(Interrupt::Fault)
+    }
+
+    fn seed(&mut self, seed: u64, number: u32) {
+        self.runner.planes.algebra.dice.seed(seed, number);
     }
 
     fn turn(&mut self) -> Flow<Turn> {

@@ -4,6 +4,7 @@ mod stepper;
 
 use gridwright_core::game::{Entity, Game, KindId, Offer, Stage, Status, World};
 use gridwright_core::reference::{Halt, Machine, Ran};
+use gridwright_core::semantics::Dice;
 use gridwright_search::{
     Children, Interner, Limit, Offered, Options, Setup, Space, Standing, Verdicts, Via, Watch,
     Worked, Worker,
@@ -11,7 +12,7 @@ use gridwright_search::{
 
 pub use stepper::ReferenceStepper;
 
-use crate::model::{Engine, Model, Problem};
+use crate::model::{Engine, Model, Problem, in_play};
 use crate::player::Verdict;
 use crate::scenery::{changing, restore, scenery};
 
@@ -24,9 +25,10 @@ fn judge(game: &Game, machine: &mut Machine) -> Ran<Verdict> {
     let (standing, counts) = match machine.status()? {
         Status::Won => (Standing::Won, true),
         Status::Lost => (Standing::Lost, false),
-        _ => (Standing::Playing, game.goal.win.is_none()),
+        Status::Drawn => (Standing::Drawn, false),
+        _ => (in_play(game, &machine.world.counters), game.goal.win.is_none()),
     };
-    Ok((standing, if counts { machine.score()? } else { None }))
+    Ok((standing, if counts || game.needs_policy() { machine.score()? } else { None }))
 }
 
 pub struct Reference {
@@ -50,14 +52,7 @@ impl Reference {
     }
 
     pub(crate) fn key(&self, world: &World, watch: &Watch) -> Result<u32, Limit> {
-        let mut numbers = world.counters.clone();
-        for entity in world.entities(&self.problem.stage.game, &self.changing) {
-            numbers.extend(
-                [entity.kind, entity.cells.len()].iter().chain(&entity.cells).map(|&it| it as i64),
-            );
-            numbers.extend(entity.fields);
-        }
-        self.states.key(&numbers, watch)
+        self.states.key(&world.numbers(&self.problem.stage.game, &self.changing), watch)
     }
 }
 
@@ -102,14 +97,21 @@ struct Explorer<'a> {
 
 impl Explorer<'_> {
     fn machine(&self, world: World) -> Machine<'_> {
-        machine(&self.space.problem.stage, world, self.watch)
+        let mut machine = machine(&self.space.problem.stage, world, self.watch);
+        *machine.dice() = Dice::listing();
+        machine
     }
 
-    fn add(&self, outcome: Ran<&World>, via: Via, out: &mut Children) -> Result<(), Limit> {
+    fn add(&self, outcome: Ran<&World>, via: Via, dice: &Dice, out: &mut Children) -> Worked {
         match outcome {
             Ok(to) if out.fault.is_none() => {
-                let cost = self.space.problem.stage.game.has_costs.then_some(to.paid);
-                out.push(&[self.space.key(to, self.watch)?], via, cost);
+                let game = &self.space.problem.stage.game;
+                out.push(
+                    &[self.space.key(to, self.watch)?],
+                    via,
+                    game.has_costs.then_some(to.paid),
+                );
+                out.chances.extend(game.has_chance.then(|| dice.chance()));
             }
             Ok(_) | Err(Halt::Refused(_)) => {}
             Err(Halt::Fault(_)) => out.fault = out.fault.or(Some(via)),
@@ -136,8 +138,17 @@ impl Worker for Explorer<'_> {
         for (setup, parent) in setups.iter().zip(0..) {
             self.watch.check()?;
             let mut machine = self.machine(World::clone(&self.space.problem.start));
-            let outcome = machine.set_up(setup).map(|_| &machine.world);
-            self.add(outcome, Via { parent, label: 0 }, out)?;
+            let first = out.vias.len();
+            loop {
+                let outcome = machine.set_up(setup);
+                let dice = machine.dice().clone();
+                self.add(outcome.map(|_| &machine.world), Via { parent, label: 0 }, &dice, out)?;
+                if out.fault.is_some() || !machine.dice().next_outcome() {
+                    break;
+                }
+                machine.world.clone_from(&self.space.problem.start);
+            }
+            out.join_outcomes(first, 1, None);
         }
         Ok(())
     }
@@ -146,16 +157,23 @@ impl Worker for Explorer<'_> {
         for (&key, parent) in keys.iter().zip(0..) {
             let (world, first) = (self.space.world(&[key]), out.keys.len());
             let Problem { stage, moves, .. } = &self.space.problem;
-            self.machine(world.clone()).try_moves(moves, &mut |label, outcome| {
-                let before = out.keys.len();
-                if !outcome.as_ref().is_ok_and(|child| child.same_state(&stage.game, &world)) {
-                    self.add(outcome, Via { parent, label }, out)?;
-                }
-                match out.keys.len() > before {
-                    true => self.watch.check_children(out.keys[first..].iter().copied()),
-                    false => Ok(()),
-                }
-            })?;
+            let tried =
+                self.machine(world.clone()).try_moves(moves, &mut |label, outcome, dice| {
+                    let before = out.keys.len();
+                    let is_same = |child: &&World| child.same_state(&stage.game, &world);
+                    if stage.game.has_chance || !outcome.as_ref().is_ok_and(is_same) {
+                        self.add(outcome, Via { parent, label }, dice, out)?;
+                    }
+                    match out.keys.len() > before {
+                        _ if out.fault.is_some() => Err(None),
+                        true => Ok(self.watch.check_children(out.keys[first..].iter().copied())?),
+                        false => Ok(()),
+                    }
+                });
+            if let Err(Some(limit)) = tried {
+                return Err(limit);
+            }
+            out.join_outcomes(first, 1, Some(&[key]));
         }
         Ok(())
     }

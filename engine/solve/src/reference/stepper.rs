@@ -2,7 +2,7 @@
 
 use gridwright_core::game::{KindId, World};
 use gridwright_core::reference::Halt;
-use gridwright_search::{Setup, Standing, Watch};
+use gridwright_search::{Setup, Watch};
 
 use super::{judge, machine};
 use crate::model::Problem;
@@ -13,11 +13,13 @@ use crate::stepper::{Arrival, Occupant, Prepared, Stepper};
 pub struct ReferenceStepper {
     problem: Problem,
     world: World,
+    seed: u64,
+    played: u32,
 }
 
 impl ReferenceStepper {
     pub fn new(problem: Problem) -> Self {
-        Self { world: World::clone(&problem.start), problem }
+        Self { world: World::clone(&problem.start), seed: problem.stage.seed, played: 0, problem }
     }
 }
 
@@ -30,8 +32,14 @@ fn interrupt(cause: Halt, watch: &Watch) -> Interrupt {
 }
 
 impl Stepper for ReferenceStepper {
+    fn reseed(&mut self, seed: u64) {
+        self.seed = seed;
+    }
+
     fn set_up(&mut self, chosen: &Setup, watch: &Watch) -> Flow<Prepared> {
         let mut machine = machine(&self.problem.stage, World::clone(&self.problem.start), watch);
+        self.played = 0;
+        machine.dice().seed(self.seed, 0);
         let unmet = machine.set_up(chosen).map_err(|it| interrupt(it, watch))?;
         self.world = machine.into_world();
         Ok(match unmet {
@@ -50,13 +58,20 @@ impl Stepper for ReferenceStepper {
     ) -> Flow<Arrival> {
         let (Problem { stage, moves, .. }, halt) = (&self.problem, |it| interrupt(it, watch));
         let mut machine = machine(stage, self.world.clone(), watch);
+        self.played = self.played.saturating_add(label.is_some().into());
+        machine.dice().seed(self.seed, self.played);
         label.map_or(Ok(()), |label| machine.play(&moves.decode(label))).map_err(halt)?;
         self.world.clone_from(&machine.world);
         let verdict = judge(&stage.game, &mut machine).map_err(halt)?;
-        if let (Some(legal), Standing::Playing) = (legal, verdict.0) {
-            machine.try_moves(moves, &mut |label, outcome| {
+        if let Some(legal) = legal.filter(|_| verdict.0.goes_on(false)) {
+            machine.dice().seed(self.seed, self.played.saturating_add(1));
+            machine.try_moves(moves, &mut |label, outcome, dice| {
                 match outcome {
-                    Ok(world) if !world.same_state(&stage.game, &self.world) => legal.push(label),
+                    Ok(world)
+                        if dice.throws() > 0 || !world.same_state(&stage.game, &self.world) =>
+                    {
+                        legal.push(label)
+                    }
                     Ok(_) | Err(Halt::Refused(_)) => {}
                     Err(cause) => return Err(halt(cause)),
                 }

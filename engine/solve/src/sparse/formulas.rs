@@ -149,7 +149,7 @@ impl<'a> Compiler<'a> {
                 let length = stage.params[param].len();
                 Term::constant(length as i64, length as u64)
             }
-            Op::Holds(_) => self.compound(expr),
+            Op::Holds(_) | Op::Chance => self.compound(expr),
             Op::Walled | Op::Look | Op::Neighbours { .. } => self.compound(expr),
             Op::Not | Op::And | Op::Or | Op::If | arithmetic!() => self.compound(expr),
         }
@@ -333,6 +333,22 @@ impl<'a> Compiler<'a> {
                 let term = Term::of(code, bound, &all);
                 // The checker gives every layer its entry.
                 Term { is_safe: term.is_safe && matches!(expr.args[0].op, Op::Layer(_)), ..term }
+            }
+            (Op::Chance, [.., known_total]) => {
+                let (throw, times, total) = (code(0), code(1), code(2));
+                let code = Code::new(move |run, cell| {
+                    let (throw, times) = (throw.at(run, cell) as u64, times.at(run, cell));
+                    let total = Some(total.at(run, cell)).filter(|&it| it > 0);
+                    let holds =
+                        total.and_then(|it| run.dice().flip(throw, cell as usize, times, it));
+                    run.or_fault(holds.map(i64::from))
+                });
+                let term = Term::of(code, 1, &all);
+                Term {
+                    is_grid: true,
+                    is_safe: term.is_safe && known_total.known() > Some(0),
+                    ..term
+                }
             }
             (Op::Walled, _) => {
                 let dir = code(0);

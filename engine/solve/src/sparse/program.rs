@@ -17,6 +17,7 @@ use super::run::Run;
 use super::steps::{Maker, Metered};
 use super::term::{Code, Term};
 use super::world::Source;
+use crate::model::in_play;
 use crate::player::{Flow, Interrupt};
 
 struct Place {
@@ -50,6 +51,7 @@ pub struct Program {
     goal: Meter,
     lose: Code,
     win: Option<Code>,
+    draw: Code,
     score: Option<Code>,
     estimate: Option<Code>,
     warnings: Vec<Code>,
@@ -97,6 +99,7 @@ impl Program {
             goal: compiler.profile.meter("goal", goal_span(&game.goal)),
             lose: game.goal.lose.as_ref().map_or(Code::constant(0), |it| compiler.code(it)),
             win: game.goal.win.as_ref().map(|it| compiler.code(it)),
+            draw: game.goal.draw.as_ref().map_or(Code::constant(0), |it| compiler.code(it)),
             score: game.goal.score.as_ref().map(|it| compiler.code(&it.key)),
             sweeps: std::mem::take(&mut compiler.sweeps),
             estimate: game.goal.estimate.as_ref().map(|it| compiler.code(it)),
@@ -116,6 +119,7 @@ impl Program {
     /// one that it does not offer, and returns its offer.
     pub fn set_up(&self, run: &mut Run, chosen: &[Placed]) -> Flow<Option<Offered>> {
         run.paid = 0;
+        run.dice().begin();
         run.count_work(8)?;
         for (index, (place, written)) in zip(&self.places, self.stage.game.placed()).enumerate() {
             let Place { before, maker, cells, count, fillings } = place;
@@ -162,8 +166,10 @@ impl Program {
         let (standing, counts) = match &self.win {
             _ if self.lose.holds(run, 0) => (Standing::Lost, false),
             Some(win) if win.holds(run, 0) => (Standing::Won, true),
-            win => (Standing::Playing, win.is_none()),
+            _ if self.draw.holds(run, 0) => (Standing::Drawn, false),
+            win => (in_play(&self.stage.game, &run.world.numbers), win.is_none()),
         };
+        let counts = counts || self.stage.game.needs_policy();
         let score = self.score.as_ref().filter(|_| counts && is_scored).map(|it| it.at(run, 0));
         run.charge(&self.goal);
         run.flow().map(|()| (standing, score))
@@ -190,6 +196,22 @@ impl Program {
         self.turn_uses.iter().take_while(|uses| !is_tail(uses)).count()
     }
 
+    /// The step of the turn from which on a move can be run again for each outcome: that of the
+    /// first roll. Where there is no such step, it is the turn's length.
+    pub fn rolling_tail(&self) -> usize {
+        let game = &*self.stage.game;
+        let rolls = |step: &Step| {
+            let mut rolls = false;
+            step.visit(&mut |it| rolls |= matches!(it.does, Does::Roll(_)));
+            rolls
+        };
+        let first = game.turn.iter().take_while(|it| !rolls(it)).count();
+        // A rollback does not restore a variable.
+        let is_apart = !game.actions.iter().flat_map(|it| &it.steps).any(rolls)
+            && Step::changed_locals(&game.turn[first..]).is_empty();
+        if is_apart { first } else { game.turn.len() }
+    }
+
     pub fn turn_length(&self) -> usize {
         self.turn_uses.len()
     }
@@ -202,6 +224,7 @@ impl Program {
     /// Runs an action, and the turn up to the step `tail`.
     fn act(&self, run: &mut Run, action: &Action, tail: usize) -> Flow {
         (run.paid, run.cache.scratch.walked) = (0, false);
+        run.dice().begin();
         run.count_work(4)?;
         run.run_steps(&action.steps)?;
         run.run_steps(&self.turn[..tail])
@@ -215,8 +238,8 @@ impl Program {
         self.act(run, &self.actions[chosen.action], self.turn_length())
     }
 
-    /// Plays every move in canonical order, up to the turn's step `tail`. Each is shown to `visit`,
-    /// with its label, before it is taken back.
+    /// Plays every move in canonical order, up to the turn's step `tail`. Each outcome that the dice
+    /// give is shown to `visit`, with the move's label, before it is taken back.
     pub fn try_moves(
         &self,
         run: &mut Run,
@@ -228,16 +251,30 @@ impl Program {
         {
             return visit(run, 0, halt);
         }
-        zip(&self.actions, &self.stage.game.actions).try_for_each(|(action, written)| {
-            semantics::each_choice(run, &written.choices, &action.domains, 0, &mut |run, number| {
-                run.world.savepoint();
-                let outcome = self.act(run, action, tail);
-                run.cache.scratch.walked |= outcome.is_ok();
-                let visited = visit(run, action.first_label + number, outcome);
-                run.world.roll_back();
-                visited
-            })
-        })
+        let mover = self.stage.game.mover(&run.world.numbers);
+        let actions = zip(&self.actions, &self.stage.game.actions);
+        actions.filter(|(_, it)| it.player.is_none_or(|it| it == mover)).try_for_each(
+            |(action, written)| {
+                semantics::each_choice(
+                    run,
+                    &written.choices,
+                    &action.domains,
+                    0,
+                    &mut |run, number| {
+                        loop {
+                            run.world.savepoint();
+                            let outcome = self.act(run, action, tail);
+                            run.cache.scratch.walked |= outcome.is_ok();
+                            let visited = visit(run, action.first_label + number, outcome);
+                            run.world.roll_back();
+                            if visited.is_err() || !run.dice().next_outcome() {
+                                return visited;
+                            }
+                        }
+                    },
+                )
+            },
+        )
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use gridwright_core::game::{Stage, VarId, World};
-use gridwright_core::semantics::{Cell, Collisions, Overlay, Scratch};
+use gridwright_core::semantics::{Cell, Collisions, Dice, Overlay, Scratch};
 use gridwright_search::clock::Instant;
 use gridwright_search::{Lease, Limit, Watch};
 
@@ -125,6 +125,11 @@ impl<'a> Run<'a> {
         lease: Lease<'a>,
     ) -> Self {
         Self { world, stage, watch, lease, halt: None, paid: 0, said: None, cache }
+    }
+
+    #[inline(always)]
+    pub fn dice(&mut self) -> &mut Dice {
+        &mut self.cache.scratch.dice
     }
 
     #[cold]

@@ -71,7 +71,8 @@ impl Runtime for Run<'_> {
     }
 
     fn refusal(&mut self) -> Interrupt {
-        self.halt.take().unwrap_or(Interrupt::Refused)
+        let has_rolled = self.dice().throws() > 0;
+        self.halt.take().unwrap_or(if has_rolled { Interrupt::Fault } else { Interrupt::Refused })
     }
 
     fn failure(&mut self, _: Option<&Term>, _: impl Fn() -> String) -> Interrupt {

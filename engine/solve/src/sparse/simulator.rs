@@ -44,6 +44,10 @@ impl Player for Simulator<'_> {
         self.program.judge(&mut self.run, self.is_scored)
     }
 
+    fn seed(&mut self, seed: u64, number: u32) {
+        self.run.dice().seed(seed, number);
+    }
+
     fn turn(&mut self) -> Flow<Turn> {
         self.run.world.savepoint();
         let turn = self.program.play(&mut self.run, &self.problem.moves, 0).and_then(|()| {
@@ -86,8 +90,10 @@ pub fn replay(problem: &Problem, program: &Program, way: &Way, watch: &Watch) ->
     let mut simulator = Simulator::new(problem, program, &problem.start, watch, false).ok()?;
     let run = &mut simulator.run;
     run.said = Some(Vec::new());
+    run.dice().seed(problem.stage.seed, 0);
     program.set_up(run, &way.setup).ok()?;
-    for &label in &way.moves {
+    for (number, &label) in (1..).zip(&way.moves) {
+        run.dice().seed(problem.stage.seed, number);
         program.derive(run).and_then(|()| program.play(run, &problem.moves, label)).ok()?;
     }
     let (paid, said) = (run.paid, run.said.take()?);

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::fast::FixedState;
 use gridwright_core::game::{KindId, Op, World};
-use gridwright_core::semantics::Id;
+use gridwright_core::semantics::{Dice, Id};
 use gridwright_search::{
     Children, Interner, Limit, Offered, Setup, Space, Standing, Verdicts, Via, Watch, Worked,
     Worker,
@@ -28,7 +28,8 @@ pub struct Sparse {
     tree: Tree,
     trees: Interner,
     /// From this step on, the turn concerns only the tree and the scenery: a fire spreads, say. So
-    /// it does the same after most moves of a layer, and is run once for them all.
+    /// it does the same after most moves of a layer, and is run once for them all. In a game with
+    /// rolls, it is the part that is run once for each outcome.
     tail: usize,
     /// The key of the board before its setup.
     origin: Vec<u64>,
@@ -42,7 +43,7 @@ impl Sparse {
         let changing = changing(game);
         let mut run = Run::new(stage, &problem.start, None, watch, program.slots)?;
         let mut most: Vec<_> = run.world.members.iter().map(|it| Some(it.len())).collect();
-        if game.has_setup_to_choose() {
+        if game.has_setup_to_choose() || game.has_chance {
             game.setup.iter().for_each(|step| {
                 step.visit(&mut |step| step.multiplied().iter().for_each(|&it| most[it] = None))
             });
@@ -70,15 +71,19 @@ impl Sparse {
             layout.in_tree.contains(&source)
                 || source < game.kinds.len() && !changing.contains(&source)
         };
-        let (tail, idle) = (program.tail(is_apart), vec![world].into());
+        let tail = if game.has_chance { program.rolling_tail() } else { program.tail(is_apart) };
+        let idle = vec![world].into();
         Ok(Self { problem, program, changing, layout, tree, trees, tail, origin, idle })
     }
 
     fn scratch<'a>(&'a self, watch: &'a Watch) -> Result<Scratch<'a>, Limit> {
         let Problem { stage, start, .. } = &self.problem;
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let (run, loaded) =
+        let (mut run, loaded) =
             (Run::new(stage, start, idle, watch, self.program.slots)?, self.origin.clone());
+        if stage.game.has_chance {
+            *run.dice() = Dice::listing();
+        }
         let (evolved, codes, leaves, bytes, additions) = Default::default();
         Ok(Scratch {
             run,
@@ -200,6 +205,31 @@ impl KeyCodec<'_> {
         Ok(())
     }
 
+    /// Adds each outcome of the turn's tail, in a game with rolls.
+    fn add_outcomes(&mut self, run: &mut Run, via: Via, out: &mut Children) -> Flow {
+        let &Sparse { ref program, tail, .. } = self.space;
+        let written = self.write(&run.world);
+        if written.is_err() || tail == program.turn_length() {
+            return self.add(run, written, via, out);
+        }
+        // Keys are written from the changes since the innermost savepoint.
+        let (parent, paid) = (self.loaded.clone(), run.paid);
+        self.loaded.clone_from(&self.key);
+        let added = loop {
+            run.world.savepoint();
+            run.dice().begin();
+            run.paid = paid;
+            let written = program.end_turn(run, tail).and_then(|()| self.write(&run.world));
+            let added = self.add(run, written, via, out);
+            run.world.roll_back();
+            if added.is_err() || !run.dice().next_outcome() {
+                break added;
+            }
+        };
+        self.loaded = parent;
+        added
+    }
+
     /// Adds the state whose key has been `written`, unless that was refused.
     #[inline]
     fn add(&self, run: &Run, written: Flow, via: Via, out: &mut Children) -> Flow {
@@ -209,6 +239,9 @@ impl KeyCodec<'_> {
                     (0..self.space.width()).map(|it| (self.key[it / 2] >> (it % 2 * 32)) as u32);
                 out.keys.extend(words);
                 out.note(via, run.stage.game.has_costs.then_some(run.paid));
+                if run.stage.game.has_chance {
+                    out.chances.push(run.cache.scratch.dice.chance());
+                }
             }
             Err(Interrupt::Refused) => {}
             Err(halt) => {
@@ -322,37 +355,54 @@ impl Worker for SparseWorker<'_> {
         let (space, scratch) = (self.space, self.scratch(false)?);
         scratch.load_origin();
         worked(setups.iter().zip(0..).try_for_each(|(setup, parent)| {
-            scratch.run.world.savepoint();
-            let outcome = space.program.set_up(&mut scratch.run, setup);
-            let written = outcome.and_then(|_| scratch.codec.write(&scratch.run.world));
-            let added = scratch.codec.add(&scratch.run, written, Via { parent, label: 0 }, out);
-            scratch.run.world.roll_back();
+            let first = out.vias.len();
+            scratch.run.dice().rewind();
+            let added = loop {
+                scratch.run.world.savepoint();
+                let outcome = space.program.set_up(&mut scratch.run, setup);
+                let written = outcome.and_then(|_| scratch.codec.write(&scratch.run.world));
+                let added = scratch.codec.add(&scratch.run, written, Via { parent, label: 0 }, out);
+                scratch.run.world.roll_back();
+                if added.is_err() || !scratch.run.dice().next_outcome() {
+                    break added;
+                }
+            };
+            out.join_outcomes(first, space.width(), None);
             added
         }))
     }
 
     fn expand(&mut self, keys: &[u32], out: &mut Children) -> Worked {
         let (space, watch, scratch) = (self.space, self.watch, self.scratch(false)?);
-        let width = space.width();
+        let (width, has_chance) = (space.width(), space.problem.stage.game.has_chance);
         worked(keys.chunks_exact(width).zip(0..).try_for_each(|(key, parent)| {
             scratch.load(key);
+            scratch.run.dice().rewind();
             let first = out.keys.len();
-            space.program.try_moves(&mut scratch.run, space.tail, |run, label, outcome| {
-                let written = outcome.and_then(|()| scratch.codec.end_turn(run));
-                if written == Err(Interrupt::Refused)
-                    || written.is_ok() && !scratch.codec.has_changed()
-                {
-                    return Ok(());
-                }
-                scratch.codec.add(run, written, Via { parent, label }, out)?;
-                if out.keys.len() > first + 64 {
-                    watch
-                        .check_children(out.keys[first..].chunks_exact(width))
-                        .map_err(Interrupt::Stopped)?;
-                    watch.afford(8 * out.keys.len()).map_err(Interrupt::Stopped)?;
-                }
-                Ok(())
-            })
+            let tried =
+                space.program.try_moves(&mut scratch.run, space.tail, |run, label, outcome| {
+                    let (codec, via) = (&mut scratch.codec, Via { parent, label });
+                    if has_chance && outcome.is_ok() {
+                        codec.add_outcomes(run, via, out)?;
+                    } else {
+                        let written = outcome.and_then(|()| codec.end_turn(run));
+                        if written == Err(Interrupt::Refused)
+                            || written.is_ok() && !codec.has_changed()
+                        {
+                            return Ok(());
+                        }
+                        codec.add(run, written, via, out)?;
+                    }
+                    if out.keys.len() > first + 64 {
+                        watch
+                            .check_children(out.keys[first..].chunks_exact(width))
+                            .map_err(Interrupt::Stopped)?;
+                        watch.afford(8 * out.keys.len()).map_err(Interrupt::Stopped)?;
+                    }
+                    Ok(())
+                });
+            out.join_outcomes(first / width, width, Some(key));
+            tried
         }))
     }
 

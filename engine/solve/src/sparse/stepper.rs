@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gridwright_core::game::{Entity, KindId, World};
-use gridwright_search::{Offered, Setup, Standing, Watch};
+use gridwright_search::{Offered, Setup, Watch};
 
 use super::program::Program;
 use super::run::{Cache, Run};
@@ -20,6 +20,8 @@ pub struct SparseStepper {
     parked: Option<(SparseWorld, Cache)>,
     /// The id of each rigid piece in the sparse world, and in the board's own. No step makes one.
     pieces: Vec<(u32, u32)>,
+    seed: u64,
+    played: u32,
 }
 
 impl SparseStepper {
@@ -32,7 +34,8 @@ impl SparseStepper {
         let pieces = problem.start.entities(game, &game.rigid_kinds());
         let pieces = pieces.iter().filter_map(ids).collect();
         world.savepoint();
-        Self { parked: Some((world, Cache::new(program.slots))), problem, program, pieces }
+        let parked = Some((world, Cache::new(program.slots)));
+        Self { parked, seed: problem.stage.seed, played: 0, problem, program, pieces }
     }
 
     fn state(&self) -> &SparseWorld {
@@ -55,8 +58,15 @@ impl SparseStepper {
 }
 
 impl Stepper for SparseStepper {
+    fn reseed(&mut self, seed: u64) {
+        self.seed = seed;
+    }
+
     fn set_up(&mut self, chosen: &Setup, watch: &Watch) -> Flow<Prepared> {
+        let seed = self.seed;
+        self.played = 0;
         self.run(watch, |_, program, run| {
+            run.dice().seed(seed, 0);
             run.world.roll_back();
             run.world.savepoint();
             Ok(match program.set_up(run, chosen)? {
@@ -74,13 +84,17 @@ impl Stepper for SparseStepper {
         legal: Option<&mut Vec<u32>>,
         watch: &Watch,
     ) -> Flow<Arrival> {
+        self.played = self.played.saturating_add(label.is_some().into());
+        let (seed, played) = (self.seed, self.played);
         self.run(watch, |problem, program, run| {
+            run.dice().seed(seed, played);
             let play = |label| program.play(run, &problem.moves, label).map(|()| run.paid);
             let paid = label.map_or(Ok(0), play)?;
             let verdict = program.judge(run, true)?;
-            if let (Some(legal), Standing::Playing) = (legal, verdict.0) {
+            if let Some(legal) = legal.filter(|_| verdict.0.goes_on(false)) {
+                run.dice().seed(seed, played.saturating_add(1));
                 program.try_moves(run, program.turn_length(), |run, label, outcome| {
-                    if outcome.is_ok() && run.world.has_changed() {
+                    if outcome.is_ok() && (run.dice().throws() > 0 || run.world.has_changed()) {
                         legal.push(label);
                     }
                     if outcome == Err(Interrupt::Refused) { Ok(()) } else { outcome }

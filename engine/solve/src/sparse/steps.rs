@@ -1,8 +1,8 @@
 //! Turns steps into closures. Each reads the board as it was before it, and then writes.
 
 use gridwright_core::game::{
-    Bounds, Does, Expr, FAR, FieldId, KindId, MAX_COST, MAX_ROUNDS, Op, Rounds, Selection, Step,
-    Targeting, Template, Thing, Type, VarId, Writes, fill,
+    Bounds, Does, Expr, FAR, FieldId, KindId, MAX_COST, MAX_ROUNDS, Op, Outcomes, Roll, Rounds,
+    Selection, Step, Targeting, Template, Thing, Type, VarId, Weighted, Writes, fill,
 };
 use gridwright_core::semantics::{self, Cell, Runtime};
 
@@ -112,6 +112,7 @@ impl<'a> Compiler<'a> {
             Does::SetKind { thing, at, to } => self.set_kind(thing, at, to),
             &Does::Let { var, ref be } => self.let_step(var, be),
             &Does::SetLocal { var, ref at, ref to } => self.set_local(var, at, to),
+            Does::Roll(roll) => self.roll(roll),
             Does::Pay(amount) => {
                 let amount = self.code(amount);
                 act(move |run| match amount.at(run, 0) {
@@ -330,6 +331,29 @@ impl<'a> Compiler<'a> {
             run.cache.overlays[var].tidy();
             run.touch(var);
         })
+    }
+
+    fn roll(&mut self, &Roll { site, var, ref among }: &'a Roll) -> Act {
+        let (among, role) = match among {
+            Outcomes::Values(ty, all) => {
+                let weighted = |Weighted { first, last, weight }: &'a Weighted| Weighted {
+                    first: self.term(first),
+                    last: last.as_ref().map(|it| self.term(it)),
+                    weight: self.term(weight),
+                };
+                let all = Vec::from_iter(all.iter().map(weighted));
+                let ends = all.iter().flat_map(|it| it.last.iter().chain([&it.first]));
+                let bound = ends.map(|it| it.bound).max().unwrap_or(0);
+                (Outcomes::Values(*ty, all), Role::Single(bound))
+            }
+            Outcomes::Cells { at, weight } => {
+                (Outcomes::Cells { at: self.finder(at), weight: self.term(weight) }, Role::Grid(1))
+            }
+            Outcomes::Coins => (Outcomes::Coins, Role::Single(LARGEST)),
+        };
+        self.declare(var, role);
+        let roll = Roll { site, var, among };
+        act(move |run| semantics::roll(run, &roll))
     }
 
     fn say(&mut self, template: &'a Template) -> Act {

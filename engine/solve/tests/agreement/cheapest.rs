@@ -26,8 +26,8 @@ fn by_table(map: &Map, bound: Option<u32>) -> Option<(u64, Way)> {
         for (state, (cost, setup, labels)) in ways {
             match map.standings[state as usize] {
                 Standing::Won => wins.push((cost, moves, setup, labels)),
-                Standing::Lost => {}
-                Standing::Playing => {
+                Standing::Lost | Standing::Drawn => {}
+                Standing::Playing | Standing::Replying => {
                     for edge in map.edges.iter().filter(|edge| edge.source == state) {
                         let way = (
                             cost + u64::from(edge.cost),

@@ -86,7 +86,7 @@ impl Coverage {
         for world in worlds {
             let mut machine = Machine::new(&board.stage, world.clone());
             machine.log = Some(Vec::new());
-            let Ok(()) = machine.try_moves(&moves, &mut |label, outcome| {
+            let Ok(()) = machine.try_moves(&moves, &mut |label, outcome, _| {
                 match outcome {
                     Ok(child) if !child.same_state(game, world) => {
                         self.add(variant(&game.edges[0]));

@@ -52,6 +52,8 @@ pub struct Author {
     pub placing: bool,
     /// What a rich game has: one with pictures, piles, lists, bonds and other tilings.
     pub rich: Option<Features>,
+    /// Whether to write a game with rolls or two players, and no setup.
+    contested: bool,
     pub cells: usize,
     pub kinds: Vec<Kind>,
     pub counters: Vec<Store>,
@@ -90,6 +92,10 @@ impl Case {
         Self::write(seed, Author { rich, roomy: seed % 16 == 6, ..Author::default() })
     }
 
+    pub fn contested(seed: u64) -> Self {
+        Self::write(seed, Author { contested: true, ..Author::default() })
+    }
+
     fn write(seed: u64, mut author: Author) -> Self {
         author.rng = fastrand::Rng::with_seed(seed);
         (author.risk, author.large) = (author.pick(&[0, 0, 0, 5, 25]), seed >= FIRST_LARGE_SEED);
@@ -106,11 +112,13 @@ impl Case {
         };
         let size = author.rng.i64(-1..4);
         let table = author.list(4..=4, |it| it.rng.i64(-6..9).to_string());
-        let (walls, has_costs) = (author.chance(25) && is_flat, author.chance(30));
+        let (walls, has_costs) =
+            (author.chance(25) && is_flat, author.chance(30) && !author.contested);
         author.has_costs = has_costs;
         let (legend, board) = author.board(walls);
         let shape = author.pick(&[r#""A""#, r#""?B", "A""#, r#"".A""#, r#""B", ".""#]);
         let setup = if author.placing { author.open_setup() } else { author.setup() };
+        let setup = if author.contested { String::new() } else { setup };
         let derive = if author.chance(20) { author.local_loop() } else { String::new() };
         author.locals.clear();
         let actions = if author.placing { String::new() } else { author.actions() };
@@ -119,13 +127,33 @@ impl Case {
             false if actions.is_empty() => 1..=3,
             false => 0..=1,
         };
-        let turn = author.steps(turn, 0);
-        let goal = if author.placing { author.demanding_goal() } else { author.goal() };
+        let mut turn = author.steps(turn, 0);
+        let has_players = author.contested && !actions.is_empty() && author.chance(60);
+        if author.contested && (!has_players || author.chance(40)) {
+            let is_plain = actions.is_empty() && author.chance(70);
+            let rolls = author.scoped(|it| it.list(1..=2, |it| it.rolling_steps(is_plain)));
+            turn = if turn.is_empty() { rolls } else { format!("{turn}, {rolls}") };
+        }
+        let mut players = "";
+        if has_players {
+            let again = format!(
+                "Set(name: \"again\", to: \"{} and mover == k1\")",
+                author.formula(Flag, Single)
+            );
+            turn = format!("Move(who: \"mine\", dir: \"right\"), {again}, {turn}");
+            players = r#" players: "k0 k1","#;
+        }
+        let goal = if author.placing || author.contested {
+            author.demanding_goal()
+        } else {
+            author.goal()
+        };
+        let goal = if has_players { format!("draw: \"count(theirs) == 2\", {goal}") } else { goal };
         // Most wins would otherwise come before the first turn.
         let is_later = author.placing && !turn.is_empty();
         let goal = if is_later { goal.replace("win: \"", "win: \"moves > 0 and ") } else { goal };
         let rules = format!(
-            r#"Rules(format: 1, name: "random",
+            r#"Rules(format: 1, name: "random",{players}
 params: {{"size": {size}, "table": [{table}]}},
 counters: {{{counters}}},
 entities: {{{entities}}},

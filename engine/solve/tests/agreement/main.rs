@@ -5,6 +5,7 @@
 
 mod backends;
 mod cheapest;
+mod contested;
 mod coverage;
 mod features;
 mod findings;

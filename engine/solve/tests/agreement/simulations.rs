@@ -47,17 +47,19 @@ pub fn compare(board: &Board, setup: &Setup, coverage: &mut Coverage) -> u64 {
 }
 
 /// The compiled engine plays every turn that the reference engine can, and ends in the same state.
-fn compare_runs(board: &Board, setup: &Setup, coverage: &mut Coverage) {
+/// Returns how many planes have played alone.
+pub fn compare_runs(board: &Board, setup: &Setup, coverage: &mut Coverage) -> u64 {
     let mut machine = Machine::new(&board.stage, board.world());
     machine.set_up(setup).unwrap();
-    let mut status = machine.status().unwrap();
+    let Ok(mut status) = machine.status() else { return 0 };
     let problem = Problem { start: machine.into_world().into(), ..Problem::new(board).unwrap() };
     if status != Status::Playing || problem.flaw().is_some() {
-        return;
+        return 0;
     }
     let (mut world, mut played, mut is_scored) = (World::clone(&problem.start), 0, true);
     while played < TURNS && status == Status::Playing {
         let mut machine = Machine::new(&board.stage, world.clone());
+        machine.dice().seed(board.stage.seed, played + 1);
         let Ok(next) = machine.play(&problem.moves.decode(0)).and_then(|()| machine.status())
         else {
             break;
@@ -65,17 +67,20 @@ fn compare_runs(board: &Board, setup: &Setup, coverage: &mut Coverage) {
         is_scored &= machine.score().is_ok();
         (status, world, played) = (next, machine.into_world(), played + 1);
     }
+    let mut on_planes = 0;
     // Planes leave a turn whose score faults to the reference engine, for which it is no fault.
     for means in &BACKENDS[..if is_scored { BACKENDS.len() } else { 1 }] {
         let Some(simulation) = simulation(&problem, means) else { continue };
         let found = simulation.play(0..TURNS, &watch(u64::MAX));
         assert_eq!((found.played, found.status), (played, status), "{means:?}");
         assert!(found.world.same_state(&board.stage.game, &world), "the run of {means:?} differs");
+        on_planes += if *means == [Planes] { played.into() } else { 0 };
     }
     compare_replays(board, &Way { setup: setup.clone(), moves: vec![0; played as usize] });
     if played > 1 {
         coverage.add("simulation");
     }
+    on_planes
 }
 
 fn compare_replays(board: &Board, way: &Way) {
@@ -83,7 +88,10 @@ fn compare_replays(board: &Board, way: &Way) {
     let mut machine = Machine::new(&board.stage, board.world());
     machine.said = Some(Vec::new());
     machine.set_up(&way.setup).unwrap();
-    way.moves.iter().for_each(|&label| machine.play(&problem.moves.decode(label)).unwrap());
+    for (number, &label) in (1..).zip(&way.moves) {
+        machine.dice().seed(board.stage.seed, number);
+        machine.play(&problem.moves.decode(label)).unwrap();
+    }
     let strategy =
         Strategy { engine: Engine::Compiled, watch: &Watch::unlimited(), cache: &Cache::default() };
     let found = strategy.replay(&problem, way).unwrap().unwrap();

@@ -168,16 +168,32 @@ impl Session {
         }];
         parts.extend(position.moves().last().map(|last| format!("last `{last}`")));
         parts.extend(position.tally());
+        parts.extend(game.has_chance.then(|| format!("seed {}", self.play.board().seed())));
         parts.join("   ")
     }
 
     /// How the game stands. Only a finished search may say that it cannot be won.
     fn verdict(&self) -> (Style, String) {
-        let GameInfo { has_win, unit, .. } = self.play.board().info();
+        let GameInfo { has_win, unit, players, .. } = self.play.board().info();
         let length = plural(self.play.position().played(), unit);
         let is_placed = self.play.position().played() == 0 && !self.play.setup().is_empty();
         let won = if is_placed { "Solved!".into() } else { format!("Won in {length}!") };
         match (self.play.position().status(), &self.hints.hint) {
+            (status @ (Status::Won | Status::Lost), _) if players.is_some() => {
+                let winner = usize::from(status == Status::Lost);
+                let name = players.unwrap_or_default()[winner];
+                (
+                    if self.engine == Some(winner) { BAD } else { GOOD },
+                    format!("{name} wins in {length}."),
+                )
+            }
+            (Status::Drawn, _) => (WARY, format!("A draw, after {length}.")),
+            (Status::Playing, _) if players.is_some() && self.play.is_over() => {
+                (WARY, format!("No moves are left{}.", if has_win { ": a draw" } else { "" }))
+            }
+            (_, Hint::Searching) if self.is_engines_move() => {
+                (FAINT, "The engine is thinking...".into())
+            }
             (Status::Won, _) if self.level + 1 < self.files.count() => {
                 (GOOD, format!("{won} Press n for the next level."))
             }
@@ -199,6 +215,9 @@ impl Session {
         if let Some(limit) = solution.limit() {
             let what = if self.wants_hint { "No hint" } else { "The outcome is unknown" };
             return (FAINT, format!("{what}: the search was stopped by {limit}."));
+        }
+        if !game.is_puzzle() && matches!(solution.outcome(), Outcome::Solved | Outcome::Found) {
+            return self.best_play(solution);
         }
         let Some(length) = solution.length() else {
             let is_start = position.played() == 0 && position.setup().is_empty();
@@ -238,6 +257,22 @@ impl Session {
         let steps = plural(length, game.unit);
         let doubt = if is_proven { "" } else { " (not proven best)" };
         (HINT, format!("Hint: {first}, which {gain} in {steps}{doubt}. Press ? to play it."))
+    }
+
+    /// What is known where a roll or an opponent has a say.
+    fn best_play(&self, solution: &Solution) -> (Style, String) {
+        let setup = Some(solution.setup().join("; ")).filter(|it| !it.is_empty());
+        let next = setup.as_deref().or(solution.best_move()).filter(|_| self.wants_hint);
+        match (next, solution.outcome()) {
+            (Some(next), Outcome::Found) => {
+                (HINT, format!("Hint: `{next}`, which is only a guess. Press ? to play it."))
+            }
+            (Some(next), _) => {
+                (HINT, format!("Hint: `{next}` ({}). Press ? to play it.", solution.verdict()))
+            }
+            (None, Outcome::Found) => (FAINT, "The outcome is unknown.".into()),
+            (None, _) => (FAINT, format!("Under best play: {}.", solution.verdict())),
+        }
     }
 
     fn notes(&self) -> Text {
@@ -316,7 +351,15 @@ impl Session {
             Asking::Number(..) if made == 0 => format!("[{name}]   Tab next action"),
             _ => actions.iter().zip(1..=9).map(entry).join("   "),
         });
-        let lines = [own].into_iter().chain(menu).map(|line| (PLAIN, line));
+        let sides = self.play.board().info().players.map(|names| match self.engine {
+            Some(engine) => format!(
+                "you play {}, and the engine {}   o changes that",
+                names[1 - engine],
+                names[engine]
+            ),
+            None => "you play both sides   o changes that".into(),
+        });
+        let lines = [own].into_iter().chain(menu).chain(sides).map(|line| (PLAIN, line));
         lines.chain([(FAINT, COMMON_KEYS.into())]).collect()
     }
 }

@@ -28,12 +28,14 @@ pub(super) struct HintSearch {
     answer: Option<Receiver<Hint>>,
 }
 
-/// The best solution if that is proven soon, and otherwise any.
+/// The best solution if that is proven soon, and otherwise any, or a guess.
 fn search(board: &Board, options: Options) -> Result<Solution> {
     let best = board.solve(&options.clone().timeout(PROOF_TIME))?;
     match best.best_found() {
         Some(found) => Ok(found.clone()),
-        None if best.limit().is_some() => board.solve(&options.any(true)),
+        None if best.limit().is_some() && board.info().is_puzzle() => {
+            board.solve(&options.any(true))
+        }
         None => Ok(best),
     }
 }

@@ -18,12 +18,13 @@ use terminal::Terminal;
 
 use super::{Console, Done, Exit, args};
 
-pub(super) fn play(input: args::Input, console: &mut Console) -> Done {
+pub(super) fn play(arguments: args::Play, console: &mut Console) -> Done {
     if !std::io::stdout().is_terminal() {
         let mistake = Error::request("`play` needs a terminal, but its output goes elsewhere");
         return Err(mistake.help("to play moves from a script, use `run --moves`").into());
     }
-    let mut session = Session::new(LevelFiles::open(input, std::io::stdin())?)?;
+    let files = LevelFiles::open(arguments.input, std::io::stdin())?;
+    let mut session = Session::new(files, arguments.seed, arguments.side.as_deref())?;
     let unusable = |why| Error::io("cannot use the terminal", &why);
     let mut terminal = Terminal::enter().map_err(unusable)?;
     loop {

@@ -1,7 +1,7 @@
 //! The state of `play`, and the keys that every game has.
 
 use gridwright::text::plural;
-use gridwright::{Asking, Error, Input, Options, Play, Refusal, Result};
+use gridwright::{Asking, Error, GameInfo, Input, Options, Play, Refusal, Result};
 
 use super::hints::{Hint, HintSearch};
 use super::keys::Key;
@@ -25,6 +25,10 @@ pub(super) struct Session {
     pub broken: Option<Error>,
     pub hints: HintSearch,
     pub limits: Options,
+    /// The seed of every game, if one was given.
+    seed: Option<u64>,
+    /// The index of the player for whom the engine moves.
+    pub engine: Option<usize>,
     /// The position has changed since the search for a hint began.
     stale: bool,
     pub wants_hint: bool,
@@ -35,10 +39,32 @@ pub(super) struct Session {
     pub window: [usize; 2],
 }
 
+/// Short enough to type again.
+fn new_seed() -> u64 {
+    fastrand::u64(..1_000_000)
+}
+
+fn engine_beside(side: Option<&str>, game: GameInfo) -> Result<Option<usize>> {
+    match (side, game.players) {
+        (None, _) => Ok(Some(1)),
+        (Some(side), Some(names)) => match names.iter().position(|&name| name == side) {
+            Some(own) => Ok(Some(1 - own)),
+            None if side == "both" => Ok(None),
+            None => Err(Error::request(format!("`--as` takes {}, {} or both", names[0], names[1]))),
+        },
+        (Some(_), None) => {
+            Err(Error::request(format!("`--as` is for two players, and {} has one", game.name)))
+        }
+    }
+}
+
 impl Session {
-    pub fn new(files: LevelFiles) -> Result<Self> {
-        let play = files.board(files.first)?.play()?;
+    /// `side` names the player whom the person plays.
+    pub fn new(files: LevelFiles, seed: Option<u64>, side: Option<&str>) -> Result<Self> {
+        let play = files.board(files.first)?.with_seed(seed.unwrap_or_else(new_seed)).play()?;
         Ok(Self {
+            seed,
+            engine: engine_beside(side, play.board().info())?,
             level: files.first,
             files,
             note: Note { text: play.story().join("\n"), is_trouble: false },
@@ -63,6 +89,20 @@ impl Session {
             self.hints = HintSearch::start(&self.play, self.limits.clone());
         }
         self.hints.poll();
+        if let (true, Hint::Done(Ok(solution))) = (self.is_engines_move(), self.hints.hint.clone())
+        {
+            match self.play.play_best(&solution) {
+                Ok(()) => self.changed(),
+                Err(why) => {
+                    self.note = Note { text: why.advise(in_flags).to_string(), is_trouble: true }
+                }
+            }
+        }
+    }
+
+    pub fn is_engines_move(&self) -> bool {
+        let mover = self.play.position().mover();
+        mover.is_some() && mover == self.engine && self.has_goal() && !self.play.is_over()
     }
 
     pub fn quits_on(&self, key: Key) -> bool {
@@ -82,11 +122,18 @@ impl Session {
 
     fn handle(&mut self, key: Key) -> Result<(), Refusal> {
         match key {
-            Key::Char('u') if self.play.undo()? => self.changed(),
+            Key::Char('u') if self.play.undo()? => {
+                while self.is_engines_move() && self.play.undo()? {}
+                self.changed()
+            }
             Key::Char('u') => return Err(Refusal::new("There is nothing to undo.")),
             Key::Char('r') => self.open(self.level)?,
             Key::Char('n') => self.turn_to(self.level + 1..self.files.count(), "last")?,
             Key::Char('p') => self.turn_to((0..self.level).rev(), "first")?,
+            Key::Char('o') if self.play.position().mover().is_some() => {
+                self.engine = self.engine.map_or(Some(1), |it| it.checked_sub(1));
+            }
+            _ if self.is_engines_move() => {}
             Key::Char('?') => self.hint()?,
             Key::Char(':') => self.typed = Some(String::new()),
             Key::Scroll(arrow) => self.scroll(arrow),
@@ -136,10 +183,12 @@ impl Session {
 
     fn open(&mut self, level: usize) -> Result<(), Refusal> {
         // While the saved files are broken, the board in play is the one to restart.
-        self.play = match level == self.level {
-            true => self.play.board().play()?,
-            false => self.files.board(level)?.play()?,
+        let board = if level == self.level {
+            self.play.board().clone()
+        } else {
+            self.files.board(level)?
         };
+        self.play = board.with_seed(self.seed.unwrap_or_else(new_seed)).play()?;
         self.level = level;
         self.corner = [0; 2];
         self.changed();
@@ -159,7 +208,8 @@ impl Session {
 
     fn reload(&mut self) -> Result<()> {
         let stopped;
-        (self.play, stopped) = self.play.replay(&self.files.board(self.level)?)?;
+        (self.play, stopped) =
+            self.play.replay(&self.files.board(self.level)?.with_seed(self.play.board().seed()))?;
         self.changed();
         let moves = plural(self.play.position().played(), self.play.board().info().unit);
         self.note = match stopped.map(|why| why.advise(in_flags)) {
@@ -184,9 +234,10 @@ impl Session {
             return Ok(());
         }
         match best.length() {
-            Some(_) if self.play.asking() == Asking::Setup => {
+            _ if self.play.asking() == Asking::Setup && !best.setup().is_empty() => {
                 self.enter(&best.setup().join("; "))?
             }
+            None => best.best_move().map_or(Ok(()), |next| self.enter(next))?,
             Some(length) if length > self.hints.followed => {
                 self.enter(best.moves().get(self.hints.followed).map_or("", String::as_str))?;
                 self.wants_hint = true;

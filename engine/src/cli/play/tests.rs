@@ -19,7 +19,9 @@ fn play(rules: &str, boards: &str) -> Player {
 fn play_with(rules: &str, boards: &str, set: Vec<(String, Vec<i64>)>) -> Player {
     let input =
         Input { source: "-".into(), stray: None, rules: Some(rules.into()), level: None, set };
-    Player(Session::new(LevelFiles::open(input, boards.as_bytes()).unwrap()).unwrap())
+    Player(
+        Session::new(LevelFiles::open(input, boards.as_bytes()).unwrap(), Some(0), None).unwrap(),
+    )
 }
 
 impl Player {
@@ -216,4 +218,13 @@ fn a_large_board_scrolls_and_every_window_holds_its_frame() {
         assert_eq!(frame.len(), height);
         assert!(frame.iter().all(|line| line.chars().count() <= width.max(4)), "{frame:?}");
     }
+}
+
+#[test]
+fn the_engine_replies_and_undo_takes_back_both_moves() {
+    let rules = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/examples/tic-tac-toe.ron");
+    let mut player = play(rules, "oo.\n...\nxx.");
+    player.press(":1,1\n").think().think().sees("o wins in 2 moves");
+    player.press("u").think().sees("0 moves").press("o").think().think().sees("x wins in 1 move");
+    player.press("ro:1,1\n").think().think().sees("1 move").press(":1,0\n").think().sees("2 moves");
 }

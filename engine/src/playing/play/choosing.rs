@@ -46,7 +46,10 @@ impl Play {
             [] => Asking::Go,
             [Domain::Numbers(_, last), ..] if self.names(made).is_some() => Asking::Name(last + 1),
             [Domain::Directions, Domain::Numbers(low, high)]
-                if made == 1 && self.selection.held.is_some() && self.names(2).is_none() =>
+                if made == 1
+                    && self.can_amend()
+                    && self.selection.held.is_some()
+                    && self.names(2).is_none() =>
             {
                 Asking::Slide(low, high)
             }
@@ -96,7 +99,12 @@ impl Play {
 
     /// Starts on a new move, with the piece in hand if it is still there.
     pub(super) fn begin_move(&mut self) {
-        let held = if self.history.placing.is_none() { self.selection.held.take() } else { None };
+        let held = self
+            .selection
+            .held
+            .take()
+            .filter(|_| self.history.placing.is_none() && self.can_amend());
+        self.take_up_own_action();
         let held = held.and_then(|held| self.pieces(0).into_iter().find(|it| it.id == held.id));
         self.selection.picks.clear();
         self.selection.going = false;
@@ -106,6 +114,19 @@ impl Play {
         }
         self.selection.held = held;
         self.reset_number();
+    }
+
+    /// Whether a move can be lengthened after it is made. It cannot once another has had a say.
+    fn can_amend(&self) -> bool {
+        !self.history.board.game().needs_policy()
+    }
+
+    /// If the action in hand is the other player's, takes the first that is not.
+    pub(super) fn take_up_own_action(&mut self) {
+        let (actions, mover) = (&self.history.board.game().actions, self.history.position.mover());
+        let is_own = |&index: &usize| actions[index].player.is_none_or(|it| Some(it) == mover);
+        let own = [self.selection.action].into_iter().chain(0..actions.len()).find(is_own);
+        self.selection.action = own.unwrap_or(0);
     }
 
     fn release(&mut self) {
@@ -262,7 +283,7 @@ impl Play {
     fn take_action(&mut self, action: usize) -> Result<(), Refusal> {
         match self.history.position.move_space.actions.get(action).map(Vec::len) {
             Some(0) => {
-                self.make(self.history.try_move(&Move { action, picks: Default::default() })?);
+                self.make(self.history.try_move(&Move::new(action, Default::default()))?);
                 self.begin_move();
             }
             Some(_) => {
@@ -310,7 +331,7 @@ impl Play {
 
     fn with(&self, more: impl IntoIterator<Item = Pick>) -> Move {
         let picks = self.selection.picks.iter().cloned().chain(more).collect();
-        Move { action: self.selection.action, picks }
+        Move::new(self.selection.action, picks)
     }
 
     fn finish(&mut self) -> Result<(), Refusal> {
@@ -368,7 +389,7 @@ impl Play {
         let numbers = (0..MOST_SKIPPED).map(|skipped| from.saturating_add(by * skipped));
         let moves = numbers.take_while(|it| (low..=high).contains(it)).map(|number| {
             let picks = stem.iter().cloned().chain([Pick::Number(number)]).collect();
-            Move { action: self.selection.action, picks }
+            Move::new(self.selection.action, picks)
         });
         self.go(&moves.collect::<Vec<_>>(), amends)
     }
@@ -396,7 +417,7 @@ impl Play {
             }
         }
         // Choices other than a piece in hand stay made until the walk ends.
-        if self.selection.picks.len() <= 1 && self.selection.held.is_some() {
+        if !self.can_amend() || self.selection.picks.len() <= 1 && self.selection.held.is_some() {
             self.begin_move();
             self.selection.going = self.selection.held.is_some();
         } else {

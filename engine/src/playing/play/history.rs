@@ -87,10 +87,16 @@ pub(super) struct History {
     pub moves: Vec<Move>,
     /// The positions before the latest moves.
     pub before: Vec<Position>,
+    /// One of two players is to move and cannot, which ends the game.
+    pub is_stuck: bool,
 }
 
 pub(super) fn watch() -> Watch {
     Options::new().timeout(MOVE_TIMEOUT).watch()
+}
+
+fn is_stuck(position: &Position) -> bool {
+    position.mover().is_some() && position.legal_numbers().is_ok_and(|legal| legal.is_empty())
 }
 
 impl History {
@@ -105,7 +111,16 @@ impl History {
         placing: Option<Placing>,
     ) -> Self {
         let (edits, moves, before) = (Vec::new(), Vec::new(), Vec::new());
-        Self { board, position, setup, placing, edits, moves, before }
+        Self {
+            is_stuck: is_stuck(&position),
+            board,
+            position,
+            setup,
+            placing,
+            edits,
+            moves,
+            before,
+        }
     }
 
     fn is_out_of_moves(&self) -> bool {
@@ -114,7 +129,7 @@ impl History {
 
     pub fn is_over(&self) -> bool {
         self.placing.is_none()
-            && (self.position.status != Status::Playing || self.is_out_of_moves())
+            && (self.position.status != Status::Playing || self.is_out_of_moves() || self.is_stuck)
     }
 
     /// What `chosen` would do. A move that changes nothing and is free is no move.
@@ -125,9 +140,13 @@ impl History {
         let mut position = self.position.clone();
         let mut trace = Trace::new(&position.stage, &position.world);
         let verdict = match position.play(chosen, &watch(), Some(&mut trace)) {
-            Err(why) if why.kind() != ErrorKind::Move => return Err(why.into()),
+            Err(why) if why.kind() != ErrorKind::Move || trace.has_rolled => return Err(why.into()),
             Err(_) => "is illegal",
-            Ok(()) if position == self.position && position.cost() == self.position.cost() => {
+            Ok(())
+                if position == self.position
+                    && position.cost() == self.position.cost()
+                    && !trace.has_rolled =>
+            {
                 "changes nothing"
             }
             Ok(()) => return Ok(Trial { chosen: chosen.clone(), position, trace }),
@@ -143,6 +162,7 @@ impl History {
     pub(super) fn commit(&mut self, trial: Trial) {
         self.moves.push(trial.chosen);
         self.before.push(std::mem::replace(&mut self.position, trial.position));
+        self.is_stuck = is_stuck(&self.position);
         // A position also holds the moves that led to it.
         let size = self.position.stage.geometry.cells() + self.position.history.len();
         if self.before.len() > (MOST_CELLS_KEPT / size).max(2) {
@@ -154,7 +174,7 @@ impl History {
     pub fn undo(&mut self) -> Result<bool> {
         if self.moves.pop().is_some() {
             match self.before.pop() {
-                Some(position) => self.position = position,
+                Some(position) => (self.position, self.is_stuck) = (position, false),
                 None => {
                     let moves = std::mem::take(&mut self.moves);
                     let start = Self::after_setup(self.board.clone(), self.setup.clone())?;

@@ -17,6 +17,7 @@ pub use prompt::Prompt;
 use crate::error::Result;
 use crate::loading::board::Board;
 use crate::playing::position::Position;
+use crate::solving::solve::{Outcome, Solution};
 
 /// A game with undo and hints, in which a setup or a move is spelt, or built from [`Input`]s.
 ///
@@ -57,6 +58,7 @@ impl Play {
     fn begin(history: History, action: usize) -> Self {
         let selection = Selection { action, ..Selection::default() };
         let mut play = Self { history, selection, story: Vec::new(), focus: None, changed: false };
+        play.take_up_own_action();
         play.place_cursor();
         play.tell_warnings();
         play
@@ -73,7 +75,7 @@ impl Play {
         &self.history.position
     }
 
-    /// Whether it is won, lost or out of moves.
+    /// Whether it is won, lost, drawn or out of moves.
     pub fn is_over(&self) -> bool {
         self.history.is_over()
     }
@@ -120,6 +122,21 @@ impl Play {
         self.make(self.history.try_move(&self.history.position.read_move(text)?)?);
         self.begin_move();
         Ok(())
+    }
+
+    /// Plays the best move of a [hint](Self::hint), as an engine does for one of two players. The
+    /// [story](Self::story) then says who played what, and whether that was only a guess.
+    pub fn play_best(&mut self, hint: &Solution) -> Result<(), Refusal> {
+        let best = hint.best_found().unwrap_or(hint);
+        let text = best
+            .best_move()
+            .ok_or_else(|| Refusal::new(format!("No move is found: {}.", hint.verdict())))?;
+        let mover = self.board().info().players.zip(self.position().mover());
+        let name = mover.map_or("The engine", |(names, mover)| names[mover]);
+        let doubt =
+            if best.outcome() == Outcome::Found { ": its best guess, not proven" } else { "" };
+        let line = format!("{name} plays `{text}`{doubt}.");
+        self.enter(text).map(|()| self.story.insert(0, line))
     }
 
     /// Takes back the last move, or else the last change to the setup. False if there is neither.

@@ -16,12 +16,18 @@ pub struct Trace {
     stage: Arc<Stage>,
     letters: Arc<[String]>,
     pub(crate) events: Vec<Event>,
+    pub(crate) has_rolled: bool,
 }
 
 impl Trace {
     /// Nothing has happened yet in `world`.
     pub(crate) fn new(stage: &Arc<Stage>, world: &World) -> Self {
-        Self { stage: stage.clone(), letters: world.letters.clone(), events: Vec::new() }
+        Self {
+            stage: stage.clone(),
+            letters: world.letters.clone(),
+            events: Vec::new(),
+            has_rolled: false,
+        }
     }
 
     /// What moved, in rounds that an animation can show one after another: each entity's id in a

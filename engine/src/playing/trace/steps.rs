@@ -96,6 +96,18 @@ impl Trace {
             Happened::Named(var, value) => {
                 format!("{} is {}", game.vars[*var], value.as_deref().unwrap_or("a grid"))
             }
+            &Happened::Tested { holds, .. } if matches!(event.step.name, "by" | "Pieces") => {
+                let what = if event.step.name == "by" { "action" } else { "piece" };
+                let whose = if holds {
+                    "the mover's"
+                } else {
+                    "the other player's, so the move is illegal"
+                };
+                format!("the {what} is {whose}")
+            }
+            Happened::Rolled((name, value), [weight, total]) => {
+                format!("{name} is rolled: {value}, with a chance of {weight} in {total}")
+            }
             &Happened::Tested { condition, holds } if event.step.name == "Rewrite" => {
                 let rule = game.source.excerpt(condition).split("->").next().unwrap_or("");
                 let verdict =

@@ -93,6 +93,10 @@ impl Trace {
                         among_many: String::new(),
                     }
                 }
+                Happened::Rolled((name, value), _) => Sentence {
+                    alone: format!("{name} is rolled: {value}"),
+                    among_many: format!("× {name} is rolled"),
+                },
                 Happened::Said(text) => {
                     Sentence { alone: text.replace('\n', " / "), among_many: String::new() }
                 }

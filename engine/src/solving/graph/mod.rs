@@ -8,13 +8,14 @@ use gridwright_core::game::{Domain, MoveSpace, Stage, Status, World};
 use gridwright_core::reference::Machine;
 use gridwright_search::graph::StateGraph;
 use gridwright_search::{self as search, Limit};
-use gridwright_solve::{Engine, Model, Searched, status_of};
+use gridwright_solve::{Engine, Model, Searched, objective_of, status_of};
 use petgraph::graph::{DiGraph, NodeIndex};
 pub use visit::Edge;
 
 use crate::error::{Diagnostic, Error, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
+use crate::solving::value::Value;
 use crate::text::legend::Legend;
 use crate::text::notation;
 
@@ -24,6 +25,9 @@ use crate::text::notation;
 /// end in. Where they have costs, a solution or a way to a win is a cheapest one. A graph that is not
 /// [complete](Self::is_complete) describes the part that was reached, and gives only the distances
 /// that no missing move could shorten.
+///
+/// Where a roll or an opponent has a say, there are no ways to a win. A complete graph then gives each
+/// state a [value](Self::value), and a move that rolls has an edge for each outcome.
 ///
 /// States are numbered from 0 by distance from the start. With those numbers for nodes, `&Graph`
 /// implements the visit traits of petgraph 0.8, whose algorithms therefore need no copy. Some of
@@ -45,6 +49,8 @@ pub struct Graph {
     /// There is none only in a graph without states.
     model: Option<Arc<dyn Model>>,
     warnings: Vec<Diagnostic>,
+    /// That of the start, for the first player.
+    pub(crate) value: Option<Value>,
 }
 
 impl Board {
@@ -72,12 +78,23 @@ impl Board {
             Ok(result.map(|map| (map, engine, model)))
         })?;
         let move_space = self.inner.move_space()?;
-        if move_space.actions.iter().flatten().any(|domain| matches!(domain, Domain::Walks(_))) {
+        let game = self.game();
+        if !game.has_chance
+            && move_space.actions.iter().flatten().any(|domain| matches!(domain, Domain::Walks(_)))
+        {
             merge_walks(&mut map, &move_space);
         }
         let warnings = self.warnings_within(&map.tally, options, &watch);
-        let inner = StateGraph::new(map, self.aim(), plan.past_goal);
-        Ok(Graph { inner, board: board.into_owned(), move_space, engine, model, warnings })
+        let mut inner =
+            StateGraph::new(map, self.aim().filter(|_| !game.needs_policy()), plan.past_goal);
+        let mut value = None;
+        if let Some(aim) = self.aim().filter(|_| game.needs_policy() && inner.tally.complete) {
+            match search::finish(inner.evaluate(objective_of(game, aim), &watch)) {
+                Ok(valuation) => value = Some(Value::of(game, aim, &valuation)),
+                Err(limit) => inner.tally.limit = Some(limit),
+            }
+        }
+        Ok(Graph { inner, board: board.into_owned(), move_space, engine, model, warnings, value })
     }
 }
 
@@ -115,7 +132,11 @@ impl Graph {
 
     /// How many states are wins.
     pub fn win_count(&self) -> usize {
-        self.inner.states().filter(|&state| self.inner.to_win(state) == Some(0)).count()
+        let is_win = |&state: &u32| match self.board.game().needs_policy() {
+            true => self.status(state) == Status::Won,
+            false => self.inner.to_win(state) == Some(0),
+        };
+        self.inner.states().filter(is_win).count()
     }
 
     /// How many states are lost.
@@ -125,7 +146,7 @@ impl Graph {
 
     /// How many states are [dead](Node::is_dead).
     pub fn dead_count(&self) -> usize {
-        self.inner.states().filter(|&state| self.inner.is_dead(state)).count()
+        self.inner.states().filter(|&state| self.is_dead(state)).count()
     }
 
     /// How many states are at distance 0, 1, 2 and so on from the start.
@@ -210,7 +231,32 @@ impl Graph {
 
     /// [`Node::is_dead`], likewise.
     pub fn is_dead(&self, state: u32) -> bool {
-        self.inner.states().contains(&state) && self.inner.is_dead(state)
+        self.inner.states().contains(&state)
+            && self.value_of(state).map_or_else(|| self.inner.is_dead(state), Value::is_hopeless)
+    }
+
+    /// Where a roll or an opponent has a say: what best play makes of a state. That is the score or the
+    /// cost, or else the first player's chance of a win, of which a draw counts as half. A cost is
+    /// infinite where no play is sure to win.
+    pub fn value(&self, state: u32) -> Option<f64> {
+        self.value_of(state).map(Value::number)
+    }
+
+    /// Where best play ends in a win or a loss for certain: the moves of both players to that.
+    pub fn to_end(&self, state: u32) -> Option<usize> {
+        self.value_of(state)
+            .and_then(|_| self.inner.moves_to_end(state))
+            .map(|moves| moves as usize)
+    }
+
+    pub(crate) fn value_of(&self, state: u32) -> Option<Value> {
+        let values = self.inner.values.as_ref()?;
+        Some(Value { objective: values.objective, bounds: *values.bounds.get(state as usize)? })
+    }
+
+    /// What the move with this label is worth in a state.
+    pub(crate) fn worth(&self, state: u32, label: u32) -> Option<Value> {
+        Some(Value { bounds: self.inner.worth(state, label)?, ..self.value? })
     }
 
     /// The text of a board file that starts at a state; for a start, after its setup. The error says
@@ -235,7 +281,7 @@ impl Graph {
             depth: self.inner.depth(state),
             status: self.status(state),
             to_win: self.inner.proven_to_win(state),
-            dead: self.inner.is_dead(state),
+            dead: self.is_dead(state),
         }
     }
 

@@ -11,9 +11,11 @@ use petgraph::visit::{
 use petgraph::{Directed, Direction};
 
 use super::Graph;
+use crate::solving::value::Value;
 
 /// A move of a [`Graph`], as petgraph sees it. Its weight is the move's
-/// [number](crate::Position::move_count), and its id is its source with that number.
+/// [number](crate::Position::move_count), and its id is its source with that number, which the outcomes
+/// of one move share.
 #[derive(Clone, Copy)]
 pub struct Edge<'a> {
     graph: &'a Graph,
@@ -29,6 +31,18 @@ impl Edge<'_> {
     /// What the move costs: 0 in rules without a `Pay`.
     pub fn cost(&self) -> u64 {
         self.inner.cost.into()
+    }
+
+    /// The chance that the move leads here: 1 unless it rolls.
+    pub fn chance(&self) -> f64 {
+        let (graph, source) = (&self.graph.inner, self.inner.source);
+        let index = graph.edges(source).iter().position(|it| std::ptr::eq(it, self.inner));
+        graph.chance(graph.links.first_edge(source) + index.unwrap_or(0))
+    }
+
+    /// What best play makes of the move, over all its outcomes, in the terms of [`Graph::value`].
+    pub fn worth(&self) -> Option<f64> {
+        self.graph.worth(self.inner.source, self.inner.label).map(Value::number)
     }
 }
 

@@ -32,7 +32,12 @@ pub(super) struct Lookahead<'a> {
 
 impl<'a> Lookahead<'a> {
     pub fn new(graph: &'a Graph) -> Self {
-        let cycles = if graph.stage().game.is_simulation() { cycles(graph) } else { Vec::new() };
+        let game = &graph.stage().game;
+        let cycles = match (game.is_simulation(), game.has_chance) {
+            (true, false) => cycles(graph),
+            (true, true) => vec![Cycle::default(); graph.state_count()],
+            (false, _) => Vec::new(),
+        };
         Self { graph, prospects: prospects(&graph.inner), cycles }
     }
 
@@ -55,10 +60,14 @@ impl<'a> Lookahead<'a> {
         is_unbounded || graph.to_win(state).is_none_or(|to_win| to_open + 1 < to_win)
     }
 
-    /// The starts, best first: by their score or cost, then by the moves that it takes.
+    /// The starts, best first: by their value, score or cost, then by the moves that it takes.
     pub fn ranked_starts(&self) -> Vec<u32> {
         let graph = &self.graph.inner;
         let mut starts = Vec::from_iter(graph.starts());
+        if let Some(values) = &graph.values {
+            let value = |start: u32| values.bounds[start as usize][0];
+            starts.sort_by(|&a, &b| value(b).total_cmp(&value(a)));
+        }
         let Some(aim) = graph.aim else { return starts };
         starts.sort_by_key(|&start| {
             let merit = match self.prospect(start) {

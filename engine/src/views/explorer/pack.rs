@@ -6,6 +6,9 @@
 //! - A fate is flags and the distance to a win. With costs, what that way costs follows; with a score,
 //!   the best one in reach and the moves to it; in a simulation, the period of its cycle and the
 //!   turns to that.
+//! - With values, the flags have the state's value and its tone after them. A label then has its
+//!   move's worth and its place among the best moves, and with rolls the edge's chance. Values and chances are
+//!   indices into the table of `words`.
 //! - With costs, a label has its move's cost after it.
 //! - A target is the zigzag of its offset plus one or, beyond the page, 0 and a fate.
 //! - A board is its length in bytes, a caption, a score, and for each entity the step to its cell
@@ -16,13 +19,16 @@
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use foldhash::fast::RandomState;
 use gridwright_search::Edge;
+use gridwright_search::values::Interval;
 use indexmap::{IndexMap, IndexSet};
-use serde_json::{Value, json};
+use itertools::Itertools;
+use serde_json::{Value as Json, json};
 
 use super::lookahead::Lookahead;
 use super::looks::{self, Look};
 use super::summary;
 use crate::solving::graph::Graph;
+use crate::solving::value::{Value, six_places};
 use crate::views::scene::{Scene, drawn_walls};
 use gridwright_core::game::{Choice, Dir, KindId, Over, Pick, Status, Tiling, World};
 use gridwright_core::reference::Machine;
@@ -30,6 +36,8 @@ use gridwright_core::reference::Machine;
 /// The most that a page holds: so many states, and about so many bytes before Base64.
 const MOST_STATES: usize = 250_000;
 const MOST_BYTES: usize = 24 << 20;
+
+const TONES: f64 = 100.0;
 
 type Table<T> = IndexSet<T, RandomState>;
 
@@ -41,6 +49,9 @@ struct Packer<'a> {
     labels: Table<u32>,
     captions: Table<String>,
     scores: Table<i64>,
+    words: Table<String>,
+    /// The least and the greatest value that is finite.
+    range: Interval,
 }
 
 /// The states that go on the page, each with its board.
@@ -58,7 +69,7 @@ impl Selection {
 }
 
 /// `graph` must have a state.
-pub(super) fn pack(graph: &Graph) -> Value {
+pub(super) fn pack(graph: &Graph) -> Json {
     let stage = graph.stage();
     let game = &*graph.stage().game;
     let start = graph.world(0);
@@ -72,15 +83,21 @@ pub(super) fn pack(graph: &Graph) -> Value {
         labels: Table::default(),
         captions: Table::default(),
         scores: Table::default(),
+        words: Table::default(),
+        range: value_range(graph),
     };
     let solution = graph.inner.solution().map(|path| path.states).unwrap_or_default();
     let starts = packer.lookahead.ranked_starts();
     let held = packer.choose(&solution, &starts);
     let place = |state: u32| held.binary_search_by_key(&state, |&(state, _)| state).ok();
     let states = packer.states(&held, place);
-    let setups = starts.iter().filter(|_| game.has_setup_to_choose()).filter_map(|&start| {
-        Some(json!({"state": place(start)?, "text": graph.setup(start).join("; ")}))
-    });
+    let setups = starts
+        .iter()
+        .filter(|_| starts.len() > 1 || game.has_setup_to_choose())
+        .filter_map(|&start| {
+            let text = Some(graph.setup(start).join("; ")).filter(|it| !it.is_empty());
+            Some(json!({"state": place(start)?, "text": text.unwrap_or(format!("start {start}"))}))
+        });
     let setups = Vec::from_iter(setups);
     let scenery = looks::of_entities(&Scene::new(stage, &start), &fixed).into_iter();
     let scenery =
@@ -88,7 +105,7 @@ pub(super) fn pack(graph: &Graph) -> Value {
     let scenery = Vec::from_iter(scenery);
     let setup_costs = graph.inner.starts().filter_map(|start| {
         let cost = graph.inner.setup_costs[start as usize];
-        Some((place(start).filter(|_| cost > 0)?.to_string(), Value::from(cost)))
+        Some((place(start).filter(|_| cost > 0)?.to_string(), Json::from(cost)))
     });
     let mut pieces = start.entities(game, &game.rigid_kinds());
     pieces.sort_by_key(|piece| piece.id);
@@ -105,7 +122,10 @@ pub(super) fn pack(graph: &Graph) -> Value {
         "goal": graph.inner.aim.is_some().then_some(if game.goal.score.is_some() { "best" } else { "win" }),
         "simulation": game.is_simulation(),
         "costs": game.has_costs,
-        "setupCosts": Value::Object(setup_costs.collect()),
+        "chance": game.has_chance,
+        "valued": graph.value.is_some(),
+        "players": graph.board.info().players,
+        "setupCosts": Json::Object(setup_costs.collect()),
         "complete": graph.is_complete(),
         "bound": stage.most_moves,
         "facts": summary::facts(graph, held.len()),
@@ -125,6 +145,7 @@ pub(super) fn pack(graph: &Graph) -> Value {
         "captions": Vec::from_iter(packer.captions),
         // JavaScript's numbers would round a large one.
         "scores": Vec::from_iter(packer.scores.iter().map(i64::to_string)),
+        "words": Vec::from_iter(packer.words),
         "scenery": scenery,
         "letters": Vec::from_iter(letters),
         "solution": Vec::from_iter(solution.iter().map_while(|&state| place(state))),
@@ -176,8 +197,19 @@ impl Packer<'_> {
             push(&mut out, graph.inner.depth(state) as usize);
             self.fate(&mut out, state);
             push(&mut out, graph.inner.edges(state).len());
-            for &Edge { target, label, cost, .. } in graph.inner.edges(state) {
+            let best = graph.inner.best_moves(state);
+            let edges = (graph.inner.links.first_edge(state)..).zip(graph.inner.edges(state));
+            for (edge, &Edge { target, label, cost, .. }) in edges {
                 push(&mut out, self.labels.insert_full(label).0);
+                if graph.value.is_some() {
+                    let length = graph.to_end(target).map(|moves| moves + 1);
+                    push(&mut out, self.value(graph.worth(state, label), length));
+                    // The move to play is 1, and those as good follow.
+                    push(&mut out, best.iter().position(|&it| it == label).map_or(0, |it| it + 1));
+                }
+                if graph.stage().game.has_chance {
+                    push(&mut out, self.words.insert_full(six_places(graph.inner.chance(edge))).0);
+                }
                 if graph.stage().game.has_costs {
                     push(&mut out, cost as usize);
                 }
@@ -200,15 +232,20 @@ impl Packer<'_> {
         let status = graph.status(state);
         let flags = usize::from(status == Status::Won)
             | usize::from(status == Status::Lost) << 1
-            | usize::from(graph.inner.is_dead(state)) << 2
+            | usize::from(graph.is_dead(state)) << 2
             | usize::from(graph.inner.is_open(state)) << 3
-            | usize::from(self.lookahead.is_unsure(state)) << 4;
+            | usize::from(self.lookahead.is_unsure(state)) << 4
+            | usize::from(status == Status::Drawn) << 5;
         push(out, flags);
+        if let Some(value) = graph.value_of(state) {
+            push(out, self.value(Some(value), graph.to_end(state)));
+            push(out, self.tone(value));
+        }
         push(out, graph.inner.to_win(state).map_or(0, |moves| moves as usize + 1));
         if graph.stage().game.has_costs {
             push(out, graph.inner.to_pay(state).unwrap_or(0) as usize);
         }
-        if graph.stage().game.goal.score.is_some() {
+        if graph.stage().game.goal.score.is_some() && graph.inner.aim.is_some() {
             let prospect = self.lookahead.prospect(state);
             push(out, self.score(prospect.map(|it| it.score)));
             push(out, prospect.map_or(0, |it| it.moves as usize));
@@ -217,6 +254,17 @@ impl Packer<'_> {
             push(out, cycle.period as usize);
             push(out, cycle.lead as usize);
         }
+    }
+
+    fn value(&mut self, value: Option<Value>, moves: Option<usize>) -> usize {
+        let words = value.map(|value| value.words(self.graph.board.info().players, moves));
+        self.words.insert_full(words.unwrap_or_default()).0
+    }
+
+    /// From 0 for the value that is best for the first player to [`TONES`] for the worst.
+    fn tone(&self, value: Value) -> usize {
+        let [worst, best] = self.range;
+        (((best - value.bounds[0]) / (best - worst)).min(1.0) * TONES).round() as usize
     }
 
     fn score(&mut self, score: Option<i64>) -> usize {
@@ -252,8 +300,15 @@ impl Packer<'_> {
     }
 }
 
+fn value_range(graph: &Graph) -> Interval {
+    let values = graph.inner.values.iter().flat_map(|it| &it.bounds).map(|it| it[0]);
+    let (least, most) =
+        values.filter(|it| it.is_finite()).minmax().into_option().unwrap_or_default();
+    [least, most.max(least + 1e-9)]
+}
+
 /// A move's text, and what a click or an arrow key may know it by.
-fn describe_move(graph: &Graph, empty: &World, label: u32) -> Value {
+fn describe_move(graph: &Graph, empty: &World, label: u32) -> Json {
     let game = &*graph.stage().game;
     let chosen = graph.move_space.decode(label);
     let (mut pieces, mut cells, mut arrow) = (Vec::new(), Vec::new(), None);

@@ -19,6 +19,7 @@ pub(super) fn facts(graph: &Graph, held: usize) -> Vec<String> {
     if has_goal {
         facts.push(outcome(graph, so_far));
     }
+    facts.extend(graph.value_words());
     facts
 }
 
@@ -92,6 +93,7 @@ pub(super) fn setups_heading(graph: &Graph, listed: usize) -> String {
     let order = match graph.inner.solution_length().filter(|_| starts > 1) {
         Some(_) if graph.is_complete() => ", best first",
         Some(_) => ", the best so far first",
+        None if starts > 1 && graph.value.is_some() => ", best first",
         None => "",
     };
     format!("{part}{}{so_far}{order}", plural(starts, "setup"))

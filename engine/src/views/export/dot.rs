@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use super::{each_edge, records};
+use super::{Link, each_edge, records};
 use crate::solving::graph::Graph;
+use crate::solving::value::six_places;
+use gridwright_core::game::Status;
 use gridwright_core::wording::printable;
 
 pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
@@ -20,8 +22,12 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
         for line in state.setup.iter().chain([&state.counters_text()]).filter(|it| !it.is_empty()) {
             label += &format!("{line}\n");
         }
-        let look = match state.to_win {
-            Some(0) => ", fillcolor=\"#9fd4f5\", peripheries=2",
+        let players = graph.board.info().players;
+        label.extend(state.value.map(|value| value.words(players, state.to_end) + "\n"));
+        let is_win =
+            state.to_win == Some(0) || state.value.is_some() && state.status == Status::Won;
+        let look = match () {
+            _ if is_win => ", fillcolor=\"#9fd4f5\", peripheries=2",
             _ if state.dead => ", fillcolor=gray88, fontcolor=gray35, color=gray60",
             _ if state.open => ", style=dashed",
             _ => "",
@@ -32,12 +38,15 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
     let solution = graph.inner.solution().filter(|_| graph.inner.is_solution_proven());
     let solution = solution.map_or(Vec::new(), |path| path.states);
     let mut steps: HashSet<_> = solution.windows(2).map(|step| (step[0], step[1])).collect();
-    each_edge(graph, |source, target, spelt, cost| {
-        let label = cost.map_or(spelt.into(), |cost| format!("{spelt} ({cost})"));
-        let look = match steps.remove(&(source, target)) {
-            true => ", color=\"#0072b2\", penwidth=3",
-            false => "",
-        };
+    each_edge(graph, |Link { source, target, spelt: mut label, cost, chance, worth }| {
+        label.extend(cost.map(|cost| format!(" ({cost})")));
+        label.extend(worth.map(|(worth, _)| format!(" = {}", six_places(worth.number()))));
+        label.extend(chance.map(|chance| format!("\np = {}", six_places(chance))));
+        let look =
+            match steps.remove(&(source, target)) || worth.is_some_and(|(_, is_best)| is_best) {
+                true => ", color=\"#0072b2\", penwidth=3",
+                false => "",
+            };
         // Only moves away from the start place the nodes, so that each row is one depth.
         let is_onward = graph.inner.depth(target) > graph.inner.depth(source);
         let back = if is_onward { "" } else { ", constraint=false" };

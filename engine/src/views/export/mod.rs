@@ -8,6 +8,7 @@ use std::io;
 
 use crate::playing::position::numeric_counters;
 use crate::solving::graph::Graph;
+use crate::solving::value::Value;
 use crate::text::legend::Legend;
 use gridwright_core::game::Status;
 
@@ -23,6 +24,8 @@ struct Record<'a> {
     status: Status,
     to_win: Option<u32>,
     to_pay: Option<u64>,
+    value: Option<Value>,
+    to_end: Option<usize>,
     dead: bool,
     open: bool,
 }
@@ -40,7 +43,9 @@ fn records(graph: &Graph) -> impl Iterator<Item = Record<'_>> {
             status: graph.status(id),
             to_win: graph.inner.proven_to_win(id),
             to_pay: graph.inner.proven_to_pay(id),
-            dead: graph.inner.is_dead(id),
+            value: graph.value_of(id),
+            to_end: graph.to_end(id),
+            dead: graph.is_dead(id),
             open: graph.inner.is_open(id),
         }
     })
@@ -53,16 +58,37 @@ impl Record<'_> {
     }
 }
 
-/// Shows `write` the source, the target, the move and any cost of every edge.
-fn each_edge(
-    graph: &Graph,
-    mut write: impl FnMut(u32, u32, &str, Option<u32>) -> io::Result<()>,
-) -> io::Result<()> {
+/// What every format says about an edge.
+struct Link {
+    source: u32,
+    target: u32,
+    spelt: String,
+    cost: Option<u32>,
+    /// Only in a game with rolls.
+    chance: Option<f64>,
+    /// What the move is worth, and whether it is among the best, if the states have values.
+    worth: Option<(Value, bool)>,
+}
+
+fn each_edge(graph: &Graph, mut write: impl FnMut(Link) -> io::Result<()>) -> io::Result<()> {
+    let (game, mut index) = (&graph.stage().game, 0);
     for edges in graph.inner.links.edges.chunk_by(|a, b| a.source == b.source) {
-        let world = graph.world(edges[0].source);
-        for edge in edges {
-            let cost = graph.stage().game.has_costs.then_some(edge.cost);
-            write(edge.source, edge.target, &graph.spell(&world, edge.label), cost)?;
+        let source = edges[0].source;
+        let (world, best) = (graph.world(source), graph.inner.best_moves(source));
+        for outcomes in edges.chunk_by(|a, b| a.label == b.label) {
+            let label = outcomes[0].label;
+            let worth = graph.worth(source, label).map(|worth| (worth, best.contains(&label)));
+            for edge in outcomes {
+                write(Link {
+                    source,
+                    target: edge.target,
+                    spelt: graph.spell(&world, label),
+                    cost: game.has_costs.then_some(edge.cost),
+                    chance: game.has_chance.then(|| graph.inner.chance(index)),
+                    worth,
+                })?;
+                index += 1;
+            }
         }
     }
     Ok(())

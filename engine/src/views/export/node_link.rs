@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
 
-use super::{each_edge, records};
+use super::{Link, each_edge, records};
 use crate::solving::graph::Graph;
 
 pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
@@ -37,15 +37,23 @@ pub(crate) fn write(graph: &Graph, out: &mut dyn Write) -> io::Result<()> {
         if has_costs {
             node["to_pay"] = state.to_pay.into();
         }
+        if graph.stage().game.needs_policy() {
+            node["value"] = state.value.map(|it| it.number()).into();
+            node["to_end"] = state.to_end.into();
+        }
         write!(out, "{}\n{node}", std::mem::replace(&mut comma, ","))?;
     }
     write!(out, "\n],\"edges\":[")?;
     comma = "";
-    each_edge(graph, |source, target, spelt, cost| {
+    each_edge(graph, |Link { source, target, spelt, cost, chance, worth }| {
         let comma = std::mem::replace(&mut comma, ",");
         let spelt = Value::from(spelt);
-        let cost = cost.map_or(String::new(), |cost| format!(",\"cost\":{cost}"));
-        write!(out, "{comma}\n{{\"source\":{source},\"target\":{target},\"move\":{spelt}{cost}}}")
+        let mut rest = String::from_iter(cost.map(|cost| format!(",\"cost\":{cost}")));
+        rest.extend(chance.map(|chance| format!(",\"chance\":{}", Value::from(chance))));
+        rest.extend(worth.map(|(worth, is_best)| {
+            format!(",\"worth\":{},\"best\":{is_best}", Value::from(worth.number()))
+        }));
+        write!(out, "{comma}\n{{\"source\":{source},\"target\":{target},\"move\":{spelt}{rest}}}")
     })?;
     writeln!(out, "\n]}}")
 }

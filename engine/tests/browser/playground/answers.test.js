@@ -21,18 +21,11 @@ test("every scenario passes, and every level has the native solution", () =>
         [],
         levelsFile,
       );
-      const native = gridwright(
-        "solve",
-        path.join(root, levelsFile),
-        "--json",
-        "--max-memory",
-        "2G",
-      );
-      const lines = native.stdout
-        .split("\n")
-        .filter(Boolean)
-        .map((line) => JSON.parse(line));
       for (const [index, { level }] of (await ask("outline", { levels })).entries()) {
+        // The whole of 2048 or Connect Four is only to play.
+        if (/players:|Roll\(/.test(rules) && !level.includes("Solve(")) continue;
+        const flags = ["--level", `${index + 1}`, "--json", "--max-memory", "2G"];
+        const native = gridwright("solve", path.join(root, levelsFile), ...flags);
         const best = await ask("search", {
           job: { kind: "solve", subject: { rules, level } },
           limits,
@@ -41,8 +34,8 @@ test("every scenario passes, and every level has the native solution", () =>
           assert.match(native.stderr, /nothing to solve/);
           continue;
         }
-        const { status, moves, solution, setup } = lines[index];
-        const line = { played: moves ?? 0, moves: solution ?? [], setup: setup ?? [] };
+        const { status, moves, solution, setup } = JSON.parse(native.stdout);
+        const line = { played: moves ?? solution?.length ?? 0, moves: solution ?? [], setup: setup ?? [] };
         assert.deepEqual([best.outcome, best.line], [status, line], `${levelsFile} ${index + 1}`);
       }
     }

@@ -1,9 +1,11 @@
 // Play, by keys, mouse and touch.
 
 import assert from "node:assert/strict";
+import path from "node:path";
 import { test } from "node:test";
 import { readManual } from "../../../web/site/manual.js";
-import { games, read, spot } from "./site.js";
+import { gridwright } from "../support.js";
+import { games, read, root, spot } from "./site.js";
 import {
   PHONE,
   bring,
@@ -275,4 +277,51 @@ test("a hex is tapped where it is drawn", () =>
     // On squares, this is the second cell of its row.
     await page.mouse.click(box.x + 0.39 * box.width, box.y + 0.5 * box.height);
     await says(page, ".verdict", "Won in 1 move!");
+  }));
+
+async function take(page, place, verdict) {
+  await drag(page, "#table", [3, 3], place);
+  await says(page, ".verdict", verdict);
+}
+
+test("the engine beats a careless player, and two people can play", () =>
+  visit(async (page) => {
+    await example(page, "tic-tac-toe");
+    await says(page, "#answer", "Under best play: a draw.");
+    await take(page, [0, 0], "2 moves");
+    await take(page, [0, 1], "4 moves");
+    await take(page, [1, 2], "o wins in 6 moves.");
+    await press(page, "Undo");
+    await says(page, ".verdict", "4 moves");
+    await press(page, "Hint");
+    await says(page, "#note", /2,0.*a draw/);
+    await page.getByLabel("Who plays").selectOption("Two people");
+    await take(page, [1, 2], "5 moves");
+    await take(page, [1, 0], "6 moves");
+  }));
+
+test("where it cannot solve in time, the engine says that it guesses", () =>
+  visit(async (page) => {
+    await example(page, "connect-four", 3);
+    await page.getByLabel("Who plays").selectOption("You play o");
+    await says(page, ".verdict", "1 move");
+    await says(page, "#note", "guess");
+  }));
+
+test("a seed gives the rolls of the command line, and undo keeps them", () =>
+  visit(async (page) => {
+    await example(page, "dice-2048", 3);
+    await page.getByLabel("Seed").fill("1");
+    await keys(page, "Enter");
+    await page.locator("#table canvas").focus();
+    await keys(page, "ArrowLeft");
+    await says(page, ".verdict", "1 move");
+    const scenario = path.join(root, "docs/examples/dice-2048.scenario.ron");
+    const { stdout } = gridwright("run", scenario, "--level", "3", "--seed", "1", "--moves", "left");
+    const spelt = stdout.match(/left new=.*/)[0];
+    await says(page, "#play", spelt);
+    await keys(page, "u");
+    await says(page, ".verdict", "0 moves");
+    await keys(page, "ArrowLeft");
+    await says(page, "#play", spelt);
   }));

@@ -20,15 +20,17 @@ const SHORTEST_TURN_MS = 140;
  */
 
 /** @param {View} view */
-function verdictOf({ status, isOver, isSimulation, line, bound, hand, tally }) {
+function verdictOf({ status, isOver, isSimulation, line, bound, hand, tally, players, hasWin }) {
   const unit = isSimulation ? "turn" : "move";
   const length = plural(line.played, unit);
   const progress = bound === null ? length : `${line.played} of ${plural(bound, unit)}`;
   const ending = {
     won: line.setup.length && !line.played ? "Solved!" : `Won in ${length}!`,
     lost: `Lost after ${length}.`,
-    playing: `No ${unit}s are left.`,
+    drawn: `A draw, after ${length}.`,
+    playing: `No ${unit}s are left${players && hasWin ? ": a draw" : ""}.`,
   };
+  if (players) [ending.won, ending.lost] = players.map((name) => `${name} wins in ${length}.`);
   const lead = isOver ? ending[status] : hand.asking === "setup" ? "Setup" : progress;
   return [lead, tally].filter(Boolean).join(isOver ? " " : " · ");
 }
@@ -39,6 +41,10 @@ export class Table {
   subject = null;
   /** @type {View | null} */
   view = null;
+  /** @type {number | null} The seed of every game. With none, each has a new one. */
+  seed = null;
+  /** @type {number | null} Of two players, the index of the one for whom the engine moves. */
+  opponent = 1;
   /** @type {object | null} Stands for the run that plays by itself, if there is one. */
   #run = null;
   /** The cursor is for those who play by keyboard. */
@@ -61,7 +67,9 @@ export class Table {
     this.stepper = button("Step", () => this.press(["confirm"]), { title: "Space" });
     this.undo = button("Undo", () => this.press(["undo"]), { title: "U or Z" });
     const restart = button("Restart", () => this.restart(), { title: "R" });
-    this.tools = make("div", { className: "row" }, this.runner, this.stepper, this.undo, restart);
+    this.sides = make("select", { ariaLabel: "Who plays", onchange: () => this.#changeSides() });
+    const tools = [this.runner, this.stepper, this.undo, restart, this.sides];
+    this.tools = make("div", { className: "row" }, ...tools);
     const controls = make("div", { className: "row controls" }, this.choices, this.tools);
     root.append(frame, this.verdict, this.prompt, controls);
     followPointer(this.board, this);
@@ -82,7 +90,8 @@ export class Table {
     [this.subject, this.view] = [subject, null];
     this.host.onView(null);
     if (!subject) return this.#show(null, "");
-    const asked = this.engine.ask("open", { subject, line });
+    const seed = line.seed ?? this.seed ?? Math.floor(Math.random() * 1e6);
+    const asked = this.engine.ask("open", { subject, line: { ...line, seed } });
     const fail = unlessStopped((why) =>
       line.played ? this.open(subject, START, why) : this.#show(null, why),
     );
@@ -96,7 +105,30 @@ export class Table {
   /** @param {Press[]} presses */
   press(presses) {
     this.pause();
-    return this.#send(presses);
+    const { opponent } = this;
+    if (presses[0] === "undo" && this.view?.players && opponent !== null) {
+      return this.#send([{ undoPast: opponent }]);
+    }
+    return this.#isEnginesMove() ? this.#reply() : this.#send(presses);
+  }
+
+  #isEnginesMove() {
+    const { view } = this;
+    const hasGoal = view?.hasWin || view?.hasScore;
+    return Boolean(view?.players && hasGoal && !view.isOver && view.mover === this.opponent);
+  }
+
+  /** Lets the engine move, if it is to and is not doing so. */
+  async #reply() {
+    if (!this.#isEnginesMove() || this.#run || this.engine.pending) return;
+    this.prompt.textContent = "The engine is thinking…";
+    await this.#send(["reply"]);
+  }
+
+  #changeSides() {
+    this.opponent = this.sides.value ? Number(this.sides.value) : null;
+    this.board.canvas.focus({ preventScroll: true });
+    this.#show(this.view);
   }
 
   /**
@@ -157,7 +189,7 @@ export class Table {
    * @param {string} [trouble]
    */
   #show(view, trouble = view?.refusal ?? undefined) {
-    const follows = this.view !== null;
+    const follows = this.view !== null && this.view !== view;
     this.view = view;
     const hand = view?.isOver ? undefined : view?.hand;
     const cursor = this.#showsCursor || hand?.values.length ? hand?.cursor : null;
@@ -169,16 +201,37 @@ export class Table {
     };
     this.board.show(view?.picture ?? null, marks, follows ? view?.beats : undefined);
     this.verdict.textContent = view ? verdictOf(view) : "";
-    this.verdict.dataset.status = view?.status;
+    this.verdict.dataset.status = this.statusOfPerson;
     this.prompt.textContent = view && hand ? promptOf(view) : "";
     refill(this.choices, view ? choicesOf(view, (it) => this.press(it)) : [], this.board.canvas);
     this.#showTools();
     this.host.onNote(trouble ?? view?.story ?? "", trouble !== undefined);
     this.host.onView(view);
+    // The person's own move is seen first.
+    if (trouble === undefined) setTimeout(() => this.#reply(), this.board.duration);
+  }
+
+  /** How the game stands for whoever plays it here. If that is both players, a win is theirs. */
+  get statusOfPerson() {
+    const { status, players } = this.view ?? {};
+    if (!players || (status !== "won" && status !== "lost")) return status;
+    return this.opponent === Number(status === "lost") ? "lost" : "won";
+  }
+
+  #showSides() {
+    const players = this.view?.players;
+    this.sides.hidden = !players;
+    if (!players || this.sides.dataset.players === players.join(" ")) return;
+    this.sides.dataset.players = players.join(" ");
+    const texts = { 1: `You play ${players[0]}`, 0: `You play ${players[1]}`, "": "Two people" };
+    const option = (/** @type {keyof texts} */ value) =>
+      make("option", { value: `${value}`, selected: value === (this.opponent ?? "") }, texts[value]);
+    this.sides.replaceChildren(option(1), option(0), option(""));
   }
 
   #showTools() {
     const { view } = this;
+    this.#showSides();
     const turns = Boolean(view?.isSimulation && view.hand.asking !== "setup" && !view.isOver);
     this.runner.hidden = !turns && !this.#run;
     this.runner.textContent = this.#run ? "Pause" : "Run";

@@ -1,4 +1,4 @@
-// A downloaded game: its levels in order, and no solver.
+// A downloaded game: its levels in order, and no hints.
 
 import { followDaylight } from "../daylight.js";
 import { button, byId, plural, refill } from "../dom.js";
@@ -23,8 +23,11 @@ let index = 0;
 const table = new Table(byId("table"), {
   onView,
   // The rules' own lines would mean nothing to a player.
-  onNote: (text, isTrouble) =>
-    (byId("note").textContent = isTrouble ? text.split("\n")[0].replaceAll("`", "") : ""),
+  onNote: (text, isTrouble) => {
+    const [first] = text.split("\n");
+    const isShown = isTrouble || / plays `/.test(first);
+    byId("note").textContent = isShown ? first.replaceAll("`", "") : "";
+  },
   keys: { n: () => turnTo(index + 1), p: () => turnTo(index - 1) },
 });
 const next = button("Next level", () => turnTo(index + 1), { className: "primary", title: "N" });
@@ -56,7 +59,9 @@ function turnTo(level, line = START) {
 /** @param {View | null} view */
 function onView(view) {
   if (view) {
-    const isDone = view.hasWin ? view.status === "won" : view.isOver && view.status !== "lost";
+    // Against best play, a draw may be all that can be had.
+    const mustWin = view.hasWin && !view.players;
+    const isDone = mustWin ? view.status === "won" : view.isOver && table.statusOfPerson !== "lost";
     // Another tab may have got further.
     ended = { ...ended, ...recall(endedKey) };
     if (isDone) ended[ids[index]] = "done";

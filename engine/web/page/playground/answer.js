@@ -21,11 +21,16 @@ function tell(solution) {
   const { outcome, verdict, limit, line } = solution;
   if (outcome === "unsolvable") return job.tell("No solution: this level cannot be won.", "bad");
   const watcher = line.played || line.setup.length ? [button("Watch it", () => watch(line))] : [];
+  const longer = button("Search longer", () => solve(LONG));
+  if (!solution.isPuzzle && limit) {
+    const text = outcome === "found" ? `Too large to solve so far; ${verdict}.` : sentence(verdict);
+    return job.tell(text, "", ...(limit === "time" ? [longer] : []));
+  }
+  if (!solution.isPuzzle) return job.tell(`Under best play: ${verdict}.`, "good", ...watcher);
   if (verdict.startsWith("solved") && !line.played && line.setup.length)
     return job.tell("This puzzle has a solution.", "good", ...watcher);
   if (outcome === "solved")
     return job.tell(`Best solution: ${verdict.replace(/^solved in /, "")}.`, "good", ...watcher);
-  const longer = button("Search longer", () => solve(LONG));
   if (outcome === "found") {
     const doubt = verdict.includes("not proven") ? "" : " It is not proven best.";
     return job.tell(sentence(verdict) + doubt, "", ...watcher, longer);

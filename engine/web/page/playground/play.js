@@ -1,6 +1,6 @@
 // The Play tab: the table, with hints.
 
-import { button, byId, plural, sentence } from "../dom.js";
+import { button, byId, make, plural, sentence } from "../dom.js";
 import { Engine, unlessStopped } from "../engine.js";
 import { Table } from "../play/table.js";
 import { START } from "../requests.js";
@@ -40,7 +40,9 @@ const next = button("Next level", () => work.select(work.index + 1), {
   className: "primary",
   title: "N",
 });
-table.tools.append(hinter, next);
+const seed = make("input", { type: "number", min: "0", className: "seed", onchange: fixSeed });
+const seedLabel = make("label", { title: "The same seed gives the same rolls" }, "Seed ", seed);
+table.tools.append(hinter, next, seedLabel);
 const showInspection = inspect(table);
 
 /**
@@ -52,12 +54,21 @@ function note(text, isTrouble) {
   byId("note").className = isTrouble ? "trouble" : "muted";
 }
 
+/** Restarts with the seed that is typed, or with none, a new one each game. */
+function fixSeed() {
+  const typed = seed.valueAsNumber;
+  table.seed = Number.isSafeInteger(typed) && typed >= 0 ? typed : null;
+  if (table.seed === null) seed.value = "";
+  table.restart();
+}
+
 /** @param {View | null} view */
 function onView(view) {
+  if (view) [seedLabel.hidden, seed.placeholder] = [!view.hasChance, `${view.line.seed}`];
   if (view) played = view.line;
   if (!view || hintedAt !== JSON.stringify(view.line)) dropHint();
   hinter.hidden = !view || view.isOver || !(view.hasWin || view.hasScore);
-  next.hidden = view?.status !== "won" || work.index + 1 >= work.levels.length;
+  next.hidden = table.statusOfPerson !== "won" || work.index + 1 >= work.levels.length;
   showInspection();
 }
 
@@ -105,6 +116,12 @@ async function hint() {
     [hinted, hinter.textContent] = [{ enter }, "Play the hint"];
     return note(`Hint: ${words}.`, false);
   }
+  if (!best.isPuzzle && ["solved", "found"].includes(best.outcome)) {
+    const moves = best.bestMove === null ? [] : [best.bestMove];
+    const first = { setup: best.line.setup, moves, played: view.isSimulation ? 1 : moves.length };
+    const isProven = best.outcome === "solved";
+    return offer(first, isProven ? `Under best play: ${best.verdict}.` : "It is only a guess.");
+  }
   if (best.outcome === "solved") return offer(best.line, sentence(`from here, ${best.verdict}`));
   if (best.outcome === "unknown") return note(`No hint: ${best.verdict}.`, true);
   if (best.outcome === "unsolvable") return note("From here, this cannot be won.", true);
@@ -125,7 +142,7 @@ async function search(subject, line) {
   const ask = (/** @type {boolean} */ any, /** @type {number} */ seconds) =>
     adviser.search("solve", { subject, line, any }, { seconds }, onProgress);
   const best = await ask(false, PROOF_SECONDS);
-  return best?.outcome === "unknown" ? ask(true, HINT_SECONDS) : best;
+  return best?.outcome === "unknown" && best.isPuzzle ? ask(true, HINT_SECONDS) : best;
 }
 
 /**

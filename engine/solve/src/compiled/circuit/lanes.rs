@@ -325,12 +325,20 @@ impl Worker for CircuitWorker<'_> {
             let first = out.standings.len();
             let count = keys.len() / width;
             out.standings.resize(first + count, Standing::Playing);
-            let [won, lost, fault, scored] = [goal.won, goal.lost, goal.fault, goal.scored]
-                .map(|flag| flag.read(&self.registers));
-            for (row, standing) in [(won, Standing::Won), (lost, Standing::Lost)] {
-                row.lanes()
-                    .filter(|&lane| lane < count)
-                    .for_each(|lane| out.standings[first + lane] = standing);
+            let [fault, scored] = [goal.fault, goal.scored].map(|flag| flag.read(&self.registers));
+            for (flag, standing) in [
+                (goal.won, Standing::Won),
+                (goal.lost, Standing::Lost),
+                (goal.drawn, Standing::Drawn),
+                (goal.replying, Standing::Replying),
+            ] {
+                let (row, mut mark) =
+                    (flag.read(&self.registers), |it| out.standings[first + it] = standing);
+                // Spare lanes repeat the first, and may be far more than those in use.
+                match count < LANES / 16 {
+                    true => (0..count).filter(|&lane| row.get(lane)).for_each(&mut mark),
+                    false => row.lanes().filter(|&lane| lane < count).for_each(&mut mark),
+                }
             }
             let sound = fault.lanes().fold(count, usize::min);
             if scored.any() {

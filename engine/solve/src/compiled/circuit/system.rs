@@ -30,6 +30,8 @@ impl System {
     pub fn new(compiled: &Compiled, watch: &Watch) -> Result<Self, String> {
         if compiled.program.geometry.cells() > MAX_CELLS {
             return Err(format!("the board has over {} cells", grouped(MAX_CELLS)));
+        } else if compiled.problem.stage.game.has_chance {
+            return Err("the rules roll".into());
         }
         let why = |limit| match limit {
             TOO_LARGE => "it would have too many gates to be of use".into(),

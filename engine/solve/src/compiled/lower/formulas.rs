@@ -105,6 +105,7 @@ impl Lowering<'_> {
                     .collect();
                 Value::flag(self.b.either(stopped))
             }
+            Op::Chance => self.chance(args, care)?,
             Op::Not => Value::flag(!self.flag(&args[0], care)?),
             Op::And | Op::Or => {
                 let or = expr.op == Op::Or;

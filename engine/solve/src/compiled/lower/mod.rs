@@ -4,6 +4,7 @@
 //! every formula knows the cells that `care` about its value, which alone can fault.
 
 mod builder;
+mod coins;
 mod formulas;
 mod labels;
 mod locals;
@@ -27,12 +28,15 @@ use values::Value;
 
 use super::bits::Bits;
 use super::logic::{Lit, ONE, ZERO};
-use super::program::{CellChoices, Effect, GoalFlags, MoveGroup, Offer, Op, Program, Slot, scope};
+use super::program::{
+    CellChoices, Coins, Effect, GoalFlags, MoveGroup, Offer, Op, Program, Slot, scope,
+};
 use crate::model::Problem;
 use gridwright_core::game::{
     Action, Choice, Count, Dir, Does, Expr, Game, KindId, MoveSpace, Op as Formula, Over, Pick,
-    Placement, Stage, Tiling, Traversal, World,
+    Placement, Stage, Tiling, Traversal, Type, World,
 };
+use gridwright_core::text::Span;
 use gridwright_search::Watch;
 
 /// The most operations, counting those that are built and then dropped.
@@ -67,6 +71,7 @@ struct Lowering<'a> {
     state: Planes<Lit>,
     marks: usize,
     vars: Vec<Var>,
+    coins: Vec<Coins>,
     /// The walk that the move chose.
     walk: Vec<Dir>,
     live: Lit,
@@ -96,6 +101,7 @@ pub(super) fn lower(
     } else if game.wall_kinds.is_some() || game.kinds.iter().any(|kind| kind.is_piled()) {
         return Err("bit planes have no piles, and no walls that steps set".into());
     }
+    coins::check_rolls(game)?;
     let schema = Schema::new(stage, start);
     let mut this = Lowering {
         b: Builder::new(stage.geometry),
@@ -108,6 +114,7 @@ pub(super) fn lower(
         state: Planes::default(),
         marks: 0,
         vars: vec![Var::Cell(ZERO); game.vars.len()],
+        coins: Vec::new(),
         walk: Vec::new(),
         live: ONE,
         legal: ONE,
@@ -120,7 +127,8 @@ pub(super) fn lower(
     this.count_population(is_shared)?;
     this.load(start);
     let mut offers = if is_shared { this.leave_start_open() } else { Vec::new() };
-    let setup = this.setup(&mut offers)?;
+    // A game that rolls is only simulated here, from a state after its setup.
+    let setup = if game.has_chance { this.effect() } else { this.setup(&mut offers)? };
     let slots = this.declare_slots();
     let state = this.state.clone();
     this.begin(&state);
@@ -143,6 +151,7 @@ pub(super) fn lower(
         logic,
         scopes,
         fixed,
+        coins: this.coins,
         loops,
         slots,
         offers,
@@ -414,7 +423,19 @@ impl Lowering<'_> {
         let lost = goal.lose.as_ref().map_or(Ok(ZERO), |lose| self.narrow(ONE, lose))?;
         let won = goal.win.as_ref().map_or(Ok(ZERO), |win| self.narrow(!lost, win))?;
         let score = goal.score.as_ref().map(|it| &it.key);
-        let scored = score.map_or(ZERO, |_| if goal.win.is_some() { won } else { !lost });
+        let open = self.b.and(!lost, !won);
+        let drawn = goal.draw.as_ref().map_or(Ok(ZERO), |draw| self.narrow(open, draw))?;
+        let replying = self.game.players.as_ref().map_or(Ok(ZERO), |players| {
+            let mover = Expr::leaf(Formula::Counter(players.mover), Type::Number, Span::default());
+            let open = self.b.and(open, !drawn);
+            self.narrow(open, &mover.equals(Expr::number(2, Span::default())))
+        })?;
+        let scored = match score {
+            None => ZERO,
+            _ if self.game.needs_policy() => ONE,
+            _ if goal.win.is_some() => won,
+            _ => !lost,
+        };
         let mut digits = |formula, care| -> Lowered<Vec<Lit>> {
             let number = self.number(formula, care)?;
             Ok(number.digits.iter().copied().chain([number.sign()]).collect())
@@ -422,7 +443,7 @@ impl Lowering<'_> {
         let score = score.map_or(Ok(vec![ZERO]), |it| digits(it, scored))?;
         let estimate = goal.estimate.as_ref().filter(|_| reads_estimate);
         let estimate = estimate.map_or(Ok(Vec::new()), |it| digits(it, !lost))?;
-        Ok(GoalFlags { won, lost, fault: self.fault, scored, score, estimate })
+        Ok(GoalFlags { won, lost, drawn, replying, fault: self.fault, scored, score, estimate })
     }
 
     /// The cells from which a wall stops a step of `dir`.

@@ -55,6 +55,11 @@ impl Lowering<'_> {
             }
             Does::Let { var, be } => self.vars[*var] = Var::Value(self.value(be, live)?),
             Does::SetLocal { var, at, to } => self.set_local(*var, at, to)?,
+            Does::Roll(roll) => {
+                // It is the first throw of a `chance`, as any other roll is declined.
+                let throw = Number::constant(i128::from(roll.site) << 32);
+                self.vars[roll.var] = Var::Value(Value::Number(throw));
+            }
             Does::Pay(amount) => self.pay(amount)?,
             // Only its faults matter here.
             Does::Say(text) => text

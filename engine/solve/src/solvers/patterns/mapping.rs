@@ -173,7 +173,7 @@ impl<'a> Mapper<'a> {
         // With its cell for a label, each entity tells where it has come from.
         let cells = Vec::from_iter(world.cells_of(&stage.game, kind));
         cells.iter().for_each(|&cell| world.fields[field][cell] = cell as i64);
-        self.machine(world).try_moves(moves, &mut |label, outcome| {
+        self.machine(world).try_moves(moves, &mut |label, outcome, _| {
             self.watch.afford(self.bytes())?;
             if matches!(outcome, Err(Halt::Refused(_))) {
                 return Ok(());

@@ -31,7 +31,7 @@ pub(super) fn do_commute(problem: &Problem, watch: &Watch) -> bool {
     }
     let (game, start) = (&problem.stage.game, machine.world.clone());
     let mut legal = Vec::new();
-    let _ = machine.try_moves(&problem.moves, &mut |label, after| {
+    let _ = machine.try_moves(&problem.moves, &mut |label, after, _| {
         legal.extend(after.is_ok_and(|it| !it.same_state(game, &start)).then_some(label));
         watch.check()
     });

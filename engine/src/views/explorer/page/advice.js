@@ -21,6 +21,27 @@ export function judge(graph, before, after) {
 }
 
 /**
+ * Where a roll or an opponent has a say, a move is among the best or it is not.
+ * @param {Graph} graph
+ * @param {Fate} before
+ * @param {Move} move
+ * @returns {Verdict}
+ */
+export function judgeMove(graph, before, move) {
+  if (!graph.packed.valued) return judge(graph, before, move.fate);
+  return graph.packed.simulation ? "plain" : move.place ? "closer" : "farther";
+}
+
+/**
+ * One of the outcomes of a move, by their chances.
+ * @param {Move[]} outcomes
+ */
+export function roll(outcomes) {
+  let rest = Math.random();
+  return outcomes.find((it) => (rest -= Number(it.chance || 1)) < 0) ?? outcomes.at(0);
+}
+
+/**
  * How much more a win costs by way of a move than by the cheapest.
  * @param {Fate} before
  * @param {Fate} after
@@ -55,13 +76,14 @@ function gains(before, after) {
 
 /**
  * A simulation's turn, or else a best move: of the marked solution, where the state lies on it. The
- * move leaves the page only if all that are as good do.
+ * move leaves the page only if all that are as good do. One that rolls is rolled.
  * @param {Graph} graph
  * @param {number} state
  * @returns {Move | undefined}
  */
 export function nextMove(graph, state) {
-  const { simulation, solution } = graph.packed;
+  const { simulation, solution, valued, chance } = graph.packed;
+  if (valued || chance) return roll(graph.moves(state).filter((it) => simulation || it.place === 1));
   const fate = graph.fate(state);
   const good = graph.moves(state).filter((move) => simulation || gains(fate, move.fate));
   const next = solution[solution.length - fate.toWin];

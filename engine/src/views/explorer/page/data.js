@@ -7,7 +7,9 @@
  * @typedef {{look: number, cell: number}} Thing
  * @typedef {{layer: number, cell: number}} Place
  * @typedef {{text: string, pieces: Place[], cells: number[], arrow: string | null}} Label
- * @typedef {{label: Label, to: number, fate: Fate}} Move `to` is NONE beyond the page.
+ * @typedef {{worth: string, place: number, chance: string}} Odds `place` is 1 for the move to play,
+ *   more for one as good, and otherwise 0. The others are empty where they do not apply.
+ * @typedef {{label: Label, to: number, fate: Fate} & Odds} Move `to` is NONE beyond the page.
  * @typedef {{state: number, text: string}} Setup
  */
 
@@ -25,6 +27,7 @@
 /**
  * @typedef {object} Fate What lies ahead of a state, in the whole graph.
  * @property {number} flags
+ * @property {{words: string, tone: number}} [value] Its tone is from 0, the best, to 100.
  * @property {number} toWin
  * @property {number} toPay What the way to a win costs.
  * @property {number} paid What the move that leads here costs, where it is a move's fate.
@@ -39,6 +42,10 @@
  * @property {"win" | "best" | null} goal
  * @property {boolean} simulation
  * @property {boolean} costs
+ * @property {boolean} chance A move that rolls has an edge for each outcome.
+ * @property {boolean} valued A roll or an opponent has a say, and each state has a value.
+ * @property {[string, string] | null} players
+ * @property {string[]} words
  * @property {Record<number, number>} setupCosts By start, where it is not 0.
  * @property {boolean} complete False if the graph is cut short.
  * @property {number | null} bound The most moves that the rules allow a solution.
@@ -66,7 +73,7 @@
 
 export const NONE = -1;
 /** A state is `unsure` if what was not explored could better its score or its distance to a win. */
-export const FLAG = { won: 1, lost: 2, dead: 4, open: 8, unsure: 16 };
+export const FLAG = { won: 1, lost: 2, dead: 4, open: 8, unsure: 16, drawn: 32 };
 
 class Reader {
   /** @param {Uint8Array} bytes */
@@ -105,6 +112,8 @@ export class Graph {
     this.beyondAt = new Uint32Array(this.size < packed.total ? packed.edges : 0);
     this.targets = new Int32Array(packed.edges);
     this.labels = new Uint32Array(packed.edges);
+    /** Where each edge's odds are. */
+    this.oddsAt = new Uint32Array(packed.valued || packed.chance ? packed.edges : 0);
     this.costs = new Uint32Array(packed.costs ? packed.edges : 0);
     this.unpack();
     this.deepest = this.depth.reduce((most, it) => Math.max(most, it), 0);
@@ -123,6 +132,8 @@ export class Graph {
       this.toWin[state] = toWin;
       for (let left = reader.next(); left > 0; left--, edge++) {
         this.labels[edge] = reader.next();
+        if (this.oddsAt.length) this.oddsAt[edge] = reader.at;
+        if (this.oddsAt.length) this.readOdds(reader);
         if (this.packed.costs) this.costs[edge] = reader.next();
         const code = reader.next();
         this.targets[edge] = code === 0 ? NONE : state + (code % 2 ? (code - 1) / 2 : -code / 2);
@@ -140,7 +151,11 @@ export class Graph {
   /** @param {Reader} reader */
   readFate(reader) {
     /** @type {Fate} */
-    const fate = { flags: reader.next(), toWin: reader.next() - 1, toPay: 0, paid: 0 };
+    const fate = { flags: reader.next(), toWin: NONE, toPay: 0, paid: 0 };
+    if (this.packed.valued) {
+      fate.value = { words: this.packed.words[reader.next()], tone: reader.next() };
+    }
+    fate.toWin = reader.next() - 1;
     if (this.packed.costs) fate.toPay = reader.next();
     if (this.packed.goal === "best") {
       const [score, moves] = [this.readScore(reader), reader.next()];
@@ -151,6 +166,16 @@ export class Graph {
       if (period) fate.cycle = { period, lead };
     }
     return fate;
+  }
+
+  /**
+   * @param {Reader} reader
+   * @returns {Odds}
+   */
+  readOdds(reader) {
+    const { valued, chance, words } = this.packed;
+    const [worth, place] = valued ? [words[reader.next()], reader.next()] : ["", 0];
+    return { worth, place, chance: chance ? words[reader.next()] : "" };
   }
 
   /** @param {Reader} reader */
@@ -239,7 +264,8 @@ export class Graph {
         new Reader(this.bytes, to === NONE ? this.beyondAt[edge] : this.fateAt[to]),
       );
       fate.paid = this.costs[edge] ?? 0;
-      return { label: this.packed.labels[this.labels[edge]], to, fate };
+      const odds = this.readOdds(new Reader(this.bytes, this.oddsAt[edge]));
+      return { label: this.packed.labels[this.labels[edge]], to, fate, ...odds };
     });
   }
 }

@@ -1,6 +1,6 @@
 // Ties the page together: the buttons, the keys and the address.
 
-import { nextMove } from "./advice.js";
+import { nextMove, roll } from "./advice.js";
 import { Graph, NONE } from "./data.js";
 import { byId } from "./dom.js";
 import { layOutLayers } from "./layers.js";
@@ -138,7 +138,8 @@ function togglePlay() {
   const passed = new Set();
   const onward = () => {
     const move = nextMove(graph, walk.state);
-    return move?.to === NONE || passed.has(walk.state) ? undefined : move;
+    const isRound = passed.has(walk.state) && !graph.packed.chance;
+    return move?.to === NONE || isRound ? undefined : move;
   };
   const advance = () => {
     const move = onward();
@@ -167,7 +168,7 @@ function steer(arrow) {
   }
   const { held } = walk;
   const along = moves.filter((move) => move.label.arrow === arrow);
-  if (!held) return take(along.at(0));
+  if (!held) return take(roll(along.filter((it) => it.label === along[0].label)));
   const move =
     along.find((it) => walk.chooses(it, held)) ?? along.find((it) => !it.label.pieces.length);
   if (move) take(move);

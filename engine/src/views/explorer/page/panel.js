@@ -1,13 +1,13 @@
 // The heading, the key, and the panel that shows the selected state.
 
-import { judge, nextMove } from "./advice.js";
+import { judgeMove, nextMove, roll } from "./advice.js";
 import { drawBoard, layOut } from "./board.js";
 import { FLAG, NONE } from "./data.js";
 import { byId, element, setIdle } from "./dom.js";
 import { penOf } from "./map.js";
 import { UNKNOWN_TONE, readTheme, tonesOf } from "./theme.js";
 import { boundNote, cycleNote, movesNote, outlook, prospectNote } from "./words.js";
-import { goalName, soFar, spellLength, unitOf, verdictWords } from "./words.js";
+import { goalName, oddsWords, soFar, spellLength, unitOf, verdictWords } from "./words.js";
 /** @import { Graph, Move } from "./data.js" */
 /** @import { Walk } from "./walk.js" */
 
@@ -39,8 +39,21 @@ export function describeGraph(graph) {
   byId("key-ramp").hidden = Boolean(goal) && complete && !solved;
   byId("key-win").hidden = byId("key-solution").hidden = !solved;
   byId("key-dead").hidden = !graph.flags.some((flags) => flags & (FLAG.dead | FLAG.lost));
+  if (graph.packed.valued) describeValues(graph);
   byId("key-unknown").hidden = !tonesOf(graph).includes(UNKNOWN_TONE);
   byId("key-open").hidden = !graph.flags.some((flags) => flags & FLAG.open);
+}
+
+/**
+ * The key, where states are coloured by their values.
+ * @param {Graph} graph
+ */
+function describeValues({ packed: { players } }) {
+  byId("ramp-name").textContent = players ? `good for ${players[0]}` : "value:";
+  byId("ramp-start").textContent = players ? "" : "best";
+  byId("ramp-end").textContent = players ? `good for ${players[1]}` : "worst";
+  byId("key-dead").textContent = "cannot be won";
+  byId("key-dead").hidden ||= Boolean(players);
 }
 
 /**
@@ -97,7 +110,7 @@ export class Panel {
     const [list, fate] = [byId("moves"), graph.fate(state)];
     const focused = list.contains(document.activeElement);
     const rank = (/** @type {Move} */ move) =>
-      Object.keys(SIGNS).indexOf(judge(graph, fate, move.fate));
+      Object.keys(SIGNS).indexOf(judgeMove(graph, fate, move));
     const moves = graph.moves(state).sort((a, b) => rank(a) - rank(b));
     list.replaceChildren(...moves.map((move) => this.button(move)));
     if (focused) (list.querySelector("button") ?? list).focus({ preventScroll: true });
@@ -107,11 +120,12 @@ export class Panel {
   button(move) {
     const { graph, state } = this.walk;
     const fate = graph.fate(state);
-    const verdict = judge(graph, fate, move.fate);
+    const verdict = judgeMove(graph, fate, move);
     const cost = move.fate.paid ? `costs ${move.fate.paid}` : "";
     const words = [
       cost,
-      verdictWords(graph, fate, move.fate),
+      graph.packed.valued ? "" : verdictWords(graph, fate, move.fate),
+      oddsWords(graph, move),
       move.to === NONE ? "off this page" : "",
     ];
     const button = element("button", `move ${verdict}`, "");
@@ -171,7 +185,8 @@ export class Panel {
       .filter((move) => move.label.cells.includes(cell) || (piece && walk.chooses(move, piece)));
     remark("");
     walk.hold(piece);
-    if (moves.length === 1) this.onMove(moves[0]);
+    const only = moves.every((it) => it.label === moves[0].label) && roll(moves);
+    if (only) this.onMove(only);
     else this.paint();
   }
 }

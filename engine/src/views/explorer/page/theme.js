@@ -43,14 +43,16 @@ export function readTheme() {
 }
 
 /**
- * Each state's tone: by its distance to a win or, in a graph with no win, from the start.
+ * Each state's tone: by its value, its distance to a win or, in a graph with neither, from the start.
  * @param {Graph} graph
  */
 export function tonesOf(graph) {
   const solved = graph.packed.solution.length > 0;
   const [values, most] = solved ? [graph.toWin, graph.farthest] : [graph.depth, graph.deepest];
   return graph.flags.map((flags, state) => {
-    if (flags & (FLAG.dead | FLAG.lost)) return DEAD_TONE;
+    const { valued, players } = graph.packed;
+    if (flags & (FLAG.dead | FLAG.lost) && !players) return DEAD_TONE;
+    if (valued) return Math.round(((graph.fate(state).value?.tone ?? 0) / 100) * (RAMP_STEPS - 1));
     if (flags & FLAG.open && graph.toWin[state] === NONE) return OPEN_TONE;
     if (values[state] === NONE) return UNKNOWN_TONE;
     return Math.round((values[state] / Math.max(most, 1)) * (RAMP_STEPS - 1));

@@ -44,7 +44,12 @@ function isLate({ packed }, moves) {
  */
 export function outlook({ graph, state, played }) {
   const { goal, complete, costs } = graph.packed;
-  const { flags, toWin, toPay, best } = graph.fate(state);
+  const { flags, toWin, toPay, best, value } = graph.fate(state);
+  const { players } = graph.packed;
+  if (flags & FLAG.drawn) return "A draw";
+  if (players && flags & (FLAG.won | FLAG.lost)) return `★ ${players[flags & FLAG.won ? 0 : 1]} has won`;
+  if (flags & FLAG.won && !goal) return "★ Won";
+  if (value && !(flags & FLAG.lost)) return `Under best play: ${value.words}`;
   if (toWin === 0) {
     const late = isLate(graph, played) ? ", but too late" : "";
     return goal === "best" ? `★ The best score${soFar(!complete)}${late}` : `★ Won${late}`;
@@ -110,11 +115,11 @@ export function movesNote({ graph, state }) {
   if (flags & FLAG.open) {
     return `The graph is cut here: ${hasMoves ? "some moves may be missing" : "what follows is not known"}.`;
   }
-  if (nextMove(graph, state)?.to === NONE) {
+  if (!graph.packed.chance && nextMove(graph, state)?.to === NONE) {
     return "Play stops here: the way on leaves this page, which holds only part of the graph.";
   }
   if (hasMoves || cycle) return "";
-  return flags & (FLAG.won | FLAG.lost) ? "The game is over." : "No moves from here.";
+  return flags & (FLAG.won | FLAG.lost | FLAG.drawn) ? "The game is over." : "No moves from here.";
 }
 
 /**
@@ -132,12 +137,25 @@ export function verdictWords(graph, before, after) {
 }
 
 /**
+ * What a move is worth, and how likely it is to lead where this edge does.
+ * @param {Graph} graph
+ * @param {Move} move
+ */
+export function oddsWords({ packed }, { worth, place, chance, fate }) {
+  const own = packed.simulation || !worth ? "" : `${place ? "best, " : ""}${worth}`;
+  const outcome = chance && chance !== "1" ? `falls so with p = ${chance}` : "";
+  const after = (outcome || packed.simulation) && fate.value ? `then ${fate.value.words}` : "";
+  return [own, outcome, after].filter(Boolean).join("; ");
+}
+
+/**
  * What a setup comes to.
  * @param {Graph} graph
  * @param {number} start
  */
 export function setupWords(graph, start) {
-  const { flags, toWin, toPay, best, cycle } = graph.fate(start);
+  const { flags, toWin, toPay, best, cycle, value } = graph.fate(start);
+  if (value) return value.words;
   const cost = graph.packed.costs && `cost ${toPay + (graph.packed.setupCosts[start] ?? 0)}`;
   const moves = best?.moves ?? toWin;
   if (moves !== NONE) {

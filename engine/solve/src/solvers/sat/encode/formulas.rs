@@ -49,6 +49,7 @@ impl Encoder<'_> {
             Op::Walled if self.game.wall_kinds.is_some() => {
                 self.cnf.decline("it has no walls that steps set")
             }
+            Op::Chance => self.cnf.decline("it has no rolls"),
             Op::Rows => size(geometry.rows),
             Op::Cols => size(geometry.cols),
             Op::Row => size(cell / geometry.cols),

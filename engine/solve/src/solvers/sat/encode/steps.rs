@@ -84,6 +84,7 @@ impl Encoder<'_> {
                 let holds = self.flag(that, 0);
                 self.fault_if(!holds);
             }
+            Does::Roll(_) => self.cnf.decline("it has no rolls"),
             Does::Stack(_) => self.cnf.decline("it has no piles"),
             Does::Place(_) => unreachable!("the checker keeps `Place` in the setup"),
         }
