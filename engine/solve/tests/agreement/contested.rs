@@ -3,7 +3,6 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use gridwright_core::Board;
-use gridwright_core::game::Type::{Direction, Flag, Number};
 use gridwright_core::game::{Status, World};
 use gridwright_core::reference::{Halt, Machine};
 use gridwright_core::semantics::Dice;
@@ -13,48 +12,10 @@ use gridwright_solve::{aim_of, objective_of};
 
 use crate::coverage::Coverage;
 use crate::findings::{Backend, read, whole_plan};
-use crate::formulas::Extent::{Grid, Single};
-use crate::games::{Author, Case};
+use crate::games::Case;
 use crate::{Runs, seeds, simulations, steppers};
 
 const MOVES: u32 = 2;
-
-impl Author {
-    /// A step that rolls, and one that may use the outcome. Few cells have a coin, so that the
-    /// outcomes can be listed.
-    pub fn rolling_steps(&mut self, is_plain: bool) -> String {
-        let odds = self.pick(&["1, 3", "col + 1, 3", "2, 2", "size, 2"]);
-        let coins = format!("row == 0 and col < 2 and chance({odds})");
-        let roll = match self.rng.u32(..if is_plain { 3 } else { 8 }) {
-            0 => return format!("Spawn(who: \"{}\", at: \"{coins}\")", self.new_thing()),
-            1 => return format!("If(when: \"chance(1, 2)\", then: [{}])", self.inner_steps(2)),
-            2 => format!("Let(name: \"{}\", be: \"{coins}\")", self.variable(Flag, Grid)),
-            3 => {
-                let (first, weight) =
-                    (self.nested(Direction, Single, 0), self.formula(Flag, Single));
-                let name = self.variable(Direction, Single);
-                format!("Roll(name: \"{name}\", among: {{\"{first}\": \"{weight}\", \"left\": 2}})")
-            }
-            4 => format!(
-                "Roll(name: \"{}\", among: {{\"0..1\": 3, \"size\": 1}})",
-                self.variable(Number, Single)
-            ),
-            5 | 6 => {
-                let at = format!("col < 3 and row < 2 and {}", self.formula(Flag, Grid));
-                format!(
-                    "Roll(name: \"{}\", at: \"{at}\", weight: \"col + row\")",
-                    self.variable(Flag, Grid)
-                )
-            }
-            _ => {
-                return self.scoped(|this| {
-                    format!("Repeat(times: 2, steps: [{}])", this.rolling_steps(true))
-                });
-            }
-        };
-        format!("{roll}, {}", self.step(2))
-    }
-}
 
 /// Expectiminimax as it is defined, on the reference engine. `None` after a fault.
 fn value(board: &Board, aim: Aim, world: &World, moves_left: u32) -> Option<f64> {

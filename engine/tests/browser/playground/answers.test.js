@@ -35,7 +35,11 @@ test("every scenario passes, and every level has the native solution", () =>
           continue;
         }
         const { status, moves, solution, setup } = JSON.parse(native.stdout);
-        const line = { played: moves ?? solution?.length ?? 0, moves: solution ?? [], setup: setup ?? [] };
+        const line = {
+          played: moves ?? solution?.length ?? 0,
+          moves: solution ?? [],
+          setup: setup ?? [],
+        };
         assert.deepEqual([best.outcome, best.line], [status, line], `${levelsFile} ${index + 1}`);
       }
     }

@@ -317,7 +317,16 @@ test("a seed gives the rolls of the command line, and undo keeps them", () =>
     await keys(page, "ArrowLeft");
     await says(page, ".verdict", "1 move");
     const scenario = path.join(root, "docs/examples/dice-2048.scenario.ron");
-    const { stdout } = gridwright("run", scenario, "--level", "3", "--seed", "1", "--moves", "left");
+    const { stdout } = gridwright(
+      "run",
+      scenario,
+      "--level",
+      "3",
+      "--seed",
+      "1",
+      "--moves",
+      "left",
+    );
     const spelt = stdout.match(/left new=.*/)[0];
     await says(page, "#play", spelt);
     await keys(page, "u");

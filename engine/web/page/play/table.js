@@ -225,7 +225,11 @@ export class Table {
     this.sides.dataset.players = players.join(" ");
     const texts = { 1: `You play ${players[0]}`, 0: `You play ${players[1]}`, "": "Two people" };
     const option = (/** @type {keyof texts} */ value) =>
-      make("option", { value: `${value}`, selected: value === (this.opponent ?? "") }, texts[value]);
+      make(
+        "option",
+        { value: `${value}`, selected: value === (this.opponent ?? "") },
+        texts[value],
+      );
     this.sides.replaceChildren(option(1), option(0), option(""));
   }
 

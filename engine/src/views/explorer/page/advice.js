@@ -83,7 +83,8 @@ function gains(before, after) {
  */
 export function nextMove(graph, state) {
   const { simulation, solution, valued, chance } = graph.packed;
-  if (valued || chance) return roll(graph.moves(state).filter((it) => simulation || it.place === 1));
+  if (valued || chance)
+    return roll(graph.moves(state).filter((it) => simulation || it.place === 1));
   const fate = graph.fate(state);
   const good = graph.moves(state).filter((move) => simulation || gains(fate, move.fate));
   const next = solution[solution.length - fate.toWin];

@@ -2,7 +2,7 @@
 
 import { isProvisional, judge, nextMove, surcharge } from "./advice.js";
 import { FLAG, NONE } from "./data.js";
-/** @import { Fate, Graph } from "./data.js" */
+/** @import { Fate, Graph, Move } from "./data.js" */
 /** @import { Walk } from "./walk.js" */
 
 /** @param {Graph} graph */
@@ -47,7 +47,8 @@ export function outlook({ graph, state, played }) {
   const { flags, toWin, toPay, best, value } = graph.fate(state);
   const { players } = graph.packed;
   if (flags & FLAG.drawn) return "A draw";
-  if (players && flags & (FLAG.won | FLAG.lost)) return `★ ${players[flags & FLAG.won ? 0 : 1]} has won`;
+  if (players && flags & (FLAG.won | FLAG.lost))
+    return `★ ${players[flags & FLAG.won ? 0 : 1]} has won`;
   if (flags & FLAG.won && !goal) return "★ Won";
   if (value && !(flags & FLAG.lost)) return `Under best play: ${value.words}`;
   if (toWin === 0) {
