@@ -58,7 +58,7 @@ pub use options::Options;
 pub use playing::formula::Formula;
 pub use playing::play::{Asking, Input, Play, Prompt, Refusal};
 pub use playing::position::Position;
-pub use playing::trace::Trace;
+pub use playing::trace::{Shots, Trace};
 pub use scenarios::{Difference, Finding, Scenario, Verdict};
 pub use solving::graph::{Edge, Graph, Node};
 pub use solving::replay::{Frame, Replay, Script};

@@ -14,8 +14,14 @@ use crate::position::Position;
 use crate::results::{self, Object};
 use crate::searching::{Keywords, Search, one_of};
 
-const MEASURES: [Measure; 5] =
-    [Measure::Length, Measure::Score, Measure::Dead, Measure::Switches, Measure::Detours];
+const MEASURES: [Measure; 6] = [
+    Measure::Length,
+    Measure::Score,
+    Measure::Dead,
+    Measure::Switches,
+    Measure::Detours,
+    Measure::Effort,
+];
 
 /// One number, or the least and the most, either of which may be `None`.
 fn span<'py, T: Copy + FromPyObjectOwned<'py>>(
@@ -89,10 +95,16 @@ impl Board {
         results::audit(py, &Search::new(options)?.run(py, |it| self.inner.audit(it))?)
     }
 
+    /// Whether its scenario marks it as being for tests, and not for players.
+    #[getter]
+    fn is_fixture(&self) -> bool {
+        self.inner.is_fixture()
+    }
+
     /// Makes levels like this one. The arguments are the flags of `gridwright generate`.
     #[pyo3(signature = (
         count = 10, *, vary = None, at = None, length = None, score = None, unique = false, needs = None,
-        prefer = None, unlike = 8, seed = 0, **options
+        requires = None, never = None, prefer = None, range = None, curve = false, unlike = None, seed = 0, **options
     ))]
     #[expect(clippy::too_many_arguments, reason = "in Python they are keywords")]
     fn generate<'py>(
@@ -105,12 +117,17 @@ impl Board {
         score: Option<&Bound<'py, PyAny>>,
         unique: bool,
         needs: Option<&Bound<PyAny>>,
+        requires: Option<&Bound<PyAny>>,
+        never: Option<&str>,
         prefer: Option<&str>,
-        unlike: usize,
+        range: Option<&Bound<'py, PyAny>>,
+        curve: bool,
+        unlike: Option<usize>,
         seed: u64,
         options: Option<&Keywords>,
     ) -> Object<'py> {
-        let mut wish = self.inner.generator().count(count).unique(unique).unlike(unlike).seed(seed);
+        let mut wish = self.inner.generator().count(count).unique(unique).seed(seed);
+        wish = unlike.into_iter().fold(wish, gridwright::Generator::unlike);
         wish = vary.into_iter().fold(wish, gridwright::Generator::vary);
         wish = at.into_iter().fold(wish, gridwright::Generator::at);
         wish = strings(needs)?.iter().fold(wish, |wish, kind| wish.needs(kind));
@@ -119,6 +136,11 @@ impl Board {
         }
         if let Some(score) = score {
             wish = wish.score(span("score", score, [i64::MIN, i64::MAX])?);
+        }
+        wish = strings(requires)?.iter().fold(wish.curve(curve), |wish, what| wish.requires(what));
+        wish = never.into_iter().fold(wish, gridwright::Generator::never);
+        if let Some(range) = range {
+            wish = wish.range(span("range", range, [i64::MIN, i64::MAX])?);
         }
         if let Some(name) = prefer {
             wish = wish.prefer(one_of("prefer", &MEASURES, name)?);

@@ -109,7 +109,9 @@ pub fn aim_of(game: &Game) -> Option<Aim> {
 
 /// What is played for in `game`, where a roll or an opponent has a say.
 pub fn objective_of(game: &Game, aim: Aim) -> Objective {
-    Objective { aim, has_opponent: game.players.is_some(), has_chance: game.has_chance }
+    let has_opponent = game.players.is_some();
+    let must_win = aim != Aim::FewestMoves && game.goal.win.is_some() && !has_opponent;
+    Objective { aim, has_opponent, has_chance: game.has_chance, must_win }
 }
 
 /// The standing of a state in play that has these `counters`.

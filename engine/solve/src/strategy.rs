@@ -1,9 +1,9 @@
 //! The one place that decides what runs a job.
 
-use gridwright_core::game::World;
+use gridwright_core::game::{Stuck, World};
 use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Result};
 use gridwright_search::schedule::Scheduler;
-use gridwright_search::values::{self, Valuation};
+use gridwright_search::values::{self, Stalemate, Valuation};
 use gridwright_search::{
     Aim, Answer, Ending, Failure, Finding, Lease, Limit, Map, Partial, Plan, Space, Tally, Watch,
     Way, finish,
@@ -15,7 +15,7 @@ use crate::player::Replayed;
 use crate::reference::ReferenceStepper;
 use crate::search::{Backends, Job, Searched};
 use crate::simulation::Simulation;
-use crate::solvers::{Question, SOLVERS, Solved, replay, sat};
+use crate::solvers::{Question, SOLVERS, Solved, effort, replay, sat};
 use crate::sparse::{self, SparseStepper};
 use crate::stepper::Stepper;
 
@@ -132,7 +132,20 @@ impl<'a> Strategy<'a> {
             return None;
         }
         let space = self.backends(Problem::new(board).ok()?).ok()?.serial(self.watch).ok()?;
-        values::guess(&*space, objective_of(game, aim), plan.max_moves, games, self.watch)
+        let ending = stalemate(board, &*space);
+        let space = ending.as_ref().map_or(&*space as &dyn Space, |it| it);
+        values::guess(space, objective_of(game, aim), plan.max_moves, games, self.watch)
+    }
+
+    /// How many states a greedy search meets before it has a solution, with the best `score` if there is one.
+    pub fn effort(
+        &self,
+        board: &Board,
+        (plan, aim): (&Plan, Aim),
+        score: Option<i64>,
+    ) -> Result<Result<u64, Limit>> {
+        let backends = Self { engine: Engine::Auto, ..*self }.backends(Problem::new(board)?)?;
+        Ok(effort(&backends, (&plan_for(board, plan)?, aim), score, self.watch))
     }
 
     pub fn count(&self, board: &Board, plan: &Plan) -> Result<Searched<Tally>> {
@@ -241,7 +254,11 @@ impl<'a> Strategy<'a> {
             lease => lease,
         };
         let backends = self.backends(Problem::new(board)?)?;
-        let outcome = finish(backends.search(job, self.watch));
+        let job = async |space: &dyn Space, watch: &Watch| {
+            let ending = stalemate(board, space);
+            job(ending.as_ref().map_or(space, |it| it), watch).await
+        };
+        let outcome = finish(backends.search(&job, self.watch));
         outcome.into_result().map_err(|why| declined(self.engine, &why))
     }
 
@@ -265,6 +282,10 @@ impl<'a> Strategy<'a> {
     fn named_engine(&self) -> Engine {
         if self.engine == Engine::Auto { Engine::Compiled } else { self.engine }
     }
+}
+
+fn stalemate<'s>(board: &Board, inner: &'s dyn Space) -> Option<Stalemate<'s>> {
+    board.stage.game.goal.stuck.map(|it| Stalemate { inner, loses: it == Stuck::Loses })
 }
 
 fn plan_for(board: &Board, plan: &Plan) -> Result<Plan> {

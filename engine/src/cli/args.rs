@@ -321,15 +321,28 @@ pub(super) struct Generate {
     /// There must be just one best solution
     #[arg(long)]
     pub unique: bool,
-    /// Without this kind the best solution must be another; may be repeated
-    #[arg(long, value_name = "KIND")]
+    /// Without this the best solution must be another: a kind, an action, a step's LINE or
+    /// LINE:FLAG, or a formula that some state meets; may be repeated
+    #[arg(long, value_name = "WHAT")]
     pub needs: Vec<String>,
+    /// Like --needs, but without it there must be no solution at all
+    #[arg(long, value_name = "WHAT")]
+    pub requires: Vec<String>,
+    /// Solve each level as if it were lost where this formula holds
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
+    pub never: Option<String>,
     /// What to make the most of [default: the score or cost, or else the length]
     #[arg(long, value_name = "MEASURE", value_parser = one_of(&MEASURES))]
     pub prefer: Option<Measure>,
-    /// In how many cells any two levels must differ
-    #[arg(long, value_name = "N", default_value_t = 8)]
-    pub unlike: usize,
+    /// The values that this measure may have
+    #[arg(long, value_name = "A..B", allow_hyphen_values = true, value_parser = |text: &str| read_range(text, i64::MIN..=i64::MAX))]
+    pub range: Option<RangeInclusive<i64>>,
+    /// Spread the levels evenly over --range, --length or --score, and name each
+    #[arg(long)]
+    pub curve: bool,
+    /// In how many cells any two levels must differ [default: 8, or 4 with --curve]
+    #[arg(long, value_name = "N")]
+    pub unlike: Option<usize>,
     /// Another seed gives other levels
     #[arg(long, value_name = "S", default_value_t = 0)]
     pub seed: u64,
@@ -431,12 +444,13 @@ const ENGINES: Named<Engine, 6> = [
     ("symbolic", Symbolic),
     ("sat", Sat),
 ];
-const MEASURES: Named<Measure, 5> = [
+const MEASURES: Named<Measure, 6> = [
     ("length", Measure::Length),
     ("score", Measure::Score),
     ("dead", Measure::Dead),
     ("switches", Measure::Switches),
     ("detours", Measure::Detours),
+    ("effort", Measure::Effort),
 ];
 pub(super) const FORMATS: Named<GraphFormat, 4> =
     [("html", Html), ("dot", Dot), ("graphml", Graphml), ("json", Json)];

@@ -99,6 +99,7 @@ fn cells(number: u64, audit: &Audit) -> [String; 8] {
     let length = match solution.outcome() {
         Outcome::Unsolvable => "unsolvable".into(),
         Outcome::NoneWithinMoves => "none".into(),
+        Outcome::Found => format!("found {}", count(solution.length())),
         _ => count(solution.length()),
     };
     [

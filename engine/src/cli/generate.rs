@@ -75,15 +75,29 @@ fn generator(arguments: &args::Generate, template: &Board) -> Generator {
     let args::Generate {
         vary, at, count, length, score, unique, needs, prefer, unlike, seed, ..
     } = arguments;
-    let mut generator =
-        template.generator().count(*count as usize).unique(*unique).unlike(*unlike).seed(*seed);
+    let mut generator = template.generator().count(*count as usize).unique(*unique).seed(*seed);
+    generator = unlike.iter().copied().fold(generator, Generator::unlike);
     generator = vary.iter().fold(generator, |it, kinds| it.vary(kinds));
     generator = at.iter().fold(generator, |it, formula| it.at(formula));
     generator = length.iter().cloned().fold(generator, Generator::length);
     generator = score.iter().cloned().fold(generator, Generator::score);
+    generator = arguments.range.iter().cloned().fold(generator, Generator::range);
+    generator = arguments.never.iter().fold(generator, |it, formula| it.never(formula));
+    generator = needs.iter().flat_map(|it| parts(it)).fold(generator, Generator::needs);
     generator =
-        needs.iter().flat_map(|kinds| kinds.split_whitespace()).fold(generator, Generator::needs);
+        arguments.requires.iter().flat_map(|it| parts(it)).fold(generator, Generator::requires);
+    generator = generator.curve(arguments.curve);
     prefer.iter().copied().fold(generator, Generator::prefer)
+}
+
+/// Several kinds can share one flag.
+fn parts(what: &str) -> Vec<&str> {
+    let is_name = |word: &str| {
+        word.chars().all(|it| it.is_alphanumeric() || it == '_')
+            && !["not", "and", "or", "xor", "in"].contains(&word)
+    };
+    let words = Vec::from_iter(what.split_whitespace());
+    if words.iter().all(|it| is_name(it)) { words } else { vec![what] }
 }
 
 /// What a scenario at `path` calls the rules of `board`.

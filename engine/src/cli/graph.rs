@@ -16,7 +16,7 @@ pub(super) fn graph(arguments: &args::Graph, console: &mut Console) -> Done {
     let export = export.transpose().map_err(Abort::Usage)?;
     if arguments.json && export.is_none() {
         return batch::each_board(
-            source::levels(&arguments.input, &arguments.search)?,
+            source::levels_to_map(&arguments.input, &arguments.search)?,
             arguments,
             options,
             console,

@@ -34,7 +34,7 @@ pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
 pub(super) fn count(arguments: &args::Count, console: &mut Console) -> Done {
     let options = arguments.search.options().past_goal(arguments.past_goal);
     batch::each_board(
-        source::levels(&arguments.input, &arguments.search)?,
+        source::levels_to_map(&arguments.input, &arguments.search)?,
         arguments,
         options,
         console,

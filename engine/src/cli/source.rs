@@ -23,6 +23,18 @@ pub(super) fn levels(input: &Input, limits: &Search) -> Done<Levels> {
     open(input, Some(limits), std::io::stdin()).map(with_warnings)
 }
 
+/// Those whose states can all be visited. A large level is left out, unless it is asked for.
+pub(super) fn levels_to_map(input: &Input, limits: &Search) -> Done<Levels> {
+    let is_asked_for = input.level.is_some();
+    Ok(Box::new(levels(input, limits)?.filter(move |Level { number, board }| {
+        let is_left_out = !is_asked_for && board.as_ref().is_ok_and(Board::is_large);
+        if is_left_out {
+            console::note(&format!("level {number} is large, and needs `--level {number}`"));
+        }
+        !is_left_out
+    })))
+}
+
 fn with_warnings(Opened { levels, rules, .. }: Opened) -> Levels {
     const MOST_WARNINGS: usize = 5;
     rules.warnings().iter().for_each(console::warn);

@@ -1,24 +1,26 @@
-//! What a generated level must meet, and how near the boards that were tried have come.
+//! What a generated level must meet, and the shares of that along a curve.
 
 use std::ops::RangeInclusive;
 
-use gridwright_core::game::KindId;
-use gridwright_core::wording::{grouped, plural};
-use gridwright_search::Limit;
+use gridwright_search::Way;
 
 use super::layout::{Layout, Likeness};
 use super::measures::{Measure, Playthrough};
-use super::solver::{Best, Solved, Solver, stopped};
+use super::needs::Need;
+use super::solver::{Best, Solved, Solver};
+use super::tally::Tally;
 use super::variation::Variation;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::loading::board::Board;
 
 #[derive(Clone, Debug)]
 pub(super) struct Criteria {
     pub length: RangeInclusive<usize>,
     pub score: RangeInclusive<i64>,
+    /// That of the preferred measure.
+    pub range: RangeInclusive<i64>,
     pub unique: bool,
-    pub needs: Vec<KindId>,
+    pub needs: Vec<Need>,
     pub prefer: Measure,
     pub unlike: usize,
 }
@@ -27,177 +29,123 @@ pub(super) struct Criteria {
 #[derive(Clone, Copy)]
 pub(super) struct Rating {
     pub best: Best,
-    /// How far it is from meeting the conditions, roughly in moves.
-    pub shortfall: f64,
+    /// How far it is from meeting the conditions that are no ranges, roughly in moves.
+    pub unmet: f64,
     /// Its value by the preferred measure.
     pub merit: f64,
     pub states: u64,
 }
 
-/// What some board has met, to tell why a request fails.
-#[derive(Clone, Default)]
-pub(super) struct Tally {
-    pub tried: u64,
-    too_large: u64,
-    fault: Option<Error>,
-    /// The least and the most of any solution.
-    lengths: Option<(i64, i64)>,
-    values: Option<(i64, i64)>,
-    met_length: bool,
-    met_score: bool,
-    was_unique: bool,
-    needed: Vec<KindId>,
-    met_all: bool,
-}
-
-fn widen(range: &mut Option<(i64, i64)>, (low, high): (i64, i64)) {
-    *range = Some(range.map_or((low, high), |(least, most)| (least.min(low), most.max(high))));
-}
-
-impl Tally {
-    pub fn add(&mut self, other: &Self) {
-        self.tried += other.tried;
-        self.too_large += other.too_large;
-        self.fault = self.fault.take().or_else(|| other.fault.clone());
-        other.lengths.inspect(|&it| widen(&mut self.lengths, it));
-        other.values.inspect(|&it| widen(&mut self.values, it));
-        self.met_length |= other.met_length;
-        self.met_score |= other.met_score;
-        self.was_unique |= other.was_unique;
-        self.needed.extend(&other.needed);
-        self.met_all |= other.met_all;
-    }
-
-    /// A board that faults or is too large is passed over. Only the end of the whole run is an error.
-    pub fn pass_over<T>(&mut self, result: Result<T>) -> Result<Option<T>, Limit> {
-        result.map(Some).or_else(|why| {
-            match why.limit() {
-                Some(Limit::States | Limit::Memory) => self.too_large += 1,
-                Some(limit) => return Err(limit),
-                None => _ = self.fault.get_or_insert(why),
-            }
-            Ok(None)
-        })
-    }
-
-    /// Notes how many solutions a placement puzzle has.
-    pub fn note_solutions(&mut self, count: usize) {
-        if count > 0 {
-            widen(&mut self.lengths, (0, 0));
-            (self.met_length, self.met_score) = (true, true);
+impl Rating {
+    /// Its length, its score, or else its merit.
+    pub fn by(self, measure: Measure) -> f64 {
+        match measure {
+            Measure::Length => self.best.length as f64,
+            Measure::Score => self.best.value.unwrap_or(0) as f64,
+            _ => self.merit,
         }
-        self.was_unique |= count == 1;
-        self.met_all |= count == 1;
     }
-
-    pub fn has_solved(&self) -> bool {
-        self.lengths.is_some()
-    }
-
-    /// Whether `layout` has each kind that is to be needed. In a tidy puzzle, whatever is there is.
-    pub fn has_needed(&mut self, criteria: &Criteria, layout: &Layout) -> bool {
-        let has = |kind: &&KindId| layout.entities.iter().any(|it| it.kind == **kind);
-        self.needed.extend(criteria.needs.iter().filter(has));
-        criteria.needs.iter().all(|kind| has(&kind))
-    }
-
-    /// Which condition no board has met.
-    pub fn explain(&self, criteria: &Criteria, template: &Board) -> String {
-        let span = |range: Option<(i64, i64)>| {
-            range.map_or("none".into(), |(low, high)| format!("from {low} to {high}"))
-        };
-        let unneeded = criteria.needs.iter().find(|kind| !self.needed.contains(kind));
-        let unneeded = unneeded.map_or("", |&kind| &template.game().kinds[kind].name);
-        let mut why = match () {
-            _ if self.tried == 0 => "no board with the numbers that are asked for is valid".into(),
-            _ if self.lengths.is_none() => "no board could be solved".into(),
-            _ if !self.met_length => {
-                format!("no board met the length: they took {}", span(self.lengths))
-            }
-            _ if !self.met_score => {
-                format!("no board met the score: they had {}", span(self.values))
-            }
-            _ if criteria.unique && !self.was_unique => {
-                "no board had just one best solution".into()
-            }
-            _ if !unneeded.is_empty() => format!("no board needed `{unneeded}`"),
-            _ if !self.met_all => "no board met all the conditions at once".into(),
-            _ => format!(
-                "some boards met the conditions, but no more were found that are tidy and unlike the others in {}",
-                plural(criteria.unlike, "cell")
-            ),
-        };
-        if 4 * self.too_large > self.tried {
-            why +=
-                &format!("; {} had more states than a search is allowed", grouped(self.too_large));
-        }
-        if let (Some(fault), None) = (&self.fault, self.lengths) {
-            why += &format!("; one gave: {fault}");
-        }
-        why
-    }
-}
-
-fn outside<T: Copy + Ord>(value: T, range: &RangeInclusive<T>, number: impl Fn(T) -> f64) -> f64 {
-    (number(value) - number(value.clamp(*range.start(), *range.end()))).abs()
 }
 
 impl Criteria {
-    /// What a condition that is either met or not counts for.
-    const UNMET: f64 = 4.0;
+    /// What a need that is not met at all counts for.
+    const UNMET: f64 = 6.0;
 
     pub fn length_shortfall(&self, length: usize) -> f64 {
-        outside(length, &self.length, |it| it as f64)
+        length.abs_diff(length.clamp(*self.length.start(), *self.length.end())) as f64
+    }
+
+    /// How far it is from the ranges of the length, the score and the preferred measure.
+    pub fn outside(&self, rating: Rating) -> [f64; 3] {
+        let gap = |measure: Measure, range: &RangeInclusive<i64>| {
+            let value = rating.by(measure).round();
+            let nearest = value.clamp(*range.start() as f64, *range.end() as f64);
+            (measure.scaled(value) - measure.scaled(nearest)).abs()
+        };
+        let by_length = self.length_shortfall(rating.best.length);
+        [by_length, gap(Measure::Score, &self.score), gap(self.prefer, &self.range)]
+    }
+
+    /// How far it is from meeting all the conditions, roughly in moves.
+    pub fn shortfall(&self, rating: Rating) -> f64 {
+        rating.unmet + self.outside(rating).iter().sum::<f64>()
     }
 
     /// By how many cells it is too like the nearest of the `others`.
     pub fn likeness_shortfall(&self, own: &Likeness, others: &[Likeness]) -> usize {
-        others
-            .iter()
-            .map(|other| self.unlike.saturating_sub(own.difference(other)))
-            .max()
-            .unwrap_or(0)
+        let shortfall = |other| self.unlike.saturating_sub(own.difference(other));
+        others.iter().map(shortfall).max().unwrap_or(0)
     }
 
-    /// `None` unless the board takes some solving.
+    /// The ends of the range of `measure`, where it has them.
+    pub fn ends(&self, measure: Measure) -> [Option<i64>; 2] {
+        let length = [self.length.start(), self.length.end()];
+        let [low, high] = match measure {
+            Measure::Length => length.map(|&it| it.try_into().unwrap_or(i64::MAX)),
+            Measure::Score => [*self.score.start(), *self.score.end()],
+            _ => [*self.range.start(), *self.range.end()],
+        };
+        let least = if measure == Measure::Length { 0 } else { i64::MIN };
+        [Some(low).filter(|&it| it > least), Some(high).filter(|&it| it < i64::MAX)]
+    }
+
+    /// The same, with `measure` from `low` to `high`.
+    pub fn with(&self, measure: Measure, [low, high]: [i64; 2]) -> Self {
+        match measure {
+            Measure::Length => Self { length: low as usize..=high as usize, ..self.clone() },
+            Measure::Score => Self { score: low..=high, ..self.clone() },
+            _ => Self { range: low..=high, ..self.clone() },
+        }
+    }
+
+    /// Those for each of so many levels that rise evenly in `measure`. A level may be a quarter of a
+    /// step off its mark.
+    pub fn along(&self, measure: Measure, ends: [i64; 2], count: usize) -> Vec<Self> {
+        let [low, high] = ends.map(|it| measure.scaled(it as f64));
+        let step = (high - low) / (count.max(2) - 1) as f64;
+        let one = |index: usize| {
+            let mark = if count == 1 { high } else { low + step * index as f64 };
+            let at = |offset: f64| measure.unscaled(mark + offset * step);
+            let nearest = at(0.0).round();
+            let near = [at(-0.25).ceil().min(nearest), at(0.25).floor().max(nearest)];
+            self.with(measure, near.map(|it| (it as i64).clamp(ends[0], ends[1])))
+        };
+        (0..count).map(one).collect()
+    }
+
+    /// With its best solution. `None` unless the board takes some solving.
     pub fn rate(
         &self,
         solver: &Solver,
         variation: &Variation,
         (layout, board): (&Layout, &Board),
         tally: &mut Tally,
-    ) -> Result<Option<Rating>> {
+    ) -> Result<Option<(Rating, Way)>> {
         let is_a_puzzle = |it: &Solved| it.best.length > 0 || board.game().goal.win.is_none();
         let Some(Solved { best, way, states }) = solver.solve(board, None)?.filter(is_a_puzzle)
         else {
             return Ok(None);
         };
-        widen(&mut tally.lengths, (best.length as i64, best.length as i64));
-        best.value.inspect(|&value| widen(&mut tally.values, (value, value)));
-        let by_length = self.length_shortfall(best.length);
-        let by_score = best.value.map_or(0.0, |value| outside(value, &self.score, |it| it as f64));
-        tally.met_length |= by_length == 0.0;
-        tally.met_score |= by_score == 0.0;
-        let mut shortfall = by_length + by_score;
+        let mut unmet = 0.0;
         if self.unique {
             let solutions: f64 = solver.count_solutions(board, best)?.parse().unwrap_or(f64::MAX);
             tally.was_unique |= solutions == 1.0;
-            shortfall += solutions.min(f64::MAX).log2();
+            unmet += solutions.min(f64::MAX).log2();
         }
-        for &kind in &self.needs {
-            let mut rest = layout.clone();
-            rest.entities.retain(|entity| entity.kind != kind || variation.is_fixture(entity));
-            if solver.is_same(rest.build(board), best).map_err(stopped)? {
-                shortfall += Self::UNMET;
-            } else if !tally.needed.contains(&kind) {
-                tally.needed.push(kind);
+        for (index, need) in self.needs.iter().enumerate() {
+            match need.shortfall(solver, variation, layout, best)? {
+                0.0 => _ = tally.needed.insert(index),
+                share => unmet += share * Self::UNMET,
             }
         }
-        tally.met_all |= shortfall == 0.0;
+        let fails = unmet > 0.0 || !self.length.contains(&best.length);
         let merit = match self.prefer {
+            // Effort would draw a climb towards large boards before it has met the conditions.
+            Measure::Effort if fails => 0.0,
             Measure::Length => best.length as f64,
             Measure::Score => best.value.unwrap_or(0) as f64,
             Measure::Dead => 100.0 * solver.dead_share(board)?,
+            Measure::Effort => solver.effort(board, best)? as f64,
             Measure::Switches => {
                 Playthrough::follow(board, &way, &solver.watch())?.switches() as f64
             }
@@ -205,6 +153,8 @@ impl Criteria {
                 Playthrough::follow(board, &way, &solver.watch())?.detours()? as f64
             }
         };
-        Ok(Some(Rating { best, shortfall, merit, states }))
+        let rating = Rating { best, unmet, merit, states };
+        tally.note(self, rating);
+        Ok(Some((rating, way)))
     }
 }

@@ -1,28 +1,25 @@
 //! Searches for levels.
 
 use std::ops::RangeInclusive;
-use std::sync::{Mutex, PoisonError};
 
 use fastrand::Rng;
-use gridwright_search::Limit;
 
-use super::climber::{Climber, Context, Level};
-use super::criteria::{Criteria, Rating, Tally};
-use super::layout::{Layout, Likeness};
+use super::climber::Level;
+use super::criteria::{Criteria, Rating};
 use super::levels::Levels;
 use super::measures::Measure;
+use super::needs::{Need, Without};
 use super::setter::{Puzzle, Setter};
 use super::solver::{Best, Solver};
+use super::tally::Tally;
+use super::team::{Missing, Team};
+use super::titles::titles;
 use super::variation::Variation;
 use crate::error::{Error, Remedy, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
 
-/// However many threads there are, so that a seed always gives the same levels.
-const CLIMBERS: usize = 4;
-const STEPS_A_ROUND: u32 = 16;
-/// Without a timeout, it gives up after so many rounds without a level.
-const MOST_IDLE_ROUNDS: u32 = 500;
+const ANY: RangeInclusive<i64> = i64::MIN..=i64::MAX;
 /// Unless the options allow more, a board with more states is passed over.
 const STATES: u64 = 300_000;
 
@@ -45,9 +42,13 @@ pub struct Generator {
     length: RangeInclusive<usize>,
     score: Option<RangeInclusive<i64>>,
     unique: bool,
-    needs: Vec<String>,
+    /// Each with whether there must be no solution without it.
+    needs: Vec<(String, bool)>,
+    never: Option<String>,
+    range: Option<RangeInclusive<i64>>,
+    curve: bool,
     prefer: Option<Measure>,
-    unlike: usize,
+    unlike: Option<usize>,
     seed: u64,
 }
 
@@ -63,8 +64,11 @@ impl Board {
             score: None,
             unique: false,
             needs: Vec::new(),
+            never: None,
+            range: None,
+            curve: false,
             prefer: None,
-            unlike: 8,
+            unlike: None,
             seed: 0,
         }
     }
@@ -102,21 +106,46 @@ impl Generator {
         Self { unique, ..self }
     }
 
-    /// Adds a kind without which the best solution must have another length, score or cost.
-    pub fn needs(mut self, kind: &str) -> Self {
-        self.needs.push(kind.into());
+    /// Adds something without which the best solution must have another length, score or cost. It is a
+    /// kind; an action; a step, by its line (`"16"`), perhaps with a flag that holds as it is reached
+    /// (`"16: d == up"`); or a formula that some state meets.
+    pub fn needs(mut self, what: &str) -> Self {
+        self.needs.push((what.into(), false));
         self
     }
 
-    /// What to make the most of, and to sort by. By default it is the score or the cost where the
-    /// rules have one, and otherwise the length.
+    /// Like [`needs`](Self::needs), but without it there must be no solution at all.
+    pub fn requires(mut self, what: &str) -> Self {
+        self.needs.push((what.into(), true));
+        self
+    }
+
+    /// Solves and measures each level as if it were [lost where the formula holds](Board::never).
+    pub fn never(self, formula: &str) -> Self {
+        Self { never: Some(formula.into()), ..self }
+    }
+
+    /// The values that the [preferred](Self::prefer) measure may have. A share is in percent.
+    pub fn range(self, range: RangeInclusive<i64>) -> Self {
+        Self { range: Some(range), ..self }
+    }
+
+    /// Spreads the levels evenly over the first that is given of the [range](Self::range), the length
+    /// and the score, and names each. Where that has no upper end, the first level that is found ends it.
+    pub fn curve(self, curve: bool) -> Self {
+        Self { curve, ..self }
+    }
+
+    /// What to make the most of, and without a curve to sort by. By default it is the score or the cost
+    /// where the rules have one; otherwise the effort along a curve of lengths, or else the length.
     pub fn prefer(self, measure: Measure) -> Self {
         Self { prefer: Some(measure), ..self }
     }
 
-    /// In how many cells any two levels must differ, even if one is mirrored or turned. By default, 8.
+    /// In how many cells any two levels must differ, even if one is mirrored or turned. By default 8,
+    /// or 4 along a curve, whose first levels have little on them. They differ in their solutions too.
     pub fn unlike(self, cells: usize) -> Self {
-        Self { unlike: cells, ..self }
+        Self { unlike: Some(cells), ..self }
     }
 
     /// The same seed gives the same levels on any number of threads, unless time runs short.
@@ -138,70 +167,93 @@ impl Generator {
         let mut each = options.clone().threads(1).max_states(options.max_states.unwrap_or(STATES));
         each.notes = None;
         let (whole, criteria) = (Solver::new(each), &self.criteria(options)?);
-        let threads = options.thread_count().min(CLIMBERS);
-        // Each climber has a few boards at a time, and compares them with the levels so far.
-        let board_bytes = Layout::bytes_for(&self.template);
-        let level_bytes =
-            board_bytes + Likeness::CELL_BYTES * self.template.stage().geometry.cells();
-        let judge_for = |levels: usize| {
-            whole.beside(3 * board_bytes + level_bytes + levels * level_bytes / CLIMBERS, CLIMBERS)
-        };
-        let stopped_early = |limit| {
-            let why = "the search had not yet begun".into();
-            Ok(Levels::new(Vec::new(), criteria.prefer, 0, Some(limit), Some(why)))
-        };
-        let mut solver = match judge_for(0) {
+        let solver = match Team::solver_for(&whole, &self.template, 0) {
             Ok(solver) => solver,
-            Err(limit) => return stopped_early(limit),
-        };
-        let variation = &Variation::new(&self.template, self.vary.as_deref(), self.at.as_deref())?;
-        if self.template.game().is_placement_puzzle() {
-            return Ok(self.set_puzzles(variation, criteria, &solver, options, tell));
-        }
-        let mut seeds = Rng::with_seed(self.seed);
-        let context = Context { variation, criteria, solver: &solver, found: &[] };
-        let climbers = (0..CLIMBERS).map(|_| Climber::new(seeds.u64(..), &context));
-        let mut climbers = match climbers.collect::<Result<Vec<_>, _>>() {
-            Ok(climbers) => climbers,
-            Err(limit) => return stopped_early(limit),
-        };
-        let (mut levels, mut found, mut limit, mut idle) = (Vec::new(), Vec::new(), None, 0);
-        while levels.len() < self.count
-            && limit.is_none()
-            && (idle < MOST_IDLE_ROUNDS || options.timeout.is_some())
-        {
-            let context = Context { variation, criteria, solver: &solver, found: &found };
-            idle += 1;
-            for result in round(&mut climbers, &context, threads) {
-                limit = limit.or(result.as_ref().err().copied());
-                if let Ok(Some(level)) = result
-                    && let likeness = level.layout.likeness(&level.board)
-                    && levels.len() < self.count
-                    && criteria.likeness_shortfall(&likeness, &found) == 0
-                {
-                    found.push(likeness);
-                    levels.push(level);
-                    idle = 0;
-                }
+            Err(limit) => {
+                let why = "the search had not yet begun".into();
+                return Ok(Levels::default().short(Some(limit), why));
             }
-            if idle == 0 {
-                match judge_for(levels.len()) {
-                    Ok(tighter) => solver = tighter,
-                    Err(met) => limit = Some(met),
-                }
-            }
-            tell(climbers.iter().map(|it| it.tally.tried).sum(), levels.len());
+        };
+        let template = self.restricted(&self.template)?;
+        let variation = &Variation::new(&template, self.vary.as_deref(), self.at.as_deref())?;
+        if template.game().is_placement_puzzle() {
+            return self.set_puzzles(variation, criteria, &solver, options, tell);
         }
-        let mut tally = Tally::default();
-        climbers.iter().for_each(|climber| tally.add(&climber.tally));
-        let shortfall =
-            (levels.len() < self.count).then(|| tally.explain(criteria, &self.template));
+        let mut team = Team::new(variation, &whole, options.thread_count(), self.seed);
+        let along = self.curve_measure(criteria.prefer);
+        let missing = match along {
+            Some(measure) => self.follow_curve(&mut team, criteria, measure, tell),
+            None => team.find(&[(criteria.clone(), self.count)], tell),
+        };
+        let levels = self.finish(team.levels, criteria, team.tried)?;
+        let Some(first) = missing.criteria.first() else { return Ok(levels) };
+        let marks = along
+            .into_iter()
+            .flat_map(|along| missing.criteria.iter().map(move |it| it.ends(along)));
+        let mut marks = Vec::from_iter(marks.filter_map(|[low, high]| match low.zip(high)? {
+            (low, high) if low == high => Some(low.to_string()),
+            (low, high) => Some(format!("{low}..{high}")),
+        }));
+        marks.dedup();
+        let gaps = (!marks.is_empty())
+            .then(|| format!("the curve lacks {}, and there ", marks.join(", ")));
+        Ok(levels.short(missing.limit, gaps.unwrap_or_default() + &missing.tally.explain(first)))
+    }
+
+    fn restricted(&self, board: &Board) -> Result<Board> {
+        self.never.as_ref().map_or_else(|| Ok(board.clone()), |formula| board.never(formula))
+    }
+
+    fn curve_measure(&self, prefer: Measure) -> Option<Measure> {
+        self.curve.then_some(match () {
+            _ if self.range.is_some() => prefer,
+            _ if self.length != (0..=usize::MAX) => Measure::Length,
+            _ if self.score.is_some() => Measure::Score,
+            _ => prefer,
+        })
+    }
+
+    fn follow_curve(
+        &self,
+        team: &mut Team,
+        criteria: &Criteria,
+        measure: Measure,
+        tell: &dyn Fn(u64, usize),
+    ) -> Missing {
+        let [low, mut high] = criteria.ends(measure);
+        if high.is_none() {
+            let is_free = self.range.is_none() && self.prefer.is_none();
+            let prefer = if is_free { measure } else { criteria.prefer };
+            let missing =
+                team.find(&[(Criteria { prefer, ..criteria.clone() }, self.count.min(1))], tell);
+            let Some(hardest) = team.levels.first() else { return missing };
+            high = Some(hardest.rating.by(measure).round() as i64);
+        }
+        let high = high.unwrap_or_default();
+        let start = measure.unscaled(measure.scaled(high as f64) / self.count.clamp(1, 4) as f64);
+        let ends = [low.unwrap_or(start.ceil() as i64).min(high), high];
+        let mut wanted = criteria.along(measure, ends, self.count);
+        wanted.truncate(self.count - team.levels.len());
+        team.find(&Vec::from_iter(wanted.into_iter().map(|it| (it, 1))), tell)
+    }
+
+    /// Sorts and titles them, under the rules as they are written.
+    fn finish(&self, mut levels: Vec<Level>, criteria: &Criteria, tried: u64) -> Result<Levels> {
+        let order = self.curve_measure(criteria.prefer).unwrap_or(criteria.prefer);
+        let key = |it: &Level| [order, criteria.prefer, Measure::Length].map(|by| it.rating.by(by));
+        levels.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
+        for level in levels.iter_mut().filter(|_| self.never.is_some()) {
+            level.board = level.layout.build(&self.template)?;
+        }
+        let name = |(number, own): (usize, String)| {
+            if self.curve { own } else { format!("Number {number}") }
+        };
         Ok(Levels::new(
             levels,
-            criteria.prefer,
-            tally.tried,
-            limit.filter(|_| shortfall.is_some()),
-            shortfall,
+            (1..).zip(titles(self.seed)).map(name),
+            self.prefer,
+            self.never.clone(),
+            tried,
         ))
     }
 
@@ -212,7 +264,7 @@ impl Generator {
         solver: &Solver,
         options: &Options,
         tell: &dyn Fn(u64, usize),
-    ) -> Levels {
+    ) -> Result<Levels> {
         const MOST_IDLE_ATTEMPTS: u32 = 12;
         let (rng, tally) = (Rng::with_seed(self.seed), Tally::default());
         let mut setter = Setter { variation, solver, rng, tally };
@@ -234,9 +286,9 @@ impl Generator {
                 // The fewer its clues, the later it comes.
                 let (best, merit) =
                     (Best { length: 0, value: None }, -(layout.filled_cells() as f64));
-                let rating = Rating { best, shortfall: 0.0, merit, states: 0 };
+                let rating = Rating { best, unmet: 0.0, merit, states: 0 };
                 found.push(likeness);
-                levels.push(Level { layout, board, rating });
+                levels.push(Level { layout, board, rating, outline: Default::default() });
                 idle = 0;
             }
             tell(setter.tally.tried, levels.len());
@@ -247,9 +299,14 @@ impl Generator {
                  `valid` in the rules can keep clues to where they mean something"
                     .into()
             }
-            _ => setter.tally.explain(criteria, &self.template),
+            _ => setter.tally.explain(criteria),
         });
-        Levels::new(levels, criteria.prefer, setter.tally.tried, limit, shortfall)
+        let levels = self.finish(
+            levels,
+            &Criteria { prefer: Measure::Effort, ..criteria.clone() },
+            setter.tally.tried,
+        )?;
+        Ok(shortfall.into_iter().fold(levels, |levels, why| levels.short(limit, why)))
     }
 
     fn criteria(&self, options: &Options) -> Result<Criteria> {
@@ -257,55 +314,58 @@ impl Generator {
         template.require_puzzle("the generator")?;
         template.aim_or_error()?;
         let has_value = template.has_value();
-        let most_moves =
-            template.move_bound(options).filter(|&most| *self.length.start() > most as usize);
+        let is_closed = self.curve && *self.length.end() < usize::MAX;
+        let longest = if is_closed { self.length.end() } else { self.length.start() };
+        let most_moves = template.move_bound(options).filter(|&most| *longest > most as usize);
         if !has_value && (self.score.is_some() || self.prefer == Some(Measure::Score)) {
             return Err(Error::request(format!("{} has no score and no costs", game.name)));
-        } else if game.is_placement_puzzle() && (*self.length.start() > 0 || self.prefer.is_some())
+        } else if game.is_placement_puzzle()
+            && (*self.length.start() > 0
+                || self.prefer.is_some()
+                || self.curve
+                || self.range.is_some())
         {
             let message =
                 format!("{} has no moves, so it has no length or other measure", game.name);
             return Err(Error::request(message));
         } else if self.length.is_empty()
-            || self.score.as_ref().is_some_and(RangeInclusive::is_empty)
+            || self.score.iter().chain(&self.range).any(RangeInclusive::is_empty)
         {
             return Err(Error::request("a range ends before it starts"));
         } else if let Some(most) = most_moves {
             let message = format!("no board can meet the length: the bound on moves is {most}");
             return Err(Error::request(message).remedy(Remedy::LiftBound));
         }
-        Ok(Criteria {
+        let need = |(text, is_essential): &(String, bool)| {
+            let without = match Without::read(template, text)? {
+                Without::Rules(_) if game.is_placement_puzzle() => {
+                    return Err(Error::request(format!(
+                        "{} has no moves, so it can need only kinds",
+                        game.name
+                    )));
+                }
+                Without::Rules(board) => Without::Rules(self.restricted(&board)?),
+                kind => kind,
+            };
+            Ok(Need { text: text.clone(), is_essential: *is_essential, without })
+        };
+        let has_lengths = self.curve && self.range.is_none() && self.length != (0..=usize::MAX);
+        let prefer = self.prefer.unwrap_or(match () {
+            _ if has_value => Measure::Score,
+            _ if has_lengths => Measure::Effort,
+            _ => Measure::Length,
+        });
+        let criteria = Criteria {
             length: self.length.clone(),
-            score: self.score.clone().unwrap_or(i64::MIN..=i64::MAX),
+            score: self.score.clone().unwrap_or(ANY),
+            range: ANY,
             unique: self.unique || game.is_placement_puzzle(),
-            needs: self
-                .needs
-                .iter()
-                .map(|name| template.kind_named(name))
-                .collect::<Result<_>>()?,
-            prefer: self.prefer.unwrap_or(if has_value { Measure::Score } else { Measure::Length }),
-            unlike: self.unlike.max(1),
-        })
+            needs: self.needs.iter().map(need).collect::<Result<_>>()?,
+            prefer,
+            unlike: self.unlike.unwrap_or(if self.curve { 4 } else { 8 }).max(1),
+        };
+        let Some(range) = &self.range else { return Ok(criteria) };
+        let least = if prefer == Measure::Score { i64::MIN } else { 0 };
+        Ok(criteria.with(prefer, [range.start(), range.end()].map(|&it| it.max(least))))
     }
-}
-
-/// What each climber finds in its next steps, in their order.
-fn round(
-    climbers: &mut [Climber],
-    context: &Context,
-    threads: usize,
-) -> Vec<Result<Option<Level>, Limit>> {
-    let mut results = vec![Ok(None); climbers.len()];
-    let queue = Mutex::new(climbers.iter_mut().zip(&mut results));
-    let work = || {
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        std::iter::from_fn(next)
-            .for_each(|(climber, result)| *result = climber.climb(context, STEPS_A_ROUND));
-    };
-    std::thread::scope(|scope| {
-        // A thread that the system refuses leaves its share to the others.
-        (1..threads).for_each(|_| _ = std::thread::Builder::new().spawn_scoped(scope, work));
-        work();
-    });
-    results
 }

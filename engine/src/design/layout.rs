@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gridwright_core::game::{Dir, Entity, Stage, Type, World};
+use gridwright_core::game::{Dir, Entity, Game, KindId, Stage, Type, World};
 
 use crate::error::Result;
 use crate::loading::board::Board;
@@ -64,6 +64,11 @@ impl Layout {
             }
         }
         self.build(frame)
+    }
+
+    /// On all levels, if the kind is piled.
+    pub fn count(&self, game: &Game, kind: KindId) -> usize {
+        self.entities.iter().filter(|it| game.levels(kind).contains(&it.kind)).count()
     }
 
     /// How many cells have something on them.

@@ -12,30 +12,27 @@ use crate::loading::rules::Rules;
 use crate::scenarios::ron_text::quoted;
 
 /// The result of [`Generator::run`](crate::Generator::run).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Levels {
     boards: Vec<Board>,
     results: Vec<Best>,
+    /// The formula under which they have those results.
+    never: Option<String>,
     tried: u64,
     limit: Option<Limit>,
     shortfall: Option<String>,
 }
 
 impl Levels {
+    /// Each title is a name and the level's figures, with that of the measure that was asked for.
     pub(super) fn new(
-        mut levels: Vec<Level>,
-        prefer: Measure,
+        levels: Vec<Level>,
+        names: impl Iterator<Item = String>,
+        prefer: Option<Measure>,
+        never: Option<String>,
         tried: u64,
-        limit: Option<Limit>,
-        shortfall: Option<String>,
     ) -> Self {
-        levels.sort_by(|a, b| {
-            a.rating
-                .merit
-                .total_cmp(&b.rating.merit)
-                .then(a.rating.best.length.cmp(&b.rating.best.length))
-        });
-        let titled = |(number, Level { mut board, rating, layout }): (usize, Level)| {
+        let titled = |(name, Level { mut board, rating, layout, .. }): (String, Level)| {
             let game = board.game();
             let size = match game.is_placement_puzzle() {
                 true => plural(layout.filled_cells(), "clue"),
@@ -43,24 +40,26 @@ impl Levels {
             };
             let is_full = game.is_placement_puzzle()
                 && layout.filled_cells() == board.stage().geometry.cells();
-            let mut title = if is_full {
-                format!("Number {number}")
-            } else {
-                format!("Number {number}, {size}")
-            };
+            let mut title = if is_full { name } else { format!("{name}, {size}") };
             let value = if game.has_costs { "cost" } else { "score" };
             title.extend(rating.best.value.map(|it| format!(", {value} {it}")));
-            match prefer {
+            match prefer.unwrap_or_default() {
                 Measure::Length | Measure::Score => {}
                 Measure::Dead => title += &format!(", {:.0}% dead", rating.merit),
                 Measure::Switches => title += &format!(", switches {}", rating.merit),
+                Measure::Effort => title += &format!(", effort {}", rating.merit),
                 Measure::Detours => title += &format!(", detours {}", rating.merit),
             }
             board.inner.title = Some(title);
             (board, rating.best)
         };
-        let (boards, results) = (1..).zip(levels).map(titled).unzip();
-        Self { boards, results, tried, limit, shortfall }
+        let (boards, results) = names.zip(levels).map(titled).unzip();
+        Self { boards, results, never, tried, ..Self::default() }
+    }
+
+    /// There are too few of them.
+    pub(super) fn short(self, limit: Option<Limit>, why: String) -> Self {
+        Self { limit, shortfall: Some(why), ..self }
     }
 
     /// The easiest first, each titled with its figures.
@@ -144,6 +143,7 @@ impl Levels {
             if board.stage().most_moves.is_some_and(|most| *length > most as usize) {
                 claims = format!("max_moves: \"none\", {claims}");
             }
+            claims = self.never.iter().fold(claims, |rest, it| format!("never: {it:?}, {rest}"));
             text += &format!("        (\n            name: {:?},\n", board.title().unwrap_or(""));
             text += &format!("            board: {},\n", quoted(&board.text()?, "            ", 0));
             text += &format!("            expect: [Solve({claims})],\n        ),\n");

@@ -6,6 +6,7 @@ use gridwright_core::game::{Entity, Expr, Game, KindId, Op};
 use gridwright_search::{Watch, Way};
 use gridwright_solve::changing_kinds;
 
+use super::outline::Outline;
 use super::solver::stopped;
 use crate::error::Result;
 use crate::loading::board::Board;
@@ -25,7 +26,23 @@ pub enum Measure {
     Switches,
     /// How many moves of its best solution take what the goal names farther from where it ends.
     Detours,
+    /// How many states a greedy search meets before it has a solution: with a score, the best.
+    Effort,
 }
+
+impl Measure {
+    /// A value on a scale whose steps are about as large as a move. Effort grows by factors.
+    pub(super) fn scaled(self, value: f64) -> f64 {
+        if self == Self::Effort { EFFORT_STEPS * value.max(1.0).log2() } else { value }
+    }
+
+    pub(super) fn unscaled(self, value: f64) -> f64 {
+        if self == Self::Effort { (value / EFFORT_STEPS).exp2() } else { value }
+    }
+}
+
+/// So many steps of its scale double the effort.
+const EFFORT_STEPS: f64 = 4.0;
 
 /// The states of a solution.
 pub(super) struct Playthrough<'a> {
@@ -50,6 +67,10 @@ impl<'a> Playthrough<'a> {
             states.push(state);
         }
         Ok(Self { board, watch, states })
+    }
+
+    pub fn outline(&self) -> Outline {
+        Outline::of(self.board.stage(), &self.states)
     }
 
     pub fn switches(&self) -> usize {

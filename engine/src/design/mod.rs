@@ -8,11 +8,17 @@ mod layout;
 mod levels;
 mod measures;
 mod mutation;
+mod needs;
+mod outline;
 mod puzzles;
 mod review;
 mod setter;
 mod solver;
+mod tally;
+mod team;
+mod titles;
 mod variation;
+mod walking;
 
 pub use audit::{Audit, Part};
 pub use generator::Generator;

@@ -5,10 +5,10 @@ use fastrand::Rng;
 use gridwright_core::game::{Dir, Entity, Type, World};
 use gridwright_search::Limit;
 
-use super::criteria::Tally;
 use super::layout::Layout;
 use super::puzzles::differences;
 use super::solver::Solver;
+use super::tally::Tally;
 use super::variation::Variation;
 use crate::loading::board::Board;
 

@@ -1,7 +1,7 @@
 //! Runs many searches under one timeout.
 
 use gridwright_search::clock::Instant;
-use gridwright_search::{Answer, Ending, Limit, Setup, Watch, Way};
+use gridwright_search::{Answer, Ending, Limit, Plan, Setup, Watch, Way};
 
 use crate::error::{Error, Result};
 use crate::loading::board::Board;
@@ -49,6 +49,13 @@ impl Solver {
         Ok(Self { options: self.options().max_memory(left.ok_or(Limit::Memory)?) })
     }
 
+    /// On the same clock, for searches of no more `states`, and for solutions of no more `moves`.
+    pub fn within(&self, states: u64, moves: Option<u32>) -> Self {
+        let mut options = self.options();
+        options.max_states = Some(options.max_states.map_or(states, |most| most.min(states)));
+        Self { options: moves.into_iter().fold(options, |it, moves| it.max_moves(Some(moves))) }
+    }
+
     pub fn watch(&self) -> Watch {
         self.options.watch()
     }
@@ -86,11 +93,19 @@ impl Solver {
         }
     }
 
-    /// All the states, past the wins too, if there is `room` for them. A limit is an error.
-    pub fn map_from_anywhere(&self, board: &Board, room: Option<u64>) -> Result<Graph> {
-        let mut options = self.options().max_moves(None).past_goal(true);
-        options.max_states = options.max_states.into_iter().chain(room).min();
-        map(board, options)
+    /// The states, past the wins too, as far as the limit on those allows. Another limit is an error.
+    pub fn map_from_anywhere(&self, board: &Board) -> Result<Graph> {
+        let graph = board.graph(&self.options().max_moves(None).past_goal(true).for_any_job())?;
+        let limit = graph.limit().filter(|&it| it != Limit::States);
+        limit.map_or(Ok(graph), |limit| Err(stopped(limit)))
+    }
+
+    /// How many states a greedy search meets before it has a solution, which with a score is the `best`.
+    pub fn effort(&self, board: &Board, best: Best) -> Result<u64> {
+        let plan = Plan { max_moves: board.move_bound(&self.options), ..self.options.plan() };
+        let (aim, watch) = (board.aim_or_error()?, self.watch());
+        let strategy = board.strategy(&self.options, &watch);
+        strategy.effort(&board.inner, (&plan, aim), best.value)?.map_err(stopped)
     }
 
     /// How many solutions are as good as the `best`, in decimal.

@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use gridwright_core::check::check_formula;
-use gridwright_core::game::{Entity, Type};
+use gridwright_core::game::{Entity, KindId, Role, Type};
+use gridwright_core::wording::plural;
 use gridwright_search::Watch;
 
 use super::layout::{Item, Layout, Side, inner_cells, is_written, sides};
@@ -19,7 +20,7 @@ const ANY: RangeInclusive<usize> = 0..=usize::MAX;
 pub(super) struct Variation {
     pub template: Board,
     pub start: Layout,
-    /// By kind, how many there may be, if it is varied.
+    /// By kind, how many there may be, if it is varied. A pile has that under its lowest level.
     pub counts: Vec<Option<RangeInclusive<usize>>>,
     pub wall_count: RangeInclusive<usize>,
     /// By cell, whether it may change.
@@ -33,12 +34,13 @@ pub(super) struct Variation {
 impl Variation {
     pub fn new(template: &Board, vary: Option<&str>, at: Option<&str>) -> Result<Self> {
         let (game, start) = (template.game(), Layout::of(template, &template.inner.world()));
-        let count = |kind| start.entities.iter().filter(|it| it.kind == kind).count();
+        let count = |kind| start.count(game, kind);
         // What a template has one of is likely to be the hero or the exit.
         let is_placed = |kind| game.placed().any(|it| it.thing.kind == kind);
         let are_all_placed = (0..game.kinds.len()).all(is_placed);
         let by_default = |kind: usize| match count(kind) {
             // A puzzle's clues are the kinds that the player does not place, if there are such.
+            _ if game.levels(kind).start != kind => None,
             _ if game.is_placement_puzzle() => {
                 let is_clue = !game.kinds[kind].rigid
                     && (!is_placed(kind) || are_all_placed || count(kind) > 0);
@@ -73,7 +75,7 @@ impl Variation {
             return Err(Error::request("there is nothing to vary")
                 .help("name some kinds, and at least one cell"));
         }
-        Ok(Self {
+        let variation = Self {
             template: template.clone(),
             start,
             counts,
@@ -82,23 +84,68 @@ impl Variation {
             inner,
             cells,
             sides,
-        })
+        };
+        variation.impossibility().map_or(Ok(variation), Err)
+    }
+
+    /// Why no board can have the numbers that are asked for, where that is plain.
+    fn impossibility(&self) -> Option<Error> {
+        let (game, most_walls) = (self.template.game(), self.sides.len());
+        let refuse =
+            |why: String| Some(Error::request(format!("no board has those numbers: {why}")));
+        let mut room = vec![self.cells.len(); game.layers];
+        for entity in self.start.entities.iter().filter(|it| !self.may_change(it)) {
+            let taken = entity.cells.iter().filter(|&&cell| self.open[cell]).count();
+            room[game.kinds[entity.kind].layer] -= taken;
+        }
+        for (kind, range) in self.counts.iter().enumerate() {
+            let (Some(range), own) = (range, &game.kinds[kind]) else { continue };
+            let all = self.start.entities.iter().filter(|it| game.levels(kind).contains(&it.kind));
+            let (name, count) = (&own.name, all.clone().count());
+            let fixed = all.filter(|it| !self.may_change(it)).count();
+            if fixed > *range.end() {
+                let (least, most) = (fixed + range.start(), fixed + range.end());
+                let help = format!("they count too, so `{name}={least}..{most}` adds so many");
+                return refuse(format!("the template has {fixed} `{name}` that may not change"))
+                    .map(|it| it.help(help));
+            } else if own.count.is_some() && !range.contains(&count) {
+                return refuse(format!("the rules want {count} `{name}`"));
+            }
+            let piled = game.levels(kind).len();
+            let Some(left) =
+                room[own.layer].checked_sub(range.start().saturating_sub(fixed).div_ceil(piled))
+            else {
+                let left = plural(room[own.layer], "cell");
+                return refuse(format!("there are {left} for {} `{name}`", range.start() - fixed));
+            };
+            room[own.layer] = left;
+        }
+        let are_too_many = *self.wall_count.start() > most_walls;
+        refuse(format!("only {} can have a wall", plural(most_walls, "side")))
+            .filter(|_| are_too_many)
+    }
+
+    fn varies(&self, kind: KindId) -> bool {
+        self.counts[self.template.game().levels(kind).start].is_some()
     }
 
     pub fn may_change(&self, entity: &Entity) -> bool {
-        self.counts[entity.kind].is_some() && entity.cells.iter().all(|&cell| self.open[cell])
+        self.varies(entity.kind) && entity.cells.iter().all(|&cell| self.open[cell])
     }
 
     /// Whether it stays when `needs` takes out its kind: of a kind that varies, all that may not
     /// change, and of another, the border. Every level has those, so they could meet it for all.
-    pub fn is_fixture(&self, entity: &Entity) -> bool {
-        let cells = if self.counts[entity.kind].is_some() { &self.open } else { &self.inner };
+    pub fn is_fixed(&self, entity: &Entity) -> bool {
+        let cells = if self.varies(entity.kind) { &self.open } else { &self.inner };
         !entity.cells.iter().all(|&cell| cells[cell])
     }
 
     /// Whether any state of a level could be a level too.
     pub fn covers_play(&self) -> bool {
-        changing(self.template.game()).into_iter().all(|kind| self.counts[kind].is_some())
+        let game = self.template.game();
+        changing(game)
+            .into_iter()
+            .all(|kind| self.varies(kind) || game.kinds[kind].role == Role::Arrival)
     }
 
     /// Whether `layout` has just those entities of the template that may not change.
@@ -119,10 +166,7 @@ impl Variation {
             range.start().saturating_sub(count) + count.saturating_sub(*range.end())
         };
         let of_kind = |(kind, range): (usize, &Option<_>)| {
-            Some(outside(
-                layout.entities.iter().filter(|it| it.kind == kind).count(),
-                range.as_ref()?,
-            ))
+            Some(outside(layout.count(self.template.game(), kind), range.as_ref()?))
         };
         let walls = self.sides.iter().filter(|&&side| layout.has_wall(side)).count();
         self.counts.iter().enumerate().filter_map(of_kind).sum::<usize>()

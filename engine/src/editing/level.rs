@@ -170,7 +170,7 @@ pub(super) fn lenient(game: &Game) -> Game {
 }
 
 /// The board of `sheet` in `game`, with the params of `stage`.
-fn build_in(game: Game, stage: &Stage, sheet: Sheet) -> Result<Box<CoreBoard>, Flaw> {
+pub(super) fn build_in(game: Game, stage: &Stage, sheet: Sheet) -> Result<Box<CoreBoard>, Flaw> {
     let rules = gridwright_core::Rules { game: game.into(), ..gridwright_core::Rules::of(stage) };
     build(&rules, sheet, (LevelText::FILE, 1))
 }

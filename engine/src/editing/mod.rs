@@ -5,6 +5,7 @@ mod edits;
 mod import;
 mod level;
 mod palette;
+mod patterns;
 mod scenario_text;
 mod strokes;
 

@@ -110,6 +110,7 @@ impl ScenarioText {
                 level.board.map(|it| format!("board: {}", it.0)),
                 level.file.map(|it| format!("file: {}", it.0)),
                 params(&level.params),
+                level.large.then(|| "large: true".into()),
             ];
             let (format, parts) = (tree.format.0, joined(parts.into_iter().flatten(), ", "));
             let name = level.name.map(|it| it.text(source)).transpose()?.map(|it| it.value);
@@ -119,6 +120,11 @@ impl ScenarioText {
             ))
         };
         tree.levels.iter().map(alone).collect()
+    }
+
+    /// For each of its [levels](Self::levels), whether it is marked as a `fixture`.
+    pub fn fixtures(&self) -> Result<Vec<bool>> {
+        Ok(self.0.parse::<Tree>()?.levels.iter().map(|level| level.fixture).collect())
     }
 
     /// The text after `change`.

@@ -193,7 +193,10 @@ impl Episode {
         let game = &self.problem.stage.game;
         match self.status {
             Status::Playing if !self.is_over() || game.goal.win.is_none() => Status::Playing,
-            Status::Playing if game.players.is_some() => Status::Drawn,
+            Status::Playing if game.players.is_some() => {
+                let stuck = game.goal.stuck.filter(|_| self.moves_left() != Some(0));
+                stuck.map_or(Status::Drawn, |it| it.status(game.mover(self.state.counters())))
+            }
             Status::Playing => Status::Lost,
             status => status,
         }

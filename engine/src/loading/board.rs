@@ -176,6 +176,17 @@ impl Board {
         Self { inner: self.inner.resume(world, played).into(), cache: self.cache.clone() }
     }
 
+    /// Whether its scenario marks it as a `fixture`: there for tests, and not for players.
+    pub fn is_fixture(&self) -> bool {
+        self.inner.is_fixture
+    }
+
+    /// Whether its scenario marks it as too `large` to search whole. With no limit on time or states,
+    /// [`solve`](Self::solve) then takes [any](crate::Options::any) solution.
+    pub fn is_large(&self) -> bool {
+        self.inner.is_large
+    }
+
     /// The same board in another `game`, for which nothing that was compiled holds.
     pub(crate) fn in_game(&self, game: Game) -> Self {
         let mut inner = self.inner.clone();

@@ -119,6 +119,7 @@ impl Board {
             machine.status().inspect(|_| held = machine.warnings())
         })?;
         held.into_iter().for_each(|index| position.warned[index] = Some(0));
+        position.end_if_stuck();
         let Some((place, offer)) = unmet else { return Ok(position) };
         let kind = self.game().placed().nth(place).map_or(0, |it| it.thing.kind);
         let kind = &self.game().kinds[kind].name;
@@ -228,8 +229,18 @@ impl Position {
         counters.map(|(it, &value)| (&*it.name, FieldValue::new(it.ty, value))).collect()
     }
 
-    /// Each counter, the score and the cost, as a player is shown them: `keys 2`, `score 14`.
+    /// The rules' `caption` for this state, if they have one and it does not fault.
+    pub fn caption(&self) -> Option<String> {
+        let (caption, watch) = (self.stage.game.caption.as_ref()?, Watch::unlimited());
+        let mut machine = self.machine(&watch);
+        machine.derive().and_then(|()| machine.fill(caption, None)).ok()
+    }
+
+    /// The caption, or else each counter, the score and the cost, as a player is shown them: `keys 2`.
     pub fn tally(&self) -> Vec<String> {
+        if let Some(caption) = self.caption() {
+            return vec![caption];
+        }
         let counters = self.stage.game.spell_counters(&self.world.counters).into_iter();
         let counters = counters.map(|(name, value)| format!("{name} {value}"));
         let score = self.score().ok().flatten().map(|score| format!("score {score}"));
@@ -317,7 +328,16 @@ impl Position {
             );
         }
         held.into_iter().for_each(|index| _ = self.warned[index].get_or_insert(self.played));
-        outcome
+        outcome.inspect(|()| self.end_if_stuck())
+    }
+
+    fn end_if_stuck(&mut self) {
+        if let (Some(stuck), Some(mover)) = (self.stage.game.goal.stuck, self.mover())
+            && self.status == Status::Playing
+            && self.legal_numbers().is_ok_and(|legal| legal.is_empty())
+        {
+            self.status = stuck.status(mover);
+        }
     }
 
     pub(crate) fn machine<'a>(&'a self, watch: &'a Watch) -> Machine<'a> {

@@ -200,7 +200,9 @@ pub(super) fn claims<'a>(
     expect: &Expect<'a>,
     options: &Options,
 ) -> Result<Vec<Claim<'a>>> {
-    let options = &options.started();
+    // No one engine is sure to end on a large level.
+    let engine = if level.is_large() { crate::Engine::Auto } else { options.engine };
+    let options = &options.started().engine(engine);
     let text = |literal: Option<Literal>| {
         literal.map(|it| scenario.text(it).map(|text| text.value)).transpose()
     };

@@ -141,10 +141,9 @@ impl Scenario {
             let name = level.name.map(|name| self.text(name)).transpose()?;
             let rules = self.with_params(rules.clone(), &level.params)?;
             let mut boards = self.read_level(rules, level, number, &mut files)?;
-            if let Some(name) = name {
-                for board in boards.iter_mut().flatten() {
-                    board.inner.title = Some(name.value.clone());
-                }
+            for Board { inner, .. } in boards.iter_mut().flatten() {
+                inner.title = name.as_ref().map(|it| it.value.clone()).or(inner.title.take());
+                (inner.is_fixture, inner.is_large) = (level.fixture, level.large);
             }
             Ok(boards)
         });

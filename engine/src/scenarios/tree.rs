@@ -27,6 +27,10 @@ pub(crate) struct Level<'a, E> {
     pub level: Option<usize>,
     #[serde(default)]
     pub params: Entries<'a, Literal<'a>>,
+    #[serde(default)]
+    pub fixture: bool,
+    #[serde(default)]
+    pub large: bool,
     pub expect: Option<E>,
 }
 

@@ -134,6 +134,8 @@ impl Board {
             (Some(Status::Won), Some(moves)) => Some(format!("win {moves}")),
             (Some(_), Some(moves)) => Some(format!("loss {moves}")),
             (Some(_), None) => Some("draw".into()),
+            // A chance would be read as a cost or a score.
+            _ if solution.play.as_ref().is_some_and(|it| it.may_not_win) => Some("-1".into()),
             (None, _) => number.or(solution.score().map(|it| it.to_string())),
         };
         out.extend(text.map(|it| it + "\n"));

@@ -32,7 +32,7 @@ pub(crate) struct BestPlay {
     pub best_move: Option<String>,
     /// Without chance, the moves of best play.
     pub line: Vec<u32>,
-    /// There are costs, but no play is sure to win.
+    /// There is a cost or a score, but no play is sure to win.
     pub may_not_win: bool,
 }
 
@@ -188,8 +188,8 @@ impl Solution {
     }
 
     /// In a game with rolls and no score or cost: the best chance of a win, for the player who moves
-    /// first. Between two players, a draw counts as half. Where costs count but no play is sure to
-    /// win, it is given too.
+    /// first. Between two players, a draw counts as half. With a score or costs it is given
+    /// if a lone player cannot be sure to win.
     ///
     /// ```
     /// let rules = gridwright::Rules::parse("coin.ron", r#"Rules(format: 1, name: "coin",

@@ -158,7 +158,8 @@ impl Replay<'_> {
         let (board, options) = (self.board, self.options.clone().for_any_job());
         let cells = board.stage().geometry.cells();
         let is_stepped = !(board.game().is_simulation() && cells > MOST_CELLS_STEPPED
-            || board.stage().plane.is_some());
+            || board.stage().plane.is_some()
+            || board.game().goal.stuck.is_some());
         let threads = if options.thread_count() > 1 && options.start_pool() {
             options.thread_count()
         } else {

@@ -13,6 +13,9 @@ use crate::loading::board::Board;
 use crate::options::Options;
 use crate::text::notation;
 
+/// A large game with rolls or two players gets a guess after so many states.
+const GUESS_AFTER: u64 = 10_000;
+
 /// How a search for the best solution ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -228,6 +231,9 @@ impl Board {
     /// ```
     pub fn solve(&self, options: &Options) -> Result<Solution> {
         let solution = match self.game().needs_policy() {
+            true if self.is_endless(options) => {
+                self.best_play(None, Wanted::Nothing, &options.clone().max_states(GUESS_AFTER))?.0
+            }
             true => self.best_play(None, Wanted::Nothing, options)?.0,
             false => self.solve_from(None, options)?,
         };
@@ -249,6 +255,11 @@ impl Board {
         })?;
         let warnings = self.warnings_within(&tally, options, &watch);
         Ok(Count { tally, engine, warnings })
+    }
+
+    /// Whether a search for a proof would not end.
+    fn is_endless(&self, options: &Options) -> bool {
+        self.is_large() && options.timeout.is_none() && options.max_states.is_none()
     }
 
     pub(crate) fn strategy<'a>(&'a self, options: &Options, watch: &'a Watch) -> Strategy<'a> {
@@ -318,6 +329,8 @@ impl Board {
         setup: Option<Setup>,
         options: &Options,
     ) -> Result<(Answer, Engine)> {
+        let any = self.is_endless(options).then(|| options.clone().any(true));
+        let options = any.as_ref().unwrap_or(options);
         let watch = options.watch();
         let solve = |board: &Self| board.solve_within(setup.clone(), options, &watch);
         Ok(self.with_room(options, solve)?.0)

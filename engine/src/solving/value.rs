@@ -44,8 +44,8 @@ impl Value {
         }
     }
 
-    /// It has nine places, as the last digits depend on the engine. A cost is infinite where no play
-    /// is sure to win.
+    /// It has nine places, as the last digits depend on the engine. It is infinite where a sure
+    /// win is wanted, and no play has one.
     pub fn number(self) -> f64 {
         let [low, high] = self.shown();
         (low.midpoint(high) * 1e9).round() / 1e9 + 0.0
@@ -86,7 +86,7 @@ impl Value {
             (Some(_), ..) => "a draw".into(),
             (_, Some([own, _]), Aim::FewestMoves) => format!("chance {number} for {own}"),
             (.., Aim::FewestMoves) => format!("chance {number}"),
-            (.., Aim::LeastCost) if self.number().is_infinite() => "no sure win".into(),
+            _ if self.number().is_infinite() => "no sure win".into(),
             (.., Aim::LeastCost) => format!("expected cost {number}"),
             _ if self.objective.has_chance => format!("expected score {number}"),
             _ => format!("score {number}{length}"),

@@ -75,12 +75,32 @@ pub(crate) fn read_move(
     if stage.game.has_chance {
         own = words(&joined(text.split('=').map(str::trim), "="));
         while let Some((name, value)) = own.last().and_then(|word| word.split_once('=')) {
+            let names = roll_names(&stage.game);
+            if !names.contains(&name) {
+                let mistake =
+                    Diagnostic::new(format!("there is no roll `{name}`")).suggest(name, names);
+                return Err(Error::new(
+                    ErrorKind::Move,
+                    mistake.within(&format!("cannot play `{text}`")),
+                ));
+            }
             forced.insert(0, (name.into(), value.into()));
             own.pop();
         }
     }
     let chosen = read_words(stage, moves, world, &own).map(|it| Move { forced, ..it });
     chosen.map_err(|why| Error::new(ErrorKind::Move, why.within(&format!("cannot play `{text}`"))))
+}
+
+fn roll_names(game: &gridwright_core::game::Game) -> Vec<&str> {
+    let mut names = Vec::new();
+    game.visit_steps(&mut |step| match &step.does {
+        gridwright_core::game::Does::Roll(roll) if !step.is_part => {
+            names.push(&*game.vars[roll.var])
+        }
+        _ => {}
+    });
+    names
 }
 
 fn read_words(

@@ -71,7 +71,9 @@ fn glyph(scene: &Scene, legend: &mut Legend, cell: usize) -> Glyph {
     let is_empty = glyph.color.is_none();
     // A mark takes the place of an entity only if it has a glyph.
     for mark in scene.marks.get(&cell).into_iter().flatten() {
-        if mark.glyph.is_some() || is_empty {
+        if mark.is_tint {
+            glyph.background = glyph.background.or(Some(mark.color.map(|it| it / 3)));
+        } else if mark.glyph.is_some() || is_empty {
             glyph.cover(mark);
             text = mark.glyph.clone().or_else(|| (mark.shape != Shape::Tile).then(|| "*".into()));
         }

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
 
-use gridwright_core::game::{Dir, Entity, Geometry, Stage, Status, Tiling, World};
+use gridwright_core::game::{Dir, Geometry, Stage, Status, Tiling, World};
 use gridwright_core::reference::{Event, Happened};
 
-use super::raster::canvas::{Canvas, Rgb, length, mix, path, slab};
+use super::raster::canvas::{Canvas, Point, Rgb, length, path, slab};
 use super::raster::painter::{LIGHT, Painter, Shifts};
 use crate::error::{Error, Result};
 use crate::loading::board::Board;
@@ -23,6 +23,7 @@ const LAST: u16 = 250;
 const LONGEST_SIDE: usize = 4096;
 const MUTED: Rgb = [0x9a, 0xa4, 0xb2];
 const WON: Rgb = [0x4a, 0xd2, 0x82];
+const SHOT: Rgb = [0xff, 0xb4, 0x1e];
 const LOST: Rgb = [0xf2, 0x64, 0x5a];
 /// In pixels: around the board, and under it for the number of the move.
 const MARGIN: usize = 12;
@@ -73,18 +74,25 @@ impl<'a> Recording<'a> {
         afforded.map_err(|limit| Error::stopped("the recording", limit))?;
         let events = &frame.trace.events;
         let before = self.world.replace(world.clone());
-        let aims = |event: &Event| matches!(event.what, Happened::Picked { pick: Some(_), .. });
+        let shots = frame.trace.shots();
         if let Some(before) = &before
-            && events.iter().any(aims)
+            && !(shots.aims.is_empty() && shots.escaped.is_empty())
         {
             let mut canvas = self.paint(before, &Shifts::new(), played, Status::Playing);
-            for event in events {
-                if let Happened::Picked { who, pick: Some(cell), .. } = &event.what {
-                    self.aim(&mut canvas, who, *cell);
-                }
-            }
-            self.show(canvas, AFTER_MOVE)?;
+            shots.aims.iter().for_each(|&(from, to)| self.aim(&mut canvas, from, to));
+            shots.destroyed.iter().for_each(|it| self.burst(&mut canvas, it.1));
+            shots.escaped.iter().for_each(|it| self.alarm(&mut canvas, it.1));
+            self.show(canvas, 2 * AFTER_MOVE)?;
         }
+        let before = before.map(|mut world| {
+            let kinds = Vec::from_iter(0..stage.game.kinds.len());
+            let mut gone = world.entities(&stage.game, &kinds);
+            let fates = shots.destroyed.iter().chain(&shots.escaped);
+            let places = foldhash::HashSet::from_iter(fates.copied());
+            gone.retain(|it| places.contains(&(it.id, it.cells[0])));
+            gone.iter().for_each(|it| world.take(&stage.game, it));
+            world
+        });
         let journeys = straight_journeys(self.stage.geometry, events);
         let longest = journeys.values().map(|way| way.rows.abs().max(way.cols.abs()).min(5)).max();
         if let (Some(before), Some(longest), true) = (&before, longest, self.painter.is_roomy()) {
@@ -136,9 +144,23 @@ impl<'a> Recording<'a> {
         canvas
     }
 
-    /// A beam from `who` to the cell that it targets, and a ring around that.
-    fn aim(&self, canvas: &mut Canvas, who: &Entity, cell: usize) {
-        let [from, to] = [who.cells[0], cell].map(|cell| self.painter.centre(cell, [0.0; 2]));
+    /// A star, where a shot has destroyed something.
+    fn burst(&self, canvas: &mut Canvas, cell: usize) {
+        let (centre, size) = (self.painter.centre(cell, [0.0; 2]), self.painter.cell as f32);
+        let star = |at: Point| length(at) - size * (0.34 + 0.12 * (8.0 * at[1].atan2(at[0])).cos());
+        canvas.fill(centre, [size / 2.0; 2], SHOT, star);
+    }
+
+    /// An exclamation mark, where something gets through.
+    fn alarm(&self, canvas: &mut Canvas, cell: usize) {
+        let (centre, size) = (self.painter.centre(cell, [0.0; 2]), self.painter.cell as f32);
+        canvas.fill(centre, [size / 2.0; 2], LOST, |at| slab(at, [0.46 * size; 2], 0.1 * size));
+        canvas.write(centre, 0.6 * size, LIGHT, "!");
+    }
+
+    /// A beam from one cell to that which it targets, and a ring around that.
+    fn aim(&self, canvas: &mut Canvas, from: usize, to: usize) {
+        let [from, to] = [from, to].map(|cell| self.painter.centre(cell, [0.0; 2]));
         let back = [from[0] - to[0], from[1] - to[1]];
         let size = self.painter.cell as f32;
         let radius = 0.45 * size;
@@ -148,8 +170,7 @@ impl<'a> Recording<'a> {
             let beam = if from == to { f32::MAX } else { path(at, &[[0.0; 2], back]) };
             outside.abs().min(beam.max(-outside)) - pen
         };
-        let color = mix(self.stage.game.kinds[who.kind].color, LIGHT, 0.45);
-        canvas.fill(to, back.map(|it| it.abs() + size), color, shape);
+        canvas.fill(to, back.map(|it| it.abs() + size), SHOT, shape);
     }
 
     fn show(&mut self, canvas: Canvas, delay: u16) -> Result<()> {

@@ -18,6 +18,8 @@ pub(crate) struct Appearance {
     pub glyph: Option<String>,
     /// The index of the look whose sprite stands for its shape.
     pub sprite: Option<usize>,
+    /// It is a mark that colours the floor, under all else.
+    pub is_tint: bool,
 }
 
 pub(crate) struct Scene<'a> {
@@ -50,8 +52,13 @@ impl<'a> Scene<'a> {
 
     pub fn appearance(&self, kind: KindId, id: u32) -> Appearance {
         let kind = &self.stage.game.kinds[kind];
-        let plain =
-            || Appearance { color: kind.color, shape: kind.shape, glyph: None, sprite: None };
+        let plain = || Appearance {
+            color: kind.color,
+            shape: kind.shape,
+            glyph: None,
+            sprite: None,
+            is_tint: false,
+        };
         self.appearances.get(&id).cloned().unwrap_or_else(plain)
     }
 
@@ -61,8 +68,13 @@ impl<'a> Scene<'a> {
         if look.who.kinds.is_empty() {
             for cell in 0..self.stage.geometry.cells() {
                 if machine.eval(&look.who.at, cell)? == 1 && !look.hidden {
-                    let plain =
-                        Appearance { color: MARK, shape: Shape::Dot, glyph: None, sprite: None };
+                    let plain = Appearance {
+                        color: MARK,
+                        shape: Shape::Dot,
+                        glyph: None,
+                        sprite: None,
+                        is_tint: look.tint,
+                    };
                     self.marks
                         .entry(cell)
                         .or_default()

@@ -133,7 +133,7 @@ fn values_match_those_worked_out_by_hand() {
     // With three throws of a die, of which the last counts, the best play makes 14 / 3.
     let stopping = format!(
         r#"actions: {{"throw": (steps: [{THROW}]), "stop": (steps: [Remove(who: "coin")])}},
-        goal: (win: "none(coin)", score: Max("total"), moves: 3)"#
+        goal: (win: "none(coin)", score: Max("total"), moves: 4)"#
     );
     assert!(is_near(solve(&stopping).1, 14.0 / 3.0));
     // Two coins are tossed until both have shown heads, which takes 8 / 3 tosses.
@@ -230,4 +230,19 @@ fn an_agent_that_follows_the_truth_wins_as_often_as_it_says() {
     };
     let share = (0..2000).filter(|&seed| is_won(seed)).count() as f64 / 2000.0;
     assert!((share - chance).abs() < 0.035, "{share} for {chance}");
+}
+
+#[test]
+fn a_loss_is_never_a_good_score() {
+    let rules = |way_out: &str| {
+        format!(
+            r#"actions: {{"quit": (steps: [Set(name: "total", to: 1)]),
+                "try": (steps: [Roll(name: "die", among: {{{way_out}: 1}}), Set(name: "total", to: "die")])}},
+            goal: (win: "total > 1", lose: "total == 1", score: Min("total"))"#
+        )
+    };
+    let solve = |way_out| dice(&rules(way_out)).unwrap().board(".").unwrap().solve(&Options::new());
+    let (sure, risky) = (solve(r#""2..6""#).unwrap(), solve(r#""1..4""#).unwrap());
+    assert_eq!((sure.expected(), sure.best_move()), (Some(4.0), Some("try")));
+    assert_eq!((risky.expected(), risky.chance()), (None, Some(0.75)));
 }

@@ -91,6 +91,7 @@ fn in_ron() {
         ("curly quotes", r#""hunt""#, "“hunt”"),
         ("an unclosed string", r#""orc.hp - hits""#, r#""orc.hp - hits"#),
         ("an unclosed file", "20),\n)", "20),"),
+        ("a missing bracket", r#""orc.hp == 0"),"#, r#""orc.hp == 0","#),
         ("the wrong bracket", r#""d")])"#, r#""d"))"#),
         ("a misspelt section", "entities:", "entitys:"),
         ("a misspelt step", "Remove(", "Delete("),

@@ -154,3 +154,27 @@ fn what_two_players_cannot_have_is_a_mistake() {
         assert!(report.contains(cause), "{report}");
     }
 }
+
+#[test]
+fn a_player_with_no_move_loses_or_wins_as_the_goal_says() {
+    for (stuck, losing) in [("Loses", 0), ("Wins", 1)] {
+        let rules = format!(r#"actions: {{"take": {}}}, goal: (stuck: {stuck})"#, taking(3, ""));
+        for count in 0..10 {
+            let board = sticks(&rules).unwrap().board(&("1".repeat(count) + ".")).unwrap();
+            let result = if count % 4 == losing { Status::Lost } else { Status::Won };
+            let (solution, mut end) =
+                (board.solve(&Options::new()).unwrap(), board.start().unwrap());
+            solution.moves().iter().for_each(|text| end.apply(text).unwrap());
+            assert_eq!((solution.result(), end.status()), (Some(result), result), "{count}");
+            let graph = board.graph(&Options::new()).unwrap();
+            assert_eq!(graph.to_end(0), solution.length(), "{count}");
+        }
+    }
+}
+
+#[test]
+fn mine_in_the_goal_draws_a_warning() {
+    let text = project_file("docs/examples/tic-tac-toe.ron").replace("line(x)", "line(mine)");
+    let warnings = Rules::parse("it.ron", &text).unwrap().warnings().to_vec();
+    assert!(warnings[0].to_string().contains("whoever is to move next"), "{warnings:?}");
+}

@@ -2,6 +2,7 @@
 
 use crate::support::{Folder, gridwright, project_path};
 
+const GREEN: [u8; 3] = [0x2f, 0xa8, 0x60];
 const BLUE: [u8; 3] = [0x3b, 0x82, 0xe6];
 const ORANGE: [u8; 3] = [0xe6, 0x8a, 0x1e];
 const RED: [u8; 3] = [0xe0, 0x48, 0x3e];
@@ -44,7 +45,7 @@ fn a_recording_goes_from_the_start_to_the_win_in_the_colours_of_the_rules() {
     let last = film.pictures.len() - 1;
     assert!(last > 2, "moves are animated");
     assert_eq!([film.color(0, 0.5), film.color(0, 1.5)], [BLUE, ORANGE]);
-    assert_eq!([film.color(last, 2.5), film.color(last, 3.5)], [BLUE, ORANGE]);
+    assert_eq!([film.color(last, 2.5), film.color(last, 3.5)], [BLUE, GREEN]);
     assert_eq!(film.color(last, 0.5), film.color(0, 2.5), "the floor is left behind");
 }
 

@@ -3,7 +3,8 @@
 import { drawBoard, layOut, writeFields } from "../../src/views/explorer/page/board.js";
 import { css, readTheme } from "../../src/views/explorer/page/theme.js";
 import { make } from "./dom.js";
-/** @import { Beat, Picture, Values } from "./requests.js" */
+import { drawShots } from "./shots.js";
+/** @import { Beat, Picture, Shots, Values } from "./requests.js" */
 
 /**
  * @typedef {object} Marks What is drawn over a board. Numbers are cells.
@@ -16,7 +17,7 @@ import { make } from "./dom.js";
  * @property {Values["cells"]} [values]
  */
 
-/** @typedef {{picture: Picture, pieces: (Picture["pieces"][0])[]}} Frame */
+/** @typedef {{picture: Picture, pieces: (Picture["pieces"][0])[], shots?: Shots}} Frame */
 /** @typedef {CanvasRenderingContext2D} Pen */
 
 const LARGEST_CELL = 76;
@@ -24,6 +25,8 @@ const LARGEST_CELL = 76;
 const BROKEN = "#e5322d";
 const BEAT_MS = 95;
 const LONGEST_MS = 650;
+/** For so many beats, the shots of a move are shown before anything moves. */
+const SHOT_BEATS = 5;
 /** A larger board is slow to draw, so its moves are not animated. */
 const MOST_ANIMATED = 3000;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
@@ -98,6 +101,21 @@ function framesOf(before, after, beats) {
   });
 }
 
+/**
+ * The frames of a move: its shots on the board as it was, and then its motions.
+ * @param {Picture} before
+ * @param {Picture} after
+ * @param {{beats: Beat[], shots: Shots}} move
+ * @returns {Frame[]}
+ */
+function animation(before, after, { beats, shots }) {
+  const gone = new Set([...shots.destroyed, ...shots.escaped].map(String));
+  const pieces = before.pieces.filter(({ id, cell }) => !gone.has(`${id},${cell}`));
+  const still = { picture: before, pieces: before.pieces, shots };
+  const stills = Array(shots.aims.length || gone.size ? SHOT_BEATS : 0).fill(still);
+  return calm.matches ? stills : [...stills, ...framesOf({ ...before, pieces }, after, beats)];
+}
+
 export class Board {
   /** @type {Picture | null} */
   picture = null;
@@ -131,13 +149,12 @@ export class Board {
   /**
    * @param {Picture | null} picture
    * @param {Marks} marks
-   * @param {Beat[]} [beats] With these, it follows from the picture before.
+   * @param {{beats: Beat[], shots: Shots}} [move] By which it follows from the picture before.
    */
-  show(picture, marks = {}, beats) {
+  show(picture, marks = {}, move) {
     const before = this.picture;
     const isSmall = picture && picture.pieces.length + picture.rows * picture.cols <= MOST_ANIMATED;
-    const animates = beats && before && isSmall && !calm.matches;
-    this.#frames = animates ? framesOf(before, picture, beats) : [];
+    this.#frames = move && before && isSmall ? animation(before, picture, move) : [];
     [this.picture, this.marks, this.#began] = [picture, marks, performance.now()];
     this.canvas.hidden = !picture;
     this.#paint();
@@ -178,6 +195,7 @@ export class Board {
     const frame = this.#frames[Math.floor(beat)];
     const { picture, pieces } = frame ?? { picture: this.picture, pieces: this.picture.pieces };
     drawBoard(pen, picture, readTheme(), pieces, size, { progress: frame ? beat % 1 : 1 });
+    if (frame?.shots) drawShots(pen, picture, size, frame.shots);
     if (frame) this.#request = requestAnimationFrame(() => this.#paint());
     else drawMarks(pen, picture, size, this.marks);
   }

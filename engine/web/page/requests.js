@@ -5,7 +5,9 @@
 
 /**
  * @typedef {{rules: string, level: string}} Subject All that an answer about a level depends on.
- * @typedef {{name: string | null, level: string}} Level `level` is a scenario of it alone.
+ * @typedef {{name: string | null, level: string, isFixture?: boolean}} Level `level` is a scenario of it alone.
+ * @typedef {{aims: number[][], destroyed: number[][], escaped: number[][]}} Shots From a cell to a cell;
+ *   and pieces' ids with their cells.
  * @typedef {{setup: string[], moves: string[], played: number, seed?: number}} Line What has been played.
  * @typedef {Backdrop & {pieces: (Piece & {id: number | null})[]}} Picture
  * @typedef {[id: number, to: number | null][]} Beat Motions that happen at once.
@@ -28,7 +30,7 @@
 /**
  * @typedef {"up" | "down" | "left" | "right"} Arrow
  * @typedef {Arrow | "next" | "confirm" | "cancel" | "done" | "undo" | {point: number} | {action: number}
- *   | {letter: string} | {number: number} | {enter: string} | "reply" | {undoPast: number}} Press
+ *   | {letter: string} | {number: number} | {enter: string} | {toward: [number, number | null]} | "reply" | {undoPast: number}} Press
  */
 
 /**
@@ -66,6 +68,9 @@
  * @property {number | null} bound
  * @property {Line} line
  * @property {string} tally
+ * @property {Shots} shots
+ * @property {{name: string, picture: Picture}[]} patterns Those that the level brings.
+ * @property {string | null} finalScore In words, where the player's choices have come to one.
  * @property {string} story
  * @property {string | null} refusal
  * @property {Beat[]} beats
@@ -135,6 +140,7 @@
 /**
  * @typedef {object} Jobs Each search's arguments and its answer.
  * @property {[About & {line?: Line, any?: boolean}, Solution | null]} solve Null where the rules have no goal.
+ * @property {[About & {line: Line}, [string, boolean] | null]} judge A final score in words, and whether it is the best.
  * @property {[About, Audit]} audit
  * @property {[About & {wish: Wish}, {level?: Suggestion, shortfall?: string}]} generate
  * @property {[About, {page: string, summary: string}]} graph

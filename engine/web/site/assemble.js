@@ -6,10 +6,13 @@ import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 import { readManual } from "./manual.js";
+import { readPages } from "./pages.js";
 
 /** @typedef {{group: string, name: string, about: string, rules: string, levels: string}} Example */
 
 const root = fileURLToPath(new URL("../../..", import.meta.url));
+/** The oldest that the page is for. */
+const BROWSERS = ["chrome115", "firefox121", "safari16.4"];
 const pages = path.join(root, "engine/web/page");
 
 /** @param {string[]} parts */
@@ -21,7 +24,7 @@ function read(...parts) {
 function bundle(entry) {
   const entryPoints = [path.join(pages, entry)];
   const options = { entryPoints, bundle: true, minify: true, write: false, metafile: true };
-  const { outputFiles = [], metafile } = buildSync({ ...options, target: "es2022" });
+  const { outputFiles = [], metafile } = buildSync({ ...options, target: BROWSERS });
   const inputs = Object.keys(metafile?.inputs ?? {});
   const packages = inputs.map((file) => file.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0]);
   const licences = [...new Set(packages)].flatMap((folder) =>
@@ -42,7 +45,9 @@ function bundle(entry) {
 function example(group, rulesFile, levelsFile) {
   const [rules, levels] = [read(rulesFile), read(levelsFile)];
   const text = (/** @type {string} */ key) =>
-    JSON.parse(rules.match(`\\b${key}: ("(?:[^"\\\\]|\\\\.)*")`)?.[1] ?? '""');
+    JSON.parse(
+      rules.match(`\\b${key}: ("(?:[^"\\\\]|\\\\.)*")`)?.[1].replace(/\n\s*/g, " ") ?? '""',
+    );
   return { group, name: text("name"), about: text("about"), rules, levels };
 }
 
@@ -96,6 +101,7 @@ const worker = `<script id="worker" type="text/plain">${bundle("worker.js")}</sc
 const data = {
   examples: examples(),
   manual: readManual(read("docs/language.md"), read("docs/boards.md")),
+  pages: readPages((file) => read("docs", file)),
   player: page("player", `${worker}<script>${bundle("player/main.js")}</script>`),
 };
 const html = page(

@@ -27,7 +27,8 @@ impl From<Error> for Failure {
 
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
-        Self(refusal.to_string())
+        let (text, error) = refusal.parts();
+        Self(error.into_iter().fold(text.into(), |text, error| text + &Self::from(error.clone()).0))
     }
 }
 

@@ -50,7 +50,8 @@ pub fn import(mut rules: String, mut levels: String, files: &[File]) -> Reply {
         let named = scenario(&levels).rules_name();
         let name_of = |text: &str| read_rules(text).ok().map(|it| it.name().to_string());
         let is_same_game = named.is_ok_and(|it| ron.iter().any(|file| file.is_at(&it)))
-            || name_of(&rules).is_some_and(|name| Some(name) == name_of(text));
+            || name_of(&rules).is_some_and(|name| Some(name) == name_of(text))
+            || may_fit(&levels, text);
         if scenarios.is_empty() && !is_same_game {
             levels = ScenarioText::EMPTY.into();
         }
@@ -74,6 +75,13 @@ pub fn import(mut rules: String, mut levels: String, files: &[File]) -> Reply {
     }))
 }
 
+/// Whether most of the `levels` are boards of these `rules`. Where those have a mistake, nobody can tell.
+fn may_fit(levels: &str, rules: &str) -> bool {
+    let Ok(rules) = read_rules(rules) else { return true };
+    let boards = Scenario::parse(LEVELS, levels, rules).and_then(|it| it.boards());
+    boards.is_ok_and(|all| 2 * all.iter().flatten().count() > all.len())
+}
+
 /// The stem of the game's files, and its scenario with the name of its rule file. A text with
 /// mistakes is saved as it is.
 pub fn export(rules: &str, text: &str) -> Value {
@@ -85,13 +93,14 @@ pub fn export(rules: &str, text: &str) -> Value {
     json!({"stem": stem, "levels": text})
 }
 
-/// The game with no comment, note or expectation, which could give a solution away. Each level must
-/// be playable.
+/// The game without its fixtures, and with no comment, note or expectation, which could give a solution
+/// away. Each level must be playable.
 pub fn publish(rules: &str, text: &str) -> Reply {
     let game = read_rules(rules)?;
     Scenario::parse(LEVELS, text, game.clone())?;
     let mut levels = Vec::new();
-    for ((name, level), number) in scenario(text).levels()?.into_iter().zip(1..) {
+    let all = scenario(text).levels()?.into_iter().zip(1..).zip(scenario(text).fixtures()?);
+    for ((name, level), number) in all.filter_map(|(it, is_fixture)| (!is_fixture).then_some(it)) {
         let unplayable = |Failure(why)| Failure(format!("Level {number} cannot be played: {why}"));
         let level = LevelText::new(game.clone(), &level).without_notes();
         let level = level.map_err(|why| unplayable(why.into()))?;

@@ -30,6 +30,11 @@ pub enum Job {
         #[serde(default)]
         any: bool,
     },
+    /// The score at the end of `line`, beside the best.
+    Judge {
+        subject: Subject,
+        line: Line,
+    },
     Audit {
         subject: Subject,
     },
@@ -72,6 +77,10 @@ pub fn run(job: &Job, limits: &Limits, monitor: &Monitor) -> Reply {
             (_, Some(stopped)) => Err(stopped.into()),
             (play, None) => solve(&play.remainder(), Some(&play), &options.clone().any(*any)),
         },
+        Job::Judge { subject, line } => {
+            let (play, _) = line.follow(subject)?;
+            Ok(json!(play.judge_score(Some(&subject.board()?.solve(options)?))))
+        }
         Job::Audit { subject } => Ok(describe_audit(&subject.board()?.audit(options)?)),
         Job::Generate { subject, wish } => generate(&subject.board()?, wish, options),
         Job::Graph { subject } => graph(&subject.board()?, options),
@@ -121,11 +130,15 @@ fn generate(template: &Board, wish: &Wish, options: &Options) -> Reply {
     let length = wish.shortest..=wish.longest.unwrap_or(usize::MAX);
     let mut generator =
         template.generator().count(1).length(length).unique(wish.unique).seed(wish.seed);
-    if !wish.vary.trim().is_empty() {
+    if !["", "all"].contains(&wish.vary.trim()) {
         generator = generator.vary(&wish.vary);
     }
-    let measures =
-        [("dead", Measure::Dead), ("switches", Measure::Switches), ("detours", Measure::Detours)];
+    let measures = [
+        ("dead", Measure::Dead),
+        ("switches", Measure::Switches),
+        ("detours", Measure::Detours),
+        ("effort", Measure::Effort),
+    ];
     if let Some((_, measure)) = measures.into_iter().find(|(name, _)| *name == wish.prefer) {
         generator = generator.prefer(measure);
     }

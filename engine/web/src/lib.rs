@@ -56,10 +56,9 @@ fn serve(request: Request, monitor: &Monitor) -> Reply {
         Request::CheckRules { rules } => Ok(checks::rules(&rules)),
         Request::CheckLevels { rules, levels } => checks::levels(&rules, &levels),
         Request::Outline { levels } => {
-            let levels = scenario(&levels).levels()?.into_iter();
-            Ok(levels
-                .map(|(name, level)| json!({"name": name.as_deref().map(clipped), "level": level}))
-                .collect())
+            let scenario = scenario(&levels);
+            let describe = |((name, level), is_fixture): ((Option<String>, String), bool)| json!({"name": name.as_deref().map(clipped), "level": level, "isFixture": is_fixture});
+            Ok(scenario.levels()?.into_iter().zip(scenario.fixtures()?).map(describe).collect())
         }
         Request::Amend { levels, change } => Ok(scenario(&levels).amend(&change)?.into()),
         Request::Sketch { subject } => {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
-use gridwright::{Asking, FieldValue, Formula, Input, Options, Play, Position, Refusal};
+use gridwright::{Asking, FieldValue, Formula, Input, Options, Play, Position, Refusal, Trace};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -16,9 +16,6 @@ const THINKING_BYTES: usize = 256 << 20;
 thread_local! {
     static PLAY: RefCell<Option<Play>> = RefCell::default();
 }
-
-/// The rounds of an animation: each entity's id, and where it goes.
-type Beats = Vec<Vec<(u32, Option<usize>)>>;
 
 /// What has been played.
 #[derive(Default, Deserialize, Serialize)]
@@ -56,6 +53,8 @@ pub enum Press {
     Left,
     Right,
     Point(usize),
+    /// A swipe, or a tap on a cell, toward the direction that has this index.
+    Toward(usize, Option<usize>),
     Next,
     Confirm,
     Cancel,
@@ -79,7 +78,7 @@ fn with_play<T>(work: impl FnOnce(&mut Play) -> Result<T>) -> Result<T> {
 pub fn open(subject: &Subject, line: &Line) -> Reply {
     PLAY.set(None);
     let (play, stopped) = line.follow(subject)?;
-    let view = view(&play, stopped.map(|why| Refusal::to_string(&why)), Vec::new())?;
+    let view = view(&play, stopped.map(|why| Failure::from(why).0), None)?;
     PLAY.set(Some(play));
     Ok(view)
 }
@@ -88,7 +87,7 @@ pub fn press(presses: &[Press]) -> Reply {
     with_play(|play| {
         let before = play.position().clone();
         let refusal = presses.iter().try_for_each(|press| obey(play, press)).err();
-        view(play, refusal.map(|Failure(why)| why), beats(&before, play.position()))
+        view(play, refusal.map(|Failure(why)| why), last_move(&before, play.position()))
     })
 }
 
@@ -105,6 +104,11 @@ fn obey(play: &mut Play, press: &Press) -> Result<()> {
                 Asking::Name(count) => Input::Number(name_toward(play, count, (row, col))?),
                 _ => Input::Point(row, col),
             }
+        }
+        Press::Toward(index, cell) => {
+            let (_, cols) = play.position().extent();
+            let arrow = [Input::Up, Input::Down, Input::Left, Input::Right][index % 4];
+            play.arrow_for(arrow, cell.map(|cell| (cell / cols, cell % cols)))
         }
         Press::Next => Input::Next,
         Press::Confirm => Input::Confirm,
@@ -140,19 +144,27 @@ fn name_toward(play: &Play, count: i64, place: (usize, usize)) -> Result<i64> {
     (0..count).find(leads_there).ok_or(Failure("No choice leads there.".into()))
 }
 
-/// The motions of the move between two positions, unless they are too many to animate.
-fn beats(before: &Position, after: &Position) -> Beats {
-    const MOST_MOTIONS: usize = 2000;
+/// That between two positions, if one lies between them.
+fn last_move(before: &Position, after: &Position) -> Option<Trace> {
     let last = after.moves().last().map_or("", String::as_str);
-    let trace = (after.played() == before.played() + 1).then(|| before.trace(last).ok());
-    let beats = trace.flatten().map(|trace| trace.motions());
-    beats.filter(|it| it.iter().map(Vec::len).sum::<usize>() <= MOST_MOTIONS).unwrap_or_default()
+    (after.played() == before.played() + 1).then(|| before.trace(last).ok())?
 }
 
-fn view(play: &Play, refusal: Option<String>, beats: Beats) -> Reply {
+fn view(play: &Play, refusal: Option<String>, trace: Option<Trace>) -> Reply {
+    /// More would take too long to animate.
+    const MOST_MOTIONS: usize = 2000;
+    const MOST_PATTERNS: usize = 4;
     const MOST_ACTIONS: usize = 64;
     let (position, game) = (play.position(), play.board().info());
     let setup = play.setup();
+    let beats = trace.iter().flat_map(Trace::motions);
+    let beats = Some(Vec::from_iter(beats))
+        .filter(|it| it.iter().map(Vec::len).sum::<usize>() <= MOST_MOTIONS);
+    let shots = trace.map(|it| it.shots()).filter(|it| it.aims.len() <= MOST_MOTIONS);
+    let patterns = play.board().patterns().into_iter().take(MOST_PATTERNS);
+    let patterns = patterns.filter_map(|it| {
+        Some(json!({"name": clipped(it.title()?), "picture": it.picture().ok()?}))
+    });
     Ok(json!({
         "status": position.status().to_string(),
         "isOver": play.is_over(),
@@ -167,7 +179,10 @@ fn view(play: &Play, refusal: Option<String>, beats: Beats) -> Reply {
         "tally": clipped(&position.tally().join(" · ")),
         "story": clipped(&play.story().join("\n")),
         "refusal": refusal.as_deref().map(clipped),
-        "beats": beats,
+        "beats": beats.unwrap_or_default(),
+        "shots": shots.unwrap_or_default(),
+        "patterns": Vec::from_iter(patterns),
+        "finalScore": play.judge_score(None).map(|(words, _)| words),
         "actions": Vec::from_iter(play.prompt().actions.into_iter().take(MOST_ACTIONS).map(clipped)),
         "hand": hand(play),
         "picture": position.picture()?,

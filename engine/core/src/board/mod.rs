@@ -21,6 +21,9 @@ pub struct Board {
     /// The rows and the columns that were written, without the margin and the padding.
     pub written: [Range<usize>; 2],
     pub title: Option<String>,
+    /// As its scenario says: it is there for tests; it is too large to search whole.
+    pub is_fixture: bool,
+    pub is_large: bool,
     pub warnings: Vec<Diagnostic>,
     /// Which of the rules' own warnings are among `warnings`, by index.
     pub warned: Vec<usize>,
@@ -84,6 +87,8 @@ impl Board {
             sheet,
             written: [0..rows, 0..cols],
             title: None,
+            is_fixture: false,
+            is_large: false,
             warnings: Vec::new(),
             warned: Vec::new(),
             file,

@@ -26,11 +26,17 @@ impl Checker<'_> {
             this.single(it, Type::Number)
         });
         let guide = self.optional(tree.guide, |this, it| this.single(it, Type::Number));
+        let (win, lose, score) = (win?, lose?, score?);
+        let scored = score.iter().map(|it| &it.key);
+        win.iter().chain(&lose).chain(scored).for_each(|it| self.warn_of_sides(it));
+        // The second player's win is a goal too.
+        let is_contested = self.found.seats.is_some() && (lose.is_some() || tree.stuck.is_some());
         Some(Goal {
-            win: win?,
-            lose: lose?,
+            win: win.or(is_contested.then(|| Expr::flag(false, Span::default()))),
+            lose,
             draw: draw?,
-            score: score?,
+            stuck: tree.stuck,
+            score,
             estimate: estimate?,
             guide: guide?,
             moves: moves?,

@@ -36,7 +36,7 @@ impl Checker<'_> {
         for (index, name) in patterns.iter().enumerate() {
             self.declare(name, Meaning::Pattern(index));
         }
-        self.found.patterns = patterns.len();
+        self.found.patterns = patterns.iter().map(|it| it.value.clone()).collect();
     }
 
     /// A table with an entry for each cell, whose name stands for a grid.
@@ -57,7 +57,7 @@ impl Checker<'_> {
             };
             drawing.map_or_else(refuse, Some)
         })?;
-        drawings.resize(self.found.patterns, Drawing::new());
+        drawings.resize(self.found.patterns.len(), Drawing::new());
         Some(drawings)
     }
 

@@ -42,6 +42,10 @@ impl Checker<'_> {
             let message = "a look needs `who` or `at`";
             return self.error_with(Span::default(), message, "add one in `looks`");
         };
+        if tree.tint && tree.who.is_some() {
+            return self
+                .error(self.span(first), "a `tint` is for cells, so it has `at` and no `who`");
+        }
         let who = match tree.who {
             Some(who) => self.selection(who, tree.at),
             None => self.cells(tree.at, first).map(Selection::nothing),
@@ -74,6 +78,7 @@ impl Checker<'_> {
             glyph,
             sprite: sprite?,
             hidden: tree.hidden,
+            tint: tree.tint,
         })
     }
 

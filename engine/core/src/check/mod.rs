@@ -113,7 +113,7 @@ struct Found<'a> {
     wall_kinds: Option<KindId>,
     fields: Vec<Store>,
     defines: Vec<defines::Define<'a>>,
-    patterns: usize,
+    patterns: Vec<String>,
     vars: Vec<String>,
     /// The variables that `Set` may change.
     locals: Vec<VarId>,
@@ -222,6 +222,7 @@ impl<'a> Checker<'a> {
         let answer = self
             .optional(tree.answer.as_ref(), |this, it| this.answer(it, tree.goal.score.is_some()));
         let looks = self.each(&tree.looks, Self::look);
+        let caption = self.optional(tree.caption, Self::template);
         self.may_roll(Self::check_unused_defines);
         let counting = self.counting_step();
         let seats = self.found.seats.clone();
@@ -237,12 +238,15 @@ impl<'a> Checker<'a> {
             wall_kinds,
             fields,
             vars,
+            patterns: pattern_names,
             ..
         } = std::mem::take(&mut self.found);
         let mut game = Game {
             source: self.source.clone(),
             name: name?.value,
-            about: about?.map_or(String::new(), |about| about.value),
+            about: about?.map_or(String::new(), |about| {
+                crate::wording::joined(about.value.lines().map(str::trim), " ")
+            }),
             edges,
             tiling,
             floors,
@@ -250,6 +254,7 @@ impl<'a> Checker<'a> {
             lists,
             format: format?,
             patterns: patterns?,
+            pattern_names,
             derive: derive?,
             moves_read_derived,
             setup: setup?,
@@ -262,6 +267,7 @@ impl<'a> Checker<'a> {
             warnings: warnings?,
             answer: answer?,
             looks: looks?,
+            caption: caption?,
             params,
             counters,
             kinds,
@@ -279,7 +285,7 @@ impl<'a> Checker<'a> {
             return self.error_with(span, "rules have `Pay` or a `score`, not both", help);
         }
         (game.has_costs, game.has_chance) = (payment.is_some(), has_chance);
-        self.check_policy_game(&game, seats.as_ref());
+        self.check_policy_game(&game, seats.as_ref(), self.span(tree.name));
         self.check_shape(&game, &tree.board, self.span(tree.name))?;
         self.warn_of_unused(&game);
         Some(game)

@@ -16,9 +16,13 @@ pub(super) struct Seats {
 
 impl Checker<'_> {
     pub(super) fn declare_players(&mut self, names: Literal) -> Option<()> {
-        let text = self.text(names)?;
-        let (words, span) = (Vec::from_iter(text.words()), text.span);
+        let (text, span) = (self.text(names), self.span(names));
+        let words = Vec::from_iter(text.iter().flat_map(Text::words));
         let Some([first, second]) = words.first_chunk().filter(|_| words.len() == 2) else {
+            for word in ["mover", "mine", "theirs", "again"] {
+                self.declare_broken::<()>(&Text { value: word.into(), span });
+            }
+            text.as_ref()?;
             return self.error_with(
                 span,
                 "a game has two players",
@@ -161,8 +165,23 @@ impl Checker<'_> {
         player.map_or(side, |player| Expr::number(player as i64 + 1, other.span))
     }
 
+    /// The goal is the first player's, so `mine` in it is hardly ever meant, unless beside `mover`.
+    pub(super) fn warn_of_sides(&mut self, goal: &Expr) {
+        let Some(seats) = &self.found.seats else { return };
+        let (mut reads_mine, mut reads_mover) = (false, false);
+        goal.visit(&mut |it| {
+            let is_mover = it.op == Op::Counter(seats.players.mover);
+            *if it.span == seats.span { &mut reads_mine } else { &mut reads_mover } |= is_mover;
+        });
+        if reads_mine && !reads_mover {
+            let [first, second] = &seats.players.names;
+            let message = format!("the goal is `{first}`'s, but `mine` is whoever is to move next");
+            self.warn(goal.span, message, &format!("write `{first}` and `{second}`"));
+        }
+    }
+
     /// Refuses what has no meaning where a roll or an opponent has a say.
-    pub(super) fn check_policy_game(&mut self, game: &Game, seats: Option<&Seats>) {
+    pub(super) fn check_policy_game(&mut self, game: &Game, seats: Option<&Seats>, name: Span) {
         let (mut roll, mut choice) = (None, None);
         game.visit_steps(&mut |step| match step.does {
             Does::Roll(_) => roll = roll.or(Some(step.span)),
@@ -181,6 +200,10 @@ impl Checker<'_> {
             (
                 game.goal.draw.as_ref().filter(|_| players.is_none()).map(|it| it.span),
                 "only a game with `players` can be drawn",
+            ),
+            (
+                game.goal.stuck.filter(|_| players.is_none()).map(|_| name),
+                "`stuck` is for `players`",
             ),
             (estimate.map(|it| it.span), "a game with rolls or `players` has no `estimate`"),
             (

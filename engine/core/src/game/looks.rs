@@ -31,6 +31,8 @@ pub struct Look {
     pub glyph: Option<Template>,
     pub sprite: Vec<String>,
     pub hidden: bool,
+    /// A mark that colours the floor of its cells.
+    pub tint: bool,
 }
 
 /// What a judge is told of a board.

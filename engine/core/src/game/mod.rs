@@ -83,6 +83,7 @@ pub struct Game {
     pub format: Format,
     /// The patterns as the rules draw them. One that every board must draw itself is empty.
     pub patterns: Vec<Drawing>,
+    pub pattern_names: Vec<String>,
     /// Names the values that follow from a state.
     pub derive: Vec<Step>,
     pub setup: Vec<Step>,
@@ -100,6 +101,8 @@ pub struct Game {
     pub warnings: Vec<Warning>,
     pub answer: Option<Answer>,
     pub looks: Vec<Look>,
+    /// What a player is shown in place of the counters.
+    pub caption: Option<Template>,
 }
 
 /// What the rules have to say of a state in which a flag holds.
@@ -335,10 +338,25 @@ pub struct Goal {
     pub win: Option<Expr>,
     pub lose: Option<Expr>,
     pub draw: Option<Expr>,
+    pub stuck: Option<Stuck>,
     pub score: Option<Preference>,
     pub estimate: Option<Expr>,
     pub guide: Option<Expr>,
     pub moves: Option<Expr>,
+}
+
+/// What becomes of a player who has no move, unless that is a draw.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub enum Stuck {
+    Loses,
+    Wins,
+}
+
+impl Stuck {
+    /// The first player's status, if the one with this index is stuck.
+    pub fn status(self, mover: usize) -> Status {
+        if (mover == 0) == (self == Self::Loses) { Status::Lost } else { Status::Won }
+    }
 }
 
 /// Where a game stands. With two players, it is won or lost by the first.

@@ -214,7 +214,9 @@ impl<'a> Parser<'a> {
                 .source
                 .diagnose(span, "a formula has no ranges")
                 .help("a `Place` chooses a field's value with `any`, from its `min` to its `max`")),
-            Ok(_) if self.sees(".") => Err(self.source.diagnose(span, "numbers are whole")),
+            Ok(_) if self.sees(".") => Err(self.source.diagnose(span, "numbers are whole").help(
+                "scale them all up: a chance of 0.3 is `chance(3, 10)`, or the weights 3 and 7",
+            )),
             Ok(number) => Ok(Formula { form: Form::Number(number), span }),
             Err(_) => Err(self.source.diagnose(span, format!("`{word}` is not a 64-bit number"))),
         }

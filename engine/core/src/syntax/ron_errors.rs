@@ -92,6 +92,9 @@ impl Source {
             Ron::ExpectedIdentifier if after.starts_with(',') => {
                 self.diagnose(next, "there is one comma too many")
             }
+            Ron::ExpectedIdentifier if after.starts_with([']', '}', '(']) => self
+                .diagnose(next, "a `)` is missing before this")
+                .help("a `(` on this line or an earlier one is not closed"),
             Ron::ExpectedBoolean => {
                 self.diagnose(next, "expected `true` or `false`").help("write it without quotes")
             }

@@ -11,6 +11,7 @@ pub struct Rules<'a> {
     pub format: Literal<'a>,
     pub name: Literal<'a>,
     pub about: Option<Literal<'a>>,
+    pub caption: Option<Literal<'a>>,
     pub players: Option<Literal<'a>>,
     #[serde(default)]
     pub params: Entries<'a, Literal<'a>>,
@@ -78,6 +79,7 @@ pub struct Look<'a> {
     pub glyph: Option<Literal<'a>>,
     pub sprite: Vec<Literal<'a>>,
     pub hidden: bool,
+    pub tint: bool,
 }
 
 #[derive(Deserialize)]
@@ -235,6 +237,7 @@ pub struct GoalSection<'a> {
     pub win: Option<Literal<'a>>,
     pub lose: Option<Literal<'a>>,
     pub draw: Option<Literal<'a>>,
+    pub stuck: Option<crate::game::Stuck>,
     pub score: Option<Preference<'a>>,
     pub estimate: Option<Literal<'a>>,
     pub guide: Option<Literal<'a>>,

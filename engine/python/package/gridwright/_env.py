@@ -24,6 +24,7 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
         rules: A shipped game, the path of a rule file, or `Rules`.
         boards: The path of a board file or a scenario, or a list of texts or of `Board`s.
         params: Values for the rules' params.
+        fixtures: Whether a scenario gives its fixtures too.
         size: The rows and the columns to pad to.
         max_moves: In place of the rules' bound on moves. None is no bound.
         win_reward, loss_reward, step_reward: What is added to the score, less the cost.

@@ -29,6 +29,7 @@ class Arguments(TypedDict, total=False):
 
     rules: Path | Rules
     boards: Boards
+    fixtures: bool
     params: Params
     size: tuple[int, int] | None
     max_moves: int | None
@@ -60,9 +61,8 @@ class Games:
         size = given.get("size")
         if size is not None and (np.shape(size) != (2,) or min(size) < 1):
             raise ValueError(f"size must be the rows and the columns, not {size!r}")
-        self.boards = tuple(
-            load_boards(given.get("rules"), given.get("boards"), given.get("params") or {})
-        )
+        params, fixtures = given.get("params") or {}, given.get("fixtures", False)
+        self.boards = tuple(load_boards(given.get("rules"), given.get("boards"), params, fixtures))
         bound: Options = {"max_moves": given["max_moves"]} if "max_moves" in given else {}
         rewards = given.get("step_reward", 0), given.get("win_reward"), given.get("loss_reward", -1)
         if (opponent := given.get("opponent", "random")) not in ("random", "best"):

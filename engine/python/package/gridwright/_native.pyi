@@ -75,6 +75,8 @@ class Board:
     def count(self, **options: Unpack[Options]) -> Count: ...
     def graph(self, **options: Unpack[Options]) -> Graph: ...
     def audit(self, **options: Unpack[Options]) -> Audit: ...
+    @property
+    def is_fixture(self) -> bool: ...
     def generate(
         self,
         count: int = 10,
@@ -85,8 +87,12 @@ class Board:
         score: _Span | None = None,
         unique: bool = False,
         needs: str | Sequence[str] | None = None,
-        prefer: Literal["length", "score", "dead", "switches", "detours"] | None = None,
-        unlike: int = 8,
+        requires: str | Sequence[str] | None = None,
+        never: str | None = None,
+        prefer: Literal["length", "score", "dead", "switches", "detours", "effort"] | None = None,
+        range: _Span | None = None,
+        curve: bool = False,
+        unlike: int | None = None,
         seed: int = 0,
         **options: Unpack[Options],
     ) -> Levels: ...

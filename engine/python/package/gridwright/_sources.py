@@ -27,21 +27,26 @@ def load_rules(given: Path | Rules) -> Rules:
     return Rules.open(given)
 
 
-def load_boards(given: Path | Rules | None, boards: Boards | None, params: Params) -> list[Board]:
+def load_boards(
+    given: Path | Rules | None, boards: Boards | None, params: Params, fixtures: bool
+) -> list[Board]:
+    def levels(scenario: Scenario) -> list[Board]:
+        return [board for board in scenario.boards() if fixtures or not board.is_fixture]
+
     if isinstance(boards, str) and "\n" in boards:
         raise TypeError("a string for `boards` is a path; put the texts of boards in a list")
     rules = None if given is None else load_rules(given).with_params(**params)
     if boards is None and rules is not None and rules.name in Rules.shipped_names():
-        return Scenario.shipped(rules.name, rules).boards()
+        return levels(Scenario.shipped(rules.name, rules))
     if boards is None:
         raise TypeError("give `boards`, or for `rules` a shipped game, which has its own")
     if isinstance(boards, str | os.PathLike):
         if not is_ron(boards):
             return needed(rules).open_boards(boards)
         rules = rules or Scenario.open(boards).rules.with_params(**params)
-        return Scenario.open(boards, rules).boards()
+        return levels(Scenario.open(boards, rules))
     if isinstance(boards, Scenario):
-        boards = boards.boards()
+        boards = levels(boards)
     elif isinstance(boards, Levels):
         boards = boards.boards
     elif isinstance(boards, Board):

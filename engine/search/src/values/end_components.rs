@@ -91,7 +91,7 @@ impl Arena<'_> {
     /// Holds what `side` can hope for to its best exit, or else endless play. Tells whether a bound moved.
     pub(super) fn deflate(self, set: &EndComponent, bounds: &mut [Interval]) -> bool {
         let side = set.side;
-        let endless = if self.counts_costs() { f64::NEG_INFINITY } else { 0.0 };
+        let endless = if self.objective.must_win { f64::NEG_INFINITY } else { 0.0 };
         let exits = set.exits.iter().map(|it| self.worth(it, bounds, side));
         let best = exits.fold(endless, |a, b| side.better(a, b));
         set.states.iter().fold(false, |has_moved, &state| {

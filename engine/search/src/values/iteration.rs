@@ -63,10 +63,10 @@ impl Arena<'_> {
                 won.for_each(|(bounds, _)| *bounds = [side.gain(1.0); 2]);
             }
         } else if !objective.has_opponent
-            && matches!(objective.aim, Aim::FewestMoves | Aim::LeastCost)
+            && (objective.aim == Aim::FewestMoves || objective.must_win)
         {
             for (bounds, is_sure) in bounds.iter_mut().zip(self.sure_wins(watch).await?) {
-                match (self.counts_costs(), is_sure) {
+                match (objective.must_win, is_sure) {
                     (true, false) => *bounds = [f64::NEG_INFINITY; 2],
                     (false, true) => *bounds = [1.0; 2],
                     _ => {}
@@ -119,7 +119,7 @@ impl Arena<'_> {
             if is_due || was_still {
                 sets.clear();
                 for side in
-                    SIDES.into_iter().filter(|&it| it == Side::First || !self.counts_costs())
+                    SIDES.into_iter().filter(|&it| it == Side::First || !self.objective.must_win)
                 {
                     sets.extend(self.end_components(states, side, bounds, scratch, watch).await?);
                 }
@@ -189,7 +189,7 @@ impl Arena<'_> {
         holds &= match self.objective.has_opponent {
             true => states.iter().all(covers_endless),
             false => {
-                self.counts_costs() || sets.iter().flat_map(|it| &it.states).all(covers_endless)
+                self.objective.must_win || sets.iter().flat_map(|it| &it.states).all(covers_endless)
             }
         };
         for (&state, before) in states.iter().zip(before) {

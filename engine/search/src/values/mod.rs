@@ -1,7 +1,7 @@
 //! The value of a game in which a roll or an opponent has a say, and the moves that achieve it.
 //!
 //! Every value is the first player's, who wants it high. An opponent wants it low, and a roll takes
-//! the mean. Endless play is worth 0 or, where costs count, less than any win.
+//! the mean. Endless play is worth 0 or, where only a sure win counts, less than any win.
 
 mod arena;
 mod attractor;
@@ -10,6 +10,7 @@ mod iteration;
 mod monte_carlo;
 mod policy;
 mod pruning;
+mod stalemate;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ mod timed;
 pub use monte_carlo::guess;
 pub use policy::Values;
 use pruning::{Pruner, Unfinished};
+pub use stalemate::Stalemate;
 use timed::Timed;
 
 use crate::answer::Aim;
@@ -35,6 +37,8 @@ pub struct Objective {
     pub aim: Aim,
     pub has_opponent: bool,
     pub has_chance: bool,
+    /// A cost or a score counts only for play that is sure to win.
+    pub must_win: bool,
 }
 
 impl Objective {
@@ -43,13 +47,18 @@ impl Objective {
         self.aim == Aim::FewestMoves && !self.has_chance
     }
 
+    /// The same, where no play is sure to win: to win at all.
+    pub fn for_any_win(self) -> Self {
+        Self { aim: Aim::FewestMoves, must_win: false, ..self }
+    }
+
     /// What it is worth that the game ends in such a state.
     fn payoff(self, standing: Standing, score: Option<i64>) -> f64 {
         match (self.aim, standing) {
+            _ if self.must_win && standing != Standing::Won => f64::NEG_INFINITY,
             (Aim::MostScore, _) => score.unwrap_or(0) as f64,
             (Aim::LeastScore, _) => -(score.unwrap_or(0) as f64),
-            (Aim::LeastCost, Standing::Won) => 0.0,
-            (Aim::LeastCost, _) => f64::NEG_INFINITY,
+            (Aim::LeastCost, _) => 0.0,
             (Aim::FewestMoves, Standing::Won) => 1.0,
             (Aim::FewestMoves, Standing::Lost) if self.has_opponent => -1.0,
             (Aim::FewestMoves, _) => 0.0,
@@ -67,7 +76,7 @@ pub struct Valuation {
     pub limit: Option<Limit>,
     pub states: u64,
     pub value: Interval,
-    /// Costs count, but no play wins for certain. So the value is the chance of a win.
+    /// A sure win is wanted, but no play has one. So the value is the chance of a win.
     pub may_not_win: bool,
     /// The second player is to move.
     pub is_second: bool,

@@ -53,11 +53,11 @@ pub fn guess(
     games: u32,
     watch: &Watch,
 ) -> Option<u32> {
-    let aim = if objective.aim == Aim::LeastCost { Aim::FewestMoves } else { objective.aim };
+    let objective = if objective.must_win { objective.for_any_win() } else { objective };
     let mut tree = Tree {
         worker: space.worker(watch),
         width: space.width(),
-        objective: Objective { aim, ..objective },
+        objective,
         nodes: Vec::new(),
         arms: Vec::new(),
         range: [f64::INFINITY, f64::NEG_INFINITY],

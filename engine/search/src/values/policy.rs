@@ -3,7 +3,6 @@
 use super::arena::{Arena, Outcomes, Side};
 use super::attractor::UNRANKED;
 use super::{Interval, Objective, Valuation};
-use crate::answer::Aim;
 use crate::graph::StateGraph;
 use crate::record::Opening;
 use crate::space::Worked;
@@ -29,7 +28,7 @@ impl Arena<'_> {
     /// The player who is better off than with endless play, if one is.
     fn leader(self, [low, high]: Interval) -> Option<Side> {
         match () {
-            _ if low > 0.0 || self.counts_costs() && low.is_finite() => Some(Side::First),
+            _ if low > 0.0 || self.objective.must_win && low.is_finite() => Some(Side::First),
             _ if high < 0.0 && self.objective.has_opponent => Some(Side::Second),
             _ => None,
         }
@@ -76,7 +75,7 @@ impl StateGraph {
         let may_not_win =
             arena.best_opening(&self.openings, &values.bounds).1[1] == f64::NEG_INFINITY;
         if may_not_win {
-            arena.objective.aim = Aim::FewestMoves;
+            arena.objective = objective.for_any_win();
             values = arena.values(watch).await?;
         }
         let (opening, value) = arena.best_opening(&self.openings, &values.bounds);

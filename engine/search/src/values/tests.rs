@@ -70,7 +70,7 @@ impl Toy {
         let counts_costs = objective.aim == Aim::LeastCost;
         let payoff = |index: usize| match &self.0[index] {
             state if state.moves.is_empty() => objective.payoff(state.standing, Some(state.score)),
-            _ if counts_costs => f64::NEG_INFINITY,
+            _ if objective.must_win => f64::NEG_INFINITY,
             _ => 0.0,
         };
         mean(&steps[0], &payoff) - if counts_costs { costs[0] } else { 0.0 }
@@ -141,18 +141,19 @@ fn plan() -> Plan {
 
 #[test]
 fn bounds_hold_the_value_and_the_best_moves_achieve_it() {
-    let kinds =
-        [Aim::FewestMoves, Aim::MostScore, Aim::LeastScore].map(|it| [(it, false), (it, true)]);
-    let mut unsure_costs = 0;
-    for (aim, has_opponent) in kinds.into_iter().flatten().chain([(Aim::LeastCost, false)]) {
+    let kinds = [Aim::FewestMoves, Aim::MostScore, Aim::LeastScore]
+        .map(|it| [(it, false, false), (it, true, false)]);
+    let mut unsure = 0;
+    let sure = [Aim::LeastCost, Aim::MostScore, Aim::LeastScore].map(|it| (it, false, true));
+    for (aim, has_opponent, must_win) in kinds.into_iter().flatten().chain(sure) {
         for seed in 0..150 {
-            let mut objective = Objective { aim, has_opponent, has_chance: true };
+            let mut objective = Objective { aim, has_opponent, has_chance: true, must_win };
             let toy = Toy::new(seed, objective);
             let found = finish(on_graph(&toy, &plan(), &Watch::unlimited(), objective)).unwrap();
             assert_eq!(found.may_not_win, toy.minimax(objective).is_infinite(), "{toy:?}");
             if found.may_not_win {
-                objective.aim = Aim::FewestMoves;
-                unsure_costs += 1;
+                objective = objective.for_any_win();
+                unsure += 1;
             }
             let (value, [low, high]) = (toy.minimax(objective), found.value);
             assert!(
@@ -167,14 +168,14 @@ fn bounds_hold_the_value_and_the_best_moves_achieve_it() {
             assert!(achieved > value - 1e-7, "{achieved} for {value}: {toy:?}");
         }
     }
-    assert!((20..130).contains(&unsure_costs));
+    assert!((60..390).contains(&unsure));
 }
 
 #[test]
 fn pruning_agrees_with_the_whole_graph() {
     let (watch, mut pruned) = (Watch::unlimited(), 0);
     for (aim, seed) in (0..400).flat_map(|it| [(Aim::FewestMoves, it), (Aim::LeastScore, it)]) {
-        let objective = Objective { aim, has_opponent: true, has_chance: false };
+        let objective = Objective { aim, has_opponent: true, has_chance: false, must_win: false };
         let toy = Toy::new(seed, objective);
         let unbounded = finish(evaluate(&toy, &plan(), &watch, objective, false)).unwrap();
         assert_eq!(unbounded.value, [toy.minimax(objective); 2], "{toy:?}");
@@ -206,7 +207,8 @@ fn a_cycle_that_is_left_very_seldom_does_not_hold_up_the_proof() {
         state(Standing::Won, Vec::new()),
         state(Standing::Lost, Vec::new()),
     ]);
-    let objective = Objective { aim: Aim::FewestMoves, has_opponent: false, has_chance: true };
+    let objective =
+        Objective { aim: Aim::FewestMoves, has_opponent: false, has_chance: true, must_win: false };
     let [low, high] =
         finish(on_graph(&toy, &plan(), &Watch::unlimited(), objective)).unwrap().value;
     assert!(low <= 0.5 && 0.5 <= high && high - low < 1e-9);
@@ -227,6 +229,7 @@ fn a_guess_avoids_the_move_that_lets_the_opponent_win() {
         state(Standing::Lost, &[]),
         state(Standing::Drawn, &[]),
     ]);
-    let objective = Objective { aim: Aim::FewestMoves, has_opponent: true, has_chance: false };
+    let objective =
+        Objective { aim: Aim::FewestMoves, has_opponent: true, has_chance: false, must_win: false };
     assert_eq!(guess(&toy, objective, None, 50, &Watch::unlimited()), Some(1));
 }

@@ -4,9 +4,9 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
 use gridwright_core::game::{Game, Stage};
-use gridwright_search::find::{Climb, Finder, Greedy, beam, portfolio};
+use gridwright_search::find::{Climb, Finder, Greedy, Step, beam, portfolio};
 use gridwright_search::schedule::{Outcome, Scheduler};
-use gridwright_search::{Aim, Answer, Ending, Limit, Partial, Setups, Space, Watch, finish};
+use gridwright_search::{Aim, Answer, Ending, Limit, Partial, Plan, Setups, Space, Watch, finish};
 
 use super::distance::distance;
 use super::{Question, Solved};
@@ -31,9 +31,11 @@ pub fn enter<'a>(question: &'a Question, scheduler: &mut Scheduler<'a, Solved>) 
     }
 }
 
-/// The question's backends, with the distance for their estimate.
-fn with_distance<'a>(question: &Question, cache: &'a Cache) -> Backends<'a> {
-    let Backends { problem, program, .. } = &question.backends;
+/// The same backends, with the distance for their estimate.
+fn with_distance<'a>(
+    Backends { problem, program, .. }: &Backends,
+    cache: &'a Cache,
+) -> Backends<'a> {
     let mut game = Game::clone(&problem.stage.game);
     game.goal.estimate = Some(distance(&game, &problem.start));
     let stage = Arc::new(Stage { game: game.into(), ..Stage::clone(&problem.stage) });
@@ -44,7 +46,7 @@ fn with_distance<'a>(question: &Question, cache: &'a Cache) -> Backends<'a> {
 /// One for each thread.
 fn models(question: &Question, watch: &Watch) -> Result<Vec<Arc<dyn Model>>, Limit> {
     let cache = Cache::default();
-    let backends = with_distance(question, &cache);
+    let backends = with_distance(&question.backends, &cache);
     (0..question.plan.threads.max(1)).map(|_| backends.serial(watch)).collect()
 }
 
@@ -58,6 +60,32 @@ async fn greedily(question: &Question<'_>, watch: &Watch) -> Result<ControlFlow<
         .collect();
     // Only a score can be bettered by going on.
     run(question, finders, matches!(aim, Aim::LeastScore | Aim::MostScore), watch).await
+}
+
+/// How many states a greedy search meets before it has a solution, with the best `score` if there
+/// is one. It is the median of a few, as luck breaks their ties.
+pub fn effort(
+    backends: &Backends,
+    (plan, aim): (&Plan, Aim),
+    score: Option<i64>,
+    watch: &Watch,
+) -> Result<u64, Limit> {
+    let model = with_distance(backends, &Cache::default()).serial(watch)?;
+    let setups = finish(Setups::new(&*model, plan, watch).take())?;
+    let mut states = [0; 3];
+    for (states, seed) in states.iter_mut().zip(0..) {
+        let mut greedy = Greedy::new(&*model, plan, aim, setups.clone(), seed, watch);
+        while match greedy.step()? {
+            Step::Going => true,
+            Step::Found(found) => found.score.is_some() && found.score != score,
+            Step::Exhausted => false,
+        } {
+            watch.report(0, greedy.states(), greedy.bytes())?;
+        }
+        *states = greedy.states();
+    }
+    states.sort_unstable();
+    Ok(states[1])
 }
 
 async fn locally(question: &Question<'_>, watch: &Watch) -> Result<ControlFlow<()>, Limit> {
@@ -93,7 +121,7 @@ async fn by_beams(question: &Question<'_>, watch: &Watch) -> Result<ControlFlow<
         let searched = beam(space, &question.plan, question.aim, &take, watch).await;
         Ok(searched.map_or_else(Answer::stopped, |()| Answer::empty(Ending::Found)))
     };
-    match with_distance(question, &Cache::default()).search(&job, watch).await {
+    match with_distance(&question.backends, &Cache::default()).search(&job, watch).await {
         Outcome::Stopped(limit, _) => Err(limit),
         _ if question.is_answered(watch) => Ok(Break(())),
         _ => Ok(Continue(())),

@@ -13,6 +13,7 @@ pub mod sat;
 mod simulation;
 pub mod symbolic;
 
+pub use finders::effort;
 use gridwright_search::schedule::Scheduler;
 pub use question::{Question, Solved, replay};
 

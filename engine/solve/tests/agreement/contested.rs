@@ -6,7 +6,7 @@ use gridwright_core::Board;
 use gridwright_core::game::{Status, World};
 use gridwright_core::reference::{Halt, Machine};
 use gridwright_core::semantics::Dice;
-use gridwright_search::values::evaluate;
+use gridwright_search::values::{Objective, evaluate};
 use gridwright_search::{Aim, Plan, Setup, Watch, finish};
 use gridwright_solve::{aim_of, objective_of};
 
@@ -18,7 +18,7 @@ use crate::{Runs, seeds, simulations, steppers};
 const MOVES: u32 = 2;
 
 /// Expectiminimax as it is defined, on the reference engine. `None` after a fault.
-fn value(board: &Board, aim: Aim, world: &World, moves_left: u32) -> Option<f64> {
+fn value(board: &Board, objective: Objective, world: &World, moves_left: u32) -> Option<f64> {
     let game = &*board.stage.game;
     let mut machine = Machine::new(&board.stage, world.clone());
     let (status, score) = (machine.status().ok()?, machine.score().ok()?.unwrap_or(0) as f64);
@@ -39,11 +39,12 @@ fn value(board: &Board, aim: Aim, world: &World, moves_left: u32) -> Option<f64>
     let moves = outcomes.chunk_by(|a, b| a.0 == b.0);
     let moves = moves.filter(|all| all.iter().any(|it| !it.2.same_state(game, world)));
     let worth = |(_, chance, next): &(u32, f64, World)| {
-        Some(chance * value(board, aim, next, moves_left - 1)?)
+        Some(chance * value(board, objective, next, moves_left - 1)?)
     };
     let worths = moves.map(|all| all.iter().map(worth).sum()).collect::<Option<Vec<f64>>>()?;
     let best = worths.into_iter().reduce([f64::max, f64::min][game.mover(&world.counters)]);
-    Some(best.unwrap_or(match (aim, status) {
+    Some(best.unwrap_or(match (objective.aim, status) {
+        _ if objective.must_win && status != Status::Won => f64::NEG_INFINITY,
         (Aim::MostScore, _) => score,
         (Aim::LeastScore, _) => -score,
         (_, Status::Won) => 1.0,
@@ -68,14 +69,17 @@ fn compare(case: &Case, runs: &mut Runs) {
     let Some(aim) = aim_of(game).filter(|_| board.move_space().unwrap().size() < 40) else {
         return;
     };
-    let Some(expected) = value(board, aim, &board.world(), MOVES) else { return };
+    let objective = objective_of(game, aim);
+    let worth = |objective| value(board, objective, &board.world(), MOVES);
+    let sure = worth(objective).filter(|it| it.is_finite());
+    let Some(expected) = sure.or_else(|| worth(objective.for_any_win())) else { return };
     let plan = Plan { max_moves: Some(MOVES), ..whole_plan(board) };
     let mut first = None;
     for backend in [Backend::Reference, Backend::Sparse, Backend::Planes, Backend::Circuit] {
         let is_apt =
             backend <= Backend::Sparse || !game.has_chance && board.stage.geometry.cells() <= 12;
         let Some(model) = is_apt.then(|| backend.on(board)).flatten() else { continue };
-        let (watch, objective) = (Watch::unlimited(), objective_of(game, aim));
+        let watch = Watch::unlimited();
         let found = finish(evaluate(&*model, &plan, &watch, objective, true)).unwrap();
         assert!(
             found.value.iter().all(|it| (it - expected).abs() < 1e-9),

@@ -45,6 +45,12 @@ impl Session {
         let level = self.play.board().heading(self.level as u64 + 1);
         let title = format!("{}: {level} of {}", game.name, self.files.count());
         let mut head = wrap(vec![(PLAIN.bold(), title), (FAINT, game.about.into())], width);
+        for pattern in self.play.board().patterns() {
+            let rows = pattern.start().map(|it| it.rows()).unwrap_or_default();
+            let rows = rows.iter().map(|row| (PLAIN, format!("  {row}")));
+            let name = (FAINT, format!("{}:", pattern.title().unwrap_or("")));
+            head.extend(wrap([name].into_iter().chain(rows).collect(), width));
+        }
         let mut foot = wrap(vec![(PLAIN, self.tally()), self.verdict()], width);
         let mut keys = wrap(self.keys(), width);
         let mut notes = wrap(self.notes(), width);
@@ -160,7 +166,8 @@ impl Session {
         if let Some((done, _)) = prompt.placed.filter(|_| prompt.is_filling_in) {
             return format!("Place `{}`: {done} so far", prompt.subject);
         } else if let Some((done, count)) = prompt.placed {
-            return format!("Setup: place `{}`, {done} of {count} chosen", prompt.subject);
+            let caption = position.caption().map_or(String::new(), |it| format!("   {it}"));
+            return format!("Setup: place `{}`, {done} of {count} chosen{caption}", prompt.subject);
         }
         let mut parts = vec![match game.max_moves {
             Some(most) => format!("{} of {}", position.played(), plural(most, game.unit)),
@@ -177,6 +184,7 @@ impl Session {
         let GameInfo { has_win, unit, players, .. } = self.play.board().info();
         let length = plural(self.play.position().played(), unit);
         let is_placed = self.play.position().played() == 0 && !self.play.setup().is_empty();
+        let has_next = (self.level + 1..self.files.count()).any(|it| !self.files.is_fixture(it));
         let won = if is_placed { "Solved!".into() } else { format!("Won in {length}!") };
         match (self.play.position().status(), &self.hints.hint) {
             (status @ (Status::Won | Status::Lost), _) if players.is_some() => {
@@ -194,9 +202,13 @@ impl Session {
             (_, Hint::Searching) if self.is_engines_move() => {
                 (FAINT, "The engine is thinking...".into())
             }
-            (Status::Won, _) if self.level + 1 < self.files.count() => {
-                (GOOD, format!("{won} Press n for the next level."))
+            (_, hint) if self.play.final_score().is_some() => {
+                let best = if let Hint::Done(Ok(best)) = hint { Some(&**best) } else { None };
+                let (words, is_best) = self.play.judge_score(best).unwrap_or_default();
+                let next = if has_next { " Press n for the next level." } else { "" };
+                (if is_best { GOOD } else { WARY }, words + next)
             }
+            (Status::Won, _) if has_next => (GOOD, format!("{won} Press n for the next level.")),
             (Status::Won, _) => (GOOD, won),
             (Status::Lost, _) => (BAD, format!("Lost after {length}.")),
             _ if self.play.is_over() => {

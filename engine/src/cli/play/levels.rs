@@ -34,10 +34,11 @@ impl LevelFiles {
         if input.source == "-" && input.rules.is_some() {
             stdin.read_to_end(&mut piped).map_err(|why| Error::io("cannot read <stdin>", &why))?;
         }
-        let first = input.level.take().map_or(0, |level| level as usize - 1);
+        let wanted = input.level.take().map(|level| level as usize - 1);
         let mut files =
-            Self { input, piped: piped.into(), levels: Vec::new(), watched: Vec::new(), first };
+            Self { input, piped: piped.into(), levels: Vec::new(), watched: Vec::new(), first: 0 };
         files.read()?;
+        files.first = wanted.or((0..files.count()).find(|&it| !files.is_fixture(it))).unwrap_or(0);
         Ok(files)
     }
 
@@ -54,6 +55,10 @@ impl LevelFiles {
 
     pub fn count(&self) -> usize {
         self.levels.len()
+    }
+
+    pub fn is_fixture(&self, index: usize) -> bool {
+        self.levels.get(index).is_some_and(|it| it.as_ref().is_ok_and(Board::is_fixture))
     }
 
     pub fn board(&self, index: usize) -> Result<Board> {

@@ -85,8 +85,12 @@ impl Session {
         if let Some(read) = self.files.refresh() {
             self.broken = read.and_then(|()| self.reload()).err();
         }
-        if std::mem::take(&mut self.stale) && self.has_goal() && !self.play.is_over() {
-            self.hints = HintSearch::start(&self.play, self.limits.clone());
+        if std::mem::take(&mut self.stale) && self.has_goal() {
+            // A final score is held against the best of the whole level.
+            let whole = self.play.final_score().and_then(|_| self.play.board().play().ok());
+            if let Some(play) = whole.as_ref().or(Some(&self.play).filter(|it| !it.is_over())) {
+                self.hints = HintSearch::start(play, self.limits.clone());
+            }
         }
         self.hints.poll();
         if let (true, Hint::Done(Ok(solution))) = (self.is_engines_move(), self.hints.hint.clone())
@@ -198,7 +202,7 @@ impl Session {
     /// Opens the first of `levels` that can be played.
     fn turn_to(&mut self, levels: impl Iterator<Item = usize>, end: &str) -> Result<(), Refusal> {
         let mut skipped = None;
-        for level in levels {
+        for level in Vec::from_iter(levels.filter(|&it| !self.files.is_fixture(it))) {
             let Err(why) = self.open(level) else { return skipped.map_or(Ok(()), Err) };
             let why = why.advise(in_flags);
             skipped.get_or_insert(Refusal::new(format!("Level {} is skipped:\n{why}", level + 1)));
@@ -224,7 +228,7 @@ impl Session {
         if !self.has_goal() {
             return Err(Refusal::new("There is no hint: the rules have no `win` or `score`."));
         }
-        let was_shown = std::mem::replace(&mut self.wants_hint, true);
+        let was_shown = std::mem::replace(&mut self.wants_hint, true) && !self.play.is_over();
         let (true, Hint::Done(Ok(best))) = (was_shown, self.hints.hint.clone()) else {
             return Ok(());
         };

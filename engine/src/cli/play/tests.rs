@@ -149,9 +149,15 @@ fn a_cursor_chooses_cells_and_pieces() {
 #[test]
 fn a_setup_is_placed_and_then_space_runs_the_turns() {
     let mut player = play("tower-defense", "_#_#_\n11..E");
-    player.press("> ").sees("`tower` cannot go on 0,1").press("< ").sees("{_}").sees("1 of 2");
+    player.press("> ").sees("`tower` cannot go on 0,1").press("< ").sees("{T}").sees("1 of 2");
     player.press("\t ").sees("T  #  T").press(" ").sees("1 turn").press("uu").sees("1 of 2");
-    player.press("?").think().sees("Hint: `tower ").press("?  ").sees("Won in").sees("score 2");
+    player
+        .press("?")
+        .think()
+        .sees("Hint: `tower ")
+        .press("?  ")
+        .think()
+        .sees("Score 2: the best possible!");
 }
 
 const GARDEN: &str = r##"Rules(format: 1, name: "garden",

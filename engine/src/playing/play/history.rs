@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gridwright_core::game::{Move, Status};
+use gridwright_core::game::{Dir, Move, Status};
 use gridwright_core::reference::Happened;
 use gridwright_core::wording::plural;
 use gridwright_search::{Setup, Watch};
@@ -31,6 +31,11 @@ impl Refusal {
     /// One for a reason of the program's own.
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), error: None }
+    }
+
+    /// Its own words, and the error that follows them, if one does.
+    pub fn parts(&self) -> (&str, Option<&Error>) {
+        (&self.text, self.error.as_ref())
     }
 
     /// Like [`Error::advise`].
@@ -63,6 +68,15 @@ pub(super) struct Trial {
 }
 
 impl Trial {
+    /// The cell that each left, and its direction.
+    pub fn movers(&self) -> Vec<(usize, Dir)> {
+        let mover = |what: &Happened| match what {
+            Happened::Moved { who, dir, .. } => Some((who.cells[0], *dir)),
+            _ => None,
+        };
+        self.trace.events.iter().filter_map(|event| mover(&event.what)).collect()
+    }
+
     /// Where the first thing that moved went.
     pub fn focus(&self) -> Option<usize> {
         let mut steps = self.trace.events.iter().filter_map(|event| match &event.what {
@@ -135,7 +149,7 @@ impl History {
     /// What `chosen` would do. A move that changes nothing and is free is no move.
     pub(super) fn try_move(&self, chosen: &Move) -> Result<Trial, Refusal> {
         if self.is_over() {
-            return Err(Refusal::new("The game is over: u undoes a move, and r restarts."));
+            return Err(Refusal::new("The game is over: undo a move, or restart."));
         }
         let mut position = self.position.clone();
         let mut trace = Trace::new(&position.stage, &position.world);

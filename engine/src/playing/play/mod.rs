@@ -8,7 +8,7 @@ mod placing;
 mod prompt;
 
 use choosing::Selection;
-use gridwright_core::game::Pick;
+use gridwright_core::game::{Dir, Pick, Status};
 pub use history::Refusal;
 use history::{History, Trial};
 pub use input::{Asking, Input};
@@ -43,6 +43,8 @@ pub struct Play {
     story: Vec<String>,
     /// A cell that has become worth a look.
     focus: Option<usize>,
+    /// The cell that each mover of the last move left, and its direction.
+    movers: Vec<(usize, Dir)>,
     /// The position has changed during the present input.
     changed: bool,
 }
@@ -57,7 +59,14 @@ impl Board {
 impl Play {
     fn begin(history: History, action: usize) -> Self {
         let selection = Selection { action, ..Selection::default() };
-        let mut play = Self { history, selection, story: Vec::new(), focus: None, changed: false };
+        let mut play = Self {
+            history,
+            selection,
+            story: Vec::new(),
+            focus: None,
+            movers: Vec::new(),
+            changed: false,
+        };
         play.take_up_own_action();
         play.place_cursor();
         play.tell_warnings();
@@ -69,8 +78,7 @@ impl Play {
         &self.history.board
     }
 
-    /// Where the game stands; during the setup, with each finished `Place` on the board, and
-    /// with what is filled in.
+    /// Where the game stands; during the setup, with all that is placed so far on the board.
     pub fn position(&self) -> &Position {
         &self.history.position
     }
@@ -78,6 +86,60 @@ impl Play {
     /// Whether it is won, lost, drawn or out of moves.
     pub fn is_over(&self) -> bool {
         self.history.is_over()
+    }
+
+    /// The score that a lone player's choices have come to, once the game is over and not lost.
+    pub fn final_score(&self) -> Option<i64> {
+        let (game, position) = (self.board().game(), self.position());
+        let counts = position.status == Status::Won
+            || position.status == Status::Playing && game.goal.win.is_none();
+        let has_chosen = !game.is_simulation() || game.has_setup_to_choose();
+        position
+            .score()
+            .ok()?
+            .filter(|_| self.is_over() && counts && has_chosen && !game.needs_policy())
+    }
+
+    /// The [final score](Self::final_score) in words, beside that of the board's `best` solution if that
+    /// is known, and whether it is as good.
+    pub fn judge_score(&self, best: Option<&Solution>) -> Option<(String, bool)> {
+        let (own, wants_most) =
+            (self.final_score()?, self.board().game().goal.score.as_ref()?.most);
+        let is_proven = best.is_some_and(|it| it.outcome() == Outcome::Solved);
+        let best = best.and_then(|it| it.best_found().unwrap_or(it).score());
+        let better = best.filter(|&best| if wants_most { best > own } else { best < own });
+        let words = match (better, is_proven, wants_most) {
+            (None, true, _) => format!("Score {own}: the best possible!"),
+            (None, false, _) => format!("Score {own}."),
+            (Some(best), true, true) => format!("Score {own} of a possible {best}."),
+            (Some(best), false, true) => format!("Score {own} of a possible {best} or more."),
+            (Some(best), _, false) => format!("Score {own}, and {best} is possible."),
+        };
+        Some((words, is_proven && better.is_none()))
+    }
+
+    /// The arrow that a pointer means by `arrow`: the opposite one, if only that takes things its way. A tap
+    /// on a `cell` means the one arrow that moves what is there, if there is such.
+    pub fn arrow_for(&self, arrow: Input, cell: Option<(usize, usize)>) -> Input {
+        const ARROWS: [Input; 4] = [Input::Up, Input::Down, Input::Left, Input::Right];
+        let index = ARROWS.iter().position(|&it| it == arrow);
+        let Some(index) = index.filter(|_| self.asking() == Asking::Direction) else {
+            return arrow;
+        };
+        let movers = |index: usize| {
+            let mut trial = self.clone();
+            if trial.input(ARROWS[index]) == Ok(true) { trial.movers } else { Vec::new() }
+        };
+        let takes_cell =
+            |&index: &usize| movers(index).iter().any(|it| Some(self.place(it.0)) == cell);
+        if let [only] = Vec::from_iter((0..4).filter(|_| cell.is_some()).filter(takes_cell))[..] {
+            return ARROWS[only];
+        }
+        let is_contrary = |index: usize| {
+            let movers = movers(index);
+            !movers.is_empty() && movers.iter().all(|it| it.1 == Dir::FOUR[index ^ 1])
+        };
+        ARROWS[index ^ usize::from(is_contrary(index) || is_contrary(index ^ 1))]
     }
 
     /// What the move that was just made did, in a few sentences, after any new warning of the rules.
@@ -182,6 +244,7 @@ impl Play {
     fn make(&mut self, trial: Trial) {
         self.story = trial.trace.story();
         self.focus = trial.focus();
+        self.movers = trial.movers();
         self.history.commit(trial);
         self.tell_warnings();
         self.changed = true;

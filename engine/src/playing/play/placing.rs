@@ -1,7 +1,7 @@
 //! A setup in the making, one cell at a time.
 //!
 //! A `Place` with a set count ends with its last cell. One that is open, or that ends a placement
-//! puzzle, is *filled in*: its entities show at once, and it ends with a win or when the player says so.
+//! puzzle, is *filled in*: it ends with a win or when the player says so.
 
 use gridwright_core::game::{Offer, Placed, Placement, Status, World};
 use gridwright_search::Setup;
@@ -197,14 +197,14 @@ impl History {
         Ok(())
     }
 
-    /// Puts what is filled in on the board, and sees which conditions that breaks.
+    /// Puts what is chosen on the board, and if it is filled in, sees which conditions that breaks.
     fn show_placed(&mut self) -> Result<()> {
         let (watch, setup) = (watch(), sorted(&self.setup));
         let (Some(placing), Some(options)) = (&mut self.placing, setup.last()) else {
             return Ok(());
         };
         let placement = self.board.game().placed().nth(setup.len() - 1);
-        let Some(placement) = placement.filter(|_| placing.is_filled_in) else { return Ok(()) };
+        let Some(placement) = placement else { return Ok(()) };
         self.position.world = placing.blank.clone();
         let mut machine = self.position.machine(&watch);
         // A `Let` of the setup is not known here, and a field that reads one shows once the `Place` ends.
@@ -214,6 +214,9 @@ impl History {
         let placed = machine.place(&shown, options);
         placed.map_err(|halt| self.position.explain(halt, &watch, "the setup"))?;
         self.position.world = machine.into_world();
+        if !placing.is_filled_in {
+            return Ok(());
+        }
         let problem = Problem::new(&self.board.inner)?;
         placing.broken = breaches(&problem, &setup, false, &watch);
         placing.unmet = breaches(&problem, &setup, true, &watch);

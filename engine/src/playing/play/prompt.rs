@@ -18,7 +18,7 @@ pub struct Prompt<'a> {
     pub choices: (usize, usize),
     /// During the setup, how many cells of the present `Place` are chosen, and the most that it takes.
     pub placed: Option<(usize, usize)>,
-    /// Whether that `Place` is filled in: it shows its entities at once, and ends with a win or with
+    /// Whether that `Place` is filled in: it ends with a win or with
     /// [`Input::Done`](crate::Input::Done).
     pub is_filling_in: bool,
     /// The values that it can give to a cell, if it leaves fields open and they are 64 at most.

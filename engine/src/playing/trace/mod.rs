@@ -1,5 +1,6 @@
 //! What the steps of a move did, in words.
 
+mod shots;
 mod steps;
 mod story;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use gridwright_core::game::{Entity, Role, Stage, World};
 use gridwright_core::reference::{Event, Happened};
 use gridwright_core::wording::joined;
+pub use shots::Shots;
 
 /// What a move or a setup did, or how far it got: see [`Position::trace`](crate::Position::trace).
 #[derive(Clone, Debug)]

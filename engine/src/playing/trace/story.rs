@@ -1,6 +1,9 @@
 //! What happened in a move, in a few sentences.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use gridwright_core::game::{Dir, Entity};
 use gridwright_core::reference::Happened;
@@ -12,6 +15,9 @@ struct Sentence {
     /// The wording for it alone, and for many like it, without their number.
     alone: String,
     among_many: String,
+    /// The id of the entity.
+    who: Option<u32>,
+    is_motion: bool,
 }
 
 struct Journey {
@@ -25,16 +31,22 @@ struct Journey {
 impl Trace {
     /// A sentence for each thing that changed. Many of a kind that do the same share one.
     pub fn story(&self) -> Vec<String> {
-        const MANY: usize = 4;
         let game = &*self.stage.game;
         let mut sentences: Vec<Sentence> = Vec::new();
-        let mut paid = 0;
+        let (mut paid, mut motion_began) = (0, 0);
         // Steps that an entity takes one after another, one way, are one journey.
         let mut journeys = IndexMap::<u32, Journey>::new();
+        let shots = self.shots();
+        let [destroyed, escaped] = [shots.destroyed, shots.escaped]
+            .map(|all| HashSet::<u32>::from_iter(all.into_iter().map(|it| it.0)));
         for event in &self.events {
+            let general =
+                |alone| Sentence { alone, among_many: String::new(), who: None, is_motion: false };
             let sentence = |who: &Entity, verb: &str, rest: &str| Sentence {
                 alone: format!("{} {verb} {rest}", self.entity(who)).trim_end().into(),
                 among_many: format!("× {}: each {verb}", self.kind(who)),
+                who: Some(who.id),
+                is_motion: matches!(event.what, Happened::Moved { .. }),
             };
             let sentence = match &event.what {
                 Happened::Moved { who, dir, to, pushed, sank } => {
@@ -47,7 +59,8 @@ impl Trace {
                         steps: 0,
                     };
                     let journey = journeys.entry(who.id).or_insert_with(fresh);
-                    if journey.dir != *dir {
+                    // What has happened since would otherwise be told after the journey's end.
+                    if journey.dir != *dir || journey.sentence < motion_began {
                         *journey = fresh();
                     }
                     journey.steps += 1;
@@ -70,6 +83,12 @@ impl Trace {
                     sentence(who, "targets", &self.cell(*at))
                 }
                 Happened::Spawned(who) => sentence(who, "appears", ""),
+                Happened::Removed(who) if destroyed.contains(&who.id) => {
+                    sentence(who, "is destroyed", "")
+                }
+                Happened::Removed(who) if escaped.contains(&who.id) => {
+                    sentence(who, "gets through", "")
+                }
                 Happened::Removed(who) => sentence(who, "is removed", ""),
                 Happened::Field { who, field, to, .. }
                     if !game.kinds[who.kind].own_fields().contains(field) =>
@@ -82,44 +101,49 @@ impl Trace {
                     let value = format!("of {}", field.spell(*to));
                     sentence(who, &format!("has a new {}", field.name), &value)
                 }
-                Happened::Listed { name, entries } => Sentence {
-                    alone: format!("{name} is now {entries}"),
-                    among_many: String::new(),
-                },
+                Happened::Listed { name, entries } => general(format!("{name} is now {entries}")),
                 Happened::Counter { counter, from, to } if from != to => {
                     let counter = &game.counters[*counter];
-                    Sentence {
-                        alone: format!("{} is now {}", counter.name, counter.spell(*to)),
-                        among_many: String::new(),
-                    }
+                    general(format!("{} is now {}", counter.name, counter.spell(*to)))
                 }
                 Happened::Rolled((name, value), _) => Sentence {
-                    alone: format!("{name} is rolled: {value}"),
                     among_many: format!("× {name} is rolled"),
+                    ..general(format!("{name} is rolled: {value}"))
                 },
-                Happened::Said(text) => {
-                    Sentence { alone: text.replace('\n', " / "), among_many: String::new() }
-                }
+                Happened::Said(text) => general(text.replace('\n', " / ")),
                 Happened::Paid(cost) => {
                     paid += cost;
                     continue;
                 }
                 _ => continue,
             };
+            motion_began = if sentence.is_motion { motion_began } else { sentences.len() + 1 };
             sentences.push(sentence);
         }
-        let mut groups = IndexMap::<&str, Vec<&str>>::new();
-        for sentence in &sentences {
-            let shared =
-                if sentence.among_many.is_empty() { &sentence.alone } else { &sentence.among_many };
-            groups.entry(shared).or_default().push(&sentence.alone);
-        }
-        let told = groups.into_iter().flat_map(|(shared, each)| match each.len() {
-            count if count >= MANY && !shared.ends_with("targets") || count > 2 * MANY => {
-                vec![format!("{count} {shared}")]
-            }
-            _ => each.into_iter().map(String::from).collect(),
-        });
+        // Within one stretch of motion, or between two, the order of sentences tells nothing.
+        let told = sentences.chunk_by(|a, b| a.is_motion == b.is_motion).flat_map(shortened);
         told.chain((paid > 0).then(|| format!("that costs {paid}"))).collect()
     }
+}
+
+/// Many entities that do the same share a sentence. It comes where the first of them would.
+fn shortened(sentences: &[Sentence]) -> Vec<String> {
+    const MANY: usize = 4;
+    let mut groups = IndexMap::<&str, Vec<&Sentence>>::new();
+    for sentence in sentences {
+        groups.entry(&sentence.among_many).or_default().push(sentence);
+    }
+    let mut counts = IndexMap::new();
+    for (shared, group) in groups.into_iter().filter(|it| !it.0.is_empty()) {
+        let distinct = HashSet::<_>::from_iter(group.iter().map(|it| it.who));
+        let count = if group[0].who.is_some() { distinct.len() } else { group.len() };
+        if count >= MANY && !shared.ends_with("targets") || count > 2 * MANY {
+            counts.insert(shared, Some(count));
+        }
+    }
+    let told = sentences.iter().filter_map(|it| match counts.get_mut(&*it.among_many) {
+        Some(count) => count.take().map(|count| format!("{count} {}", it.among_many)),
+        None => Some(it.alone.clone()),
+    });
+    told.dedup().collect()
 }

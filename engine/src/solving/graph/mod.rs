@@ -236,8 +236,8 @@ impl Graph {
     }
 
     /// Where a roll or an opponent has a say: what best play makes of a state. That is the score or the
-    /// cost, or else the first player's chance of a win, of which a draw counts as half. A cost is
-    /// infinite where no play is sure to win.
+    /// cost, or else the first player's chance of a win, of which a draw counts as half. A lone
+    /// player's cost or score is infinite where no play is sure to win.
     pub fn value(&self, state: u32) -> Option<f64> {
         self.value_of(state).map(Value::number)
     }

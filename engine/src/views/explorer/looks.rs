@@ -111,6 +111,7 @@ impl Look {
             "kind": self.kind,
             "color": self.appearance.color,
             "shape": format!("{:?}", self.appearance.shape),
+            "tint": self.appearance.is_tint,
             "sprite": self.appearance.pixels(stage),
             "outline": Vec::from_iter(self.outline.iter().copied().map(pair)),
             "fields": fields,

@@ -33,7 +33,9 @@ impl Painter<'_> {
         let world = &*scene.world;
         let mut canvas = Canvas::new(size, PAPER);
         for cell in 0..self.stage.geometry.cells() {
-            self.tile(&mut canvas, self.centre(cell, [0.0; 2]), FLOOR);
+            let tints = scene.marks.get(&cell).into_iter().flatten().filter(|it| it.is_tint);
+            let floor = tints.fold(FLOOR, |floor, tint| mix(floor, tint.color, 0.3));
+            self.tile(&mut canvas, self.centre(cell, [0.0; 2]), floor);
         }
         let mut entities = world.entities(game, &Vec::from_iter(0..game.kinds.len()));
         entities.retain(|it| !matches!(game.kinds[it.kind].role, Role::Wall(_)));
@@ -47,7 +49,7 @@ impl Painter<'_> {
             self.peek(&mut canvas, &scene, shifts, entity);
         }
         for (&cell, marks) in &scene.marks {
-            for mark in marks {
+            for mark in marks.iter().filter(|it| !it.is_tint) {
                 let centre = self.centre(cell, [0.0; 2]);
                 self.figure(&mut canvas, mark, centre);
                 self.writing(&mut canvas, mark, &[], centre);

@@ -22,8 +22,7 @@ test("every scenario passes, and every level has the native solution", () =>
         levelsFile,
       );
       for (const [index, { level }] of (await ask("outline", { levels })).entries()) {
-        // The whole of 2048 or Connect Four is only to play.
-        if (/players:|Roll\(/.test(rules) && !level.includes("Solve(")) continue;
+        if (level.includes("large: true")) continue;
         const flags = ["--level", `${index + 1}`, "--json", "--max-memory", "2G"];
         const native = gridwright("solve", path.join(root, levelsFile), ...flags);
         const best = await ask("search", {
@@ -100,7 +99,9 @@ test("a download has the same boards as its game", () =>
     const ask = await engineIn(page);
     for (const { rules, levels, levelsFile } of games) {
       const published = await ask("publish", { rules, levels });
-      for (const [index, { level }] of (await ask("outline", { levels })).entries()) {
+      const shown = (await ask("outline", { levels })).filter(({ isFixture }) => !isFixture);
+      assert.equal(published.levels.length, shown.length);
+      for (const [index, { level }] of shown.entries()) {
         const copy = { rules: published.rules, level: published.levels[index].level };
         assert.deepEqual(
           await ask("open", { subject: copy, line: {} }),

@@ -327,7 +327,7 @@ test("a seed gives the rolls of the command line, and undo keeps them", () =>
       "--moves",
       "left",
     );
-    const spelt = stdout.match(/left new=.*/)[0];
+    const spelt = stdout.match(/spot is rolled: .*/)[0];
     await says(page, "#play", spelt);
     await keys(page, "u");
     await says(page, ".verdict", "0 moves");

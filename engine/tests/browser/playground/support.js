@@ -11,8 +11,16 @@ import { site, spot } from "./site.js";
 export const PHONE = { viewport: { width: 375, height: 700 }, hasTouch: true, isMobile: true };
 export const address = pathToFileURL(site).href;
 
-/** Opens a page in a new profile, offline. Any error or request fails the test. */
-export async function visit(use, { url = address, before, ...options } = {}) {
+function bookmark(name) {
+  try {
+    localStorage["gridwright.bookmark"] ??= JSON.stringify({ id: `example:${name}`, level: 0 });
+  } catch {
+    // A sandboxed frame has no storage.
+  }
+}
+
+/** Opens a page in a new profile, offline, on the `first` example. Any error or request fails the test. */
+export async function visit(use, { url = address, before, first = "sokoban", ...options } = {}) {
   const context = await browser.newContext({ offline: true, reducedMotion: "reduce", ...options });
   const trouble = [];
   context.setDefaultTimeout(30_000);
@@ -23,6 +31,7 @@ export async function visit(use, { url = address, before, ...options } = {}) {
     (it) => it.isNavigationRequest() || it.url().startsWith("blob:") || trouble.push(it.url()),
   );
   try {
+    if (first) await context.addInitScript(bookmark, first);
     if (before) await context.addInitScript(before);
     const page = await context.newPage();
     await page.goto(url);
@@ -60,10 +69,7 @@ export async function example(page, name, level = 1) {
   await page.click("#games");
   await page.locator(".card b").getByText(name, { exact: true }).last().click();
   await says(page, "#name", name);
-  await page
-    .getByRole("option")
-    .nth(level - 1)
-    .click();
+  await page.locator(`#strip [data-number="${level}"]`).dispatchEvent("click", { detail: 1 });
   await page.locator(".verdict:not(:empty)").waitFor();
 }
 

@@ -6,6 +6,7 @@ import { ARROWS, wantsArrow } from "./controls.js";
 
 /** A longer range of numbers is typed. */
 const MOST_BUTTONS = 12;
+const touch = matchMedia("(pointer: coarse)");
 
 /** @param {View} view */
 export function promptOf({ hand, isSimulation }) {
@@ -17,17 +18,31 @@ export function promptOf({ hand, isSimulation }) {
     const how = hand.values.length ? "Tap a cell, then its value." : "Tap a cell.";
     return `Place ${subject}. ${how} ${hand.conditions}`;
   }
-  return {
-    setup: `Place ${subject}: ${chosen.length} of ${high} chosen. Tap a cell, or use the arrows and Space.`,
-    go: isSimulation ? "Space plays one turn." : "Space plays it.",
-    direction: `Arrows, or swipe.${other}`,
-    cell: "Tap a cell, or use the arrows and Space.",
-    piece: "Drag a piece, or take it with the arrows, X and Space.",
+  const placed = `Place ${subject}: ${chosen.length} of ${high} chosen.`;
+  const walk = `Walk up to ${plural(high, "step")} in one move.`;
+  const choose = {
     number: `Choose ${isNamed ? subject : "a number"}, from ${low} to ${high}.`,
     name: `Choose ${isNamed ? subject : "one"}.`,
-    walk: `Walk up to ${plural(high, "step")} in one move.${other}`,
+  };
+  const byTouch = {
+    setup: `${placed} Tap a cell.`,
+    go: isSimulation ? "Run plays it, and Step plays one turn." : "Tap the board to play it.",
+    direction: "Swipe, or tap an arrow.",
+    cell: "Tap a cell.",
+    piece: "Drag a piece.",
+    walk,
+    slide: "Drag it.",
+  };
+  const byKeys = {
+    setup: `${placed} Click a cell, or use the arrows and Space.`,
+    go: isSimulation ? "Space plays one turn." : "Space plays it.",
+    direction: `Arrows, or swipe.${other}`,
+    cell: "Click a cell, or use the arrows and Space.",
+    piece: "Drag a piece, or take it with the arrows, X and Space.",
+    walk: walk + other,
     slide: `Drag it, or use the arrows.${other}`,
-  }[asking];
+  };
+  return { ...choose, ...(touch.matches ? byTouch : byKeys) }[asking];
 }
 
 /**
@@ -69,6 +84,11 @@ export function choicesOf({ hand, actions, isOver, isSimulation }, press) {
     const buttons = numbers.map((number) =>
       option(hand.names[number] ?? `${number}`, { number }, number === hand.number),
     );
+    // A name that is a colour shows it.
+    for (const [at, name] of hand.names.entries()) {
+      if (buttons[at] && /^[a-z]+$/.test(name))
+        buttons[at].style.borderBottom = `6px solid ${name}`;
+    }
     groups.push(group(hand.subject, buttons));
   } else if (hand.asking === "number") {
     const [min, max, value] = [hand.low, hand.high, hand.number].map(String);

@@ -27,6 +27,12 @@ export function isGameKey({ target, key, ctrlKey, metaKey, altKey, defaultPreven
   return !(target.closest("button, summary, a") && [" ", "Enter"].includes(key));
 }
 
+/** @param {KeyboardEvent} event */
+export function isUndoKey({ target, key, ctrlKey, metaKey }) {
+  const isField = target instanceof Element && target.closest("input, dialog, .cm-editor");
+  return (ctrlKey || metaKey) && key === "z" && !isField;
+}
+
 /**
  * @param {string} key
  * @param {Hand} hand
@@ -78,12 +84,12 @@ export function followPointer(board, table) {
   /** @type {{from: number[], chose: boolean, went: boolean, ready: Promise<unknown>} | null} */
   let gesture = null;
   const { canvas, frame } = board;
-  /** @type {(ready: Promise<unknown>, arrow: Arrow, isFirst: boolean) => Promise<unknown>} */
-  const go = async (ready, arrow, isFirst) => {
+  /** @type {(ready: Promise<unknown>, arrow: Arrow, isFirst: boolean, cell?: number) => Promise<unknown>} */
+  const go = async (ready, arrow, isFirst, cell) => {
     await ready;
     const hand = table.view?.hand;
     const goesOn = hand && wantsArrow(hand) && (isFirst || hand.asking !== "direction");
-    return goesOn && table.press([arrow]);
+    return goesOn && table.press([{ toward: [ARROWS.indexOf(arrow), cell ?? null] }]);
   };
   frame.onpointerdown = (event) => {
     if (!table.view || event.button !== 0 || !event.isPrimary) return;
@@ -121,8 +127,11 @@ export function followPointer(board, table) {
     const cell = Math.floor(ended.from[0]) * picture.cols + Math.floor(ended.from[1]);
     if (hand.asking === "go") table.press(["confirm"]);
     else if (hand.chosen.includes(cell)) table.press(["cancel"]);
-    else if (Math.max(Math.abs(down), Math.abs(right)) > 0.5) {
-      go(ended.ready, arrowOf(down, right), true);
+    else if (hand.anchor === null || Math.max(Math.abs(down), Math.abs(right)) > 0.5) {
+      const isOn = ended.from.every(
+        (at, axis) => at >= 0 && at < [picture.rows, picture.cols][axis],
+      );
+      go(ended.ready, arrowOf(down, right), true, isOn && hand.anchor === null ? cell : undefined);
     }
   };
 }

@@ -1,16 +1,20 @@
 // A level in play. The playground and a downloaded game share it.
 
-import { Board } from "../board.js";
+import { Board, thumbnail } from "../board.js";
 import { button, make, plural, refill, setIdle } from "../dom.js";
 import { Engine, unlessStopped } from "../engine.js";
 import { START } from "../requests.js";
 import { choicesOf, promptOf } from "./choices.js";
-import { followPointer, isGameKey, pressOf } from "./controls.js";
+import { followPointer, isGameKey, isUndoKey, pressOf } from "./controls.js";
 /** @import { Line, Press, Subject, View } from "../requests.js" */
 
 /** A key that is held down gets no further ahead of the engine. */
 const MOST_PENDING = 8;
 const SHORTEST_TURN_MS = 140;
+/** A move that takes longer shows that it is under way. */
+const BUSY_MS = 300;
+/** For the best score, which a final one is held against. */
+const JUDGING_SECONDS = 10;
 
 /**
  * @typedef {object} Host
@@ -20,7 +24,9 @@ const SHORTEST_TURN_MS = 140;
  */
 
 /** @param {View} view */
-function verdictOf({ status, isOver, isSimulation, line, bound, hand, tally, players, hasWin }) {
+function verdictOf(view) {
+  const { status, isOver, isSimulation, line, bound, hand, tally, players, hasWin } = view;
+  if (view.finalScore) return view.finalScore;
   const unit = isSimulation ? "turn" : "move";
   const length = plural(line.played, unit);
   const progress = bound === null ? length : `${line.played} of ${plural(bound, unit)}`;
@@ -37,6 +43,7 @@ function verdictOf({ status, isOver, isSimulation, line, bound, hand, tally, pla
 
 export class Table {
   engine = new Engine();
+  #judge = new Engine();
   /** @type {Subject | null} */
   subject = null;
   /** @type {View | null} */
@@ -60,18 +67,27 @@ export class Table {
     this.board = new Board(frame, "The board. Play with the arrows and Space.");
     this.verdict = make("p", { className: "verdict", role: "status" });
     this.prompt = make("p", { className: "prompt" });
+    this.patterns = make("div", { className: "row patterns" });
     this.choices = make("div", { className: "row choices" });
-    this.runner = button("Run", () => (this.#run ? this.pause() : this.#simulate()), {
-      className: "primary",
+    this.runner = button(
+      "Run",
+      () => (this.#run ? this.pause() : this.#hasTurns() && this.#simulate()),
+      {
+        className: "primary",
+      },
+    );
+    this.stepper = button("Step", () => this.#hasTurns() && this.press(["confirm"]), {
+      title: "Space",
     });
-    this.stepper = button("Step", () => this.press(["confirm"]), { title: "Space" });
     this.undo = button("Undo", () => this.press(["undo"]), { title: "U or Z" });
     const restart = button("Restart", () => this.restart(), { title: "R" });
     this.sides = make("select", { ariaLabel: "Who plays", onchange: () => this.#changeSides() });
-    const tools = [this.runner, this.stepper, this.undo, restart, this.sides];
-    this.tools = make("div", { className: "row" }, ...tools);
-    const controls = make("div", { className: "row controls" }, this.choices, this.tools);
-    root.append(frame, this.verdict, this.prompt, controls);
+    // Each tool has a place of its own, so that none moves when another comes or goes.
+    this.tools = make("div", { className: "tools" }, this.undo, restart);
+    this.extras = make("div", { className: "row" }, this.sides);
+    const below = [this.verdict, this.prompt, this.choices, this.tools, this.extras];
+    root.append(this.patterns, frame, ...below);
+    this.root = root;
     followPointer(this.board, this);
     frame.addEventListener("pointerdown", () => (this.#showsCursor = false));
     document.addEventListener("keydown", (event) => root.offsetParent && this.#onKey(event));
@@ -87,6 +103,7 @@ export class Table {
   async open(subject, line = START, trouble) {
     this.engine.stop();
     this.pause();
+    if (subject !== this.subject) this.root.classList.remove("filling");
     [this.subject, this.view] = [subject, null];
     this.host.onView(null);
     if (!subject) return this.#show(null, "");
@@ -166,11 +183,34 @@ export class Table {
     if (!this.view || this.engine.pending > MOST_PENDING) return;
     // A worker that was stopped has lost the game, so it is played again as far as it went.
     const recover = unlessStopped((why) => this.open(this.subject, this.view?.line, why));
+    const busy = setTimeout(() => (this.root.ariaBusy = "true"), BUSY_MS);
     await this.engine.ask("press", { presses }).then((view) => this.#show(view), recover);
+    clearTimeout(busy);
+    this.root.ariaBusy = "false";
+  }
+
+  /**
+   * Tells how good a final score is.
+   * @param {View | null} view
+   */
+  async #judgeScore(view) {
+    this.#judge.stop();
+    if (!view?.finalScore || !this.subject) return;
+    this.verdict.dataset.status = "playing";
+    const job = { subject: this.subject, line: view.line };
+    const asked = this.#judge.search("judge", job, { seconds: JUDGING_SECONDS });
+    const judged = await asked.catch(() => null);
+    if (!judged || view !== this.view) return;
+    [this.verdict.textContent] = judged;
+    this.verdict.dataset.status = judged[1] ? "won" : "playing";
   }
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
+    if (isUndoKey(event)) {
+      event.preventDefault();
+      this.press(["undo"]);
+    }
     if (!isGameKey(event)) return;
     /** @type {Host["keys"]} */
     const keys = { r: () => this.restart(), ...this.host.keys };
@@ -199,12 +239,19 @@ export class Table {
       offered: hand?.asking === "setup" && !hand.isFillingIn ? hand.stops : [],
       broken: hand?.broken,
     };
-    this.board.show(view?.picture ?? null, marks, follows ? view?.beats : undefined);
+    this.board.show(view?.picture ?? null, marks, (follows && view) || undefined);
+    if (view?.hand.isFillingIn) this.root.classList.add("filling");
+    if (!follows) this.#showPatterns(view);
     this.verdict.textContent = view ? verdictOf(view) : "";
     this.verdict.dataset.status = this.statusOfPerson;
     this.prompt.textContent = view && hand ? promptOf(view) : "";
-    refill(this.choices, view ? choicesOf(view, (it) => this.press(it)) : [], this.board.canvas);
+    const choices = view ? choicesOf(view, (it) => this.press(it)) : [];
+    // To put these back would take the focus from them.
+    const hasRunner = view?.isSimulation && !view.hand.isFillingIn;
+    if (!hasRunner || !this.runner.isConnected)
+      refill(this.choices, hasRunner ? [this.runner, this.stepper] : choices, this.board.canvas);
     this.#showTools();
+    this.#judgeScore(view);
     this.host.onNote(trouble ?? view?.story ?? "", trouble !== undefined);
     this.host.onView(view);
     // The person's own move is seen first.
@@ -216,6 +263,15 @@ export class Table {
     const { status, players } = this.view ?? {};
     if (!players || (status !== "won" && status !== "lost")) return status;
     return this.opponent === Number(status === "lost") ? "lost" : "won";
+  }
+
+  /** @param {View | null} view */
+  #showPatterns(view) {
+    const shown = view?.patterns.flatMap(({ name, picture }) => [
+      name,
+      thumbnail(picture, 160, 64),
+    ]);
+    this.patterns.replaceChildren(...(shown ?? []));
   }
 
   #showSides() {
@@ -233,13 +289,18 @@ export class Table {
     this.sides.replaceChildren(option(1), option(0), option(""));
   }
 
+  #hasTurns() {
+    const { view } = this;
+    return Boolean(view?.isSimulation && view.hand.asking !== "setup" && !view.isOver);
+  }
+
   #showTools() {
     const { view } = this;
     this.#showSides();
-    const turns = Boolean(view?.isSimulation && view.hand.asking !== "setup" && !view.isOver);
-    this.runner.hidden = !turns && !this.#run;
+    const turns = this.#hasTurns();
+    setIdle(this.runner, !turns && !this.#run);
     this.runner.textContent = this.#run ? "Pause" : "Run";
-    this.stepper.hidden = !turns;
+    setIdle(this.stepper, !turns);
     setIdle(
       this.undo,
       !view || !(view.line.played || view.line.setup.length || view.hand.chosen.length),

@@ -26,7 +26,7 @@ const table = new Table(byId("table"), {
   onNote: (text, isTrouble) => {
     const [first] = text.split("\n");
     const isShown = isTrouble || / plays `/.test(first);
-    byId("note").textContent = isShown ? first.replaceAll("`", "") : "";
+    byId("note").textContent = isShown ? first.replaceAll("`", "") : casualties(table.view);
   },
   keys: { n: () => turnTo(index + 1), p: () => turnTo(index - 1) },
 });
@@ -36,6 +36,15 @@ const skip = button("Skip", () => {
   turnTo(index + 1);
 });
 table.tools.append(skip, next);
+
+/** @param {View | null} view */
+function casualties(view) {
+  const { destroyed = [], escaped = [] } = view?.shots ?? {};
+  const counts = { destroyed: destroyed.length, "got through": escaped.length };
+  return Object.entries(counts)
+    .flatMap(([fate, count]) => (count ? `${count} ${fate}` : []))
+    .join(", ");
+}
 
 /** @param {number} level */
 function isOpen(level) {
@@ -84,6 +93,9 @@ function onView(view) {
       ariaLabel: `Level ${level + 1}${ended[id] ? `, ${ended[id]}` : ""}`,
     });
   refill(byId("levels"), ids.map(chip));
+  const current = byId("levels").children[index];
+  if (current instanceof HTMLElement)
+    byId("levels").scrollLeft = current.offsetLeft - innerWidth / 2;
 }
 
 followDaylight(byId("daylight"));

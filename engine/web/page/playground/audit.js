@@ -29,15 +29,27 @@ function listed(names, none) {
  */
 function show({ solutions, deadShare, switches, detours, unneeded, unusedSteps }, picture) {
   const figures = [
-    [solutions, "best solutions", "Lines of play that are as good as the best"],
+    [
+      solutions,
+      solutions === "1" ? "best solution" : "best solutions",
+      "Lines of play that are as good as the best",
+    ],
     [
       // A level that can be won is never all dead.
       deadShare === null ? null : `${Math.min(Math.round(100 * deadShare), 99)}%`,
       "dead states",
       "States from which it can no longer be won",
     ],
-    [switches, "switches", "How often the solution turns to another piece"],
-    [detours, "detours", "Moves that take a piece farther from where it ends"],
+    [
+      switches,
+      switches === 1 ? "switch" : "switches",
+      "How often the solution turns to another piece",
+    ],
+    [
+      detours,
+      detours === 1 ? "detour" : "detours",
+      "Moves that take a piece farther from where it ends",
+    ],
   ].map(([value, name, title]) =>
     make("div", { title: `${title}` }, make("b", {}, `${value ?? "unknown"}`), `${name}`),
   );

@@ -5,7 +5,7 @@ import { Engine } from "../engine.js";
 import { player } from "./data.js";
 import { welcome } from "./library.js";
 import * as shelf from "./shelf.js";
-import { complain, toast } from "./toast.js";
+import { complain, dismiss, toast } from "./toast.js";
 import { work } from "./work.js";
 /** @import { Published, Requests } from "../requests.js" */
 
@@ -20,6 +20,8 @@ const SECONDS = 60;
 const [engine, solver] = [new Engine(), new Engine()];
 /** @type {{name: string, text: string} | undefined} A scenario that is opened after it may name it. */
 let lastRuleFile;
+/** @type {string | undefined} The rules that a scenario is said to have in place of its own. */
+let borrowed;
 
 /**
  * @param {string} name
@@ -33,6 +35,7 @@ export function download(name, text) {
 
 /** @param {File[]} chosen */
 async function open(chosen) {
+  dismiss();
   if (chosen.reduce((sum, file) => sum + file.size, 0) > MOST_BYTES) {
     throw new Error(
       `${chosen.map((file) => file.name).join(", ")}: over 4 MB, the most that can be opened here.`,
@@ -57,6 +60,7 @@ async function open(chosen) {
       `Read with ${plural(opened.warnings.length, "warning")}. The first: ${opened.warnings[0]}`,
   ].filter(Boolean);
   if (remarks.length) complain(remarks.join("\n"));
+  borrowed = missingRules(opened) ? work.game.rules : undefined;
 }
 
 /**
@@ -144,6 +148,11 @@ async function publish() {
 }
 
 work.on("checked", showExportStatus);
+work.on("checked", () => {
+  if (borrowed === undefined || borrowed === work.game.rules) return;
+  borrowed = undefined;
+  dismiss();
+});
 const picker = inputById("files");
 byId("open").onclick = () => picker.click();
 picker.onchange = () => {

@@ -15,6 +15,16 @@ const shown = byId("suggestions");
 let seed = 0;
 /** The rules that the suggestions are for. */
 let rules = "";
+/** @type {{caption: HTMLElement, figures: string, level: string}[]} */
+const taken = [];
+
+/** A level's number changes as others are added, moved or deleted. */
+function numberTaken() {
+  for (const { caption, figures, level } of taken) {
+    const number = work.levels.findIndex((it) => it.level === level) + 1;
+    caption.textContent = `${figures}: ${number ? `now level ${number}` : "taken"}`;
+  }
+}
 
 /**
  * @param {Suggestion} suggestion
@@ -35,8 +45,9 @@ function card({ board, figures, picture }, template, templateIndex) {
   const take = async () => {
     if (tile.ariaDisabled === "true") return;
     tile.ariaDisabled = "true";
-    if (await work.amend(add)) caption.textContent = `${figures}: now level ${work.index + 1}`;
-    else tile.ariaDisabled = "false";
+    if (!(await work.amend(add))) return void (tile.ariaDisabled = "false");
+    taken.push({ caption, figures, level: work.levels[work.index].level });
+    numberTaken();
   };
   const onclick = () =>
     take().catch((why) => {
@@ -69,6 +80,7 @@ async function generate() {
   const [{ subject, index }, wish] = [work, readWish()];
   if (!subject) return;
   rules = subject.rules;
+  taken.length = 0;
   shown.replaceChildren();
   const boards = new Set();
   let patience = 0;
@@ -91,6 +103,7 @@ byId("wish").onsubmit = (event) => {
   event.preventDefault();
   generate();
 };
+work.on("checked", numberTaken);
 // Suggestions outlast a change of level, as to take one is such a change.
 work.on("subject", () => {
   if (work.good?.text === rules) return;

@@ -18,6 +18,11 @@ function empty() {
   setIdle(byId("save-graph"), true);
 }
 
+function tellTheme() {
+  const dark = document.documentElement.classList.contains("dark");
+  byId("explorer").querySelector("iframe")?.contentWindow?.postMessage({ dark }, "*");
+}
+
 async function fill() {
   const { subject } = work;
   empty();
@@ -30,10 +35,12 @@ async function fill() {
   const frame = make("iframe", { title: "The state graph" });
   frame.sandbox.add("allow-scripts");
   frame.src = address;
+  frame.onload = tellTheme;
   byId("explorer").replaceChildren(frame);
   setIdle(byId("save-graph"), false);
 }
 
+addEventListener("daylight", tellTheme);
 byId("most-states").onchange = fill;
 byId("save-graph").onclick = () => page && download("graph.html", page);
 // The explorer needs the whole width.

@@ -10,7 +10,7 @@ import { work } from "./work.js";
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("library"));
 /** The first of the shipped games that a newcomer sees. */
-const WELCOME = "sokoban";
+const WELCOME = "marble-escape";
 
 /**
  * @param {Example} example
@@ -27,7 +27,7 @@ export function resume() {
   const last = shelf.find(id) ?? games.find((game) => game.id === id);
   work.open(
     last ?? shelf.list()[0] ?? games.find(({ name }) => name === WELCOME) ?? games[0],
-    last ? level : 0,
+    last ? level : -1,
   );
 }
 
@@ -53,7 +53,7 @@ export function welcome({ rules, levels }) {
 
 /**
  * @param {shelf.Game} game
- * @param {string} about
+ * @param {string | Text} about
  */
 function card(game, about) {
   const onclick = () => {
@@ -77,13 +77,21 @@ function refill() {
   dialog.querySelector("button")?.focus();
 }
 
-/** @param {shelf.Game} game */
+/**
+ * When it was changed and, once they are counted, how many levels it has.
+ * @param {shelf.Game} game
+ */
 function summary(game) {
   const when = new Date(game.savedAt ?? 0).toLocaleString(undefined, {
     dateStyle: "medium",
     timeStyle: "medium",
   });
-  return `${plural(game.levels.match(/\b(board|file) *:/g)?.length ?? 0, "level")} · ${when}`;
+  const text = document.createTextNode(when);
+  work.clerk.ask("outline", { levels: game.levels }).then(
+    ({ length }) => (text.data = `${plural(length, "level")} · ${when}`),
+    () => {},
+  );
+  return text;
 }
 
 /** @param {shelf.Game} game */
@@ -126,7 +134,8 @@ function fill() {
     ["Your games, kept in this browser", shelf.list().map(ownCard)],
     ["Deleted", shelf.list({ isDeleted: true }).map(deletedCard)],
   ];
-  for (const [group, members] of Map.groupBy(examples, (example) => example.group)) {
+  for (const group of new Set(examples.map((example) => example.group))) {
+    const members = examples.filter((example) => example.group === group);
     groups.push([group, members.map((example) => card(gameOf(example), example.about))]);
   }
   const sections = groups.flatMap(([name, cards]) =>

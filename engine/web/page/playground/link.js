@@ -95,11 +95,13 @@ async function copyLink() {
     location.protocol === "file:"
       ? " It leads to a file on this computer: for others, use Download game, or put this page on the web."
       : "";
+  const text = work.broken.rules ? "rules" : work.broken.levels ? "levels" : "";
+  const flaw = text && ` The ${text} have a mistake, so whoever opens it cannot play.`;
   try {
     await navigator.clipboard.writeText(address);
-    toast(`The link is copied.${local}`);
+    toast(`The link is copied.${flaw}${local}`);
   } catch {
-    toast(`The link is in the address bar. Copy it from there.${local}`);
+    toast(`The link is in the address bar. Copy it from there.${flaw}${local}`);
   }
 }
 

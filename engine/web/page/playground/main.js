@@ -10,6 +10,7 @@ import "./generate.js";
 import "./graph.js";
 import { resume } from "./library.js";
 import { followLink } from "./link.js";
+import "./reader.js";
 import "./strip.js";
 import "./test.js";
 

@@ -34,15 +34,16 @@ const hinter = button("Hint", hint, { title: "?" });
 const table = new Table(byId("table"), {
   onView,
   onNote: note,
-  keys: { "?": hint, n: () => work.select(work.index + 1), p: () => work.select(work.index - 1) },
+  keys: { "?": hint, n: () => turn(1), p: () => turn(-1) },
 });
-const next = button("Next level", () => work.select(work.index + 1), {
+const next = button("Next level", () => turn(1), {
   className: "primary",
   title: "N",
 });
 const seed = make("input", { type: "number", min: "0", className: "seed", onchange: fixSeed });
 const seedLabel = make("label", { title: "The same seed gives the same rolls" }, "Seed ", seed);
-table.tools.append(hinter, next, seedLabel);
+table.tools.append(hinter, next);
+table.extras.append(seedLabel);
 const showInspection = inspect(table);
 
 /**
@@ -52,6 +53,11 @@ const showInspection = inspect(table);
 function note(text, isTrouble) {
   byId("note").replaceChildren(...linked(text.replaceAll("\n", isTrouble ? " " : "; ")));
   byId("note").className = isTrouble ? "trouble" : "muted";
+}
+
+/** @param {1 | -1} way */
+function turn(way) {
+  work.select(work.beside(way) ?? work.index);
 }
 
 /** Restarts with the seed that is typed, or with none, a new one each game. */
@@ -68,7 +74,8 @@ function onView(view) {
   if (view) played = view.line;
   if (!view || hintedAt !== JSON.stringify(view.line)) dropHint();
   hinter.hidden = !view || view.isOver || !(view.hasWin || view.hasScore);
-  next.hidden = table.statusOfPerson !== "won" || work.index + 1 >= work.levels.length;
+  const isDone = view?.isOver && (table.statusOfPerson === "won" || view.finalScore);
+  next.hidden = !isDone || work.beside(1) === undefined;
   showInspection();
 }
 

@@ -1,7 +1,7 @@
 // The row of levels.
 
 import { thumbnail } from "../board.js";
-import { byId, make } from "../dom.js";
+import { byId, make, plural } from "../dom.js";
 import { Engine, unlessStopped } from "../engine.js";
 import { isSameSubject } from "../requests.js";
 import { followArrows } from "./tabs.js";
@@ -9,6 +9,7 @@ import { work } from "./work.js";
 /** @import { Subject } from "../requests.js" */
 
 const strip = byId("strip");
+const toggle = byId("fixtures");
 const engine = new Engine();
 /** @type {Map<Element, Subject | null>} The tiles that are in view, and what each shows. */
 const inView = new Map();
@@ -74,7 +75,23 @@ work.on("checked", () => {
       tile.scrollIntoView({ block: "nearest", inline: "nearest" });
     if (tile.title !== name) tile.title = tile.children[1].textContent = name;
     Object.assign(tile, { ariaSelected: `${isOn}`, tabIndex: isOn ? 0 : -1 });
+    tile.dataset.number = `${index + 1}`;
   });
+  showFixtures();
   sketch();
 });
+
+function showFixtures() {
+  const count = work.levels.filter((level) => level.isFixture).length;
+  [toggle.hidden, toggle.textContent] = [count === 0, plural(count, "fixture")];
+  strip.querySelectorAll("button").forEach((tile, index) => {
+    const isAskedFor = toggle.ariaPressed === "true" || index === work.index;
+    tile.hidden = Boolean(work.levels[index].isFixture) && !isAskedFor;
+  });
+}
+
+toggle.onclick = () => {
+  toggle.ariaPressed = `${toggle.ariaPressed !== "true"}`;
+  showFixtures();
+};
 followArrows(strip);

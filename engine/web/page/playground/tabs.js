@@ -8,7 +8,9 @@ import { byId } from "../dom.js";
  */
 export function followArrows(list) {
   list.addEventListener("keydown", (event) => {
-    const items = [...list.children].filter((item) => item instanceof HTMLElement);
+    const items = [...list.children].flatMap((item) =>
+      item instanceof HTMLElement && !item.hidden ? item : [],
+    );
     const at = items.findIndex((item) => item === event.target);
     const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
     if (to === undefined || at < 0) return;

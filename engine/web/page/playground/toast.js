@@ -22,7 +22,12 @@ export function toast(text, { action, stays = false } = {}) {
   ];
   box.replaceChildren(make("p", {}, text), ...buttons);
   clearTimeout(timer);
-  if (!stays) timer = setTimeout(close, SHOWN_MS);
+  timer = stays ? 0 : setTimeout(close, SHOWN_MS);
+}
+
+/** Takes away a complaint that may no longer be true. */
+export function dismiss() {
+  if (!timer) byId("toast").replaceChildren();
 }
 
 /**

@@ -82,8 +82,11 @@ class Work {
     for (const [own, listener] of this.#listeners) if (own === news) listener();
   }
 
-  /** @param {shelf.Game} game */
-  open(game, index = 0) {
+  /**
+   * @param {shelf.Game} game
+   * @param {number} index With -1, the first level that is no fixture.
+   */
+  open(game, index = -1) {
     const { rules, levels } = this.editors;
     this.#histories.set(this.game.id, [rules.view.state, levels.view.state]);
     const [oldRules, oldLevels] = this.#histories.get(game.id) ?? [];
@@ -101,9 +104,20 @@ class Work {
 
   /** @param {number} index */
   select(index) {
-    this.index = Math.max(Math.min(index, this.levels.length - 1), 0);
+    const wanted = index < 0 ? this.levels.findIndex((level) => !level.isFixture) : index;
+    this.index = Math.max(Math.min(wanted, this.levels.length - 1), 0);
     this.#settle();
     this.#tell("checked");
+  }
+
+  /**
+   * The index of the next or the previous level that is no fixture, if there is one.
+   * @param {1 | -1} way
+   */
+  beside(way) {
+    let index = this.index + way;
+    while (this.levels[index]?.isFixture) index += way;
+    return this.levels[index] ? index : undefined;
   }
 
   /**

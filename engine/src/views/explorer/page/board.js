@@ -86,8 +86,11 @@ export function drawBoard(pen, backdrop, theme, pieces, size, { progress = 1, he
   // A piece for a side says that the wall there is not as the board drew it.
   const walls = [...backdrop.walls];
   for (const piece of [...scenery, ...pieces]) {
-    const { side } = kindOf(piece);
-    if (side === null) all.push(piece);
+    const [{ side }, { tint, color }] = [kindOf(piece), looks[piece.look]];
+    if (tint) {
+      pen.fillStyle = css(color, 0.3);
+      at(centre(piece.cell), () => fillShape(pen, tile("Tile"), roomy));
+    } else if (side === null) all.push(piece);
     else walls[piece.cell] = (walls[piece.cell] ?? 0) ^ (1 << side);
   }
   all.sort((a, b) => kindOf(a).layer - kindOf(b).layer);

@@ -19,6 +19,7 @@
  * @property {number[]} color
  * @property {string} shape
  * @property {(number[] | null)[][] | null} sprite
+ * @property {boolean} tint It colours the floor of its cell.
  * @property {number[][]} outline
  * @property {Field[]} fields
  * @property {number[][]} bonds How far down and to the right each leads.

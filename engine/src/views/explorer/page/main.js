@@ -222,5 +222,9 @@ addEventListener("keydown", (event) => {
 addEventListener("hashchange", readAddress);
 addEventListener("resize", () => panel.paint());
 darkness.addEventListener("change", () => changeTheme(darkness.matches));
+// A page that frames this one tells its own choice.
+addEventListener("message", ({ data, source }) => {
+  if (source === parent && typeof data?.dark === "boolean") changeTheme(data.dark);
+});
 map.fit();
 readAddress();
