@@ -99,7 +99,9 @@ impl Climber {
     }
 
     fn has_searched_enough(&self) -> bool {
-        (self.steps >= LEAST_STEPS || self.walks_back) && self.work >= LEAST_WORK
+        // More steps are for getting further, which a range with an end does not ask for.
+        let wants_steps = !self.walks_back && self.enough == usize::MAX;
+        (self.steps >= LEAST_STEPS || !wants_steps) && self.work >= LEAST_WORK
     }
 
     /// Takes so many `steps`, or fewer if it has a level by then.
@@ -334,6 +336,7 @@ impl Climber {
         for (state, start) in
             starts.into_iter().take(tries).filter_map(|it| Some((it, as_level(it)?)))
         {
+            self.work += STEP_WORK * criteria.needs.len() as u64;
             if meets_needs(state, &start.0) {
                 return Ok(Start::Found(states, Some(start)));
             }

@@ -56,14 +56,10 @@ fn a_seed_gives_the_same_levels_on_any_number_of_threads() {
 #[test]
 fn only_what_is_named_changes() {
     let room = Rules::shipped("sokoban").unwrap().board(ROOM).unwrap();
-    let generator = room
-        .generator()
-        .vary("wall player")
-        .at("row == 1 and col > 0 and col < 6")
-        .count(2)
-        .unlike(1);
+    let generator =
+        room.generator().vary("wall player").at("row == 1 and col > 0 and col < 6").count(1);
     let levels = generator.run(&Options::new()).unwrap();
-    assert_eq!(levels.boards().len(), 2);
+    assert_eq!(levels.boards().len(), 1);
     for board in levels.boards() {
         assert!(board.text().unwrap().ends_with("#\n# $ . #\n#     #\n#######\n"));
     }

@@ -51,7 +51,7 @@ pub fn import(mut rules: String, mut levels: String, files: &[File]) -> Reply {
         let name_of = |text: &str| read_rules(text).ok().map(|it| it.name().to_string());
         let is_same_game = named.is_ok_and(|it| ron.iter().any(|file| file.is_at(&it)))
             || name_of(&rules).is_some_and(|name| Some(name) == name_of(text))
-            || may_fit(&levels, text);
+            || boards.is_empty() && may_fit(&levels, text);
         if scenarios.is_empty() && !is_same_game {
             levels = ScenarioText::EMPTY.into();
         }

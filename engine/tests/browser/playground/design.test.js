@@ -121,6 +121,7 @@ test("the audit, a suggestion, the graph and the tests", () =>
     await tab(page, "Graph");
     await says(page.frameLocator("iframe"), "#facts", "solved in 2 moves");
     await tab(page, "Generate");
+    await page.fill("#shortest", "8");
     await page.fill("#longest", "8");
     await press(page, "Generate");
     await page.locator("#suggestions button").first().click();

@@ -52,7 +52,7 @@ async function dragCar(page, size) {
   const way = [0, 0.4, 0.8, 1.1].map((col) => [0, col]);
   await slide(page, [6, 6], way, isHeld);
   await says(page, ".verdict", /^1 move$/);
-  await page.getByRole("button", { name: "right", exact: true }).tap();
+  await press(page, "right");
   await says(page, "#note", "illegal");
   assert.deepEqual(await layout(page, size), before);
 }
