@@ -107,6 +107,9 @@ try {
   report("playable after", `${median(loads).toFixed(0)} ms`);
 
   const { page } = await load(browser);
+  await page.click("#games");
+  await page.locator(".card b").getByText("sokoban", { exact: true }).click();
+  await page.locator("#answer", { hasText: "15 moves" }).waitFor();
   await page.getByRole("tab", { name: "Draw" }).click();
   await page.getByRole("radio", { name: "player", exact: true }).click();
   const free = "1,1 1,2 1,4 1,5 2,1 2,5 3,2 3,4 3,5"
