@@ -127,7 +127,9 @@ def test_boards_that_were_read_keep_their_rules_and_params():
     castle = gridwright.Rules.shipped("castle-defense")
     board = castle.board("1 3 2\n1 0 1")
     assert make(rules=castle, boards=board, params={"range": 2}).unwrapped.boards == (board,)
-    assert len(make(boards=gridwright.Scenario.shipped("sokoban")).unwrapped.boards) == 3
+    scenario = gridwright.Scenario.shipped("sokoban")
+    assert len(make(boards=scenario).unwrapped.boards) == 10
+    assert len(make(boards=scenario, fixtures=True).unwrapped.boards) == 12
     for other in (
         {"rules": castle.with_params(archers=1)},
         {"params": {"range": 1}},
