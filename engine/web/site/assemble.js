@@ -45,9 +45,7 @@ function bundle(entry) {
 function example(group, rulesFile, levelsFile) {
   const [rules, levels] = [read(rulesFile), read(levelsFile)];
   const text = (/** @type {string} */ key) =>
-    JSON.parse(
-      rules.match(`\\b${key}: ("(?:[^"\\\\]|\\\\.)*")`)?.[1].replace(/\n\s*/g, " ") ?? '""',
-    );
+    JSON.parse(rules.match(`\\b${key}: ("(?:[^"\\\\]|\\\\.)*")`)?.[1] ?? '""');
   return { group, name: text("name"), about: text("about"), rules, levels };
 }
 

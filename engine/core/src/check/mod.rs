@@ -244,9 +244,7 @@ impl<'a> Checker<'a> {
         let mut game = Game {
             source: self.source.clone(),
             name: name?.value,
-            about: about?.map_or(String::new(), |about| {
-                crate::wording::joined(about.value.lines().map(str::trim), " ")
-            }),
+            about: about?.map_or(String::new(), |about| about.value),
             edges,
             tiling,
             floors,
