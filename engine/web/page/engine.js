@@ -1,5 +1,6 @@
 // The engine, at arm's length. It runs only in workers, so nothing that it does can hold up the page.
 
+import startBrotli, { decompress } from "brotli-dec-wasm/web";
 import { byId } from "./dom.js";
 import { fromBase64 } from "./packing.js";
 /** @import { Jobs, Limits, Progress, Requests } from "./requests.js" */
@@ -27,11 +28,11 @@ let compiled;
 /** @type {string | undefined} */
 let script;
 
+/** Brotli makes the engine a quarter smaller than gzip does, but few browsers can unpack it. */
 async function compile() {
-  const packed = new Blob([fromBase64(byId("engine").textContent ?? "")]).stream();
-  const headers = { "Content-Type": "application/wasm" };
-  const bytes = packed.pipeThrough(new DecompressionStream("gzip"));
-  return WebAssembly.compileStreaming(new Response(bytes, { headers }));
+  const [decoder, packed] = (byId("engine").textContent ?? "").split(" ").map(fromBase64);
+  await startBrotli({ module_or_path: decoder });
+  return WebAssembly.compile(/** @type {Uint8Array<ArrayBuffer>} */ (decompress(packed)));
 }
 
 /** One worker, which starts when it is needed and takes its errands in turn. */

@@ -3,7 +3,7 @@
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants, gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 import { readManual } from "./manual.js";
 import { readPages } from "./pages.js";
@@ -24,14 +24,17 @@ function read(...parts) {
 function bundle(entry) {
   const entryPoints = [path.join(pages, entry)];
   const options = { entryPoints, bundle: true, minify: true, write: false, metafile: true };
-  const { outputFiles = [], metafile } = buildSync({ ...options, target: BROWSERS });
+  // The Brotli decoder is handed its bytes, and needs no address to fetch them from.
+  const define = { "import.meta.url": '""' };
+  const { outputFiles = [], metafile } = buildSync({ ...options, define, target: BROWSERS });
   const inputs = Object.keys(metafile?.inputs ?? {});
   const packages = inputs.map((file) => file.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0]);
-  const licences = [...new Set(packages)].flatMap((folder) =>
-    folder ? [read(path.resolve(folder), "LICENSE")] : [],
-  );
+  const licences = [...new Set(packages)].flatMap((folder) => {
+    const files = folder ? readdirSync(folder).filter((it) => /^LICENSE(-MIT|$)/.test(it)) : [];
+    return files.map((file) => read(path.resolve(folder ?? "", file)));
+  });
   const notice = licences.length
-    ? `/*! This has CodeMirror in it.\n\n${[...new Set(licences)].join("\n")}*/\n`
+    ? `/*! The licences of the packages in this script:\n\n${[...new Set(licences)].join("\n")}*/\n`
     : "";
   return notice + outputFiles[0].text;
 }
@@ -94,7 +97,12 @@ function page(folder, scripts) {
 }
 
 const [wasm, out] = process.argv.slice(2);
-const engine = gzipSync(readFileSync(wasm), { level: 9 }).toString("base64");
+const engine = [
+  readFileSync(new URL(import.meta.resolve("brotli-dec-wasm/web/bg.wasm"))),
+  brotliCompressSync(readFileSync(wasm), { params: { [constants.BROTLI_PARAM_LGWIN]: 23 } }),
+]
+  .map((bytes) => bytes.toString("base64"))
+  .join(" ");
 const worker = `<script id="worker" type="text/plain">${bundle("worker.js")}</script>`;
 const data = {
   examples: examples(),

@@ -3,6 +3,7 @@
 import { readFileSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { brotliDecompressSync } from "node:zlib";
 
 export const root = fileURLToPath(new URL("../../../..", import.meta.url));
 export const site = path.resolve(process.env.SITE ?? path.join(root, "target/site"), "index.html");
@@ -26,13 +27,17 @@ export const games = [
 
 /** Starts a worker with the page's engine, and returns what sends it a request. */
 export async function engineIn(page) {
-  await page.evaluate(async () => {
-    const text = (id) => document.getElementById(id).textContent;
-    const packed = new Blob([Uint8Array.from(atob(text("engine")), (it) => it.charCodeAt(0))]);
-    const bytes = new Response(packed.stream().pipeThrough(new DecompressionStream("gzip")));
-    window.probe = new Worker(URL.createObjectURL(new Blob([text("worker")])));
-    window.probe.postMessage(await WebAssembly.compile(await bytes.arrayBuffer()));
-  });
+  const [, packed] = (await page.locator("#engine").textContent()).split(" ");
+  const start = async (base64) => {
+    const script = document.getElementById("worker").textContent;
+    const bytes = Uint8Array.from(atob(base64), (it) => it.charCodeAt(0));
+    window.probe = new Worker(URL.createObjectURL(new Blob([script])));
+    window.probe.postMessage(await WebAssembly.compile(bytes));
+  };
+  await page.evaluate(
+    start,
+    brotliDecompressSync(Buffer.from(packed, "base64")).toString("base64"),
+  );
   return async (op, args) => {
     const ask = (request) =>
       new Promise((resolve) => {
