@@ -41,7 +41,7 @@ pub mod text;
 mod views;
 
 pub use design::{Audit, Generator, Levels, Measure, Part};
-pub use environments::{Environment, Episode, Plane, Truth};
+pub use environments::{Environment, Episode, Labels, Plane, StateSpace, Successors, Truth, View};
 pub use error::{Error, Result};
 pub use gridwright_core::game::Status;
 pub use gridwright_core::{Diagnostic, ErrorKind, Remedy};

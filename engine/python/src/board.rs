@@ -12,7 +12,7 @@ use crate::errors::OrRaise;
 use crate::pictures::{self, Pixels};
 use crate::position::Position;
 use crate::results::{self, Object};
-use crate::searching::{Keywords, Search, one_of};
+use crate::searching::{Keywords, Search, one_of, solve};
 
 const MEASURES: [Measure; 6] = [
     Measure::Length,
@@ -69,10 +69,10 @@ impl Board {
     }
 
     /// Finds the fewest moves to a win or, where the rules have them, the least cost or the best score.
-    /// A limit is no error: the outcome is then "unknown".
+    /// A limit is no error: the outcome is then "unknown". With `any`, it takes a function to `rate` states by.
     #[pyo3(signature = (**options))]
-    fn solve<'py>(&self, py: Python<'py>, options: Option<&Keywords>) -> Object<'py> {
-        results::solution(py, &Search::new(options)?.run(py, |it| self.inner.solve(it))?)
+    fn solve<'py>(this: &Bound<'py, Self>, options: Option<&Keywords<'py>>) -> Object<'py> {
+        solve(this.as_any(), &this.get().inner, options)
     }
 
     /// Counts the reachable states.
@@ -83,10 +83,11 @@ impl Board {
 
     /// Maps every reachable state and every move.
     #[pyo3(signature = (**options))]
-    fn graph<'py>(&self, py: Python<'py>, options: Option<&Keywords>) -> Object<'py> {
-        let graph = Search::new(options)?.run(py, |it| self.inner.graph(it))?;
+    fn graph<'py>(this: &Bound<'py, Self>, options: Option<&Keywords>) -> Object<'py> {
+        let (py, board) = (this.py(), &this.get().inner);
+        let graph = Search::new(options)?.run(py, |it| board.graph(it))?;
         crate::errors::warn(py, graph.warnings())?;
-        crate::graph::convert(py, graph)
+        crate::graph::convert(this, graph)
     }
 
     /// Measures the level, and takes out each of its parts in turn.
@@ -152,7 +153,7 @@ impl Board {
     /// seed decides its rolls.
     #[pyo3(signature = (setup = None, seed = 0))]
     fn start(this: &Bound<Self>, setup: Option<&Bound<PyAny>>, seed: u64) -> PyResult<Position> {
-        Position::start(this, strings(setup)?.join("; "), seed)
+        Position::start(this, &strings(setup)?.join("; "), seed)
     }
 
     /// A picture of it: rows, columns and RGB, with each cell so many pixels wide.
@@ -163,6 +164,11 @@ impl Board {
 
     fn _repr_png_(&self, py: Python) -> PyResult<Vec<u8>> {
         pictures::png(py, self.size(), &|cell| self.inner.pixels(cell))
+    }
+
+    fn _unpack(this: &Bound<Self>, bytes: &[u8]) -> PyResult<Position> {
+        let inner = this.get().inner.unpack(bytes).or_raise()?;
+        Ok(Position { inner, board: this.clone().unbind() })
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Object<'py> {

@@ -8,12 +8,14 @@ use pyo3::exceptions::{PyIndexError, PyMemoryError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use crate::classes::Board;
 use crate::results::{Object, record, whole};
 
 #[pyclass(module = "gridwright._native", frozen)]
-pub struct Map(gridwright::Graph);
+pub struct Map(pub gridwright::Graph);
 
-pub fn convert(py: Python<'_>, graph: gridwright::Graph) -> Object<'_> {
+pub fn convert<'py>(board: &Bound<'py, Board>, graph: gridwright::Graph) -> Object<'py> {
+    let py = board.py();
     let (dead_count, solutions) = py.detach(|| (graph.dead_count(), graph.shortest_solutions()));
     record!(
         py,
@@ -30,6 +32,7 @@ pub fn convert(py: Python<'_>, graph: gridwright::Graph) -> Object<'_> {
             is_complete: graph.is_complete(),
             limit: graph.limit().map(Limit::key),
             engine: graph.engine().to_string(),
+            _board: board,
             _map: Map(graph),
         }
     )

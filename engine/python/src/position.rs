@@ -11,27 +11,23 @@ use crate::classes::Board;
 use crate::errors::OrRaise;
 use crate::pictures::{self, Pixels};
 use crate::results::{self, Object};
+use crate::searching::{Keywords, solve};
 
 /// A game in progress. Two are equal if they are one state, by whatever moves they came.
 #[pyclass(module = "gridwright")]
 pub struct Position {
-    inner: gridwright::Position,
-    /// The board, the setup and the seed, which are pickled with the moves. An environment keeps none.
-    start: Option<(Py<Board>, String, u64)>,
-    /// The turns of a simulation whose rolls were forced, each after how many others.
-    turns: Vec<(usize, String)>,
+    pub inner: gridwright::Position,
+    /// The board that it is a state of.
+    #[pyo3(get)]
+    pub board: Py<Board>,
 }
 
 impl Position {
-    pub fn start(board: &Bound<Board>, setup: String, seed: u64) -> PyResult<Self> {
+    pub fn start(board: &Bound<Board>, setup: &str, seed: u64) -> PyResult<Self> {
         let own = &board.get().inner;
         let inner =
-            board.py().detach(|| own.clone().with_seed(seed).start_with(&setup)).or_raise()?;
-        Ok(Self { inner, start: Some((board.clone().unbind(), setup, seed)), turns: Vec::new() })
-    }
-
-    pub fn without_history(inner: gridwright::Position) -> Self {
-        Self { inner, start: None, turns: Vec::new() }
+            board.py().detach(|| own.clone().with_seed(seed).start_with(setup)).or_raise()?;
+        Ok(Self { inner, board: board.clone().unbind() })
     }
 }
 
@@ -109,7 +105,7 @@ impl Position {
 
     /// Plays one move, by its spelling or its number. After an error the position is as it was.
     fn apply(&mut self, r#move: &Bound<PyAny>) -> PyResult<()> {
-        let (py, played) = (r#move.py(), self.inner.played());
+        let py = r#move.py();
         let Ok(text) = r#move.cast::<PyString>() else {
             let number = r#move.extract().map_err(|_| {
                 PyTypeError::new_err(format!("a move is its spelling or its number, not {move:?}"))
@@ -117,17 +113,29 @@ impl Position {
             return py.detach(|| self.inner.apply_number(number)).or_raise();
         };
         let text = text.to_str()?;
-        py.detach(|| self.inner.apply(text)).or_raise()?;
-        let is_forced_turn = self.inner.moves().is_empty() && !text.is_empty();
-        self.turns.extend(is_forced_turn.then(|| (played, text.into())));
-        Ok(())
+        py.detach(|| self.inner.apply(text)).or_raise()
     }
 
     /// A position that goes its own way from here.
     fn copy(&self, py: Python) -> Self {
-        let start = self.start.as_ref();
-        let start = start.map(|(board, setup, seed)| (board.clone_ref(py), setup.clone(), *seed));
-        Self { inner: self.inner.clone(), start, turns: self.turns.clone() }
+        Self { inner: self.inner.clone(), board: self.board.clone_ref(py) }
+    }
+
+    /// As `Board.solve`, from here and within the moves that are left. The cost is what is still to pay.
+    #[pyo3(signature = (**options))]
+    fn solve<'py>(this: &Bound<'py, Self>, options: Option<&Keywords<'py>>) -> Object<'py> {
+        let rest = this.try_borrow().map(|it| it.board.get().inner.at(&it.inner))?;
+        solve(this.as_any(), &rest.or_raise()?, options)
+    }
+
+    /// What an environment with this `view` and `max_moves` observes of it.
+    #[pyo3(signature = (*, view = None, **bound))]
+    fn planes<'py>(
+        this: &Bound<'py, Self>,
+        view: Option<&Bound<'py, PyAny>>,
+        bound: Option<&Keywords<'py>>,
+    ) -> Object<'py> {
+        this.py().import("gridwright._view")?.call_method("planes_of", (this, view), bound)
     }
 
     /// A picture of it: rows, columns and RGB, with each cell so many pixels wide.
@@ -141,17 +149,8 @@ impl Position {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> Object<'py> {
-        let why = "a position from an environment has no history, so it cannot be pickled";
-        let (board, setup, seed) = self.start.as_ref().ok_or_else(|| PyTypeError::new_err(why))?;
-        let mut moves = self.inner.moves().to_vec();
-        moves.resize(self.inner.played(), String::new());
-        self.turns.iter().for_each(|(turn, text)| moves[*turn].clone_from(text));
-        (py.get_type::<Board>().getattr("start")?, (board, setup, seed), moves)
-            .into_bound_py_any(py)
-    }
-
-    fn __setstate__(&mut self, moves: Vec<Bound<PyAny>>) -> PyResult<()> {
-        moves.iter().try_for_each(|it| self.apply(it))
+        let unpack = py.get_type::<Board>().getattr("_unpack")?;
+        (unpack, (&self.board, self.inner.pack().or_raise()?)).into_bound_py_any(py)
     }
 
     fn __copy__(&self, py: Python) -> Self {

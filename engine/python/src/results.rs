@@ -65,6 +65,7 @@ pub fn solution<'py>(py: Python<'py>, it: &Solution) -> Object<'py> {
             at_least: it.at_least(),
             best_found: it.best_found().map(|found| solution(py, found)).transpose()?,
             states: it.states(),
+            expanded: it.expanded(),
             engine: it.engine().to_string(),
         }
     )

@@ -11,6 +11,7 @@ use pyo3::types::PyDict;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::errors::OrRaise;
+use crate::results::{self, Object};
 
 /// How long Ctrl-C may go unnoticed.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -96,6 +97,19 @@ impl Search {
         idle().push(pool);
         result?.or_raise()
     }
+}
+
+/// Solves `start`, a board or a position, which the engine knows as `board`.
+pub fn solve<'py>(
+    start: &Bound<'py, PyAny>,
+    board: &gridwright::Board,
+    options: Option<&Keywords<'py>>,
+) -> Object<'py> {
+    let py = start.py();
+    if options.map_or(Ok(false), |it| it.contains("rate"))? {
+        return py.import("gridwright._space")?.call_method("solve_by_rating", (start,), options);
+    }
+    results::solution(py, &Search::new(options)?.run(py, |it| board.solve(it))?)
 }
 
 /// A float will do, so that `2e9` can be written.

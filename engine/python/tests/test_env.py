@@ -282,3 +282,23 @@ def test_a_graph_with_rolls_has_values_and_chances():
     mean = arrays["chance"][first] @ arrays["value"][arrays["target"][first]]
     assert arrays["worth"][first] == pytest.approx(mean, abs=1e-6)
     assert board.graph().to_networkx().number_of_edges() == len(arrays["source"])
+
+
+def test_boards_come_from_a_folder_or_a_list_of_paths(tmp_path):
+    def rows(boards):
+        return [str(board) for board in make(rules="sokoban", boards=boards).unwrapped.boards]
+
+    with pytest.raises(ValueError, match="has no board files"):
+        rows(tmp_path)
+    files = {"10.xsb": "@  $.", "2.xsb": "@$.\n\n@ $.", ".DS_Store": "\0", "rules.ron": "Rules("}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert rows(tmp_path) == rows(str(tmp_path)) == ["@$.", "@ $.", "@  $."]
+    assert rows([str(tmp_path / "10.xsb"), ".$@", tmp_path / "2.xsb"]) == [
+        "@  $.",
+        ".$@",
+        "@$.",
+        "@ $.",
+    ]
+    with pytest.raises(gridwright.BoardError, match="no file is named 'gone.xsb'"):
+        rows(["gone.xsb"])

@@ -33,3 +33,9 @@ def test_q_learning_reaches_the_solvers_optimum():
     printed = subprocess.check_output([sys.executable, EXAMPLES / "q_learning.py"], text=True)
     learned, best = re.fullmatch(r"learned: (\w+) moves; solver: (\d+) moves\n", printed).groups()
     assert learned == best
+
+
+def test_a_learned_heuristic_expands_fewer_states_than_blind_search():
+    printed = subprocess.check_output([sys.executable, EXAMPLES / "learn_heuristic.py"], text=True)
+    learned, blind = re.findall(r"(\d+) solved, (\d+) states", printed)
+    assert learned[0] == blind[0] == "30" and int(learned[1]) < int(blind[1]) / 2

@@ -11,9 +11,8 @@ def assert_same_info(own, expected):
     """A key's values count only where its mask is set."""
     for key in (key for key in expected if not key.startswith("_")):
         which = expected[f"_{key}"]
-        assert own[f"_{key}"][which].all(), key
+        assert own[f"_{key}"].tolist() == which.tolist(), key
         if key == "final_info":
-            assert own["_final_info"].tolist() == which.tolist()
             assert_same_info(own[key], expected[key])
         else:
             assert np.array_equal(np.stack(own[key][which]), np.stack(expected[key][which])), key
@@ -102,3 +101,52 @@ def test_a_bad_call_changes_nothing():
     for count in 0, 10**12:
         with pytest.raises(ValueError, match="num_envs must be from 1 to"):
             make_vec(count, rules="sokoban")
+
+
+def test_games_answer_as_those_of_a_sync_vector_do():
+    both = [
+        make_vec(3, rules="sokoban", render_mode="ansi", vectorization_mode=it)
+        for it in (None, "sync")
+    ]
+    answers = []
+    for envs in both:
+        envs.reset(seed=5)
+        envs.set_attr("np_random", [np.random.default_rng(it) for it in (7, 8, 9)])
+        envs.set_attr("level", 4)
+        boards = envs.reset()[1]["board"].tolist()
+        names = "position", "render", "plane_names", "action_space", "level"
+        masks = np.array(envs.call("action_masks")).tolist()
+        answers.append([boards, masks, envs.call("action_text", 3), *map(envs.get_attr, names)])
+        with pytest.raises(AttributeError):
+            envs.get_attr("nothing")
+    assert answers[0] == answers[1]
+    with pytest.raises(AttributeError, match="is fixed"):
+        both[0].set_attr("step_reward", 1)
+
+
+def test_a_new_generator_seeds_every_game():
+    def boards(seed):
+        envs.np_random = np.random.default_rng(seed)
+        return [envs.reset()[1]["board"].tolist() for _ in range(3)]
+
+    envs = make_vec(4, rules="sokoban")
+    envs.reset(seed=0)
+    assert boards(1) == boards(1) != boards(2)
+
+
+@pytest.mark.parametrize("mode", [None, "sync"])
+def test_a_board_or_a_position_is_held_across_autoresets(mode):
+    def boards():
+        return {int(it) for _ in range(40) for it in envs.step(np.zeros(2, int))[-1]["board"]}
+
+    texts = ["@$.", "@ $.", "@  $."]
+    envs = make_vec(2, rules="sokoban", boards=texts, max_episode_steps=2, vectorization_mode=mode)
+    envs.reset(seed=0, options={"board": 1, "hold": True})
+    assert boards() == {1}
+    position = gridwright.Rules.shipped("sokoban").board(texts[2]).start()
+    position.apply("right")
+    envs.reset(options={"position": position, "hold": True})
+    position.apply("right")
+    assert boards() == {2} and [it.rows() for it in envs.call("position")] == [[" @ $."]] * 2
+    envs.reset(options={"hold": False})
+    assert boards() == {0, 1, 2}

@@ -35,6 +35,10 @@ impl Pool {
         &self.bytes[start..self.ends[number as usize]]
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
     pub fn add(&mut self, bytes: &[u8]) -> Result<u32, Limit> {
         let hash = self.hasher.hash_one(bytes) as u32;
         let is_same = |&(number, own): &(u32, u32)| own == hash && self.get(number) == bytes;

@@ -14,6 +14,7 @@ mod search;
 pub mod simulation;
 pub mod solvers;
 pub mod sparse;
+mod state;
 mod stepper;
 mod strategy;
 
@@ -22,5 +23,6 @@ pub use model::{Engine, Model, Problem, aim_of, enumerates, objective_of, status
 pub use player::Interrupt;
 pub use scenery::changing_kinds;
 pub use search::Searched;
-pub use stepper::{Arrival, Occupant, Prepared, Stepper};
+pub use state::{Occupant, State};
+pub use stepper::{Arrival, Prepared, Stepper};
 pub use strategy::Strategy;

@@ -7,6 +7,8 @@ use gridwright_core::{Board, Result};
 use gridwright_search::values::Objective;
 use gridwright_search::{Aim, Space, Standing};
 
+use crate::state::State;
+
 /// An engine that searches or simulates. They all give the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -50,6 +52,11 @@ pub trait Model: Space {
     fn method(&self) -> String;
 
     fn world(&self, key: &[u32]) -> World;
+
+    /// Shows `visit` the state of each key in turn, which can be far quicker than to make their worlds.
+    fn read(&self, keys: &[u32], visit: &mut dyn FnMut(&dyn State)) {
+        keys.chunks_exact(self.width()).for_each(|key| visit(&self.world(key)));
+    }
 }
 
 /// A game on one board.

@@ -1,14 +1,15 @@
 //! What an engine must offer to play moves that come from outside, one at a time.
 
-use gridwright_core::game::{KindId, World};
+use gridwright_core::game::World;
 use gridwright_search::{Setup, Watch};
 
 use crate::player::{Flow, Verdict};
+use crate::state::State;
 
 /// An engine on one board. After an interrupt, the engine must be set up anew.
 pub trait Stepper: Send + Sync {
-    /// Gives the rolls of the next setup, and of the moves after it, another seed than the stage's.
-    fn reseed(&mut self, seed: u64);
+    /// Gives the rolls another seed than the stage's. They go on as if so many moves were `played`.
+    fn reseed(&mut self, seed: u64, played: u32);
 
     /// Goes back to the board, and runs the setup as far as `chosen` takes it. Each of its entries
     /// must be among those that were offered.
@@ -26,13 +27,7 @@ pub trait Stepper: Send + Sync {
     /// Whether a warning holds in the state that was last judged. One that faults does not.
     fn warns(&mut self, warning: usize, watch: &Watch) -> Flow<bool>;
 
-    /// By cell: the kind plus one, or 0 for none.
-    fn layer(&self, layer: usize) -> &[u8];
-
-    fn counters(&self) -> &[i64];
-
-    /// Calls `visit` on each cell that has this kind.
-    fn visit(&self, kind: KindId, visit: &mut dyn FnMut(Occupant));
+    fn state(&self) -> &dyn State;
 
     fn world(&self) -> World;
 
@@ -60,12 +55,4 @@ pub struct Arrival {
     /// What the move cost.
     pub paid: u32,
     pub verdict: Verdict,
-}
-
-/// One cell of an entity.
-pub struct Occupant<'a> {
-    pub cell: usize,
-    pub first_cell: usize,
-    /// In the order of its kind's fields. More may follow.
-    pub fields: &'a [i64],
 }

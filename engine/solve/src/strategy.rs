@@ -1,5 +1,7 @@
 //! The one place that decides what runs a job.
 
+use std::sync::Arc;
+
 use gridwright_core::game::{Stuck, World};
 use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Result};
 use gridwright_search::schedule::Scheduler;
@@ -10,7 +12,7 @@ use gridwright_search::{
 };
 
 use crate::cache::Cache;
-use crate::model::{Engine, Problem, enumerates, objective_of};
+use crate::model::{Engine, Model, Problem, enumerates, objective_of};
 use crate::player::Replayed;
 use crate::reference::ReferenceStepper;
 use crate::search::{Backends, Job, Searched};
@@ -194,6 +196,11 @@ impl<'a> Strategy<'a> {
             Some(program) => Box::new(SparseStepper::new(problem, program)),
             None => Box::new(ReferenceStepper::new(problem)),
         })
+    }
+
+    /// A backend for keys that come from outside, a few at a time.
+    pub fn serial(&self, problem: &Problem) -> Result<Result<Arc<dyn Model>, Limit>> {
+        Ok(self.backends(problem.clone())?.serial(self.watch))
     }
 
     /// Sets aside the memory that `board` takes, with so many of its `worlds`.

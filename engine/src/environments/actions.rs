@@ -1,5 +1,7 @@
 //! One numbering for the moves of boards that differ in size and params.
 
+use std::sync::Arc;
+
 use gridwright_core::game::{Domain, Geometry, Move, MoveSpace, Pick};
 
 use super::{MOST_NUMBERS, too_many};
@@ -8,7 +10,7 @@ use crate::loading::board::Board;
 
 pub(super) struct Actions {
     /// Each choice has every value that it has on some board.
-    moves: MoveSpace,
+    pub moves: Arc<MoveSpace>,
     cols: usize,
     /// The action that chooses the first cell, during a setup.
     pub first_cell: u32,
@@ -35,7 +37,12 @@ impl Actions {
         let cells = if boards[0].game().has_setup_to_choose() { rows * cols } else { 0 };
         match moves.size().saturating_add(cells as u64) {
             count if count > MOST_NUMBERS as u64 => Err(too_many("actions")),
-            count => Ok(Self { first_cell: moves.size() as u32, count: count as u32, moves, cols }),
+            count => Ok(Self {
+                first_cell: moves.size() as u32,
+                count: count as u32,
+                moves: moves.into(),
+                cols,
+            }),
         }
     }
 
@@ -43,6 +50,19 @@ impl Actions {
     pub fn are_labels(&self, geometry: Geometry, own: &MoveSpace) -> bool {
         geometry.cols == self.cols && own.actions == self.moves.actions
             || own.actions.iter().flatten().all(|it| *it == Domain::Directions)
+    }
+
+    /// The actions for a board's `own` numbers of moves.
+    pub fn of_labels(
+        &self,
+        geometry: Geometry,
+        own: &MoveSpace,
+        labels: impl Iterator<Item = u32>,
+    ) -> Vec<u32> {
+        match self.are_labels(geometry, own) {
+            true => labels.collect(),
+            false => labels.map(|label| self.of_move(geometry, own.decode(label))).collect(),
+        }
     }
 
     pub fn of_move(&self, geometry: Geometry, Move { action, picks, .. }: Move) -> u32 {

@@ -7,7 +7,7 @@ use gridwright_search::{Aim, Failure, Setup, Watch};
 use gridwright_solve::{Arrival, Interrupt, Problem, Stepper, status_of};
 
 use super::Environment;
-use super::planes::Observed;
+use super::observer::Observed;
 use super::setup::{Choosing, Progress, prepare, stopped};
 use crate::error::{Error, ErrorKind, Result, bad_move};
 use crate::loading::board::Board;
@@ -35,6 +35,8 @@ pub struct Episode {
     pub(super) legal: Vec<u32>,
     renumbered: Option<Vec<u32>>,
     are_labels: bool,
+    /// Whether its engine starts at a position, and not at the board.
+    is_resumed: bool,
     /// That of this game, and that of the next.
     seeds: [u64; 2],
     faces_best_play: bool,
@@ -64,6 +66,7 @@ impl Episode {
             legal: Vec::new(),
             renumbered: None,
             are_labels,
+            is_resumed: false,
         })
     }
 
@@ -81,7 +84,39 @@ impl Episode {
 
     /// Starts anew, on the board that has this number.
     pub fn restart(&mut self, board: usize) -> Result<()> {
-        if board != self.board {
+        self.clear(board)?;
+        self.guarded(|this, watch| {
+            this.set_up(Setup::new(), watch).and_then(|()| this.reply(watch))
+        })
+    }
+
+    /// Starts anew at a position of that board, with its counters, its cost and the moves that it has
+    /// used. From there the rolls are the episode's own, unless the setup is still to finish.
+    pub fn restart_at(&mut self, board: usize, position: &Position) -> Result<()> {
+        self.environment.board(board)?.check_own(position)?;
+        if let Some([done @ .., chosen]) = position.unfinished_setup.as_deref() {
+            self.reseed(position.seed());
+            self.clear(board)?;
+            return self.guarded(|this, watch| {
+                this.set_up(done.into(), watch)?;
+                this.choosing
+                    .iter_mut()
+                    .for_each(|it| chosen.iter().for_each(|&cell| it.take(cell)));
+                this.list_cells(watch)
+            });
+        }
+        self.clear(board)?;
+        let problem = Problem { start: position.world.clone().into(), ..self.problem.clone() };
+        (self.state, self.is_resumed) = (self.environment.stepper(board, &problem)?, true);
+        (self.played, self.paid, self.choosing) = (position.played, position.paid, None);
+        self.state.reseed(self.seeds[0], self.played);
+        self.guarded(|this, watch| this.advance(None, watch).and_then(|()| this.reply(watch)))
+    }
+
+    /// Goes to a board before its setup, with the next seed.
+    #[inline]
+    fn clear(&mut self, board: usize) -> Result<()> {
+        if board != self.board || self.is_resumed {
             let Self { seeds, faces_best_play, .. } = *self;
             *self = Self {
                 seeds,
@@ -90,17 +125,20 @@ impl Episode {
             };
         }
         self.seeds = [self.seeds[1], mix(self.seeds[1], 0)];
-        self.state.reseed(self.seeds[0]);
+        self.state.reseed(self.seeds[0], 0);
         (self.played, self.status, self.score, self.paid) = Default::default();
-        self.guarded(|this, watch| {
-            this.set_up(Setup::new(), watch).and_then(|()| this.reply(watch))
-        })
+        Ok(())
+    }
+
+    fn mover(&self) -> usize {
+        let game = &self.problem.stage.game;
+        game.players.as_ref().map_or(0, |_| game.mover(self.state.state().counters()))
     }
 
     /// Plays for the second player, for as long as it is their move.
     #[inline]
     fn reply(&mut self, watch: &Watch) -> Result<()> {
-        while self.problem.stage.game.mover(self.state.counters()) == 1 && !self.is_over() {
+        while self.mover() == 1 && !self.is_over() {
             let truth = self
                 .faces_best_play
                 .then(|| self.truth(&self.environment.0.options))
@@ -195,7 +233,7 @@ impl Episode {
             Status::Playing if !self.is_over() || game.goal.win.is_none() => Status::Playing,
             Status::Playing if game.players.is_some() => {
                 let stuck = game.goal.stuck.filter(|_| self.moves_left() != Some(0));
-                stuck.map_or(Status::Drawn, |it| it.status(game.mover(self.state.counters())))
+                stuck.map_or(Status::Drawn, |it| it.status(self.mover()))
             }
             Status::Playing => Status::Lost,
             status => status,
@@ -216,9 +254,15 @@ impl Episode {
     /// Writes each of the [planes](Environment::planes), row by row. It is an error unless `out` has
     /// just that many numbers, of a type that holds their [ranges](crate::Plane::range).
     pub fn observe<T: Copy + Default + TryFrom<i64>>(&self, out: &mut [T]) -> Result<()> {
-        let (stage, state, choosing) = (&*self.problem.stage, &*self.state, self.choosing.as_ref());
-        let observed = Observed { stage, state, choosing, moves_left: self.moves_left() };
-        self.environment.0.planes.write(observed, out)
+        let observed = Observed {
+            board: self.own_board(),
+            stage: &self.problem.stage,
+            state: self.state.state(),
+            world: &|| self.state.world(),
+            choosing: self.choosing.as_ref().map(|it| (it.done.len(), &it.chosen[..])),
+            played: self.played,
+        };
+        self.environment.0.observer.write_one(&observed, out)
     }
 
     /// The state, for the reference engine. During the setup, it only shows what has been placed.
@@ -235,13 +279,15 @@ impl Episode {
             }
         }
         let seeded =
-            stage.game.has_chance.then(|| Stage { seed: self.seeds[0], ..Stage::clone(stage) });
+            stage.game.needs_policy().then(|| Stage { seed: self.seeds[0], ..Stage::clone(stage) });
+        let may_be_stuck = stage.game.goal.stuck.is_some() && self.moves_left() != Some(0);
         Position {
             stage: seeded.map_or_else(|| stage.clone(), Into::into),
             move_space: moves.clone(),
             world,
-            status: self.status,
+            status: if may_be_stuck { self.status() } else { self.status },
             setup: Vec::new(),
+            unfinished_setup: self.choosing.as_ref().map(|it| it.with(&[])),
             history: Vec::new(),
             knows_way: false,
             played: self.played,
@@ -256,8 +302,7 @@ impl Episode {
     }
 
     pub(super) fn moves_left(&self) -> Option<u32> {
-        let bound = self.environment.0.options.max_moves.unwrap_or(self.problem.stage.most_moves);
-        bound.map(|bound| bound.saturating_sub(self.played))
+        self.problem.stage.most_moves.map(|bound| bound.saturating_sub(self.played))
     }
 
     fn total_reward(&self) -> i128 {
@@ -327,9 +372,8 @@ impl Episode {
     }
 
     fn renumber(&self) -> Vec<u32> {
-        let moves = &self.problem.moves;
-        let (actions, geometry) = (&self.environment.0.actions, self.problem.stage.geometry);
-        self.legal.iter().map(|&label| actions.of_move(geometry, moves.decode(label))).collect()
+        let Problem { stage, moves, .. } = &self.problem;
+        self.environment.0.actions.of_labels(stage.geometry, moves, self.legal.iter().copied())
     }
 
     /// Only legal moves are played, so a fault is in the goal or in a move from here.
@@ -338,15 +382,7 @@ impl Episode {
         if let Interrupt::Stopped(limit) = halt {
             return stopped(limit);
         }
-        let (position, watch) = (self.position(), self.environment.0.options.watch());
-        let judged = position.machine(&watch).status();
-        let again =
-            judged.map_err(|halt| position.explain(halt, &watch, "the goal")).and_then(|it| {
-                let game = &position.stage.game;
-                let has_score = it == Status::Won || game.goal.win.is_none() || game.needs_policy();
-                has_score.then(|| position.score()).transpose()?;
-                position.legal_numbers()
-            });
+        let again = self.position().find_fault(&self.environment.0.options.watch());
         again.err().unwrap_or_else(|| self.own_board().error(ErrorKind::Fault, UNEXPLAINED_FAULT))
     }
 }

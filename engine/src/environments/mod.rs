@@ -1,10 +1,15 @@
 //! A game as a learning agent sees it: planes of numbers in, and numbered actions out.
 
 mod actions;
+mod best_first;
 mod episode;
+mod labels;
+mod observer;
 mod planes;
 mod setup;
+mod space;
 mod truth;
+mod view;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -13,15 +18,20 @@ pub use episode::Episode;
 use gridwright_core::game::Game;
 use gridwright_core::wording::grouped;
 use gridwright_search::Watch;
-use gridwright_solve::{Problem, Stepper};
+use gridwright_solve::{Model, Problem, Stepper};
+pub use labels::Labels;
+use observer::{Number, Observed, Observer};
 pub use planes::Plane;
-use planes::Planes;
+pub use space::{StateSpace, Successors};
 pub use truth::Truth;
 use truth::Truths;
+pub use view::View;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
+use crate::playing::position::Position;
+use crate::solving::graph::Graph;
 
 /// The most numbers in one observation, and the most actions.
 const MOST_NUMBERS: usize = 1 << 24;
@@ -61,7 +71,8 @@ pub struct Environment(Arc<Shared>);
 struct Shared {
     boards: Vec<Board>,
     options: Options,
-    planes: Planes,
+    size: (usize, usize),
+    observer: Observer,
     actions: Actions,
     /// For the first boards.
     starts: Vec<OnceLock<Start>>,
@@ -76,10 +87,15 @@ impl Environment {
         size: Option<(usize, usize)>,
         options: &Options,
     ) -> Result<Self> {
+        Self::with_view(boards, &View { size, ..View::new() }, options)
+    }
+
+    /// The same, with observations that `view` describes.
+    pub fn with_view(boards: Vec<Board>, view: &View, options: &Options) -> Result<Self> {
         let Some(first) = boards.first() else {
             return Err(Error::request("an environment needs at least one board"));
         };
-        let (rows, cols) = size.unwrap_or_else(|| {
+        let (rows, cols) = view.size.unwrap_or_else(|| {
             let sizes = boards.iter().map(Board::size);
             sizes.fold((0, 0), |most, size| (most.0.max(size.0), most.1.max(size.1)))
         });
@@ -99,7 +115,7 @@ impl Environment {
             return Err(board.error(ErrorKind::Request, why));
         }
         let options = options.clone().for_any_job();
-        let planes = Planes::new(&boards, (rows, cols), &options)?;
+        let observer = Observer::new(&boards, (rows, cols), view, &options)?;
         let actions = Actions::new(&boards, (rows, cols))?;
         // An engine takes about four worlds, and some lists.
         let bytes_a_cell = first.inner.bytes().1 / first.stage().geometry.cells();
@@ -108,7 +124,8 @@ impl Environment {
         Ok(Self(Arc::new(Shared {
             boards,
             options,
-            planes,
+            size: (rows, cols),
+            observer,
             actions,
             starts,
             truths: Mutex::default(),
@@ -120,14 +137,20 @@ impl Environment {
         &self.0.boards
     }
 
-    /// The rows and the columns of each plane.
+    /// The rows and the columns that boards are padded to.
     pub fn size(&self) -> (usize, usize) {
-        self.0.planes.size
+        self.0.size
+    }
+
+    /// How many planes an observation has, and their rows and columns: the [size](Self::size), or a window's.
+    pub fn shape(&self) -> [usize; 3] {
+        let Observer { planes, size, .. } = &self.0.observer;
+        [planes.len(), size.0, size.1]
     }
 
     /// What an [observation](Episode::observe) holds.
     pub fn planes(&self) -> &[Plane] {
-        &self.0.planes.list
+        &self.0.observer.planes
     }
 
     /// How many actions there are. They count from 0.
@@ -145,20 +168,104 @@ impl Environment {
         Episode::new(self.clone(), board)
     }
 
+    /// Writes the [observation](Episode::observe) of a position of the board that has this number.
+    pub fn observe<T: Copy + Default + TryFrom<i64>>(
+        &self,
+        board: usize,
+        position: &Position,
+        out: &mut [T],
+    ) -> Result<()> {
+        let (board, Position { world, unfinished_setup, played, .. }) =
+            (self.board(board)?, position);
+        board.check_own(position)?;
+        let choosing =
+            unfinished_setup.as_ref().and_then(|it| Some((it.len() - 1, &it.last()?[..])));
+        let observed = Observed {
+            board,
+            stage: board.stage(),
+            state: world,
+            world: &|| world.clone(),
+            choosing,
+            played: *played,
+        };
+        self.0.observer.write_one(&observed, out)
+    }
+
+    /// Writes the observations of some `states` of that board's graph, one after another. Each has the
+    /// moves that are left after the shortest way to it.
+    pub fn observe_graph<T: Copy + Default + TryFrom<i64>>(
+        &self,
+        board: usize,
+        graph: &Graph,
+        states: &[u32],
+        out: &mut [T],
+    ) -> Result<()> {
+        self.board(board)?.check_stage(graph.stage(), "graph")?;
+        if let Some(state) = states.iter().find(|it| !graph.inner.states().contains(it)) {
+            let count = grouped(graph.state_count());
+            return Err(Error::request(format!(
+                "there is no state {state}: the numbers are below {count}"
+            )));
+        }
+        let Some(model) = graph.model.as_deref() else { return Ok(()) };
+        let keys = Vec::from_iter(states.iter().flat_map(|&it| graph.inner.key(it)).copied());
+        let has_bound = self.board(board)?.move_bound(&self.0.options).is_some();
+        let played = |index| if has_bound { graph.inner.depth(states[index]) } else { 0 };
+        self.observe_keys(board, model, &keys, played, out)
+    }
+
+    /// `played` gives the moves before the key with an index.
+    fn observe_keys<T: Number>(
+        &self,
+        board: usize,
+        model: &dyn Model,
+        keys: &[u32],
+        played: impl Fn(usize) -> u32,
+        out: &mut [T],
+    ) -> Result<()> {
+        let (board, observer, each) =
+            (self.board(board)?, &self.0.observer, keys.chunks(model.width()));
+        let mut outs = observer.split(out, each.len())?.zip(each).enumerate();
+        let mut written = Ok(());
+        model.read(keys, &mut |state| {
+            if let (Ok(()), Some((index, (out, key)))) = (&written, outs.next()) {
+                let (world, played) = (&|| model.world(key), played(index));
+                written = observer.write(
+                    &Observed { board, stage: board.stage(), state, world, choosing: None, played },
+                    out,
+                );
+            }
+        });
+        written
+    }
+
+    fn board(&self, number: usize) -> Result<&Board> {
+        self.0.boards.get(number).ok_or_else(|| {
+            let count = grouped(self.0.boards.len());
+            Error::request(format!("there is no board {number}: the numbers are below {count}"))
+        })
+    }
+
     fn start(&self, number: usize) -> Result<Start> {
-        let Shared { boards, options, starts, .. } = &*self.0;
-        if let Some(start) = starts.get(number).and_then(OnceLock::get) {
+        let ready = self.0.starts.get(number);
+        if let Some(start) = ready.and_then(OnceLock::get) {
             return Ok(start.clone());
         }
-        let board = boards.get(number).ok_or_else(|| {
-            let count = grouped(boards.len());
-            Error::request(format!("there is no board {number}: the numbers are below {count}"))
-        })?;
-        let problem = Problem::new(&board.inner)?;
-        let state = board.strategy(options, &Watch::unlimited()).stepper(&problem)?;
-        let start = (problem, state);
-        starts.get(number).inspect(|ready| _ = ready.set(start.clone()));
+        let board = self.board(number)?;
+        let mut problem = Problem::new(&board.inner)?;
+        // So its positions know the bound.
+        Arc::make_mut(&mut problem.stage).most_moves = board.move_bound(&self.0.options);
+        // Many games are stepped in turn, and what they share stays in the cache.
+        if problem.moves.actions == self.0.actions.moves.actions {
+            problem.moves = self.0.actions.moves.clone();
+        }
+        let start = (problem.clone(), self.stepper(number, &problem)?);
+        ready.inspect(|ready| _ = ready.set(start.clone()));
         Ok(start)
+    }
+
+    fn stepper(&self, board: usize, problem: &Problem) -> Result<Box<dyn Stepper>> {
+        Ok(self.board(board)?.strategy(&self.0.options, &Watch::unlimited()).stepper(problem)?)
     }
 }
 

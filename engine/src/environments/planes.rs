@@ -1,11 +1,7 @@
-//! What an observation holds, and how a state is written into one.
+//! Which planes an observation has.
 
-use gridwright_core::game::{Bounds, Dir, FieldId, Kind, KindId, Role, Stage, Store, Type};
-use gridwright_solve::Stepper;
+use gridwright_core::game::{Bounds, Dir, Game, Kind, KindId, Role, Type};
 
-use super::setup::Choosing;
-use super::{MOST_NUMBERS, too_many};
-use crate::error::{Error, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
 
@@ -13,12 +9,13 @@ use crate::options::Options;
 #[derive(Clone, Debug)]
 pub struct Plane {
     name: String,
-    shows: Shows,
-    range: (i64, i64),
+    pub(super) shows: Shows,
+    pub(super) range: (i64, i64),
 }
 
 impl Plane {
-    /// A kind, `KIND.FIELD`, a counter or a param. A name that is not the rules' own has a `:` in it.
+    /// A kind, `KIND.FIELD`, a counter, a param or an [extra](crate::View::extra) formula. A name that
+    /// is not the rules' own has a `:` in it.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -27,183 +24,104 @@ impl Plane {
     pub fn range(&self) -> (i64, i64) {
         self.range
     }
+
+    /// One that holds its values on all of `boards`.
+    pub(super) fn new((name, shows): Named, boards: &[Board], options: &Options) -> Self {
+        let ranges = boards.iter().map(|board| shows.range(board, options));
+        Self { name, shows, range: ranges.fold((0, 1), widen) }
+    }
 }
 
+pub(super) fn widen(range: (i64, i64), other: (i64, i64)) -> (i64, i64) {
+    (range.0.min(other.0), range.1.max(other.1))
+}
+
+pub(super) type Named = (String, Shows);
+
 #[derive(Clone, Copy, Debug)]
-enum Shows {
+pub(super) enum Shows {
     Kind(KindId),
     /// How far each cell of a rigid piece is from its first.
     Offset(KindId, Part),
     /// With its index among the fields of its kind.
-    Field(KindId, usize, FieldId, Part),
+    Field(KindId, usize, Part),
     Counter(usize, Part),
-    Param(usize),
+    /// A param, and which of its numbers.
+    Param(usize, usize),
+    /// How many entries a table has.
+    Length(usize),
     Wall(Dir),
     /// The number of the `Place` at hand, and the cells that are chosen for it.
     Place,
     Chosen,
     MovesLeft,
     Inside,
+    /// One of the view's formulas, and the range that it is clamped to.
+    Formula(usize, Part, (i64, i64)),
+    /// Where a pattern has a kind, or the value there of the kind's field with this index.
+    Drawn(usize, KindId, Option<usize>, Part),
 }
 
-/// A direction takes two planes.
+/// A direction takes two planes: how far it goes down, and how far right.
 #[derive(Clone, Copy, Debug)]
-enum Part {
+pub(super) enum Part {
     Whole,
-    Rows,
-    Cols,
+    Along(Dir),
 }
-
-const AXES: [(&str, Part); 2] = [(":row", Part::Rows), (":col", Part::Cols)];
 
 impl Part {
-    fn all(store: &Store) -> &'static [(&'static str, Self)] {
-        if store.ty == Type::Direction { &AXES } else { &[("", Self::Whole)] }
+    /// Each part of a value of this type, with what it adds to a name.
+    pub fn all(ty: Type) -> impl Iterator<Item = (&'static str, Self)> {
+        const AXES: [(&str, Part); 2] =
+            [(":row", Part::Along(Dir::DOWN)), (":col", Part::Along(Dir::RIGHT))];
+        if ty == Type::Direction { &AXES[..] } else { &[("", Self::Whole)] }.iter().copied()
     }
 
-    fn of(self, value: i64) -> i64 {
-        match self {
-            Self::Whole => value,
-            Self::Rows => Dir::unpack(value).rows.into(),
-            Self::Cols => Dir::unpack(value).cols.into(),
-        }
-    }
-}
-
-/// All that an observation is made from.
-pub(super) struct Observed<'a> {
-    pub stage: &'a Stage,
-    pub state: &'a dyn Stepper,
-    pub choosing: Option<&'a Choosing>,
-    pub moves_left: Option<u32>,
-}
-
-pub(super) struct Planes {
-    pub list: Vec<Plane>,
-    pub size: (usize, usize),
-    /// Of all planes together.
-    range: (i64, i64),
-}
-
-fn widen(range: (i64, i64), other: (i64, i64)) -> (i64, i64) {
-    (range.0.min(other.0), range.1.max(other.1))
-}
-
-impl Planes {
-    pub fn new(boards: &[Board], size: (usize, usize), options: &Options) -> Result<Self> {
-        let plane = |(name, shows): (String, Shows)| {
-            let ranges = boards.iter().map(|board| shows.range(board, options));
-            Plane { name, shows, range: ranges.fold((0, 1), widen) }
-        };
-        let list = Vec::from_iter(contents(&boards[0], options).into_iter().map(plane));
-        if size.0.saturating_mul(size.1).saturating_mul(list.len()) > MOST_NUMBERS {
-            return Err(too_many("numbers in an observation"));
-        }
-        Ok(Self { range: list.iter().map(Plane::range).fold((0, 1), widen), list, size })
-    }
-
-    pub fn write<T: Copy + Default + TryFrom<i64>>(
-        &self,
-        Observed { stage, state, choosing, moves_left }: Observed,
-        out: &mut [T],
-    ) -> Result<()> {
-        let (geometry, (rows, cols), (low, high)) = (stage.geometry, self.size, self.range);
-        let length = self.list.len() * rows * cols;
-        if out.len() != length || T::try_from(low).is_err() || T::try_from(high).is_err() {
-            let message = format!("an observation is {length} numbers from {low} to {high}");
-            return Err(Error::request(message));
-        }
-        let number = |value: i64| T::try_from(value).unwrap_or_default();
-        let (zero, one, cells) = (number(0), number(1), geometry.cells());
-        for (plane, padded) in self.list.iter().zip(out.chunks_exact_mut(rows * cols)) {
-            let out = &mut padded[..cells];
-            match plane.shows {
-                Shows::Kind(kind) => {
-                    let (tags, own) = (state.layer(stage.game.kinds[kind].layer), kind as u8 + 1);
-                    for (out, &tag) in out.iter_mut().zip(tags) {
-                        *out = if tag == own { one } else { zero };
-                    }
-                }
-                Shows::Offset(kind, part) => {
-                    out.fill(zero);
-                    state.visit(kind, &mut |it| {
-                        out[it.cell] =
-                            number(part.of(geometry.offset(it.first_cell, it.cell).pack()));
-                    });
-                }
-                Shows::Field(kind, index, _, part) => {
-                    out.fill(zero);
-                    state.visit(kind, &mut |it| out[it.cell] = number(part.of(it.fields[index])));
-                }
-                Shows::Counter(counter, part) => {
-                    out.fill(number(part.of(state.counters()[counter])))
-                }
-                Shows::Param(param) => out.fill(number(stage.params[param][0])),
-                Shows::Wall(dir) => {
-                    let kind =
-                        stage.game.wall_kinds.zip(Dir::FOUR.iter().position(|&it| it == dir));
-                    let changes =
-                        kind.map(|(first, side)| state.layer(stage.game.kinds[first + side].layer));
-                    for (cell, out) in out.iter_mut().enumerate() {
-                        let is_changed = changes.is_some_and(|tags| tags[cell] != 0);
-                        *out = number((stage.is_walled(cell, dir) != is_changed).into());
-                    }
-                }
-                Shows::Place => out.fill(number(choosing.map_or(0, |it| it.done.len() as i64 + 1))),
-                Shows::Chosen => {
-                    out.fill(zero);
-                    let chosen = choosing.iter().flat_map(|it| &it.chosen);
-                    chosen.for_each(|&cell| out[cell as usize] = one);
-                }
-                Shows::MovesLeft => out.fill(number(moves_left.unwrap_or(0).into())),
-                Shows::Inside => out.fill(one),
-            }
-            if cells < padded.len() {
-                padded[geometry.rows * cols..].fill(zero);
-                // From the last row back, so that none is overwritten before it has moved.
-                for row in (0..geometry.rows).rev() {
-                    padded.copy_within(row * geometry.cols..(row + 1) * geometry.cols, row * cols);
-                    padded[row * cols + geometry.cols..(row + 1) * cols].fill(zero);
-                }
-            }
-        }
-        Ok(())
+    pub fn of(self, value: i64) -> i64 {
+        let Self::Along(axis) = self else { return value };
+        let Dir { rows, cols } = Dir::unpack(value);
+        i64::from(rows * axis.rows + cols * axis.cols)
     }
 }
 
-/// They follow from the rules alone, so that any two sets of boards have the same.
-fn contents(board: &Board, options: &Options) -> Vec<(String, Shows)> {
+/// The kinds that have planes, each with its name.
+fn kinds(game: &Game) -> impl Iterator<Item = (String, KindId, &Kind)> {
+    game.kinds.iter().enumerate().filter_map(|(index, kind)| match kind.role {
+        Role::Arrival | Role::Wall(_) => None,
+        Role::Level { height, .. } => Some((format!("{}:{}", kind.name, height + 1), index, kind)),
+        Role::Plain | Role::Grids => Some((kind.name.clone(), index, kind)),
+    })
+}
+
+/// Each part of each of a kind's fields: what it adds to the kind's name, and the field's index.
+fn fields<'a>(game: &'a Game, kind: &'a Kind) -> impl Iterator<Item = (String, usize, Part)> {
+    let fields = kind.fields.iter().map(|&field| &game.fields[field]).enumerate();
+    fields.flat_map(|(index, field)| {
+        Part::all(field.ty).map(move |(axis, part)| (format!(".{}{axis}", field.name), index, part))
+    })
+}
+
+/// The planes that every view has. They follow from the rules alone, so that any two sets of boards
+/// have the same.
+pub(super) fn of_rules(board: &Board, has_params: bool, options: &Options) -> Vec<Named> {
     let game = board.game();
-    let kinds = || {
-        game.kinds
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| !matches!(it.role, Role::Arrival | Role::Wall(_)))
-    };
-    let name_of = |kind: &Kind| match kind.role {
-        Role::Level { height, .. } => format!("{}:{}", kind.name, height + 1),
-        _ => kind.name.clone(),
-    };
-    let mut planes = Vec::from_iter(kinds().map(|(kind, it)| (name_of(it), Shows::Kind(kind))));
+    let mut planes = Vec::from_iter(kinds(game).map(|(name, kind, _)| (name, Shows::Kind(kind))));
     let mut add = |name: String, shows| planes.push((name, shows));
-    for (kind, declared) in kinds() {
-        for (axis, part) in AXES.into_iter().filter(|_| declared.rigid) {
-            add(format!("{}{axis}", declared.name), Shows::Offset(kind, part));
+    for (name, kind, declared) in kinds(game) {
+        for (axis, part) in Part::all(Type::Direction).filter(|_| declared.rigid) {
+            add(format!("{name}{axis}"), Shows::Offset(kind, part));
         }
-        for (index, &field) in declared.fields.iter().enumerate() {
-            for &(axis, part) in Part::all(&game.fields[field]) {
-                let name = format!("{}.{}{axis}", name_of(declared), game.fields[field].name);
-                add(name, Shows::Field(kind, index, field, part));
-            }
+        for (field, index, part) in fields(game, declared) {
+            add(format!("{name}{field}"), Shows::Field(kind, index, part));
         }
     }
     for (index, counter) in game.counters.iter().enumerate() {
-        for &(axis, part) in Part::all(counter) {
+        for (axis, part) in Part::all(counter.ty) {
             add(format!("{}{axis}", counter.name), Shows::Counter(index, part));
         }
     }
-    for (index, param) in game.params.iter().enumerate().filter(|(_, param)| !param.table) {
-        add(param.name.clone(), Shows::Param(index));
+    for (index, param) in game.params.iter().enumerate().filter(|it| has_params && !it.1.table) {
+        add(param.name.clone(), Shows::Param(index, 0));
     }
     for (name, dir) in Dir::NAMES.into_iter().zip(Dir::FOUR).filter(|_| game.has_walls()) {
         add(format!("walls:{name}"), Shows::Wall(dir));
@@ -219,19 +137,85 @@ fn contents(board: &Board, options: &Options) -> Vec<(String, Shows)> {
     planes
 }
 
+/// The planes of the param that has this name, if one has. A table has one for each entry.
+pub(super) fn of_param(boards: &[Board], name: &str) -> Option<Vec<Named>> {
+    let params = &boards[0].game().params;
+    let index = params.iter().position(|it| it.name == name)?;
+    if !params[index].table {
+        return Some(vec![(name.into(), Shows::Param(index, 0))]);
+    }
+    let longest = boards.iter().map(|board| board.stage().params[index].len()).max()?;
+    let entries = (0..longest).map(|entry| (format!("{name}:{entry}"), Shows::Param(index, entry)));
+    Some(entries.chain([(format!("{name}:length"), Shows::Length(index))]).collect())
+}
+
+/// The planes of the pattern that has this name, if one has: those of the kinds and their fields again.
+pub(super) fn of_pattern(game: &Game, name: &str) -> Option<Vec<Named>> {
+    let pattern = game.pattern_names.iter().position(|it| it == name)?;
+    let mut planes = Vec::new();
+    for (own, kind, declared) in kinds(game) {
+        planes.push((format!("{name}:{own}"), Shows::Drawn(pattern, kind, None, Part::Whole)));
+        planes.extend(fields(game, declared).map(|(field, index, part)| {
+            (format!("{name}:{own}{field}"), Shows::Drawn(pattern, kind, Some(index), part))
+        }));
+    }
+    Some(planes)
+}
+
 impl Shows {
     fn range(self, board: &Board, options: &Options) -> (i64, i64) {
         let (stage, (rows, cols)) = (board.stage(), board.size());
         let of = |Bounds { min, max, .. }| (min, max);
+        let only = |value| (value, value);
         match self {
-            Self::Offset(_, Part::Rows) => (0, rows as i64 - 1),
+            Self::Offset(_, Part::Along(Dir::DOWN)) => (0, rows as i64 - 1),
             Self::Offset(..) => (1 - cols as i64, cols as i64 - 1),
-            Self::Field(_, _, field, _) => of(stage.fields[field]),
+            Self::Field(kind, index, _) | Self::Drawn(_, kind, Some(index), _) => {
+                of(stage.fields[stage.game.kinds[kind].fields[index]])
+            }
             Self::Counter(counter, _) => of(stage.counters[counter]),
-            Self::Param(param) => (stage.params[param][0], stage.params[param][0]),
+            Self::Param(param, entry) => only(stage.params[param].get(entry).map_or(0, |&it| it)),
+            Self::Length(param) => only(stage.params[param].len() as i64),
             Self::Place => (0, stage.game.placed().count() as i64),
             Self::MovesLeft => (0, board.move_bound(options).unwrap_or(0).into()),
-            Self::Kind(_) | Self::Wall(_) | Self::Chosen | Self::Inside => (0, 1),
+            Self::Formula(.., range) => range,
+            Self::Kind(_) | Self::Wall(_) | Self::Chosen | Self::Inside | Self::Drawn(..) => (0, 1),
         }
+    }
+
+    /// What it stands for in a window that is turned a quarter clockwise: its up is the board's right.
+    pub fn turned(self, game: &Game) -> Self {
+        let turned = |part| match part {
+            Part::Along(axis) => Part::Along(axis.rotated()),
+            Part::Whole => part,
+        };
+        match self {
+            Self::Offset(kind, part) => Self::Offset(kind, turned(part)),
+            Self::Field(kind, index, part) => {
+                let kind_of = &game.kinds[kind];
+                let own = kind_of.own_fields().len();
+                let bond = index.checked_sub(own).and_then(|bond| {
+                    let dir = kind_of.bonds[bond].0.rotated();
+                    kind_of.bonds.iter().position(|it| it.0 == dir)
+                });
+                Self::Field(kind, bond.map_or(index, |bond| own + bond), turned(part))
+            }
+            Self::Counter(counter, part) => Self::Counter(counter, turned(part)),
+            Self::Formula(index, part, range) => Self::Formula(index, turned(part), range),
+            Self::Wall(dir) => Self::Wall(dir.rotated()),
+            other => other,
+        }
+    }
+
+    /// Whether it is one axis of a direction that turns with a window.
+    pub fn is_axis(self) -> bool {
+        let (Self::Offset(_, part)
+        | Self::Field(.., part)
+        | Self::Counter(_, part)
+        | Self::Formula(_, part, _)) = self
+        else {
+            return false;
+        };
+        matches!(part, Part::Along(_))
     }
 }

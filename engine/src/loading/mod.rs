@@ -5,6 +5,6 @@ mod board_file;
 pub(crate) mod draft;
 pub(crate) mod entity;
 mod guard;
-mod packing;
+pub(crate) mod packing;
 pub(crate) mod rules;
 pub(crate) mod shipped;

@@ -26,10 +26,13 @@ struct Packed {
     line: usize,
 }
 
-/// FNV-1a, which is the same on every machine.
-fn fingerprint(game: &Game) -> u64 {
-    let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    game.source.text.bytes().fold(0xcbf2_9ce4_8422_2325, mix)
+/// FNV-1a, which is the same on every machine, going on from `hash`.
+pub(crate) fn checksum(hash: u64, bytes: &[u8]) -> u64 {
+    bytes.iter().fold(hash, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
+pub(crate) fn fingerprint(game: &Game) -> u64 {
+    checksum(0xcbf2_9ce4_8422_2325, game.source.text.as_bytes())
 }
 
 impl Board {

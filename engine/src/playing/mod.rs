@@ -3,6 +3,7 @@
 pub(crate) mod formula;
 mod growth;
 mod numbering;
+mod packing;
 pub(crate) mod play;
 pub(crate) mod position;
 pub(crate) mod trace;

@@ -37,6 +37,8 @@ pub struct Position {
     pub(crate) world: World,
     pub(crate) status: Status,
     pub(crate) setup: Vec<String>,
+    /// While an episode is at a `Place`: the cells of those before it, and then its own so far.
+    pub(crate) unfinished_setup: Option<Setup>,
     /// The moves so far, spelt; a simulation's turns are only counted.
     pub(crate) history: Vec<String>,
     /// Whether `setup` and `history` are complete. An episode keeps neither.
@@ -97,6 +99,7 @@ impl Board {
             world,
             status: Status::Playing,
             setup: Vec::new(),
+            unfinished_setup: None,
             history: Vec::new(),
             knows_way: true,
             played: 0,
@@ -331,13 +334,29 @@ impl Position {
         outcome.inspect(|()| self.end_if_stuck())
     }
 
-    fn end_if_stuck(&mut self) {
-        if let (Some(stuck), Some(mover)) = (self.stage.game.goal.stuck, self.mover())
+    /// Whether it is a player's turn, and that one has no legal move.
+    pub(crate) fn is_stuck(&self) -> bool {
+        self.mover().is_some()
             && self.status == Status::Playing
             && self.legal_numbers().is_ok_and(|legal| legal.is_empty())
+    }
+
+    pub(crate) fn end_if_stuck(&mut self) {
+        if let Some((stuck, mover)) = self.stage.game.goal.stuck.zip(self.mover())
+            && self.is_stuck()
         {
             self.status = stuck.status(mover);
         }
+    }
+
+    /// Fails as the goal does here, or else as the first move from here that faults.
+    pub(crate) fn find_fault(&self, watch: &Watch) -> Result<()> {
+        let (game, judged) = (&self.stage.game, self.machine(watch).status());
+        let status = judged.map_err(|halt| self.explain(halt, watch, "the goal"))?;
+        if status == Status::Won || game.goal.win.is_none() || game.needs_policy() {
+            self.score()?;
+        }
+        self.legal_numbers().map(drop)
     }
 
     pub(crate) fn machine<'a>(&'a self, watch: &'a Watch) -> Machine<'a> {

@@ -217,7 +217,7 @@ impl Replay<'_> {
 
     fn step_through(&self, stepper: &mut dyn Stepper, problem: &Problem, seed: u64) -> Result<End> {
         let (watch, mut labels) = (self.options.watch(), Vec::new());
-        stepper.reseed(seed);
+        stepper.reseed(seed, 0);
         let mut end = self.step_on(stepper, problem, seed, &mut labels, &watch)?;
         if matches!(end, Err(Interrupt::Refused)) && labels.pop().is_some() {
             let shorter =

@@ -54,6 +54,7 @@ pub struct Solution {
     /// "move" or "turn".
     pub(crate) unit: &'static str,
     pub(crate) move_bound: Option<u32>,
+    pub(crate) expanded: Option<u64>,
 }
 
 impl Solution {
@@ -114,6 +115,11 @@ impl Solution {
     /// How many states were visited. Engines may differ in this.
     pub fn states(&self) -> u64 {
         self.answer.states
+    }
+
+    /// How many states a [search under a rating](crate::StateSpace::find) has expanded.
+    pub fn expanded(&self) -> Option<u64> {
+        self.expanded
     }
 
     /// The engine that searched.
@@ -320,6 +326,7 @@ impl Board {
             play: None,
             unit,
             move_bound,
+            expanded: None,
         })
     }
 

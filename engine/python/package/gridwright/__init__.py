@@ -26,7 +26,10 @@ from ._errors import (
 from ._graph import Graph
 from ._native import Board, Position, Rules, Scenario
 from ._results import Audit, Count, Entity, Levels, Options, Solution, Truth
+from ._space import StateSpace, Successors
+from ._training import TrainingSet, training_set
 from ._vector import GameVectorEnv
+from ._view import View
 
 __version__: str = _native.VERSION
 
@@ -54,7 +57,12 @@ __all__ = [
     "RulesError",
     "Scenario",
     "Solution",
+    "StateSpace",
+    "Successors",
+    "TrainingSet",
     "Truth",
+    "View",
+    "training_set",
 ]
 
 # Tracebacks and pickles should use the names that are promised to last.

@@ -9,23 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import Error
-from ._games import METADATA, Arguments, Games, warn_of_others
+from ._games import METADATA, Arguments, Games, Start, warn_of_others
 from ._native import Board, Position
 from ._results import Options, Truth
+from ._spec import HasSpec
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class GameEnv(gymnasium.Env[NDArray[Any], Any]):
+class GameEnv(HasSpec, gymnasium.Env[NDArray[Any], Any]):
     """Any rule file as an environment: what `gymnasium.make("gridwright/Game-v0", ...)` wraps.
 
     Args:
         rules: A shipped game, the path of a rule file, or `Rules`.
-        boards: The path of a board file or a scenario, or a list of texts or of `Board`s.
+        boards: A board file, a folder or a scenario; or a list of such paths, texts or `Board`s.
         params: Values for the rules' params.
         fixtures: Whether a scenario gives its fixtures too.
         size: The rows and the columns to pad to.
+        view: What an observation holds: see `View`.
         max_moves: In place of the rules' bound on moves. None is no bound.
         win_reward, loss_reward, step_reward: What is added to the score, less the cost.
         opponent: How a second player chooses: "random" among legal moves, or among the "best".
@@ -39,28 +41,35 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
         self._games = Games(1, **arguments)
         self._episodes = self._games.episodes
         self._board = 0
+        self._held: Start | None = None
         self._has_ended = self._has_failed = False
         self.boards: tuple[Board, ...] = self._games.boards
         self.plane_names: tuple[str, ...] = self._games.plane_names
         """The name of each plane of an observation."""
         self.observation_space = self._games.observation_space()
-        self.action_space = gymnasium.spaces.Discrete(self._episodes.action_count)
+        self.action_space = gymnasium.spaces.Discrete(self._games.observer.action_count)
         self.render_mode = self._games.render_mode
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[Any], dict[str, Any]]:
-        """Starts on a random board, or on the one whose number is `options["board"]`."""
+        """Of the `options`, "board" is the number of a board to start on, and "position" a state to
+        start at. With "hold", later resets that name neither start there too; otherwise they draw."""
         super().reset(seed=seed)
-        warn_of_others(options or {}, "board")
-        wanted = (options or {}).get("board")
-        games = self._games
-        self._board = (
-            games.draw_board(self.np_random) if wanted is None else games.board_number(wanted)
-        )
+        options, games = options or {}, self._games
+        warn_of_others(options, "board", "position", "hold")
+        start = games.start(options.get("board"), options.get("position"))
+        if start is None and "hold" not in options:
+            start = self._held
+        else:
+            self._held = None
+        self._board, position = start or (games.draw_board(self.np_random), None)
         games.draw_seed(0, self.np_random)
         self._has_failed = True
-        planes, mask, _, _, is_won = self._episodes.restart_first(self._board)
+        self._episodes.restart(0, self._board, position)
+        planes, mask, _, _, is_won = self._episodes.show(0)
+        if options.get("hold"):
+            self._held = self._board, position and position.copy()
         self._has_ended = self._has_failed = False
         return planes, self._info(mask, is_won)
 
@@ -81,8 +90,7 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Whether each action is legal."""
-        mask: NDArray[np.bool_] = self._games.masks()[0]
-        return mask
+        return self._games.mask(0)
 
     def action_text(self, action: int) -> str | None:
         """The spelling of an action, if it is legal."""

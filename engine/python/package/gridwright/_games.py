@@ -12,13 +12,16 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from ._errors import LimitError
-from ._native import Episodes, Rules
+from ._native import Board, Episodes, Position, Rules
 from ._results import Options
 from ._sources import Boards, Params, Path, load_boards
+from ._view import View, observer, plane_names, refuse_others
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+# A board's number, and a position of it or None for its own start.
+Start = tuple[int, Position | None]
 Frame = str | NDArray[np.uint8]
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}
 MAX_EPISODE_STEPS = 1000
@@ -32,6 +35,7 @@ class Arguments(TypedDict, total=False):
     fixtures: bool
     params: Params
     size: tuple[int, int] | None
+    view: View | None
     max_moves: int | None
     win_reward: float | None
     loss_reward: float
@@ -51,26 +55,21 @@ class Games:
     """So many games at once."""
 
     def __init__(self, count: int, /, **given: Unpack[Arguments]) -> None:
-        for name in given.keys() - Arguments.__annotations__.keys():
-            raise TypeError(
-                f"{name!r} is no argument; those are {', '.join(Arguments.__annotations__)}"
-            )
+        refuse_others(given, Arguments.__annotations__, "argument")
         self.render_mode = given.get("render_mode")
         if self.render_mode not in (None, *METADATA["render_modes"]):
             raise ValueError(f"render_mode must be 'ansi' or 'rgb_array', not {self.render_mode!r}")
-        size = given.get("size")
-        if size is not None and (np.shape(size) != (2,) or min(size) < 1):
-            raise ValueError(f"size must be the rows and the columns, not {size!r}")
         params, fixtures = given.get("params") or {}, given.get("fixtures", False)
         self.boards = tuple(load_boards(given.get("rules"), given.get("boards"), params, fixtures))
-        bound: Options = {"max_moves": given["max_moves"]} if "max_moves" in given else {}
+        view: View = {"size": given.get("size"), **(given.get("view") or {})}
+        self.observer = observer(self.boards, view, given)
         rewards = given.get("step_reward", 0), given.get("win_reward"), given.get("loss_reward", -1)
         if (opponent := given.get("opponent", "random")) not in ("random", "best"):
             raise ValueError(f"opponent must be 'random' or 'best', not {opponent!r}")
-        self.episodes = Episodes(self.boards, count, size, rewards, opponent == "best", **bound)
-        self.is_random = self.episodes.is_random
+        self.episodes = Episodes(self.observer, count, rewards, opponent == "best")
+        self.is_random = self.observer.is_random
         self.cell_pixels = given.get("cell_pixels") or max(
-            1, min(32, 1024 // max(self.episodes.size))
+            1, min(32, 1024 // max(self.observer.size))
         )
         if operator.index(self.cell_pixels) < 1:
             raise ValueError(f"cell_pixels must be 1 or more, not {self.cell_pixels}")
@@ -82,18 +81,19 @@ class Games:
             # With no time to search, this only finds what is wrong with the request.
             self.truth_info(0, self.truth_options | {"timeout": 0})
         self._all_as_they_are = np.full(count, -1, np.int64)
+        self._numbers: dict[str, int] = {}
+        self.plane_names = plane_names(self.observer)
 
-    @property
-    def plane_names(self) -> tuple[str, ...]:
-        return tuple(name for name, _ in self.episodes.planes)
+    def mask(self, index: int) -> NDArray[np.bool_]:
+        return self.episodes.show(index)[1].astype(np.bool_)
 
     def masks(self) -> NDArray[np.bool_]:
         return self.episodes.advance(self._all_as_they_are, None)[1].astype(np.bool_)
 
     def observation_space(self) -> spaces.Box:
-        dtype = np.dtype(self.episodes.dtype)
-        ends = np.array([ends for _, ends in self.episodes.planes], dtype).T
-        low, high = ends[:, :, None, None] + np.zeros(self.episodes.size, dtype)
+        dtype = np.dtype(self.observer.dtype)
+        ends = np.array([ends for _, ends in self.observer.planes], dtype).T
+        low, high = ends[:, :, None, None] + np.zeros(self.observer.shape[1:], dtype)
         return spaces.Box(low, high, dtype=dtype.type)
 
     def draw_board(self, random: np.random.Generator) -> int:
@@ -111,8 +111,25 @@ class Games:
             )
         return number
 
+    def start(self, board: Any, position: Any) -> Start | None:
+        """The start that the options of a reset name, if they name one."""
+        if position is not None and not isinstance(position, Position):
+            raise TypeError(f"position must be a Position, not {position!r}")
+        if board is not None:
+            return self.board_number(board), position
+        return None if position is None else (self._number_of(position.board), position)
+
+    def _number_of(self, board: Board) -> int:
+        """By its text, as a position from another process has a copy of its board."""
+        if not self._numbers:
+            numbered = reversed(list(enumerate(self.boards)))
+            self._numbers = {f"{own}{own.params}": number for number, own in numbered}
+        if (number := self._numbers.get(f"{board}{board.params}")) is None:
+            raise ValueError(f"the position is of {board!r}, which this environment does not have")
+        return number
+
     def truth_info(self, index: int, options: Options) -> dict[str, Any]:
-        best = np.zeros(self.episodes.action_count, np.int8)
+        best = np.zeros(self.observer.action_count, np.int8)
         info = {"is_known": False, "is_dead": False, "distance": -1, "best_actions": best}
         info.update({"value": np.nan} if self.is_random else {})
         try:
@@ -129,5 +146,5 @@ class Games:
         if self.render_mode == "ansi":
             return f"{position}\n"
         pixels = position.pixels(self.cell_pixels)
-        height, width = (side * self.cell_pixels for side in self.episodes.size)
+        height, width = (side * self.cell_pixels for side in self.observer.size)
         return np.pad(pixels, [(0, height - pixels.shape[0]), (0, width - pixels.shape[1]), (0, 0)])

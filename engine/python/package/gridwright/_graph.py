@@ -5,14 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
+from ._native import Board, Map
 from ._results import Engine, Limit
+from ._view import View, blank, observer, refuse_others
 
 if TYPE_CHECKING:
     import networkx
-
-    from ._native import Map
 
 Texts = tuple[list[str], list[str], list[list[str]]]
 
@@ -57,6 +58,7 @@ class Graph:
     is_complete: bool
     limit: Limit | None
     engine: Engine
+    _board: Board = field(repr=False)
     _map: Map | SpeltMap = field(repr=False)
 
     def rows(self, state: int) -> list[str]:
@@ -64,6 +66,26 @@ class Graph:
         if not 0 <= state < self.state_count:
             raise IndexError(f"there is no state {state}: the numbers are below {self.state_count}")
         return self._map.board(state).split("\n")
+
+    def planes(
+        self, states: ArrayLike | None = None, *, view: View | None = None, **bound: int | None
+    ) -> NDArray[Any]:
+        """What an environment with this `view` and `max_moves` observes of some states: a number,
+        numbers, or a mask over all. By default, all. Each has come by a shortest way."""
+        refuse_others(bound, ["view", "max_moves"], "keyword")
+        if not isinstance(self._map, Map):
+            raise TypeError("a graph that was pickled has no planes: map its board again")
+        numbers = np.arange(self.state_count) if states is None else np.asarray(states)
+        if numbers.dtype == np.bool_ and numbers.shape == (self.state_count,):
+            numbers = np.flatnonzero(numbers)
+        if numbers.size and numbers.dtype.kind not in "iu":
+            raise TypeError(f"states must be whole numbers, or {self.state_count} booleans")
+        for state in numbers[(numbers < 0) | (numbers >= self.state_count)][:1]:
+            raise IndexError(f"there is no state {state}: the numbers are below {self.state_count}")
+        own = observer([self._board], view, bound)
+        planes = blank(own, *numbers.shape)
+        own.write_graph(0, self._map, numbers.astype(np.uint32).ravel(), planes)
+        return planes
 
     def to_numpy(self) -> dict[str, NDArray[Any]]:
         """By state: depth, to_win (-1 if none is proven), won, lost and dead. By edge, in the order

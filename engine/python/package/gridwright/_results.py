@@ -69,6 +69,8 @@ class Solution:
     result: Literal["win", "loss", "draw"] | None = None
     """With two players: how best play ends for the one who is to move."""
     best_move: str | None = None
+    expanded: int | None = None
+    """How many states a search under a rating has expanded."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 //! The reference engine, with moves that come from outside.
 
-use gridwright_core::game::{KindId, World};
+use gridwright_core::game::World;
 use gridwright_core::reference::Halt;
 use gridwright_search::{Setup, Watch};
 
 use super::{judge, machine};
 use crate::model::Problem;
 use crate::player::{Flow, Interrupt};
-use crate::stepper::{Arrival, Occupant, Prepared, Stepper};
+use crate::state::State;
+use crate::stepper::{Arrival, Prepared, Stepper};
 
 #[derive(Clone)]
 pub struct ReferenceStepper {
@@ -32,8 +33,8 @@ fn interrupt(cause: Halt, watch: &Watch) -> Interrupt {
 }
 
 impl Stepper for ReferenceStepper {
-    fn reseed(&mut self, seed: u64) {
-        self.seed = seed;
+    fn reseed(&mut self, seed: u64, played: u32) {
+        (self.seed, self.played) = (seed, played);
     }
 
     fn set_up(&mut self, chosen: &Setup, watch: &Watch) -> Flow<Prepared> {
@@ -89,20 +90,8 @@ impl Stepper for ReferenceStepper {
         }
     }
 
-    fn layer(&self, layer: usize) -> &[u8] {
-        self.world.layer(layer)
-    }
-
-    fn counters(&self) -> &[i64] {
-        &self.world.counters
-    }
-
-    fn visit(&self, kind: KindId, visit: &mut dyn FnMut(Occupant)) {
-        for entity in self.world.entities(&self.problem.stage.game, &[kind]) {
-            for &cell in &entity.cells {
-                visit(Occupant { cell, first_cell: entity.cells[0], fields: &entity.fields });
-            }
-        }
+    fn state(&self) -> &dyn State {
+        &self.world
     }
 
     fn world(&self) -> World {

@@ -19,6 +19,7 @@ use super::world::SparseWorld;
 use crate::model::{Engine, Model, Problem};
 use crate::player::{Flow, Interrupt};
 use crate::scenery::changing;
+use crate::state::State;
 
 pub struct Sparse {
     problem: Problem,
@@ -76,6 +77,15 @@ impl Sparse {
         Ok(Self { problem, program, changing, layout, tree, trees, tail, origin, idle })
     }
 
+    /// For work that runs no rule.
+    fn with_scratch<T>(&self, work: impl FnOnce(&mut Scratch) -> T) -> T {
+        let watch = Watch::new(u64::MAX, Some(usize::MAX), None, None);
+        let mut scratch = self.scratch(&watch).unwrap_or_else(|_| unreachable!("it has no limit"));
+        let result = work(&mut scratch);
+        scratch.release();
+        result
+    }
+
     fn scratch<'a>(&'a self, watch: &'a Watch) -> Result<Scratch<'a>, Limit> {
         let Problem { stage, start, .. } = &self.problem;
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
@@ -112,13 +122,19 @@ impl Model for Sparse {
     }
 
     fn world(&self, key: &[u32]) -> World {
-        let watch = Watch::new(u64::MAX, Some(usize::MAX), None, None);
-        let mut scratch = self.scratch(&watch).unwrap_or_else(|_| unreachable!("it has no limit"));
-        scratch.load(key);
-        let world =
-            scratch.run.world.to_world(&self.problem.stage, &self.problem.start, &self.changing);
-        scratch.release();
-        world
+        self.with_scratch(|scratch| {
+            scratch.load(key);
+            scratch.run.world.to_world(&self.problem.stage, &self.problem.start, &self.changing)
+        })
+    }
+
+    fn read(&self, keys: &[u32], visit: &mut dyn FnMut(&dyn State)) {
+        self.with_scratch(|scratch| {
+            for key in keys.chunks_exact(self.width()) {
+                scratch.load(key);
+                visit(&scratch.run.world);
+            }
+        })
     }
 }
 

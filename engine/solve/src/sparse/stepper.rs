@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gridwright_core::game::{Entity, KindId, World};
+use gridwright_core::game::{Entity, World};
 use gridwright_search::{Offered, Setup, Watch};
 
 use super::program::Program;
@@ -10,7 +10,8 @@ use super::run::{Cache, Run};
 use super::world::SparseWorld;
 use crate::model::Problem;
 use crate::player::{Flow, Interrupt};
-use crate::stepper::{Arrival, Occupant, Prepared, Stepper};
+use crate::state::State;
+use crate::stepper::{Arrival, Prepared, Stepper};
 
 #[derive(Clone)]
 pub struct SparseStepper {
@@ -38,7 +39,7 @@ impl SparseStepper {
         Self { parked, seed: problem.stage.seed, played: 0, problem, program, pieces }
     }
 
-    fn state(&self) -> &SparseWorld {
+    fn sparse(&self) -> &SparseWorld {
         &self.parked.as_ref().expect("no call is under way").0
     }
 
@@ -58,8 +59,8 @@ impl SparseStepper {
 }
 
 impl Stepper for SparseStepper {
-    fn reseed(&mut self, seed: u64) {
-        self.seed = seed;
+    fn reseed(&mut self, seed: u64, played: u32) {
+        (self.seed, self.played) = (seed, played);
     }
 
     fn set_up(&mut self, chosen: &Setup, watch: &Watch) -> Flow<Prepared> {
@@ -108,30 +109,15 @@ impl Stepper for SparseStepper {
         self.run(watch, |_, program, run| program.warns(run, warning))
     }
 
-    fn layer(&self, layer: usize) -> &[u8] {
-        let world = self.state();
-        &world.tags[world.spot(layer as u8, 0)..][..world.grid.cells()]
-    }
-
-    fn counters(&self) -> &[i64] {
-        &self.state().numbers[..self.state().counters]
-    }
-
-    fn visit(&self, kind: KindId, visit: &mut dyn FnMut(Occupant)) {
-        let world = self.state();
-        for &id in &world.members[kind] {
-            let (first_cell, fields) = (world.body(id).cell as usize, world.fields(id));
-            for cell in world.cells_of(id) {
-                visit(Occupant { cell: cell as usize, first_cell, fields });
-            }
-        }
+    fn state(&self) -> &dyn State {
+        self.sparse()
     }
 
     /// Unlike a search's, its rigid pieces keep their own letters.
     fn world(&self) -> World {
-        let (Problem { stage, start, .. }, sparse) = (&self.problem, self.state());
+        let (Problem { stage, start, .. }, sparse) = (&self.problem, self.sparse());
         let mut world = World::empty(stage, start.letters.clone());
-        world.counters = self.counters().to_vec();
+        world.counters = sparse.counters().to_vec();
         for (kind, declared) in stage.game.kinds.iter().enumerate() {
             for &id in &sparse.members[kind] {
                 let piece = self.pieces.iter().find(|(own, _)| declared.rigid && *own == id);

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use gridwright_core::game::World;
+use gridwright_core::game::{Game, World};
 use gridwright_core::reference::{Halt, Machine};
 use gridwright_core::text::Source;
 use gridwright_core::{Board, Rules};
@@ -11,7 +11,7 @@ use gridwright_search::clock::Clock;
 use gridwright_search::{
     self as search, Answer, Ending, Failure, Map, Plan, Tally, Watch, Way, finish,
 };
-use gridwright_solve::{Cache, Engine, Model, Strategy, aim_of};
+use gridwright_solve::{Cache, Engine, Model, State, Strategy, aim_of};
 
 pub use crate::backends::Backend;
 use crate::coverage::{Coverage, SAMPLE, variant};
@@ -110,8 +110,14 @@ impl Findings {
         model: &dyn Model,
     ) -> Self {
         let keys = map.iter().flat_map(|map| map.keys.chunks(model.width()));
+        let worlds = Vec::from_iter(keys.map(|key| model.world(key)));
+        let (game, mut unread) = (&*board.stage.game, worlds.iter());
+        model.read(map.as_ref().map_or(&[], |map| &map.keys), &mut |state| {
+            assert_eq!(contents(game, state), contents(game, unread.next().unwrap()));
+        });
+        assert_eq!(unread.len(), 0);
         Self {
-            worlds: keys.map(|key| model.world(key)).collect(),
+            worlds,
             answer: answer.map(|answer| explained(board, answer)),
             tally: explained(board, tally),
             map: explained(board, map),
@@ -175,4 +181,18 @@ impl Findings {
             }
         }
     }
+}
+
+/// All that can be read of a state.
+pub fn contents(game: &Game, state: &dyn State) -> impl PartialEq + std::fmt::Debug + use<> {
+    let mut occupants = Vec::new();
+    for (kind, declared) in game.kinds.iter().enumerate() {
+        state.visit(game, kind, &mut |it| {
+            let fields = it.fields[..declared.fields.len()].to_vec();
+            occupants.push((kind, it.cell, it.first_cell, fields));
+        });
+    }
+    occupants.sort();
+    let layers = Vec::from_iter((0..game.layers).map(|it| state.layer(it).to_vec()));
+    (layers, occupants, state.counters().to_vec())
 }

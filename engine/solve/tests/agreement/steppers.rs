@@ -56,15 +56,8 @@ fn walk(board: &Board, both: &mut [Box<dyn Stepper>; 2], rng: &mut Rng, watch: &
 
 /// All that a stepper shows of its state.
 fn sight(board: &Board, state: &dyn Stepper) -> impl PartialEq + std::fmt::Debug + use<> {
-    let (game, world, mut occupants) = (&*board.stage.game, state.world(), Vec::new());
-    for (kind, declared) in game.kinds.iter().enumerate() {
-        state.visit(kind, &mut |it| {
-            let letter = world.letter(world.id_at(declared.layer, it.cell).unwrap());
-            let fields = it.fields[..declared.fields.len()].to_vec();
-            occupants.push((kind, it.cell, it.first_cell, fields, letter.map(String::from)));
-        });
-    }
-    occupants.sort();
-    let layers = Vec::from_iter((0..game.layers).map(|it| state.layer(it).to_vec()));
-    (layers, occupants, state.counters().to_vec(), world.fields)
+    let (game, world) = (&*board.stage.game, state.world());
+    let pieces = world.entities(game, &game.rigid_kinds());
+    let letters = Vec::from_iter(pieces.iter().map(|it| world.letter(it.id).map(String::from)));
+    (crate::findings::contents(game, state.state()), letters, world.fields)
 }

@@ -109,10 +109,6 @@ pub(super) fn watch() -> Watch {
     Options::new().timeout(MOVE_TIMEOUT).watch()
 }
 
-fn is_stuck(position: &Position) -> bool {
-    position.mover().is_some() && position.legal_numbers().is_ok_and(|legal| legal.is_empty())
-}
-
 impl History {
     pub fn new(board: Board) -> Result<Self> {
         Self::after_setup(board, Setup::new())
@@ -126,7 +122,7 @@ impl History {
     ) -> Self {
         let (edits, moves, before) = (Vec::new(), Vec::new(), Vec::new());
         Self {
-            is_stuck: is_stuck(&position),
+            is_stuck: position.is_stuck(),
             board,
             position,
             setup,
@@ -176,7 +172,8 @@ impl History {
     pub(super) fn commit(&mut self, trial: Trial) {
         self.moves.push(trial.chosen);
         self.before.push(std::mem::replace(&mut self.position, trial.position));
-        self.is_stuck = is_stuck(&self.position);
+        // Under the goal's `stuck`, the move has already ended such a game.
+        self.is_stuck = self.board.game().goal.stuck.is_none() && self.position.is_stuck();
         // A position also holds the moves that led to it.
         let size = self.position.stage.geometry.cells() + self.position.history.len();
         if self.before.len() > (MOST_CELLS_KEPT / size).max(2) {

@@ -47,7 +47,7 @@ pub struct Graph {
     pub(crate) move_space: MoveSpace,
     engine: Engine,
     /// There is none only in a graph without states.
-    model: Option<Arc<dyn Model>>,
+    pub(crate) model: Option<Arc<dyn Model>>,
     warnings: Vec<Diagnostic>,
     /// That of the start, for the first player.
     pub(crate) value: Option<Value>,
@@ -71,6 +71,11 @@ impl Board {
     /// # Ok::<(), gridwright::Error>(())
     /// ```
     pub fn graph(&self, options: &Options) -> Result<Graph> {
+        self.map(options, true)
+    }
+
+    /// Unless it `merges_walks`, it has an edge for each of several walks to one state.
+    pub(crate) fn map(&self, options: &Options, merges_walks: bool) -> Result<Graph> {
         let (plan, watch) = (options.plan(), options.watch());
         let ((mut map, engine, model), board) = self.with_room(options, |board| {
             let Searched { result, engine, model } =
@@ -79,7 +84,8 @@ impl Board {
         })?;
         let move_space = self.inner.move_space()?;
         let game = self.game();
-        if !game.has_chance
+        if merges_walks
+            && !game.has_chance
             && move_space.actions.iter().flatten().any(|domain| matches!(domain, Domain::Walks(_)))
         {
             merge_walks(&mut map, &move_space);

@@ -1,5 +1,6 @@
 //! Packs the bits of a state that can change into the fewest words.
 
+use std::iter::successors;
 use std::ops::Range;
 
 use super::netlist::{Netlist, Possible, Wire};
@@ -29,6 +30,17 @@ struct PlacedBit {
 struct Field {
     digits: Range<usize>,
     members: Vec<usize>,
+}
+
+impl Field {
+    /// Which of its members is set, from 1, or 0 for none.
+    fn place(&self, key: &[u32]) -> usize {
+        self.digits.clone().rfold(0, |place, bit| place << 1 | digit(key, bit))
+    }
+}
+
+fn digit(key: &[u32], bit: usize) -> usize {
+    key[bit / 32] as usize >> (bit % 32) & 1
 }
 
 /// What a bit of the key stands for.
@@ -150,16 +162,46 @@ impl Layout {
         packed
     }
 
+    /// For each bit of a key that is one bit of the state, the slot and the cell of that.
+    pub(super) fn owners(&self) -> Vec<Option<(usize, usize)>> {
+        let mut owners = vec![None; 32 * self.words()];
+        for &PlacedBit { slot, cell, location } in &self.placed {
+            if let Location::Key(bit) = location {
+                owners[bit] = Some((slot, cell));
+            }
+        }
+        owners
+    }
+
+    /// The slot and the cell of each bit of the state that is set under the key `to`, and not `from`.
+    pub(super) fn gains(
+        &self,
+        owners: &[Option<(usize, usize)>],
+        from: &[u32],
+        to: &[u32],
+    ) -> impl Iterator<Item = (usize, usize)> {
+        let words = owners.chunks_exact(32).zip(from.iter().zip(to));
+        let bits = words.flat_map(|(owners, (from, to))| {
+            let rests = successors(Some(to & !from), |bits| Some(bits & bits.wrapping_sub(1)));
+            rests
+                .take_while(|&bits| bits != 0)
+                .filter_map(|it| owners[it.trailing_zeros() as usize])
+        });
+        bits.chain(self.fields.iter().filter_map(move |field| {
+            let place = Some(field.place(to)).filter(|&it| it != field.place(from))?;
+            let PlacedBit { slot, cell, .. } = self.placed[field.members[place.checked_sub(1)?]];
+            Some((slot, cell))
+        }))
+    }
+
     /// The planes of the state that has this key.
     pub(super) fn slots(&self, program: &Program, key: &[u32]) -> Vec<Bits> {
-        let digit = |bit: usize| key[bit / 32] as usize >> (bit % 32) & 1;
-        let place = |it: &Field| it.digits.clone().rfold(0, |place, bit| place << 1 | digit(bit));
-        let places: Vec<_> = self.fields.iter().map(place).collect();
+        let places: Vec<_> = self.fields.iter().map(|field| field.place(key)).collect();
         let mut cells = vec![Vec::new(); program.slots.len()];
         for &PlacedBit { slot, cell, location } in &self.placed {
             let set = match location {
                 Location::Constant(value) => value,
-                Location::Key(bit) => digit(bit) == 1,
+                Location::Key(bit) => digit(key, bit) == 1,
                 Location::Field(field, place) => places[field] == place,
             };
             cells[slot].extend(set.then_some(cell));

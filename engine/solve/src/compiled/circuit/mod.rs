@@ -18,7 +18,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use assembly::Assembly;
-use gridwright_core::game::World;
+use gridwright_core::game::{Entity, Stage, World};
 use gridwright_core::wording::{grouped, plural};
 use gridwright_search::{Interner, Space, Watch, Worker};
 pub(crate) use layout::KeyBit;
@@ -31,6 +31,7 @@ pub(super) use wiring::MAX_WORK;
 
 use super::{Bits, Compiled};
 use crate::model::{Engine, Model, Problem};
+use crate::state::State;
 
 #[derive(Clone)]
 pub struct Circuit {
@@ -84,6 +85,34 @@ impl Model for Circuit {
 
     fn world(&self, key: &[u32]) -> World {
         self.compiled.world(self.layout.slots(&self.compiled.program, key))
+    }
+
+    /// Where a key differs from the last only in entities of one cell and no fields, those are moved
+    /// in the last world.
+    fn read(&self, keys: &[u32], visit: &mut dyn FnMut(&dyn State)) {
+        let stage @ Stage { game, .. } = &*self.compiled.problem.stage;
+        let (kinds, owners) = (self.compiled.schema.plain_kinds(stage), self.layout.owners());
+        let mut keys = keys.chunks_exact(self.width()).peekable();
+        let Some(&(mut last)) = keys.peek() else { return };
+        let (mut world, mut gone, mut come) = (self.world(last), Vec::new(), Vec::new());
+        for key in keys {
+            let list = |from, to, entities: &mut Vec<Entity>| {
+                entities.clear();
+                self.layout.gains(&owners, from, to).try_for_each(|(slot, cell)| {
+                    let (kind, cells) = ((*kinds.get(slot)?)?, smallvec::smallvec![cell]);
+                    entities.push(Entity { kind, id: u32::MAX, cells, fields: Default::default() });
+                    Some(())
+                })
+            };
+            if list(key, last, &mut gone).and(list(last, key, &mut come)).is_some() {
+                gone.iter().for_each(|entity| world.take(game, entity));
+                come.iter().for_each(|entity| world.put(game, entity));
+            } else {
+                world = self.world(key);
+            }
+            visit(&world);
+            last = key;
+        }
     }
 }
 

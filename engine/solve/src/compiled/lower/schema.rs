@@ -171,6 +171,21 @@ impl Schema {
         of_class.chain(&mut planes.counters).collect()
     }
 
+    /// For each slot but the counters': the kind that stands on its cells, if that is all there is to it.
+    pub fn plain_kinds(&self, stage: &Stage) -> Vec<Option<KindId>> {
+        let plain = |&Class { kind, .. }| {
+            let declared = &stage.game.kinds[kind];
+            (!declared.rigid && declared.fields.is_empty()).then_some(kind)
+        };
+        let digits = |class| vec![None; self.field_digits(stage, class)];
+        let mut planes = Planes {
+            anchors: self.classes.iter().map(plain).collect(),
+            attached: (0..self.classes.len()).map(digits).collect(),
+            counters: Vec::new(),
+        };
+        self.slots(&mut planes).into_iter().map(|kind| *kind).collect()
+    }
+
     /// The classes in which the boards of one setting differ.
     pub(super) fn written_classes(&self) -> impl Iterator<Item = usize> {
         let classes = self.classes.iter().enumerate();

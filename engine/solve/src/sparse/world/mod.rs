@@ -10,6 +10,7 @@ use gridwright_core::semantics::{Cell, Id};
 
 use super::grid::Grid;
 use crate::scenery::{restore, scenery};
+use crate::state::{Occupant, State};
 
 /// Something that can change: a kind, by its number; then all counters as one; then each variable.
 pub type Source = u32;
@@ -366,6 +367,25 @@ impl SparseWorld {
             self.save(id);
             self.values[id as usize * self.stride + index] = value;
             self.paint(id, true);
+        }
+    }
+}
+
+impl State for SparseWorld {
+    fn layer(&self, layer: usize) -> &[u8] {
+        &self.tags[self.spot(layer as u8, 0)..][..self.cells]
+    }
+
+    fn counters(&self) -> &[i64] {
+        &self.numbers[..self.counters]
+    }
+
+    fn visit(&self, _: &Game, kind: KindId, visit: &mut dyn FnMut(Occupant)) {
+        for &id in &self.members[kind] {
+            let (first_cell, fields) = (self.body(id).cell as usize, self.fields(id));
+            for cell in self.cells_of(id) {
+                visit(Occupant { cell: cell as usize, first_cell, fields });
+            }
         }
     }
 }
