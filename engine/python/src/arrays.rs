@@ -2,7 +2,7 @@
 
 use gridwright::Plane;
 use numpy::ndarray::{ArrayD, IxDyn};
-use numpy::{Element, IntoPyArray};
+use numpy::{Element, IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -69,4 +69,9 @@ impl<T: Element + Copy + Default + TryFrom<i64>> Number for T {}
 pub fn shaped<'py, T: Element>(py: Python<'py>, shape: &[usize], values: Vec<T>) -> Object<'py> {
     let array = ArrayD::from_shape_vec(IxDyn(shape), values);
     Ok(array.map_err(|why| PyValueError::new_err(why.to_string()))?.into_pyarray(py).into_any())
+}
+
+/// With NaN for none.
+pub fn score_array<'py>(py: Python<'py>, scores: &[Option<i64>]) -> Bound<'py, PyArray1<f64>> {
+    PyArray1::from_iter(py, scores.iter().map(|score| score.map_or(f64::NAN, |it| it as f64)))
 }

@@ -8,7 +8,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{Width, fill, shaped};
+use crate::arrays::{Width, fill, score_array, shaped};
 use crate::classes::Board;
 use crate::errors::OrRaise;
 use crate::graph::Map;
@@ -117,7 +117,7 @@ impl Observer {
         fill!(self.width, out, numbers => self.environment.observe_graph(board, &map.0, states, numbers))
     }
 
-    /// The graph, the states that were drawn, and their distances, costs and best actions.
+    /// The graph, the states that were drawn, and their distances, costs, scores and best actions.
     #[pyo3(signature = (board, most, seed, **options))]
     fn label<'py>(
         &self,
@@ -127,13 +127,14 @@ impl Observer {
         seed: u64,
         options: Option<&Keywords>,
     ) -> Object<'py> {
-        let Labels { graph, states, distances, costs, best_actions, .. } =
+        let Labels { graph, states, distances, costs, scores, best_actions, .. } =
             Search::new(options)?.run(py, |it| self.environment.label(board, most, seed, it))?;
         let best = shaped(py, &[states.len(), self.action_count() as usize], best_actions)?;
         let distances =
             PyArray1::from_iter(py, distances.iter().map(|it| it.map_or(-1, i64::from)));
         let (states, costs) = (PyArray1::from_vec(py, states), PyArray1::from_vec(py, costs));
-        (Map(graph), states, distances, costs, best).into_bound_py_any(py)
+        let scores = score_array(py, &scores);
+        (Map(graph), states, distances, costs, scores, best).into_bound_py_any(py)
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> Object<'py> {

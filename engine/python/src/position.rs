@@ -57,6 +57,18 @@ impl Position {
         self.inner.cost()
     }
 
+    /// How many moves or turns have led to it.
+    #[getter]
+    fn played(&self) -> usize {
+        self.inner.played()
+    }
+
+    /// The bound on those: the rules', or that of the environment that it is from.
+    #[getter]
+    fn max_moves(&self) -> Option<u32> {
+        self.inner.max_moves()
+    }
+
     /// How many numbers moves have on this board.
     #[getter]
     fn move_count(&self) -> u32 {

@@ -58,6 +58,11 @@ impl Search {
                 "any" => options.any(value.extract()?),
                 "best_found" => options.best_found(value.extract()?),
                 "past_goal" => options.past_goal(value.extract()?),
+                "batch" | "view" => {
+                    return Err(PyTypeError::new_err(format!(
+                        "{key} is only for solving with `rate`"
+                    )));
+                }
                 _ => {
                     return Err(PyTypeError::new_err(format!(
                         "{key:?} is no option; those are timeout, max_states, max_memory, max_moves, \

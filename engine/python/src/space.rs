@@ -4,7 +4,7 @@ use gridwright::{StateSpace, Status, Successors};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::arrays::{Width, fill};
+use crate::arrays::{Width, fill, score_array};
 use crate::classes::Board;
 use crate::errors::OrRaise;
 use crate::observer::Observer;
@@ -86,7 +86,6 @@ impl Space {
     fn convert<'py>(&self, py: Python<'py>, it: Successors) -> Object<'py> {
         let wide = |list: &[u32]| PyArray1::from_iter(py, list.iter().map(|&it| i64::from(it)));
         let is = |status| PyArray1::from_iter(py, it.statuses.iter().map(|&own| own == status));
-        let scores = it.scores.iter().map(|score| score.map_or(f64::NAN, |it| it as f64));
         record!(
             py,
             Successors {
@@ -95,7 +94,8 @@ impl Space {
                 action: wide(&it.actions),
                 cost: wide(&it.costs),
                 chance: PyArray1::from_slice(py, &it.chances),
-                score: PyArray1::from_iter(py, scores),
+                score: score_array(py, &it.scores),
+                mover: PyArray1::from_iter(py, it.movers.iter().map(|&it| i64::from(it))),
                 won: is(Status::Won),
                 lost: is(Status::Lost),
                 drawn: is(Status::Drawn),

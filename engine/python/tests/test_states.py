@@ -13,6 +13,16 @@ from gridwright import Rules, StateSpace, training_set
 # It has enough states for the circuit to map it.
 HALL = "########\n#      #\n# $ $  #\n#  @$  #\n# . .. #\n#      #\n########"
 
+# Each step falls through the floor behind it, so some coins must be given up.
+COINS = """Rules(format: 1, name: "coins", counters: {"purse": (max: 9)},
+    entities: {"coin": (layer: "ground", fields: {"value": (max: 9)}), "wall": (), "player": ()},
+    actions: {"step": (each: {"d": Directions}, steps: [
+        Require(that: "any(player and look(not wall, d))"), Move(who: "player", dir: "d"),
+        Spawn(who: "wall", at: "look(player, d)"),
+        Set(name: "purse", to: "purse + sum(coin.value, where: player)"), Remove(who: "coin", at: "player")])},
+    goal: (score: Max("purse")),
+    board: (legend: {".": "", "#": "wall", "@": "player", "1..9": "coin(value: it)"}))"""
+
 
 def blind(planes):
     return np.zeros(len(planes))
@@ -116,6 +126,7 @@ def test_a_fault_among_successors_is_explained():
         (Rules.shipped("sokoban"), ["@$ .", "#####\n#@  #\n# $ #\n#  .#\n#####"]),
         (Rules.shipped("marble-escape"), ["5 7\n#######\n#..#.B#\n#.R...#\n#O#..##\n#######"]),
         (Rules.shipped("sliding-tiles"), ["0 3\n2 1"]),
+        (Rules.parse(COINS), ["@.1#\n.#.2\n3..."]),
         (Rules.open(EXAMPLES / "cliff-walking.ron"), ["....\n.C..\nSCCG"]),
     ],
 )
@@ -138,6 +149,7 @@ def test_labels_are_the_truths_of_an_environment(rules, boards):
                 truth = env.truth()
                 assert np.flatnonzero(data.best_actions[row]).tolist() == truth.best_actions
                 assert (data.dead[row], data.cost[row]) == (truth.is_dead, truth.cost or 0)
+                assert np.array_equal(data.score[row], np.float64(truth.score), equal_nan=True)
                 assert data.distance[row] == (-1 if truth.is_dead else truth.distance)
             for action in np.flatnonzero(info["action_mask"]):
                 env.reset(options={"position": position})
@@ -199,7 +211,23 @@ def test_a_search_under_a_rating_ends_as_others_do(sokoban):
     with pytest.raises(ZeroDivisionError):
         solve(ROOM, lambda planes: 1 / 0)
     for wrong in lambda planes: [], lambda planes: blind(planes) + np.nan:
-        with pytest.raises(gridwright.RequestError, match="a rating must give each"):
+        with pytest.raises(gridwright.RequestError, match="gave (0 numbers for 1 state|NaN)"):
             solve(ROOM, wrong)
     with pytest.raises(ValueError, match="any=True"):
         sokoban.board(ROOM).solve(rate=blind)
+
+
+def test_a_rating_sees_the_moves_that_its_search_has_left(sokoban):
+    position, left = sokoban.board("#@  $.#").start(), []
+    position.apply("right")
+    position.solve(
+        any=True, max_moves=2, batch=1, rate=lambda it: left.append(it[0, -2, 0, 0]) or blind(it)
+    )
+    assert left == [2, 1]
+
+
+def test_a_space_is_pickled_and_knows_whose_move_it_is():
+    board = gridwright.Scenario.open(PROJECT / "docs/examples/tic-tac-toe.scenario.ron").boards()[0]
+    space = StateSpace(board)
+    for own in space, pickle.loads(pickle.dumps(space)):
+        assert set(own.successors(own.starts().keys).mover) == {1 - own.starts().mover[0]}

@@ -84,6 +84,7 @@ def test_a_position_has_only_the_moves_that_are_left():
     env.reset()
     env.step(2)
     position = thaw(env.position())
+    assert position.planes()[env.plane_names.index("moves:left")].tolist() == [[2] * 5]
     assert (position.solve().outcome, position.solve(max_moves=None).length) == (
         "none-within-moves",
         3,

@@ -120,8 +120,10 @@ def test_games_answer_as_those_of_a_sync_vector_do():
         with pytest.raises(AttributeError):
             envs.get_attr("nothing")
     assert answers[0] == answers[1]
-    with pytest.raises(AttributeError, match="is fixed"):
-        both[0].set_attr("step_reward", 1)
+    for envs in both:
+        assert envs.get_attr("loss_reward") == (-1,) * 3
+        with pytest.raises(AttributeError, match="is fixed"):
+            envs.set_attr("step_reward", 1)
 
 
 def test_a_new_generator_seeds_every_game():

@@ -108,6 +108,10 @@ def test_everything_that_gives_planes_takes_a_view(sokoban):
     ("view", "kind", "message"),
     [
         ({"extra": ["kee"]}, gridwright.RulesError, "unknown name `kee`"),
+        ({"extra": {"prices": (0, 9)}}, gridwright.RequestError, "takes no range"),
+        ({"extra": ["key"]}, gridwright.RequestError, "has a plane already"),
+        ({"hidden": ["key"]}, TypeError, "must be a string"),
+        ("bot", TypeError, "must be a dict"),
         ({"extras": []}, TypeError, "no key of a view"),
         ({"window": 3}, ValueError, "needs both"),
         ({"window": 0, "around": "bot"}, ValueError, "window must be"),

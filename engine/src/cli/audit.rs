@@ -135,10 +135,10 @@ fn json_of(audit: &Audit) -> Value {
 
 /// The board, and beside it the same with a mark on each of `parts`.
 fn marked(number: u64, board: &Board, parts: &[Part]) -> String {
-    let rows = board.mark(&[]);
+    let rows = board.rows_with_marks(&[]);
     let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
     let line = |(row, marks)| printable(&format!("  {row:width$}   {marks}")) + "\n";
-    let drawing: String = rows.iter().zip(board.mark(parts)).map(line).collect();
+    let drawing: String = rows.iter().zip(board.rows_with_marks(parts)).map(line).collect();
     let names = printable(&parts.iter().join("; "));
     format!("\n{} does not need any one of: {names}\n{drawing}", board.heading(number))
 }

@@ -32,7 +32,7 @@ pub(super) fn check(arguments: &args::Check, console: &mut Console) -> Done {
         if let Some(board) = &findings.first
             && arguments.program
         {
-            console.write(&board.program().unwrap_or_default())?;
+            console.write(&board.compiled_listing().unwrap_or_default())?;
         }
         if !findings.errors.is_empty() {
             exit = Exit::Failed;

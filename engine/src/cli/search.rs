@@ -18,7 +18,7 @@ pub(super) fn solve(arguments: &args::Solve, console: &mut Console) -> Done {
         && !(arguments.json || arguments.answer)
     {
         let (game, wants_moves) = (board.info(), arguments.any || arguments.all > Some(1));
-        if !game.has_goal() && board.answering_turns(&options).is_none()
+        if !game.has_goal() && board.turns_to_answer(&options).is_none()
             || wants_moves && !game.is_puzzle()
         {
             board.solutions(arguments.all.unwrap_or(1) as usize, &options)?;
@@ -45,7 +45,7 @@ impl Job for args::Solve {
     fn answer(&self, level: u64, board: &Board, options: &Options, out: &mut String) -> Answered {
         let stricter = self.never.as_ref().map(|formula| board.never(formula)).transpose()?;
         let board = stricter.as_ref().unwrap_or(board);
-        if self.answer && !self.letters || !self.json && board.answering_turns(options).is_some() {
+        if self.answer && !self.letters || !self.json && board.turns_to_answer(options).is_some() {
             return judge_answer(level, board, options, out);
         }
         let options = &options.started();

@@ -191,7 +191,7 @@ impl Board {
     }
 
     /// The rows of the board before its setup, with `×` in place of each of `parts`.
-    pub fn mark(&self, parts: &[Part]) -> Vec<String> {
+    pub fn rows_with_marks(&self, parts: &[Part]) -> Vec<String> {
         let format = &self.game().format;
         let gap = if format.words { " " } else { "" };
         let is_drawn_as_hexes = self.game().tiling == Tiling::Hex && !format.words;

@@ -191,27 +191,12 @@ impl Climber {
     }
 
     fn step(&mut self, context: &Context) -> Result<(), Limit> {
-        let Context { variation, criteria, solver, .. } = context;
         self.steps += 1;
         self.work += STEP_WORK + self.rating.map_or(0, |it| it.states);
         let Some((mut layout, mut board)) = self.propose(context)? else { return Ok(()) };
         self.tally.tried += 1;
-        let luck = self.rng.f64().ln();
-        let floor = self.rating.zip(self.layout.as_ref()).map_or(f64::MIN, |(rating, own)| {
-            // The scale of effort is one of factors, on which a share of it would be far too much.
-            let scale = if criteria.prefer == Measure::Effort { 4.0 } else { rating.merit.abs() };
-            self.fitness(context, own, rating) + (0.3 + TEMPERATURE * scale) * luck
-        });
-        let counts_moves = board.aim() == Some(Aim::FewestMoves);
-        let wants_length = criteria.prefer == Measure::Length
-            || self
-                .rating
-                .is_none_or(|it| it.unmet > 0.0 || !criteria.length.contains(&it.best.length));
-        // A graph that is cut short costs much, and is seldom of use.
-        let is_due = !self.walks_back || self.too_large < 2 + self.steps / 4;
-        let is_mappable = !board.game().has_setup_to_choose() && variation.covers_play();
-        let mut states = 0;
-        if wants_length && counts_moves && is_due && is_mappable {
+        let (floor, mut states) = (self.floor(context), 0);
+        if self.should_map(context, &board) {
             match self.hardest_start(context, &board, floor)? {
                 Start::Found(size, other) => {
                     (states, (layout, board)) = (size, other.unwrap_or((layout, board)))
@@ -223,38 +208,82 @@ impl Climber {
                 }
             }
         }
+        let rated = self.rate(context, &layout, &board)?;
+        let rated = rated.map(|(it, way)| (Rating { states: it.states.max(states), ..it }, way));
+        let fitness = rated.as_ref().map_or(f64::MIN, |it| self.fitness(context, &layout, it.0));
+        if fitness >= floor {
+            self.accept(context, (layout, board), rated, fitness);
+        }
+        Ok(())
+    }
+
+    /// The least fitness that this step may move to. Luck lowers it.
+    fn floor(&mut self, context: &Context) -> f64 {
+        let luck = self.rng.f64().ln();
+        self.rating.zip(self.layout.as_ref()).map_or(f64::MIN, |(rating, own)| {
+            // The scale of effort is one of factors, on which a share of it would be far too much.
+            let is_effort = context.criteria.prefer == Measure::Effort;
+            let scale = if is_effort { 4.0 } else { rating.merit.abs() };
+            self.fitness(context, own, rating) + (0.3 + TEMPERATURE * scale) * luck
+        })
+    }
+
+    /// Whether to look for the [hardest start](Self::hardest_start) of `board`.
+    fn should_map(&self, Context { variation, criteria, .. }: &Context, board: &Board) -> bool {
+        let lacks_length =
+            |it: Rating| it.unmet > 0.0 || !criteria.length.contains(&it.best.length);
+        let wants_length =
+            criteria.prefer == Measure::Length || self.rating.is_none_or(lacks_length);
+        // A graph that is cut short costs much, and is seldom of use.
+        let is_due = !self.walks_back || self.too_large < 2 + self.steps / 4;
+        let is_mappable = !board.game().has_setup_to_choose() && variation.covers_play();
+        wants_length && board.aim() == Some(Aim::FewestMoves) && is_due && is_mappable
+    }
+
+    /// The rating and a best solution of a board, if it is solved within the room that it gets.
+    fn rate(
+        &mut self,
+        Context { variation, criteria, solver, .. }: &Context,
+        layout: &Layout,
+        board: &Board,
+    ) -> Result<Option<(Rating, Way)>, Limit> {
         let room = match self.rating {
             Some(_) if !self.walks_back => u64::MAX,
             _ => 2 * self.room().max(FIRST_ROOM),
         };
         // A search for a win that is too far, or for none, would take the longest. But what a level
         // needs is not to be judged under such a bound.
+        let counts_moves = board.aim() == Some(Aim::FewestMoves);
         let is_bounded = self.walks_back && counts_moves && criteria.needs.is_empty();
         let most_moves = u32::try_from(*criteria.length.end()).into_iter();
         let most_moves = most_moves.chain(board.move_bound(&solver.options())).min();
         let near = solver.within(room, most_moves.filter(|_| is_bounded));
-        let rated = criteria.rate(&near, variation, (&layout, &board), &mut self.tally);
+        let rated = criteria.rate(&near, variation, (layout, board), &mut self.tally);
         let is_too_large = rated.as_ref().is_err_and(|why| why.limit() == Some(Limit::States));
         self.too_large += u64::from(is_too_large && !self.walks_back);
-        let rated = self.tally.pass_over(rated)?.flatten();
-        let rating = rated.as_ref().map(|(it, _)| Rating { states: it.states.max(states), ..*it });
-        let fitness = rating.map_or(f64::MIN, |rating| self.fitness(context, &layout, rating));
-        if fitness < floor {
-            return Ok(());
-        }
-        if rating.is_some() && (fitness > self.highest || self.rating.is_none()) {
+        Ok(self.tally.pass_over(rated)?.flatten())
+    }
+
+    /// Moves to a board, which becomes the candidate if it is the best level of this climb.
+    fn accept(
+        &mut self,
+        context: &Context,
+        (layout, board): (Layout, Board),
+        rated: Option<(Rating, Way)>,
+        fitness: f64,
+    ) {
+        if rated.is_some() && (fitness > self.highest || self.rating.is_none()) {
             (self.highest, self.last_gain) = (fitness, self.steps);
         }
         let is_best = |it: &Level| fitness > self.fitness(context, &it.layout, it.rating);
-        if let Some((rating, (_, way))) = rating.zip(rated)
-            && criteria.shortfall(rating) == 0.0
+        if let Some((rating, way)) = &rated
+            && context.criteria.shortfall(*rating) == 0.0
             && self.candidate.as_ref().is_none_or(is_best)
-            && let Some(level) = self.new_level(context, (layout.clone(), board), rating, &way)
+            && let Some(level) = self.new_level(context, (layout.clone(), board), *rating, way)
         {
             self.candidate = Some(level);
         }
-        (self.layout, self.rating) = (Some(layout), rating);
-        Ok(())
+        (self.layout, self.rating) = (Some(layout), rated.map(|it| it.0));
     }
 
     /// `None` if it is too like a level so far, or cannot be written.

@@ -50,7 +50,7 @@ impl Rules {
 
 impl Board {
     /// A listing of the program that the rules compile to for this board, unless the compiler declines.
-    pub fn program(&self) -> Option<String> {
+    pub fn compiled_listing(&self) -> Option<String> {
         let compiled = Compiled::new(Problem::new(&self.inner).ok()?, &Watch::unlimited());
         compiled.ok().map(|program| program.to_string())
     }

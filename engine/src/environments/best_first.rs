@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use gridwright_core::game::Status;
+use gridwright_core::wording::plural;
 use gridwright_search::{Answer, Ending, Limit, Partial, Watch, Way};
 use gridwright_solve::solvers::replay;
 use indexmap::IndexMap;
@@ -82,9 +83,12 @@ impl Search<'_> {
                 let Some(ratings) = rate(&self.keys(&fresh), &depths) else {
                     return Ok(Answer::stopped(Limit::Cancelled));
                 };
-                if ratings.len() != fresh.len() || ratings.iter().any(|it| it.is_nan()) {
-                    let why = format!("a rating must give each of {} states a number", fresh.len());
-                    return Err(Error::request(why));
+                if ratings.len() != fresh.len() {
+                    let (given, wanted) =
+                        (plural(ratings.len(), "number"), plural(fresh.len(), "state"));
+                    return Err(Error::request(format!("the rating gave {given} for {wanted}")));
+                } else if ratings.iter().any(|it| it.is_nan()) {
+                    return Err(Error::request("the rating gave NaN"));
                 }
                 self.open.extend(ratings.into_iter().map(order).zip(fresh).map(Reverse));
             }

@@ -71,6 +71,10 @@ impl Observer {
         for (text, range) in &view.extra {
             named.extend(this.extra(boards, text, *range)?);
         }
+        let mut names = foldhash::HashSet::default();
+        if let Some((name, _)) = named.iter().find(|it| !names.insert(&it.0)) {
+            return Err(Error::request(format!("`{}` has a plane already", printable(name))));
+        }
         this.add_window(&boards[0], view)?;
         if let Some(text) = &view.hidden {
             this.hidden = Some(this.formula(&boards[0], "hidden", text, Some(Type::Flag))?);
@@ -117,7 +121,8 @@ impl Observer {
         let named =
             planes::of_param(boards, text).or_else(|| planes::of_pattern(boards[0].game(), text));
         if let Some(named) = named {
-            return Ok(named);
+            let why = format!("`{}` is no formula, so it takes no range", printable(text));
+            return range.map_or(Ok(named), |_| Err(Error::request(why)));
         }
         let index = self.formula(&boards[0], "extra", text, None)?;
         let ty = self.formulas[index].1.ty;

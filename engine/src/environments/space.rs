@@ -8,7 +8,8 @@ use foldhash::fast::{FixedState, RandomState};
 use gridwright_core::game::{Status, Stuck};
 use gridwright_search::values::Stalemate;
 use gridwright_search::{
-    Children, Failure, Limit, Plan, Setup, Setups, Space, Verdicts, Watch, Way, Worker, finish,
+    Children, Failure, Limit, Plan, Setup, Setups, Space, Standing, Verdicts, Watch, Way, Worker,
+    finish,
 };
 use gridwright_solve::{Model, Problem, status_of};
 
@@ -69,6 +70,8 @@ pub struct Successors {
     pub chances: Vec<f64>,
     /// Whether it is won, lost, drawn or still in play.
     pub statuses: Vec<Status>,
+    /// With two players and while the game goes on, the index of the one who is to move.
+    pub movers: Vec<u8>,
     /// The goal's score, if a solution could end there.
     pub scores: Vec<Option<i64>>,
     /// The board's own number for the action.
@@ -249,6 +252,7 @@ impl StateSpace {
             all.keys.extend_from_slice(key);
             all.keys.push(self.checksum(key, !standing.goes_on(false)));
             all.statuses.push(status_of(standing));
+            all.movers.push((standing == Standing::Replying).into());
         }
         all.parents.extend(children.vias.iter().map(|via| via.parent));
         all.labels.extend(children.vias.iter().map(|via| via.label));

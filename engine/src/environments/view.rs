@@ -62,7 +62,7 @@ impl View {
         Self { facing: Some(formula.into()), ..self }
     }
 
-    /// Leaves every plane 0 on the cells where this formula holds.
+    /// Leaves every plane but a pattern's 0 on the cells where this formula holds.
     pub fn hidden(self, formula: &str) -> Self {
         Self { hidden: Some(formula.into()), ..self }
     }

@@ -80,6 +80,11 @@ impl Position {
         Ok(bytes)
     }
 
+    /// The bound on its moves, with those that are [played](Self::played): the rules', or its episode's.
+    pub fn max_moves(&self) -> Option<u32> {
+        self.stage.most_moves
+    }
+
     /// What decides its rolls: see [`Board::with_seed`].
     pub fn seed(&self) -> u64 {
         self.stage.seed

@@ -51,7 +51,7 @@ impl Board {
     }
 
     /// After how many turns the rules give their answer, if they are a simulation with nothing to win.
-    pub fn answering_turns(&self, options: &Options) -> Option<u32> {
+    pub fn turns_to_answer(&self, options: &Options) -> Option<u32> {
         let game = self.game();
         let is_timed = game.is_simulation() && game.answer.is_some() && self.aim().is_none();
         self.move_bound(options).filter(|_| is_timed && !game.has_setup_to_choose())
@@ -70,7 +70,7 @@ impl Board {
         if game.needs_policy() {
             return self.write_value(options, out);
         }
-        let (answer, end) = match self.answering_turns(options) {
+        let (answer, end) = match self.turns_to_answer(options) {
             Some(_) => self.run_turns(options).map(|(answer, end)| (answer, Some(end)))?,
             None => match self.play_to_win(options)? {
                 Some(found) => found,

@@ -120,7 +120,7 @@ impl<'a> Replay<'a> {
         if let Some(setup) = setup.clone()
             && (moves.is_some() || board.aim().is_none())
         {
-            let turns = board.answering_turns(&options).unwrap_or(DEFAULT_TURNS);
+            let turns = board.turns_to_answer(&options).unwrap_or(DEFAULT_TURNS);
             let moves = moves.unwrap_or(Moves::Turns(if game.is_simulation() { turns } else { 0 }));
             return Ok(Self { board, options, setup, moves, solution: None });
         }

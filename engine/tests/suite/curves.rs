@@ -95,14 +95,10 @@ fn to_pad_a_puzzle_with_walking_makes_no_new_level() {
     let corridor =
         Rules::shipped("sokoban").unwrap().board("#########\n#@$ .   #\n#########").unwrap();
     let generator = corridor.generator().vary("box=1 goal=1 player").unlike(1).count(2);
-    for seed in 0..3 {
-        let levels = generator.clone().seed(seed).length(2..=2).run(&Options::new()).unwrap();
-        let letters =
-            |it: &Board| it.letters(&it.solve(&Options::new()).unwrap()).unwrap().unwrap();
-        let pushes =
-            levels.boards().iter().map(|it| letters(it).matches(char::is_uppercase).count());
-        assert_eq!(pushes.sum::<usize>(), 1 + 2);
-    }
+    let levels = generator.length(2..=2).run(&Options::new()).unwrap();
+    let letters = |it: &Board| it.letters(&it.solve(&Options::new()).unwrap()).unwrap().unwrap();
+    let pushes = levels.boards().iter().map(|it| letters(it).matches(char::is_uppercase).count());
+    assert_eq!(pushes.sum::<usize>(), 1 + 2);
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn an_impossible_request_names_its_condition() {
     gridwright(&format!("{line} --length 9.."), "@$ .")
         .exits(3)
         .complains("no board met the length: they took from 1 to 2");
-    gridwright(&format!("{line} --needs wall"), "@$ .")
+    gridwright(&format!("{line} --needs wall --timeout 3"), "@$ .")
         .exits(3)
         .complains("no board needed `wall`");
     gridwright(&format!("{line} --score 1.."), "@$ .").exits(1).complains("no score");

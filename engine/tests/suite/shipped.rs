@@ -23,7 +23,7 @@ fn every_scenario_passes_on_the_fastest_engine() {
 #[test]
 fn every_scenario_passes_on_the_reference_engine() {
     // Only the larger levels are cut short.
-    let report = gridwright("test --engine reference --max-states 30000", "").exits(3).stdout;
+    let report = gridwright("test --engine reference --max-states 10000", "").exits(3).stdout;
     assert!(report.matches("  ok ").count() > 5 * report.matches("  limit ").count(), "{report}");
 }
 

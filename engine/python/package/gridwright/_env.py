@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import Error
-from ._games import METADATA, Arguments, Games, Start, warn_of_others
+from ._games import METADATA, Arguments, Games, HasFixedArguments, Start, warn_of_others
 from ._native import Board, Position
 from ._results import Options, Truth
 from ._spec import HasSpec
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class GameEnv(HasSpec, gymnasium.Env[NDArray[Any], Any]):
+class GameEnv(HasFixedArguments, HasSpec, gymnasium.Env[NDArray[Any], Any]):
     """Any rule file as an environment: what `gymnasium.make("gridwright/Game-v0", ...)` wraps.
 
     Args:

@@ -25,6 +25,7 @@ Start = tuple[int, Position | None]
 Frame = str | NDArray[np.uint8]
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}
 MAX_EPISODE_STEPS = 1000
+DEFAULTS: dict[str, Any] = {"step_reward": 0, "loss_reward": -1, "opponent": "random"}
 
 
 class Arguments(TypedDict, total=False):
@@ -46,6 +47,27 @@ class Arguments(TypedDict, total=False):
     cell_pixels: int | None
 
 
+class Fixed:
+    """An argument that cannot be changed later. To set it is an error, and not a silent nothing."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, instance: object, value: object) -> None:
+        raise AttributeError(f"{self._name!r} is fixed when the environment is made")
+
+    def __get__(self, instance: Any, owner: type) -> Any:
+        if instance is None:
+            return self
+        return instance._games.given.get(self._name)
+
+
+class HasFixedArguments:
+    step_reward, win_reward, loss_reward = Fixed(), Fixed(), Fixed()
+    max_moves, opponent, params = Fixed(), Fixed(), Fixed()
+    view, ground_truth = Fixed(), Fixed()
+
+
 def warn_of_others(options: Mapping[str, Any], *known: str) -> None:
     for name in options.keys() - known:
         warnings.warn(f"reset has no option {name!r}, only {', '.join(known)}", stacklevel=3)
@@ -61,10 +83,16 @@ class Games:
             raise ValueError(f"render_mode must be 'ansi' or 'rgb_array', not {self.render_mode!r}")
         params, fixtures = given.get("params") or {}, given.get("fixtures", False)
         self.boards = tuple(load_boards(given.get("rules"), given.get("boards"), params, fixtures))
-        view: View = {"size": given.get("size"), **(given.get("view") or {})}
+        view, size = given.get("view"), given.get("size")
+        if size is not None:
+            if view and view.get("size") is not None:
+                raise ValueError("size is given twice: by itself, and in the view")
+            view = (view or {}) | {"size": size}
         self.observer = observer(self.boards, view, given)
-        rewards = given.get("step_reward", 0), given.get("win_reward"), given.get("loss_reward", -1)
-        if (opponent := given.get("opponent", "random")) not in ("random", "best"):
+        own: dict[str, Any] = DEFAULTS | {key: it for key, it in given.items() if key != "boards"}
+        self.given = own
+        rewards = own["step_reward"], own.get("win_reward"), own["loss_reward"]
+        if (opponent := own["opponent"]) not in ("random", "best"):
             raise ValueError(f"opponent must be 'random' or 'best', not {opponent!r}")
         self.episodes = Episodes(self.observer, count, rewards, opponent == "best")
         self.is_random = self.observer.is_random

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.utils.seeding import np_random
 from numpy.typing import NDArray
 
-from ._games import Frame, Games
+from ._games import Frame, Games, HasFixedArguments
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ._results import Options, Truth
 
 
-class Member:
+class Member(HasFixedArguments):
     """It has the attributes of a `GameEnv`, but cannot be stepped or reset on its own."""
 
     def __init__(self, games: Games, index: int) -> None:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ._errors import Error
+from ._errors import Error, RequestError
 from ._native import Board, Rules, Scenario
 from ._results import Levels
 
@@ -39,7 +39,9 @@ def board_files(folder: Path) -> list[str]:
     def order(name: str) -> list[str | int]:
         return [int(it) if index % 2 else it for index, it in enumerate(re.split(r"(\d+)", name))]
 
-    names = sorted((it for it in os.listdir(folder) if it[0] != "." and not is_ron(it)), key=order)
+    names = sorted(
+        (it for it in os.listdir(folder) if not re.search(r"(?i)^\.|\.(ron|md)$", it)), key=order
+    )
     paths = [path for name in names if os.path.isfile(path := os.path.join(folder, name))]
     if not paths:
         raise ValueError(f"the folder {os.fspath(folder)!r} has no board files")
@@ -66,6 +68,8 @@ def load_boards(
             return [read(entry["text"], needed(rules).with_params(**entry["params"]), index)]
         if isinstance(entry, str) and not is_path(entry):
             return [read(entry, needed(rules), index)]
+        if not isinstance(entry, str | os.PathLike):
+            raise TypeError(f"boards[{index}] must be a Board, its text or a path, not {entry!r}")
         return open_path(entry)
 
     if isinstance(boards, str) and "\n" in boards:
@@ -83,7 +87,12 @@ def load_boards(
         boards = boards.boards
     elif isinstance(boards, Board):
         boards = [boards]
-    return [board for index, entry in enumerate(boards) for board in load(index, entry)]
+    elif not isinstance(boards, Iterable):
+        raise TypeError(f"boards must be a path, a list, a Board or a Scenario, not {boards!r}")
+    loaded = [board for index, entry in enumerate(boards) for board in load(index, entry)]
+    if not loaded:
+        raise RequestError("at least one board is needed")
+    return loaded
 
 
 def is_path(entry: str) -> bool:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._native import Board, Position, Space
 from ._results import Options, Solution
-from ._view import View, blank, observer, plane_names, refuse_others
+from ._view import View, blank, observer, plane_names, refuse_others, whole_number
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -34,6 +34,8 @@ class Successors:
     """An action that rolls has a successor for each outcome."""
     score: NDArray[np.float64]
     """The goal's score where a solution could end, and elsewhere NaN."""
+    mover: NDArray[np.int64]
+    """Of two players, the index of the one who is to move, while the game goes on."""
     won: NDArray[np.bool_]
     lost: NDArray[np.bool_]
     drawn: NDArray[np.bool_]
@@ -50,7 +52,12 @@ class StateSpace:
         self, start: Board | Position, *, view: View | None = None, **bound: int | None
     ) -> None:
         refuse_others(bound, ["view", "max_moves"], "keyword")
-        board, position = (start.board, start) if isinstance(start, Position) else (start, None)
+        if isinstance(start, Position):
+            board, position = start.board, start.copy()
+            bound = {"max_moves": start.max_moves, **bound}
+        else:
+            board, position = start, None
+        self._remake = partial(StateSpace, position or board, view=view, **bound)
         self._observer = observer([board], view, bound)
         self._space = Space(self._observer, position)
         self.plane_names: tuple[str, ...] = plane_names(self._observer)
@@ -80,7 +87,12 @@ class StateSpace:
 
     def position(self, key: bytes) -> Position:
         """The state with this key, to look at, to solve, or to reset an environment to."""
+        if not isinstance(key, bytes):
+            raise TypeError(f"one key is wanted, not {type(key).__name__}")
         return self._space.position(self._words([key]))
+
+    def __reduce__(self) -> tuple[Callable[[], StateSpace], tuple[()]]:
+        return self._remake, ()
 
     def _planes(self, words: NDArray[np.uint32], played: NDArray[np.uint32]) -> NDArray[Any]:
         planes = blank(self._observer, len(played))
@@ -103,9 +115,13 @@ def solve_by_rating(
 ) -> Solution:
     if not options.get("any"):
         raise ValueError("a search under a rating proves no solution best: add any=True")
-    if operator.index(batch) < 1:
-        raise ValueError(f"batch must be 1 or more, not {batch}")
-    bound = {"max_moves": options["max_moves"]} if "max_moves" in options else {}
+    if options.get("engine", "auto") != "auto":
+        raise ValueError("a search under a rating picks its own engine")
+    batch, bound = whole_number("batch", batch, 1), {}
+    if "max_moves" in options:
+        # A search counts its moves from where it starts, and planes from the start of the game.
+        most, played = options["max_moves"], start.played if isinstance(start, Position) else 0
+        bound["max_moves"] = None if most is None else played + whole_number("max_moves", most, 0)
     space = StateSpace(start, view=view, **bound)
 
     def rate_keys(words: NDArray[np.uint32], played: NDArray[np.uint32]) -> NDArray[np.float64]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from ._errors import LimitError, warn
 from ._native import Rules
 from ._results import Options
 from ._sources import Boards, Params, Path, load_boards
-from ._view import View, blank, observer, plane_names
+from ._view import View, blank, observer, plane_names, whole_number
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -36,6 +35,8 @@ class TrainingSet:
     dead: NDArray[np.bool_]
     cost: NDArray[np.int64]
     """What a best solution costs, or 0."""
+    score: NDArray[np.float64]
+    """The score that it ends with, or NaN."""
     board: NDArray[np.int64]
     """The number of the state's board."""
     plane_names: tuple[str, ...]
@@ -59,20 +60,22 @@ def training_set(
     `rules` and `params` are as for an environment. A limit holds for each board; but `max_memory`
     takes in the rows so far.
     """
-    most = sys.maxsize if per_board is None else operator.index(per_board)
-    if most < 1:
-        raise ValueError(f"per_board must be 1 or more, or None, not {per_board}")
+    if "size" in options:
+        raise TypeError("a size goes in the view: view={'size': ...}")
+    most = sys.maxsize if per_board is None else whole_number("per_board", per_board, 1)
+    seed = whole_number("seed", seed, 0)
     loaded = load_boards(rules, boards, params or {}, False)
     own = observer(loaded, view, options)
     row_bytes = blank(own).nbytes
     planes = blank(own, min(most * len(loaded), RESERVED_BYTES // row_bytes))
     rows, skipped, cause, memory = 0, [], "", options.get("max_memory")
-    labels = [(np.empty(0, np.int64),) * 3 + (np.empty((0, own.action_count), np.bool_),)]
+    wholes, flags = np.empty(0, np.int64), np.empty((0, own.action_count), np.bool_)
+    labels = [(wholes, wholes, np.empty(0), wholes, flags)]
     for number in range(len(loaded)):
         if memory is not None:
             options["max_memory"] = max(memory - rows * row_bytes, 0)
         try:
-            graph, states, distance, paid, best = own.label(number, most, seed, **options)
+            graph, states, distance, paid, score, best = own.label(number, most, seed, **options)
         except LimitError as error:
             skipped.append(number)
             cause = error.cause
@@ -81,10 +84,14 @@ def training_set(
         if rows > len(planes):
             planes.resize((rows, *own.shape), refcheck=False)
         own.write_graph(number, graph, states, planes[first:rows])
-        labels.append((distance, paid.astype(np.int64), np.full(len(states), number), best))
+        labels.append((distance, paid.astype(np.int64), score, np.full(len(states), number), best))
         del graph
     planes.resize((rows, *own.shape), refcheck=False)
     if skipped:
         warn(f"{len(skipped):,} of {len(loaded):,} boards are skipped, as {cause}")
-    distance, cost, board, best = (np.concatenate(column) for column in zip(*labels, strict=True))
-    return TrainingSet(planes, distance, best, distance < 0, cost, board, plane_names(own), skipped)
+    distance, cost, score, board, best = (
+        np.concatenate(column) for column in zip(*labels, strict=True)
+    )
+    return TrainingSet(
+        planes, distance, best, distance < 0, cost, score, board, plane_names(own), skipped
+    )

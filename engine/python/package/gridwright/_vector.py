@@ -12,7 +12,15 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from ._errors import Error
-from ._games import MAX_EPISODE_STEPS, METADATA, Arguments, Games, Start, warn_of_others
+from ._games import (
+    MAX_EPISODE_STEPS,
+    METADATA,
+    Arguments,
+    Games,
+    HasFixedArguments,
+    Start,
+    warn_of_others,
+)
 from ._member import Member
 from ._native import Board, Position
 from ._results import Options, Truth
@@ -25,9 +33,10 @@ Array = NDArray[Any]
 Flags = NDArray[np.bool_]
 # What all the games have in common with the vector.
 SHARED = "boards", "plane_names", "render_mode", "metadata", "spec"
+OF_THE_VECTOR = "action_space", "observation_space", "max_episode_steps", "autoreset_mode"
 
 
-class GameVectorEnv(HasSpec, VectorEnv[Array, Array, Array]):
+class GameVectorEnv(HasFixedArguments, HasSpec, VectorEnv[Array, Array, Array]):
     """What `gymnasium.make_vec("gridwright/Game-v0", ...)` makes. It takes the arguments of a
     `GameEnv`, and with the same seed plays the same episodes as a `SyncVectorEnv` of those."""
 
@@ -171,7 +180,7 @@ class GameVectorEnv(HasSpec, VectorEnv[Array, Array, Array]):
 
     def set_attr(self, name: str, values: Any) -> None:
         """Gives each game its `np_random`, or an attribute of your own: one value, or a list."""
-        if name in ("action_space", "observation_space", *SHARED, *Arguments.__annotations__):
+        if name in (*SHARED, *OF_THE_VECTOR, *Arguments.__annotations__):
             raise AttributeError(f"{name!r} is fixed when the environment is made")
         for member, value in zip(self._members, self._for_each(name, values), strict=True):
             setattr(member, name, value)

@@ -30,7 +30,7 @@ class View(TypedDict, total=False):
     facing: str
     """A formula for the direction on that cell which is up in the window."""
     hidden: str
-    """A formula for the cells where every plane is 0."""
+    """A formula for the cells where every plane but a pattern's is 0."""
 
 
 def refuse_others(given: Iterable[str], known: Iterable[str], what: str) -> None:
@@ -50,22 +50,36 @@ def pair(name: str, given: Any, least: int, what: str = "the rows and the column
 
 def observer(boards: Sequence[Board], view: View | None, options: Mapping[str, Any]) -> Observer:
     """Of the `options`, only the bound on moves counts."""
-    view = view or {}
+    view = {} if view is None else view
+    if not isinstance(view, Mapping):
+        raise TypeError(f"view must be a dict, not {view!r}")
     refuse_others(view, View.__annotations__, "key of a view")
     window, extra = None, view.get("extra", ())
     if view.keys() & {"window", "around", "at"}:
         if "window" not in view or "around" not in view:
             raise ValueError("a window needs both `window`, its size, and `around`, such as a kind")
         sides = view["window"]
-        rows, cols = pair("window", sides if np.ndim(sides) else (sides, sides), 1)
+        is_square = isinstance(sides, int | np.integer) and sides > 0
+        rows, cols = pair("window", (sides, sides) if is_square else sides, 1)
         at = pair("at", view.get("at", (rows // 2, cols // 2)), 0, "a row and a column")
         window = view["around"], (rows, cols), at
     if not isinstance(extra, Mapping):
         extra = dict.fromkeys([extra] if isinstance(extra, str) else extra)
+    for text in (*extra, *(view.get(key) or "" for key in ("around", "facing", "hidden"))):
+        if not isinstance(text, str):
+            raise TypeError(f"a formula of a view must be a string, not {text!r}")
+    if not isinstance(view.get("params", True), bool):
+        raise TypeError(f"a view's params must be True or False, not {view['params']!r}")
+    least = -(2**63)
     whole = {
         "size": None if view.get("size") is None else pair("size", view["size"], 1),
         "extra": [
-            (text, None if ends is None else pair(text, ends, -(2**63), "the least and the most"))
+            (
+                text,
+                None
+                if ends is None
+                else pair(f"the range of `{text}`", ends, least, "two numbers"),
+            )
             for text, ends in extra.items()
         ],
         "params": view.get("params", True),
@@ -88,7 +102,13 @@ def blank(observer: Observer, *counts: int) -> NDArray[Any]:
 
 def planes_of(position: Position, view: View | None, **bound: int | None) -> NDArray[Any]:
     refuse_others(bound, ["view", "max_moves"], "keyword")
-    own = observer([position.board], view, bound)
+    own = observer([position.board], view, {"max_moves": position.max_moves, **bound})
     planes = blank(own)
     own.write_position(0, position, planes)
     return planes
+
+
+def whole_number(name: str, given: Any, least: int) -> int:
+    if not isinstance(given, int | np.integer) or given < least:
+        raise ValueError(f"{name} must be a whole number, of {least} or more, not {given!r}")
+    return int(given)

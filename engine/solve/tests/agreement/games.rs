@@ -128,21 +128,8 @@ impl Case {
             false => 0..=1,
         };
         let mut turn = author.steps(turn, 0);
-        let has_players = author.contested && !actions.is_empty() && author.chance(60);
-        if author.contested && (!has_players || author.chance(40)) {
-            let is_plain = actions.is_empty() && author.chance(70);
-            let rolls = author.scoped(|it| it.list(1..=2, |it| it.rolling_steps(is_plain)));
-            turn = if turn.is_empty() { rolls } else { format!("{turn}, {rolls}") };
-        }
-        let mut players = "";
-        if has_players {
-            let again = format!(
-                "Set(name: \"again\", to: \"{} and mover == k1\")",
-                author.formula(Flag, Single)
-            );
-            turn = format!("Move(who: \"mine\", dir: \"right\"), {again}, {turn}");
-            players = r#" players: "k0 k1","#;
-        }
+        let has_players = author.contested && author.contest(&mut turn, !actions.is_empty());
+        let players = if has_players { r#" players: "k0 k1","# } else { "" };
         let goal = if author.placing || author.contested {
             author.demanding_goal()
         } else {
@@ -178,6 +165,22 @@ impl std::fmt::Display for Case {
 }
 
 impl Author {
+    /// Adds rolls to the `turn`, or steps for two players, or both. It tells whether there are two.
+    fn contest(&mut self, turn: &mut String, has_actions: bool) -> bool {
+        let has_players = has_actions && self.chance(60);
+        if !has_players || self.chance(40) {
+            let is_plain = !has_actions && self.chance(70);
+            let rolls = self.scoped(|it| it.list(1..=2, |it| it.rolling_steps(is_plain)));
+            *turn = if turn.is_empty() { rolls } else { format!("{turn}, {rolls}") };
+        }
+        if has_players {
+            let flag = self.formula(Flag, Single);
+            let again = format!("Set(name: \"again\", to: \"{flag} and mover == k1\")");
+            *turn = format!("Move(who: \"mine\", dir: \"right\"), {again}, {turn}");
+        }
+        has_players
+    }
+
     pub fn chance(&mut self, percent: u32) -> bool {
         self.rng.u32(0..100) < percent
     }

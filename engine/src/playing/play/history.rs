@@ -68,7 +68,7 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    /// The cell that each left, and its direction.
+    /// For each entity that the move has moved: the cell that it left, and its direction.
     pub fn movers(&self) -> Vec<(usize, Dir)> {
         let mover = |what: &Happened| match what {
             Happened::Moved { who, dir, .. } => Some((who.cells[0], *dir)),
