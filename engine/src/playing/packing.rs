@@ -1,9 +1,8 @@
 //! A position apart from its board: as bytes, and as a start to go on from.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use gridwright_core::game::{Entity, Stage, Status, World};
+use gridwright_core::game::{Area, Entity, Stage, Status, World};
 use serde::{Deserialize, Serialize};
 
 use super::position::Position;
@@ -16,7 +15,7 @@ const STATUSES: [Status; 4] = [Status::Playing, Status::Won, Status::Lost, Statu
 #[derive(Serialize, Deserialize)]
 struct Packed {
     /// Of a board that grows: its size by now, whether it wraps, and where the written board lies.
-    grown: Option<([usize; 2], [bool; 2], [Range<usize>; 2])>,
+    grown: Option<([usize; 2], [bool; 2], Area)>,
     most_moves: Option<u32>,
     seed: u64,
     /// The kind, the id, the cells and the fields of each.

@@ -64,8 +64,7 @@ class Fixed:
 
 class HasFixedArguments:
     step_reward, win_reward, loss_reward = Fixed(), Fixed(), Fixed()
-    max_moves, opponent, params = Fixed(), Fixed(), Fixed()
-    view, ground_truth = Fixed(), Fixed()
+    max_moves, opponent, ground_truth = Fixed(), Fixed(), Fixed()
 
 
 def warn_of_others(options: Mapping[str, Any], *known: str) -> None:

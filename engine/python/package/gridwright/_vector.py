@@ -81,10 +81,8 @@ class GameVectorEnv(HasFixedArguments, HasSpec, VectorEnv[Array, Array, Array]):
     @np_random.setter
     def np_random(self, random: np.random.Generator) -> None:
         self._np_random, self._np_random_seed = random, -1
-        for member, seed in zip(
-            self._members, random.integers(1 << 63, size=self.num_envs).tolist(), strict=True
-        ):
-            member.seed(seed)
+        for member in self._members:
+            member.seed(int(random.integers(1 << 63)))
 
     def reset(
         self,
@@ -198,11 +196,8 @@ class GameVectorEnv(HasFixedArguments, HasSpec, VectorEnv[Array, Array, Array]):
     ) -> tuple[Array, Array, Flags, dict[str, Any]]:
         """Restarts the games that are new, some at these `starts`, and steps the others."""
         # The native call restarts a game on a board's number, steps it on -1, and leaves it on -2.
-        games, orders, boards = (
-            self._games,
-            np.full(self.num_envs, -1, np.int64),
-            self._boards.copy(),
-        )
+        orders = np.full(self.num_envs, -1, np.int64)
+        games, boards = self._games, self._boards.copy()
         try:
             for index in np.flatnonzero(is_new).tolist():
                 random = self._members[index].np_random
