@@ -182,6 +182,8 @@ fn share(other: &Record, leader: &Record, records: &[Record], has_solution: bool
         Role::Prover => return other.weight * in_phases(PROVER_SHARES, FAIR_CHANCE, spent),
         Role::Batched if is_broad => BATCHED_SHARE,
         Role::Batched => 0.0,
+        // One long piece of work is no proof that a solver which was the faster has become slow.
+        Role::Main if other.was_cut && other.was_faster_than(leader) => return BATCHED_SHARE,
         // The leader cannot finish one piece of work, so anything may be faster.
         Role::Main | Role::Serial if leader.was_cut => BATCHED_SHARE,
         Role::Serial if is_broad && records.iter().any(is_promising) => 0.0,

@@ -48,7 +48,7 @@ pub struct Record {
     /// That work has been cut off once, after so long.
     pub(super) was_cut: bool,
     /// The time spent and the states reached as the present lap began. A lap ends with a slice
-    /// that finds states.
+    /// that finds states and is not cut off, so that one long piece of work spoils only one lap.
     lap: (Duration, u64),
     /// The seconds that a state took in the last two laps.
     paces: [Option<f64>; 2],
@@ -89,7 +89,7 @@ impl Record {
         self.price = if self.was_cut { took } else { slice.price.get() };
         self.progress = Progress { states: progress.states.max(self.lap.1), ..progress };
         let found = self.progress.states - self.lap.1;
-        if found > 0 {
+        if found > 0 && !self.was_cut {
             let pace = (self.searching - self.lap.0).as_secs_f64() / found as f64;
             self.paces = [self.paces[1], Some(pace)];
             self.lap = (self.searching, progress.states);
@@ -116,6 +116,11 @@ impl Record {
             [_, Some(only)] => Some(only.max(stalled)),
             _ => (self.role == Role::Main).then_some(f64::INFINITY),
         }
+    }
+
+    /// Whether one of its last laps that found states was quicker than the `other` is now.
+    pub(super) fn was_faster_than(&self, other: &Self) -> bool {
+        other.pace().is_some_and(|theirs| self.paces.iter().flatten().any(|&own| own < theirs))
     }
 
     /// About how many states a layer has. The first few count for little.

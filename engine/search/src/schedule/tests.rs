@@ -205,3 +205,12 @@ fn a_prover_that_is_ahead_does_not_starve_a_finder() {
     assert!(prover > search / 2, "{prover:?} beside {search:?}");
     assert!(finder > (search + prover) / 6, "{finder:?} beside {search:?} and {prover:?}");
 }
+
+#[test]
+fn a_leader_that_is_cut_off_once_gets_the_lead_back() {
+    let main = Fake { pace: |state| if state == 200 { 30_000 } else { 10 }, ..MAIN };
+    let serial = Fake { role: Role::Serial, building: 500, pace: |_| 100, ..MAIN };
+    let (winner, micros, _) = race(&[main, serial], 1 << 30);
+    assert_eq!(winner, Role::Main);
+    assert!(micros < 1_300_000, "{micros}");
+}
