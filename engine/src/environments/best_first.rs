@@ -99,10 +99,10 @@ impl Search<'_> {
             parents = std::iter::from_fn(|| Some(self.open.pop()?.0.1)).take(batch).collect();
             if parents.is_empty() {
                 let is_cut = |it: &Node| it.is_playing && Some(it.depth) == self.bound;
-                let is_cut = self.nodes.values().any(is_cut);
-                return Ok(Answer::empty(
-                    [Ending::Unsolvable, Ending::NoneWithinMoves][usize::from(is_cut)],
-                ));
+                return Ok(Answer::empty(match self.nodes.values().any(is_cut) {
+                    true => Ending::NoneWithinMoves,
+                    false => Ending::Unsolvable,
+                }));
             }
             self.expanded += parents.len() as u64;
             found = self.space.successors(&self.keys(&parents))?;

@@ -7,7 +7,7 @@ use gridwright_search::{Aim, Failure, Setup, Watch};
 use gridwright_solve::{Arrival, Interrupt, Problem, Stepper, status_of};
 
 use super::Environment;
-use super::observer::Observed;
+use super::observation::Observed;
 use super::setup::{Choosing, Progress, prepare, stopped};
 use crate::error::{Error, ErrorKind, Result, bad_move};
 use crate::loading::board::Board;

@@ -4,6 +4,7 @@ mod actions;
 mod best_first;
 mod episode;
 mod labels;
+mod observation;
 mod observer;
 mod planes;
 mod setup;
@@ -18,9 +19,9 @@ pub use episode::Episode;
 use gridwright_core::game::Game;
 use gridwright_core::wording::grouped;
 use gridwright_search::Watch;
-use gridwright_solve::{Model, Problem, Stepper};
+use gridwright_solve::{Problem, Stepper};
 pub use labels::Labels;
-use observer::{Number, Observed, Observer};
+use observer::Observer;
 pub use planes::Plane;
 pub use space::{StateSpace, Successors};
 pub use truth::Truth;
@@ -30,8 +31,6 @@ pub use view::View;
 use crate::error::{Error, ErrorKind, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
-use crate::playing::position::Position;
-use crate::solving::graph::Graph;
 
 /// The most numbers in one observation, and the most actions.
 const MOST_NUMBERS: usize = 1 << 24;
@@ -166,77 +165,6 @@ impl Environment {
     /// Starts a game on the board that has this number.
     pub fn episode(&self, board: usize) -> Result<Episode> {
         Episode::new(self.clone(), board)
-    }
-
-    /// Writes the [observation](Episode::observe) of a position of the board that has this number.
-    pub fn observe<T: Copy + Default + TryFrom<i64>>(
-        &self,
-        board: usize,
-        position: &Position,
-        out: &mut [T],
-    ) -> Result<()> {
-        let (board, Position { world, unfinished_setup, played, .. }) =
-            (self.board(board)?, position);
-        board.check_own(position)?;
-        let choosing =
-            unfinished_setup.as_ref().and_then(|it| Some((it.len() - 1, &it.last()?[..])));
-        let observed = Observed {
-            board,
-            stage: board.stage(),
-            state: world,
-            world: &|| world.clone(),
-            choosing,
-            played: *played,
-        };
-        self.0.observer.write_one(&observed, out)
-    }
-
-    /// Writes the observations of some `states` of that board's graph, one after another. Each has the
-    /// moves that are left after the shortest way to it.
-    pub fn observe_graph<T: Copy + Default + TryFrom<i64>>(
-        &self,
-        board: usize,
-        graph: &Graph,
-        states: &[u32],
-        out: &mut [T],
-    ) -> Result<()> {
-        self.board(board)?.check_stage(graph.stage(), "graph")?;
-        if let Some(state) = states.iter().find(|it| !graph.inner.states().contains(it)) {
-            let count = grouped(graph.state_count());
-            return Err(Error::request(format!(
-                "there is no state {state}: the numbers are below {count}"
-            )));
-        }
-        let Some(model) = graph.model.as_deref() else { return Ok(()) };
-        let keys = Vec::from_iter(states.iter().flat_map(|&it| graph.inner.key(it)).copied());
-        let has_bound = self.board(board)?.move_bound(&self.0.options).is_some();
-        let played = |index| if has_bound { graph.inner.depth(states[index]) } else { 0 };
-        self.observe_keys(board, model, &keys, played, out)
-    }
-
-    /// `played` gives the moves before the key with an index.
-    fn observe_keys<T: Number>(
-        &self,
-        board: usize,
-        model: &dyn Model,
-        keys: &[u32],
-        played: impl Fn(usize) -> u32,
-        out: &mut [T],
-    ) -> Result<()> {
-        let (board, observer, each) =
-            (self.board(board)?, &self.0.observer, keys.chunks(model.width()));
-        let mut outs = observer.split(out, each.len())?.zip(each).enumerate();
-        let mut written = Ok(());
-        model.read(keys, &mut |state| {
-            if let (Ok(()), Some((index, (out, key)))) = (&written, outs.next()) {
-                let (world, played) = (&|| model.world(key), played(index));
-                written = observer.write(
-                    &Observed { board, stage: board.stage(), state, world, choosing: None, played },
-                    out,
-                );
-            }
-        });
-        written
     }
 
     fn board(&self, number: usize) -> Result<&Board> {
