@@ -1,8 +1,7 @@
 // The engine, at arm's length. It runs only in workers, so nothing that it does can hold up the page.
 
-import startBrotli, { decompress } from "brotli-dec-wasm/web";
 import { byId } from "./dom.js";
-import { fromBase64 } from "./packing.js";
+import { startWorker } from "./workers.js";
 /** @import { Jobs, Limits, Progress, Requests } from "./requests.js" */
 
 /**
@@ -23,17 +22,17 @@ export const MEGABYTES = 1024;
 /** The end of work that nobody waits for any more. */
 export class Stopped extends Error {}
 
-/** @type {Promise<WebAssembly.Module> | undefined} */
-let compiled;
-/** @type {string | undefined} */
-let script;
-
-/** Brotli makes the engine a quarter smaller than gzip does, but few browsers can unpack it. */
-async function compile() {
-  const [decoder, packed] = (byId("engine").textContent ?? "").split(" ").map(fromBase64);
-  await startBrotli({ module_or_path: decoder });
-  return WebAssembly.compile(/** @type {Uint8Array<ArrayBuffer>} */ (decompress(packed)));
-}
+/** @type {Promise<WebAssembly.Module>} */
+const compiled = new Promise((resolve, reject) => {
+  const unpacker = /** @type {Worker} */ (Reflect.get(window, "unpacker"));
+  unpacker.onerror = () => reject("its worker could not start");
+  unpacker.onmessage = ({ data }) => {
+    unpacker.terminate();
+    if (data instanceof WebAssembly.Module) resolve(data);
+    else reject(data.crash);
+  };
+  unpacker.postMessage(byId("engine").textContent);
+});
 
 /** One worker, which starts when it is needed and takes its errands in turn. */
 export class Engine {
@@ -94,7 +93,7 @@ export class Engine {
   async #begin() {
     const [errand] = this.#errands;
     try {
-      const module = await (compiled ??= compile());
+      const module = await compiled;
       if (errand !== this.#errands[0]) return;
       (this.#worker ??= this.#hire(module)).postMessage(errand.request);
       this.#watch(errand);
@@ -105,9 +104,7 @@ export class Engine {
 
   /** @param {WebAssembly.Module} module */
   #hire(module) {
-    const source = byId("worker").textContent ?? "";
-    script ??= URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
-    const worker = new Worker(script);
+    const worker = startWorker();
     worker.onmessage = ({ data }) => worker === this.#worker && this.#hear(data);
     worker.onerror = () => worker === this.#worker && this.#fail("The engine could not start.");
     worker.postMessage(module);

@@ -1,4 +1,8 @@
 // The engine in a worker. It is sent the compiled module, and then one request at a time.
+// Sent the packed engine as text, it answers with that module.
+
+import { decompress, initSync } from "brotli-dec-wasm/web";
+import { fromBase64 } from "./packing.js";
 
 /**
  * @typedef {object} Exports
@@ -28,8 +32,19 @@ const host = {
   },
 };
 
-onmessage = (/** @type {MessageEvent<WebAssembly.Module | object>} */ { data }) => {
+/**
+ * Brotli makes the engine a quarter smaller than gzip does, but few browsers can unpack it.
+ * @param {string} text A decoder and the packed engine, in Base64.
+ */
+function unpack(text) {
+  const [decoder, packed] = text.split(" ").map(fromBase64);
+  initSync({ module: decoder });
+  return new WebAssembly.Module(/** @type {Uint8Array<ArrayBuffer>} */ (decompress(packed)));
+}
+
+onmessage = (/** @type {MessageEvent<WebAssembly.Module | object | string>} */ { data }) => {
   try {
+    if (typeof data === "string") return postMessage(unpack(data));
     if (data instanceof WebAssembly.Module) {
       const { exports } = new WebAssembly.Instance(data, { host });
       engine = /** @type {Exports} */ (/** @type {unknown} */ (exports));

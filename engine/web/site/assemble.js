@@ -103,7 +103,8 @@ const engine = [
 ]
   .map((bytes) => bytes.toString("base64"))
   .join(" ");
-const worker = `<script id="worker" type="text/plain">${bundle("worker.js")}</script>`;
+const worker = `<script id="worker" type="text/plain">${bundle("worker.js")}</script>
+<script>${bundle("unpacker.js")}</script>`;
 const data = {
   examples: examples(),
   manual: readManual(read("docs/language.md"), read("docs/boards.md")),
@@ -112,7 +113,7 @@ const data = {
 };
 const html = page(
   "playground",
-  `<script id="engine" type="text/plain">${engine}</script>${worker}
+  `${worker}<script id="engine" type="text/plain">${engine}</script>
 <script id="data" type="application/json">${JSON.stringify(data).replaceAll("<", "\\u003c")}</script>
 <script>${bundle("playground/main.js")}</script>`,
 );

@@ -68,17 +68,9 @@ async function race(ask, folder, game, board) {
   const level = `Scenario(format: 1, rules: "${game}", levels: [(board: ${JSON.stringify(board)})])`;
   const file = path.join(folder, "level.ron");
   writeFileSync(file, level);
-  const words = [
-    "solve",
-    file,
-    "--json",
-    "--threads",
-    "1",
-    "--engine",
-    "compiled",
-    "--max-memory",
-    "1G",
-  ];
+  // The page has no symbolic engine, but it has the pattern databases that sliding tiles need.
+  const engine = game === "sliding-tiles" ? "auto" : "compiled";
+  const words = ["solve", file, "--json", "--threads=1", `--engine=${engine}`, "--max-memory=1G"];
   const pairs = await repeat(ROUNDS, async (round) => {
     // Other rules each time, as the engine remembers what was fast for the last.
     const subject = { rules: read(`rules/${game}.ron`) + " ".repeat(round), level };

@@ -1,5 +1,7 @@
 // The playground. Each part listens to the work for itself.
 
+// First, so that the engine is unpacked while the editors are made.
+import "../engine.js";
 import { followDaylight } from "../daylight.js";
 import { byId } from "../dom.js";
 import "./answer.js";
