@@ -110,7 +110,7 @@ test("two tabs on a web host follow each other, and keep both versions where the
     await press(other, "Go back");
     await says(other, "#rules", "// one other second");
   };
-  await visit(use, { url, offline: false }).finally(() => server.close());
+  await visit(use, { url, first: null, offline: false }).finally(() => server.close());
 });
 
 test("a browser that stores nothing says so, and still has a way back", () =>

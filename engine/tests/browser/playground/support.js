@@ -5,18 +5,21 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
-import { browser, folder } from "../support.js";
+import { browser, folder, writeFile } from "../support.js";
 import { site, spot } from "./site.js";
 
 export const PHONE = { viewport: { width: 375, height: 700 }, hasTouch: true, isMobile: true };
 export const address = pathToFileURL(site).href;
 
-function bookmark(name) {
-  try {
-    localStorage["gridwright.bookmark"] ??= JSON.stringify({ id: `example:${name}`, level: 0 });
-  } catch {
-    // A sandboxed frame has no storage.
-  }
+/**
+ * Stores a bookmark as an earlier visit would, from an empty file, as all files share one storage.
+ * An init script would not do: Chromium may lose the storage of a file that uses it so early.
+ */
+async function bookmark(page, example) {
+  writeFile("empty.html", "");
+  await page.goto(pathToFileURL(path.join(folder, "empty.html")).href);
+  const text = JSON.stringify({ id: `example:${example}`, level: 0 });
+  await page.evaluate((text) => localStorage.setItem("gridwright.bookmark", text), text);
 }
 
 /** Opens a page in a new profile, offline, on the `first` example. Any error or request fails the test. */
@@ -31,9 +34,9 @@ export async function visit(use, { url = address, before, first = "sokoban", ...
     (it) => it.isNavigationRequest() || it.url().startsWith("blob:") || trouble.push(it.url()),
   );
   try {
-    if (first) await context.addInitScript(bookmark, first);
-    if (before) await context.addInitScript(before);
     const page = await context.newPage();
+    if (first) await bookmark(page, first);
+    if (before) await context.addInitScript(before);
     await page.goto(url);
     await page.locator("#name:not(:empty)").waitFor();
     await use(page);
