@@ -34,6 +34,8 @@ pub(super) struct Context<'a> {
     pub solver: &'a Solver,
     /// The boards on the template's way to a win, once a climber has wanted them.
     pub near_wins: &'a OnceLock<Vec<Layout>>,
+    /// Whether it is to start from small random boards, however often they fail.
+    pub starts_at_random: bool,
     /// Those of the levels so far.
     pub likenesses: &'a [Likeness],
     pub outlines: &'a [Outline],
@@ -88,6 +90,10 @@ impl Climber {
         (self.highest, self.last_gain) = (f64::MIN, self.steps);
     }
 
+    pub fn has_random_start(&self) -> bool {
+        !self.walks_back && self.rating.is_some()
+    }
+
     fn restart(&mut self) {
         let (walks_back, doublings, seed) = (self.walks_back, self.doublings, self.rng.u64(..));
         *self = Self {
@@ -106,6 +112,10 @@ impl Climber {
 
     /// Takes so many `steps`, or fewer if it has a level by then.
     pub fn climb(&mut self, context: &Context, steps: u32) -> Result<Option<Level>, Limit> {
+        if self.walks_back && context.starts_at_random {
+            (self.walks_back, self.doublings) = (false, 0);
+            self.restart();
+        }
         for _ in 0..steps {
             let had_searched_enough = self.has_searched_enough();
             if let Err(limit) = self.step(context) {
@@ -127,7 +137,7 @@ impl Climber {
                 return Ok(Some(level));
             }
             if is_stuck {
-                if self.rating.is_none() {
+                if self.rating.is_none() && !context.starts_at_random {
                     self.doublings = (self.doublings + u32::from(is_too_large)).min(24);
                     self.walks_back = !self.walks_back && !context.near_wins().is_empty();
                 }

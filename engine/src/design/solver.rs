@@ -1,5 +1,7 @@
 //! Runs many searches under one timeout.
 
+use std::sync::OnceLock;
+
 use gridwright_search::clock::Instant;
 use gridwright_search::{Answer, Ending, Limit, Plan, Setup, Watch, Way};
 
@@ -31,12 +33,14 @@ pub(crate) struct Solved {
 
 pub(crate) struct Solver {
     options: Options,
+    /// The limit on memory is kept, as to ask the system for it takes longer than a small search.
+    memory: OnceLock<usize>,
 }
 
 impl Solver {
     /// Starts the clock.
     pub fn new(options: Options) -> Self {
-        Self { options: options.started() }
+        Self { options: options.started(), memory: OnceLock::new() }
     }
 
     pub fn options(&self) -> Options {
@@ -45,15 +49,16 @@ impl Solver {
 
     /// On the same clock, for one of so many `searches` at once, each beside so many `bytes` of its own.
     pub fn beside(&self, bytes: usize, searches: usize) -> Result<Self, Limit> {
-        let left = self.options.memory_for_each(searches).checked_sub(bytes);
-        Ok(Self { options: self.options().max_memory(left.ok_or(Limit::Memory)?) })
+        let memory = self.memory.get_or_init(|| self.options.memory_for_each(1));
+        let left = (memory / searches).checked_sub(bytes).ok_or(Limit::Memory)?;
+        Ok(Self::new(self.options().max_memory(left)))
     }
 
     /// On the same clock, for searches of no more `states`, and for solutions of no more `moves`.
     pub fn within(&self, states: u64, moves: Option<u32>) -> Self {
         let mut options = self.options();
         options.max_states = Some(options.max_states.map_or(states, |most| most.min(states)));
-        Self { options: moves.into_iter().fold(options, |it, moves| it.max_moves(Some(moves))) }
+        Self::new(moves.into_iter().fold(options, |it, moves| it.max_moves(Some(moves))))
     }
 
     pub fn watch(&self) -> Watch {

@@ -28,6 +28,8 @@ pub(super) struct Team<'a> {
     threads: usize,
     seeds: Rng,
     near_wins: OnceLock<Vec<Layout>>,
+    /// Whether some climber has come from a random board to a solvable one.
+    has_random_start: bool,
     likenesses: Vec<Likeness>,
     outlines: Vec<Outline>,
     pub levels: Vec<Level>,
@@ -45,17 +47,17 @@ pub(super) struct Missing {
 
 impl<'a> Team<'a> {
     pub fn new(variation: &'a Variation, solver: &'a Solver, threads: usize, seed: u64) -> Self {
-        let (likenesses, outlines, levels, near_wins) = Default::default();
         let (threads, seeds) = (threads.min(CLIMBERS), Rng::with_seed(seed));
         Self {
             variation,
             solver,
             threads,
             seeds,
-            near_wins,
-            likenesses,
-            outlines,
-            levels,
+            near_wins: OnceLock::new(),
+            has_random_start: false,
+            likenesses: Vec::new(),
+            outlines: Vec::new(),
+            levels: Vec::new(),
             tried: 0,
         }
     }
@@ -91,6 +93,7 @@ impl<'a> Team<'a> {
             for (index, (result, climber)) in results.into_iter().zip(&mut climbers).enumerate() {
                 limit = limit.or(result.as_ref().err().copied());
                 self.tried += climber.tally.tried;
+                self.has_random_start |= climber.has_random_start();
                 tallies[tasks[index].0].add(&std::mem::take(&mut climber.tally));
                 let Ok(Some(level)) = result else { continue };
                 let fits =
@@ -136,6 +139,13 @@ impl<'a> Team<'a> {
         is_new
     }
 
+    /// The longest solutions are found soonest among many small boards, and a walk back from a win
+    /// leads to large ones. So where the length has no upper end, the first climber keeps to random
+    /// starts, and all do once one of those has been solved.
+    fn starts_at_random(&self, climber: usize, criteria: &Criteria) -> bool {
+        *criteria.length.end() == usize::MAX && (climber == 0 || self.has_random_start)
+    }
+
     /// What each climber finds in its next steps, in their order.
     fn round(
         &self,
@@ -145,12 +155,19 @@ impl<'a> Team<'a> {
     ) -> Vec<Result<Option<Level>, Limit>> {
         let Self { variation, near_wins, likenesses, outlines, .. } = self;
         let mut results = vec![Ok(None); climbers.len()];
-        let queue = Mutex::new(climbers.iter_mut().zip(criteria).zip(&mut results));
+        let queue = Mutex::new(climbers.iter_mut().zip(criteria).zip(&mut results).enumerate());
         let work = || {
             let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-            for ((climber, criteria), result) in std::iter::from_fn(next) {
-                let context =
-                    Context { variation, criteria, solver, near_wins, likenesses, outlines };
+            for (index, ((climber, criteria), result)) in std::iter::from_fn(next) {
+                let context = Context {
+                    variation,
+                    criteria,
+                    solver,
+                    near_wins,
+                    starts_at_random: self.starts_at_random(index, criteria),
+                    likenesses,
+                    outlines,
+                };
                 *result = climber.climb(&context, STEPS_A_ROUND);
             }
         };

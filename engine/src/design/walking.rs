@@ -12,13 +12,18 @@ use crate::loading::board::Board;
 
 /// Only the states of so many last moves are kept.
 const MOST_STATES: usize = 64;
+/// A search of so many states is over before the solvers for large boards are ready.
+const SMALL_SEARCH: u64 = 20_000;
 
 impl Variation {
     /// The template, and the states on some way from it to a win that can be levels. None if it has no such way.
     pub fn on_way_to_win(&self, solver: &Solver) -> Vec<Layout> {
         let (board, watch) = (&self.template, solver.watch());
-        let answer = board.answer(None, &solver.options().any(true));
-        let Some(way) = answer.ok().and_then(|it| it.0.best) else { return Vec::new() };
+        let way = match solver.within(SMALL_SEARCH, None).solve(board, None) {
+            Ok(solved) => solved.map(|it| it.way),
+            Err(_) => board.answer(None, &solver.options().any(true)).ok().and_then(|it| it.0.best),
+        };
+        let Some(way) = way else { return Vec::new() };
         let mut layouts = vec![self.start.clone()];
         let position = board.set_up(&way.setup, &watch, None).ok();
         if let Some(mut position) = position.filter(|_| !board.game().has_setup_to_choose()) {
