@@ -9,6 +9,7 @@ mod formulas;
 mod grid;
 mod keys;
 mod motion;
+mod per_label;
 mod profile;
 mod program;
 mod regions;

@@ -1,7 +1,7 @@
 //! The functions that read the whole board, and those of them that sum it up.
 
 use gridwright_core::game::{Expr, Op, Reduce, Type};
-use gridwright_core::semantics::{Cell, Runtime};
+use gridwright_core::semantics::Cell;
 
 use super::arithmetic::bounded;
 use super::formulas::Compiler;
@@ -10,14 +10,14 @@ use super::term::{Code, Region, Term};
 
 /// A running total over cells that come in any order.
 #[derive(Clone, Copy, Default)]
-struct Total {
+pub struct Total {
     value: Option<i128>,
     first: Option<Cell>,
 }
 
 impl Total {
     #[inline(always)]
-    fn add(&mut self, how: Reduce, value: &Code, run: &mut Run, cell: Cell) {
+    pub fn add(&mut self, how: Reduce, value: &Code, run: &mut Run, cell: Cell) {
         if how == Reduce::First {
             self.first = Some(self.first.map_or(cell, |first| first.min(cell)));
             return;
@@ -27,7 +27,7 @@ impl Total {
     }
 
     /// `None` if no cell was added.
-    fn finish(self, value: &Code, run: &mut Run) -> Option<i64> {
+    pub fn finish(self, value: &Code, run: &mut Run) -> Option<i64> {
         match self.first {
             Some(cell) => Some(value.at(run, cell)),
             None => self.value.map(|total| run.or_fault(total.try_into().ok())),
@@ -58,7 +58,7 @@ impl<'a> Compiler<'a> {
         term
     }
 
-    fn bound_of_total(&self, how: Reduce, args: &[Term]) -> u64 {
+    pub fn bound_of_total(&self, how: Reduce, args: &[Term]) -> u64 {
         let times = if how == Reduce::Sum { self.stage.geometry.cells() as u64 } else { 1 };
         args[0].bound.saturating_mul(times)
     }
@@ -115,59 +115,5 @@ impl<'a> Compiler<'a> {
         });
         let bound = self.bound_of_total(how, args).max(args.get(2).map_or(0, |it| it.bound));
         bounded(Term { code, bound, is_safe, ..base }, expr.ty)
-    }
-
-    pub fn total_per_label(
-        &mut self,
-        expr: &Expr,
-        how: Reduce,
-        args: &[Term],
-        slot: usize,
-        base: Term,
-    ) -> Term {
-        let (value, label, sources) =
-            (args[0].code.clone(), args[2].code.clone(), base.sources.clone());
-        let further = Vec::from_iter(args[3..].iter().map(|it| it.code.clone()));
-        let cells = self.watched(args[1].clone());
-        self.sweeps.push(expr.span);
-        let fill = move |run: &mut Run, places: &mut Vec<u32>| {
-            let area = run.world.grid.cells();
-            // A label that could be a cell's number, as those of `groups` are, is its own place.
-            let mut others = foldhash::HashMap::default();
-            for cell in 0..area as Cell {
-                if !run.tick(1) {
-                    return 0;
-                }
-                let next = (area + 1 + others.len()) as u32;
-                places.push(match label.at(run, cell) {
-                    small if (0..=area as i64).contains(&small) => small as u32,
-                    other => *others.entry(other).or_insert(next),
-                });
-            }
-            for label in &further {
-                let mut firsts = foldhash::HashMap::default();
-                for (place, cell) in places.iter_mut().zip(0..) {
-                    *place = *firsts.entry((*place, label.at(run, cell))).or_insert(cell);
-                }
-            }
-            let mut totals = vec![Total::default(); area + 1 + others.len()];
-            cells.each_cell(run, |run, cell| {
-                totals[places[cell as usize] as usize].add(how, &value, run, cell)
-            });
-            let totals: Vec<_> =
-                totals.into_iter().map(|it| it.finish(&value, run).unwrap_or(0)).collect();
-            let mut overlay = run.blank(slot);
-            places
-                .iter()
-                .zip(0..)
-                .for_each(|(&place, cell)| overlay.set(cell, totals[place as usize]));
-            run.cache.overlays[slot] = overlay;
-            0
-        };
-        let code = Code::new(move |run, cell| {
-            run.remember(slot, &sources, |run| run.with_list(&fill));
-            run.cache.overlays[slot].get(cell)
-        });
-        bounded(Term { code, bound: self.bound_of_total(how, args), ..base }, expr.ty)
     }
 }

@@ -6,6 +6,14 @@ use crate::formulas::{DEFINES, all_forms, fill};
 use crate::games::{Case, with_walls};
 use gridwright_core::game::Type;
 
+/// Totals by a field, which is 0 on some entities, as it is on empty cells.
+const PER_FIELD: [&str; 4] = [
+    "sum(cell.n + k, per: cell.m)",
+    "count(cell.n > k, per: cell.m)",
+    "first(col, where: cell.n > k, per: cell.m)",
+    "max(cell.n * k, where: row > 0, per: cell.m, else: 0)",
+];
+
 pub fn all() -> impl Iterator<Item = Case> {
     let forms = all_forms().zip(0..).map(|((ty, form), seed)| storing(ty, form, seed));
     let faults = [
@@ -20,6 +28,9 @@ pub fn all() -> impl Iterator<Item = Case> {
         .chain((0..48).map(bodies))
         .chain((0..8).map(hunt))
         .chain([jumps()])
+        .chain(PER_FIELD.into_iter().zip(0..).map(|(total, seed)| {
+            scrambled(&format!(r#"Set(name: "cell.number", to: "{total}")"#), seed)
+        }))
         .chain(faults.map(|step| scrambled(step, 0)))
 }
 
