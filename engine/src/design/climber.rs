@@ -24,6 +24,11 @@ const LOST_AFTER: u64 = 30;
 const STUCK_AFTER: u64 = 1500;
 /// The states that a board may have before any is solved. That doubles each time that it is not enough.
 const FIRST_ROOM: u64 = 20_000;
+/// A walk back begins with less, and doubles that every so many steps until a board is solved.
+const LEAST_ROOM: u64 = 2000;
+const STEPS_A_DOUBLING: u64 = 5;
+/// A walk back tries so many states for a short solution, before it takes one of any length.
+const NEAR_WIN_STEPS: u64 = 6;
 /// About what share of its merit a step may give up, to leave a local maximum.
 const TEMPERATURE: f64 = 0.12;
 
@@ -123,7 +128,7 @@ impl Climber {
                 return self.candidate.take().map(Some).ok_or(limit);
             }
             let patience = if self.rating.is_some() { STUCK_AFTER } else { LOST_AFTER };
-            let is_too_large = self.rating.is_none() && self.too_large >= 3;
+            let is_too_large = self.rating.is_none() && !self.walks_back && self.too_large >= 3;
             let is_stuck = self.steps - self.last_gain > patience || is_too_large;
             if (self.has_searched_enough() || is_stuck || context.solver.is_late())
                 && let Some(level) = self.candidate.take()
@@ -170,7 +175,13 @@ impl Climber {
 
     /// The states that the next board may have.
     fn room(&self) -> u64 {
-        self.rating.map_or(FIRST_ROOM << self.doublings, |it| 2 * it.states + 2000)
+        match (self.rating.map(|it| 2 * it.states + LEAST_ROOM), self.walks_back) {
+            (Some(room), true) => room.max(FIRST_ROOM),
+            (Some(room), false) => room,
+            // The smallest boards near a win make the best starts, and are the quickest to try.
+            (None, true) => LEAST_ROOM << (self.steps / STEPS_A_DOUBLING).min(24),
+            (None, false) => FIRST_ROOM << self.doublings,
+        }
     }
 
     /// The board to try next.
@@ -257,15 +268,18 @@ impl Climber {
         layout: &Layout,
         board: &Board,
     ) -> Result<Option<(Rating, Way)>, Limit> {
+        // No state near a win has been short enough, so a longer board must be shortened.
+        let takes_any = self.walks_back && self.rating.is_none() && self.steps > NEAR_WIN_STEPS;
         let room = match self.rating {
             Some(_) if !self.walks_back => u64::MAX,
-            _ => 2 * self.room().max(FIRST_ROOM),
+            _ => 2 * self.room(),
         };
         // A search for a win that is too far, or for none, would take the longest. But what a level
         // needs is not to be judged under such a bound.
         let counts_moves = board.aim() == Some(Aim::FewestMoves);
-        let is_bounded = self.walks_back && counts_moves && criteria.needs.is_empty();
-        let most_moves = u32::try_from(*criteria.length.end()).into_iter();
+        let is_bounded = self.walks_back && counts_moves && criteria.needs.is_empty() && !takes_any;
+        let longest = self.rating.map_or(0, |it| it.best.length).max(*criteria.length.end());
+        let most_moves = u32::try_from(longest).into_iter();
         let most_moves = most_moves.chain(board.move_bound(&solver.options())).min();
         let near = solver.within(room, most_moves.filter(|_| is_bounded));
         let rated = criteria.rate(&near, variation, (layout, board), &mut self.tally);
@@ -327,7 +341,7 @@ impl Climber {
         const TRIES_FOR_NEEDS: usize = 48;
         let Context { variation, criteria, solver, .. } = context;
         // The largest graphs would take most of the time, and seldom have the longest ways.
-        let room = self.room().max(if self.walks_back { FIRST_ROOM } else { 0 });
+        let room = self.room();
         let graph = solver.within(room, None).map_from_anywhere(board);
         let Some(graph) = self.tally.pass_over(graph)? else { return Ok(Start::Hopeless) };
         let is_cut = graph.limit().is_some();

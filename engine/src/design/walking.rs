@@ -32,6 +32,7 @@ impl Variation {
                     break;
                 } else if left < MOST_STATES {
                     layouts.extend(self.as_level(&position.world).map(|it| it.0));
+                    layouts.extend(self.still_to_do(&position.world));
                 }
             }
         }
@@ -57,14 +58,54 @@ impl Variation {
         self.as_level(&position.world)
     }
 
-    /// What may change is taken from `world`, and the rest from the template.
     fn as_level(&self, world: &World) -> Option<(Layout, Board)> {
+        let mut layout = self.layout_of(world);
+        let board = layout.build(&self.template).or_else(|_| layout.forget_play(&self.template));
+        board.ok().filter(|_| self.excess(&layout) == 0).map(|board| (layout, board))
+    }
+
+    /// `world` without the entities that play has changed into what no board can start with, if it
+    /// has such. To reset those would undo the work, and take the board far from its win again.
+    fn still_to_do(&self, world: &World) -> Option<Layout> {
+        let mut layout = self.layout_of(world);
+        let mut reset = layout.clone();
+        layout.build(&self.template).err()?;
+        reset.forget_play(&self.template).ok()?;
+        let mut reset = reset.entities.iter();
+        layout.entities.retain(|it| reset.next().is_some_and(|own| own.fields == it.fields));
+        layout.build(&self.template).is_ok().then_some(layout)
+    }
+
+    /// What may change is taken from `world`, and the rest from the template.
+    fn layout_of(&self, world: &World) -> Layout {
         let mut layout = Layout::of(&self.template, world);
         layout.entities.retain(|it| self.may_change(it));
         layout
             .entities
             .extend(self.start.entities.iter().filter(|it| !self.may_change(it)).cloned());
-        let board = layout.build(&self.template).or_else(|_| layout.forget_play(&self.template));
-        board.ok().filter(|_| self.excess(&layout) == 0).map(|board| (layout, board))
+        layout
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Options, Rules};
+
+    #[test]
+    fn a_walk_back_leaves_out_what_is_done_with() {
+        let rules = r#"Rules(format: 1, name: "lamps",
+            entities: {"hero": (count: 1), "lamp": (layer: "ground", fields: {"lit": (start: false)})},
+            board: (legend: {".": "", "@": "hero", "o": "lamp"}),
+            actions: {"go": (each: {"d": Directions}, steps: [
+                Move(who: "hero", dir: "d"), Set(name: "lamp.lit", to: "true", at: "hero"),
+            ])},
+            goal: (win: "all(lamp.lit, where: lamp)"))"#;
+        let template = Rules::parse("lamps.ron", rules).unwrap().board("@o.o").unwrap();
+        let variation = Variation::new(&template, None, None).unwrap();
+        let layouts = variation.on_way_to_win(&Solver::new(Options::new()));
+        let text = |it: &Layout| it.build(&template).unwrap().text().unwrap();
+        let texts = Vec::from_iter(layouts.iter().map(text));
+        assert!(texts.contains(&"..@o\n".into()) && texts.contains(&".o@o\n".into()), "{texts:?}");
     }
 }
