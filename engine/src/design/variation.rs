@@ -22,6 +22,8 @@ pub(super) struct Variation {
     pub start: Layout,
     /// By kind, how many there may be, if it is varied. A pile has that under its lowest level.
     pub counts: Vec<Option<RangeInclusive<usize>>>,
+    /// By kind, whether a level may have what play makes of it, though the template has none.
+    pub comes_in_play: Vec<bool>,
     pub wall_count: RangeInclusive<usize>,
     /// By cell, whether it may change.
     pub open: Vec<bool>,
@@ -75,7 +77,11 @@ impl Variation {
             return Err(Error::request("there is nothing to vary")
                 .help("name some kinds, and at least one cell"));
         }
+        let has_token =
+            |kind| game.format.legend.iter().flat_map(|it| &it.things).any(|it| it.kind == kind);
+        let comes_in_play = |kind| vary.is_none() && count(kind) == 0 && has_token(kind);
         let variation = Self {
+            comes_in_play: (0..game.kinds.len()).map(comes_in_play).collect(),
             template: template.clone(),
             start,
             counts,

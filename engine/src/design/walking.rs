@@ -14,6 +14,8 @@ use crate::loading::board::Board;
 const MOST_STATES: usize = 64;
 /// A search of so many states is over before the solvers for large boards are ready.
 const SMALL_SEARCH: u64 = 20_000;
+/// The template is solved only once, so it may have so many times the states of another board.
+const TEMPLATE_ROOM: u64 = 4;
 
 impl Variation {
     /// The template, and the states on some way from it to a win that can be levels. None if it has no such way.
@@ -21,7 +23,11 @@ impl Variation {
         let (board, watch) = (&self.template, solver.watch());
         let way = match solver.within(SMALL_SEARCH, None).solve(board, None) {
             Ok(solved) => solved.map(|it| it.way),
-            Err(_) => board.answer(None, &solver.options().any(true)).ok().and_then(|it| it.0.best),
+            Err(_) => {
+                let mut options = solver.options().any(true);
+                options.max_states = options.max_states.map(|it| it.saturating_mul(TEMPLATE_ROOM));
+                board.answer(None, &options).ok().and_then(|it| it.0.best)
+            }
         };
         let Some(way) = way else { return Vec::new() };
         let mut layouts = vec![self.start.clone()];
@@ -79,7 +85,7 @@ impl Variation {
     /// What may change is taken from `world`, and the rest from the template.
     fn layout_of(&self, world: &World) -> Layout {
         let mut layout = Layout::of(&self.template, world);
-        layout.entities.retain(|it| self.may_change(it));
+        layout.entities.retain(|it| self.may_change(it) || self.comes_in_play[it.kind]);
         layout
             .entities
             .extend(self.start.entities.iter().filter(|it| !self.may_change(it)).cloned());
@@ -92,20 +98,38 @@ mod tests {
     use super::*;
     use crate::{Options, Rules};
 
-    #[test]
-    fn a_walk_back_leaves_out_what_is_done_with() {
-        let rules = r#"Rules(format: 1, name: "lamps",
-            entities: {"hero": (count: 1), "lamp": (layer: "ground", fields: {"lit": (start: false)})},
-            board: (legend: {".": "", "@": "hero", "o": "lamp"}),
-            actions: {"go": (each: {"d": Directions}, steps: [
-                Move(who: "hero", dir: "d"), Set(name: "lamp.lit", to: "true", at: "hero"),
-            ])},
-            goal: (win: "all(lamp.lit, where: lamp)"))"#;
-        let template = Rules::parse("lamps.ron", rules).unwrap().board("@o.o").unwrap();
-        let variation = Variation::new(&template, None, None).unwrap();
+    /// The boards near a win of a game in which the hero does `deed` to each lamp.
+    fn near_wins(deed: &str, win: &str, vary: Option<&str>) -> Vec<String> {
+        let rules = format!(
+            r#"Rules(format: 1, name: "lamps",
+            entities: {{
+                "hero": (count: 1),
+                "lamp": (layer: "ground", fields: {{"lit": (start: false)}}),
+                "ash": (layer: "ground"),
+            }},
+            board: (legend: {{".": "", "@": "hero", "o": "lamp", "x": "ash"}}),
+            actions: {{"go": (each: {{"d": Directions}}, steps: [Move(who: "hero", dir: "d"), {deed}])}},
+            goal: (win: "{win}"))"#
+        );
+        let template = Rules::parse("lamps.ron", &rules).unwrap().board("@o.o").unwrap();
+        let variation = Variation::new(&template, vary, None).unwrap();
         let layouts = variation.on_way_to_win(&Solver::new(Options::new()));
-        let text = |it: &Layout| it.build(&template).unwrap().text().unwrap();
-        let texts = Vec::from_iter(layouts.iter().map(text));
-        assert!(texts.contains(&"..@o\n".into()) && texts.contains(&".o@o\n".into()), "{texts:?}");
+        let text = |it: &Layout| it.build(&template).ok()?.text().ok();
+        layouts.iter().filter_map(text).map(|it| it.trim().into()).collect()
+    }
+
+    #[test]
+    fn what_play_has_made_unwritable_is_reset_or_left_out() {
+        let light = r#"Set(name: "lamp.lit", to: "true", at: "hero")"#;
+        let boards = near_wins(light, "all(lamp.lit, where: lamp)", None);
+        assert!(boards.contains(&"..@o".into()) && boards.contains(&".o@o".into()), "{boards:?}");
+    }
+
+    #[test]
+    fn a_kind_that_comes_in_play_stays_unless_the_kinds_are_named() {
+        let burn = r#"Let(name: "here", be: "hero and lamp"),
+            Remove(who: "lamp", at: "here"), Spawn(who: "ash", at: "here")"#;
+        assert!(near_wins(burn, "count(ash) == 2", None).contains(&".x@o".into()));
+        assert!(near_wins(burn, "count(ash) == 2", Some("hero lamp")).contains(&"..@o".into()));
     }
 }
