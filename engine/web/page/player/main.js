@@ -83,7 +83,7 @@ function onView(view) {
   const done = ids.filter((id) => ended[id] === "done").length;
   byId("score").textContent =
     done === ids.length
-      ? "You have finished the game. Well played!"
+      ? "You have finished the game!"
       : `${done} of ${plural(ids.length, "level")} done`;
   const chip = (/** @type {string} */ id, /** @type {number} */ level) =>
     button(`${level + 1}`, () => turnTo(level), {
