@@ -78,16 +78,6 @@ impl Position {
         bytes.extend(checksum(identity(&self.stage), &bytes).to_le_bytes());
         Ok(bytes)
     }
-
-    /// The bound on its moves, with those that are [played](Self::played): the rules', or its episode's.
-    pub fn max_moves(&self) -> Option<u32> {
-        self.stage.most_moves
-    }
-
-    /// What decides its rolls: see [`Board::with_seed`].
-    pub fn seed(&self) -> u64 {
-        self.stage.seed
-    }
 }
 
 impl Board {
@@ -139,9 +129,14 @@ impl Board {
         if position.unfinished_setup.is_some() {
             return Err(Error::request("the setup of this position is not finished"));
         }
+        Ok(self.at_own(position))
+    }
+
+    /// [`at`](Self::at), for a position that is known to be this board's and past its setup.
+    pub(crate) fn at_own(&self, position: &Position) -> Self {
         let mut board = self.as_large_as(position);
         board.inner.stage.most_moves = position.stage.most_moves;
-        Ok(board.resume(position.world.clone(), position.played))
+        board.resume(position.world.clone(), position.played)
     }
 
     pub(crate) fn fingerprint(&self) -> u64 {
@@ -152,7 +147,7 @@ impl Board {
         self.check_stage(&position.stage, "position")
     }
 
-    /// Refuses `what` is on a `stage` that could not be this board's.
+    /// Fails unless `stage` has this board's rules, size and params. The error calls its owner `what`.
     pub(crate) fn check_stage(&self, stage: &Stage, what: &str) -> Result<()> {
         match identity(stage) == self.fingerprint() {
             true => Ok(()),

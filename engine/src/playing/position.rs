@@ -173,6 +173,17 @@ impl Position {
         self.played as usize
     }
 
+    /// The most moves that the whole game may take, those already played included. It is the rules'
+    /// bound or, for the position of an episode, the environment's.
+    pub fn max_moves(&self) -> Option<u32> {
+        self.stage.most_moves
+    }
+
+    /// What decides its rolls: see [`Board::with_seed`].
+    pub fn seed(&self) -> u64 {
+        self.stage.seed
+    }
+
     /// The goal's `score` here, if the rules have one.
     pub fn score(&self) -> Result<Option<i64>> {
         let watch = Watch::unlimited();

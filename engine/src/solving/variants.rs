@@ -7,7 +7,6 @@ use gridwright_search::{Answer, Limit, Optimal, Partial, Plan, Watch, Way};
 use crate::error::{Error, Result};
 use crate::loading::board::Board;
 use crate::options::Options;
-use crate::playing::play::Play;
 use crate::solving::graph::Graph;
 use crate::solving::solve::Solution;
 
@@ -127,13 +126,6 @@ impl Board {
         graph.limit().map_or(Ok(()), |limit| Err(stopped(limit)))?;
         let watch = options.watch();
         work(&graph, &Optimal::new(&graph.inner, length, &watch).map_err(stopped)?, &watch)
-    }
-}
-
-impl Play {
-    /// The best way on: the solution of the [remainder](Self::remainder).
-    pub fn hint(&self, options: &Options) -> Result<Solution> {
-        self.remainder().solve(options)
     }
 }
 

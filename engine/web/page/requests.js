@@ -139,7 +139,8 @@
 
 /**
  * @typedef {object} Jobs Each search's arguments and its answer.
- * @property {[About & {line?: Line, any?: boolean}, Solution | null]} solve Null where the rules have no goal.
+ * @property {[About & {any?: boolean}, Solution | null]} solve Null where the rules have no goal.
+ * @property {[About & {line: Line}, Solution]} hint
  * @property {[About & {line: Line}, [string, boolean] | null]} judge A final score in words, and whether it is the best.
  * @property {[About, Audit]} audit
  * @property {[About & {wish: Wish}, {level?: Suggestion, shortfall?: string}]} generate

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use gridwright::text::plural;
 use gridwright::{
-    Audit, Board, Finding, GraphFormat, Measure, Monitor, Options, Part, Play, Scenario,
+    Audit, Board, Finding, GraphFormat, Measure, Monitor, Options, Part, Play, Scenario, Solution,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -23,12 +23,15 @@ pub struct Limits {
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Job {
-    /// From the start, or from where `line` ends.
     Solve {
         subject: Subject,
-        line: Option<Line>,
         #[serde(default)]
         any: bool,
+    },
+    /// The way on from where `line` ends.
+    Hint {
+        subject: Subject,
+        line: Line,
     },
     /// The score at the end of `line`, beside the best.
     Judge {
@@ -70,12 +73,15 @@ pub fn run(job: &Job, limits: &Limits, monitor: &Monitor) -> Reply {
         .monitor(monitor.clone());
     let options = &limits.states.into_iter().fold(options.clone(), Options::max_states);
     match job {
-        Job::Solve { subject, line: None, any } => {
-            solve(&subject.board()?, None, &options.clone().any(*any))
-        }
-        Job::Solve { subject, line: Some(line), any } => match line.follow(subject)? {
+        Job::Solve { subject, any } => match subject.board()? {
+            board if !board.info().has_goal() => Ok(Value::Null),
+            board => Ok(describe_solution(&board, &board.solve(&options.clone().any(*any))?, None)),
+        },
+        Job::Hint { subject, line } => match line.follow(subject)? {
             (_, Some(stopped)) => Err(stopped.into()),
-            (play, None) => solve(&play.remainder(), Some(&play), &options.clone().any(*any)),
+            (play, None) => {
+                Ok(describe_solution(play.board(), &play.quick_hint(options)?, Some(&play)))
+            }
         },
         Job::Judge { subject, line } => {
             let (play, _) = line.follow(subject)?;
@@ -88,13 +94,9 @@ pub fn run(job: &Job, limits: &Limits, monitor: &Monitor) -> Reply {
     }
 }
 
-fn solve(board: &Board, play: Option<&Play>, options: &Options) -> Reply {
-    if !board.info().has_goal() {
-        return Ok(Value::Null);
-    }
-    let ended = board.solve(options)?;
-    let solution = ended.best_found().unwrap_or(&ended);
-    Ok(json!({
+fn describe_solution(board: &Board, ended: &Solution, play: Option<&Play>) -> Value {
+    let solution = ended.best_found().unwrap_or(ended);
+    json!({
         "outcome": solution.outcome().to_string(),
         "verdict": solution.verdict(),
         "step": play.and_then(|play| play.step_toward(solution)),
@@ -106,7 +108,7 @@ fn solve(board: &Board, play: Option<&Play>, options: &Options) -> Reply {
             "moves": solution.moves(),
             "played": solution.length().unwrap_or(solution.moves().len()),
         },
-    }))
+    })
 }
 
 fn describe_audit(audit: &Audit) -> Value {

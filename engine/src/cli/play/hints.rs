@@ -3,10 +3,8 @@
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use gridwright::{Board, Monitor, Options, Outcome, Play, Result, Solution};
+use gridwright::{Monitor, Options, Outcome, Play, Result, Solution};
 
-/// A player would rather have some hint now than the best one later.
-const PROOF_TIME: Duration = Duration::from_secs(3);
 const MOST_TIME: Duration = Duration::from_secs(20);
 const MOST_MEMORY: usize = 512 << 20;
 
@@ -28,18 +26,6 @@ pub(super) struct HintSearch {
     answer: Option<Receiver<Hint>>,
 }
 
-/// The best solution if that is proven soon, and otherwise any, or a guess.
-fn search(board: &Board, options: Options) -> Result<Solution> {
-    let best = board.solve(&options.clone().timeout(PROOF_TIME))?;
-    match best.best_found() {
-        Some(found) => Ok(found.clone()),
-        None if best.limit().is_some() && board.info().is_puzzle() => {
-            board.solve(&options.any(true))
-        }
-        None => Ok(best),
-    }
-}
-
 impl HintSearch {
     pub fn idle() -> Self {
         Self { hint: Hint::None, began: 0, followed: 0, monitor: Monitor::default(), answer: None }
@@ -48,9 +34,9 @@ impl HintSearch {
     pub fn start(play: &Play, options: Options) -> Self {
         let monitor = Monitor::default();
         let (send, answer) = channel();
-        let (board, options) = (play.remainder(), options.monitor(monitor.clone()));
+        let (own, options) = (play.clone(), options.monitor(monitor.clone()));
         // Nobody listens once the player has moved on.
-        let work = move || drop(send.send(Hint::Done(search(&board, options).map(Box::new))));
+        let work = move || drop(send.send(Hint::Done(own.quick_hint(&options).map(Box::new))));
         let hint = std::thread::Builder::new().spawn(work).map_or(Hint::None, |_| Hint::Searching);
         Self { hint, began: play.position().played(), followed: 0, monitor, answer: Some(answer) }
     }

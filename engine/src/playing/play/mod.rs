@@ -2,6 +2,7 @@
 
 mod choosing;
 mod filling;
+mod hints;
 mod history;
 mod input;
 mod placing;
@@ -186,21 +187,6 @@ impl Play {
         Ok(())
     }
 
-    /// Plays the best move of a [hint](Self::hint), as an engine does for one of two players. The
-    /// [story](Self::story) then says who played what, and whether that was only a guess.
-    pub fn play_best(&mut self, hint: &Solution) -> Result<(), Refusal> {
-        let best = hint.best_found().unwrap_or(hint);
-        let text = best
-            .best_move()
-            .ok_or_else(|| Refusal::new(format!("No move is found: {}.", hint.verdict())))?;
-        let mover = self.board().info().players.zip(self.position().mover());
-        let name = mover.map_or("The engine", |(names, mover)| names[mover]);
-        let doubt =
-            if best.outcome() == Outcome::Found { ": its best guess, not proven" } else { "" };
-        let line = format!("{name} plays `{text}`{doubt}.");
-        self.enter(text).map(|()| self.story.insert(0, line))
-    }
-
     /// Takes back the last move, or else the last change to the setup. False if there is neither.
     pub fn undo(&mut self) -> Result<bool> {
         let undone = self.history.undo()?;
@@ -226,7 +212,7 @@ impl Play {
         let History { board, position, placing, .. } = &self.history;
         match placing {
             Some(_) => board.clone(),
-            None => board.as_large_as(position).resume(position.world.clone(), position.played),
+            None => board.at_own(position),
         }
     }
 

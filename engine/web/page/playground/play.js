@@ -10,8 +10,6 @@ import { tools } from "./tabs.js";
 import { work } from "./work.js";
 /** @import { Line, Press, Subject, View } from "../requests.js" */
 
-/** A player would rather have some hint now than the best one later. */
-const PROOF_SECONDS = 3;
 const HINT_SECONDS = 60;
 /** A longer game starts over when the rules change. */
 const MOST_REPLAYED = 2000;
@@ -115,7 +113,10 @@ async function hint() {
     dropHint();
     note(why, true);
   });
-  const best = await search(subject, line).catch(fail);
+  const onProgress = (/** @type {{states: number}} */ { states }) =>
+    note(`Looking for a hint… ${states.toLocaleString("en")} states`, false);
+  const limits = { seconds: HINT_SECONDS };
+  const best = await adviser.search("hint", { subject, line }, limits, onProgress).catch(fail);
   if (!best) return;
   dropHint();
   if (best.step) {
@@ -136,20 +137,6 @@ async function hint() {
   const setup = [...line.setup, ...best.line.setup].join("; ");
   found = { subject, setup, moves: [...line.moves, ...best.line.moves] };
   offer(best.line, sentence(`from here, ${best.verdict.replace(/; none.*/, ", not proven best")}`));
-}
-
-/**
- * The best solution if that is proven soon, and otherwise any.
- * @param {Subject} subject
- * @param {Line} line
- */
-async function search(subject, line) {
-  const onProgress = (/** @type {{states: number}} */ { states }) =>
-    note(`Looking for a hint… ${states.toLocaleString("en")} states`, false);
-  const ask = (/** @type {boolean} */ any, /** @type {number} */ seconds) =>
-    adviser.search("solve", { subject, line, any }, { seconds }, onProgress);
-  const best = await ask(false, PROOF_SECONDS);
-  return best?.outcome === "unknown" && best.isPuzzle ? ask(true, HINT_SECONDS) : best;
 }
 
 /**
