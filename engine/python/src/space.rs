@@ -55,8 +55,8 @@ impl Space {
         fill!(self.width, out, numbers => self.inner.observe(keys, played, numbers))
     }
 
-    fn position(&self, key: Words) -> PyResult<Position> {
-        let inner = self.inner.position(key.as_slice()?).or_raise()?;
+    fn position(&self, key: Words, played: u32) -> PyResult<Position> {
+        let inner = self.inner.position(key.as_slice()?, played).or_raise()?;
         Ok(Position { inner, board: self.board.clone_ref(key.py()) })
     }
 

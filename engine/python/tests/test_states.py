@@ -63,6 +63,7 @@ def test_keys_follow_an_environment(game):
             assert np.array_equal(space.planes(keys, played), [planes])
             assert np.array_equal(env.position().planes(), planes)
             assert space.position(keys[0]) == env.position()
+            assert np.array_equal(space.position(keys[0], played).planes(), planes)
             found, legal = space.successors(keys), np.flatnonzero(info["action_mask"])
             if not len(legal):
                 break

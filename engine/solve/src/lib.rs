@@ -19,7 +19,7 @@ mod stepper;
 mod strategy;
 
 pub use cache::Cache;
-pub use model::{Engine, Model, Problem, aim_of, enumerates, objective_of, status_of};
+pub use model::{Engine, Model, Problem, aim_of, enumerates, objective_of, stalemate, status_of};
 pub use player::Interrupt;
 pub use scenery::changing_kinds;
 pub use search::Searched;

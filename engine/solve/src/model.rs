@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use gridwright_core::game::{Game, MoveSpace, Stage, Status, Type, World};
+use gridwright_core::game::{Game, MoveSpace, Stage, Status, Stuck, Type, World};
 use gridwright_core::{Board, Result};
-use gridwright_search::values::Objective;
+use gridwright_search::values::{Objective, Stalemate};
 use gridwright_search::{Aim, Space, Standing};
 
 use crate::state::State;
@@ -124,6 +124,11 @@ pub fn objective_of(game: &Game, aim: Aim) -> Objective {
 /// The standing of a state in play that has these `counters`.
 pub(crate) fn in_play(game: &Game, counters: &[i64]) -> Standing {
     if game.mover(counters) == 0 { Standing::Playing } else { Standing::Replying }
+}
+
+/// `inner` with the goal's `stuck` applied, if it has one.
+pub fn stalemate<'s>(game: &Game, inner: &'s dyn Space) -> Option<Stalemate<'s>> {
+    game.goal.stuck.map(|it| Stalemate { inner, loses: it == Stuck::Loses })
 }
 
 pub fn status_of(standing: Standing) -> Status {

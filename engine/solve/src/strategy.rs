@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use gridwright_core::game::{Stuck, World};
+use gridwright_core::game::World;
 use gridwright_core::{Board, Diagnostic, Error, ErrorKind, Result};
 use gridwright_search::schedule::Scheduler;
-use gridwright_search::values::{self, Stalemate, Valuation};
+use gridwright_search::values::{self, Valuation};
 use gridwright_search::{
     Aim, Answer, Ending, Failure, Finding, Lease, Limit, Map, Partial, Plan, Space, Tally, Watch,
     Way, finish,
 };
 
 use crate::cache::Cache;
-use crate::model::{Engine, Model, Problem, enumerates, objective_of};
+use crate::model::{Engine, Model, Problem, enumerates, objective_of, stalemate};
 use crate::player::Replayed;
 use crate::reference::ReferenceStepper;
 use crate::search::{Backends, Job, Searched};
@@ -134,7 +134,7 @@ impl<'a> Strategy<'a> {
             return None;
         }
         let space = self.backends(Problem::new(board).ok()?).ok()?.serial(self.watch).ok()?;
-        let ending = stalemate(board, &*space);
+        let ending = stalemate(game, &*space);
         let space = ending.as_ref().map_or(&*space as &dyn Space, |it| it);
         values::guess(space, objective_of(game, aim), plan.max_moves, games, self.watch)
     }
@@ -262,7 +262,7 @@ impl<'a> Strategy<'a> {
         };
         let backends = self.backends(Problem::new(board)?)?;
         let job = async |space: &dyn Space, watch: &Watch| {
-            let ending = stalemate(board, space);
+            let ending = stalemate(&board.stage.game, space);
             job(ending.as_ref().map_or(space, |it| it), watch).await
         };
         let outcome = finish(backends.search(&job, self.watch));
@@ -289,10 +289,6 @@ impl<'a> Strategy<'a> {
     fn named_engine(&self) -> Engine {
         if self.engine == Engine::Auto { Engine::Compiled } else { self.engine }
     }
-}
-
-fn stalemate<'s>(board: &Board, inner: &'s dyn Space) -> Option<Stalemate<'s>> {
-    board.stage.game.goal.stuck.map(|it| Stalemate { inner, loses: it == Stuck::Loses })
 }
 
 fn plan_for(board: &Board, plan: &Plan) -> Result<Plan> {

@@ -54,9 +54,14 @@ impl StateSpace {
         if self.board.game().goal.win.is_none() {
             return Err(Error::request("a rating leads to a `win`, and the goal has none"));
         }
-        let (nodes, open) = Default::default();
         let (bound, watch) = (self.board.move_bound(options), options.watch());
-        let mut search = Search { space: self, bound, nodes, open, expanded: 0 };
+        let mut search = Search {
+            space: self,
+            bound,
+            nodes: Default::default(),
+            open: Default::default(),
+            expanded: 0,
+        };
         let answer = search.run(batch.max(1), &mut rate, &watch)?;
         let answer = Answer { states: search.nodes.len() as u64, ..answer };
         let solution = self.board.spell(answer, self.model.engine(), options)?;

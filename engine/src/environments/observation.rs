@@ -7,7 +7,7 @@ use gridwright_solve::{Model, State, reference};
 
 use super::Environment;
 use super::observer::{Observer, Window};
-use super::planes::Shows;
+use super::planes::{PatternPlane, Shows};
 use crate::error::{Diagnostic, Error, ErrorKind, Result};
 use crate::loading::board::Board;
 use crate::playing::position::Position;
@@ -26,7 +26,7 @@ fn number<T: Number>(value: i64) -> T {
 /// All that an observation is made from.
 pub(super) struct Observed<'a> {
     pub board: &'a Board,
-    /// The board's stage, or a copy of it that is in the cache already.
+    /// The board's stage, or an equal one that the processor has in its cache already.
     pub stage: &'a Stage,
     pub state: &'a dyn State,
     /// The same state, for formulas.
@@ -140,8 +140,8 @@ impl Observer {
             out.iter_mut().zip(hidden).filter(|it| *it.1 != 0).for_each(|it| *it.0 = T::default());
         };
         for (plane, out) in self.planes.iter().zip(out.chunks_exact_mut(rows * cols)) {
-            if let Shows::Drawn(..) = plane.shows {
-                self.draw(plane.shows, observed.board, out)?;
+            if let Shows::Pattern(pattern) = plane.shows {
+                self.draw(pattern, observed.board, out)?;
             } else if let Some((turns, shown)) = &window {
                 fill((0..*turns).fold(plane.shows, |it, _| it.turned(&stage.game)), &mut whole);
                 for (out, cell) in out.iter_mut().zip(shown) {
@@ -248,13 +248,14 @@ impl Observer {
                     *out = number(part.of(value).clamp(low, high));
                 }
             }
-            Shows::Drawn(..) => unreachable!("a pattern is not on the board"),
+            // A pattern covers no cell of the board.
+            Shows::Pattern(_) => out.fill(zero),
         }
     }
 
     /// Writes a plane of a pattern, which lies as near to the top left as it fits.
-    fn draw<T: Number>(&self, shows: Shows, board: &Board, out: &mut [T]) -> Result<()> {
-        let Shows::Drawn(pattern, kind, index, part) = shows else { return Ok(()) };
+    fn draw<T: Number>(&self, plane: PatternPlane, board: &Board, out: &mut [T]) -> Result<()> {
+        let PatternPlane { pattern, kind, field, part } = plane;
         let (stage @ Stage { game, .. }, (rows, cols)) = (board.stage(), self.size);
         let own = board.inner.sheet.patterns.iter().find(|it| it.0 == pattern);
         let drawing = own.map_or(&game.patterns[pattern], |it| &it.1);
@@ -268,7 +269,7 @@ impl Observer {
         for (cell, &(_, (entry, it))) in cells.into_iter().zip(drawing) {
             let things = &game.format.legend[usize::from(entry)].things;
             let Some(thing) = things.iter().find(|thing| thing.kind == kind) else { continue };
-            let value = index.map_or(Some(1), |index| {
+            let value = field.map_or(Some(1), |index| {
                 constant(stage, thing.given(game.kinds[kind].fields[index])?, it).ok()
             });
             out[cell] = number(part.of(value.unwrap_or(0)));

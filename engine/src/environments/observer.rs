@@ -39,9 +39,15 @@ impl Observer {
         view: &View,
         options: &Options,
     ) -> Result<Self> {
-        let (planes, formulas, window, hidden) = Default::default();
-        let options = options.clone();
-        let mut this = Self { planes, size, range: (0, 1), formulas, window, hidden, options };
+        let mut this = Self {
+            planes: Vec::new(),
+            size,
+            range: (0, 1),
+            formulas: Vec::new(),
+            window: None,
+            hidden: None,
+            options: options.clone(),
+        };
         let mut named = planes::of_rules(&boards[0], !view.omits_params, &this.options);
         for (text, range) in &view.extra {
             let extra = this.extra(boards, text, *range)?;

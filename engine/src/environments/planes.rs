@@ -58,8 +58,17 @@ pub(super) enum Shows {
     Inside,
     /// One of the view's formulas, and the range that it is clamped to.
     Formula(usize, Part, (i64, i64)),
-    /// Where a pattern has a kind, or the value there of the kind's field with this index.
-    Drawn(usize, KindId, Option<usize>, Part),
+    Pattern(PatternPlane),
+}
+
+/// Where a pattern has a kind, or the value there of one of the kind's fields.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PatternPlane {
+    pub pattern: usize,
+    pub kind: KindId,
+    /// Its index among the fields of the kind.
+    pub field: Option<usize>,
+    pub part: Part,
 }
 
 /// A direction takes two planes: how far it goes down, and how far right.
@@ -154,9 +163,10 @@ pub(super) fn of_pattern(game: &Game, name: &str) -> Option<Vec<Named>> {
     let pattern = game.pattern_names.iter().position(|it| it == name)?;
     let mut planes = Vec::new();
     for (own, kind, declared) in kinds(game) {
-        planes.push((format!("{name}:{own}"), Shows::Drawn(pattern, kind, None, Part::Whole)));
+        let shows = |field, part| Shows::Pattern(PatternPlane { pattern, kind, field, part });
+        planes.push((format!("{name}:{own}"), shows(None, Part::Whole)));
         planes.extend(fields(game, declared).map(|(field, index, part)| {
-            (format!("{name}:{own}{field}"), Shows::Drawn(pattern, kind, Some(index), part))
+            (format!("{name}:{own}{field}"), shows(Some(index), part))
         }));
     }
     Some(planes)
@@ -170,7 +180,8 @@ impl Shows {
         match self {
             Self::Offset(_, Part::Along(Dir::DOWN)) => (0, rows as i64 - 1),
             Self::Offset(..) => (1 - cols as i64, cols as i64 - 1),
-            Self::Field(kind, index, _) | Self::Drawn(_, kind, Some(index), _) => {
+            Self::Field(kind, index, _)
+            | Self::Pattern(PatternPlane { kind, field: Some(index), .. }) => {
                 of(stage.fields[stage.game.kinds[kind].fields[index]])
             }
             Self::Counter(counter, _) => of(stage.counters[counter]),
@@ -179,7 +190,9 @@ impl Shows {
             Self::Place => (0, stage.game.placed().count() as i64),
             Self::MovesLeft => (0, board.move_bound(options).unwrap_or(0).into()),
             Self::Formula(.., range) => range,
-            Self::Kind(_) | Self::Wall(_) | Self::Chosen | Self::Inside | Self::Drawn(..) => (0, 1),
+            Self::Kind(_) | Self::Wall(_) | Self::Chosen | Self::Inside | Self::Pattern(_) => {
+                (0, 1)
+            }
         }
     }
 

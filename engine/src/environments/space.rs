@@ -5,13 +5,12 @@ use std::iter::zip;
 use std::sync::Arc;
 
 use foldhash::fast::{FixedState, RandomState};
-use gridwright_core::game::{Status, Stuck};
-use gridwright_search::values::Stalemate;
+use gridwright_core::game::Status;
 use gridwright_search::{
     Children, Failure, Limit, Plan, Setup, Setups, Space, Standing, Verdicts, Watch, Way, Worker,
     finish,
 };
-use gridwright_solve::{Model, Problem, status_of};
+use gridwright_solve::{Model, Problem, stalemate, status_of};
 
 use super::Environment;
 use crate::error::{Error, ErrorKind, Result};
@@ -35,7 +34,7 @@ const STATES_AT_ONCE: usize = 1024;
 /// let space = Environment::new(vec![board], None, &Options::new())?.space(0, None)?;
 /// let next = space.successors(&space.starts().keys)?;
 /// assert_eq!((&next.actions[..], &next.statuses[..]), (&[3][..], &[Status::Won][..]));
-/// assert_eq!(space.position(&next.keys)?.rows(), [" @*"]);
+/// assert_eq!(space.position(&next.keys, 1)?.rows(), [" @*"]);
 /// # Ok::<(), gridwright::Error>(())
 /// ```
 pub struct StateSpace {
@@ -151,9 +150,9 @@ impl StateSpace {
         Ok(all)
     }
 
-    /// Writes the [observation](crate::Episode::observe) of each state, one after another. `played`
-    /// has the moves that led to each from a start, for the plane of those that are left; any that
-    /// it lacks are 0.
+    /// Writes the [observation](crate::Episode::observe) of each state, one after another. For the
+    /// plane `moves:left`, `played` has the number of moves from a start to each state. Where it is
+    /// shorter than the states, the rest count as 0.
     pub fn observe<T: Copy + Default + TryFrom<i64>>(
         &self,
         keys: &[u32],
@@ -168,9 +167,11 @@ impl StateSpace {
         self.environment.observe_keys(self.number, &*self.model, &own, played, out)
     }
 
-    /// The state that has this key, for the reference engine. It knows no way there.
-    pub fn position(&self, key: &[u32]) -> Result<Position> {
+    /// The state that has this key, after so many moves `played` from a start. A key does not say
+    /// how its state was reached, so the position lists no moves, and its cost is 0.
+    pub fn position(&self, key: &[u32], played: u32) -> Result<Position> {
         let mut position = self.unjudged(self.open(key)?.0)?;
+        position.played = self.played.saturating_add(played);
         let watch = self.environment.0.options.watch();
         let status = position.machine(&watch).status();
         position.status = status.map_err(|halt| position.explain(halt, &watch, "the goal"))?;
@@ -204,8 +205,7 @@ impl StateSpace {
 
     fn with_worker<T>(&self, watch: &Watch, work: impl FnOnce(&mut dyn Worker) -> T) -> T {
         let inner = &*self.model as &dyn Space;
-        let stuck = self.board.game().goal.stuck;
-        let ending = stuck.map(|it| Stalemate { inner, loses: it == Stuck::Loses });
+        let ending = stalemate(self.board.game(), inner);
         work(&mut *ending.as_ref().map_or(inner, |it| it).worker(watch))
     }
 

@@ -85,11 +85,12 @@ class StateSpace:
             raise ValueError("played must be whole numbers, of 0 or more")
         return self._planes(words, played.astype(np.uint32))
 
-    def position(self, key: bytes) -> Position:
-        """The state with this key, to look at, to solve, or to reset an environment to."""
+    def position(self, key: bytes, played: int = 0) -> Position:
+        """The state with this key, to look at, to solve, or to reset an environment to.
+        `played` is the moves from a start to it."""
         if not isinstance(key, bytes):
             raise TypeError(f"one key is wanted, not {type(key).__name__}")
-        return self._space.position(self._words([key]))
+        return self._space.position(self._words([key]), whole_number("played", played, 0))
 
     def __reduce__(self) -> tuple[Callable[[], StateSpace], tuple[()]]:
         return self._remake, ()

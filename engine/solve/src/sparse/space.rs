@@ -94,7 +94,6 @@ impl Sparse {
         if stage.game.has_chance {
             *run.dice() = Dice::listing();
         }
-        let (evolved, codes, leaves, bytes, additions) = Default::default();
         Ok(Scratch {
             run,
             codec: KeyCodec {
@@ -102,11 +101,11 @@ impl Sparse {
                 watch,
                 key: loaded.clone(),
                 loaded,
-                evolved,
-                codes,
-                leaves,
-                bytes,
-                additions,
+                evolved: Default::default(),
+                codes: Default::default(),
+                leaves: Default::default(),
+                bytes: Default::default(),
+                additions: Default::default(),
             },
         })
     }

@@ -46,8 +46,14 @@ impl<'a> Formulas<'a> {
         let cache = (64 * levels.pow(2)).clamp(1, capacity / 2);
         let store = manager::make(capacity, cache, oxidd::bcdd::new_manager)?;
         store.with_manager_exclusive(|store| store.add_vars(2 * levels as u32));
-        let (steps, next_count) = Default::default();
-        Ok(Self { store, capacity, steps, next_count, watch, lease: watch.lease(0)?.into() })
+        Ok(Self {
+            store,
+            capacity,
+            steps: Default::default(),
+            next_count: Default::default(),
+            watch,
+            lease: watch.lease(0)?.into(),
+        })
     }
 
     /// Blames the limit on memory where that has left less room than usual.

@@ -57,17 +57,16 @@ impl Side {
         within: &Set,
     ) -> Self {
         let queue = [(Price::default(), first.clone())].into();
-        let (layers, waiting, nodes, states, max_moves) = Default::default();
         Self {
             heading,
             moves,
             unseen: within.clone(),
             queue,
-            layers,
-            waiting,
-            nodes,
-            states,
-            max_moves,
+            layers: Default::default(),
+            waiting: Default::default(),
+            nodes: Default::default(),
+            states: Default::default(),
+            max_moves: Default::default(),
         }
     }
 
