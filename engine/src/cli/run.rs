@@ -155,6 +155,7 @@ fn conclude(
             let winner = game.players.unwrap_or_default()[usize::from(status == Status::Lost)];
             (AnsiColor::Green, format!("{winner} wins in {length}"))
         }
+        Status::Won if game.is_placement_puzzle => (AnsiColor::Green, "Solved".into()),
         Status::Drawn => (AnsiColor::Green, format!("Drawn after {length}")),
         Status::Won => (AnsiColor::Green, format!("Won in {length}")),
         Status::Lost => (AnsiColor::Red, format!("Lost after {length}")),
@@ -171,6 +172,7 @@ fn conclude(
         }
     };
     let proof = match solution {
+        Some(_) if game.is_placement_puzzle && end.status() == Status::Won => String::new(),
         Some(it) if it.limit().is_none() && !game.is_puzzle() => {
             format!(" Under best play: {}.", it.verdict())
         }

@@ -53,6 +53,8 @@ pub struct Solution {
     pub(crate) play: Option<Box<BestPlay>>,
     /// "move" or "turn".
     pub(crate) unit: &'static str,
+    /// A placement puzzle's solution has no length to tell.
+    pub(crate) is_placement: bool,
     pub(crate) move_bound: Option<u32>,
     pub(crate) expanded: Option<u64>,
 }
@@ -156,6 +158,7 @@ impl Solution {
         };
         let moves = self.answer.best.as_ref().map(|best| plural(best.moves.len(), unit));
         let found = |moves| match (&value, self.answer.depth) {
+            _ if self.is_placement => "found a solution".into(),
             (Some(value), _) => format!("found {value} in {moves}, not proven best"),
             (None, 0) => format!("found {moves}, not proven best"),
             (None, least) => format!("found {moves}; none has fewer than {}", grouped(least)),
@@ -170,6 +173,7 @@ impl Solution {
                 format!("unknown, stopped by {limit}; any solution takes at least {least}")
             }
             (Ending::Stopped(limit), None) => format!("unknown, stopped by {limit}"),
+            (_, Some(_)) if self.is_placement => "solved".into(),
             (_, Some(moves)) => format!("{} in {moves}", value.as_deref().unwrap_or("solved")),
             (Ending::NoneWithinMoves, _) => {
                 format!("no solution within {}", plural(self.move_bound.unwrap_or(0), unit))
@@ -325,6 +329,7 @@ impl Board {
             best_found,
             play: None,
             unit,
+            is_placement: self.game().is_placement_puzzle(),
             move_bound,
             expanded: None,
         })

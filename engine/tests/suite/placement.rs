@@ -300,6 +300,10 @@ fn solve_draws_the_grid_and_run_names_what_a_wrong_one_breaks() {
     let folder = Folder::with(&[("sudoku.ron", &project_file("docs/examples/pencil/sudoku.ron"))]);
     let solved = folder.run("solve - --rules sudoku.ron", UNIQUE_SUDOKU).stdout;
     assert!(solved.contains("\n    1 2 3 4\n    3 4 1 2\n"), "{solved}");
+    assert!(solved.starts_with("Level 1: solved ("), "{solved}");
+    let found = folder.run("solve - --rules sudoku.ron --any", UNIQUE_SUDOKU).stdout;
+    assert!(found.starts_with("Level 1: found a solution ("), "{found}");
+    assert!(folder.run("run - --rules sudoku.ron", UNIQUE_SUDOKU).stdout.ends_with("Solved.\n"));
     let wrong = r#"run - --rules sudoku.ron --setup "digit 0,2=1 1,0=3 2,3=3 3,1=3""#;
     let ran = folder.run(wrong, UNIQUE_SUDOKU).stdout;
     assert!(ran.contains("Broken: `"), "{ran}");

@@ -27,7 +27,7 @@ function tell(solution) {
     return job.tell(text, "", ...(limit === "time" ? [longer] : []));
   }
   if (!solution.isPuzzle) return job.tell(`Under best play: ${verdict}.`, "good", ...watcher);
-  if (verdict.startsWith("solved") && !line.played && line.setup.length)
+  if (/^(solved|found a solution)/.test(verdict) && !line.played && line.setup.length)
     return job.tell("This puzzle has a solution.", "good", ...watcher);
   if (outcome === "solved")
     return job.tell(`Best solution: ${verdict.replace(/^solved in /, "")}.`, "good", ...watcher);
