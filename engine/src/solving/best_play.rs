@@ -81,10 +81,13 @@ impl Board {
     /// Fails if `what` takes every move to be the player's own, and some are not.
     pub(crate) fn require_puzzle(&self, what: &str) -> Result<()> {
         let game = self.game();
+        if !game.needs_policy() {
+            return Ok(());
+        }
         let other = if game.players.is_some() { "an opponent" } else { "chance" };
         let why =
             format!("{what} is for games that one player decides, and {} has {other}", game.name);
-        if game.needs_policy() { Err(Error::request(why)) } else { Ok(()) }
+        Err(Error::request(why))
     }
 
     /// With every setup, or with the given one.
