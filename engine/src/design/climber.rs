@@ -319,13 +319,13 @@ impl Climber {
         way: &Way,
     ) -> Option<Level> {
         if criteria.likeness_shortfall(&layout.likeness(&board), likenesses) > 0 {
-            self.tally.was_alike[0] = true;
+            self.tally.had_like_cells = true;
             return None;
         }
         board.text().ok()?;
         let outline = Playthrough::follow(&board, way, &solver.watch()).ok()?.outline();
         let is_alike = outlines.iter().any(|it| outline.is_like(it));
-        self.tally.was_alike[1] |= is_alike;
+        self.tally.had_like_solution |= is_alike;
         (!is_alike).then_some(Level { layout, board, rating, outline })
     }
 

@@ -26,8 +26,9 @@ pub(super) struct Tally {
     /// By their index among the needs.
     pub needed: BTreeSet<usize>,
     met_all: bool,
-    /// Whether one that met all was dropped for its cells, and whether one was for its solution.
-    pub was_alike: [bool; 2],
+    /// Whether one that met all was dropped as too like a level in its cells, or in its solution.
+    pub had_like_cells: bool,
+    pub had_like_solution: bool,
 }
 
 fn widen(range: &mut Option<(i64, i64)>, (low, high): (i64, i64)) {
@@ -43,7 +44,8 @@ impl Tally {
         other.values.inspect(|&it| widen(&mut self.values, it));
         other.merits.inspect(|&it| widen(&mut self.merits, it));
         self.met = std::array::from_fn(|it| self.met[it] || other.met[it]);
-        self.was_alike = std::array::from_fn(|it| self.was_alike[it] || other.was_alike[it]);
+        self.had_like_cells |= other.had_like_cells;
+        self.had_like_solution |= other.had_like_solution;
         self.was_unique |= other.was_unique;
         self.needed.extend(&other.needed);
         self.met_all |= other.met_all;
@@ -115,7 +117,7 @@ impl Tally {
             _ if !self.met_all => "no board met all the conditions at once".into(),
             _ => {
                 let cells = format!("unlike the others in {}", plural(criteria.unlike, "cell"));
-                match self.was_alike {
+                match [self.had_like_cells, self.had_like_solution] {
                     [false, false] => {
                         "some boards met the conditions, but the search for more had not ended"
                             .into()

@@ -2,6 +2,7 @@
 
 use gridwright_core::game::{Expr, Reduce};
 use gridwright_core::semantics::{Cell, Runtime};
+use smallvec::SmallVec;
 
 use super::arithmetic::bounded;
 use super::formulas::Compiler;
@@ -44,23 +45,20 @@ impl Compiler<'_> {
         let (value, cells, label) = (args[0].code.clone(), args[1].clone(), args[2].clone());
         let slot_of_rest = self.slots;
         self.slots += 1;
-        let fill = move |run: &mut Run, labelled: &mut Vec<Cell>| {
-            label.each_cell(run, |_, cell| labelled.push(cell));
-            labelled.sort_unstable_by_key(|&cell| label.code.at(run, cell));
-            let (mut overlay, mut left) = (run.blank(slot), &labelled[..]);
-            while let [first, ..] = *left {
-                let own = label.code.at(run, first);
-                let size = left.partition_point(|&cell| label.code.at(run, cell) == own);
-                let group;
-                (group, left) = left.split_at(size);
+        let fill = move |run: &mut Run| {
+            let mut labelled = SmallVec::<[(i64, Cell); 32]>::new();
+            label.each_cell(run, |run, cell| labelled.push((label.code.at(run, cell), cell)));
+            labelled.sort_unstable();
+            let mut overlay = run.blank(slot);
+            for group in labelled.chunk_by(|a, b| a.0 == b.0) {
                 let mut total = Total::default();
-                for &cell in group {
+                for &(_, cell) in group {
                     if cells.code.holds(run, cell) {
                         total.add(how, &value, run, cell);
                     }
                 }
                 let total = total.finish(&value, run).unwrap_or(0);
-                group.iter().for_each(|&cell| overlay.set(cell, total));
+                group.iter().for_each(|&(_, cell)| overlay.set(cell, total));
             }
             run.cache.overlays[slot] = overlay;
             0
@@ -68,7 +66,7 @@ impl Compiler<'_> {
         let (value, cells, label) = (args[0].code.clone(), args[1].clone(), args[2].code.clone());
         Code::new(move |run, cell| {
             if label.holds(run, cell) {
-                run.remember(slot, &sources, |run| run.with_list(&fill));
+                run.remember(slot, &sources, &fill);
                 return run.cache.overlays[slot].get(cell);
             }
             run.remember(slot_of_rest, &sources, |run| {
