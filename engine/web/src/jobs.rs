@@ -80,7 +80,8 @@ pub fn run(job: &Job, limits: &Limits, monitor: &Monitor) -> Reply {
         Job::Hint { subject, line } => match line.follow(subject)? {
             (_, Some(stopped)) => Err(stopped.into()),
             (play, None) => {
-                Ok(describe_solution(play.board(), &play.quick_hint(options)?, Some(&play)))
+                let hint = play.remainder().quick_hint(options)?;
+                Ok(describe_solution(play.board(), &hint, Some(&play)))
             }
         },
         Job::Judge { subject, line } => {

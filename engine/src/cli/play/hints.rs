@@ -34,9 +34,9 @@ impl HintSearch {
     pub fn start(play: &Play, options: Options) -> Self {
         let monitor = Monitor::default();
         let (send, answer) = channel();
-        let (own, options) = (play.clone(), options.monitor(monitor.clone()));
+        let (board, options) = (play.remainder(), options.monitor(monitor.clone()));
         // Nobody listens once the player has moved on.
-        let work = move || drop(send.send(Hint::Done(own.quick_hint(&options).map(Box::new))));
+        let work = move || drop(send.send(Hint::Done(board.quick_hint(&options).map(Box::new))));
         let hint = std::thread::Builder::new().spawn(work).map_or(Hint::None, |_| Hint::Searching);
         Self { hint, began: play.position().played(), followed: 0, monitor, answer: Some(answer) }
     }

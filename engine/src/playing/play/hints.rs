@@ -4,30 +4,33 @@ use std::time::Duration;
 
 use super::{Play, Refusal};
 use crate::error::Result;
+use crate::loading::board::Board;
 use crate::options::Options;
 use crate::solving::solve::{Outcome, Solution};
 
 /// A player would rather have some hint now than the best one later.
 const PROOF_TIME: Duration = Duration::from_secs(3);
 
+impl Board {
+    /// The best solution, if that is proven in three seconds. Otherwise it is the best that was found
+    /// by then or, for a puzzle, [any](Options::any) solution that is found within the limits.
+    pub fn quick_hint(&self, options: &Options) -> Result<Solution> {
+        let proof_time = options.timeout.map_or(PROOF_TIME, |it| it.min(PROOF_TIME));
+        let best = self.solve(&options.clone().timeout(proof_time))?;
+        match best.best_found() {
+            Some(found) => Ok(found.clone()),
+            None if best.limit().is_some() && self.info().is_puzzle() => {
+                self.solve(&options.clone().any(true))
+            }
+            None => Ok(best),
+        }
+    }
+}
+
 impl Play {
     /// The best way on: the solution of the [remainder](Self::remainder).
     pub fn hint(&self, options: &Options) -> Result<Solution> {
         self.remainder().solve(options)
-    }
-
-    /// The [hint](Self::hint), if it is proven in three seconds. Otherwise it is the best that was
-    /// found by then or, for a puzzle, [any](Options::any) that is found within the limits.
-    pub fn quick_hint(&self, options: &Options) -> Result<Solution> {
-        let proof_time = options.timeout.map_or(PROOF_TIME, |it| it.min(PROOF_TIME));
-        let best = self.hint(&options.clone().timeout(proof_time))?;
-        match best.best_found() {
-            Some(found) => Ok(found.clone()),
-            None if best.limit().is_some() && self.board().info().is_puzzle() => {
-                self.hint(&options.clone().any(true))
-            }
-            None => Ok(best),
-        }
     }
 
     /// Plays the best move of a [hint](Self::hint), as an engine does for one of two players. The
